@@ -1,0 +1,39 @@
+//! Printing names that came from a shader.
+
+use std::fmt::{self, Write};
+
+/// Displays a name with control characters and invalid UTF-8 as `\XX`, so that it stays plain text.
+///
+/// For the `dxil` crates only: it is not part of the stable API.
+#[derive(Clone, Copy, Debug)]
+pub struct Escaped<T>(pub T);
+
+impl<T: AsRef<[u8]>> fmt::Display for Escaped<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        for chunk in self.0.as_ref().utf8_chunks() {
+            for c in chunk.valid().chars() {
+                if c.is_control() {
+                    c.encode_utf8(&mut [0; 4])
+                        .bytes()
+                        .try_for_each(|b| write!(text, "\\{b:02X}"))?;
+                } else {
+                    text.push(c);
+                }
+            }
+            chunk.invalid().iter().try_for_each(|b| write!(text, "\\{b:02X}"))?;
+        }
+        f.pad(&text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Escaped;
+
+    #[test]
+    fn keeps_letters_and_escapes_controls_and_stray_bytes() {
+        assert_eq!(Escaped("größe\x1b[0m\u{9b}").to_string(), "größe\\1B[0m\\C2\\9B");
+        assert_eq!(Escaped(b"a\xffb").to_string(), "a\\FFb");
+    }
+}

@@ -1,0 +1,27 @@
+//! The vocabulary that the `dxil` crates share: shader kinds, versions and wire enums.
+//!
+//! ```
+//! use dxil_core::{ShaderKind, ShaderModel, ValidatorVersion};
+//!
+//! let model: ShaderModel = "6.6".parse()?;
+//! assert!(model >= ShaderModel::V6_2);
+//! assert_eq!(model.default_validator(), ValidatorVersion::V1_8);
+//! assert_eq!(ShaderKind::COMPUTE.profile_prefix(), Some("cs"));
+//! # Ok::<(), dxil_core::ParseVersionError>(())
+//! ```
+//!
+//! A wire enum is a newtype with named constants, so a number from a later DXIL survives a round trip.
+
+#![forbid(unsafe_code)]
+
+mod escape;
+mod kind;
+mod resource;
+mod version;
+mod wire_enum;
+
+#[doc(hidden)]
+pub use escape::Escaped;
+pub use kind::ShaderKind;
+pub use resource::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
+pub use version::{DxilVersion, ParseVersionError, ShaderModel, ValidatorVersion};
