@@ -15,13 +15,28 @@
 #![forbid(unsafe_code)]
 
 mod escape;
+mod features;
 mod kind;
+mod library;
+pub mod limits;
+mod primitive;
 mod resource;
+mod semantic;
 mod version;
 mod wire_enum;
 
 #[doc(hidden)]
 pub use escape::Escaped;
+pub use features::FeatureFlags;
 pub use kind::ShaderKind;
+pub use library::{
+    HitGroupType, NodeIoFlags, NodeLaunchType, RaytracingPipelineFlags, StateObjectFlags,
+    SubobjectKind,
+};
+pub use primitive::{
+    InputPrimitive, MeshOutputTopology, PrimitiveTopology, TessellatorDomain,
+    TessellatorOutputPrimitive, TessellatorPartitioning,
+};
 pub use resource::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
+pub use semantic::{InterpolationMode, SemanticKind};
 pub use version::{DxilVersion, ParseVersionError, ShaderModel, ValidatorVersion};

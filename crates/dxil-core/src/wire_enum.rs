@@ -1,6 +1,7 @@
 //! The macro behind every open enum of the format.
 
 /// Declares a newtype over an integer, with a named constant and DXC's spelling for each known value.
+/// Its default is zero.
 ///
 /// For the `dxil` crates only: it is not part of the stable API.
 #[doc(hidden)]
@@ -13,7 +14,7 @@ macro_rules! wire_enum {
         }
     ) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $vis struct $name($repr);
 
         #[allow(dead_code, unreachable_pub, reason = "a private enum may use only some of this")]

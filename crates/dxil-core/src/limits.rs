@@ -1,0 +1,15 @@
+//! Every cap on input. What goes past one is refused with an error that names it.
+
+/// The largest container, in bytes: the format's own cap of 2 GiB.
+pub const MAX_CONTAINER_BYTES: usize = 1 << 31;
+
+/// The most parts in a container. DXC writes about ten.
+pub const MAX_PARTS: usize = 1 << 16;
+
+/// How many times its own size a container part may take up once it is read.
+///
+/// Records share names and arrays through offsets, so a small part could describe a huge model.
+pub const MAX_PART_EXPANSION: usize = 64;
+
+/// The bytes that a part may take up once it is read, beyond [`MAX_PART_EXPANSION`].
+pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;

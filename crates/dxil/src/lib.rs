@@ -1,0 +1,16 @@
+//! A toolkit for DXIL, the shader format of Direct3D 12, that needs no DXC and no LLVM.
+//!
+//! ```
+//! use dxil::container::{Container, ContainerBuilder, DigestStatus, PartKind};
+//!
+//! let mut builder = ContainerBuilder::new();
+//! builder.set(PartKind::PRIV, b"build 17".as_slice());
+//! let bytes = builder.finish()?;
+//! assert_eq!(Container::parse(&bytes)?.digest_status(), DigestStatus::Valid);
+//! # Ok::<(), dxil::container::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+pub use dxil_container as container;
+pub use dxil_core::*;
