@@ -1,0 +1,22 @@
+//! The subcommands. Each is a file with an `Args`, whose doc comment is its help, and a `run`.
+
+mod completions;
+mod extract;
+mod sign;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    Sign(sign::Args),
+    Extract(extract::Args),
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Sign(args) => args.run(),
+            Self::Extract(args) => args.run(),
+            Self::Completions(args) => args.run(),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Input, output and diagnostics, with the conventions that every subcommand shares.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anyhow::{Context, Result, bail, ensure};
+use dxil::container::Container;
+use dxil::{Escaped, limits};
+
+const BITCODE_MAGIC: &[u8] = b"BC\xC0\xDE";
+
+fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn display_name(path: &Path) -> String {
+    Escaped(path.as_os_str().as_encoded_bytes()).to_string()
+}
+
+/// A whole input file.
+#[derive(Debug)]
+pub(crate) struct Input {
+    /// What messages call it.
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Input {
+    /// Reads a file, or standard input for `-`.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let (name, bytes) = if is_standard_stream(path) {
+            ("<stdin>".to_owned(), read_capped(io::stdin().lock(), 0))
+        } else {
+            let read = || {
+                let file = File::open(path)?;
+                read_capped(&file, file.metadata()?.len())
+            };
+            (display_name(path), read())
+        };
+        Ok(Self { bytes: bytes.with_context(|| format!("cannot read {name}"))?, name })
+    }
+
+    pub(crate) fn is_container(&self) -> bool {
+        Container::has_magic(&self.bytes)
+    }
+
+    pub(crate) fn is_bitcode(&self) -> bool {
+        self.bytes.starts_with(BITCODE_MAGIC)
+    }
+
+    /// The input as a container, for a command that works on parts.
+    pub(crate) fn container(&self) -> Result<Container<'_>> {
+        if !self.is_container() {
+            let found = match self.text() {
+                _ if self.bytes.is_empty() => Some("empty"),
+                _ if self.is_bitcode() => Some("bare LLVM bitcode"),
+                Ok(text) if !text.contains('\0') => Some("text"),
+                _ => None,
+            };
+            if let Some(found) = found {
+                bail!(
+                    "{} is {found}, but this command works on the parts of a container",
+                    self.name
+                );
+            }
+        }
+        Container::parse(&self.bytes).with_context(|| self.name.clone())
+    }
+
+    /// The input as text: UTF-8, or what its byte order mark says.
+    pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
+        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
+        ensure!(!malformed, "{} is not valid {} text", self.name, encoding.name());
+        Ok(text)
+    }
+}
+
+fn read_capped(source: impl Read, announced_size: u64) -> Result<Vec<u8>> {
+    let check = |size| {
+        ensure!(
+            size <= limits::MAX_FILE_BYTES,
+            "it is over the limit of {} MiB",
+            limits::MAX_FILE_BYTES >> 20
+        );
+        Ok(())
+    };
+    check(announced_size)?;
+    let mut bytes = Vec::with_capacity(announced_size as usize);
+    source.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    check(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// A reader that has gone, as `head` does, has all that it wanted.
+fn forgive_closed_pipe(result: io::Result<()>) -> io::Result<()> {
+    result.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
+}
+
+/// Writes to standard output. Use it in place of `println!`, which panics on a closed pipe.
+pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    forgive_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+        .context("cannot write to standard output")
+}
+
+/// Writes a file whole or not at all, or standard output for `-`.
+pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    if is_standard_stream(path) {
+        return print(bytes);
+    }
+    replace_file(path, bytes.as_ref())
+        .with_context(|| format!("cannot write {}", display_name(path)))
+}
+
+/// Like [`write`], for bytes that would garble a terminal.
+pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let to_terminal = is_standard_stream(path) && io::stdout().is_terminal();
+    ensure!(!to_terminal, "the output is binary: name a file, or redirect standard output");
+    write(path, bytes)
+}
+
+fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Opening it also refuses a read-only file, which a rename would replace.
+    let permissions = match File::options().write(true).open(path) {
+        Ok(mut file) => match file.metadata()? {
+            metadata if metadata.is_file() => Some(metadata.permissions()),
+            // A device or a pipe cannot be replaced, and has no contents to lose.
+            _ => return forgive_closed_pipe(file.write_all(bytes)),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let target = follow_links(path);
+    let folder = target.parent().unwrap_or(Path::new("."));
+    // Made as any new file is, so that the user's umask decides its permissions.
+    let mut temporary =
+        tempfile::Builder::new().prefix(".dxil-").make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.persist(target)?;
+    Ok(())
+}
+
+/// The file that a chain of symbolic links ends at, which need not exist. The chain has no loop, or
+/// opening it would have failed.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    while let Ok(target) = fs::read_link(&path) {
+        path.pop();
+        path.push(target);
+    }
+    path
+}
+
+/// An error that shows its place in a text. `main` prints it as it is.
+#[derive(Debug)]
+pub(crate) struct Diagnostic(String);
+
+impl Diagnostic {
+    /// Underlines the bytes `span` of `text`, which came from the file called `name`.
+    #[cfg_attr(not(test), allow(dead_code, reason = "only commands that parse text use it"))]
+    pub(crate) fn new(
+        name: &str,
+        text: &str,
+        span: Range<usize>,
+        message: impl fmt::Display,
+    ) -> Self {
+        let span =
+            text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end.max(span.start));
+        let snippet =
+            Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span));
+        Self(
+            Renderer::plain()
+                .render(&[Level::ERROR.primary_title(message.to_string()).element(snippet)]),
+        )
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_picks_the_encoding() {
+        for bytes in [&b"\xEF\xBB\xBFa\xC3\xA9"[..], b"\xFF\xFEa\0\xE9\0", b"\xFE\xFF\0a\0\xE9"] {
+            assert_eq!(Input { name: String::new(), bytes: bytes.into() }.text().unwrap(), "aé");
+        }
+    }
+
+    #[test]
+    fn a_diagnostic_names_its_line_and_column_and_escapes_controls() {
+        let shown = Diagnostic::new("a.ll", "one\ntwo é\x1b", 9..99, "bad").to_string();
+        assert!(
+            shown.starts_with("error: bad\n --> a.ll:2:5\n") && !shown.contains('\x1b'),
+            "{shown}"
+        );
+    }
+}

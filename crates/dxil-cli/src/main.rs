@@ -1,0 +1,36 @@
+//! The `dxil` command.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod io;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Inspect, edit and sign DXIL shaders.
+#[derive(Debug, Parser)]
+#[command(
+    name = "dxil",
+    version,
+    after_help = "\
+A file named `-` is standard input or output. An output file is written whole or not at all.
+The exit code is 0 on success, 1 on bad input and 2 on a wrong call.
+`dxil help COMMAND` shows examples."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
+    // With standard error closed, the exit code is all that is left to say it.
+    let _ = match error.downcast_ref::<io::Diagnostic>() {
+        Some(diagnostic) => writeln!(std::io::stderr(), "{diagnostic}"),
+        None => writeln!(std::io::stderr(), "error: {error:#}"),
+    };
+    ExitCode::FAILURE
+}
