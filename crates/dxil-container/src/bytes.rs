@@ -1,5 +1,9 @@
 //! Checked little-endian reading and writing, at any alignment.
 
+use std::ffi::CStr;
+
+use dxil_core::Escaped;
+
 use crate::error::{Error, ErrorKind, Result};
 
 /// A cursor over a named region of the input, whose errors carry their place.
@@ -68,11 +72,49 @@ impl<'a> Reader<'a> {
     pub(crate) fn size(&mut self) -> Result<usize> {
         Ok(self.u32()? as usize)
     }
+
+    /// The size of the records that follow, which must have room for `least` bytes.
+    pub(crate) fn record_size(&mut self, least: usize) -> Result<usize> {
+        let field = *self;
+        match self.size()? {
+            size if size >= least => Ok(size),
+            size => Err(field.error(
+                ErrorKind::Malformed,
+                format!("a record has {size} bytes, but needs {least}"),
+            )),
+        }
+    }
+
+    /// A count, and then that many items of `item_size` bytes.
+    pub(crate) fn counted(&mut self, item_size: usize, name: &'static str) -> Result<Self> {
+        let count = self.size()?;
+        self.take(count.saturating_mul(item_size), name)
+    }
+
+    pub(crate) fn words(&mut self, count: usize, name: &'static str) -> Result<Vec<u32>> {
+        let (words, _) = self.take(count.saturating_mul(4), name)?.rest.as_chunks();
+        Ok(words.iter().copied().map(u32::from_le_bytes).collect())
+    }
+
+    /// UTF-8 text up to a NUL, which is skipped.
+    pub(crate) fn string(&mut self) -> Result<&'a str> {
+        let malformed =
+            |fault| self.error(ErrorKind::Malformed, format!("a string in {} {fault}", self.name));
+        let string = CStr::from_bytes_until_nul(self.rest).map_err(|_| malformed("has no end"))?;
+        let string = string.to_str().map_err(|_| malformed("is not UTF-8"))?;
+        self.take(string.len() + 1, "a string")?;
+        Ok(string)
+    }
 }
 
 /// Appending the format's fields to a buffer.
 pub(crate) trait Put {
     fn put_words(&mut self, words: &[u32]);
+
+    fn put_size(&mut self, size: usize) -> Result<()>;
+
+    /// Appends `string` and a NUL, and returns where it starts.
+    fn put_string(&mut self, string: &str) -> Result<u32>;
 
     /// Pads with zeros to a multiple of four bytes.
     fn align(&mut self);
@@ -81,6 +123,23 @@ pub(crate) trait Put {
 impl Put for Vec<u8> {
     fn put_words(&mut self, words: &[u32]) {
         self.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+    }
+
+    fn put_size(&mut self, size: usize) -> Result<()> {
+        self.put_words(&[fit(size, "a size")?]);
+        Ok(())
+    }
+
+    fn put_string(&mut self, string: &str) -> Result<u32> {
+        if string.contains('\0') {
+            return Err(Error::new(
+                ErrorKind::Unrepresentable,
+                format!("the name `{}` holds a NUL", Escaped(string)),
+            ));
+        }
+        let offset = fit(self.len(), "the size of a string table")?;
+        self.extend(string.bytes().chain([0]));
+        Ok(offset)
     }
 
     fn align(&mut self) {
@@ -95,7 +154,7 @@ pub(crate) fn fit<T: TryFrom<V>, V: Copy + std::fmt::Display>(value: V, what: &s
 
 /// Checks that `value` fits a field of `width` bits.
 pub(crate) fn fit_bits(value: u32, width: u32, what: &str) -> Result<u32> {
-    if value >> width == 0 { Ok(value) } else { Err(too_large(value, what)) }
+    if u64::from(value) >> width == 0 { Ok(value) } else { Err(too_large(value, what)) }
 }
 
 fn too_large(value: impl std::fmt::Display, what: &str) -> Error {

@@ -1,10 +1,14 @@
 //! The borrowing reader of a container.
 
-use dxil_core::{FeatureFlags, limits};
+use dxil_core::{FeatureFlags, ShaderKind, limits};
 
 use crate::bytes::Reader;
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Digest, DigestStatus, Part, PartKind, Program, ShaderHash};
+use crate::psv::PipelineState;
+use crate::signature::Signature;
+use crate::{
+    CompilerVersion, DebugName, Digest, DigestStatus, Part, PartKind, Program, ShaderHash,
+};
 
 pub(crate) const MAGIC: [u8; 4] = *b"DXBC";
 pub(crate) const MAJOR_VERSION: u16 = 1;
@@ -154,6 +158,72 @@ impl<'a> Container<'a> {
         } else {
             self.parsed(PartKind::STAT, Program::parse)
         }
+    }
+
+    /// The `PSV0` part, which every shader but a library has.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn pipeline_state(&self) -> Result<Option<PipelineState>> {
+        // With no stage to go by, the oldest layout is read without its stage's properties.
+        let kind = self.program().map_or(ShaderKind::LIBRARY, |program| program.kind());
+        self.parsed(PartKind::PSV0, |data| PipelineState::parse(data, kind))
+    }
+
+    /// The `ISG1` part, or else `ISGN`.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn input_signature(&self) -> Result<Option<Signature>> {
+        self.signature(&[PartKind::ISG1, PartKind::ISGN])
+    }
+
+    /// The `OSG1` part, or else `OSG5` or `OSGN`.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn output_signature(&self) -> Result<Option<Signature>> {
+        self.signature(&[PartKind::OSG1, PartKind::OSG5, PartKind::OSGN])
+    }
+
+    /// The `PSG1` part, or else `PCSG`: patch constants, or a mesh shader's primitive outputs.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn patch_or_primitive_signature(&self) -> Result<Option<Signature>> {
+        self.signature(&[PartKind::PSG1, PartKind::PCSG])
+    }
+
+    fn signature(&self, kinds: &[PartKind]) -> Result<Option<Signature>> {
+        let part = kinds.iter().find_map(|&kind| self.part(kind));
+        part.map(|part| part.parse(|data| Signature::parse(data, part.kind))).transpose()
+    }
+
+    /// The `VERS` part.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn compiler_version(&self) -> Result<Option<CompilerVersion>> {
+        self.parsed(PartKind::VERS, CompilerVersion::parse)
+    }
+
+    /// The `ILDN` part.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn debug_name(&self) -> Result<Option<DebugName<'a>>> {
+        self.parsed(PartKind::ILDN, DebugName::parse)
+    }
+
+    /// The `PRIV` part: bytes of the author's choosing, with no layout and no padding.
+    pub fn private_data(&self) -> Option<&'a [u8]> {
+        self.part(PartKind::PRIV).map(Part::data)
     }
 
     /// The `HASH` part.

@@ -20,14 +20,19 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 mod builder;
 mod bytes;
 mod container;
 mod digest;
 mod error;
+mod fields;
 mod hash;
 mod part;
 mod program;
+mod provenance;
+pub mod psv;
+pub mod signature;
 
 pub use builder::ContainerBuilder;
 pub use container::Container;
@@ -36,3 +41,4 @@ pub use error::{Error, ErrorKind};
 pub use hash::ShaderHash;
 pub use part::{Part, PartKind};
 pub use program::Program;
+pub use provenance::{CompilerVersion, DebugName};

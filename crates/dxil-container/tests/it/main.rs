@@ -1,6 +1,7 @@
 //! Tests of the public API against containers that DXC and Mesa made.
 
 mod container;
+mod parts;
 
 use std::{fs, path::PathBuf};
 

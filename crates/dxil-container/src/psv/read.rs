@@ -1,0 +1,85 @@
+//! Reading `PSV0`.
+
+use dxil_core::ShaderKind;
+
+use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
+use super::{PipelineState, Resource, SignatureElement, Version};
+use crate::budget::Budget;
+use crate::bytes::Reader;
+use crate::error::Result;
+use crate::fields::Fields;
+
+impl PipelineState {
+    /// Reads the part. `kind` is the program's stage, used only if the layout is [`Version::V0`], which
+    /// does not state it. Fields that a later layout adds are skipped.
+    ///
+    /// # Errors
+    ///
+    /// If the part is cut short, or an offset leads outside its table.
+    pub fn parse(data: &[u8], kind: ShaderKind) -> Result<Self> {
+        let mut part = Reader::new(data, "the part");
+        let info_size = part.record_size(INFO_SIZES[0])?;
+        let version = Version(INFO_SIZES.partition_point(|&size| size <= info_size) as u32 - 1);
+        let info = part.take(info_size, "the runtime info")?.rest();
+        let mut state = Self { version, kind, ..Self::default() };
+        let mut links = InfoLinks::default();
+        state.layout(&mut Fields::reading(&info[..INFO_SIZES[version.0 as usize]]), &mut links);
+
+        let count = part.size()?;
+        if count > 0 {
+            let size = part.record_size(Version::V0.resource_size())?;
+            for record in
+                part.take(count.saturating_mul(size), "the resource table")?.rest().chunks(size)
+            {
+                let mut resource = Resource::default();
+                resource.layout(&mut Fields::reading(record));
+                state.resources.push(resource);
+            }
+        }
+        if version >= Version::V1 {
+            state.read_signatures(&mut part, &links, &mut Budget::for_part(data))?;
+            for (words, len) in state.dependency_layout() {
+                *words = part.words(len, "a dependency table")?;
+            }
+        }
+        Ok(state)
+    }
+
+    fn read_signatures(
+        &mut self,
+        part: &mut Reader<'_>,
+        links: &InfoLinks,
+        budget: &mut Budget,
+    ) -> Result<()> {
+        let strings = part.counted(1, "the string table")?;
+        let indices = part.counted(4, "the semantic index table")?;
+        // A table with no names in it may be left out altogether.
+        let mut string = |offset| match (offset, strings.rest()) {
+            (0, []) => Ok(String::new()),
+            _ => budget.string(strings, offset),
+        };
+        if self.version >= Version::V3 {
+            self.entry_name = string(links.entry_name)?;
+        }
+        if links.element_counts == [0; 3] {
+            return Ok(());
+        }
+        let size = part.record_size(ELEMENT_SIZE)?;
+        let signatures = [&mut self.inputs, &mut self.outputs, &mut self.patch_or_primitive];
+        for (signature, count) in signatures.into_iter().zip(links.element_counts) {
+            for _ in 0..count {
+                let (mut element, mut links) =
+                    (SignatureElement::default(), ElementLinks::default());
+                element.layout(
+                    &mut Fields::reading(part.take(size, "a signature element")?.rest()),
+                    &mut links,
+                );
+                element.name = string(links.name)?;
+                let mut first = indices.ahead((links.indices as usize).saturating_mul(4))?;
+                element.indices = first.words(links.rows as usize, "an element's indices")?;
+                signature.push(element);
+            }
+        }
+        Ok(())
+    }
+}

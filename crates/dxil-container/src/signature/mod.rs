@@ -1,0 +1,202 @@
+//! The signature parts `ISG1`, `OSG1` and `PSG1`, and those of Shader Model 5.
+//!
+//! ```
+//! use dxil_container::PartKind;
+//! use dxil_container::signature::{Element, RegisterType, Row, Signature};
+//! use dxil_core::{SemanticKind, ValidatorVersion};
+//!
+//! let mut row = Row::default();
+//! row.register_type = RegisterType::FLOAT32;
+//! row.mask = 0b0011;
+//! let uv = Element::new("TEXCOORD", SemanticKind::ARBITRARY, vec![row]);
+//! let part = Signature::new(&[uv], ValidatorVersion::V1_8)?.to_bytes();
+//!
+//! let signature = Signature::parse(&part, PartKind::ISG1)?;
+//! assert!(signature.rows().eq([("TEXCOORD", row)]));
+//! # Ok::<(), dxil_container::Error>(())
+//! ```
+
+mod order;
+mod values;
+
+use std::collections::HashMap;
+
+use dxil_core::{SemanticKind, ValidatorVersion};
+
+pub use self::values::{MinPrecision, RegisterType, SystemValue};
+use crate::PartKind;
+use crate::budget::Budget;
+use crate::bytes::{Put, Reader, fit};
+use crate::error::{Error, ErrorKind, Result};
+
+const HEADER_SIZE: usize = 8;
+const ROW_SIZE: usize = 32;
+
+/// One register's worth of a signature element.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The output stream.
+    pub stream: u32,
+    /// The semantic index.
+    pub index: u32,
+    /// The system value.
+    pub system_value: SystemValue,
+    /// The type of a component.
+    pub register_type: RegisterType,
+    /// The register, or `u32::MAX` if it is not packed into one.
+    pub register: u32,
+    /// The components that it takes up.
+    pub mask: u8,
+    /// Of an input, the components that are always read; of an output, those that are never written.
+    pub access_mask: u8,
+    /// The precision that a component may be lowered to.
+    pub min_precision: MinPrecision,
+}
+
+/// What [`Signature::new`] takes: a semantic and its rows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Element<'a> {
+    name: &'a str,
+    kind: SemanticKind,
+    rows: Vec<Row>,
+}
+
+impl<'a> Element<'a> {
+    /// Give no rows for an element that is not part of the signature, such as a pixel shader's input
+    /// `SV_Coverage`: DXC still stores its name.
+    pub fn new(name: &'a str, kind: SemanticKind, rows: Vec<Row>) -> Self {
+        Self { name, kind, rows }
+    }
+}
+
+/// A signature part. Two are equal if they give the same bytes; compare [`rows`](Self::rows) for less.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signature {
+    rows: Vec<NamedRow>,
+    /// The string table, with any padding and any names that no row uses.
+    names: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct NamedRow {
+    name: String,
+    /// Where the name is in [`Signature::names`].
+    name_offset: u32,
+    row: Row,
+}
+
+impl Signature {
+    /// Lays out `elements`, given in the module's order, as DXC does for a validator version.
+    ///
+    /// # Errors
+    ///
+    /// If a name holds a NUL, or the part would pass 4 GiB.
+    pub fn new(elements: &[Element<'_>], validator: ValidatorVersion) -> Result<Self> {
+        let compact = validator >= ValidatorVersion::V1_7;
+        let mut signature = Self::default();
+        let mut offsets = HashMap::new();
+        for element in elements {
+            // Before 1.7, only system values share their names.
+            let shares =
+                compact || !matches!(element.kind, SemanticKind::ARBITRARY | SemanticKind::INVALID);
+            let name_offset = match offsets.get(element.name) {
+                Some(&offset) if shares => offset,
+                _ => signature.names.put_string(element.name)?,
+            };
+            offsets.insert(element.name, name_offset);
+            signature.rows.extend(element.rows.iter().map(|&row| NamedRow {
+                name: element.name.into(),
+                name_offset,
+                row,
+            }));
+        }
+        if compact {
+            signature.names.align();
+        }
+        fit::<u32, _>(signature.names_start() + signature.names.len(), "the size of a signature")?;
+        order::sort_like_dxc(&mut signature.rows, |named| {
+            (named.row.stream, named.row.register, named.name_offset)
+        });
+        Ok(signature)
+    }
+
+    /// Reads a part of the given kind: `ISG1`, `OSG1`, `PSG1`, `ISGN`, `OSGN`, `OSG5` or `PCSG`.
+    ///
+    /// # Errors
+    ///
+    /// If `kind` is another, the part is cut short, or a name is outside the string table.
+    pub fn parse(data: &[u8], kind: PartKind) -> Result<Self> {
+        let (size, has_stream, has_precision) = match kind {
+            PartKind::ISG1 | PartKind::OSG1 | PartKind::PSG1 => (ROW_SIZE, true, true),
+            PartKind::OSG5 => (28, true, false),
+            PartKind::ISGN | PartKind::OSGN | PartKind::PCSG => (24, false, false),
+            _ => {
+                return Err(Error::new(
+                    ErrorKind::Unsupported,
+                    format!("{kind} is not a signature part"),
+                ));
+            }
+        };
+        let part = Reader::new(data, "the part");
+        let mut header = part;
+        let count = header.size()?;
+        let mut names = part.ahead(header.size()?)?;
+        let mut table = names.take(count.saturating_mul(size), "the table of rows")?;
+        let mut budget = Budget::for_part(data);
+        let mut rows = Vec::with_capacity(count);
+        for _ in 0..count {
+            let stream = if has_stream { table.u32()? } else { 0 };
+            let Some(name_offset) = table.size()?.checked_sub(names.offset()) else {
+                return Err(table
+                    .error(ErrorKind::Malformed, "a semantic's name is outside the string table"));
+            };
+            let name_offset = name_offset as u32;
+            let (index, system_value, register_type) = (table.u32()?, table.u32()?, table.u32()?);
+            let (register, [mask, access_mask, _, _]) = (table.u32()?, table.array()?);
+            let row = Row {
+                stream,
+                index,
+                system_value: SystemValue::from_raw(system_value),
+                register_type: RegisterType::from_raw(register_type),
+                register,
+                mask,
+                access_mask,
+                min_precision: MinPrecision::from_raw(if has_precision {
+                    table.u32()?
+                } else {
+                    0
+                }),
+            };
+            rows.push(NamedRow { name: budget.string(names, name_offset)?, name_offset, row });
+        }
+        Ok(Self { rows, names: names.rest().to_vec() })
+    }
+
+    /// Writes the part, in the layout of `ISG1`, `OSG1` and `PSG1`.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::with_capacity(self.names_start() + self.names.len());
+        out.put_words(&[self.rows.len() as u32, HEADER_SIZE as u32]);
+        for NamedRow { name_offset, row, .. } in &self.rows {
+            out.put_words(&[
+                row.stream,
+                (self.names_start() + *name_offset as usize) as u32,
+                row.index,
+            ]);
+            out.put_words(&[row.system_value.raw(), row.register_type.raw(), row.register]);
+            out.extend([row.mask, row.access_mask, 0, 0]);
+            out.put_words(&[row.min_precision.raw()]);
+        }
+        out.extend(&self.names);
+        out
+    }
+
+    /// Each row with its semantic's name, in the part's order: by stream, then by register.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = (&str, Row)> + Clone {
+        self.rows.iter().map(|named| (&*named.name, named.row))
+    }
+
+    fn names_start(&self) -> usize {
+        HEADER_SIZE + self.rows.len() * ROW_SIZE
+    }
+}

@@ -1,0 +1,49 @@
+//! The order of a signature's rows.
+//!
+//! Rows that share a register and a name tie, and DXC sorts them with an unstable sort, while its
+//! validator compares the part byte for byte. So ties must fall as they do in a Linux build of DXC.
+
+/// A run of this length or less keeps its ties in order.
+const SHORT_RUN: usize = 16;
+
+/// A median-of-three quicksort that stops at short runs, and then a stable sort.
+pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    // The depth limit keeps the time in n log n. No signature that fits the registers gets near it.
+    let mut runs = vec![(0..items.len(), 2 * items.len().max(1).ilog2())];
+    while let Some((run, depth)) = runs.pop() {
+        if run.len() > SHORT_RUN && depth > 0 {
+            let cut = run.start + partition(&mut items[run.clone()], &key);
+            runs.extend([(run.start..cut, depth - 1), (cut..run.end, depth - 1)]);
+        }
+    }
+    items.sort_by_key(key);
+}
+
+/// Moves the pivot to the front, swaps the rest from both ends, and returns where the ends met.
+fn partition<T, K: Ord>(run: &mut [T], key: &impl Fn(&T) -> K) -> usize {
+    let (first, middle, last) = (1, run.len() / 2, run.len() - 1);
+    let less = |a: usize, b: usize| key(&run[a]) < key(&run[b]);
+    let (lower, upper) = if less(first, middle) { (first, middle) } else { (middle, first) };
+    let median = match (less(upper, last), less(lower, last)) {
+        (true, _) => upper,
+        (false, true) => last,
+        (false, false) => lower,
+    };
+    run.swap(0, median);
+
+    let pivot = key(&run[0]);
+    let (mut left, mut right) = (1, last);
+    loop {
+        while key(&run[left]) < pivot {
+            left += 1;
+        }
+        while pivot < key(&run[right]) {
+            right -= 1;
+        }
+        if left >= right {
+            return left;
+        }
+        run.swap(left, right);
+        (left, right) = (left + 1, right - 1);
+    }
+}
