@@ -2,6 +2,7 @@
 
 mod dxc;
 mod harness;
+mod ops;
 
 use std::env;
 use std::path::Path;
@@ -16,6 +17,8 @@ const TASKS: &[Task] = &[
     ("conformance", "[FILTER] [--dir FOLDER]... [--full]", harness::conformance),
     ("bench", "[FILTER] [--dir FOLDER]...", harness::bench),
     ("bless", "[CARGO-TEST-ARGUMENTS]...", bless),
+    ("gen-ops", "[--check]", ops::gen_ops),
+    ("import-ops", "PATH", ops::import_ops),
 ];
 
 fn main() -> ExitCode {

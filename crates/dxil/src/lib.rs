@@ -14,3 +14,4 @@
 
 pub use dxil_container as container;
 pub use dxil_core::*;
+pub use dxil_ops as ops;
