@@ -14,5 +14,10 @@ pub const MAX_PART_EXPANSION: usize = 64;
 /// The bytes that a part may take up once it is read, beyond [`MAX_PART_EXPANSION`].
 pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;
 
+/// How many bytes a root signature's macro may expand to, beyond the size of its HLSL file.
+///
+/// Each level of macros can double the text.
+pub const MAX_MACRO_GROWTH: usize = 4 << 20;
+
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -15,3 +15,4 @@
 pub use dxil_container as container;
 pub use dxil_core::*;
 pub use dxil_ops as ops;
+pub use dxil_rootsig as rootsig;

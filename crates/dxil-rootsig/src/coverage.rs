@@ -1,0 +1,211 @@
+//! Whether a signature binds a shader's resources, and where.
+
+use std::fmt;
+
+use dxil_core::ShaderKind;
+
+use crate::field::Field;
+use crate::slot::{Registers, Slot};
+use crate::text::Value;
+use crate::{
+    Diagnostic, Element, Error, Place, RootFlags, RootSignature, Rule, ShaderBinding,
+    ShaderBindings, Version, Visibility, rts0,
+};
+
+/// Where an application supplies a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Location {
+    /// As root constants.
+    #[non_exhaustive]
+    Constants {
+        /// The root parameter index.
+        parameter: usize,
+    },
+    /// As a root descriptor.
+    #[non_exhaustive]
+    Descriptor {
+        /// The root parameter index.
+        parameter: usize,
+    },
+    /// In a descriptor table.
+    #[non_exhaustive]
+    Table {
+        /// The root parameter index.
+        parameter: usize,
+        /// The slot of the resource's first register, in descriptors from the table's start.
+        offset: u64,
+    },
+    /// Nowhere: the signature holds the sampler.
+    #[non_exhaustive]
+    StaticSampler {
+        /// The index among the static samplers.
+        index: usize,
+    },
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Constants { parameter } => write!(f, "parameter {parameter}, root constants"),
+            Self::Descriptor { parameter } => write!(f, "parameter {parameter}, root descriptor"),
+            Self::Table { parameter, offset } => {
+                write!(f, "parameter {parameter}, table offset {offset}")
+            }
+            Self::StaticSampler { index } => write!(f, "static sampler {index}"),
+        }
+    }
+}
+
+/// The answer of [`RootSignature::check`].
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    locations: Vec<Option<Location>>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Coverage {
+    /// Whether the signature suits the shader, warnings aside.
+    pub fn is_ok(&self) -> bool {
+        self.diagnostics.iter().all(Diagnostic::is_warning)
+    }
+
+    /// Where each of the shader's bindings is, in their order; `None` for one that is not bound.
+    pub fn locations(&self) -> &[Option<Location>] {
+        &self.locations
+    }
+
+    /// Every way in which the two do not match.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+impl RootSignature {
+    /// Finds each of a shader's resources in the signature, which should be [valid](Self::validate).
+    ///
+    /// As in DXC, a resource must lie within one binding that the stage sees, and of an unbounded
+    /// array only the first register must. For the verdict of DXC's validator alone, without the
+    /// checks of its compiler and of Direct3D 12, see [`verify_part`].
+    pub fn check(&self, shader: &ShaderBindings) -> Coverage {
+        let visible = Visible::new(self, shader.stage);
+        let mut diagnostics = Vec::new();
+        let locate = |binding: &ShaderBinding| {
+            let Some(slot) = visible.holding(binding.registers) else {
+                let message = format!(
+                    "{binding} does not lie within one binding that the {} stage sees",
+                    shader.stage
+                );
+                diagnostics.push(Diagnostic::new(Rule::Unbound, message));
+                return None;
+            };
+            let mut location = slot.location;
+            match &mut location {
+                Location::Descriptor { .. } if binding.needs_table => {
+                    let message = format!(
+                        "{binding} is typed or has a counter, so it needs a table, not a root descriptor"
+                    );
+                    diagnostics.push(Diagnostic::new(Rule::NeedsTable, message).at(slot.place));
+                }
+                Location::Table { offset, .. } => {
+                    *offset =
+                        offset.saturating_add((binding.register() - slot.registers.first).into());
+                }
+                _ => {}
+            }
+            Some(location)
+        };
+        let locations = shader.bindings.iter().map(locate).collect();
+        self.check_flags(shader, &mut diagnostics);
+        Coverage { locations, diagnostics }
+    }
+
+    fn check_flags(&self, shader: &ShaderBindings, found: &mut Vec<Diagnostic>) {
+        let (flags, stage) = (self.flags(), shader.stage);
+        let position = self.elements.iter().position(|it| matches!(it, Element::Flags(_)));
+        let mut report = |diagnostic: Diagnostic| {
+            found.push(match position {
+                Some(position) => diagnostic.at(Place::of(position)),
+                None => diagnostic,
+            });
+        };
+        let names = |flags: RootFlags| Value(Field::RootFlags, flags.bits());
+        let denied = flags & RootFlags::denying(stage);
+        if !denied.is_empty() && !shader.bindings.is_empty() {
+            let message = format!("the {stage} shader has resources, but {} is set", names(denied));
+            report(Diagnostic::new(Rule::StageDenied, message));
+        }
+        let has_record =
+            stage.is_ray_tracing() || matches!(stage, ShaderKind::NODE | ShaderKind::LIBRARY);
+        if flags.contains(RootFlags::LOCAL_ROOT_SIGNATURE) && !has_record {
+            let message = format!("a {stage} shader cannot have a local root signature");
+            report(Diagnostic::new(Rule::LocalSignature, message).passing_dxc(true));
+        }
+        for missing in shader.heap_flags() - flags {
+            let message = format!("the shader indexes a heap, which needs {}", names(missing));
+            report(Diagnostic::new(Rule::HeapFlag, message));
+        }
+    }
+}
+
+/// The slots that one stage sees, for look-ups by register.
+struct Visible {
+    slots: Vec<Slot>,
+    /// For each slot, the one of its file, up to and including it, that reaches furthest.
+    furthest: Vec<usize>,
+}
+
+impl Visible {
+    fn new(signature: &RootSignature, stage: ShaderKind) -> Self {
+        let mut slots = signature.sorted_slots();
+        let seen = [Visibility::ALL, Visibility::of(stage)];
+        slots.retain(|slot| seen.contains(&slot.visibility));
+        let mut best = 0;
+        let furthest = slots.iter().enumerate().map(|(index, slot)| {
+            let kept = slots[best].registers;
+            if !kept.same_file(slot.registers) || kept.last < slot.registers.last {
+                best = index;
+            }
+            best
+        });
+        Self { furthest: furthest.collect(), slots }
+    }
+
+    fn holding(&self, wanted: Registers) -> Option<&Slot> {
+        let last = if wanted.last == u32::MAX { wanted.first } else { wanted.last };
+        let bound = Registers { last: u32::MAX, ..wanted };
+        let after = self.slots.partition_point(|slot| slot.registers <= bound);
+        let slot = &self.slots[self.furthest[after.checked_sub(1)?]];
+        (slot.registers.same_file(wanted) && slot.registers.last >= last).then_some(slot)
+    }
+}
+
+/// Gives the verdict of Microsoft's validator on an `RTS0` part, alone or beside a shader.
+///
+/// That validator differs from [`RootSignature::validate`] and [`RootSignature::check`]. It refuses
+/// version 1.2, the filters that have no keyword, and an empty table near the part's end. It accepts
+/// unknown border colours, unknown comparisons that the filter does not use, root flag 0x80000000,
+/// volatile descriptors that keep their bounds checks, and a local signature on any stage.
+///
+/// # Errors
+///
+/// With every reason for which it would refuse the part.
+pub fn verify_part(part: &[u8], shader: Option<&ShaderBindings>) -> Result<(), Error> {
+    let signature = rts0::read(part, true)?;
+    if signature.version > Version::V1_1 {
+        let message = format!("DXC's validator does not know version {}", signature.version);
+        return Err(Error::new(Rule::UnknownValue, message));
+    }
+    let mut found = signature.validate();
+    for (index, element) in signature.elements.iter().enumerate() {
+        if let Element::StaticSampler(sampler) = element
+            && !sampler.filter.has_keyword()
+        {
+            let message = format!("DXC's validator does not know {}", sampler.filter);
+            found.push(Diagnostic::new(Rule::UnknownValue, message).at(Place::of(index)));
+        }
+    }
+    found.extend(shader.into_iter().flat_map(|shader| signature.check(shader).diagnostics));
+    found.retain(|diagnostic| !diagnostic.passes_dxc);
+    Error::unless_clean(found)
+}

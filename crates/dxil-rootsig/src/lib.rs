@@ -1,0 +1,48 @@
+//! Direct3D 12 root signatures, versions 1.0 to 1.2: text, LLVM metadata, the `RTS0` part and rules.
+//!
+//! ```
+//! use dxil_rootsig::{DescriptorRange, DescriptorTable, RootDescriptor, RootSignature, Version};
+//!
+//! let parsed: RootSignature = "CBV(b0), DescriptorTable(SRV(t0, numDescriptors=4))".parse()?;
+//! let built = RootSignature::new(Version::V1_1)
+//!     .with(RootDescriptor::cbv(0))
+//!     .with(DescriptorTable::new([DescriptorRange::srv(0).with_count(4)]));
+//! assert_eq!(parsed, built);
+//! assert_eq!(built.cost(), 3);
+//!
+//! let part = built.to_rts0()?;
+//! assert_eq!(RootSignature::from_rts0(&part)?, built);
+//! # Ok::<(), dxil_rootsig::Error>(())
+//! ```
+//!
+//! Readers check the form, and [`RootSignature::validate`] checks the rules. Writing a part does both.
+
+#![forbid(unsafe_code)]
+
+mod bindings;
+mod container;
+mod convert;
+mod coverage;
+mod derive;
+mod diagnostic;
+mod element;
+mod field;
+mod rts0;
+mod rules;
+mod signature;
+mod slot;
+mod text;
+mod values;
+
+pub use bindings::{ShaderBinding, ShaderBindings};
+pub use coverage::{Coverage, Location, verify_part};
+pub use diagnostic::{Diagnostic, Error, Place, Rule};
+pub use element::{
+    DescriptorRange, DescriptorTable, Element, RootConstants, RootDescriptor, StaticSampler,
+};
+pub use signature::RootSignature;
+pub use text::Parsed;
+pub use values::{
+    AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, Filter, RangeFlags, RootFlags,
+    SamplerFlags, Version, Visibility,
+};

@@ -1,0 +1,134 @@
+//! The text form, as HLSL's `[RootSignature("...")]` attribute holds it.
+
+mod expand;
+mod lex;
+mod macros;
+mod mapped;
+mod parse;
+mod print;
+
+use std::ops::Range;
+use std::str::FromStr;
+
+pub(crate) use print::Value;
+
+use crate::{Coverage, Diagnostic, Error, Place, RootSignature, ShaderBindings, Version};
+
+/// A signature that remembers where in the text each element was, to put spans on diagnostics.
+///
+/// ```
+/// use dxil_rootsig::{Parsed, Rule, Version};
+///
+/// let text = "CBV(b0), RootConstants(num32BitConstants=4, b0)";
+/// let found = Parsed::from_text(text, Version::V1_1)?.validate();
+/// assert_eq!(found[0].rule(), Rule::Overlap);
+/// assert_eq!(&text[found[0].other_span().unwrap()], "CBV(b0)");
+/// # Ok::<(), dxil_rootsig::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Parsed {
+    signature: RootSignature,
+    /// Sorted by place.
+    spans: Vec<(Place, Range<usize>)>,
+}
+
+impl Parsed {
+    /// Parses bare text. The grammar is the same in every version.
+    ///
+    /// # Errors
+    ///
+    /// At the first mistake of form. The rules are left to [`validate`](Self::validate).
+    pub fn from_text(text: &str, version: Version) -> Result<Self, Error> {
+        parse::parse(text, version)
+    }
+
+    /// Parses the macro `name` of an HLSL file, as `dxc -rootsig-define` does. Spans are in `source`.
+    ///
+    /// The macro is made of string literals and other macros of the file that take no arguments. It may
+    /// sit under an include guard, `#if 0`, `#if 1`, or a test of a macro that the file itself defines.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_text`](Self::from_text); if there is no such macro; if its value depends on an
+    /// `#include`, another condition or a macro with arguments; or if it expands past
+    /// [`MAX_MACRO_GROWTH`](dxil_core::limits::MAX_MACRO_GROWTH).
+    pub fn from_hlsl(source: &str, name: &str, version: Version) -> Result<Self, Error> {
+        let spliced = macros::splice_lines(source);
+        let in_source = |error: Error| {
+            let mut diagnostic = error.diagnostics()[0].clone();
+            diagnostic.span = diagnostic.span.map(|span| spliced.origin(span));
+            Error::one(diagnostic)
+        };
+        let macros = macros::collect(spliced.text()).map_err(in_source)?;
+        let expansion = expand::expand(spliced.text(), &macros, name).map_err(in_source)?;
+        let mut parsed = parse::parse(expansion.text.text(), version)
+            .map_err(|error| in_source(expansion.explain(&error)))?;
+        for (_, span) in &mut parsed.spans {
+            *span = spliced.origin(expansion.text.origin(span.clone()));
+        }
+        Ok(parsed)
+    }
+
+    /// The signature.
+    pub fn signature(&self) -> &RootSignature {
+        &self.signature
+    }
+
+    /// The signature, without the spans.
+    pub fn into_signature(self) -> RootSignature {
+        self.signature
+    }
+
+    /// [`RootSignature::validate`], with spans.
+    pub fn validate(&self) -> Vec<Diagnostic> {
+        let mut found = self.signature.validate();
+        self.add_spans(&mut found);
+        found
+    }
+
+    /// [`RootSignature::check`], with spans.
+    pub fn check(&self, shader: &ShaderBindings) -> Coverage {
+        let mut coverage = self.signature.check(shader);
+        self.add_spans(&mut coverage.diagnostics);
+        coverage
+    }
+
+    fn add_spans(&self, diagnostics: &mut [Diagnostic]) {
+        let span = |place| {
+            let index = self.spans.binary_search_by_key(&place, |entry| entry.0).ok()?;
+            Some(self.spans[index].1.clone())
+        };
+        for diagnostic in diagnostics {
+            diagnostic.span = diagnostic.place().and_then(span);
+            diagnostic.other_span = diagnostic.other_place().and_then(span);
+        }
+    }
+}
+
+impl From<RootSignature> for Parsed {
+    /// Wraps a signature that came from no text, and so has no spans.
+    fn from(signature: RootSignature) -> Self {
+        Self { signature, spans: Vec::new() }
+    }
+}
+
+impl FromStr for RootSignature {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut signature = Parsed::from_text(text, Version::V1_1)?.signature;
+        if signature.static_samplers().any(|sampler| !sampler.flags.is_empty()) {
+            signature.version = Version::V1_2;
+        }
+        Ok(signature)
+    }
+}
+
+/// A piece of the input for a message: quoted, escaped, and cut if it is long.
+fn quoted(text: &str) -> String {
+    const MAX_CHARS: usize = 64;
+    match text.char_indices().nth(MAX_CHARS) {
+        Some((cut, _)) => format!("`{}...`", dxil_core::Escaped(&text[..cut])),
+        None => format!("`{}`", dxil_core::Escaped(text)),
+    }
+}

@@ -1,0 +1,165 @@
+//! Printing text in the spellings that DXC reads, with defaults left out.
+
+use std::fmt::{self, Display, Formatter};
+
+use dxil_core::ResourceClass;
+
+use crate::field::{Field, Record, Type, class_keyword};
+use crate::{
+    DescriptorRange, Diagnostic, Element, Error, Place, RootConstants, RootDescriptor,
+    RootSignature, Rule, StaticSampler, Version, Visibility,
+};
+
+/// `f32::MAX` as Direct3D spells it. Rust's shorter spelling is above it as a double, and is refused.
+const FLOAT_MAX: &str = "3.402823466e+38f";
+
+impl RootSignature {
+    /// The text that `Display` gives, if it parses back to this signature.
+    ///
+    /// # Errors
+    ///
+    /// If a value is unknown, or text cannot spell it: an infinite LOD, which `Display` prints as the
+    /// greatest float, or a filter with no keyword, which it prints under its Direct3D 12 name.
+    pub fn to_text(&self) -> Result<String, Error> {
+        let mut found = self.unknown_values();
+        for (index, element) in self.elements.iter().enumerate() {
+            let Element::StaticSampler(sampler) = element else { continue };
+            let mut report = |what: &dyn Display| {
+                let message = format!("root signature text cannot spell {what}");
+                found.push(Diagnostic::new(Rule::Inexpressible, message).at(Place::of(index)));
+            };
+            if !sampler.filter.has_keyword() {
+                report(&sampler.filter);
+            }
+            if [sampler.mip_lod_bias, sampler.min_lod, sampler.max_lod]
+                .iter()
+                .any(|it| it.is_infinite())
+            {
+                report(&"an infinite LOD");
+            }
+        }
+        Error::unless_clean(found)?;
+        Ok(self.to_string())
+    }
+}
+
+impl Display for RootSignature {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // DXC refuses any `flags` in 1.0, even the implied ones.
+        let plain = (self.version == Version::V1_0).then(|| {
+            let mut plain = self.clone();
+            plain.omit_implied_flags();
+            plain
+        });
+        let mut list = List::new(if f.alternate() { ",\n" } else { ", " });
+        plain.as_ref().unwrap_or(self).elements.iter().try_for_each(|element| list.item(f, element))
+    }
+}
+
+impl Display for Element {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.keyword())?;
+        match self {
+            Self::Flags(flags) => Value(Field::RootFlags, flags.bits()).fmt(f)?,
+            Self::Constants(it) => {
+                arguments(f, ResourceClass::CBUFFER, it, &RootConstants::new(0, 0))?
+            }
+            Self::Descriptor(it) => arguments(f, it.class, it, &RootDescriptor::cbv(0))?,
+            Self::StaticSampler(it) => {
+                arguments(f, ResourceClass::SAMPLER, it, &StaticSampler::new(0))?
+            }
+            Self::Table(table) => {
+                let mut list = List::new(", ");
+                table.ranges.iter().try_for_each(|range| list.item(f, range))?;
+                if table.visibility != Visibility::ALL {
+                    list.item(
+                        f,
+                        format_args!("{}={}", Field::Visibility.name(), table.visibility),
+                    )?;
+                }
+            }
+        }
+        f.write_str(")")
+    }
+}
+
+impl Display for DescriptorRange {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", class_keyword(self.class))?;
+        arguments(f, self.class, self, &Self::cbv(0))?;
+        f.write_str(")")
+    }
+}
+
+fn arguments<R: Record>(
+    f: &mut Formatter<'_>,
+    class: ResourceClass,
+    record: &R,
+    defaults: &R,
+) -> fmt::Result {
+    let mut list = List::new(", ");
+    for &field in record.fields() {
+        let Some(word) = record.get(field) else { continue };
+        if field == Field::Register {
+            list.item(f, format_args!("{}{word}", class.register_letter().unwrap_or('?')))?;
+        } else if field == Field::ConstantCount || defaults.get(field) != Some(word) {
+            list.item(f, format_args!("{}={}", field.name(), Value(field, word)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes a separator before each item but the first.
+struct List {
+    separator: &'static str,
+    started: bool,
+}
+
+impl List {
+    fn new(separator: &'static str) -> Self {
+        Self { separator, started: false }
+    }
+
+    fn item(&mut self, f: &mut Formatter<'_>, item: impl Display) -> fmt::Result {
+        let separator =
+            if std::mem::replace(&mut self.started, true) { self.separator } else { "" };
+        write!(f, "{separator}{item}")
+    }
+}
+
+/// A field's word, displayed as text spells it.
+pub(crate) struct Value(pub(crate) Field, pub(crate) u32);
+
+impl Display for Value {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(field, word) = *self;
+        match field.ty() {
+            Type::IntegerOr(keyword) if word == u32::MAX => f.write_str(keyword),
+            Type::Float => float(f, f32::from_bits(word)),
+            Type::Enum(names) if let Some(name) = names.name_of(word) => f.write_str(name),
+            Type::Flags(names) if word != 0 => {
+                let mut list = List::new(" | ");
+                let mut set = names.iter().filter(|(_, bit)| word & bit != 0);
+                set.try_for_each(|(name, _)| list.item(f, name))?;
+                match names.unknown_bits(word) {
+                    0 => Ok(()),
+                    unknown => list.item(f, format_args!("{unknown:#x}")),
+                }
+            }
+            _ => write!(f, "{word}"),
+        }
+    }
+}
+
+fn float(f: &mut Formatter<'_>, value: f32) -> fmt::Result {
+    if value.abs() >= f32::MAX {
+        return write!(f, "{}{FLOAT_MAX}", if value < 0.0 { "-" } else { "" });
+    }
+    // The shortest spelling of a float may not survive being rounded to a double first.
+    let short = format!("{value:?}");
+    if short.parse::<f64>().is_ok_and(|double| double as f32 == value) {
+        write!(f, "{short}f")
+    } else {
+        write!(f, "{:?}f", f64::from(value))
+    }
+}

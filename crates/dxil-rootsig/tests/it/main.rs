@@ -1,0 +1,28 @@
+//! Root signatures through the public API, against the answers of DXC and Clang.
+
+mod cases;
+mod hlsl;
+mod model;
+mod properties;
+mod rts0;
+mod shaders;
+
+use dxil_rootsig::{Diagnostic, RootSignature};
+
+/// A file of `testdata/`.
+fn read(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../../testdata/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn read_text(path: &str) -> String {
+    String::from_utf8(read(path)).unwrap()
+}
+
+#[track_caller]
+fn parse(text: &str) -> RootSignature {
+    text.parse().unwrap()
+}
+
+fn rules(diagnostics: &[Diagnostic]) -> Vec<&'static str> {
+    diagnostics.iter().map(|diagnostic| diagnostic.rule().name()).collect()
+}
