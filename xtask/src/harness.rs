@@ -1,11 +1,11 @@
 //! Builds and starts the harness, a workspace of its own that holds the checks and the benchmark.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, process};
 
 use anyhow::{Context, Result};
 
-use crate::{cargo, dxc, run, workspace_root};
+use crate::{cargo, dxc, workspace_root};
 
 pub(crate) fn conformance(args: &[String]) -> Result<()> {
     start("conformance", "dev", args)
@@ -17,13 +17,20 @@ pub(crate) fn bench(args: &[String]) -> Result<()> {
 
 fn start(task: &str, profile: &str, args: &[String]) -> Result<()> {
     let cache = cache()?;
-    run(cargo()
+    let status = cargo()
         .env("DXC_LIB", dxc::library(&cache)?)
         .env("DXIL_XTASK_CACHE", cache)
-        .args(["run", "--quiet", "--profile", profile, "--manifest-path"])
+        .args(["run", "--quiet", "--bin", task, "--profile", profile, "--manifest-path"])
         .arg(workspace_root().join("xtask/harness/Cargo.toml"))
-        .args(["--", task])
-        .args(args))
+        .arg("--")
+        .args(args)
+        .status()
+        .context("cannot run cargo")?;
+    // The harness or Cargo has said what went wrong, and the count stays the last line.
+    if !status.success() {
+        process::exit(status.code().unwrap_or(1));
+    }
+    Ok(())
 }
 
 /// Where the tools that are slow to get are kept, for every checkout to share.

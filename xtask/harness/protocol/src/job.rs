@@ -1,0 +1,169 @@
+//! A dispatch or a draw for the runner, in Direct3D's terms.
+
+use nanoserde::{DeBin, SerBin};
+
+pub use crate::shorthand::{b, s, t, u, values};
+
+/// Shaders to run, and what is bound for them.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Job {
+    pub work: Work,
+    pub bindings: Vec<Binding>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Work {
+    Dispatch(Dispatch),
+    Draw(Draw),
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Dispatch {
+    pub shader: Vec<u8>,
+    pub groups: [u32; 3],
+}
+
+/// A list of triangles, none culled. Clockwise ones face the front, as is Direct3D's default.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Draw {
+    pub vertex_shader: Vec<u8>,
+    pub pixel_shader: Vec<u8>,
+    pub size: [u32; 2],
+    pub vertices: u32,
+    pub instances: u32,
+    pub vertex_buffers: Vec<VertexBuffer>,
+    /// The render targets, which start as zeros.
+    pub targets: Vec<Format>,
+    /// The test against a `D32Float` depth buffer, and the value that the buffer starts with.
+    pub depth: Option<(Comparison, f32)>,
+    /// Whether the one target gets the product of the pixel shader's two outputs.
+    pub dual_source: bool,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct VertexBuffer {
+    pub bytes: Vec<u8>,
+    pub stride: u32,
+    pub per_instance: bool,
+    pub attributes: Vec<Attribute>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Attribute {
+    pub semantic: String,
+    pub index: u32,
+    pub format: Format,
+    pub offset: u32,
+}
+
+/// The letter of a register: `b`, `t`, `u` or `s`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Class {
+    Constant,
+    ReadOnly,
+    ReadWrite,
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Register {
+    pub class: Class,
+    pub index: u32,
+    pub space: u32,
+}
+
+/// One register's resource. An array takes one of these for each element that is used.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Binding {
+    pub register: Register,
+    pub resource: Resource,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub enum Resource {
+    Buffer(Buffer),
+    Texture(Texture),
+    Sampler(Sampler),
+}
+
+/// A constant, raw, structured or typed buffer: the shader's declaration says which.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Buffer {
+    pub bytes: Vec<u8>,
+    /// The format of a typed buffer.
+    pub format: Option<Format>,
+    pub counter: u32,
+}
+
+/// A texture. The shader's declaration says whether it is 1D, 2D, 3D, a cube or an array.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Texture {
+    pub format: Format,
+    /// Width, height, and depth or layers (six to a cube).
+    pub size: [u32; 3],
+    pub mip_levels: u32,
+    /// Above one, every sample of the texture starts as zero and `bytes` is not read.
+    pub samples: u32,
+    /// The texels with no padding, the largest mip level first.
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Default, SerBin, DeBin)]
+pub struct Sampler {
+    /// Filter linearly, rather than take the nearest texel.
+    pub linear: bool,
+    /// Wrap coordinates, rather than clamp them.
+    pub wrap: bool,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Copy, Debug, SerBin, DeBin)]
+pub enum Comparison {
+    Less,
+    LessEqual,
+    Equal,
+    GreaterEqual,
+    Greater,
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Format {
+    R32Float,
+    R32Sint,
+    R32Uint,
+    R64Uint,
+    Rg32Float,
+    Rg32Sint,
+    Rg32Uint,
+    Rgb32Float,
+    Rgb32Sint,
+    Rgb32Uint,
+    Rgba32Float,
+    Rgba32Sint,
+    Rgba32Uint,
+    Rgba16Float,
+    Rgba8Unorm,
+    Rgba8Snorm,
+    Rgba8Sint,
+    Rgba8Uint,
+    D32Float,
+}
+
+/// What a job left behind.
+#[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
+pub struct Output {
+    /// Each `u` register that the job binds, in the job's order.
+    pub written: Vec<Written>,
+    /// The pixels of each render target, row by row from the top.
+    pub targets: Vec<Vec<u8>>,
+    /// The depth buffer likewise, or nothing.
+    pub depth: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, SerBin, DeBin)]
+pub struct Written {
+    pub register: Register,
+    pub bytes: Vec<u8>,
+    pub counter: u32,
+}

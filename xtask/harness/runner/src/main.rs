@@ -1,0 +1,45 @@
+//! The child process that runs DXIL: dxil-spirv turns it into SPIR-V, and Vulkan runs that.
+//!
+//! Each `unsafe` block is a Vulkan call on objects that a `Scope` keeps alive.
+
+mod descriptors;
+mod device;
+mod draw;
+mod formats;
+mod memory;
+mod translate;
+
+use anyhow::Result;
+use ash::vk;
+use protocol::job::{Dispatch, Job, Output, Work};
+
+use crate::descriptors::Descriptors;
+use crate::device::{Gpu, Scope};
+use crate::translate::Interface;
+
+fn main() -> Result<()> {
+    let gpu = Gpu::open()?;
+    Ok(protocol::serve(|job: Job| run(&gpu, &job).map_err(|error| format!("{error:#}")))?)
+}
+
+fn run(gpu: &Gpu, job: &Job) -> Result<Output> {
+    let scope = Scope::begin(gpu)?;
+    match &job.work {
+        Work::Dispatch(work) => dispatch(&scope, job, work),
+        Work::Draw(work) => draw::run(&scope, job, work),
+    }
+}
+
+fn dispatch(scope: &Scope, job: &Job, work: &Dispatch) -> Result<Output> {
+    let mut interface = Interface::default();
+    let spirv = interface.translate(&work.shader, false)?;
+    let descriptors = Descriptors::bind(scope, &interface, job, vk::PipelineBindPoint::COMPUTE)?;
+    let info = vk::ComputePipelineCreateInfo::default()
+        .stage(scope.stage(vk::ShaderStageFlags::COMPUTE, &spirv)?)
+        .layout(descriptors.layout);
+    let made = unsafe { scope.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+    scope.use_pipeline(vk::PipelineBindPoint::COMPUTE, made.map_err(|(_, error)| error)?[0]);
+    let [x, y, z] = work.groups;
+    unsafe { scope.cmd_dispatch(scope.commands, x, y, z) };
+    Ok(Output { written: descriptors.finish(&[])?, ..Output::default() })
+}

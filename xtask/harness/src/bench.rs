@@ -1,0 +1,188 @@
+//! Times our jobs beside DXC's, on one thread, and prints the table.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use cpu_time::ThreadTime;
+
+use crate::dxc::{Dxc, IsolatedDxc};
+use crate::inputs::{Input, Inputs};
+use crate::{Options, heap};
+
+/// Passes over the inputs go on until there have been this many, and they have taken this long.
+const MIN_PASSES: usize = 5;
+const MIN_TIME: Duration = Duration::from_millis(500);
+
+/// Each column's heading and width. The first two hold words, and the rest figures.
+const COLUMNS: [(&str, usize); 10] = [
+    ("Job", 24),
+    ("Shaders", 7),
+    ("Files", 5),
+    ("Ours, ms", 9),
+    ("Ours, rate", 14),
+    ("Peak, KB", 8),
+    ("DXC, ms", 9),
+    ("Ratio", 7),
+    ("Geomean", 7),
+    ("Worst", 7),
+];
+const WORD_COLUMNS: usize = 2;
+
+/// Prints the rows of one or more jobs.
+pub type Rows = fn(&Bench) -> Result<()>;
+
+/// What a job of the benchmark works with.
+pub struct Bench {
+    pub dxc: Dxc,
+    pub inputs: Inputs,
+    /// The containers that DXC validates.
+    pub containers: Vec<Input>,
+    sample_filter: String,
+}
+
+/// One input of a job, prepared outside the timing.
+pub struct Sample<T> {
+    /// With `-large` in it, the sample counts among the large shaders.
+    pub name: String,
+    /// What the rate is reckoned on: bytes, unless the job names another unit.
+    pub size: usize,
+    pub data: T,
+}
+
+/// Our side of a job, or DXC's.
+type Side<'a, T> = &'a dyn Fn(&T) -> Result<()>;
+
+impl Bench {
+    /// A sample for each container: the bytes that `select` picks from it.
+    pub fn samples<'a>(
+        &'a self,
+        select: impl Fn(&'a [u8]) -> Result<&'a [u8]>,
+    ) -> Result<Vec<Sample<&'a [u8]>>> {
+        let sample = |input: &'a Input| {
+            let data = select(&input.bytes).with_context(|| input.name.clone())?;
+            Ok(Sample { name: input.name.clone(), size: data.len(), data })
+        };
+        self.containers.iter().map(sample).collect()
+    }
+
+    /// Prints the rows, small and large, of a job that both we and DXC do.
+    pub fn compare<T, A, B>(
+        &self,
+        job: &str,
+        samples: &[Sample<T>],
+        ours: impl Fn(&T) -> Result<A>,
+        dxc: impl Fn(&T) -> Result<B>,
+    ) -> Result<()> {
+        self.rows(job, "B", samples, &[&discard(ours), &discard(dxc)])
+    }
+
+    /// Prints the rows of a job that DXC has no match for. `unit` is what a sample's size counts,
+    /// such as `B` or `inst`.
+    pub fn alone<T, A>(
+        &self,
+        job: &str,
+        unit: &str,
+        samples: &[Sample<T>],
+        ours: impl Fn(&T) -> Result<A>,
+    ) -> Result<()> {
+        self.rows(job, unit, samples, &[&discard(ours)])
+    }
+
+    fn rows<T>(
+        &self,
+        job: &str,
+        unit: &str,
+        samples: &[Sample<T>],
+        sides: &[Side<'_, T>],
+    ) -> Result<()> {
+        let selected = samples.iter().filter(|sample| sample.name.contains(&self.sample_filter));
+        let (large, small): (Vec<_>, _) = selected.partition(|s| s.name.contains("-large"));
+        ensure!(small.len() + large.len() > 0, "`{job}` has no inputs");
+        for (group, samples) in [("small", small), ("large", large)] {
+            if !samples.is_empty() {
+                let mut row = vec![job.to_owned(), group.to_owned()];
+                row.extend(figures(&samples, unit, sides)?);
+                print_row(&row);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn discard<T, A>(job: impl Fn(&T) -> Result<A>) -> impl Fn(&T) -> Result<()> {
+    move |data| job(black_box(data)).map(|output| drop(black_box(output)))
+}
+
+fn figures<T>(samples: &[&Sample<T>], unit: &str, sides: &[Side<'_, T>]) -> Result<Vec<String>> {
+    let times = best_times(samples, sides)?;
+    let ours: f64 = times[0].iter().sum();
+    let size: usize = samples.iter().map(|sample| sample.size).sum();
+    let peaks = samples.iter().map(|sample| heap::peak(|| sides[0](&sample.data)).1);
+    let mut figures = vec![
+        samples.len().to_string(),
+        format!("{:.3}", ours * 1e3),
+        format!("{:.1} M{unit}/s", size as f64 / ours / 1e6),
+        peaks.fold(0, usize::max).div_ceil(1000).to_string(),
+    ];
+    if let Some(theirs) = times.get(1) {
+        let dxc: f64 = theirs.iter().sum();
+        let ratios = || theirs.iter().zip(&times[0]).map(|(dxc, ours)| dxc / ours);
+        let geomean = (ratios().map(f64::ln).sum::<f64>() / samples.len() as f64).exp();
+        let worst = ratios().fold(f64::INFINITY, f64::min);
+        figures.push(format!("{:.3}", dxc * 1e3));
+        figures.extend([dxc / ours, geomean, worst].map(|ratio| format!("{ratio:.1}x")));
+    }
+    Ok(figures)
+}
+
+/// For each side, each sample's best time in seconds. The sides take turns, a pass each, so that a
+/// noisy spell hits both.
+fn best_times<T>(samples: &[&Sample<T>], sides: &[Side<'_, T>]) -> Result<Vec<Vec<f64>>> {
+    let mut times = vec![vec![f64::INFINITY; samples.len()]; sides.len()];
+    let (began, mut passes) = (ThreadTime::now(), 0);
+    while passes < MIN_PASSES || began.elapsed() < MIN_TIME {
+        for (side, times) in sides.iter().zip(&mut times) {
+            for (sample, best) in samples.iter().zip(times) {
+                // Both clocks overstate: one by its system call, the other by what else runs.
+                let (cpu, wall) = (ThreadTime::now(), Instant::now());
+                side(&sample.data).with_context(|| sample.name.clone())?;
+                *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());
+            }
+        }
+        passes += 1;
+    }
+    Ok(times)
+}
+
+fn print_row(cells: &[impl AsRef<str>]) {
+    for (column, &(_, width)) in COLUMNS.iter().enumerate() {
+        let cell = cells.get(column).map_or("", AsRef::as_ref);
+        if column < WORD_COLUMNS {
+            print!("| {cell:<width$} ");
+        } else {
+            print!("| {cell:>width$} ");
+        }
+    }
+    println!("|");
+}
+
+/// Prints the rows that the filter selects, as a Markdown table. A job that fails does not stop
+/// the others; the result says whether none did.
+pub fn run(benches: &[(&str, Rows)], options: &Options) -> Result<bool> {
+    let selected = options.select(benches)?;
+    let inputs = Inputs::find(&options.folders)?;
+    let containers = inputs.valid_containers(&IsolatedDxc::new()?)?;
+    let sample_filter = options.case_filter.clone();
+    let bench = Bench { dxc: Dxc::load()?, inputs, containers, sample_filter };
+    print_row(&COLUMNS.map(|(heading, _)| heading));
+    print_row(&COLUMNS.map(|_| "---"));
+    let failures: Vec<_> = selected
+        .iter()
+        .filter_map(|(name, rows)| rows(&bench).context(name.to_string()).err())
+        .collect();
+    for failure in &failures {
+        eprintln!("FAILED {failure:#}");
+    }
+    Ok(failures.is_empty())
+}

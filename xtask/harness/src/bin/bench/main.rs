@@ -1,0 +1,15 @@
+//! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
+
+mod sign;
+
+#[rustfmt::skip]
+const BENCHES: &[(&str, harness::bench::Rows)] = &[
+    ("sign", sign::run),
+];
+
+#[global_allocator]
+static ALLOCATOR: harness::heap::Metered = harness::heap::Metered;
+
+fn main() -> std::process::ExitCode {
+    harness::start(|options| harness::bench::run(BENCHES, options))
+}

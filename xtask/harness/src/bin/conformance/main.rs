@@ -1,0 +1,18 @@
+//! The checks that `cargo xtask conformance` runs. Each is a module with a `run` function.
+
+mod dxc;
+mod runner_compute;
+mod runner_draw;
+mod sign;
+
+#[rustfmt::skip]
+const CHECKS: &[(&str, harness::suite::Check)] = &[
+    ("dxc", dxc::run),
+    ("runner-compute", runner_compute::run),
+    ("runner-draw", runner_draw::run),
+    ("sign", sign::run),
+];
+
+fn main() -> std::process::ExitCode {
+    harness::start(|options| harness::suite::run(CHECKS, options))
+}

@@ -1,0 +1,83 @@
+//! DXC in a child process: the harness itself, started with [`SERVE`].
+
+use std::env;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::Result;
+use nanoserde::{DeBin, SerBin};
+
+use super::Dxc;
+use crate::child::{Child, Failure};
+
+/// The argument that makes the harness call [`serve`].
+pub const SERVE: &str = "serve-dxc";
+
+const LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(SerBin, DeBin)]
+enum Request {
+    Compile(String, Vec<String>),
+    Rootsig(String, String),
+    Assemble(Vec<u8>),
+    Disassemble(Vec<u8>),
+    Validate(Vec<u8>),
+    Rewrite(Vec<u8>),
+}
+
+/// The methods of [`Dxc`], where a crash or a hang is just another [`Failure`].
+pub struct IsolatedDxc(Child);
+
+impl IsolatedDxc {
+    /// Fails if DXC cannot be loaded, so that no check takes that for DXC's verdict.
+    pub fn new() -> Result<Self> {
+        Dxc::load()?;
+        let mut command = Command::new(env::current_exe()?);
+        command.arg(SERVE);
+        Ok(Self(Child::new(command, LIMIT)))
+    }
+
+    pub fn compile(&self, source: &str, args: &[impl AsRef<str>]) -> Result<Vec<u8>, Failure> {
+        let args = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
+        self.0.ask(&Request::Compile(source.into(), args))
+    }
+
+    pub fn rootsig(&self, text: &str, version: &str) -> Result<Vec<u8>, Failure> {
+        self.0.ask(&Request::Rootsig(text.into(), version.into()))
+    }
+
+    pub fn assemble(&self, module: &[u8]) -> Result<Vec<u8>, Failure> {
+        self.0.ask(&Request::Assemble(module.into()))
+    }
+
+    pub fn disassemble(&self, container: &[u8]) -> Result<String, Failure> {
+        self.0.ask(&Request::Disassemble(container.into()))
+    }
+
+    pub fn validate(&self, container: &[u8]) -> Result<(), Failure> {
+        self.0.ask::<Vec<u8>>(&Request::Validate(container.into())).map(drop)
+    }
+
+    pub fn rewrite(&self, bitcode: &[u8]) -> Result<Vec<u8>, Failure> {
+        self.0.ask(&Request::Rewrite(bitcode.into()))
+    }
+}
+
+/// The child's side. Text travels as its bytes, which is also how a `String` is encoded.
+pub fn serve() -> Result<()> {
+    let dxc = Dxc::load()?;
+    Ok(protocol::serve(|request| {
+        match request {
+            Request::Compile(source, args) => dxc.compile(&source, &args),
+            Request::Rootsig(text, version) => dxc.rootsig(&text, &version),
+            Request::Assemble(module) => dxc.assemble(&module),
+            Request::Disassemble(container) => dxc.disassemble(&container).map(String::into_bytes),
+            Request::Validate(container) => dxc.validate(&container).map(|()| Vec::new()),
+            Request::Rewrite(bitcode) => dxc.rewrite(&bitcode),
+        }
+        .map_err(|failure| match failure {
+            Failure::Refused(why) => why,
+            other => other.to_string(),
+        })
+    })?)
+}

@@ -1,0 +1,92 @@
+//! The input files: those under `testdata/`, and under each folder given with `--dir`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::child::Failure;
+use crate::dxc::IsolatedDxc;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The path from the folder that was searched, with that folder's own name in front.
+    pub name: String,
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn text(&self) -> Result<&str> {
+        str::from_utf8(&self.bytes).with_context(|| format!("{} is not UTF-8", self.name))
+    }
+}
+
+/// The paths of all input files, with their names, in a fixed order.
+pub struct Inputs(Vec<(String, PathBuf)>);
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the harness is in xtask/")
+}
+
+impl Inputs {
+    pub(crate) fn find(folders: &[PathBuf]) -> Result<Self> {
+        let mut inputs = Self(Vec::new());
+        for folder in [root().join("testdata")].iter().chain(folders) {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            inputs
+                .add(&name, folder)
+                .with_context(|| format!("cannot list {}", folder.display()))?;
+        }
+        Ok(inputs)
+    }
+
+    fn add(&mut self, name: &str, folder: &Path) -> Result<()> {
+        let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let name = format!("{name}/{}", entry.file_name().display());
+            if entry.file_type()?.is_dir() {
+                self.add(&name, &entry.path())?;
+            } else {
+                self.0.push((name, entry.path()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the files with an extension, such as `wgsl`. Of equal files only the first is kept.
+    pub fn files(&self, extension: &str) -> Result<Vec<Input>> {
+        let mut seen = HashSet::new();
+        let mut files = Vec::new();
+        for (name, path) in &self.0 {
+            if path.extension().is_some_and(|found| found == extension) {
+                let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
+                if seen.insert(bytes.clone()) {
+                    files.push(Input { name: name.clone(), path: path.clone(), bytes });
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    /// Every container, valid or not.
+    pub fn containers(&self) -> Result<Vec<Input>> {
+        self.files("dxil")
+    }
+
+    /// The containers that DXC validates: not those that are broken, or too new for it.
+    pub fn valid_containers(&self, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
+        let mut valid = Vec::new();
+        for container in self.containers()? {
+            match dxc.validate(&container.bytes) {
+                Ok(()) => valid.push(container),
+                Err(Failure::Refused(_) | Failure::Crashed(_)) => {}
+                Err(no_verdict) => return Err(no_verdict).context(container.name),
+            }
+        }
+        Ok(valid)
+    }
+}
