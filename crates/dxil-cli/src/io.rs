@@ -1,13 +1,10 @@
-//! Input, output and diagnostics, with the conventions that every subcommand shares.
+//! Input and output, with the conventions that every subcommand shares.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
 use dxil::{Escaped, limits};
@@ -59,7 +56,7 @@ impl Input {
             let found = match self.text() {
                 _ if self.bytes.is_empty() => Some("empty"),
                 _ if self.is_bitcode() => Some("bare LLVM bitcode"),
-                Ok(text) if !text.contains('\0') => Some("text"),
+                Ok(_) => Some("text"),
                 _ => None,
             };
             if let Some(found) = found {
@@ -74,9 +71,24 @@ impl Input {
 
     /// The input as text: UTF-8, or what its byte order mark says.
     pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
-        let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
+        let (text, encoding, malformed) = self.decode()?;
         ensure!(!malformed, "{} is not valid {} text", self.name, encoding.name());
         Ok(text)
+    }
+
+    /// Like [`text`](Self::text), with U+FFFD for what is malformed, for a language that is all ASCII.
+    pub(crate) fn lossy_text(&self) -> Result<Cow<'_, str>> {
+        Ok(self.decode()?.0)
+    }
+
+    fn decode(&self) -> Result<(Cow<'_, str>, &'static encoding_rs::Encoding, bool)> {
+        let decoded = encoding_rs::UTF_8.decode(&self.bytes);
+        ensure!(
+            !decoded.0.contains('\0'),
+            "{} has NUL characters: it is binary, or UTF-16 with no byte order mark",
+            self.name
+        );
+        Ok(decoded)
     }
 }
 
@@ -161,38 +173,6 @@ fn follow_links(path: &Path) -> PathBuf {
     path
 }
 
-/// An error that shows its place in a text. `main` prints it as it is.
-#[derive(Debug)]
-pub(crate) struct Diagnostic(String);
-
-impl Diagnostic {
-    /// Underlines the bytes `span` of `text`, which came from the file called `name`.
-    #[cfg_attr(not(test), allow(dead_code, reason = "only commands that parse text use it"))]
-    pub(crate) fn new(
-        name: &str,
-        text: &str,
-        span: Range<usize>,
-        message: impl fmt::Display,
-    ) -> Self {
-        let span =
-            text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end.max(span.start));
-        let snippet =
-            Snippet::source(text).path(name).annotation(AnnotationKind::Primary.span(span));
-        Self(
-            Renderer::plain()
-                .render(&[Level::ERROR.primary_title(message.to_string()).element(snippet)]),
-        )
-    }
-}
-
-impl fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Diagnostic {}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -202,14 +182,5 @@ mod tests {
         for bytes in [&b"\xEF\xBB\xBFa\xC3\xA9"[..], b"\xFF\xFEa\0\xE9\0", b"\xFE\xFF\0a\0\xE9"] {
             assert_eq!(Input { name: String::new(), bytes: bytes.into() }.text().unwrap(), "aé");
         }
-    }
-
-    #[test]
-    fn a_diagnostic_names_its_line_and_column_and_escapes_controls() {
-        let shown = Diagnostic::new("a.ll", "one\ntwo é\x1b", 9..99, "bad").to_string();
-        assert!(
-            shown.starts_with("error: bad\n --> a.ll:2:5\n") && !shown.contains('\x1b'),
-            "{shown}"
-        );
     }
 }

@@ -3,9 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod diagnostic;
 mod io;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -27,10 +27,8 @@ struct Cli {
 
 fn main() -> ExitCode {
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
-    // With standard error closed, the exit code is all that is left to say it.
-    let _ = match error.downcast_ref::<io::Diagnostic>() {
-        Some(diagnostic) => writeln!(std::io::stderr(), "{diagnostic}"),
-        None => writeln!(std::io::stderr(), "error: {error:#}"),
-    };
+    if !error.is::<diagnostic::Reported>() {
+        diagnostic::print_line(&format!("error: {error:#}"));
+    }
     ExitCode::FAILURE
 }

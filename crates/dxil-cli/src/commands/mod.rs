@@ -2,12 +2,14 @@
 
 mod completions;
 mod extract;
+mod rootsig;
 mod sign;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     Sign(sign::Args),
     Extract(extract::Args),
+    Rootsig(rootsig::Args),
     Completions(completions::Args),
 }
 
@@ -16,6 +18,7 @@ impl Command {
         match self {
             Self::Sign(args) => args.run(),
             Self::Extract(args) => args.run(),
+            Self::Rootsig(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

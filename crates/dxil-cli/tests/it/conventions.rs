@@ -21,7 +21,7 @@ fn a_wrong_call_exits_with_2() {
 #[test]
 fn help_has_examples_and_completions_name_the_commands() {
     let script = String::from_utf8(succeed(&["completions", "bash"], b"")).unwrap();
-    for name in ["sign", "extract", "completions"] {
+    for name in ["sign", "extract", "rootsig", "completions"] {
         assert!(String::from_utf8(succeed(&[name, "--help"], b"")).unwrap().contains("Examples:"));
         assert!(script.contains(name));
     }

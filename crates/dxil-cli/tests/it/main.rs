@@ -2,6 +2,7 @@
 
 mod conventions;
 mod parts;
+mod rootsig;
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};

@@ -1,0 +1,85 @@
+//! A root signature as JSON. Values have the names that they have in text.
+
+use dxil::ResourceClass;
+use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
+use serde_json::{Value, json};
+
+/// The names of a flag set's flags.
+macro_rules! names {
+    ($flags:expr) => {
+        Vec::from_iter($flags.iter_names().map(|(name, _)| name))
+    };
+}
+
+pub(super) fn signature(signature: &RootSignature) -> Value {
+    json!({
+        "version": signature.version().name(),
+        "flags": names!(signature.flags()),
+        "cost": signature.cost(),
+        "parameters": Vec::from_iter(signature.parameters().map(parameter)),
+        "static_samplers": Vec::from_iter(signature.static_samplers().map(sampler)),
+    })
+}
+
+fn parameter(parameter: &Element) -> Value {
+    let mut value = match parameter {
+        Element::Constants(it) => json!({
+            "type": "RootConstants",
+            "register": it.register,
+            "space": it.space,
+            "count": it.count,
+        }),
+        Element::Descriptor(it) => json!({
+            "type": class(it.class),
+            "register": it.register,
+            "space": it.space,
+            "flags": names!(it.flags.unwrap_or_default()),
+        }),
+        Element::Table(it) => json!({
+            "type": "DescriptorTable",
+            "ranges": Vec::from_iter(it.ranges.iter().map(range)),
+        }),
+        other => json!({ "text": other.to_string() }),
+    };
+    value["visibility"] = json!(parameter.visibility().and_then(|it| it.name()));
+    value
+}
+
+fn range(range: &DescriptorRange) -> Value {
+    json!({
+        "type": class(range.class),
+        "register": range.register,
+        "space": range.space,
+        "count": (!range.is_unbounded()).then_some(range.count),
+        "offset": (range.offset != DescriptorRange::APPEND).then_some(range.offset),
+        "flags": names!(range.flags.unwrap_or_default()),
+    })
+}
+
+fn sampler(sampler: &StaticSampler) -> Value {
+    json!({
+        "register": sampler.register,
+        "space": sampler.space,
+        "filter": sampler.filter.name(),
+        "address_u": sampler.address_u.name(),
+        "address_v": sampler.address_v.name(),
+        "address_w": sampler.address_w.name(),
+        "mip_lod_bias": float(sampler.mip_lod_bias),
+        "max_anisotropy": sampler.max_anisotropy,
+        "comparison": sampler.comparison.name(),
+        "border_color": sampler.border_color.name(),
+        "min_lod": float(sampler.min_lod),
+        "max_lod": float(sampler.max_lod),
+        "flags": names!(sampler.flags),
+        "visibility": sampler.visibility.name(),
+    })
+}
+
+fn class(class: ResourceClass) -> Option<&'static str> {
+    if class == ResourceClass::CBUFFER { Some("CBV") } else { class.name() }
+}
+
+/// JSON has no number for an infinity.
+fn float(value: f32) -> Value {
+    if value.is_finite() { value.into() } else { value.to_string().into() }
+}

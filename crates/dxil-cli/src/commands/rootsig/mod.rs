@@ -1,0 +1,186 @@
+//! `dxil rootsig` and its subcommands.
+
+mod json;
+mod output;
+mod source;
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use dxil::rootsig::{RootSignature, ShaderBindings};
+
+use self::output::Output;
+use self::source::{Options, Source};
+use crate::io::{Input, print, write_binary};
+
+/// Compile, print, check, derive and attach root signatures
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig compile signature.txt -o signature.bin
+  dxil rootsig dump shader.dxil
+  dxil rootsig check signature.txt vs.dxil ps.dxil
+  dxil rootsig derive cs.dxil | dxil rootsig attach - cs.dxil -o cs.dxil")]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Compile(Compile),
+    Dump(Dump),
+    Check(Check),
+    Derive(Derive),
+    Attach(Attach),
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        match self.command {
+            Command::Compile(args) => args.run(),
+            Command::Dump(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::Derive(args) => args.run(),
+            Command::Attach(args) => args.run(),
+        }
+    }
+}
+
+/// Write a signed container that holds only a root signature
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig compile signature.txt -o signature.bin
+  dxil rootsig compile common.hlsli --define MAIN_RS --version 1.0 -o signature.bin
+  dxil rootsig compile shader.dxil --version 1.2 -o converted.bin")]
+struct Compile {
+    /// Text, HLSL with --define, or a container; `-` for standard input
+    input: PathBuf,
+    /// Where to write the container, or `-` for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Compile {
+    fn run(self) -> Result<()> {
+        let source = Source::read(&self.input, &self.options)?;
+        write_binary(&self.output, source.signature().to_container()?)
+    }
+}
+
+/// Print the root signature in a container of any shader model
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig dump shader.dxil
+  dxil rootsig dump signature.bin --json
+  dxil rootsig dump signature.bin --define MAIN_RS -o signature.hlsli")]
+struct Dump {
+    /// The container, or `-` for standard input
+    input: PathBuf,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Dump {
+    fn run(self) -> Result<()> {
+        let input = Input::read(&self.input)?;
+        self.output.write(&input.name, &source::stored_in(&input)?)
+    }
+}
+
+/// Check that a root signature suits shaders, and list where each resource is bound
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig check signature.txt vs.dxil ps.dxil
+  dxil rootsig check common.hlsli --define MAIN_RS cs.dxil")]
+struct Check {
+    /// Text, HLSL with --define, or a container; `-` for standard input
+    signature: PathBuf,
+    /// The shaders' containers
+    #[arg(required = true)]
+    shaders: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Check {
+    fn run(self) -> Result<()> {
+        let source = Source::read(&self.signature, &self.options)?;
+        let (mut listing, mut outcome) = (String::new(), Ok(()));
+        for path in &self.shaders {
+            let input = Input::read(path)?;
+            let shader = bindings_of(&input)?;
+            let coverage = source.check(&shader);
+            writeln!(listing, "{}: {} shader", input.name, shader.stage)?;
+            for (binding, location) in shader.bindings.iter().zip(coverage.locations()) {
+                match location {
+                    Some(location) => writeln!(listing, "  {binding}: {location}")?,
+                    None => writeln!(listing, "  {binding}: not bound")?,
+                }
+            }
+            outcome = outcome.and(source.report_mismatches(&input.name, &coverage));
+        }
+        print(listing)?;
+        Ok(outcome?)
+    }
+}
+
+/// Print a root signature that binds every resource of some shaders
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig derive vs.dxil ps.dxil
+  dxil rootsig derive cs.dxil | dxil rootsig compile - -o signature.bin")]
+struct Derive {
+    /// The shaders' containers, or `-` for standard input
+    #[arg(required = true)]
+    shaders: Vec<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Derive {
+    fn run(self) -> Result<()> {
+        let shaders = self.shaders.iter().map(|path| bindings_of(&Input::read(path)?));
+        let signature = RootSignature::derive(&shaders.collect::<Result<Vec<_>>>()?)
+            .context("no root signature can bind these shaders")?;
+        self.output.write("the derived signature", &signature)
+    }
+}
+
+/// Put a root signature that suits a shader into its container, and sign it
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil rootsig attach signature.txt shader.dxil -o with-signature.dxil
+  dxil rootsig attach other-shader.dxil shader.dxil -o shader.dxil")]
+struct Attach {
+    /// Text, HLSL with --define, or a container; `-` for standard input
+    signature: PathBuf,
+    /// The shader's container. Any root signature that it has is replaced
+    shader: PathBuf,
+    /// Where to write the container, or `-` for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Attach {
+    fn run(self) -> Result<()> {
+        let source = Source::read(&self.signature, &self.options)?;
+        let input = Input::read(&self.shader)?;
+        source.report_mismatches(&input.name, &source.check(&bindings_of(&input)?))?;
+        write_binary(&self.output, source.signature().attach(&input.container()?)?)
+    }
+}
+
+fn bindings_of(input: &Input) -> Result<ShaderBindings> {
+    ShaderBindings::from_container(&input.container()?).with_context(|| input.name.clone())
+}

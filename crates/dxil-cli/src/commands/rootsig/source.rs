@@ -1,0 +1,104 @@
+//! Reading a root signature from text, HLSL or a container, and reporting what is wrong with it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use dxil::rootsig::{self, Coverage, Parsed, RootSignature, ShaderBindings, Version};
+
+use crate::diagnostic::{Diagnostic, Reported, report};
+use crate::io::Input;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Options {
+    /// Read the signature from this macro of an HLSL file
+    #[arg(short, long, value_name = "NAME")]
+    define: Option<String>,
+    /// 1.0, 1.1 or 1.2. Text is 1.1 by default, and a container is converted
+    #[arg(long)]
+    version: Option<Version>,
+    /// Refuse what only the documents of Direct3D 12 forbid
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+/// A signature that keeps the rules, with what is needed to point into its file.
+pub(super) struct Source {
+    name: String,
+    /// Empty for a container.
+    text: String,
+    parsed: Parsed,
+    deny_warnings: bool,
+}
+
+impl Source {
+    pub(super) fn read(path: &Path, options: &Options) -> Result<Self> {
+        let input = Input::read(path)?;
+        let (text, parsed) = if input.is_container() {
+            ensure!(
+                options.define.is_none(),
+                "{} is a container, but --define reads HLSL",
+                input.name
+            );
+            (String::new(), Parsed::from(stored_in(&input)?))
+        } else {
+            // A signature is ASCII, so a comment in another code page does no harm.
+            let text = input.lossy_text()?.into_owned();
+            let version = options.version.unwrap_or(Version::V1_1);
+            let parsed = match &options.define {
+                Some(name) => Parsed::from_hlsl(&text, name, version),
+                None => Parsed::from_text(&text, version),
+            };
+            let parsed = parsed.map_err(|error| {
+                shown(&error.diagnostics()[0], "", true).fail(&input.name, &text)
+            })?;
+            (text, parsed)
+        };
+        let mut source =
+            Self { name: input.name, text, parsed, deny_warnings: options.deny_warnings };
+        source.report("", &source.parsed.validate())?;
+        if let Some(version) = options.version.filter(|&it| it != source.signature().version()) {
+            let context = || format!("cannot convert {} to version {version}", source.name);
+            source.parsed = source.signature().convert(version).with_context(context)?.into();
+        }
+        Ok(source)
+    }
+
+    pub(super) fn signature(&self) -> &RootSignature {
+        self.parsed.signature()
+    }
+
+    pub(super) fn check(&self, shader: &ShaderBindings) -> Coverage {
+        self.parsed.check(shader)
+    }
+
+    pub(super) fn report_mismatches(
+        &self,
+        shader: &str,
+        coverage: &Coverage,
+    ) -> Result<(), Reported> {
+        self.report(&format!("{shader}: "), coverage.diagnostics())
+    }
+
+    fn report(&self, prefix: &str, found: &[rootsig::Diagnostic]) -> Result<(), Reported> {
+        report(&self.name, &self.text, found.iter().map(|it| shown(it, prefix, self.deny_warnings)))
+    }
+}
+
+/// The signature in a container.
+pub(super) fn stored_in(input: &Input) -> Result<RootSignature> {
+    RootSignature::from_container(&input.container()?)
+        .with_context(|| input.name.clone())?
+        .with_context(|| format!("{} has no root signature (no RTS0 part)", input.name))
+}
+
+fn shown(found: &rootsig::Diagnostic, prefix: &str, deny_warnings: bool) -> Diagnostic {
+    let message = match found.span() {
+        Some(_) => format!("{prefix}{}", found.message()),
+        None => format!("{prefix}{found}"),
+    };
+    let is_warning = found.is_warning() && !deny_warnings;
+    if is_warning { Diagnostic::warning(message) } else { Diagnostic::error(message) }
+        .with_code(found.rule().name())
+        .at(found.span())
+        .related(found.other_span(), "conflicts with this")
+}

@@ -1,0 +1,129 @@
+//! Errors and warnings that show their place in a text.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use dxil::Escaped;
+
+/// Showing a place takes a pass over the text, so diagnostics after this many give only a byte offset.
+const SNIPPETS: usize = 50;
+
+/// One error or warning. Spans are bytes of the text that it is later shown with.
+#[derive(Debug)]
+pub(crate) struct Diagnostic {
+    message: String,
+    is_warning: bool,
+    code: Option<&'static str>,
+    span: Option<Range<usize>>,
+    related: Option<(Range<usize>, String)>,
+}
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl fmt::Display) -> Self {
+        let message = message.to_string();
+        Self { message, is_warning: false, code: None, span: None, related: None }
+    }
+
+    pub(crate) fn warning(message: impl fmt::Display) -> Self {
+        Self { is_warning: true, ..Self::error(message) }
+    }
+
+    /// Names the rule that is broken.
+    pub(crate) fn with_code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
+    pub(crate) fn at(self, span: impl Into<Option<Range<usize>>>) -> Self {
+        Self { span: span.into(), ..self }
+    }
+
+    /// Underlines and labels a second place.
+    pub(crate) fn related(self, span: impl Into<Option<Range<usize>>>, label: &str) -> Self {
+        Self { related: span.into().map(|span| (span, label.to_owned())), ..self }
+    }
+
+    /// Prints this one error, in `text` from the file called `name`, and gives what to fail with.
+    pub(crate) fn fail(self, name: &str, text: &str) -> Reported {
+        print_line(&self.render(name, text));
+        Reported
+    }
+
+    fn render(&self, name: &str, text: &str) -> String {
+        let within = |span: &Range<usize>| {
+            text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end.max(span.start))
+        };
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let title = level.primary_title(&self.message);
+        let group = Group::with_title(match self.code {
+            Some(code) => title.id(code),
+            None => title,
+        });
+        let group = match &self.span {
+            None => group.element(Origin::path(name)),
+            Some(span) => {
+                let related = self.related.iter();
+                let related =
+                    related.map(|it| AnnotationKind::Context.span(within(&it.0)).label(&it.1));
+                let snippet = Snippet::source(text).path(name);
+                group.element(
+                    snippet
+                        .annotation(AnnotationKind::Primary.span(within(span)))
+                        .annotations(related),
+                )
+            }
+        };
+        // The renderer replaces only the control characters of ASCII.
+        let shown = Renderer::plain().render(&[group]);
+        Vec::from_iter(shown.lines().map(|line| Escaped(line).to_string())).join("\n")
+    }
+}
+
+/// Prints diagnostics about `text`, from the file called `name`, and fails if any is an error.
+pub(crate) fn report(
+    name: &str,
+    text: &str,
+    diagnostics: impl IntoIterator<Item = Diagnostic>,
+) -> Result<(), Reported> {
+    let mut outcome = Ok(());
+    for (index, mut diagnostic) in diagnostics.into_iter().enumerate() {
+        if let Some(span) = diagnostic.span.take_if(|_| index >= SNIPPETS) {
+            diagnostic.message += &format!(" (at byte {})", span.start);
+        }
+        print_line(&diagnostic.render(name, text));
+        if !diagnostic.is_warning {
+            outcome = Err(Reported);
+        }
+    }
+    outcome
+}
+
+/// Writes to standard error. If that is closed, the exit code is all that is left to say it.
+pub(crate) fn print_line(line: &str) {
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// A failure whose causes are on standard error already, so that `main` adds nothing.
+#[derive(Debug)]
+pub(crate) struct Reported;
+
+impl fmt::Display for Reported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the input has errors")
+    }
+}
+
+impl std::error::Error for Reported {}
+
+#[cfg(test)]
+mod tests {
+    use super::Diagnostic;
+
+    #[test]
+    fn a_diagnostic_names_its_line_and_column_and_escapes_controls() {
+        let shown = Diagnostic::error("bad").at(9..99).render("a.ll", "one\ntwo é\x1b\u{9b}");
+        assert!(shown.starts_with("error: bad\n --> a.ll:2:5\n"), "{shown}");
+        assert!(!shown.contains(['\x1b', '\u{9b}']), "{shown}");
+    }
+}

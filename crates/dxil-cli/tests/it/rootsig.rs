@@ -1,0 +1,126 @@
+//! `dxil rootsig`.
+
+use dxil::container::{Container, ContainerBuilder, PartKind};
+use serde_json::{Value, json};
+
+use crate::{fail, read, run, succeed, testdata};
+
+const COMPILE: [&str; 5] = ["rootsig", "compile", "-", "-o", "-"];
+
+fn compile(options: &[&str], input: &[u8]) -> Vec<u8> {
+    succeed(&[&COMPILE, options].concat(), input)
+}
+
+/// DXC 1.8 leaves its containers unsigned.
+fn signed(path: &str) -> Vec<u8> {
+    let mut bytes = read(path);
+    dxil::container::sign(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn a_file_gives_the_bytes_of_dxc_however_it_was_saved() {
+    let source = String::from_utf8(read("rootsig/engine.hlsl")).unwrap();
+    let windows = format!("\u{feff}{}", source.replace('\n', "\r\n"));
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect();
+    let files: [Vec<u8>; 5] = [
+        source.clone().into(),
+        windows.clone().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        [b"// \xA9 in Windows-1252\n", source.as_bytes()].concat(),
+    ];
+    for file in &files {
+        assert!(compile(&["--define", "RS"], file) == signed("rootsig/engine.dxil"));
+    }
+    assert!(fail(&COMPILE, &files[2][2..]).contains("UTF-16 with no byte order mark"));
+    assert!(fail(&COMPILE, b"#define RS \"\"").contains("looks like HLSL"));
+}
+
+#[test]
+fn a_dump_compiles_to_the_same_container() {
+    for (path, version) in
+        [("rootsig/engine.dxil", "1.1"), ("pitfalls/rootsig-version-1-0.dxil", "1.0")]
+    {
+        for form in [&[][..], &["--define", "RS"]] {
+            let text = succeed(&[&["rootsig", "dump", "-"], form].concat(), &read(path));
+            assert!(compile(&[form, &["--version", version]].concat(), &text) == signed(path));
+        }
+    }
+}
+
+#[test]
+fn dump_reads_shader_model_5_and_prints_json() {
+    let part = "CBV(b1, flags=DATA_STATIC), DescriptorTable(SRV(t2, numDescriptors=unbounded))";
+    let part = part.parse::<dxil::rootsig::RootSignature>().unwrap().to_rts0().unwrap();
+    let mut container = ContainerBuilder::new();
+    container.push(PartKind::SHEX, vec![0; 8]).push(PartKind::RTS0, part);
+    let dump = succeed(&["rootsig", "dump", "-", "--json"], &container.finish().unwrap());
+    let all = "SHADER_VISIBILITY_ALL";
+    let range = json!({"type": "SRV", "register": 2, "space": 0, "count": null, "offset": null, "flags": []});
+    let parameters = json!([
+        {"type": "CBV", "register": 1, "space": 0, "flags": ["DATA_STATIC"], "visibility": all},
+        {"type": "DescriptorTable", "ranges": [range], "visibility": all},
+    ]);
+    assert_eq!(
+        serde_json::from_slice::<Value>(&dump).unwrap(),
+        json!({"version": "1.1", "flags": [], "cost": 3, "parameters": parameters, "static_samplers": []})
+    );
+    let error = fail(&["rootsig", "dump", "-"], &read("corpus/cs-empty.dxil"));
+    assert!(error.contains("has no root signature"), "{error}");
+}
+
+#[test]
+fn every_error_shows_its_places() {
+    let error = fail(&COMPILE, b"CBV(b0),\nCBV(b0),\nStaticSampler(s0, maxAnisotropy=17)");
+    let expected = "\
+error[overlap]: CBV b0 overlaps b0
+ --> <stdin>:2:1
+  |
+1 | CBV(b0),
+  | ------- conflicts with this
+2 | CBV(b0),
+  | ^^^^^^^
+error[anisotropy]:";
+    assert!(error.starts_with(expected), "{error}");
+    assert_eq!(fail(&COMPILE, &b"CBV(b0),".repeat(200)).matches("error[overlap]").count(), 199);
+}
+
+#[test]
+fn warnings_pass_unless_denied() {
+    let text = b"RootConstants(num32BitConstants=65, b0)";
+    let output = run(&COMPILE, text);
+    assert!(output.status.success() && output.stderr.starts_with(b"warning[root-cost]"));
+    assert!(
+        fail(&[&COMPILE[..], &["--deny-warnings"]].concat(), text).starts_with("error[root-cost]")
+    );
+}
+
+#[test]
+fn a_container_is_converted_unless_flags_would_be_lost() {
+    let old = compile(&["--version", "1.0"], b"CBV(b0)");
+    assert!(compile(&["--version", "1.1"], &old) == compile(&[], b"CBV(b0, flags=DATA_VOLATILE)"));
+    let error = fail(&[&COMPILE[..], &["--version", "1.0"]].concat(), &read("rootsig/engine.dxil"));
+    assert!(error.contains("cannot convert <stdin> to version 1.0"), "{error}");
+}
+
+#[test]
+fn a_derived_signature_is_checked_and_attached() {
+    let shader = testdata("corpus/ps-textured.dxil");
+    let text = succeed(&["rootsig", "derive", &shader], b"");
+    let listing = String::from_utf8(succeed(&["rootsig", "check", "-", &shader], &text)).unwrap();
+    assert!(listing.contains("  SRV t0: parameter 0, table offset 0\n"), "{listing}");
+
+    let attach = ["rootsig", "attach", "-", &shader, "-o", "-"];
+    let attached = succeed(&attach, &text);
+    assert!(Container::parse(&attached).unwrap().part(PartKind::RTS0).is_some());
+    assert_eq!(succeed(&["rootsig", "dump", "-"], &attached), text);
+
+    for args in [&attach[..], &["rootsig", "check", "-", &shader]] {
+        let error = fail(args, b"SRV(t0)");
+        assert!(
+            error.contains("error[needs-table]") && error.contains("error[unbound]"),
+            "{error}"
+        );
+    }
+}
