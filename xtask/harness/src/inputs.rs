@@ -13,6 +13,7 @@ use crate::dxc::IsolatedDxc;
 pub struct Input {
     /// The path from the folder that was searched, with that folder's own name in front.
     pub name: String,
+    /// The file, or the source of a container that DXC built for this run.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
 }
@@ -77,16 +78,52 @@ impl Inputs {
         self.files("dxil")
     }
 
-    /// The containers that DXC validates: not those that are broken, or too new for it.
+    /// The containers that DXC validates. It refuses most of those that a later DXC made, so its
+    /// own builds of the HLSL sources are among them, under `hlsl/`.
     pub fn valid_containers(&self, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
-        let mut valid = Vec::new();
-        for container in self.containers()? {
-            match dxc.validate(&container.bytes) {
-                Ok(()) => valid.push(container),
-                Err(Failure::Refused(_) | Failure::Crashed(_)) => {}
-                Err(no_verdict) => return Err(no_verdict).context(container.name),
+        let mut containers = self.containers()?;
+        for source in self.files("hlsl")? {
+            containers.extend(builds(&source, dxc).context(source.name)?);
+        }
+        let (mut seen, mut valid) = (HashSet::new(), Vec::new());
+        for container in containers {
+            if seen.insert(container.bytes.clone())
+                && accepted(dxc.validate(&container.bytes))?.is_some()
+            {
+                valid.push(container);
             }
         }
         Ok(valid)
+    }
+}
+
+/// Compiles a source once for each line `// args: ...` or `// args[VARIANT]: ...` in it, leaving
+/// out what is too new for DXC.
+fn builds(source: &Input, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
+    let text = String::from_utf8_lossy(&source.bytes);
+    let file = source.path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = source.name.trim_end_matches(".hlsl");
+    let mut builds = Vec::new();
+    for (variant, args) in
+        text.lines().filter_map(|line| line.strip_prefix("// args")?.split_once(':'))
+    {
+        let name = match variant.trim_matches(['[', ']']) {
+            "" => format!("{stem}.dxil"),
+            variant => format!("{stem}.{variant}.dxil"),
+        };
+        let mut args = shlex::split(args).context("a quote in the arguments is not closed")?;
+        args.push(file.to_string());
+        if let Some(bytes) = accepted(dxc.compile(&text, &args))? {
+            builds.push(Input { name, path: source.path.clone(), bytes });
+        }
+    }
+    Ok(builds)
+}
+
+/// Tells DXC's "no" from a failure to get its verdict.
+fn accepted<T>(outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
+    match outcome {
+        Err(Failure::Refused(_) | Failure::Crashed(_)) => Ok(None),
+        other => other.map(Some),
     }
 }
