@@ -77,7 +77,10 @@ impl Child {
         let process = command.stdin(OwnedFd::from(theirs)).spawn();
         // Were we to keep the child's end open, its death would look like a hang.
         command.stdin(process::Stdio::null());
-        Ok(Running { process: process?, stream })
+        let process = process.map_err(|error| {
+            io::Error::new(error.kind(), format!("{}: {error}", command.get_program().display()))
+        })?;
+        Ok(Running { process, stream })
     }
 }
 

@@ -47,7 +47,7 @@ fn build(cache: &Path) -> Result<PathBuf> {
     lock.lock()?;
     // Whoever held the lock may have built it.
     if !program.exists() {
-        eprintln!("Building the runner. The first time, this takes about five CPU-minutes.");
+        eprintln!("Building the runner. The first time, this takes a few minutes.");
         let target = cache.join("runner-target");
         for verb in ["clean", "build"] {
             let status = Command::new(env!("CARGO"))

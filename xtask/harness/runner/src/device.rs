@@ -59,12 +59,13 @@ impl Gpu {
 }
 
 type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks<'_>>);
+type Cleanup = Box<dyn FnOnce(&Device)>;
 
 /// One job's command buffer. It destroys the job's objects when it goes.
 pub struct Scope {
     device: Rc<Device>,
     pub commands: vk::CommandBuffer,
-    cleanup: RefCell<Vec<Box<dyn FnOnce(&Device)>>>,
+    cleanup: RefCell<Vec<Cleanup>>,
 }
 
 impl Scope {
