@@ -5,6 +5,7 @@ use dxil_core::{FeatureFlags, ShaderKind, limits};
 use crate::bytes::Reader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::psv::PipelineState;
+use crate::rdat::RuntimeData;
 use crate::signature::Signature;
 use crate::{
     CompilerVersion, DebugName, Digest, DigestStatus, Part, PartKind, Program, ShaderHash,
@@ -169,6 +170,15 @@ impl<'a> Container<'a> {
         // With no stage to go by, the oldest layout is read without its stage's properties.
         let kind = self.program().map_or(ShaderKind::LIBRARY, |program| program.kind());
         self.parsed(PartKind::PSV0, |data| PipelineState::parse(data, kind))
+    }
+
+    /// The `RDAT` part, which only a library has.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
+    pub fn runtime_data(&self) -> Result<Option<RuntimeData>> {
+        self.parsed(PartKind::RDAT, RuntimeData::parse)
     }
 
     /// The `ISG1` part, or else `ISGN`.

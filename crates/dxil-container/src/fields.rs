@@ -61,6 +61,12 @@ pub(crate) struct Slot {
     width: u32,
 }
 
+impl Slot {
+    pub(crate) fn offset(self) -> usize {
+        self.offset
+    }
+}
+
 /// `width` bits, from bit `shift` of the byte at `offset`.
 pub(crate) const fn bits(offset: usize, shift: u32, width: u32) -> Slot {
     Slot { offset, shift, width }
@@ -104,19 +110,29 @@ impl Fields {
         *value = self.exchange(slot, *value);
     }
 
+    pub(crate) fn get<T: Word>(&self, slot: Slot) -> T {
+        T::from_word(self.window(slot) >> slot.shift & u32::MAX >> (32 - slot.width))
+    }
+
     /// Stores `value` if writing, and returns what the slot holds.
     pub(crate) fn exchange<T: Word>(&mut self, slot: Slot, value: T) -> T {
-        let window: &mut [u8; 4] =
-            self.bytes[slot.offset..].first_chunk_mut().expect("slots are within CAPACITY");
-        let old = u32::from_le_bytes(*window);
         let Some(what) = self.writing else {
-            return T::from_word(old >> slot.shift & u32::MAX >> (32 - slot.width));
+            return self.get(slot);
         };
         match fit_bits(value.to_word(), slot.width, what) {
-            Ok(word) => *window = (old | word << slot.shift).to_le_bytes(),
+            Ok(word) => {
+                let window = self.window(slot) | word << slot.shift;
+                self.bytes[slot.offset..][..4].copy_from_slice(&window.to_le_bytes());
+            }
             Err(error) => self.error = Some(error),
         }
         value
+    }
+
+    /// The four bytes that `slot` starts in.
+    fn window(&self, slot: Slot) -> u32 {
+        let bytes = self.bytes[slot.offset..].first_chunk().expect("slots are within CAPACITY");
+        u32::from_le_bytes(*bytes)
     }
 
     /// The first `size` bytes of what was written, unless a value did not fit its slot.

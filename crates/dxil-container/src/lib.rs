@@ -17,6 +17,21 @@
 //! ```
 //!
 //! [`Container`] borrows its input and copies nothing. This crate never decodes bitcode.
+//!
+//! A part's model has `parse` and `to_bytes`, and [`Container`] has a method that finds and parses it.
+//!
+//! | Part | Model |
+//! | --- | --- |
+//! | `DXIL`, `ILDB`, `STAT` | [`Program`] |
+//! | `SFI0` | [`dxil_core::FeatureFlags`], through [`Container::features`] and [`ContainerBuilder::set_features`] |
+//! | `ISG1`, `OSG1`, `PSG1`, and those of Shader Model 5 | [`signature::Signature`] |
+//! | `PSV0` | [`psv::PipelineState`] |
+//! | `RDAT` | [`rdat::RuntimeData`] |
+//! | `HASH` | [`ShaderHash`] |
+//! | `VERS` | [`CompilerVersion`] |
+//! | `ILDN` | [`DebugName`] |
+//! | `RTS0` | in the crate `dxil-rootsig` |
+//! | `PRIV` and any other | bytes: [`Part::data`] |
 
 #![forbid(unsafe_code)]
 
@@ -32,6 +47,7 @@ mod part;
 mod program;
 mod provenance;
 pub mod psv;
+pub mod rdat;
 pub mod signature;
 
 pub use builder::ContainerBuilder;

@@ -39,21 +39,22 @@ dxil_core::wire_enum! {
         V2 = 2 => "2",
         /// Validators 1.8 and 1.9: the entry point's name.
         V3 = 3 => "3",
-        /// Later validators: the size of groupshared memory.
+        /// Later validators, or none: the size of groupshared memory.
         V4 = 4 => "4",
     }
 }
 
 impl Version {
-    /// The layout that a validator demands. Version 0.0, which means no validation, gets the oldest.
+    /// The layout that DXC writes for a validator.
     pub fn for_validator(validator: ValidatorVersion) -> Self {
         let firsts = [1, 6, 8, 10].map(|minor| ValidatorVersion::new(1, minor));
-        Self(firsts.partition_point(|first| *first <= validator) as u32)
+        Self(firsts.partition_point(|&first| validator.at_least(first)) as u32)
     }
 }
 
 /// The `PSV0` part. What its [`version`](Self::version) or its stage has no room for is not written,
-/// and reads as zero or empty.
+/// and reads as zero or empty. So to compare a model that was built with one that was read, write and
+/// read it first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PipelineState {

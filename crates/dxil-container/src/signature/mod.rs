@@ -20,6 +20,7 @@ mod order;
 mod values;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use dxil_core::{SemanticKind, ValidatorVersion};
 
@@ -30,7 +31,42 @@ use crate::bytes::{Put, Reader, fit};
 use crate::error::{Error, ErrorKind, Result};
 
 const HEADER_SIZE: usize = 8;
-const ROW_SIZE: usize = 32;
+const ROW_WORDS: usize = 8;
+
+/// Which fields a row has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Layout {
+    /// Shader Model 4: no stream and no precision.
+    Plain,
+    /// Shader Model 5's geometry shaders: no precision.
+    Streams,
+    #[default]
+    Full,
+}
+
+impl Layout {
+    fn of(kind: PartKind) -> Result<Self> {
+        match kind {
+            PartKind::ISG1 | PartKind::OSG1 | PartKind::PSG1 => Ok(Self::Full),
+            PartKind::OSG5 => Ok(Self::Streams),
+            PartKind::ISGN | PartKind::OSGN | PartKind::PCSG => Ok(Self::Plain),
+            _ => Err(Error::new(ErrorKind::Unsupported, format!("{kind} is not a signature part"))),
+        }
+    }
+
+    /// The words of a full row that this layout has.
+    fn words(self) -> Range<usize> {
+        match self {
+            Self::Plain => 1..ROW_WORDS - 1,
+            Self::Streams => 0..ROW_WORDS - 1,
+            Self::Full => 0..ROW_WORDS,
+        }
+    }
+
+    fn row_size(self) -> usize {
+        4 * self.words().len()
+    }
+}
 
 /// One register's worth of a signature element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +90,38 @@ pub struct Row {
     pub min_precision: MinPrecision,
 }
 
+impl Row {
+    /// `name` is the offset of the semantic's name in the part.
+    fn to_words(self, name: u32) -> [u32; ROW_WORDS] {
+        [
+            self.stream,
+            name,
+            self.index,
+            self.system_value.raw(),
+            self.register_type.raw(),
+            self.register,
+            u32::from_le_bytes([self.mask, self.access_mask, 0, 0]),
+            self.min_precision.raw(),
+        ]
+    }
+
+    fn from_words(words: [u32; ROW_WORDS]) -> (Self, u32) {
+        let [stream, name, index, system_value, register_type, register, masks, precision] = words;
+        let [mask, access_mask, ..] = masks.to_le_bytes();
+        let row = Self {
+            stream,
+            index,
+            system_value: SystemValue::from_raw(system_value),
+            register_type: RegisterType::from_raw(register_type),
+            register,
+            mask,
+            access_mask,
+            min_precision: MinPrecision::from_raw(precision),
+        };
+        (row, name)
+    }
+}
+
 /// What [`Signature::new`] takes: a semantic and its rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Element<'a> {
@@ -73,6 +141,7 @@ impl<'a> Element<'a> {
 /// A signature part. Two are equal if they give the same bytes; compare [`rows`](Self::rows) for less.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Signature {
+    layout: Layout,
     rows: Vec<NamedRow>,
     /// The string table, with any padding and any names that no row uses.
     names: Vec<u8>,
@@ -93,7 +162,7 @@ impl Signature {
     ///
     /// If a name holds a NUL, or the part would pass 4 GiB.
     pub fn new(elements: &[Element<'_>], validator: ValidatorVersion) -> Result<Self> {
-        let compact = validator >= ValidatorVersion::V1_7;
+        let compact = validator.at_least(ValidatorVersion::V1_7);
         let mut signature = Self::default();
         let mut offsets = HashMap::new();
         for element in elements {
@@ -127,65 +196,36 @@ impl Signature {
     ///
     /// If `kind` is another, the part is cut short, or a name is outside the string table.
     pub fn parse(data: &[u8], kind: PartKind) -> Result<Self> {
-        let (size, has_stream, has_precision) = match kind {
-            PartKind::ISG1 | PartKind::OSG1 | PartKind::PSG1 => (ROW_SIZE, true, true),
-            PartKind::OSG5 => (28, true, false),
-            PartKind::ISGN | PartKind::OSGN | PartKind::PCSG => (24, false, false),
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    format!("{kind} is not a signature part"),
-                ));
-            }
-        };
+        let layout = Layout::of(kind)?;
         let part = Reader::new(data, "the part");
         let mut header = part;
         let count = header.size()?;
         let mut names = part.ahead(header.size()?)?;
-        let mut table = names.take(count.saturating_mul(size), "the table of rows")?;
+        let mut table = names.take(count.saturating_mul(layout.row_size()), "the table of rows")?;
         let mut budget = Budget::for_part(data);
         let mut rows = Vec::with_capacity(count);
         for _ in 0..count {
-            let stream = if has_stream { table.u32()? } else { 0 };
-            let Some(name_offset) = table.size()?.checked_sub(names.offset()) else {
-                return Err(table
-                    .error(ErrorKind::Malformed, "a semantic's name is outside the string table"));
-            };
-            let name_offset = name_offset as u32;
-            let (index, system_value, register_type) = (table.u32()?, table.u32()?, table.u32()?);
-            let (register, [mask, access_mask, _, _]) = (table.u32()?, table.array()?);
-            let row = Row {
-                stream,
-                index,
-                system_value: SystemValue::from_raw(system_value),
-                register_type: RegisterType::from_raw(register_type),
-                register,
-                mask,
-                access_mask,
-                min_precision: MinPrecision::from_raw(if has_precision {
-                    table.u32()?
-                } else {
-                    0
-                }),
+            let (place, mut words) = (table, [0; ROW_WORDS]);
+            for word in &mut words[layout.words()] {
+                *word = table.u32()?;
+            }
+            let (row, name) = Row::from_words(words);
+            let Some(name_offset) = name.checked_sub(names.offset() as u32) else {
+                let message = "a semantic's name is outside the string table";
+                return Err(place.error(ErrorKind::Malformed, message));
             };
             rows.push(NamedRow { name: budget.string(names, name_offset)?, name_offset, row });
         }
-        Ok(Self { rows, names: names.rest().to_vec() })
+        Ok(Self { layout, rows, names: names.rest().to_vec() })
     }
 
-    /// Writes the part, in the layout of `ISG1`, `OSG1` and `PSG1`.
+    /// Writes the part in the layout that it was read in, or else in that of `ISG1`, `OSG1` and `PSG1`.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Vec::with_capacity(self.names_start() + self.names.len());
         out.put_words(&[self.rows.len() as u32, HEADER_SIZE as u32]);
         for NamedRow { name_offset, row, .. } in &self.rows {
-            out.put_words(&[
-                row.stream,
-                (self.names_start() + *name_offset as usize) as u32,
-                row.index,
-            ]);
-            out.put_words(&[row.system_value.raw(), row.register_type.raw(), row.register]);
-            out.extend([row.mask, row.access_mask, 0, 0]);
-            out.put_words(&[row.min_precision.raw()]);
+            let name = self.names_start() as u32 + name_offset;
+            out.put_words(&row.to_words(name)[self.layout.words()]);
         }
         out.extend(&self.names);
         out
@@ -197,6 +237,6 @@ impl Signature {
     }
 
     fn names_start(&self) -> usize {
-        HEADER_SIZE + self.rows.len() * ROW_SIZE
+        HEADER_SIZE + self.rows.len() * self.layout.row_size()
     }
 }

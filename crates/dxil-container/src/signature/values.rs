@@ -100,7 +100,7 @@ impl RegisterType {
     /// The type that DXC gives a component. A boolean is unknown before validator 1.5.
     pub fn of(component: ComponentType, validator: ValidatorVersion) -> Self {
         match component {
-            ComponentType::I1 if validator >= ValidatorVersion::V1_5 => Self::UINT32,
+            ComponentType::I1 if validator.at_least(ValidatorVersion::V1_5) => Self::UINT32,
             ComponentType::U32 => Self::UINT32,
             ComponentType::I32 => Self::SINT32,
             ComponentType::F32 => Self::FLOAT32,

@@ -18,6 +18,7 @@ pub(crate) fn rewrite(container: &Container<'_>, part: Part<'_>) -> Result<Vec<u
             Ok(part.parse(|data| Signature::parse(data, part.kind()))?.to_bytes())
         }
         PartKind::PSV0 => container.pipeline_state()?.unwrap().to_bytes(),
+        PartKind::RDAT => container.runtime_data()?.unwrap().to_bytes(),
         PartKind::HASH => Ok(part.parse(ShaderHash::parse)?.to_bytes()),
         PartKind::VERS => part.parse(CompilerVersion::parse)?.to_bytes(),
         PartKind::ILDN => part.parse(DebugName::parse)?.to_bytes(),
@@ -110,7 +111,7 @@ fn signatures_of_shader_model_5_are_read() {
         let mut part: Vec<_> =
             [1, 8].iter().chain(row).flat_map(|word| word.to_le_bytes()).collect();
         part.extend(b"SV_Position\0\xAB\xAB");
-        let bytes = ContainerBuilder::new().set(kind, part).finish().unwrap();
+        let bytes = ContainerBuilder::new().set(kind, &part[..]).finish().unwrap();
         let signature = Container::parse(&bytes).unwrap().output_signature().unwrap().unwrap();
         let (name, row) = signature.rows().next().unwrap();
         assert_eq!(
@@ -121,6 +122,7 @@ fn signatures_of_shader_model_5_are_read() {
             (row.system_value, row.register_type),
             (SystemValue::POSITION, RegisterType::FLOAT32)
         );
+        assert_eq!(signature.to_bytes(), part);
     }
 }
 

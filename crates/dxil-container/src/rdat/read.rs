@@ -1,0 +1,291 @@
+//! Reading `RDAT`.
+
+use std::collections::{HashMap, HashSet};
+use std::mem;
+
+use dxil_core::{ShaderKind, StateObjectFlags};
+
+use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
+use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
+use super::{Function, Resource, RuntimeData, Subobject, SubobjectData, Version};
+use crate::budget::Budget;
+use crate::bytes::Reader;
+use crate::error::{Error, ErrorKind, Result};
+use crate::fields::{Fields, Slot};
+
+impl RuntimeData {
+    /// Reads the part. Tables, fields and node attributes that a later layout adds are skipped.
+    ///
+    /// # Errors
+    ///
+    /// If the part is cut short, a reference leads outside its table, a subobject is of an unknown
+    /// kind, or shared references expand it past [`dxil_core::limits::MAX_PART_EXPANSION`].
+    pub fn parse(data: &[u8]) -> Result<Self> {
+        let mut decoder = Decoder::new(data)?;
+        let resources = decoder.all(Table::Resources, Resource::default(), Resource::layout)?;
+        let blank = Function::new("", ShaderKind::LIBRARY);
+        let functions = decoder
+            .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
+        let blank = Subobject::new("", SubobjectData::StateObjectConfig(StateObjectFlags::empty()));
+        let subobjects = decoder.all(Table::Subobjects, blank, Subobject::layout)?;
+        let imports = imports(&functions, decoder.pool(Table::Strings).rest());
+        Ok(Self { resources, imports, functions, subobjects, ..Self::empty(decoder.version) })
+    }
+}
+
+/// What the functions depend on, in the order of the string table.
+fn imports(functions: &[Function], strings: &[u8]) -> Vec<String> {
+    let mut wanted: HashSet<&str> =
+        functions.iter().flat_map(|function| &function.dependencies).map(String::as_str).collect();
+    let strings = strings.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
+    strings.filter(|name| wanted.remove(name)).map(str::to_owned).collect()
+}
+
+/// The contents of each table, by its number.
+struct Directory<'a>(HashMap<u32, Reader<'a>>);
+
+impl<'a> Directory<'a> {
+    fn parse(part: Reader<'a>) -> Result<Self> {
+        let mut header = part;
+        let format = header.u32()?;
+        if format != FORMAT {
+            let message = format!("the runtime data has the unknown format {format:#x}");
+            return Err(part.error(ErrorKind::Unsupported, message));
+        }
+        let mut offsets = header.counted(4, "the list of tables")?;
+        let mut tables = HashMap::new();
+        while !offsets.rest().is_empty() {
+            let entry = offsets;
+            let mut table =
+                part.ahead(offsets.size()?).map_err(|error| error.at(entry.offset()))?;
+            tables.insert(table.u32()?, table.counted(1, "a table")?);
+        }
+        Ok(Self(tables))
+    }
+
+    fn has(&self, table: Table, version: Version) -> bool {
+        self.0.contains_key(&table.id(version))
+    }
+
+    /// A table that is left out has no records.
+    fn rows(&self, table: Table, version: Version) -> Result<Rows<'a>> {
+        let name = table.name();
+        let Some(mut contents) = self.0.get(&table.id(version)).copied() else {
+            return Ok(Rows { bytes: Reader::new(&[], name), size: 1 });
+        };
+        let (count, size) = match table.record_size(version) {
+            Some(least) => (contents.size()?, contents.record_size(least)?),
+            None => (contents.rest().len(), 1),
+        };
+        Ok(Rows { bytes: contents.take(count.saturating_mul(size), name)?, size })
+    }
+
+    /// The part states no version, but its functions give it away.
+    fn version(&self) -> Result<Version> {
+        let functions = self.rows(Table::Functions, Version::V1)?;
+        if functions.count() > 0 && Some(functions.size) < Table::Functions.record_size(Version::V2)
+        {
+            return Ok(Version::V1);
+        }
+        let stages = functions.bytes.rest().chunks(functions.size).filter_map(|record| {
+            let fields = Fields::reading(record);
+            Table::of_stage(fields.get(FUNCTION_KIND))
+                .filter(|_| fields.get::<u32>(FUNCTION_DETAILS) != NULL)
+        });
+        // The last table in use has the highest number, so only one numbering finds it.
+        Ok(match stages.max() {
+            None => Version::V2,
+            Some(last) if self.has(last, Version::V4) => Version::V4,
+            Some(_) => Version::V3,
+        })
+    }
+}
+
+/// The records of a table, or the bytes of a pool.
+#[derive(Clone, Copy)]
+struct Rows<'a> {
+    bytes: Reader<'a>,
+    size: usize,
+}
+
+impl Rows<'_> {
+    fn count(&self) -> usize {
+        self.bytes.rest().len() / self.size
+    }
+}
+
+struct Decoder<'a> {
+    version: Version,
+    /// In the order of [`Table::ALL`].
+    tables: Vec<Rows<'a>>,
+    budget: Budget,
+    /// The current record, and where it is.
+    fields: Fields,
+    place: Reader<'a>,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(data: &'a [u8]) -> Result<Self> {
+        let place = Reader::new(data, "the part");
+        let directory = Directory::parse(place)?;
+        let version = directory.version()?;
+        let tables = Table::ALL
+            .iter()
+            .take_while(|&&table| table < Table::Elements || version >= Version::V3)
+            .map(|&table| directory.rows(table, version))
+            .collect::<Result<_>>()?;
+        let (budget, fields) = (Budget::for_part(data), Fields::reading(&[]));
+        Ok(Self { version, tables, budget, fields, place })
+    }
+
+    fn pool(&self, table: Table) -> Reader<'a> {
+        self.tables[table as usize].bytes
+    }
+
+    /// Checks that `index`, which the current record's `slot` led to, is within `table`.
+    fn follow(&self, slot: Slot, table: Table, index: usize) -> Result<usize> {
+        if index < self.tables[table as usize].count() {
+            Ok(index)
+        } else {
+            Err(self.invalid(slot, format!("a reference leads outside {}", table.name())))
+        }
+    }
+
+    /// Runs `layout` with a record of `table` as the current one.
+    fn enter<T>(
+        &mut self,
+        table: Table,
+        index: usize,
+        model: &mut T,
+        layout: impl FnOnce(&mut T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let Rows { bytes, size } = self.tables[table as usize];
+        let record = bytes.ahead(index * size)?.take(size, "a record")?;
+        self.budget.spend(size_of::<T>(), &record)?;
+        let outer_fields = mem::replace(&mut self.fields, Fields::reading(record.rest()));
+        let outer_place = mem::replace(&mut self.place, record);
+        layout(model, self)?;
+        (self.fields, self.place) = (outer_fields, outer_place);
+        Ok(())
+    }
+
+    fn all<T: Clone>(
+        &mut self,
+        table: Table,
+        blank: T,
+        layout: impl Fn(&mut T, &mut Self) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        let mut models = vec![blank; self.tables[table as usize].count()];
+        for (index, model) in models.iter_mut().enumerate() {
+            self.enter(table, index, model, &layout)?;
+        }
+        Ok(models)
+    }
+
+    fn array(&mut self, slot: Slot) -> Result<Vec<u32>> {
+        let offset = match self.fields.get(slot) {
+            NULL => return Ok(Vec::new()),
+            words => self.follow(slot, Table::Arrays, (words as usize).saturating_mul(4))?,
+        };
+        let mut array = self.pool(Table::Arrays).ahead(offset)?;
+        let count = array.size()?;
+        let words = array.words(count, "an array")?;
+        self.budget.spend(size_of_val(&words[..]), &self.place)?;
+        Ok(words)
+    }
+
+    fn string_at(&mut self, slot: Slot, offset: u32) -> Result<String> {
+        self.follow(slot, Table::Strings, offset as usize)?;
+        self.budget.string(self.pool(Table::Strings), offset)
+    }
+}
+
+impl Codec for Decoder<'_> {
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn fields(&mut self) -> &mut Fields {
+        &mut self.fields
+    }
+
+    fn invalid(&self, slot: Slot, message: String) -> Error {
+        Error::new(ErrorKind::Malformed, message).at(self.place.offset() + slot.offset())
+    }
+
+    fn string(&mut self, slot: Slot, string: &mut String) -> Result<()> {
+        *string = self.string_at(slot, self.fields.get(slot))?;
+        Ok(())
+    }
+
+    fn strings(&mut self, slot: Slot, _: Empty, strings: &mut Vec<String>) -> Result<()> {
+        for offset in self.array(slot)? {
+            strings.push(self.string_at(slot, offset)?);
+        }
+        Ok(())
+    }
+
+    fn words(&mut self, slot: Slot, _: Empty, words: &mut Vec<u32>) -> Result<()> {
+        *words = self.array(slot)?;
+        Ok(())
+    }
+
+    fn bytes(&mut self, offset: Slot, size: Slot, bytes: &mut Vec<u8>) -> Result<()> {
+        let size = self.fields.get::<u32>(size) as usize;
+        if size > 0 {
+            let start =
+                self.follow(offset, Table::Bytes, self.fields.get::<u32>(offset) as usize)?;
+            let found = self.pool(Table::Bytes).ahead(start)?.take(size, "a root signature")?;
+            self.budget.spend(size, &self.place)?;
+            *bytes = found.rest().to_vec();
+        }
+        Ok(())
+    }
+
+    fn record<T: Default>(
+        &mut self,
+        slot: Slot,
+        table: Table,
+        record: &mut Option<T>,
+        layout: impl FnOnce(&mut T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        match self.fields.get(slot) {
+            NULL => Ok(()),
+            index => {
+                let index = self.follow(slot, table, index as usize)?;
+                self.enter(table, index, record.insert(T::default()), layout)
+            }
+        }
+    }
+
+    fn records<T: Default>(
+        &mut self,
+        slot: Slot,
+        table: Table,
+        records: &mut Vec<T>,
+        layout: impl Fn(&mut T, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        for index in self.array(slot)? {
+            let index = self.follow(slot, table, index as usize)?;
+            self.enter(table, index, records.push_mut(T::default()), &layout)?;
+        }
+        Ok(())
+    }
+
+    fn attributes(
+        &mut self,
+        slot: Slot,
+        table: Table,
+        mut attributes: &mut [(u32, Attribute<'_>)],
+    ) -> Result<()> {
+        for index in self.array(slot)? {
+            let index = self.follow(slot, table, index as usize)?;
+            self.enter(table, index, &mut attributes, |attributes, c| {
+                let kind: u32 = c.fields.get(ATTRIBUTE_KIND);
+                let known = attributes.iter_mut().find(|(known, _)| *known == kind);
+                known.map_or(Ok(()), |(_, attribute)| attribute.layout(c))
+            })?;
+        }
+        Ok(())
+    }
+}
