@@ -56,6 +56,15 @@ fn unknown_parts_survive_edits_and_private_data_stays_last() {
 }
 
 #[test]
+fn unaligned_parts_are_read_where_they_are() {
+    let bytes = read("pitfalls/parts-unaligned");
+    let container = Container::parse(&bytes).unwrap();
+    assert_eq!(container.part(PartKind::ISG1).unwrap().data().len(), 123);
+    assert_ne!(container.part(PartKind::DXIL).unwrap().offset() % 4, 0);
+    assert!(container.program().unwrap().bitcode().starts_with(b"BC\xC0\xDE"));
+}
+
+#[test]
 fn every_digest_status_is_told_apart() {
     let mut bytes = read("corpus/cs-empty");
     let status = |bytes: &[u8]| Container::parse(bytes).unwrap().digest_status();

@@ -1,7 +1,10 @@
 //! Tests of the public API against containers that DXC and Mesa made.
 
 mod container;
+mod damage;
 mod parts;
+mod rdat;
+mod remake;
 
 use std::{fs, path::PathBuf};
 

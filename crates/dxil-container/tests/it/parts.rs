@@ -1,35 +1,12 @@
 //! Each part's model: it holds what the source says, and gives the producer's bytes back.
 
 use dxil_container::psv::{PipelineState, ResourceType, Version};
-use dxil_container::signature::{RegisterType, Signature, SystemValue};
-use dxil_container::{
-    CompilerVersion, Container, ContainerBuilder, DebugName, Error, ErrorKind, Part, PartKind,
-    Program, ShaderHash,
-};
+use dxil_container::signature::{RegisterType, SystemValue};
+use dxil_container::{Container, ContainerBuilder, DebugName, ErrorKind, PartKind};
 use dxil_core::{FeatureFlags, ShaderKind, ValidatorVersion};
 
+use crate::remake::{lay_out, rewrite};
 use crate::{containers, read};
-
-/// Parses a part and writes it again. A part with no model is copied.
-pub(crate) fn rewrite(container: &Container<'_>, part: Part<'_>) -> Result<Vec<u8>, Error> {
-    match part.kind() {
-        PartKind::DXIL | PartKind::ILDB | PartKind::STAT => part.parse(Program::parse)?.to_bytes(),
-        PartKind::ISG1 | PartKind::OSG1 | PartKind::PSG1 => {
-            Ok(part.parse(|data| Signature::parse(data, part.kind()))?.to_bytes())
-        }
-        PartKind::PSV0 => container.pipeline_state()?.unwrap().to_bytes(),
-        PartKind::RDAT => container.runtime_data()?.unwrap().to_bytes(),
-        PartKind::HASH => Ok(part.parse(ShaderHash::parse)?.to_bytes()),
-        PartKind::VERS => part.parse(CompilerVersion::parse)?.to_bytes(),
-        PartKind::ILDN => part.parse(DebugName::parse)?.to_bytes(),
-        PartKind::SFI0 => Ok(ContainerBuilder::new()
-            .set_features(container.features()?.unwrap())
-            .get(PartKind::SFI0)
-            .unwrap()
-            .to_vec()),
-        _ => Ok(part.data().to_vec()),
-    }
-}
 
 fn pipeline_state(name: &str) -> PipelineState {
     Container::parse(&read(name)).unwrap().pipeline_state().unwrap().unwrap()
@@ -37,10 +14,32 @@ fn pipeline_state(name: &str) -> PipelineState {
 
 #[test]
 fn every_part_is_written_as_it_was_read() {
-    for (name, bytes) in ["corpus", "mesa", "pitfalls"].into_iter().flat_map(containers) {
+    for (name, bytes) in ["corpus", "mesa", "parts", "pitfalls"].into_iter().flat_map(containers) {
         let container = Container::parse(&bytes).unwrap();
         for part in container.parts() {
             assert!(rewrite(&container, part).unwrap() == part.data(), "{name}: {}", part.kind());
+        }
+    }
+}
+
+#[test]
+fn signatures_are_laid_out_as_dxc_does_for_each_validator() {
+    for (name, bytes) in ["corpus", "parts"].into_iter().flat_map(containers) {
+        let container = Container::parse(&bytes).unwrap();
+        let state = container.pipeline_state().unwrap();
+        let Some(state) = state.filter(|state| state.version > Version::V0) else { continue };
+        let validator = match name.split_once(".val1") {
+            Some((_, minor)) => ValidatorVersion::new(1, minor.parse().unwrap()),
+            None if name.ends_with(".unbound") => ValidatorVersion::UNBOUND,
+            None => ValidatorVersion::V1_9,
+        };
+        for (signature, elements) in [
+            (container.input_signature(), state.inputs),
+            (container.output_signature(), state.outputs),
+            (container.patch_or_primitive_signature(), state.patch_or_primitive),
+        ] {
+            let signature = signature.unwrap().unwrap_or_default();
+            assert_eq!(lay_out(&signature, &elements, validator), signature, "{name}");
         }
     }
 }
