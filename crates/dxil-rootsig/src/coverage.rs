@@ -183,9 +183,10 @@ impl Visible {
 /// Gives the verdict of Microsoft's validator on an `RTS0` part, alone or beside a shader.
 ///
 /// That validator differs from [`RootSignature::validate`] and [`RootSignature::check`]. It refuses
-/// version 1.2, the filters that have no keyword, and an empty table near the part's end. It accepts
-/// unknown border colours, unknown comparisons that the filter does not use, root flag 0x80000000,
-/// volatile descriptors that keep their bounds checks, and a local signature on any stage.
+/// version 1.2, the filters that have no keyword, an empty list whose offset is out of bounds, and an
+/// empty table near the part's end. It accepts unknown border colours, unknown comparisons that the
+/// filter does not use, root flag 0x80000000, volatile descriptors that keep their bounds checks, and
+/// a local signature on any stage.
 ///
 /// # Errors
 ///

@@ -142,7 +142,7 @@ type Words<'a> = &'a [[u8; WORD]];
 
 /// Reads the structure and keeps unknown values.
 ///
-/// With `as_dxc`, an empty table needs room for one range at its offset, as Microsoft's reader demands.
+/// With `as_dxc`, the offsets of empty lists count too, and an empty table needs room for one range.
 pub(crate) fn read(part: &[u8], as_dxc: bool) -> Result<RootSignature, Error> {
     let header = words(records(part, 0, 1, HEADER_WORDS, "the header")?);
     let [version, parameter_count, parameters, sampler_count, samplers, flags] = header;
@@ -152,6 +152,10 @@ pub(crate) fn read(part: &[u8], as_dxc: bool) -> Result<RootSignature, Error> {
     }
     let mut reader = Reader { part, layout: Layout::of(version), unclaimed: part.len(), as_dxc };
     let sampler_layout = reader.layout.sampler;
+    if as_dxc && parameters.max(samplers) as usize > part.len() {
+        let message = "the offset of the parameters or of the samplers is past the RTS0 part's end";
+        return Err(Error::spanning(Rule::Malformed, 0..HEADER_WORDS * WORD, message));
+    }
     let headers = records(part, parameters, parameter_count, PARAMETER_WORDS, "the parameters")?;
     let samplers = records(part, samplers, sampler_count, sampler_layout.len(), "the samplers")?;
 

@@ -71,6 +71,18 @@ fn dump_reads_shader_model_5_and_prints_json() {
 }
 
 #[test]
+fn dump_declares_the_subobjects_of_a_library() {
+    let text = succeed(&["rootsig", "dump", "-"], &read("corpus/lib-subobjects.dxil"));
+    let expected = r#"GlobalRootSignature sharedLayout = {
+    "DescriptorTable(UAV(u0)), "
+    "SRV(t0)"
+};
+LocalRootSignature perObject = {
+"#;
+    assert!(text.starts_with(expected.as_bytes()), "{}", text.escape_ascii());
+}
+
+#[test]
 fn every_error_shows_its_places() {
     let error = fail(&COMPILE, b"CBV(b0),\nCBV(b0),\nStaticSampler(s0, maxAnisotropy=17)");
     let expected = "\

@@ -87,6 +87,10 @@ fn the_validator_of_dxc_has_its_own_verdict() {
     assert_eq!(RootSignature::from_rts0(&part).unwrap().validate()[0].rule(), Rule::RangeFlags);
     assert_eq!(verify_part(&part, None), Ok(()));
 
+    let stray_offset = part_of(&[2, 0, 24, 0, 1024, 0]);
+    assert!(RootSignature::from_rts0(&stray_offset).is_ok());
+    assert_eq!(verify_part(&stray_offset, None).unwrap_err().kind(), Rule::Malformed);
+
     let version_1_2 = part_of(&[3, 0, 24, 0, 24, 0]);
     assert!(RootSignature::from_rts0(&version_1_2).is_ok());
     assert_eq!(verify_part(&version_1_2, None).unwrap_err().kind(), Rule::UnknownValue);

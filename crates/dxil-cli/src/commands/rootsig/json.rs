@@ -4,6 +4,8 @@ use dxil::ResourceClass;
 use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
 use serde_json::{Value, json};
 
+use super::source::Subobject;
+
 /// The names of a flag set's flags.
 macro_rules! names {
     ($flags:expr) => {
@@ -19,6 +21,11 @@ pub(super) fn signature(signature: &RootSignature) -> Value {
         "parameters": Vec::from_iter(signature.parameters().map(parameter)),
         "static_samplers": Vec::from_iter(signature.static_samplers().map(sampler)),
     })
+}
+
+pub(super) fn subobjects(subobjects: &[Subobject]) -> Value {
+    let one = |it: &Subobject| json!({"type": it.keyword, "name": it.name, "signature": signature(&it.signature)});
+    json!({ "subobjects": Vec::from_iter(subobjects.iter().map(one)) })
 }
 
 fn parameter(parameter: &Element) -> Value {

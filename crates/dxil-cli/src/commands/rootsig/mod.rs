@@ -73,6 +73,8 @@ impl Compile {
 }
 
 /// Print the root signature in a container of any shader model
+///
+/// For a library, print the root signatures among its subobjects, as HLSL declares them.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -89,7 +91,13 @@ struct Dump {
 impl Dump {
     fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
-        self.output.write(&input.name, &source::stored_in(&input)?)
+        let subobjects =
+            source::subobjects(&input.container()?).with_context(|| input.name.clone())?;
+        if subobjects.is_empty() {
+            self.output.write(&input.name, &source::stored_in(&input)?)
+        } else {
+            self.output.write_subobjects(&input.name, &subobjects)
+        }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use dxil::Escaped;
 use dxil::rootsig::{RootSignature, Version};
 
 use super::json;
+use super::source::Subobject;
 use crate::diagnostic::{Diagnostic, print_line, report};
 use crate::io::write;
 
@@ -28,22 +30,46 @@ impl Output {
         if self.json {
             return write(&self.output, format!("{:#}\n", json::signature(signature)));
         }
-        if let Err(error) = signature.to_text() {
-            report(name, "", error.diagnostics().iter().map(Diagnostic::warning))?;
-        }
-        let version = signature.version();
-        if version != Version::V1_1 {
-            print_line(&format!(
-                "note: text has no version; compile this with --version {version}"
-            ));
-        }
-        let text = format!("{signature:#}");
+        warn_of_losses(name, signature)?;
         let text = match &self.define {
-            Some(name) => {
-                format!("#define {name} \\\n    \"{}\"\n", text.replace('\n', " \" \\\n    \""))
-            }
-            None => text + "\n",
+            Some(name) => format!("#define {name} \\\n{}\n", literals(signature, " \\\n")),
+            None => format!("{signature:#}\n"),
         };
         write(&self.output, text)
     }
+
+    pub(super) fn write_subobjects(&self, file: &str, subobjects: &[Subobject]) -> Result<()> {
+        ensure!(
+            self.define.is_none(),
+            "{file} names its root signatures, so --define does not apply"
+        );
+        if self.json {
+            return write(&self.output, format!("{:#}\n", json::subobjects(subobjects)));
+        }
+        let mut text = String::new();
+        for Subobject { keyword, name, signature } in subobjects {
+            warn_of_losses(file, signature)?;
+            text +=
+                &format!("{keyword} {} = {{\n{}\n}};\n", Escaped(name), literals(signature, "\n"));
+        }
+        write(&self.output, text)
+    }
+}
+
+/// Says what the text of `signature` leaves out.
+fn warn_of_losses(name: &str, signature: &RootSignature) -> Result<()> {
+    if let Err(error) = signature.to_text() {
+        report(name, "", error.diagnostics().iter().map(Diagnostic::warning))?;
+    }
+    let version = signature.version();
+    if version != Version::V1_1 {
+        print_line(&format!("note: text has no version; compile this with --version {version}"));
+    }
+    Ok(())
+}
+
+/// One indented string literal for each element.
+fn literals(signature: &RootSignature, line_end: &str) -> String {
+    let text = format!("{signature:#}");
+    format!("    \"{}\"", text.replace('\n', &format!(" \"{line_end}    \"")))
 }

@@ -3,6 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use dxil::Escaped;
+use dxil::container::Container;
+use dxil::container::rdat::SubobjectData;
 use dxil::rootsig::{self, Coverage, Parsed, RootSignature, ShaderBindings, Version};
 
 use crate::diagnostic::{Diagnostic, Reported, report};
@@ -89,6 +92,30 @@ pub(super) fn stored_in(input: &Input) -> Result<RootSignature> {
     RootSignature::from_container(&input.container()?)
         .with_context(|| input.name.clone())?
         .with_context(|| format!("{} has no root signature (no RTS0 part)", input.name))
+}
+
+/// A root signature that a library exports.
+pub(super) struct Subobject {
+    /// Its type in HLSL.
+    pub(super) keyword: &'static str,
+    pub(super) name: String,
+    pub(super) signature: RootSignature,
+}
+
+pub(super) fn subobjects(container: &Container<'_>) -> Result<Vec<Subobject>> {
+    let mut found = Vec::new();
+    for subobject in container.runtime_data()?.into_iter().flat_map(|data| data.subobjects) {
+        let (keyword, part) = match subobject.data {
+            SubobjectData::GlobalRootSignature(part) => ("GlobalRootSignature", part),
+            SubobjectData::LocalRootSignature(part) => ("LocalRootSignature", part),
+            _ => continue,
+        };
+        let name = subobject.name;
+        let signature = RootSignature::from_rts0(&part)
+            .with_context(|| format!("subobject {}", Escaped(&name)))?;
+        found.push(Subobject { keyword, name, signature });
+    }
+    Ok(found)
 }
 
 fn shown(found: &rootsig::Diagnostic, prefix: &str, deny_warnings: bool) -> Diagnostic {

@@ -1,9 +1,11 @@
 //! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
 
+mod rootsig;
 mod sign;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
+    ("rootsig", rootsig::run),
     ("sign", sign::run),
 ];
 

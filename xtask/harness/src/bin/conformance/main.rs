@@ -1,6 +1,8 @@
 //! The checks that `cargo xtask conformance` runs. Each is a module with a `run` function.
 
 mod dxc;
+mod rootsig_shaders;
+mod rootsig_text;
 mod runner_compute;
 mod runner_draw;
 mod sign;
@@ -8,6 +10,8 @@ mod sign;
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("dxc", dxc::run),
+    ("rootsig-shaders", rootsig_shaders::run),
+    ("rootsig-text", rootsig_text::run),
     ("runner-compute", runner_compute::run),
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
