@@ -221,7 +221,14 @@ impl<'a> Collector<'a> {
 
     fn evaluate(&self, test: &Test<'_>, span: Range<usize>) -> Truth {
         let known = match *test {
-            Test::Constant(value) => Some(value),
+            Test::Else => Some(true),
+            Test::NonZero { word, expected } => {
+                let number = match self.macros.get(word) {
+                    Some(Macro::Plain(body)) if body.len() == 1 => body[0].text,
+                    _ => word,
+                };
+                number.parse::<u64>().ok().map(|number| (number != 0) == expected)
+            }
             Test::Defined { name, expected } => match self.macros.get(name) {
                 Some(Macro::Plain(_) | Macro::WithArguments) => Some(expected),
                 Some(Macro::Removed) => Some(!expected),
@@ -238,8 +245,16 @@ impl<'a> Collector<'a> {
 
 /// The conditions that need no arithmetic.
 enum Test<'a> {
-    Constant(bool),
-    Defined { name: &'a str, expected: bool },
+    Else,
+    /// A number, or a macro that is one.
+    NonZero {
+        word: &'a str,
+        expected: bool,
+    },
+    Defined {
+        name: &'a str,
+        expected: bool,
+    },
     Other,
 }
 
@@ -247,8 +262,9 @@ impl<'a> Test<'a> {
     fn of(directive: &str, operands: &[Token<'a>]) -> Self {
         let words: Vec<_> = operands.iter().map(|token| token.text).collect();
         match (directive, &words[..]) {
-            ("else", _) | ("if" | "elif", ["1"]) => Self::Constant(true),
-            ("if" | "elif", ["0"]) => Self::Constant(false),
+            ("else", _) => Self::Else,
+            ("if" | "elif", [word]) => Self::NonZero { word, expected: true },
+            ("if" | "elif", ["!", word]) => Self::NonZero { word, expected: false },
             ("ifdef", [name]) | (_, ["defined", name] | ["defined", "(", name, ")"]) => {
                 Self::Defined { name, expected: true }
             }

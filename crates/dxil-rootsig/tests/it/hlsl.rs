@@ -26,6 +26,7 @@ fn the_definition_in_force_at_the_end_counts() {
         "#define RS \"SRV(t0)\"\n#undef RS\n#define RS \"CBV(b1)\"",
         "#if 0\n#define RS \"SRV(t0)\"\n#else\n#define RS \"CBV(b1)\"\n#endif",
         "#define RS \"CBV(b1)\"\n/*\n#define RS \"SRV(t0)\"\n*/",
+        "#define A 0\n#define B 2\n#if A\n#elif !B\n#elif B\n#define RS \"CBV(b1)\"\n#endif",
         "#define A\n#ifdef A\n#define RS \"CBV(b1)\"\n#endif",
         "#define RS \"CBV(b\" SLOT \")\"\n#define SLOT 1",
         "#if FAST\n#define OTHER 1\n#endif\n#define RS \"CBV(b1)\"",

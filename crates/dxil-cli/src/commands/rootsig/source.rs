@@ -8,7 +8,7 @@ use dxil::container::Container;
 use dxil::container::rdat::SubobjectData;
 use dxil::rootsig::{self, Coverage, Parsed, RootSignature, ShaderBindings, Version};
 
-use crate::diagnostic::{Diagnostic, Reported, report};
+use crate::diagnostic::{Diagnostic, Reported, print_line, report};
 use crate::io::Input;
 
 #[derive(Debug, clap::Args)]
@@ -46,6 +46,9 @@ impl Source {
         } else {
             // A signature is ASCII, so a comment in another code page does no harm.
             let text = input.lossy_text()?.into_owned();
+            if text.is_empty() {
+                print_line(&format!("note: {} is empty", input.name));
+            }
             let version = options.version.unwrap_or(Version::V1_1);
             let parsed = match &options.define {
                 Some(name) => Parsed::from_hlsl(&text, name, version),
