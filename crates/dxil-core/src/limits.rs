@@ -21,3 +21,16 @@ pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// How deep types, constants and inline metadata may nest.
+pub const MAX_NESTING: u32 = 128;
+
+/// The most parts in a type when it is spelled out. A named struct is one part.
+pub const MAX_TYPE_SIZE: u32 = 1 << 16;
+
+/// The most parts in a constant when it is spelled out.
+pub const MAX_CONSTANT_SIZE: u32 = 1 << 24;
+
+/// The most types, constants, globals or metadata nodes in a module, and the most instructions or blocks
+/// in a function.
+pub const MAX_ENTITIES: usize = 1 << 24;

@@ -14,5 +14,6 @@
 
 pub use dxil_container as container;
 pub use dxil_core::*;
+pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_rootsig as rootsig;

@@ -1,0 +1,10 @@
+//! Facts about one function, computed on demand. Each is a snapshot that an edit makes stale.
+
+mod cfg;
+mod dominators;
+pub(crate) mod groups;
+mod uses;
+
+pub use cfg::Cfg;
+pub use dominators::{DominatorTree, Frontiers};
+pub use uses::Uses;

@@ -1,0 +1,89 @@
+//! The metadata on instructions and on the function: source locations and attachments.
+
+use smallvec::SmallVec;
+
+use super::Body;
+use crate::{AttachmentKind, HandleMap, Inst, Metadata};
+
+type List = SmallVec<[(AttachmentKind, Metadata); 2]>;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Attachments {
+    function: List,
+    /// Few instructions have any, so each has only a position in `lists`.
+    positions: HandleMap<Inst, Option<u32>>,
+    lists: Vec<List>,
+}
+
+fn set(list: &mut List, kind: AttachmentKind, node: Option<Metadata>) {
+    list.retain(|entry| entry.0 != kind);
+    list.extend(node.map(|node| (kind, node)));
+}
+
+/// Metadata.
+impl Body {
+    /// An instruction's `!dbg`, a `DILocation`.
+    #[inline]
+    pub fn location(&self, inst: Inst) -> Option<Metadata> {
+        self.data(inst).location
+    }
+
+    /// Sets or clears an instruction's `!dbg`.
+    #[inline]
+    pub fn set_location(&mut self, inst: Inst, location: Option<Metadata>) {
+        self.data_mut(inst).location = location;
+    }
+
+    /// The nodes attached to an instruction, apart from its location.
+    #[inline]
+    pub fn attachments(&self, inst: Inst) -> &[(AttachmentKind, Metadata)] {
+        self.attachments.positions[inst]
+            .map_or(&[], |position| &self.attachments.lists[position as usize])
+    }
+
+    /// The node of one kind that is attached to an instruction.
+    pub fn attachment(&self, inst: Inst, kind: AttachmentKind) -> Option<Metadata> {
+        self.attachments(inst).iter().find(|entry| entry.0 == kind).map(|entry| entry.1)
+    }
+
+    /// Attaches a node to an instruction, or with `None` takes it off.
+    pub fn set_attachment(
+        &mut self,
+        inst: Inst,
+        kind: AttachmentKind,
+        node: impl Into<Option<Metadata>>,
+    ) {
+        let (node, Attachments { positions, lists, .. }) = (node.into(), &mut self.attachments);
+        if node.is_some() && positions[inst].is_none() {
+            positions[inst] = Some(lists.len() as u32);
+            lists.push(List::new());
+        }
+        if let Some(position) = positions[inst] {
+            set(&mut lists[position as usize], kind, node);
+        }
+    }
+
+    /// The nodes attached to the function itself.
+    pub fn function_attachments(&self) -> &[(AttachmentKind, Metadata)] {
+        &self.attachments.function
+    }
+
+    /// Attaches a node to the function itself, or with `None` takes it off.
+    pub fn set_function_attachment(
+        &mut self,
+        kind: AttachmentKind,
+        node: impl Into<Option<Metadata>>,
+    ) {
+        set(&mut self.attachments.function, kind, node.into());
+    }
+
+    /// Passes every location and attachment through `map`, which drops one by giving `None`.
+    pub(crate) fn map_annotations(&mut self, mut map: impl FnMut(Metadata) -> Option<Metadata>) {
+        for data in &mut self.insts {
+            data.location = data.location.and_then(&mut map);
+        }
+        for list in self.attachments.lists.iter_mut().chain([&mut self.attachments.function]) {
+            list.retain(|entry| map(entry.1).inspect(|&node| entry.1 = node).is_some());
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Changing what instructions refer to.
+
+use hashbrown::HashMap;
+
+use super::{Body, NewInst, phi_capacity};
+use crate::inst::Operation;
+use crate::{Block, Context, Inst, MathFlags, Value, ValueKind};
+
+/// Rewiring.
+impl Body {
+    /// An instruction's [`operands`](Self::operands), to edit.
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Value] {
+        let range = self.data(inst).values();
+        &mut self.value_pool[range]
+    }
+
+    /// An instruction's [`block_operands`](Self::block_operands), to edit.
+    #[inline]
+    pub fn block_operands_mut(&mut self, inst: Inst) -> &mut [Block] {
+        let range = self.data(inst).blocks();
+        &mut self.block_pool[range]
+    }
+
+    /// Sets those of `flags` that apply to an instruction, and clears its others.
+    pub fn set_math_flags(&mut self, inst: Inst, flags: MathFlags) {
+        let op = &mut self.data_mut(inst).op;
+        *op = op.with_flags(flags);
+    }
+
+    /// Adds an input to a phi.
+    ///
+    /// # Panics
+    ///
+    /// If `phi` is not one.
+    pub fn add_phi_input(&mut self, phi: Inst, value: Value, from: Block) {
+        let data = self.data(phi);
+        assert!(data.op == Operation::Phi, "the instruction is not a phi");
+        let (values, blocks) = (data.values(), data.blocks());
+        if values.len() < phi_capacity(values.len()) {
+            (self.value_pool[values.end], self.block_pool[blocks.end]) = (value, from);
+            self.data_mut(phi).values_len += 1;
+        } else {
+            let values = &[&self.value_pool[values], &[value]].concat();
+            let blocks = &[&self.block_pool[blocks], &[from]].concat();
+            self.rewrite(phi, NewInst { blocks, ..NewInst::new(Operation::Phi, data.ty, values) });
+        }
+    }
+
+    /// Drops the inputs of a phi that `keep` refuses.
+    ///
+    /// # Panics
+    ///
+    /// If `phi` is not one.
+    pub fn retain_phi_inputs(&mut self, phi: Inst, mut keep: impl FnMut(Value, Block) -> bool) {
+        let data = self.data(phi);
+        assert!(data.op == Operation::Phi, "the instruction is not a phi");
+        let (values, blocks) = (data.values(), data.blocks());
+        let (values, blocks) = (&mut self.value_pool[values], &mut self.block_pool[blocks]);
+        let mut kept = 0;
+        for at in 0..values.len() {
+            if keep(values[at], blocks[at]) {
+                (values[kept], blocks[kept]) = (values[at], blocks[at]);
+                kept += 1;
+            }
+        }
+        self.data_mut(phi).values_len = kept as u32;
+    }
+
+    /// Moves `inst` and all after it into a new block that follows its own, which is left with no
+    /// terminator. The phis of the successors then name the new block.
+    ///
+    /// # Panics
+    ///
+    /// If `inst` has been removed.
+    pub fn split_block_before(&mut self, inst: Inst) -> Block {
+        let head = self.block_of(inst).expect("the instruction is not in the function");
+        let tail = self.make_block();
+        self.move_block_after(tail, head);
+        let mut next = Some(inst);
+        while let Some(inst) = next {
+            next = self.next_inst(inst);
+            self.move_to_end(inst, tail);
+        }
+        let mut successors = self.successors(tail).to_vec();
+        successors.sort_unstable();
+        successors.dedup();
+        let phis: Vec<Inst> = successors.into_iter().flat_map(|block| self.phis(block)).collect();
+        for phi in phis {
+            self.block_operands_mut(phi)
+                .iter_mut()
+                .filter(|from| **from == head)
+                .for_each(|from| *from = tail);
+        }
+        tail
+    }
+
+    /// Passes every operand of every instruction through `map`, also those wrapped as metadata.
+    pub fn map_operands(&mut self, cx: &Context, mut map: impl FnMut(Value) -> Value) {
+        for data in self.insts.iter().filter(|data| data.block.is_some()) {
+            for operand in &mut self.value_pool[data.values()] {
+                *operand = match operand.kind() {
+                    ValueKind::LocalMetadata(local) => map(local).to_metadata(cx),
+                    _ => map(*operand),
+                };
+            }
+        }
+    }
+
+    /// For each pair, makes every use of the first value use the second, in one walk of the function.
+    ///
+    /// Chains are followed: with `(a, b)` and `(b, c)`, a use of `a` becomes one of `c`. Uses inside
+    /// constants and metadata are for [`Remap`](crate::Remap).
+    pub fn replace_uses(&mut self, cx: &Context, pairs: impl IntoIterator<Item = (Value, Value)>) {
+        let mut replacements = Replacements::default();
+        pairs.into_iter().for_each(|(old, new)| replacements.insert(old, new));
+        replacements.apply(cx, self);
+    }
+}
+
+/// Values that stand for others, in chains that never close.
+#[derive(Default)]
+pub(crate) struct Replacements(HashMap<Value, Value>);
+
+impl Replacements {
+    pub(crate) fn insert(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if new != old {
+            self.0.insert(old, new);
+        }
+    }
+
+    /// The end of the chain from `value`, which is shortened on the way.
+    #[inline]
+    pub(crate) fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(&next) = self.0.get(&value) {
+            let Some(&after) = self.0.get(&next) else { return next };
+            self.0.insert(value, after);
+            value = after;
+        }
+        value
+    }
+
+    pub(crate) fn apply(mut self, cx: &Context, body: &mut Body) {
+        if !self.0.is_empty() {
+            body.map_operands(cx, |value| self.resolve(value));
+        }
+    }
+}

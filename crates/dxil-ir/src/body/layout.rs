@@ -1,0 +1,185 @@
+//! The order of blocks, and of the instructions in each: two doubly linked lists.
+
+use std::iter::successors;
+
+use super::{BlockData, Body};
+use crate::{Block, Inst};
+
+/// Walking. To edit on the way, step with [`next_inst`](Self::next_inst) or collect first.
+impl Body {
+    /// The block where the function starts.
+    ///
+    /// # Panics
+    ///
+    /// If every block has been removed.
+    pub fn entry(&self) -> Block {
+        self.first_block.expect("the function has no blocks")
+    }
+
+    /// All blocks, in order.
+    pub fn blocks(&self) -> impl Iterator<Item = Block> + Clone {
+        successors(self.first_block, |&block| self.next_block(block))
+    }
+
+    /// The instructions of a block, in order.
+    #[inline]
+    pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> + Clone {
+        successors(self.first_inst(block), |&inst| self.next_inst(inst))
+    }
+
+    /// The instructions of all blocks, in order.
+    #[inline]
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> + Clone {
+        self.blocks().flat_map(|block| self.insts(block))
+    }
+
+    /// The block after `block`.
+    #[inline]
+    pub fn next_block(&self, block: Block) -> Option<Block> {
+        self.block_data(block).next
+    }
+
+    /// The first instruction of a block.
+    #[inline]
+    pub fn first_inst(&self, block: Block) -> Option<Inst> {
+        self.block_data(block).first
+    }
+
+    /// The last instruction of a block.
+    #[inline]
+    pub fn last_inst(&self, block: Block) -> Option<Inst> {
+        self.block_data(block).last
+    }
+
+    /// The instruction after `inst` in its block.
+    #[inline]
+    pub fn next_inst(&self, inst: Inst) -> Option<Inst> {
+        self.data(inst).next
+    }
+
+    /// The instruction before `inst` in its block.
+    #[inline]
+    pub fn prev_inst(&self, inst: Inst) -> Option<Inst> {
+        self.data(inst).prev
+    }
+
+    /// The block that holds an instruction, unless the instruction has been removed.
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Option<Block> {
+        self.data(inst).block
+    }
+
+    /// Whether a block is in the function's order: it has been placed and not removed.
+    #[inline]
+    pub fn contains_block(&self, block: Block) -> bool {
+        self.owns_block(block) && self.block_data(block).placed
+    }
+}
+
+/// Moving and removing.
+impl Body {
+    /// Makes a block that is not in the order yet.
+    pub(crate) fn make_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default());
+        self.block_at(self.blocks.len() - 1)
+    }
+
+    /// Puts a block last, from wherever it is.
+    pub(crate) fn append_block(&mut self, block: Block) {
+        self.unlink_block(block);
+        self.link_block(block, self.last_block, None);
+    }
+
+    /// Puts a block right after `anchor`, from wherever it is.
+    ///
+    /// # Panics
+    ///
+    /// If `anchor` is `block`, or is not in the function.
+    pub fn move_block_after(&mut self, block: Block, anchor: Block) {
+        self.unlink_block(block);
+        assert!(self.contains_block(anchor), "the anchor is not in the function");
+        self.link_block(block, Some(anchor), self.next_block(anchor));
+    }
+
+    /// Takes a block and its instructions out of the function.
+    pub fn remove_block(&mut self, block: Block) {
+        while let Some(inst) = self.first_inst(block) {
+            self.remove(inst);
+        }
+        self.unlink_block(block);
+    }
+
+    fn link_block(&mut self, block: Block, prev: Option<Block>, next: Option<Block>) {
+        let data = self.block_data_mut(block);
+        (data.prev, data.next, data.placed) = (prev, next, true);
+        self.join_blocks(prev, Some(block));
+        self.join_blocks(Some(block), next);
+    }
+
+    fn unlink_block(&mut self, block: Block) {
+        let data = self.block_data_mut(block);
+        if std::mem::take(&mut data.placed) {
+            let (prev, next) = (data.prev.take(), data.next.take());
+            self.join_blocks(prev, next);
+        }
+    }
+
+    fn join_blocks(&mut self, prev: Option<Block>, next: Option<Block>) {
+        match prev {
+            Some(prev) => self.block_data_mut(prev).next = next,
+            None => self.first_block = next,
+        }
+        match next {
+            Some(next) => self.block_data_mut(next).prev = prev,
+            None => self.last_block = prev,
+        }
+    }
+
+    /// Takes an instruction out of its block. Its handle can still be looked at, and put back.
+    #[inline]
+    pub fn remove(&mut self, inst: Inst) {
+        let data = self.data_mut(inst);
+        if let Some(block) = data.block.take() {
+            let (prev, next) = (data.prev.take(), data.next.take());
+            self.join_insts(block, prev, next);
+        }
+    }
+
+    /// Puts an instruction right before `anchor`, from wherever it is.
+    ///
+    /// # Panics
+    ///
+    /// If `anchor` is `inst`, or has been removed.
+    pub fn move_before(&mut self, inst: Inst, anchor: Inst) {
+        self.remove(inst);
+        let block = self.block_of(anchor).expect("the anchor is not in the function");
+        self.place(inst, block, Some(anchor));
+    }
+
+    /// Puts an instruction last in a block, from wherever it is.
+    pub fn move_to_end(&mut self, inst: Inst, block: Block) {
+        self.remove(inst);
+        self.place(inst, block, None);
+    }
+
+    /// Puts an instruction that is in no block before `next`, or last.
+    #[inline]
+    pub(crate) fn place(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
+        let prev = next.map_or(self.last_inst(block), |next| self.prev_inst(next));
+        self.data_mut(inst).block = Some(block);
+        self.join_insts(block, prev, Some(inst));
+        self.join_insts(block, Some(inst), next);
+    }
+
+    #[inline]
+    fn join_insts(&mut self, block: Block, prev: Option<Inst>, next: Option<Inst>) {
+        match prev {
+            Some(prev) => self.data_mut(prev).next = next,
+            None => self.block_data_mut(block).first = next,
+        }
+        match next {
+            Some(next) => self.data_mut(next).prev = prev,
+            None => self.block_data_mut(block).last = prev,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The names of parameters, instructions and blocks, which are unique within a function.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::Body;
+use crate::{Block, HandleMap, Inst, Value, ValueKind};
+
+/// A range of `Names::text`. An empty one is no name.
+#[derive(Clone, Copy, Debug, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    #[inline]
+    fn of(self, text: &[u8]) -> &[u8] {
+        &text[self.start as usize..self.end as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    text: Vec<u8>,
+    taken: HashTable<Span>,
+    hasher: DefaultHashBuilder,
+    last_suffix: u32,
+    params: Vec<Span>,
+    insts: HandleMap<Inst, Span>,
+    blocks: HandleMap<Block, Span>,
+}
+
+impl Names {
+    /// Frees `old` and takes `name`, with a number after it if it is taken.
+    fn exchange(&mut self, old: Span, name: &[u8]) -> Span {
+        let Self { text, taken, hasher, last_suffix, .. } = self;
+        if old.start != old.end
+            && let Ok(entry) =
+                taken.find_entry(hasher.hash_one(old.of(text)), |span| span.start == old.start)
+        {
+            entry.remove();
+        }
+        if name.is_empty() {
+            return Span::default();
+        }
+        let start = text.len();
+        text.extend_from_slice(name);
+        loop {
+            let hash = hasher.hash_one(&text[start..]);
+            if taken.find(hash, |span| span.of(text) == &text[start..]).is_none() {
+                let span = Span { start: start as u32, end: text.len() as u32 };
+                taken.insert_unique(hash, span, |span| hasher.hash_one(span.of(text)));
+                return span;
+            }
+            *last_suffix += 1;
+            text.truncate(start + name.len());
+            text.extend_from_slice(format!(".{last_suffix}").as_bytes());
+        }
+    }
+}
+
+/// Names. An empty name is none, and one that is taken gets a number after it.
+impl Body {
+    #[inline]
+    fn name_span(&self, value: Value) -> Span {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.names.insts[inst],
+            ValueKind::Param(position) => {
+                self.names.params.get(position as usize).copied().unwrap_or_default()
+            }
+            _ => Span::default(),
+        }
+    }
+
+    /// The name of a parameter or of an instruction's result.
+    #[inline]
+    pub fn name(&self, value: impl Into<Value>) -> &[u8] {
+        self.name_span(value.into()).of(&self.names.text)
+    }
+
+    /// The name of a block.
+    #[inline]
+    pub fn block_name(&self, block: Block) -> &[u8] {
+        self.names.blocks[block].of(&self.names.text)
+    }
+
+    /// Whether anything has a name.
+    pub(crate) fn has_names(&self) -> bool {
+        !self.names.taken.is_empty()
+    }
+
+    /// Names a parameter or an instruction's result. Other values have no name here, and are left alone.
+    pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
+        let value = value.into();
+        let old = self.name_span(value);
+        match value.kind() {
+            ValueKind::Inst(inst) => {
+                self.names.insts[inst] = self.names.exchange(old, name.as_ref())
+            }
+            ValueKind::Param(position) => {
+                self.names.params.resize(self.params.len(), Span::default());
+                self.names.params[position as usize] = self.names.exchange(old, name.as_ref());
+            }
+            _ => {}
+        }
+    }
+
+    /// Names a block.
+    pub fn set_block_name(&mut self, block: Block, name: impl AsRef<[u8]>) {
+        self.names.blocks[block] = self.names.exchange(self.names.blocks[block], name.as_ref());
+    }
+
+    /// Drops every name.
+    pub fn clear_names(&mut self) {
+        self.names = Names::default();
+    }
+}

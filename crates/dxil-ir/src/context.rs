@@ -1,0 +1,175 @@
+//! The arenas and tables that intern types, constants, metadata and attributes.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use typed_arena::Arena;
+
+use crate::attribute::StoredAttribute;
+use crate::constant::ConstantEntry;
+use crate::handle::Owner;
+use crate::metadata::MetadataEntry;
+use crate::types::TypeEntry;
+use crate::{Constant, Metadata, Type, Value};
+
+/// Owns types, constants, metadata and attributes, and hands out handles to them.
+///
+/// Equal things get equal handles. Everything goes through `&self`, so calls nest:
+/// `cx.pointer(cx.i32())`. Nothing is freed until the context is dropped, so give each shader, or each
+/// batch, a context of its own. A context is `Send` and not `Sync`: use one a thread.
+///
+/// # Panics
+///
+/// A handle belongs to the context that made it. Most uses of one with another context panic.
+pub struct Context {
+    pub(crate) owner: Owner,
+    storage: Storage,
+}
+
+#[derive(Default)]
+pub(crate) struct Arenas {
+    pub(crate) bytes: Arena<u8>,
+    pub(crate) numbers: Arena<u64>,
+    pub(crate) types: Arena<Type>,
+    pub(crate) constants: Arena<Constant>,
+    pub(crate) values: Arena<Value>,
+    pub(crate) metadata: Arena<Option<Metadata>>,
+    pub(crate) attributes: Arena<StoredAttribute>,
+}
+
+pub(crate) struct Tables<'a> {
+    pub(crate) types: Interner<TypeEntry<'a>>,
+    pub(crate) constants: Interner<ConstantEntry<'a>>,
+    pub(crate) metadata: Interner<MetadataEntry<'a>>,
+    pub(crate) attributes: Interner<&'a [StoredAttribute]>,
+}
+
+type SharedTables<'a> = RefCell<Tables<'a>>;
+
+self_cell::self_cell! {
+    struct Storage {
+        owner: Arenas,
+        #[not_covariant]
+        dependent: SharedTables,
+    }
+}
+
+impl Context {
+    /// An empty context.
+    pub fn new() -> Self {
+        // Room for a small shader, which then never rehashes.
+        let storage = Storage::new(Arenas::default(), |_| {
+            RefCell::new(Tables {
+                types: Interner::with_capacity(56),
+                constants: Interner::with_capacity(112),
+                metadata: Interner::with_capacity(112),
+                attributes: Interner::with_capacity(7),
+            })
+        });
+        let cx = Self { owner: Owner::fresh(), storage };
+        cx.intern_primitive_types();
+        cx
+    }
+
+    /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
+    #[inline]
+    pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
+        self.storage.with_dependent(|_, tables| read(&tables.borrow()))
+    }
+
+    /// Runs `write` on the arenas and the tables. It must not call into the context.
+    #[inline]
+    pub(crate) fn write<R>(
+        &self,
+        write: impl for<'a> FnOnce(&'a Arenas, &mut Tables<'a>) -> R,
+    ) -> R {
+        self.storage.with_dependent(|arenas, tables| write(arenas, &mut tables.borrow_mut()))
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (types, constants, metadata) = self
+            .read(|t| (t.types.entries.len(), t.constants.entries.len(), t.metadata.entries.len()));
+        f.debug_struct("Context")
+            .field("types", &types)
+            .field("constants", &constants)
+            .field("metadata", &metadata)
+            .finish()
+    }
+}
+
+/// Copies a slice into an arena.
+#[inline]
+pub(crate) fn copy<'a, T: Copy>(arena: &'a Arena<T>, items: &[T]) -> &'a [T] {
+    if items.is_empty() { &[] } else { arena.alloc_extend(items.iter().copied()) }
+}
+
+/// A list of entries, with an index of those that are uniqued.
+pub(crate) struct Interner<T> {
+    pub(crate) entries: Vec<T>,
+    /// Each entry's hash, kept so that growth need not walk its slices again, and its position.
+    index: HashTable<(u32, u32)>,
+    hasher: DefaultHashBuilder,
+}
+
+/// The hash table takes its bucket from the low bits and its tag from the high ones.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl<T> Interner<T> {
+    fn with_capacity(capacity: usize) -> Self {
+        Self {
+            entries: Vec::with_capacity(capacity),
+            index: HashTable::with_capacity(capacity),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    /// The position of the entry that `matches` the key. On a miss, `make` copies the key into one.
+    #[inline]
+    pub(crate) fn intern(
+        &mut self,
+        key: impl Hash,
+        matches: impl Fn(&T) -> bool,
+        make: impl FnOnce(&[T]) -> T,
+    ) -> usize {
+        self.find_or_index(key, matches, self.entries.len()).unwrap_or_else(|| {
+            let entry = make(&self.entries);
+            self.push(entry)
+        })
+    }
+
+    /// The position of the entry that `matches` the key. On a miss, the key leads to `position` from now on.
+    #[inline]
+    pub(crate) fn find_or_index(
+        &mut self,
+        key: impl Hash,
+        matches: impl Fn(&T) -> bool,
+        position: usize,
+    ) -> Option<usize> {
+        let hash = self.hasher.hash_one(key) as u32;
+        let same = |&(other, at): &(u32, u32)| other == hash && matches(&self.entries[at as usize]);
+        if let Some(&(_, at)) = self.index.find(spread(hash), same) {
+            return Some(at as usize);
+        }
+        self.index.insert_unique(spread(hash), (hash, position as u32), |&(hash, _)| spread(hash));
+        None
+    }
+
+    /// Adds an entry that equals no other.
+    #[inline]
+    pub(crate) fn push(&mut self, entry: T) -> usize {
+        self.entries.push(entry);
+        self.entries.len() - 1
+    }
+}

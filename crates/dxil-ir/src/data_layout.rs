@@ -1,0 +1,156 @@
+//! The sizes and alignments of types.
+
+use std::cell::RefCell;
+
+use dxil_core::{Escaped, limits};
+use hashbrown::HashMap;
+
+use crate::error::{Result, error};
+use crate::{Context, Type, TypeKind};
+
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    size: u64,
+    align: u64,
+}
+
+/// How a module lays types out in memory, which decides the size of groupshared data and of payloads.
+///
+/// Each answer is in bytes, and is `None` for a type that has no size or whose size overflows.
+///
+/// ```
+/// use dxil_ir::{Context, DataLayout};
+///
+/// let cx = Context::new();
+/// let layout = DataLayout::new(&cx, "e-p:32:32-i16:32-i64:64")?;
+/// assert_eq!(layout.size_of(cx.array(cx.i16(), 3)), Some(12));
+/// assert_eq!(layout.field_offset(cx.literal_struct(&[cx.f32(), cx.i64()]), 1), Some(8));
+/// # Ok::<(), dxil_ir::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct DataLayout<'a> {
+    cx: &'a Context,
+    /// The alignment for each letter (`i`, `f`, `v` or `a`) and width.
+    alignments: HashMap<(char, u64), u64>,
+    pointers: HashMap<u64, Layout>,
+    structs: RefCell<HashMap<Type, Option<Layout>>>,
+}
+
+/// What LLVM assumes where a data layout is silent.
+const DEFAULTS: &str =
+    "i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-v64:64-v128:128-a:0-p:64:64";
+
+impl<'a> DataLayout<'a> {
+    /// Reads a [module's data layout](crate::Module::data_layout).
+    ///
+    /// # Errors
+    ///
+    /// If a size or an alignment in it is malformed.
+    pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
+        let mut layout = Self {
+            cx,
+            alignments: HashMap::new(),
+            pointers: HashMap::new(),
+            structs: RefCell::default(),
+        };
+        for item in DEFAULTS.split('-').chain(text.split('-')) {
+            layout.add(item).ok_or_else(|| {
+                error!(Malformed, "`{}` in the data layout is malformed", Escaped(item.as_bytes()))
+            })?;
+        }
+        Ok(layout)
+    }
+
+    fn add(&mut self, item: &str) -> Option<()> {
+        let Some(letter @ ('i' | 'f' | 'v' | 'a' | 'p')) = item.chars().next() else {
+            return Some(());
+        };
+        let mut numbers = item[1..]
+            .split(':')
+            .map(|digits| if digits.is_empty() { Ok(0) } else { digits.parse() });
+        let mut number = || numbers.next()?.ok().map(|number: u32| u64::from(number));
+        let bytes = |bits: u64| Some((bits / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
+        let key = number()?;
+        if letter == 'p' {
+            self.pointers
+                .insert(key, Layout { size: number()?.div_ceil(8), align: bytes(number()?)? });
+        } else {
+            self.alignments.insert((letter, key), bytes(number()?)?);
+        }
+        Some(())
+    }
+
+    /// The distance between two values of a type in an array.
+    pub fn size_of(&self, ty: Type) -> Option<u64> {
+        Some(self.layout(ty, 0)?.size)
+    }
+
+    /// The alignment that a type needs.
+    pub fn align_of(&self, ty: Type) -> Option<u64> {
+        Some(self.layout(ty, 0)?.align)
+    }
+
+    /// The offset of a field of a struct.
+    pub fn field_offset(&self, ty: Type, field: usize) -> Option<u64> {
+        let TypeKind::Struct { fields, packed, .. } = self.cx.type_kind(ty) else { return None };
+        self.fields(fields.get(..=field)?, packed, 0)?
+            .size
+            .checked_sub(self.size_of(fields[field])?)
+    }
+
+    fn layout(&self, ty: Type, depth: u32) -> Option<Layout> {
+        if depth > limits::MAX_NESTING {
+            return None;
+        }
+        let scalar = |letter: char, bits: u64| {
+            let size = bits.div_ceil(8);
+            let stated = self.alignments.get(&(letter, bits)).copied();
+            Layout {
+                size,
+                align: stated
+                    .or_else(|| self.int_alignment(letter, bits))
+                    .unwrap_or(size.next_power_of_two()),
+            }
+        };
+        let Layout { size, align } = match self.cx.type_kind(ty) {
+            TypeKind::Int(bits) => scalar('i', bits.into()),
+            TypeKind::Float(bits) => scalar('f', bits.into()),
+            TypeKind::Pointer { space, .. } => {
+                *self.pointers.get(&u64::from(space.raw())).or(self.pointers.get(&0))?
+            }
+            // DXC lays a vector out as an array, where LLVM aligns it as a whole.
+            TypeKind::Vector { element, len } => self.repeated(element, len.into(), depth)?,
+            TypeKind::Array { element, len } => self.repeated(element, len, depth)?,
+            TypeKind::Struct { fields, packed, opaque: false, .. } => {
+                let known = self.structs.borrow().get(&ty).copied();
+                let layout = known.unwrap_or_else(|| self.fields(fields, packed, depth));
+                self.structs.borrow_mut().insert(ty, layout);
+                layout?
+            }
+            _ => return None,
+        };
+        Some(Layout { size: size.checked_next_multiple_of(align)?, align })
+    }
+
+    /// An integer of an odd width is aligned as the next wider one, or else the widest.
+    fn int_alignment(&self, letter: char, bits: u64) -> Option<u64> {
+        let ints = self.alignments.iter().filter(|(key, _)| letter == 'i' && key.0 == 'i');
+        ints.min_by_key(|(key, _)| (key.1 < bits, key.1.abs_diff(bits))).map(|(_, &align)| align)
+    }
+
+    fn repeated(&self, element: Type, len: u64, depth: u32) -> Option<Layout> {
+        let element = self.layout(element, depth + 1)?;
+        Some(Layout { size: element.size.checked_mul(len)?, ..element })
+    }
+
+    /// The fields one after another, with no padding after the last.
+    fn fields(&self, fields: &[Type], packed: bool, depth: u32) -> Option<Layout> {
+        let align = if packed { 1 } else { self.alignments[&('a', 0)] };
+        fields.iter().try_fold(Layout { size: 0, align }, |whole, &field| {
+            let field = self.layout(field, depth + 1)?;
+            let align = if packed { 1 } else { field.align };
+            let size = whole.size.checked_next_multiple_of(align)?.checked_add(field.size)?;
+            Some(Layout { size, align: whole.align.max(align) })
+        })
+    }
+}

@@ -1,0 +1,159 @@
+//! The bits behind every handle, and dense side tables keyed by handles.
+
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+const INDEX_BITS: u32 = 26;
+const OWNER_BITS: u32 = 3;
+/// An id takes this many bits, which leaves a [`Value`](crate::Value) room for its tag.
+pub(crate) const ID_BITS: u32 = INDEX_BITS + OWNER_BITS;
+
+/// Marks the handles of one context or body. It is never zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Owner(u32);
+
+impl Owner {
+    pub(crate) fn fresh() -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        let number = NEXT.fetch_add(1, Ordering::Relaxed) % ((1 << OWNER_BITS) - 1) + 1;
+        Self(number << INDEX_BITS)
+    }
+
+    #[inline]
+    pub(crate) fn id(self, index: usize) -> Id {
+        assert!(index < 1 << INDEX_BITS, "a context or a function has run out of handles");
+        Id::from_bits(self.0 | index as u32)
+    }
+
+    /// The index of one of our ids. Another owner's id gives one that fails any bounds check.
+    #[inline]
+    pub(crate) fn index(self, id: Id) -> usize {
+        (id.bits() ^ self.0) as usize
+    }
+}
+
+/// An owner and an index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Id(NonZeroU32);
+
+impl Id {
+    /// An id that no owner hands out.
+    pub(crate) const UNOWNED: Self = Self(NonZeroU32::MIN);
+
+    #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        NonZeroU32::new(bits).map_or(Self::UNOWNED, Self)
+    }
+
+    #[inline]
+    pub(crate) fn bits(self) -> u32 {
+        self.0.get()
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        (self.bits() & ((1 << INDEX_BITS) - 1)) as usize
+    }
+}
+
+pub(crate) mod sealed {
+    pub trait Indexed: Copy {
+        fn index(self) -> usize;
+    }
+}
+
+/// A key of a [`HandleMap`].
+pub trait Handle: sealed::Indexed {}
+
+macro_rules! handle {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub(crate) $crate::handle::Id);
+
+        impl $crate::handle::sealed::Indexed for $name {
+            #[inline]
+            fn index(self) -> usize {
+                self.0.index()
+            }
+        }
+
+        impl $crate::handle::Handle for $name {}
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                write!(f, "{}({})", stringify!($name), self.0.index())
+            }
+        }
+    };
+}
+pub(crate) use handle;
+
+/// A dense table with a value for every handle of one context or body: the default, until it is set.
+///
+/// A look-up is an array access. Memory grows with the newest handle that was set, so for the handles of
+/// a context (types, constants, globals, metadata) keep one map for a whole module, not one a function.
+#[derive(Clone, Debug)]
+pub struct HandleMap<K, V> {
+    values: Vec<V>,
+    default: V,
+    key: PhantomData<fn(K)>,
+}
+
+impl<K: Handle, V: Clone + Default> HandleMap<K, V> {
+    /// A map in which every key has the default value.
+    pub fn new() -> Self {
+        Self::with_default(V::default())
+    }
+}
+
+impl<K: Handle, V: Clone> HandleMap<K, V> {
+    /// A map in which every key has `default`.
+    pub fn with_default(default: V) -> Self {
+        Self { values: Vec::new(), default, key: PhantomData }
+    }
+
+    /// Gives every key the default value again.
+    pub fn clear(&mut self) {
+        self.values.clear();
+    }
+
+    /// Makes room for the first `count` handles.
+    pub(crate) fn sized(mut self, count: usize) -> Self {
+        self.values = vec![self.default.clone(); count];
+        self
+    }
+
+    #[cold]
+    fn grow(&mut self, index: usize) {
+        self.values.resize((index + 1).max(self.values.len() * 3 / 2), self.default.clone());
+    }
+}
+
+impl<K: Handle, V: Clone + Default> Default for HandleMap<K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Handle, V> Index<K> for HandleMap<K, V> {
+    type Output = V;
+
+    #[inline]
+    fn index(&self, key: K) -> &V {
+        self.values.get(key.index()).unwrap_or(&self.default)
+    }
+}
+
+impl<K: Handle, V: Clone> IndexMut<K> for HandleMap<K, V> {
+    #[inline]
+    fn index_mut(&mut self, key: K) -> &mut V {
+        let index = key.index();
+        if index >= self.values.len() {
+            self.grow(index);
+        }
+        &mut self.values[index]
+    }
+}

@@ -1,0 +1,253 @@
+//! Metadata: strings, constants, tuples and debug nodes.
+
+pub(crate) mod debug;
+pub(crate) mod graph;
+
+use smallvec::SmallVec;
+
+pub use debug::{DebugField, DebugKind, DebugNode};
+
+use crate::context::{Arenas, copy};
+use crate::handle::handle;
+use crate::{Constant, Context, IntoConstant};
+
+handle! {
+    /// A piece of metadata. It never changes: to edit a graph, see [`Remap`](crate::Remap).
+    ///
+    /// Equal contents give equal handles, apart from distinct nodes and those that were reserved.
+    Metadata
+}
+
+handle! {
+    /// The name under which a node is attached to an instruction or a function: `dx.precise`.
+    AttachmentKind
+}
+
+/// What a piece of [`Metadata`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MetadataKind<'a> {
+    /// `!"text"`, which may hold any bytes.
+    String(&'a [u8]),
+    /// A constant: `i32 1`.
+    Constant(Constant),
+    /// `!{...}`, where `None` is `null`.
+    Tuple(&'a [Option<Metadata>]),
+    /// A node of debug info: `!DIFile(...)`.
+    Debug(DebugNode<'a>),
+    /// A node that is reserved and not yet defined.
+    Reserved,
+}
+
+impl<'a> MetadataKind<'a> {
+    /// The metadata that a tuple or a debug node refers to, in the order in which LLVM walks it.
+    pub fn operands(self) -> &'a [Option<Metadata>] {
+        match self {
+            Self::Tuple(operands) => operands,
+            Self::Debug(node) => node.operands,
+            _ => &[],
+        }
+    }
+
+    /// Whether this is a node, as named metadata and attachments must be.
+    pub fn is_node(self) -> bool {
+        !matches!(self, Self::String(_) | Self::Constant(_))
+    }
+
+    /// The same kind of node, with other operands.
+    pub(crate) fn with_operands(self, operands: &'a [Option<Metadata>]) -> Self {
+        match self {
+            Self::Debug(node) => Self::Debug(DebugNode { operands, ..node }),
+            _ => Self::Tuple(operands),
+        }
+    }
+
+    fn copy_into(self, arenas: &Arenas) -> MetadataKind<'_> {
+        match self {
+            Self::String(bytes) => MetadataKind::String(copy(&arenas.bytes, bytes)),
+            Self::Constant(constant) => MetadataKind::Constant(constant),
+            Self::Tuple(operands) => MetadataKind::Tuple(copy(&arenas.metadata, operands)),
+            Self::Debug(DebugNode { kind, numbers, operands }) => MetadataKind::Debug(DebugNode {
+                kind,
+                numbers: copy(&arenas.numbers, numbers),
+                operands: copy(&arenas.metadata, operands),
+            }),
+            Self::Reserved => MetadataKind::Reserved,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct MetadataEntry<'a> {
+    kind: MetadataKind<'a>,
+    distinct: bool,
+}
+
+/// Making metadata.
+impl Context {
+    pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
+        Metadata(self.owner.id(self.write(|arenas, tables| {
+            let entry = || MetadataEntry { kind: kind.copy_into(arenas), distinct };
+            match distinct {
+                true => tables.metadata.push(entry()),
+                false => tables.metadata.intern(kind, |entry| entry.kind == kind, |_| entry()),
+            }
+        })))
+    }
+
+    /// `!"text"`.
+    pub fn md_string(&self, text: impl AsRef<[u8]>) -> Metadata {
+        self.make_metadata(MetadataKind::String(text.as_ref()), false)
+    }
+
+    /// A constant as metadata: `cx.md_constant(1u32)`, `cx.md_constant(function)`.
+    pub fn md_constant(&self, constant: impl IntoConstant) -> Metadata {
+        self.make_metadata(MetadataKind::Constant(self.constant(constant)), false)
+    }
+
+    /// `!{...}`. The operands are `Metadata`, or `Option<Metadata>` where some are `null`.
+    pub fn md_tuple(
+        &self,
+        operands: impl IntoIterator<Item = impl Into<Option<Metadata>>>,
+    ) -> Metadata {
+        let operands: SmallVec<[_; 16]> = operands.into_iter().map(Into::into).collect();
+        self.make_metadata(MetadataKind::Tuple(&operands), false)
+    }
+
+    /// `!{}`.
+    pub fn md_empty(&self) -> Metadata {
+        self.make_metadata(MetadataKind::Tuple(&[]), false)
+    }
+
+    /// A `distinct` copy of a node, which equals no other.
+    ///
+    /// # Panics
+    ///
+    /// If `node` is a string or a constant.
+    pub fn md_distinct(&self, node: Metadata) -> Metadata {
+        let kind = self.metadata_kind(node);
+        assert!(kind.is_node(), "only a node can be distinct");
+        self.make_metadata(kind, true)
+    }
+
+    /// A node whose contents come later, from [`md_define`](Self::md_define). This is how cycles are made.
+    ///
+    /// ```
+    /// let cx = dxil_ir::Context::new();
+    /// let hint = cx.md_reserve();
+    /// let unroll = cx.md_tuple([cx.md_string("llvm.loop.unroll.disable")]);
+    /// cx.md_define(hint, cx.md_tuple([hint, unroll]));
+    /// assert_eq!(cx.as_md_tuple(hint), Some(&[Some(hint), Some(unroll)][..]));
+    /// ```
+    pub fn md_reserve(&self) -> Metadata {
+        let entry = MetadataEntry { kind: MetadataKind::Reserved, distinct: false };
+        Metadata(self.owner.id(self.write(|_, tables| tables.metadata.push(entry))))
+    }
+
+    /// Gives a reserved node the contents of `like`. It is distinct if `like` is, or if it is its own operand.
+    ///
+    /// # Panics
+    ///
+    /// If `reserved` is defined already, or `like` is a string or a constant.
+    pub fn md_define(&self, reserved: Metadata, like: Metadata) {
+        let kind = self.metadata_kind(like);
+        assert!(
+            self.metadata_kind(reserved) == MetadataKind::Reserved,
+            "the node is defined already"
+        );
+        assert!(kind.is_node(), "a reserved node cannot become a string or a constant");
+        self.define_metadata(reserved, kind, self.is_distinct(like));
+    }
+
+    pub(crate) fn define_metadata(
+        &self,
+        reserved: Metadata,
+        kind: MetadataKind<'_>,
+        distinct: bool,
+    ) {
+        // LLVM cannot unique a node that is its own operand.
+        let distinct = distinct || kind.operands().contains(&Some(reserved));
+        let position = self.owner.index(reserved.0);
+        self.write(|arenas, tables| {
+            tables.metadata.entries[position] =
+                MetadataEntry { kind: kind.copy_into(arenas), distinct };
+            if !distinct {
+                tables.metadata.find_or_index(kind, |entry| entry.kind == kind, position);
+            }
+        });
+    }
+
+    /// The kind of attachment with this name.
+    pub fn attachment_kind(&self, name: impl AsRef<[u8]>) -> AttachmentKind {
+        AttachmentKind(self.md_string(name).0)
+    }
+}
+
+/// Asking about metadata. Those that take an `Option` answer `None` for `null`.
+impl Context {
+    #[inline]
+    fn metadata_entry(&self, metadata: Metadata) -> MetadataEntry<'_> {
+        self.read(|tables| tables.metadata.entries[self.owner.index(metadata.0)])
+    }
+
+    /// What `metadata` is.
+    #[inline]
+    pub fn metadata_kind(&self, metadata: Metadata) -> MetadataKind<'_> {
+        self.metadata_entry(metadata).kind
+    }
+
+    /// Whether a node is `distinct`.
+    #[inline]
+    pub fn is_distinct(&self, metadata: Metadata) -> bool {
+        self.metadata_entry(metadata).distinct
+    }
+
+    /// The bytes of a string.
+    pub fn as_md_string(&self, metadata: impl Into<Option<Metadata>>) -> Option<&[u8]> {
+        if let MetadataKind::String(bytes) = self.metadata_kind(metadata.into()?) {
+            Some(bytes)
+        } else {
+            None
+        }
+    }
+
+    /// The constant that `metadata` wraps.
+    pub fn as_md_constant(&self, metadata: impl Into<Option<Metadata>>) -> Option<Constant> {
+        if let MetadataKind::Constant(inner) = self.metadata_kind(metadata.into()?) {
+            Some(inner)
+        } else {
+            None
+        }
+    }
+
+    /// The integer that `metadata` wraps, of any width up to 64 bits, extended with zeros.
+    pub fn as_md_uint(&self, metadata: impl Into<Option<Metadata>>) -> Option<u64> {
+        self.as_uint(self.as_md_constant(metadata)?)
+    }
+
+    /// The operands of a tuple.
+    pub fn as_md_tuple(
+        &self,
+        metadata: impl Into<Option<Metadata>>,
+    ) -> Option<&[Option<Metadata>]> {
+        if let MetadataKind::Tuple(items) = self.metadata_kind(metadata.into()?) {
+            Some(items)
+        } else {
+            None
+        }
+    }
+
+    /// A node of debug info.
+    pub fn as_md_debug(&self, metadata: impl Into<Option<Metadata>>) -> Option<DebugNode<'_>> {
+        if let MetadataKind::Debug(node) = self.metadata_kind(metadata.into()?) {
+            Some(node)
+        } else {
+            None
+        }
+    }
+
+    /// The name of a kind of attachment.
+    pub fn attachment_name(&self, kind: AttachmentKind) -> &[u8] {
+        self.as_md_string(Metadata(kind.0)).unwrap_or_default()
+    }
+}

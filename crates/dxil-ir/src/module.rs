@@ -1,0 +1,349 @@
+//! A module: globals in file order, and named metadata.
+
+use std::sync::Arc;
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+use crate::global::Symbol;
+use crate::{
+    AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
+    Metadata, Type, TypeKind, VariableDef,
+};
+
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, DefaultHashBuilder>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, DefaultHashBuilder>;
+
+/// The kinds of attachment that every LLVM 3.7 module numbers first.
+const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
+    "dbg",
+    "tbaa",
+    "prof",
+    "fpmath",
+    "range",
+    "tbaa.struct",
+    "invariant.load",
+    "alias.scope",
+    "noalias",
+    "nontemporal",
+    "llvm.mem.parallel_loop_access",
+    "nonnull",
+    "dereferenceable",
+    "dereferenceable_or_null",
+];
+
+/// Functions, global variables and named metadata, each kept in the order in which they were added.
+///
+/// A module is plain data whose handles belong to one [`Context`]. A clone shares its types, constants and
+/// metadata, and has the same [`Function`]s and [`GlobalVariable`]s.
+#[derive(Clone, Debug)]
+pub struct Module {
+    triple: String,
+    data_layout: String,
+    variables: IndexMap<GlobalVariable, VariableDef>,
+    functions: IndexMap<Function, FunctionDef>,
+    symbols: HashMap<Arc<[u8]>, Constant>,
+    /// The last number that was put after a name to make it unique.
+    last_suffix: u32,
+    named_metadata: IndexMap<Box<[u8]>, Vec<Metadata>>,
+    /// The kinds of attachment that the file listed, in its order, used or not.
+    pub(crate) attachment_kinds: Vec<AttachmentKind>,
+    /// Every method that takes `&mut self` drops this.
+    pub(crate) use_lists: Option<Arc<UseLists>>,
+}
+
+/// The orders of LLVM's use lists, which DXC stores in some debug parts and which cannot be derived.
+#[derive(Debug, Default)]
+pub(crate) struct UseLists {
+    /// Those of each function, and under `None` those of the module.
+    pub(crate) orders: HashMap<Option<Function>, Vec<UseListOrder>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct UseListOrder {
+    /// Whether `id` is a block's position in its function, and not a value's number in bitcode.
+    pub(crate) is_block: bool,
+    pub(crate) id: u64,
+    /// For each use, as LLVM's reader first lists them, the position that it moves to.
+    pub(crate) positions: Box<[u64]>,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Module {
+    /// An empty module with DXIL's target triple and no data layout.
+    pub fn new() -> Self {
+        Self {
+            triple: "dxil-ms-dx".into(),
+            data_layout: String::new(),
+            variables: IndexMap::default(),
+            functions: IndexMap::default(),
+            symbols: HashMap::new(),
+            last_suffix: 0,
+            named_metadata: IndexMap::default(),
+            attachment_kinds: Vec::new(),
+            use_lists: None,
+        }
+    }
+
+    #[inline]
+    fn edit(&mut self) -> &mut Self {
+        self.use_lists = None;
+        self
+    }
+
+    /// The target triple.
+    pub fn triple(&self) -> &str {
+        &self.triple
+    }
+
+    /// Sets the target triple.
+    pub fn set_triple(&mut self, triple: impl Into<String>) {
+        self.edit().triple = triple.into();
+    }
+
+    /// The data layout, for [`DataLayout::new`](crate::DataLayout::new).
+    pub fn data_layout(&self) -> &str {
+        &self.data_layout
+    }
+
+    /// Sets the data layout.
+    pub fn set_data_layout(&mut self, data_layout: impl Into<String>) {
+        self.edit().data_layout = data_layout.into();
+    }
+
+    /// LLVM's own kinds of attachment and then the file's, by number. Any other kind that is used follows.
+    pub(crate) fn numbered_attachment_kinds(&self, cx: &Context) -> IndexSet<AttachmentKind> {
+        let fixed = FIXED_ATTACHMENT_KINDS.iter().map(|name| cx.attachment_kind(name));
+        fixed.chain(self.attachment_kinds.iter().copied()).collect()
+    }
+}
+
+/// Functions and global variables. They share one set of names: a name that is taken gets a number.
+impl Module {
+    /// Adds an external function of type `ty`. A [`Builder`](crate::Builder) gives it a body.
+    ///
+    /// # Panics
+    ///
+    /// If `ty` is not a function type.
+    pub fn add_function(&mut self, cx: &Context, name: impl AsRef<[u8]>, ty: Type) -> Function {
+        assert!(
+            matches!(cx.type_kind(ty), TypeKind::Function { .. }),
+            "`{}` is not a function type",
+            ty.display(cx)
+        );
+        let function = Function(cx.new_global(cx.pointer(ty), true).0);
+        self.insert_function(function, FunctionDef::new(ty));
+        self.rename(function, name);
+        function
+    }
+
+    /// Adds an external variable that holds a `ty` and has no initializer.
+    pub fn add_variable(
+        &mut self,
+        cx: &Context,
+        name: impl AsRef<[u8]>,
+        ty: Type,
+        space: AddressSpace,
+    ) -> GlobalVariable {
+        let variable = GlobalVariable(cx.new_global(cx.pointer_in(ty, space), false).0);
+        self.insert_variable(variable, VariableDef::new(ty));
+        self.rename(variable, name);
+        variable
+    }
+
+    /// Defines an identity that was made earlier. It has no name until it is renamed.
+    pub(crate) fn insert_function(&mut self, function: Function, def: FunctionDef) {
+        self.edit().functions.insert(function, def);
+    }
+
+    /// Defines an identity that was made earlier. It has no name until it is renamed.
+    pub(crate) fn insert_variable(&mut self, variable: GlobalVariable, def: VariableDef) {
+        self.edit().variables.insert(variable, def);
+    }
+
+    /// Gives a function or a variable another name, or with an empty one none.
+    ///
+    /// # Panics
+    ///
+    /// If `global` is not one of this module's.
+    pub fn rename(&mut self, global: impl Into<Constant>, name: impl AsRef<[u8]>) {
+        let (global, name) = (global.into(), name.as_ref());
+        let old = std::mem::take(&mut self.symbol_mut(global).name);
+        if !old.is_empty() {
+            self.symbols.remove(&old);
+        }
+        if name.is_empty() {
+            return;
+        }
+        let mut unique: Arc<[u8]> = name.into();
+        while self.symbols.try_insert(unique.clone(), global).is_err() {
+            self.last_suffix += 1;
+            unique = [name, format!(".{}", self.last_suffix).as_bytes()].concat().into();
+        }
+        self.symbol_mut(global).name = unique;
+    }
+
+    fn symbol_mut(&mut self, global: Constant) -> &mut Symbol {
+        let Self { functions, variables, .. } = self.edit();
+        match functions.get_mut(&Function(global.0)) {
+            Some(def) => &mut def.symbol,
+            None => {
+                &mut variables
+                    .get_mut(&GlobalVariable(global.0))
+                    .expect("the global is not in this module")
+                    .symbol
+            }
+        }
+    }
+
+    /// The function with this name.
+    pub fn function_named(&self, name: impl AsRef<[u8]>) -> Option<Function> {
+        Some(Function(self.symbols.get(name.as_ref())?.0))
+            .filter(|function| self.functions.contains_key(function))
+    }
+
+    /// The global variable with this name.
+    pub fn variable_named(&self, name: impl AsRef<[u8]>) -> Option<GlobalVariable> {
+        let variable = GlobalVariable(self.symbols.get(name.as_ref())?.0);
+        self.variables.contains_key(&variable).then_some(variable)
+    }
+
+    /// The definition of a function, if this module has it. `module[function]` panics instead.
+    #[inline]
+    pub fn function(&self, function: Function) -> Option<&FunctionDef> {
+        self.functions.get(&function)
+    }
+
+    /// The definition of a variable, if this module has it. `module[variable]` panics instead.
+    #[inline]
+    pub fn variable(&self, variable: GlobalVariable) -> Option<&VariableDef> {
+        self.variables.get(&variable)
+    }
+
+    /// The body of a function, if this module has the function and it is not a declaration.
+    pub fn body(&self, function: Function) -> Option<&Body> {
+        self.function(function)?.body.as_ref()
+    }
+
+    /// Like [`body`](Self::body), to edit.
+    pub fn body_mut(&mut self, function: Function) -> Option<&mut Body> {
+        self.edit().functions.get_mut(&function)?.body.as_mut()
+    }
+
+    /// All functions.
+    pub fn functions(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Function, &FunctionDef)> + ExactSizeIterator + Clone {
+        self.functions.iter().map(|(&function, def)| (function, def))
+    }
+
+    /// All functions, to edit.
+    pub fn functions_mut(&mut self) -> impl Iterator<Item = (Function, &mut FunctionDef)> {
+        self.edit().functions.iter_mut().map(|(&function, def)| (function, def))
+    }
+
+    /// The functions that have a body.
+    pub fn bodies(&self) -> impl DoubleEndedIterator<Item = (Function, &Body)> + Clone {
+        self.functions().filter_map(|(function, def)| Some((function, def.body.as_ref()?)))
+    }
+
+    /// The functions that have a body, to edit.
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = (Function, &mut Body)> {
+        self.functions_mut().filter_map(|(function, def)| Some((function, def.body.as_mut()?)))
+    }
+
+    /// All global variables.
+    pub fn variables(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (GlobalVariable, &VariableDef)> + ExactSizeIterator + Clone
+    {
+        self.variables.iter().map(|(&variable, def)| (variable, def))
+    }
+
+    /// All global variables, to edit.
+    pub fn variables_mut(&mut self) -> impl Iterator<Item = (GlobalVariable, &mut VariableDef)> {
+        self.edit().variables.iter_mut().map(|(&variable, def)| (variable, def))
+    }
+
+    /// Removes the functions and variables that `keep` refuses. Nothing may still refer to them: see
+    /// [`passes::remove_unused_globals`](crate::passes::remove_unused_globals).
+    pub fn retain_globals(&mut self, mut keep: impl FnMut(Constant) -> bool) {
+        let Self { functions, variables, symbols, .. } = self.edit();
+        let mut decide = |global: Constant, symbol: &Symbol| {
+            let kept = keep(global);
+            if !kept {
+                symbols.remove(&symbol.name);
+            }
+            kept
+        };
+        variables.retain(|&variable, def| decide(variable.into(), &def.symbol));
+        functions.retain(|&function, def| decide(function.into(), &def.symbol));
+    }
+}
+
+macro_rules! index_by {
+    ($handle:ty => $def:ty, $field:ident) => {
+        impl std::ops::Index<$handle> for Module {
+            type Output = $def;
+
+            #[track_caller]
+            fn index(&self, handle: $handle) -> &$def {
+                self.$field.get(&handle).expect("the global is not in this module")
+            }
+        }
+
+        impl std::ops::IndexMut<$handle> for Module {
+            #[track_caller]
+            fn index_mut(&mut self, handle: $handle) -> &mut $def {
+                self.edit().$field.get_mut(&handle).expect("the global is not in this module")
+            }
+        }
+    };
+}
+
+index_by!(Function => FunctionDef, functions);
+index_by!(GlobalVariable => VariableDef, variables);
+
+/// Named metadata, such as `!dx.entryPoints`: lists of nodes. Names are given without the `!`.
+impl Module {
+    /// The nodes under a name.
+    pub fn named_metadata(&self, name: impl AsRef<[u8]>) -> Option<&[Metadata]> {
+        self.named_metadata.get(name.as_ref()).map(Vec::as_slice)
+    }
+
+    /// Every name and its nodes.
+    pub fn all_named_metadata(&self) -> impl Iterator<Item = (&[u8], &[Metadata])> + Clone {
+        self.named_metadata.iter().map(|(name, nodes)| (&**name, &**nodes))
+    }
+
+    pub(crate) fn named_metadata_lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Metadata>> {
+        self.edit().named_metadata.values_mut()
+    }
+
+    /// Sets the nodes under a name. A name that is there already keeps its place.
+    pub fn set_named_metadata(
+        &mut self,
+        name: impl AsRef<[u8]>,
+        nodes: impl IntoIterator<Item = Metadata>,
+    ) {
+        self.edit().named_metadata.insert(name.as_ref().into(), nodes.into_iter().collect());
+    }
+
+    /// Adds nodes under a name, after any that are there.
+    pub fn extend_named_metadata(
+        &mut self,
+        name: impl AsRef<[u8]>,
+        nodes: impl IntoIterator<Item = Metadata>,
+    ) {
+        self.edit().named_metadata.entry(name.as_ref().into()).or_default().extend(nodes);
+    }
+
+    /// Removes a name, and gives its nodes.
+    pub fn remove_named_metadata(&mut self, name: impl AsRef<[u8]>) -> Option<Vec<Metadata>> {
+        self.edit().named_metadata.shift_remove(name.as_ref())
+    }
+}

@@ -1,0 +1,63 @@
+//! Drops the functions and variables that nothing leads to.
+
+use crate::{Constant, ConstantKind, Context, Linkage, MetadataKind, Module, Remap, reach};
+
+/// Removes each function and global variable that cannot be reached from the roots.
+///
+/// The roots are the functions with a body that other modules can see, variables of `appending` linkage,
+/// and `keep`. Metadata keeps nothing alive: where it names what is removed, it becomes `null`.
+pub fn remove_unused_globals(
+    cx: &Context,
+    module: &mut Module,
+    keep: impl IntoIterator<Item = Constant>,
+) {
+    let mut used = reach::Constants::default();
+    let exported =
+        module.functions().filter(|(_, def)| def.body.is_some() && !def.linkage.is_local());
+    let appending = module.variables().filter(|(_, def)| def.linkage == Linkage::Appending);
+    let roots = exported.map(|root| root.0.into()).chain(appending.map(|root| root.0.into()));
+    roots.chain(keep).for_each(|root| used.add(root));
+    while let Some(constant) = used.next(cx) {
+        match cx.constant_kind(constant) {
+            ConstantKind::Function(function) => {
+                module.body(function).into_iter().for_each(|body| used.add_operands(body))
+            }
+            ConstantKind::Variable(variable) => {
+                module
+                    .variable(variable)
+                    .and_then(|def| def.initializer)
+                    .into_iter()
+                    .for_each(|first| used.add(first));
+            }
+            _ => {}
+        }
+    }
+    let globals = module
+        .functions()
+        .map(|entry| entry.0.into())
+        .chain(module.variables().map(|entry| entry.0.into()));
+    if { globals }.all(|global| used.contains(global)) {
+        return;
+    }
+    module.retain_globals(|global| used.contains(global));
+
+    let mut remap = None;
+    for (metadata, kind) in reach::all_metadata(cx, module) {
+        if let MetadataKind::Constant(constant) = kind
+            && names_a_removed_global(cx, constant, &used)
+        {
+            remap.get_or_insert_with(Remap::new).metadata(metadata, None);
+        }
+    }
+    if let Some(remap) = remap {
+        remap.apply(cx, module).expect("only the replacement of a constant can fail");
+    }
+}
+
+fn names_a_removed_global(cx: &Context, constant: Constant, used: &reach::Constants) -> bool {
+    !used.contains(constant)
+        && match cx.constant_kind(constant) {
+            ConstantKind::Function(_) | ConstantKind::Variable(_) => true,
+            kind => kind.parts().any(|part| names_a_removed_global(cx, part, used)),
+        }
+}

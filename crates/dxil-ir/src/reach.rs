@@ -1,0 +1,70 @@
+//! Visits all the constants and metadata that something refers to, each once, on explicit stacks.
+
+use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, ValueKind};
+
+/// The constants that have been found, parts included. A global's initializer is not a part of it.
+#[derive(Default)]
+pub(crate) struct Constants {
+    seen: HandleMap<Constant, bool>,
+    waiting: Vec<Constant>,
+}
+
+impl Constants {
+    #[inline]
+    pub(crate) fn add(&mut self, constant: Constant) {
+        if !std::mem::replace(&mut self.seen[constant], true) {
+            self.waiting.push(constant);
+        }
+    }
+
+    pub(crate) fn add_operands(&mut self, body: &Body) {
+        let operands = body.all_insts().flat_map(|inst| body.operands(inst));
+        operands
+            .filter_map(|operand| operand.as_constant())
+            .for_each(|constant| self.add(constant));
+    }
+
+    pub(crate) fn contains(&self, constant: Constant) -> bool {
+        self.seen[constant]
+    }
+
+    /// A constant that has not been given before.
+    pub(crate) fn next(&mut self, cx: &Context) -> Option<Constant> {
+        let constant = self.waiting.pop()?;
+        cx.constant_kind(constant).parts().for_each(|part| self.add(part));
+        Some(constant)
+    }
+}
+
+/// All the metadata of a module, with what each piece is.
+pub(crate) fn all_metadata<'cx>(
+    cx: &'cx Context,
+    module: &Module,
+) -> Vec<(Metadata, MetadataKind<'cx>)> {
+    let mut seen = HandleMap::<Metadata, bool>::new();
+    let mut found = Vec::new();
+    let mut add = |metadata: Metadata, found: &mut Vec<_>| {
+        if !std::mem::replace(&mut seen[metadata], true) {
+            found.push((metadata, cx.metadata_kind(metadata)));
+        }
+    };
+    module.all_named_metadata().flat_map(|named| named.1).for_each(|&node| add(node, &mut found));
+    for (_, body) in module.bodies() {
+        body.function_attachments().iter().for_each(|entry| add(entry.1, &mut found));
+        for inst in body.all_insts() {
+            body.location(inst).into_iter().for_each(|location| add(location, &mut found));
+            body.attachments(inst).iter().for_each(|entry| add(entry.1, &mut found));
+            for operand in body.operands(inst) {
+                if let ValueKind::Metadata(metadata) = operand.kind() {
+                    add(metadata, &mut found);
+                }
+            }
+        }
+    }
+    let mut next = 0;
+    while let Some(&(_, kind)) = found.get(next) {
+        next += 1;
+        kind.operands().iter().flatten().for_each(|&operand| add(operand, &mut found));
+    }
+    found
+}

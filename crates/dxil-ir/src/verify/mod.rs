@@ -1,0 +1,126 @@
+//! The verifier: LLVM's own rules for a well-formed module. DXIL's rules are `dxil-validate`'s.
+
+mod function;
+
+use crate::error::{Result, ensure};
+use crate::spelling::Name;
+use crate::{
+    Constant, ConstantKind, Context, DebugKind, HandleMap, Linkage, MetadataKind, Module, Type,
+    VariableDef, reach,
+};
+
+/// Checks that a module is well formed: types fit, every block ends in a terminator, definitions dominate
+/// their uses, phis match their block's predecessors, and all that is referred to is there.
+///
+/// # Errors
+///
+/// The first fault, with its [function](crate::Error::function) and [instruction](crate::Error::inst).
+pub fn verify(cx: &Context, module: &Module) -> Result<()> {
+    let mut used = Used {
+        types: Vec::new(),
+        seen_types: HandleMap::new(),
+        constants: reach::Constants::default(),
+    };
+    for (variable, def) in module.variables() {
+        used.constants.add(variable.into());
+        def.initializer.into_iter().for_each(|initializer| used.constants.add(initializer));
+        check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
+    }
+    for (function, def) in module.functions() {
+        used.constants.add(function.into());
+        function::check(cx, function, def, &mut used)
+            .map_err(|error| error.within(Name("@", def.name())).in_function(function, None))?;
+    }
+    check_metadata(cx, module, &mut used)?;
+    while let Some(constant) = used.constants.next(cx) {
+        used.add_type(cx.constant_type(constant));
+        check_presence(cx, module, constant)?;
+    }
+    let mut next = 0;
+    while let Some(&ty) = used.types.get(next) {
+        next += 1;
+        cx.check_type(ty)?;
+        cx.type_kind(ty).parts().for_each(|part| used.add_type(part));
+    }
+    cx.check_containment(used.types)
+}
+
+/// What the module refers to, to be checked once each.
+struct Used {
+    types: Vec<Type>,
+    seen_types: HandleMap<Type, bool>,
+    constants: reach::Constants,
+}
+
+impl Used {
+    #[inline]
+    fn add_type(&mut self, ty: Type) {
+        if !std::mem::replace(&mut self.seen_types[ty], true) {
+            self.types.push(ty);
+        }
+    }
+}
+
+fn check_variable(cx: &Context, def: &VariableDef) -> Result<()> {
+    ensure!(cx.is_data_type(def.ty()), Type, "a variable cannot hold a `{}`", def.ty().display(cx));
+    let Some(initializer) = def.initializer else { return check_declaration(def.linkage) };
+    let (wanted, found) = (def.ty(), cx.constant_type(initializer));
+    ensure!(
+        wanted == found,
+        Type,
+        "the initializer must be `{}`, not `{}`",
+        wanted.display(cx),
+        found.display(cx)
+    );
+    Ok(())
+}
+
+fn check_declaration(linkage: Linkage) -> Result<()> {
+    let is_external = matches!(linkage, Linkage::External | Linkage::ExternalWeak);
+    ensure!(is_external, Invalid, "a global of `{linkage}` linkage needs a definition");
+    Ok(())
+}
+
+fn check_presence(cx: &Context, module: &Module, constant: Constant) -> Result<()> {
+    let present = match cx.constant_kind(constant) {
+        ConstantKind::Function(function) => module.function(function).is_some(),
+        ConstantKind::Variable(variable) => module.variable(variable).is_some(),
+        _ => true,
+    };
+    let ty = cx.constant_type(constant);
+    ensure!(
+        present,
+        Invalid,
+        "a global of type `{}` is used and is not in the module",
+        ty.display(cx)
+    );
+    Ok(())
+}
+
+fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> {
+    for (name, nodes) in module.all_named_metadata() {
+        let are_nodes = nodes.iter().all(|&node| cx.metadata_kind(node).is_node());
+        ensure!(
+            are_nodes,
+            Invalid,
+            "{} may hold only nodes, not strings or constants",
+            Name("!", name)
+        );
+    }
+    for (_, kind) in reach::all_metadata(cx, module) {
+        match kind {
+            MetadataKind::Constant(constant) => used.constants.add(constant),
+            MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {
+                ensure!(node.operands[0].is_some(), Invalid, "a DILocation has no scope");
+            }
+            _ => {
+                ensure!(
+                    kind != MetadataKind::Reserved,
+                    Invalid,
+                    "a metadata node is reserved and never defined"
+                );
+            }
+        }
+    }
+    Ok(())
+}
