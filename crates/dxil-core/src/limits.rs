@@ -19,6 +19,11 @@ pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;
 /// Each level of macros can double the text.
 pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 
+/// The most elements and ranges that the root signatures in a module's metadata may have in all.
+///
+/// A node that is shared counts each time that it is used.
+pub const MAX_ROOT_SIGNATURE_NODES: usize = 1 << 18;
+
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 

@@ -180,6 +180,19 @@ impl Diagnostic {
         Self { passes_dxc, ..self }
     }
 
+    /// Says which of several signatures is meant.
+    #[cfg(feature = "ir")]
+    pub(crate) fn within(self, context: &str) -> Self {
+        Self { message: format!("{context}: {}", self.message), ..self }
+    }
+
+    /// Gives each element the position that it had before others were dropped.
+    #[cfg(feature = "ir")]
+    pub(crate) fn renumbered(self, positions: &[usize]) -> Self {
+        let moved = |place: Place| Place { element: positions[place.element], ..place };
+        Self { place: self.place.map(moved), other_place: self.other_place.map(moved), ..self }
+    }
+
     /// The rule that is broken.
     pub fn rule(&self) -> Rule {
         self.rule

@@ -40,6 +40,11 @@ impl Element {
         }
     }
 
+    /// A table's ranges; no other element has any.
+    pub fn ranges(&self) -> &[DescriptorRange] {
+        if let Self::Table(table) = self { &table.ranges } else { &[] }
+    }
+
     /// The DWORDs that the element's root argument takes.
     pub(crate) fn cost(&self) -> u64 {
         match self {

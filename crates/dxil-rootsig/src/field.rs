@@ -281,6 +281,17 @@ impl Element {
         }
     }
 
+    #[cfg(feature = "ir")]
+    pub(crate) fn record_mut(&mut self) -> &mut dyn Record {
+        match self {
+            Self::Flags(flags) => flags,
+            Self::Constants(constants) => constants,
+            Self::Descriptor(descriptor) => descriptor,
+            Self::Table(table) => table,
+            Self::StaticSampler(sampler) => sampler,
+        }
+    }
+
     /// The element's keyword in text.
     pub(crate) fn keyword(&self) -> &'static str {
         match self {

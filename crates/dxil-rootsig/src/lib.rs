@@ -16,6 +16,8 @@
 //! ```
 //!
 //! Readers check the form, and [`RootSignature::validate`] checks the rules. Writing a part does both.
+//!
+//! The default feature `ir` adds the metadata form. Without it, `dxil-ir` is not compiled.
 
 #![forbid(unsafe_code)]
 
@@ -27,6 +29,8 @@ mod derive;
 mod diagnostic;
 mod element;
 mod field;
+#[cfg(feature = "ir")]
+mod metadata;
 mod rts0;
 mod rules;
 mod signature;

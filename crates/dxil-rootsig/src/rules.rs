@@ -62,23 +62,19 @@ impl RootSignature {
             let place = Place::of(index);
             let unknown = |message| Diagnostic::new(Rule::UnknownValue, message);
             unknown_fields(place, element.record(), &mut found);
-            match element {
-                Element::Descriptor(RootDescriptor { class, .. })
-                    if *class == ResourceClass::SAMPLER || class.name().is_none() =>
-                {
-                    found.push(unknown(format!("a root descriptor cannot be a {class}")).at(place));
+            if let Element::Descriptor(RootDescriptor { class, .. }) = element
+                && (*class == ResourceClass::SAMPLER || class.name().is_none())
+            {
+                found.push(unknown(format!("a root descriptor cannot be a {class}")).at(place));
+            }
+            for (index, range) in element.ranges().iter().enumerate() {
+                let place = place.with_range(index);
+                if range.class.name().is_none() {
+                    found.push(
+                        unknown(format!("unknown range type {}", range.class.raw())).at(place),
+                    );
                 }
-                Element::Table(table) => {
-                    for (index, range) in table.ranges.iter().enumerate() {
-                        let place = place.with_range(index);
-                        if range.class.name().is_none() {
-                            let message = format!("unknown range type {}", range.class.raw());
-                            found.push(unknown(message).at(place));
-                        }
-                        unknown_fields(place, range, &mut found);
-                    }
-                }
-                _ => {}
+                unknown_fields(place, range, &mut found);
             }
         }
         found

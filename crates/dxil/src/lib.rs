@@ -17,3 +17,7 @@ pub use dxil_core::*;
 pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_rootsig as rootsig;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/root-signatures.md")]
+mod root_signatures_manual {}

@@ -45,7 +45,7 @@ impl Parsed {
     /// Parses the macro `name` of an HLSL file, as `dxc -rootsig-define` does. Spans are in `source`.
     ///
     /// The macro is made of string literals and other macros of the file that take no arguments. It may
-    /// sit under an include guard, `#if 0`, `#if 1`, or a test of a macro that the file itself defines.
+    /// sit under an include guard, or a test of a number or of one macro that the file defines.
     ///
     /// # Errors
     ///
@@ -125,10 +125,10 @@ impl FromStr for RootSignature {
 }
 
 /// A piece of the input for a message: quoted, escaped, and cut if it is long.
-fn quoted(text: &str) -> String {
-    const MAX_CHARS: usize = 64;
-    match text.char_indices().nth(MAX_CHARS) {
-        Some((cut, _)) => format!("`{}...`", dxil_core::Escaped(&text[..cut])),
-        None => format!("`{}`", dxil_core::Escaped(text)),
+pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+    const MAX_BYTES: usize = 64;
+    match text.as_ref().split_at_checked(MAX_BYTES) {
+        Some((start, [_, ..])) => format!("`{}...`", dxil_core::Escaped(start)),
+        _ => format!("`{}`", dxil_core::Escaped(text)),
     }
 }

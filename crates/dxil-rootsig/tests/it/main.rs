@@ -2,6 +2,8 @@
 
 mod cases;
 mod hlsl;
+#[cfg(feature = "ir")]
+mod metadata;
 mod model;
 mod properties;
 mod rts0;

@@ -1,0 +1,318 @@
+//! LLVM's metadata form: a tuple of elements, each a name and then its fields.
+
+use std::collections::HashSet;
+
+use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
+use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
+
+use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
+use crate::rules::unknown_version;
+use crate::text::quoted;
+use crate::{DescriptorRange, Diagnostic, Element, Error, Place, RootSignature, Rule, Version};
+
+/// The named metadata that lists `!{function, elements, i32 version}`.
+const LIST_NAME: &str = "dx.rootsignatures";
+
+/// What a root descriptor's name has before its keyword in text.
+const DESCRIPTOR_PREFIX: &str = "Root";
+
+const RANGE_LAYOUT: &[Field] =
+    &[Field::DescriptorCount, Field::Register, Field::Space, Field::Offset, Field::RangeFlags];
+
+/// The fields after an element's name, the same in every version. A table's ranges follow them.
+fn layout(element: &Element) -> &'static [Field] {
+    use Field::{ConstantCount, DescriptorFlags, Register, RootFlags, Space, Visibility};
+    match element {
+        Element::Flags(_) => &[RootFlags],
+        Element::Constants(_) => &[Visibility, Register, Space, ConstantCount],
+        Element::Descriptor(_) => &[Visibility, Register, Space, DescriptorFlags],
+        Element::Table(_) => &[Visibility],
+        Element::StaticSampler(_) => SAMPLER_LAYOUT,
+    }
+}
+
+fn name(element: &Element) -> String {
+    let prefix = if matches!(element, Element::Descriptor(_)) { DESCRIPTOR_PREFIX } else { "" };
+    [prefix, element.keyword()].concat()
+}
+
+/// With the `ir` feature.
+impl RootSignature {
+    /// The tuple of elements, as Clang writes it: omitted flags are filled in.
+    ///
+    /// # Errors
+    ///
+    /// With every rule that the signature breaks, warnings aside.
+    pub fn to_metadata(&self, cx: &Context) -> Result<Metadata, Error> {
+        Error::unless_clean(self.validate())?;
+        let mut filled = self.clone();
+        filled.fill_in_flags();
+        Ok(cx.md_tuple(filled.elements.iter().map(|element| {
+            let ranges = element.ranges().iter().map(|range| {
+                cx.md_tuple(operands(cx, class_keyword(range.class), range, RANGE_LAYOUT))
+            });
+            cx.md_tuple(
+                operands(cx, &name(element), element.record(), layout(element)).chain(ranges),
+            )
+        })))
+    }
+
+    /// Reads a tuple of elements. A static sampler may lack its flags, as before LLVM 22.
+    ///
+    /// # Errors
+    ///
+    /// With the first fault of each element that cannot be read, and every rule that the others break,
+    /// warnings aside. Also past [`MAX_ROOT_SIGNATURE_NODES`].
+    pub fn from_metadata(
+        cx: &Context,
+        elements: Metadata,
+        version: Version,
+    ) -> Result<Self, Error> {
+        Reader::new(cx).signature(Some(elements), version)
+    }
+
+    /// Appends the signature to `!dx.rootsignatures`, for an entry point or, with `None`, on its own.
+    ///
+    /// DXC's validator refuses such a module: see [`take_from_module`](Self::take_from_module).
+    ///
+    /// # Errors
+    ///
+    /// As [`to_metadata`](Self::to_metadata).
+    pub fn add_to_module(
+        &self,
+        cx: &Context,
+        module: &mut Module,
+        function: Option<Function>,
+    ) -> Result<(), Error> {
+        let function = function.map(|function| cx.md_constant(function));
+        let version = cx.md_constant(self.version.raw());
+        let entry = cx.md_tuple([function, Some(self.to_metadata(cx)?), Some(version)]);
+        module.extend_named_metadata(LIST_NAME, [entry]);
+        Ok(())
+    }
+
+    /// The signatures in `!dx.rootsignatures`, each with its entry point if it has one.
+    ///
+    /// # Errors
+    ///
+    /// With what [`from_metadata`](Self::from_metadata) finds in all of them, and with each entry that
+    /// is malformed or names a function for the second time.
+    pub fn from_module(
+        cx: &Context,
+        module: &Module,
+    ) -> Result<Vec<(Option<Function>, Self)>, Error> {
+        let mut reader = Reader::new(cx);
+        let (mut signatures, mut found, mut functions) = (Vec::new(), Vec::new(), HashSet::new());
+        for (index, &entry) in
+            module.named_metadata(LIST_NAME).unwrap_or_default().iter().enumerate()
+        {
+            match reader.entry(entry, &mut functions) {
+                Ok(signature) => signatures.push(signature),
+                Err(error) if error.kind() == Rule::Limit => return Err(error),
+                Err(error) => {
+                    let context = format!("entry {index} of !{LIST_NAME}");
+                    found.extend(error.diagnostics().iter().map(|it| it.clone().within(&context)));
+                }
+            }
+        }
+        Error::unless_clean(found)?;
+        Ok(signatures)
+    }
+
+    /// Reads `!dx.rootsignatures` and removes it, so that a signature can move to `RTS0`.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_module`](Self::from_module); the module is then unchanged.
+    pub fn take_from_module(
+        cx: &Context,
+        module: &mut Module,
+    ) -> Result<Vec<(Option<Function>, Self)>, Error> {
+        let signatures = Self::from_module(cx, module)?;
+        module.remove_named_metadata(LIST_NAME);
+        Ok(signatures)
+    }
+}
+
+fn operands(
+    cx: &Context,
+    name: &str,
+    record: &dyn Record,
+    layout: &[Field],
+) -> impl Iterator<Item = Metadata> {
+    let fields = layout.iter().map(|&field| match (field.ty(), record.get(field).unwrap_or(0)) {
+        (Type::Float, bits) => cx.md_constant(f32::from_bits(bits)),
+        (_, word) => cx.md_constant(word),
+    });
+    [cx.md_string(name)].into_iter().chain(fields)
+}
+
+type Operands<'a> = &'a [Option<Metadata>];
+
+struct Reader<'a> {
+    cx: &'a Context,
+    /// Nodes are shared, so a small graph can stand for a huge signature.
+    nodes_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn new(cx: &'a Context) -> Self {
+        Self { cx, nodes_left: MAX_ROOT_SIGNATURE_NODES }
+    }
+
+    fn entry(
+        &mut self,
+        entry: Metadata,
+        functions: &mut HashSet<Function>,
+    ) -> Result<(Option<Function>, RootSignature), Error> {
+        let malformed = |message| Error::new(Rule::Malformed, message);
+        let Some(&[function, elements, version]) = self.cx.as_md_tuple(entry) else {
+            return Err(malformed("expected a tuple of a function, the elements and the version"));
+        };
+        let function = function.map(|function| {
+            let function = self.cx.as_md_constant(function).and_then(|it| self.cx.as_function(it));
+            function.ok_or_else(|| malformed("the first operand is neither a function nor null"))
+        });
+        let function = function.transpose()?;
+        if function.is_some_and(|function| !functions.insert(function)) {
+            return Err(Error::new(Rule::Repeated, "the function has a root signature already"));
+        }
+        let version = self.word(version, self.cx.i32());
+        let version = version.ok_or_else(|| malformed("the version is not an `i32`"))?;
+        Ok((function, self.signature(elements, Version::from_raw(version))?))
+    }
+
+    fn signature(
+        &mut self,
+        list: Option<Metadata>,
+        version: Version,
+    ) -> Result<RootSignature, Error> {
+        Error::unless_clean(Vec::from_iter(unknown_version(version)))?;
+        let Some(nodes) = self.cx.as_md_tuple(list) else {
+            return Err(Error::new(Rule::Malformed, "the list of elements is not a tuple"));
+        };
+        let mut signature = RootSignature::new(version);
+        let (mut found, mut positions) = (Vec::new(), Vec::new());
+        for (position, &node) in nodes.iter().enumerate() {
+            match self.element(node, Place::of(position)) {
+                Ok(element) => {
+                    signature.push(element);
+                    positions.push(position);
+                }
+                Err(fault) if fault.kind() == Rule::Limit => return Err(fault),
+                Err(fault) => found.extend_from_slice(fault.diagnostics()),
+            }
+        }
+        found.extend(signature.validate().into_iter().map(|it| it.renumbered(&positions)));
+        Error::unless_clean(found)?;
+        signature.omit_implied_flags();
+        Ok(signature)
+    }
+
+    fn element(&mut self, node: Option<Metadata>, place: Place) -> Result<Element, Error> {
+        let (found, operands) = self.named(node, place)?;
+        let Some(mut element) =
+            Element::blanks().into_iter().find(|it| name(it).as_bytes() == found)
+        else {
+            return Err(fault(
+                Rule::UnknownValue,
+                place,
+                format!("{} is not an element", quoted(found)),
+            ));
+        };
+        let mut layout = layout(&element);
+        let (mut operands, mut ranges) = (operands, &[][..]);
+        match element {
+            Element::Table(_) => {
+                (operands, ranges) = operands.split_at(layout.len().min(operands.len()))
+            }
+            Element::StaticSampler(_) if operands.len() == layout.len() - 1 => {
+                layout = &layout[..operands.len()]
+            }
+            _ => {}
+        }
+        self.fill(element.record_mut(), layout, (found, operands), place)?;
+        if let Element::Table(table) = &mut element {
+            for (index, &node) in ranges.iter().enumerate() {
+                table.ranges.push(self.range(node, place.with_range(index))?);
+            }
+        }
+        Ok(element)
+    }
+
+    fn range(&mut self, node: Option<Metadata>, place: Place) -> Result<DescriptorRange, Error> {
+        let (found, operands) = self.named(node, place)?;
+        let Some(class) = find_class(|keyword| keyword.as_bytes() == found) else {
+            return Err(fault(
+                Rule::UnknownValue,
+                place,
+                format!("{} is not a range", quoted(found)),
+            ));
+        };
+        let mut range = DescriptorRange::new(class, 0);
+        self.fill(&mut range, RANGE_LAYOUT, (found, operands), place)?;
+        Ok(range)
+    }
+
+    /// A node's name and its other operands.
+    fn named(
+        &mut self,
+        node: Option<Metadata>,
+        place: Place,
+    ) -> Result<(&'a [u8], Operands<'a>), Error> {
+        self.nodes_left = self.nodes_left.checked_sub(1).ok_or_else(|| {
+            let message = format!(
+                "the root signatures have over {MAX_ROOT_SIGNATURE_NODES} elements and ranges"
+            );
+            Error::new(Rule::Limit, message)
+        })?;
+        let split = self.cx.as_md_tuple(node).and_then(<[_]>::split_first);
+        split.and_then(|(&name, rest)| Some((self.cx.as_md_string(name)?, rest))).ok_or_else(|| {
+            fault(Rule::Malformed, place, "expected a tuple that starts with a string".into())
+        })
+    }
+
+    fn fill(
+        &self,
+        record: &mut dyn Record,
+        layout: &[Field],
+        (name, operands): (&[u8], Operands<'_>),
+        place: Place,
+    ) -> Result<(), Error> {
+        if operands.len() != layout.len() {
+            let (name, expected, found) = (quoted(name), layout.len() + 1, operands.len() + 1);
+            return Err(fault(
+                Rule::Malformed,
+                place,
+                format!("{name} needs {expected} operands, not {found}"),
+            ));
+        }
+        for (&field, &operand) in layout.iter().zip(operands) {
+            let ty = if matches!(field.ty(), Type::Float) { self.cx.f32() } else { self.cx.i32() };
+            let Some(word) = self.word(operand, ty) else {
+                let message = format!(
+                    "`{}` is not a constant of type `{}`",
+                    field.name(),
+                    ty.display(self.cx)
+                );
+                return Err(fault(Rule::Malformed, place, message));
+            };
+            record.set(field, word);
+        }
+        Ok(())
+    }
+
+    /// The bits of a number of the 32-bit type `ty`.
+    fn word(&self, operand: Option<Metadata>, ty: dxil_ir::Type) -> Option<u32> {
+        let constant =
+            self.cx.as_md_constant(operand).filter(|&it| self.cx.constant_type(it) == ty)?;
+        match self.cx.constant_kind(constant) {
+            ConstantKind::Int(bits) | ConstantKind::Float(bits) => bits.try_into().ok(),
+            _ => None,
+        }
+    }
+}
+
+fn fault(rule: Rule, place: Place, message: String) -> Error {
+    Error::one(Diagnostic::new(rule, message).at(place))
+}
