@@ -39,3 +39,9 @@ pub const MAX_CONSTANT_SIZE: u32 = 1 << 24;
 /// The most types, constants, globals or metadata nodes in a module, and the most instructions or blocks
 /// in a function.
 pub const MAX_ENTITIES: usize = 1 << 24;
+
+/// The most annotations, casts and element addresses that are followed from a handle to its resource.
+pub const MAX_HANDLE_STEPS: u32 = 32;
+
+/// The most types that are looked at inside a resource's element, to find its width and its alignment.
+pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;

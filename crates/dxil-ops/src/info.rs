@@ -1,21 +1,11 @@
 //! What the op table says of an op and of its parameters.
 
-use dxil_core::{ShaderModel, wire_enum};
+use dxil_core::ShaderModel;
+use dxil_ir::AttributeKind;
 
 use crate::overload::OverloadTypes;
 use crate::shape::Shape;
 use crate::{EnumKind, Op, Stages};
-
-wire_enum! {
-    /// The attribute that an op's declaration has beside `nounwind`. The numbers are the bitcode's.
-    pub struct Effect(u32) {
-        NODUPLICATE = 12 => "noduplicate",
-        NORETURN = 17 => "noreturn",
-        READNONE = 20 => "readnone",
-        READONLY = 21 => "readonly",
-        ARGMEMONLY = 45 => "argmemonly",
-    }
-}
 
 pub(crate) mod traits {
     pub(crate) const DERIVATIVE: u8 = 1;
@@ -34,7 +24,7 @@ pub struct OpInfo {
     overloads: &'static [OverloadTypes],
     params: &'static [Param],
     pub(crate) result: Shape,
-    effect: Option<Effect>,
+    attribute: Option<AttributeKind>,
     model: ShaderModel,
     linked_model: ShaderModel,
     stages: Stages,
@@ -72,9 +62,9 @@ impl OpInfo {
         self.params
     }
 
-    /// The declaration's attribute, or `None` if the op may read and write anything.
-    pub const fn effect(&self) -> Option<Effect> {
-        self.effect
+    /// The declaration's attribute beside `nounwind`, or `None` if the op may read and write anything.
+    pub const fn attribute(&self) -> Option<AttributeKind> {
+        self.attribute
     }
 
     /// The first shader model that has the op. [`OpCall::availability`](crate::OpCall::availability)
@@ -133,7 +123,7 @@ impl OpInfo {
             overloads,
             params,
             result,
-            effect: None,
+            attribute: None,
             model: ShaderModel::V6_0,
             linked_model: ShaderModel::V6_0,
             stages: Stages::ALL,
@@ -141,8 +131,8 @@ impl OpInfo {
         }
     }
 
-    pub(crate) const fn with_effect(self, effect: Effect) -> Self {
-        Self { effect: Some(effect), ..self }
+    pub(crate) const fn with_attribute(self, attribute: AttributeKind) -> Self {
+        Self { attribute: Some(attribute), ..self }
     }
 
     pub(crate) const fn since(self, model: ShaderModel, linked_model: ShaderModel) -> Self {

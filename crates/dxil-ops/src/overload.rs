@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dxil_ir::{Context, Type, TypeKind};
+
 use crate::shape::Scalar;
 
 /// The types that are legal at one position of an op's overload. It prints as a list of them.
@@ -30,6 +32,33 @@ pub(crate) mod legal {
     bits!(F16 VF16, F32 VF32, F64 VF64, I1 VI1, I8 VI8, I16 VI16, I32 VI32, I64 VI64);
     pub(crate) const STRUCT: u32 = VI64 << 1;
     pub(crate) const OBJECT: u32 = STRUCT << 1;
+}
+
+impl OverloadTypes {
+    /// Whether `ty` is among them.
+    pub fn contains(self, cx: &Context, ty: Type) -> bool {
+        self.0 & Self::bit(cx, ty) != 0
+    }
+
+    /// The bit for the kind of `ty`, or 0 if no op takes it.
+    #[inline]
+    pub(crate) fn bit(cx: &Context, ty: Type) -> u32 {
+        let named = |ty| cx.struct_name(ty).is_some_and(|name| !name.is_empty());
+        match cx.type_kind(ty) {
+            TypeKind::Vector { element, .. } => Scalar::of(cx, element).map_or(0, legal::vector),
+            TypeKind::Pointer { pointee, .. } if named(pointee) => legal::STRUCT,
+            TypeKind::Struct { .. } if named(ty) => legal::OBJECT,
+            _ => Scalar::of(cx, ty).map_or(0, legal::scalar),
+        }
+    }
+
+    /// The one legal type, if there is no choice.
+    pub(crate) fn only(self, cx: &Context) -> Option<Type> {
+        Scalar::ALL
+            .into_iter()
+            .find(|&scalar| self.0 == legal::scalar(scalar))
+            .map(|scalar| scalar.ty(cx))
+    }
 }
 
 impl fmt::Display for OverloadTypes {

@@ -16,6 +16,7 @@ pub use dxil_container as container;
 pub use dxil_core::*;
 pub use dxil_ir as ir;
 pub use dxil_ops as ops;
+pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 
 #[cfg(doctest)]

@@ -41,8 +41,9 @@ pub(super) fn files(rows: &[Row<'_>]) -> Result<[(&'static str, String); 3]> {
             "facts.rs",
             format!(
                 "{HEADER}//! Every op's facts, by rising opcode.\n\n\
-                 use dxil_core::{{ShaderKind as K, ShaderModel as M}};\n\n\
-                 use crate::info::{{Effect, OpInfo, Param as P, traits::*}};\n\
+                 use dxil_core::{{ShaderKind as K, ShaderModel as M}};\n\
+                 use dxil_ir::AttributeKind as A;\n\n\
+                 use crate::info::{{OpInfo, Param as P, traits::*}};\n\
                  use crate::{{EnumKind as E, OverloadTypes as T, Stages}};\n\
                  use crate::overload::legal::*;\n\
                  use crate::shape::{{DxType as D, Scalar as S, Shape::*}};\n\n\
@@ -84,7 +85,7 @@ fn fact(row: &Row<'_>) -> Result<String> {
     );
     let model = |version: &str| format!("M::new({})", version.replace('.', ", "));
     if let Some(attribute) = row.attribute {
-        code += &format!(".with_effect(Effect::{})", constant(attribute));
+        code += &format!(".with_attribute(A::{})", constant(attribute));
     }
     if row.model != "6.0" {
         code +=
@@ -104,6 +105,11 @@ fn fact(row: &Row<'_>) -> Result<String> {
 fn constant(word: &str) -> String {
     match word {
         "raygeneration" => "RAY_GENERATION".into(),
+        "readnone" => "READ_NONE".into(),
+        "readonly" => "READ_ONLY".into(),
+        "argmemonly" => "ARG_MEM_ONLY".into(),
+        "noduplicate" => "NO_DUPLICATE".into(),
+        "noreturn" => "NO_RETURN".into(),
         "anyhit" => "ANY_HIT".into(),
         "closesthit" => "CLOSEST_HIT".into(),
         _ => word.to_uppercase(),

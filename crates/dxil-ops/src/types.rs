@@ -1,0 +1,179 @@
+//! Turns the table's shapes into types, the `dx.types` structs among them, and spells types in names.
+
+use std::io::Write;
+
+use dxil_ir::{AddressSpace, Context, Module, Type, TypeKind};
+use smallvec::SmallVec;
+
+use crate::shape::{DxType, Scalar, Shape};
+
+/// The name of a declaration or a struct, while it is put together.
+pub(crate) type Name = SmallVec<[u8; 64]>;
+
+/// What `half` and `i16` mean in a module. Its data layout says which.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum LowPrecision {
+    /// They have at least 16 bits, and take four bytes in memory.
+    #[default]
+    Minimum,
+    /// They have exactly 16 bits, and take two bytes (shader model 6.2, `-enable-16bit-types`).
+    Native,
+}
+
+impl LowPrecision {
+    /// The mode of a module: native if its data layout gives `half` two bytes.
+    pub fn of(module: &Module) -> Self {
+        let mut specifications = module.data_layout().split('-');
+        if specifications.any(|specification| specification == "f16:16") {
+            Self::Native
+        } else {
+            Self::Minimum
+        }
+    }
+
+    /// The data layout that DXC gives a module in this mode.
+    pub const fn data_layout(self) -> &'static str {
+        match self {
+            Self::Minimum => {
+                "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
+            }
+            Self::Native => {
+                "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
+            }
+        }
+    }
+}
+
+impl Scalar {
+    #[inline]
+    pub(crate) fn of(cx: &Context, ty: Type) -> Option<Self> {
+        Self::ALL.into_iter().find(|scalar| scalar.ty(cx) == ty)
+    }
+
+    #[inline]
+    pub(crate) fn ty(self, cx: &Context) -> Type {
+        match self {
+            Self::F16 => cx.f16(),
+            Self::F32 => cx.f32(),
+            Self::F64 => cx.f64(),
+            Self::I1 => cx.i1(),
+            Self::I8 => cx.i8(),
+            Self::I16 => cx.i16(),
+            Self::I32 => cx.i32(),
+            Self::I64 => cx.i64(),
+        }
+    }
+}
+
+impl DxType {
+    /// The struct.
+    pub fn ty(self, cx: &Context) -> Type {
+        let opaque = |name: &str| cx.named_struct(name, &[cx.pointer(cx.i8())]);
+        let i32 = cx.i32();
+        match self {
+            Self::Handle => opaque("dx.types.Handle"),
+            Self::HitObject => opaque("dx.types.HitObject"),
+            Self::NodeHandle => opaque("dx.types.NodeHandle"),
+            Self::NodeRecordHandle => opaque("dx.types.NodeRecordHandle"),
+            Self::NodeInfo => cx.named_struct("dx.types.NodeInfo", &[i32; 2]),
+            Self::NodeRecordInfo => cx.named_struct("dx.types.NodeRecordInfo", &[i32; 2]),
+            Self::ResBind => cx.named_struct("dx.types.ResBind", &[i32, i32, i32, cx.i8()]),
+            Self::ResourceProperties => cx.named_struct("dx.types.ResourceProperties", &[i32; 2]),
+            Self::Dimensions => cx.named_struct("dx.types.Dimensions", &[i32; 4]),
+            Self::SamplePos => cx.named_struct("dx.types.SamplePos", &[cx.f32(); 2]),
+            Self::SplitDouble => cx.named_struct("dx.types.splitdouble", &[i32; 2]),
+            Self::I32Carry => cx.named_struct("dx.types.i32c", &[i32, cx.i1()]),
+            Self::TwoI32 => cx.named_struct("dx.types.twoi32", &[i32; 2]),
+            Self::FourI32 => cx.named_struct("dx.types.fouri32", &[i32; 4]),
+            Self::FourI16 => cx.named_struct("dx.types.fouri16", &[cx.i16(); 4]),
+        }
+    }
+}
+
+impl Shape {
+    /// The type under an overload that has as many types as the op needs.
+    pub(crate) fn ty(self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
+        let overloaded = |prefix: &str, suffix: &str, fields: &[Type]| {
+            let mut name = Name::from_slice(prefix.as_bytes());
+            spell(cx, overload[0], &mut name);
+            name.extend_from_slice(suffix.as_bytes());
+            cx.named_struct(name, fields)
+        };
+        match self {
+            Self::Void => cx.void(),
+            Self::Fixed(scalar) => scalar.ty(cx),
+            Self::Named(named) => named.ty(cx),
+            Self::FloatPointer => cx.pointer(cx.f32()),
+            Self::IntPair => cx.vector(cx.i32(), 2),
+            Self::Slot(slot) => overload[usize::from(slot)],
+            Self::Groupshared(slot) => {
+                cx.pointer_in(overload[usize::from(slot)], AddressSpace::GROUP_SHARED)
+            }
+            Self::Like(scalar) => {
+                let scalar = scalar.ty(cx);
+                cx.vector_len(overload[0]).map_or(scalar, |len| cx.vector(scalar, len))
+            }
+            Self::Element => cx.scalar_type(overload[0]),
+            Self::Nine => cx.vector(overload[0], 9),
+            Self::Four => overloaded("dx.types.four", "", &[overload[0]; 4]),
+            Self::ResRet => {
+                let ty = overload[0];
+                let fields = [ty, ty, ty, ty, cx.i32()];
+                overloaded(
+                    "dx.types.ResRet.",
+                    "",
+                    &fields[if cx.vector_len(ty).is_some() { 3 } else { 0 }..],
+                )
+            }
+            Self::CBufRet => {
+                let (suffix, lanes) = match (Scalar::of(cx, overload[0]), precision) {
+                    (Some(Scalar::F64 | Scalar::I64), _) => ("", 2),
+                    (Some(Scalar::F16 | Scalar::I16), LowPrecision::Native) => (".8", 8),
+                    _ => ("", 4),
+                };
+                overloaded("dx.types.CBufRet.", suffix, &[overload[0]; 8][..lanes])
+            }
+        }
+    }
+
+    /// Whether a type of this shape shows the overload's type at `slot`.
+    #[inline]
+    pub(crate) fn shows(self, slot: usize) -> bool {
+        match self {
+            Self::Slot(own) | Self::Groupshared(own) => usize::from(own) == slot,
+            Self::Nine | Self::Four | Self::ResRet | Self::CBufRet => slot == 0,
+            _ => false,
+        }
+    }
+
+    /// The overload's type that `ty` [shows](Self::shows).
+    #[inline]
+    pub(crate) fn shown(self, cx: &Context, ty: Type) -> Option<Type> {
+        match self {
+            Self::Slot(_) => Some(ty),
+            Self::Groupshared(_) => cx.pointee(ty),
+            _ => cx.member_type(ty, 0),
+        }
+    }
+}
+
+/// Appends a type of an overload as a name spells it: `f32`, `v4i16`, `struct.Payload`.
+pub(crate) fn spell(cx: &Context, ty: Type, name: &mut Name) {
+    let scalar = |ty| Scalar::of(cx, ty).map_or("", Scalar::name).as_bytes();
+    match cx.type_kind(ty) {
+        TypeKind::Vector { element, len, .. } => {
+            write!(name, "v{len}").expect("memory takes every write");
+            name.extend_from_slice(scalar(element));
+        }
+        TypeKind::Pointer { pointee, .. } => {
+            name.extend_from_slice(cx.struct_name(pointee).unwrap_or_default())
+        }
+        TypeKind::Struct { name: Some(own), .. } => {
+            match own.strip_prefix(b"dx.types.LinAlgMatrix") {
+                Some(attributes) => name.extend(b"m".iter().chain(attributes).copied()),
+                None => name.extend_from_slice(own),
+            }
+        }
+        _ => name.extend_from_slice(scalar(ty)),
+    }
+}

@@ -1,0 +1,35 @@
+//! The crate's error type.
+
+/// The kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Metadata that is not a resource record, or not a table of them.
+    Malformed,
+    /// Two resources share a register.
+    Overlap,
+    /// A range of registers is empty or runs past the last, or there is no room for one.
+    Range,
+}
+
+/// A fault in a resource's record or in its binding. The message names the resource.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: Box<str>,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    /// The kind of fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}

@@ -1,0 +1,329 @@
+//! A module's resources: their ids, their registers and `!dx.resources`.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use dxil_core::ResourceClass;
+use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Metadata, Module, TypeKind};
+use dxil_ops::DxType;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::reference::Place;
+use crate::registers::Registers;
+use crate::resource::Symbol;
+use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target};
+
+/// The named metadata that holds the table.
+const NAME: &str = "dx.resources";
+
+/// The resources of one module, by class and then in the order of their ids.
+#[derive(Clone, Debug)]
+pub struct ResourceTable {
+    target: Target,
+    /// A list for each of [`ResourceClass::KNOWN`], which is also the order of the metadata.
+    lists: [Vec<Resource>; 4],
+    next_ids: [u32; 4],
+    /// Whether code may hold handles that wait for a register.
+    pub(crate) has_pending: bool,
+    index: OnceLock<Index>,
+}
+
+/// A resource's list, and its position in that.
+pub(crate) type Slot = (usize, usize);
+
+/// The ways in which code names a resource.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index {
+    by_id: HashMap<(ResourceClass, u32), Slot>,
+    pub(crate) by_binding: HashMap<(ResourceClass, Binding), Slot>,
+    pub(crate) by_global: HashMap<GlobalVariable, Slot>,
+}
+
+/// Reading and writing.
+impl ResourceTable {
+    /// An empty table.
+    pub fn new(target: Target) -> Self {
+        Self {
+            target,
+            lists: Default::default(),
+            next_ids: [0; 4],
+            has_pending: false,
+            index: OnceLock::new(),
+        }
+    }
+
+    /// Reads a module's `!dx.resources`. A module without it has no resources.
+    ///
+    /// # Errors
+    ///
+    /// If that does not hold one node, or as for [`from_metadata`](Self::from_metadata).
+    pub fn read(cx: &Context, module: &Module, target: Target) -> Result<Self> {
+        match module.named_metadata(NAME) {
+            None => Ok(Self::new(target)),
+            Some(&[table]) => Self::from_metadata(cx, table, target),
+            Some(nodes) => Err(malformed(format!("`!{NAME}` has {} nodes, not 1", nodes.len()))),
+        }
+    }
+
+    /// Reads the node with the four lists. Ids with gaps and registers that overlap are kept as they are.
+    ///
+    /// # Errors
+    ///
+    /// If it is not four lists, or [`Resource::from_metadata`] refuses a record.
+    pub fn from_metadata(cx: &Context, node: Metadata, target: Target) -> Result<Self> {
+        let lists = cx.as_md_tuple(node).filter(|lists| lists.len() == ResourceClass::KNOWN.len());
+        let lists = lists
+            .ok_or_else(|| malformed("the resource table is not a tuple of four lists".into()))?;
+        let mut table = Self::new(target);
+        for (&class, list) in ResourceClass::KNOWN.iter().zip(lists) {
+            let Some(list) = *list else { continue };
+            let records = cx.as_md_tuple(list);
+            let records = records
+                .ok_or_else(|| malformed(format!("the list of {class} records is not a tuple")))?;
+            for (position, &record) in records.iter().enumerate() {
+                table.push(Resource::read(cx, class, record, Some(position))?);
+            }
+        }
+        Ok(table)
+    }
+
+    /// The node with the four lists, or `None` if there are no resources.
+    pub fn to_metadata(&self, cx: &Context) -> Option<Metadata> {
+        let list = |list: &Vec<Resource>| {
+            (!list.is_empty())
+                .then(|| cx.md_tuple(list.iter().map(|resource| resource.to_metadata(cx))))
+        };
+        (!self.is_empty()).then(|| cx.md_tuple(self.lists.iter().map(list)))
+    }
+
+    /// Sets the module's `!dx.resources`, or removes it if there are no resources. It gives the node, to
+    /// which the caller must also point the entry point's record.
+    pub fn write(&self, cx: &Context, module: &mut Module) -> Option<Metadata> {
+        let node = self.to_metadata(cx);
+        match node {
+            Some(node) => module.set_named_metadata(NAME, [node]),
+            None => drop(module.remove_named_metadata(NAME)),
+        }
+        node
+    }
+}
+
+fn malformed(message: String) -> Error {
+    Error::new(ErrorKind::Malformed, message)
+}
+
+/// Looking up.
+impl ResourceTable {
+    /// The target that its handles are made for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
+    /// Whether there are no resources.
+    pub fn is_empty(&self) -> bool {
+        self.lists.iter().all(Vec::is_empty)
+    }
+
+    /// Every resource: SRVs, UAVs, constant buffers and then samplers.
+    pub fn iter(&self) -> impl Iterator<Item = &Resource> + Clone {
+        self.lists.iter().flatten()
+    }
+
+    /// The resources of one class.
+    pub fn of_class(&self, class: ResourceClass) -> &[Resource] {
+        self.lists.get(class.raw() as usize).map_or(&[], Vec::as_slice)
+    }
+
+    /// The resource with this id. In a valid module that is its position in [`of_class`](Self::of_class).
+    pub fn get(&self, cx: &Context, class: ResourceClass, id: u32) -> Option<&Resource> {
+        self.slot(cx, class, id).map(|slot| self.at(slot))
+    }
+
+    /// What makes handles to a resource of this table.
+    pub fn reference(&self, cx: &Context, resource: &Resource) -> ResourceRef {
+        let global = resource.global(cx).filter(|_| self.target.is_library());
+        let place = Place::Table { id: resource.id, binding: resource.binding, global };
+        ResourceRef { info: resource.info, place, target: self.target }
+    }
+
+    /// The descriptor heap, or for a sampler the sampler heap, with its descriptors taken to be `info`
+    /// (shader model 6.6). They have no records, so the table does not change.
+    pub fn heap(&self, info: ResourceInfo) -> ResourceRef {
+        ResourceRef { info, place: Place::Heap, target: self.target }
+    }
+
+    /// Pairs of resources that share a register. Each resource that overlaps an earlier range comes second
+    /// in one pair.
+    pub fn overlaps(&self) -> Vec<(&Resource, &Resource)> {
+        let mut bound: Vec<_> =
+            self.iter().filter(|resource| resource.binding.last_register().is_some()).collect();
+        bound.sort_by_key(|resource| {
+            (resource.class(), resource.binding.space(), resource.binding.register())
+        });
+        let mut pairs = Vec::new();
+        for space in
+            bound.chunk_by(|a, b| (a.class(), a.binding.space()) == (b.class(), b.binding.space()))
+        {
+            let mut farthest = space[0];
+            for &next in &space[1..] {
+                if farthest.binding.overlaps(next.binding) {
+                    pairs.push((farthest, next));
+                }
+                if next.binding.last_register() > farthest.binding.last_register() {
+                    farthest = next;
+                }
+            }
+        }
+        pairs
+    }
+
+    pub(crate) fn at(&self, (list, position): Slot) -> &Resource {
+        &self.lists[list][position]
+    }
+
+    /// For a change to what the resource is. The index stays, so its id, binding and symbol must too.
+    pub(crate) fn info_mut(&mut self, (list, position): Slot) -> &mut ResourceInfo {
+        &mut self.lists[list][position].info
+    }
+
+    pub(crate) fn slot(&self, cx: &Context, class: ResourceClass, id: u32) -> Option<Slot> {
+        match self.of_class(class).get(id as usize) {
+            Some(resource) if resource.id == id => Some((class.raw() as usize, id as usize)),
+            _ => self.index(cx).by_id.get(&(class, id)).copied(),
+        }
+    }
+
+    pub(crate) fn index(&self, cx: &Context) -> &Index {
+        self.index.get_or_init(|| {
+            let mut index = Index::default();
+            for (list, resources) in self.lists.iter().enumerate() {
+                // Backwards, so that of two with one key the first stays.
+                for (position, resource) in resources.iter().enumerate().rev() {
+                    index.by_id.insert((resource.class(), resource.id), (list, position));
+                    index.by_binding.insert(
+                        (resource.class(), resource.binding.as_operand()),
+                        (list, position),
+                    );
+                    index
+                        .by_global
+                        .extend(resource.global(cx).map(|global| (global, (list, position))));
+                }
+            }
+            index
+        })
+    }
+}
+
+/// Editing.
+impl ResourceTable {
+    /// Adds a resource under the next id of its class. In a library it also adds the resource's global
+    /// variable to `module`, unless its symbol is one. Bindings are checked by [`finish`](Self::finish).
+    pub fn add(
+        &mut self,
+        cx: &Context,
+        module: &mut Module,
+        mut resource: Resource,
+    ) -> ResourceRef {
+        resource.id = self.next_ids[resource.class().raw() as usize];
+        if self.target.is_library() && resource.global(cx).is_none() {
+            self.add_global(cx, module, &mut resource);
+        }
+        self.has_pending |= !self.target.is_library() && resource.binding.register().is_none();
+        let reference = self.reference(cx, &resource);
+        self.push(resource);
+        reference
+    }
+
+    fn push(&mut self, resource: Resource) {
+        let list = resource.class().raw() as usize;
+        self.next_ids[list] = self.next_ids[list].max(resource.id.saturating_add(1));
+        self.lists[list].push(resource);
+        self.index.take();
+    }
+
+    fn add_global(&self, cx: &Context, module: &mut Module, resource: &mut Resource) {
+        let pointer = cx.constant_type(resource.symbol(cx));
+        let declared = cx.pointee(pointer).unwrap_or(pointer);
+        // From 6.6 the global holds handles, and only a cast in the record keeps the HLSL type.
+        let held = match (self.target.annotates(), cx.type_kind(declared)) {
+            (false, _) => declared,
+            (true, TypeKind::Array { .. }) => {
+                cx.array(DxType::Handle.ty(cx), resource.binding.count().unwrap_or(0).into())
+            }
+            (true, _) => DxType::Handle.ty(cx),
+        };
+        let name = if resource.name.is_empty() { b"resource" } else { resource.name() };
+        let global = module.add_variable(cx, name, held, AddressSpace::DEFAULT);
+        module[global].is_constant = true;
+        let cast = (held != declared).then(|| cx.const_cast(CastOp::Bitcast, global, pointer).ok());
+        resource.symbol = Symbol::Given(cast.flatten().unwrap_or(global.into()));
+    }
+
+    /// Gives each resource that has no register the lowest free ones of its space, or else of `default_space`.
+    /// An unbounded array starts after all others.
+    ///
+    /// [`finish`](Self::finish) does this with space 0, except in a library, which may leave it to a linker.
+    ///
+    /// # Errors
+    ///
+    /// If there is no room for one. The table is then unchanged.
+    pub fn assign_registers(&mut self, default_space: u32) -> Result<()> {
+        if self.iter().all(|resource| resource.binding.register().is_some()) {
+            return Ok(());
+        }
+        let mut registers = Registers::default();
+        self.iter().for_each(|resource| registers.take(resource.class(), resource.binding));
+        let mut waiting: Vec<_> =
+            self.iter().enumerate().filter(|(_, r)| r.binding.register().is_none()).collect();
+        waiting.sort_by_key(|(_, resource)| resource.binding.count().is_none());
+        let mut bindings: Vec<Binding> = self.iter().map(Resource::binding).collect();
+        for (position, resource) in waiting {
+            let binding = registers.assign(resource.class(), resource.binding, default_space);
+            let no_room = || {
+                Error::new(ErrorKind::Range, format!("there are no free registers for {resource}"))
+            };
+            bindings[position] = binding.ok_or_else(no_room)?;
+        }
+        self.set_bindings(bindings);
+        Ok(())
+    }
+
+    /// Sets every binding, in the order of [`iter`](Self::iter).
+    pub(crate) fn set_bindings(&mut self, bindings: Vec<Binding>) {
+        self.lists
+            .iter_mut()
+            .flatten()
+            .zip(bindings)
+            .for_each(|(resource, binding)| resource.binding = binding);
+        self.index.take();
+    }
+
+    /// Checks that each range has registers, fits in 32 bits and overlaps no other.
+    pub(crate) fn check_bindings(&self) -> Result<()> {
+        for resource in self.iter() {
+            let fault = match resource.binding {
+                binding if binding.count() == Some(0) => "is an array of no resources",
+                binding if binding.register().is_some() && binding.last_register().is_none() => {
+                    "runs past the last register"
+                }
+                _ => continue,
+            };
+            return Err(Error::new(ErrorKind::Range, format!("{resource} {fault}")));
+        }
+        match self.overlaps().first() {
+            Some((first, second)) => {
+                Err(Error::new(ErrorKind::Overlap, format!("{second} overlaps {first}")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Empties every name, as DXC does in the program of a finished shader that is not a library.
+    pub fn strip_names(&mut self, cx: &Context) {
+        for resource in self.lists.iter_mut().flatten() {
+            // A constant buffer's type is named after it.
+            resource.symbol = Symbol::Given(resource.symbol(cx));
+            resource.name.clear();
+        }
+    }
+}
