@@ -45,3 +45,8 @@ pub const MAX_HANDLE_STEPS: u32 = 32;
 
 /// The most types that are looked at inside a resource's element, to find its width and its alignment.
 pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;
+
+/// The most bytes that a shader's type annotations, or the layouts of its buffers, take up once they are read.
+///
+/// Each level of nested structs can double the number of members.
+pub const MAX_REFLECTION_BYTES: usize = 128 << 20;

@@ -22,3 +22,4 @@ pub use dxil_rootsig as rootsig;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/root-signatures.md")]
 mod root_signatures_manual {}
+pub use dxil_shader as shader;

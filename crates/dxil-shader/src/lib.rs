@@ -1,0 +1,9 @@
+//! Whole DXIL shaders: entry points, signatures, derived parts and reflection.
+
+#![forbid(unsafe_code)]
+
+pub mod annotations;
+mod budget;
+mod error;
+
+pub use error::{Error, ErrorKind};
