@@ -1,0 +1,4 @@
+//! Tests of the public API against DXC's output and its source.
+
+mod calls;
+mod declarations;
