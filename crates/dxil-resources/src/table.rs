@@ -23,6 +23,8 @@ pub struct ResourceTable {
     /// A list for each of [`ResourceClass::KNOWN`], which is also the order of the metadata.
     lists: [Vec<Resource>; 4],
     next_ids: [u32; 4],
+    /// The resources whose id is not their position, which only an invalid module has.
+    misplaced: HashMap<(ResourceClass, u32), Slot>,
     /// Whether code may hold handles that wait for a register.
     pub(crate) has_pending: bool,
     index: OnceLock<Index>,
@@ -31,10 +33,9 @@ pub struct ResourceTable {
 /// A resource's list, and its position in that.
 pub(crate) type Slot = (usize, usize);
 
-/// The ways in which code names a resource.
+/// The ways other than an id in which code names a resource.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
-    by_id: HashMap<(ResourceClass, u32), Slot>,
     pub(crate) by_binding: HashMap<(ResourceClass, Binding), Slot>,
     pub(crate) by_global: HashMap<GlobalVariable, Slot>,
 }
@@ -47,6 +48,7 @@ impl ResourceTable {
             target,
             lists: Default::default(),
             next_ids: [0; 4],
+            misplaced: HashMap::new(),
             has_pending: false,
             index: OnceLock::new(),
         }
@@ -135,8 +137,8 @@ impl ResourceTable {
     }
 
     /// The resource with this id. In a valid module that is its position in [`of_class`](Self::of_class).
-    pub fn get(&self, cx: &Context, class: ResourceClass, id: u32) -> Option<&Resource> {
-        self.slot(cx, class, id).map(|slot| self.at(slot))
+    pub fn get(&self, class: ResourceClass, id: u32) -> Option<&Resource> {
+        self.slot(class, id).map(|slot| self.at(slot))
     }
 
     /// What makes handles to a resource of this table.
@@ -186,10 +188,10 @@ impl ResourceTable {
         &mut self.lists[list][position].info
     }
 
-    pub(crate) fn slot(&self, cx: &Context, class: ResourceClass, id: u32) -> Option<Slot> {
+    pub(crate) fn slot(&self, class: ResourceClass, id: u32) -> Option<Slot> {
         match self.of_class(class).get(id as usize) {
             Some(resource) if resource.id == id => Some((class.raw() as usize, id as usize)),
-            _ => self.index(cx).by_id.get(&(class, id)).copied(),
+            _ => self.misplaced.get(&(class, id)).copied(),
         }
     }
 
@@ -199,7 +201,6 @@ impl ResourceTable {
             for (list, resources) in self.lists.iter().enumerate() {
                 // Backwards, so that of two with one key the first stays.
                 for (position, resource) in resources.iter().enumerate().rev() {
-                    index.by_id.insert((resource.class(), resource.id), (list, position));
                     index.by_binding.insert(
                         (resource.class(), resource.binding.as_operand()),
                         (list, position),
@@ -237,6 +238,10 @@ impl ResourceTable {
     fn push(&mut self, resource: Resource) {
         let list = resource.class().raw() as usize;
         self.next_ids[list] = self.next_ids[list].max(resource.id.saturating_add(1));
+        let position = self.lists[list].len();
+        if resource.id as usize != position {
+            self.misplaced.entry((resource.class(), resource.id)).or_insert((list, position));
+        }
         self.lists[list].push(resource);
         self.index.take();
     }

@@ -84,7 +84,7 @@ impl ResourceTable {
                     if let (Some(class), Some(id)) = (call.constant(cx, 0), call.constant(cx, 1)) {
                         origin.is_pending = self.has_pending && id & pending::ID_BIT != 0;
                         let id = if origin.is_pending { id ^ pending::ID_BIT } else { id };
-                        origin.slot = self.slot(cx, ResourceClass::from_raw(class), id);
+                        origin.slot = self.slot(ResourceClass::from_raw(class), id);
                     }
                 }
                 (Op::CREATE_HANDLE_FROM_BINDING, &[range, index, _]) => {
@@ -95,7 +95,7 @@ impl ResourceTable {
                         .and_then(|range| pending::from_binding(cx, range));
                     origin.is_pending = waiting.is_some();
                     origin.slot = match waiting {
-                        Some((class, id)) => self.slot(cx, class, id),
+                        Some((class, id)) => self.slot(class, id),
                         None => range
                             .and_then(|range| Binding::from_constant(cx, range))
                             .and_then(|key| self.index(cx).by_binding.get(&key).copied()),

@@ -51,6 +51,15 @@ impl Deref for Values {
     }
 }
 
+impl<'a> IntoIterator for &'a Values {
+    type Item = &'a Value;
+    type IntoIter = std::slice::Iter<'a, Value>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
 mod sealed {
     use super::{Context, List};
 

@@ -8,12 +8,20 @@ use dxil_ops::{Declaration, ErrorKind, LowPrecision, Op, OpInfo};
 fn candidates(cx: &Context) -> Vec<Type> {
     let scalars = [cx.f16(), cx.f32(), cx.f64(), cx.i1(), cx.i8(), cx.i16(), cx.i32(), cx.i64()];
     let named = cx.named_struct("struct.Payload", &[cx.f32()]);
-    scalars.into_iter().chain(scalars.map(|scalar| cx.vector(scalar, 7))).chain([named, cx.pointer(named)]).collect()
+    scalars
+        .into_iter()
+        .chain(scalars.map(|scalar| cx.vector(scalar, 7)))
+        .chain([named, cx.pointer(named)])
+        .collect()
 }
 
 fn spell(cx: &Context, op: Op, overload: &[Type], precision: LowPrecision) -> String {
     let name = op.declaration_name(cx, overload).unwrap();
-    format!("{}: {}", name.escape_ascii(), op.function_type(cx, overload, precision).unwrap().display(cx))
+    format!(
+        "{}: {}",
+        name.escape_ascii(),
+        op.function_type(cx, overload, precision).unwrap().display(cx)
+    )
 }
 
 #[test]
@@ -26,17 +34,29 @@ fn the_table_has_every_op() {
     }
     assert!(Op::from_raw(226).info().is_none(), "it is reserved");
     let info = Op::QUAD_VOTE.info().unwrap();
-    assert_eq!((info.shader_model(), info.stages().contains(ShaderKind::VERTEX)), (ShaderModel::V6_7, false));
+    assert_eq!(
+        (info.shader_model(), info.stages().contains(ShaderKind::VERTEX)),
+        (ShaderModel::V6_7, false)
+    );
 }
 
 #[test]
 fn legal_overloads_are_declared_and_recognized_and_others_refused() {
     let (cx, mut module) = (&Context::new(), Module::new());
-    let never = [cx.void(), cx.int(128), cx.pointer(cx.f32()), cx.array(cx.f32(), 2), cx.literal_struct(&[cx.f32()])];
+    let never = [
+        cx.void(),
+        cx.int(128),
+        cx.pointer(cx.f32()),
+        cx.array(cx.f32(), 2),
+        cx.literal_struct(&[cx.f32()]),
+    ];
     for info in OpInfo::all() {
         let op = info.op();
-        let first_legal = |legal: &dxil_ops::OverloadTypes| candidates(cx).into_iter().find(|&ty| legal.contains(cx, ty));
-        let base: Vec<Type> = info.overloads().iter().map(|legal| first_legal(legal).unwrap()).collect();
+        let first_legal = |legal: &dxil_ops::OverloadTypes| {
+            candidates(cx).into_iter().find(|&ty| legal.contains(cx, ty))
+        };
+        let base: Vec<Type> =
+            info.overloads().iter().map(|legal| first_legal(legal).unwrap()).collect();
         let mut overloads = vec![(base.clone(), true), ([&base[..], &[cx.f32()]].concat(), false)];
         for (slot, legal) in info.overloads().iter().enumerate() {
             for ty in candidates(cx).into_iter().chain(never) {
@@ -50,8 +70,15 @@ fn legal_overloads_are_declared_and_recognized_and_others_refused() {
                 Ok(function) => {
                     let declaration = Declaration::of(cx, &module, function).unwrap();
                     assert!(is_legal && declaration.ops().any(|served| served == op), "{op}");
-                    assert_eq!((declaration.class(), declaration.overload()), (info.class(), &overload[..]));
-                    assert_eq!(module[function].attributes, info.attributes(cx), "{op} shares a declaration");
+                    assert_eq!(
+                        (declaration.class(), declaration.overload()),
+                        (info.class(), &overload[..])
+                    );
+                    assert_eq!(
+                        module[function].attributes,
+                        info.attributes(cx),
+                        "{op} shares a declaration"
+                    );
                 }
                 Err(error) => assert!(!is_legal && error.kind() == ErrorKind::Overload, "{error}"),
             }
@@ -112,10 +139,17 @@ fn an_overload_of_several_types_names_each() {
 #[test]
 fn a_name_that_is_taken_is_refused_and_not_recognized() {
     let (cx, mut module) = (&Context::new(), Module::new());
-    let wrong = module.add_function(cx, "dx.op.unary.f32", cx.function_type(cx.f32(), &[cx.i32(), cx.f64()]));
+    let wrong = module.add_function(
+        cx,
+        "dx.op.unary.f32",
+        cx.function_type(cx.f32(), &[cx.i32(), cx.f64()]),
+    );
     module.add_variable(cx, "dx.op.barrier", cx.i32(), AddressSpace::DEFAULT);
     assert_eq!(Declaration::of(cx, &module, wrong), None);
-    assert_eq!(Op::SIN.declare(cx, &mut module, &[cx.f32()]).unwrap_err().kind(), ErrorKind::NameTaken);
+    assert_eq!(
+        Op::SIN.declare(cx, &mut module, &[cx.f32()]).unwrap_err().kind(),
+        ErrorKind::NameTaken
+    );
     assert_eq!(Op::BARRIER.declare(cx, &mut module, &[]).unwrap_err().kind(), ErrorKind::NameTaken);
 
     let double = Op::FABS.declare(cx, &mut module, &[cx.f64()]).unwrap();

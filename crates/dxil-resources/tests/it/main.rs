@@ -3,6 +3,7 @@
 mod bindings;
 mod cases;
 mod misuse;
+mod offsets;
 
 use std::path::PathBuf;
 
