@@ -10,6 +10,10 @@ pub enum ErrorKind {
     Malformed,
     /// The input goes past one of [`dxil_core::limits`].
     Limit,
+    /// An element does not belong in its signature, or finds no room there.
+    Signature,
+    /// A stage reads what the one before does not write, or writes otherwise.
+    Linkage,
 }
 
 /// Why a shader could not be read or written. The message names the place.

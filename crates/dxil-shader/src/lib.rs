@@ -5,5 +5,6 @@
 pub mod annotations;
 mod budget;
 mod error;
+pub mod signature;
 
 pub use error::{Error, ErrorKind};

@@ -1,0 +1,151 @@
+//! What an entry point reads and writes: its signatures, their packing, and access to them from code.
+//!
+//! ```
+//! use dxil_core::{ComponentType::F32, ShaderKind};
+//! use dxil_shader::signature::{Element, Location, Packing, Signatures};
+//!
+//! let mut vertex = Signatures::new(ShaderKind::VERTEX);
+//! vertex.add_output(Element::new("SV_Position", F32, 4))?;
+//! vertex.add_output(Element::new("TEXCOORD0", F32, 2))?;
+//! vertex.add_output(Element::new("TEXCOORD1", F32, 2))?;
+//! vertex.pack(Packing::PrefixStable, false)?;
+//! assert_eq!(vertex.output().elements()[2].location, Some(Location { row: 1, column: 2 }));
+//! # Ok::<(), dxil_shader::Error>(())
+//! ```
+
+mod access;
+mod declare;
+mod element;
+mod grid;
+mod metadata;
+mod pack;
+mod semantics;
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use dxil_core::ShaderKind;
+
+pub use access::{Input, Output};
+pub use element::{Element, Location};
+#[doc(hidden)]
+pub use grid::{Conflict, Footprint, Grid};
+pub use pack::Packing;
+pub use semantics::{
+    Interpretation, SignatureKind, SignaturePoint, first_model, semantic_kind, semantic_name,
+};
+
+/// The rows of a signature.
+pub(crate) const ROWS: u32 = 32;
+/// The components of a row.
+pub(crate) const COLUMNS: u8 = 4;
+/// The streams of a geometry shader's output.
+pub(crate) const STREAMS: u32 = 4;
+
+/// The elements at one point of the pipeline. Code names an element by its position.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    point: Option<SignaturePoint>,
+    elements: Vec<Element>,
+}
+
+impl Signature {
+    /// Where in the pipeline it is, or `None` if its stage has no such signature.
+    pub fn point(&self) -> Option<SignaturePoint> {
+        self.point
+    }
+
+    /// The elements.
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// The elements, to edit. Clear a location to have the element packed again.
+    pub fn elements_mut(&mut self) -> &mut [Element] {
+        &mut self.elements
+    }
+
+    /// How the element at position `id` is treated here.
+    pub fn interpretation(&self, id: usize) -> Interpretation {
+        match (self.point, self.elements.get(id)) {
+            (Some(point), Some(it)) => point.deciding(it.kind).interpretation(it.kind),
+            _ => Interpretation::Unavailable,
+        }
+    }
+
+    /// The number of rows of a stream, up to the last that an element takes.
+    pub fn rows(&self, stream: u32) -> u32 {
+        let in_stream = self.elements.iter().filter(|it| it.stream == stream);
+        in_stream.filter_map(|it| Some(it.location?.row.saturating_add(it.rows))).max().unwrap_or(0)
+    }
+}
+
+/// The three signatures of an entry point. Index it with a [`SignatureKind`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signatures {
+    stage: ShaderKind,
+    signatures: [Signature; 3],
+}
+
+impl Signatures {
+    /// Three empty signatures.
+    pub fn new(stage: ShaderKind) -> Self {
+        let empty =
+            |kind| Signature { point: SignaturePoint::of(stage, kind), elements: Vec::new() };
+        Self { stage, signatures: SignatureKind::ALL.map(empty) }
+    }
+
+    /// The stage that they are for.
+    pub fn stage(&self) -> ShaderKind {
+        self.stage
+    }
+
+    /// What the stage reads for each vertex, control point or pixel.
+    pub fn input(&self) -> &Signature {
+        &self[SignatureKind::Input]
+    }
+
+    /// What it writes for each.
+    pub fn output(&self) -> &Signature {
+        &self[SignatureKind::Output]
+    }
+
+    /// The patch constants of a hull or domain shader, or what a mesh shader writes for each primitive.
+    pub fn patch_or_primitive(&self) -> &Signature {
+        &self[SignatureKind::PatchOrPrimitive]
+    }
+
+    /// The elements of all three.
+    pub fn elements(&self) -> impl Iterator<Item = &Element> {
+        self.signatures.iter().flat_map(|signature| &signature.elements)
+    }
+
+    /// The elements of all three, to edit.
+    pub fn elements_mut(&mut self) -> impl Iterator<Item = &mut Element> {
+        self.signatures.iter_mut().flat_map(|signature| &mut signature.elements)
+    }
+}
+
+impl Index<SignatureKind> for Signatures {
+    type Output = Signature;
+
+    fn index(&self, kind: SignatureKind) -> &Signature {
+        &self.signatures[kind as usize]
+    }
+}
+
+impl IndexMut<SignatureKind> for Signatures {
+    fn index_mut(&mut self, kind: SignatureKind) -> &mut Signature {
+        &mut self.signatures[kind as usize]
+    }
+}
+
+impl fmt::Display for SignatureKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Input => "input",
+            Self::Output => "output",
+            Self::PatchOrPrimitive => "patch constant or primitive",
+        })
+    }
+}

@@ -1,0 +1,219 @@
+//! What each system value means at each point of the pipeline.
+
+use dxil_core::{SemanticKind, ShaderKind, ShaderModel};
+
+/// One of the three signatures of an entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SignatureKind {
+    /// What the stage reads for each vertex, control point or pixel.
+    Input,
+    /// What it writes for each.
+    Output,
+    /// The patch constants of a hull or domain shader, or what a mesh shader writes for each primitive.
+    PatchOrPrimitive,
+}
+
+impl SignatureKind {
+    /// The three, in the order of the metadata.
+    pub const ALL: [Self; 3] = [Self::Input, Self::Output, Self::PatchOrPrimitive];
+}
+
+dxil_core::wire_enum! {
+    /// A place where values enter or leave a stage.
+    pub struct SignaturePoint(u32) {
+        VERTEX_IN = 0 => "VSIn",
+        VERTEX_OUT = 1 => "VSOut",
+        PATCH_FUNCTION_IN = 2 => "PCIn",
+        HULL_IN = 3 => "HSIn",
+        HULL_POINT_IN = 4 => "HSCPIn",
+        HULL_POINT_OUT = 5 => "HSCPOut",
+        PATCH_OUT = 6 => "PCOut",
+        PATCH_IN = 7 => "DSIn",
+        DOMAIN_POINT_IN = 8 => "DSCPIn",
+        DOMAIN_OUT = 9 => "DSOut",
+        GEOMETRY_VERTEX_IN = 10 => "GSVIn",
+        GEOMETRY_IN = 11 => "GSIn",
+        GEOMETRY_OUT = 12 => "GSOut",
+        PIXEL_IN = 13 => "PSIn",
+        PIXEL_OUT = 14 => "PSOut",
+        COMPUTE_IN = 15 => "CSIn",
+        MESH_IN = 16 => "MSIn",
+        MESH_VERTEX_OUT = 17 => "MSOut",
+        MESH_PRIMITIVE_OUT = 18 => "MSPOut",
+        AMPLIFICATION_IN = 19 => "ASIn",
+    }
+}
+
+/// How a semantic is treated at a [`SignaturePoint`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Interpretation {
+    /// It has no place there.
+    Unavailable,
+    /// As one of the author's own, whatever its name.
+    Arbitrary,
+    /// A system value that is packed after the author's own in its row.
+    SystemValue,
+    /// A value that the system makes, packed last in its row.
+    SystemGenerated,
+    /// A clip or cull distance: all of them share two rows.
+    ClipCull,
+    /// A tessellation factor.
+    TessFactor,
+    /// A render target, whose row is its index.
+    Target,
+    /// An element with no row.
+    NotPacked,
+    /// An element with no row, which is read through an op of its own.
+    Shadow,
+    /// No element: it is read through an op of its own.
+    NotInSignature,
+}
+
+impl Interpretation {
+    /// Whether such an element has a row and a column.
+    pub fn is_packed(self) -> bool {
+        !matches!(self, Self::Unavailable | Self::NotPacked | Self::Shadow | Self::NotInSignature)
+    }
+}
+
+const POINTS: usize = SignaturePoint::KNOWN.len();
+
+/// Each semantic in the order of [`SemanticKind`]: its name, the first shader model that has it, and a letter
+/// for each point in the order of [`SignaturePoint`]. The letters are those of [`from_letter`].
+#[rustfmt::skip]
+const SEMANTICS: [(&str, ShaderModel, &[u8; POINTS]); 33] = [
+    //                                                 vvhhhhhdddgggppcmmma
+    ("",                          ShaderModel::V6_0, b"aa..aaaaaaa.aa...aa."),
+    ("SV_VertexID",               ShaderModel::V6_0, b"s..................."),
+    ("SV_InstanceID",             ShaderModel::V6_0, b"sa..aa..aaa.aa......"),
+    ("SV_Position",               ShaderModel::V6_0, b"as..ssaasss.ss...s.."),
+    ("SV_RenderTargetArrayIndex", ShaderModel::V6_0, b"as..ssaasss.ss....s."),
+    ("SV_ViewportArrayIndex",     ShaderModel::V6_0, b"as..ssaasss.ss....s."),
+    ("SV_ClipDistance",           ShaderModel::V6_0, b"ac..ccaaccc.cc...c.."),
+    ("SV_CullDistance",           ShaderModel::V6_0, b"ac..ccaaccc.cc...c.."),
+    ("SV_OutputControlPointID",   ShaderModel::V6_0, b"...o................"),
+    ("SV_DomainLocation",         ShaderModel::V6_0, b".......o............"),
+    ("SV_PrimitiveID",            ShaderModel::V6_0, b"..oo...o...hgg....s."),
+    ("SV_GSInstanceID",           ShaderModel::V6_0, b"...........o........"),
+    ("SV_SampleIndex",            ShaderModel::V6_0, b".............h......"),
+    ("SV_IsFrontFace",            ShaderModel::V6_0, b"............gg......"),
+    ("SV_Coverage",               ShaderModel::V6_0, b".............on....."),
+    ("SV_InnerCoverage",          ShaderModel::V6_0, b".............o......"),
+    ("SV_Target",                 ShaderModel::V6_0, b"..............r....."),
+    ("SV_Depth",                  ShaderModel::V6_0, b"..............n....."),
+    ("SV_DepthLessEqual",         ShaderModel::V6_0, b"..............n....."),
+    ("SV_DepthGreaterEqual",      ShaderModel::V6_0, b"..............n....."),
+    ("SV_StencilRef",             ShaderModel::V6_0, b"..............n....."),
+    ("SV_DispatchThreadID",       ShaderModel::V6_0, b"...............oo..o"),
+    ("SV_GroupID",                ShaderModel::V6_0, b"...............oo..o"),
+    ("SV_GroupIndex",             ShaderModel::V6_0, b"...............oo..o"),
+    ("SV_GroupThreadID",          ShaderModel::V6_0, b"...............oo..o"),
+    ("SV_TessFactor",             ShaderModel::V6_0, b"......tt............"),
+    ("SV_InsideTessFactor",       ShaderModel::V6_0, b"......tt............"),
+    ("SV_ViewID",                 ShaderModel::V6_1, b"o.oo...o...o.o..o..."),
+    ("SV_Barycentrics",           ShaderModel::V6_1, b".............n......"),
+    ("SV_ShadingRate",            ShaderModel::V6_4, b".s..ss..sss.ss....s."),
+    ("SV_CullPrimitive",          ShaderModel::V6_0, b".............o....n."),
+    ("SV_StartVertexLocation",    ShaderModel::V6_8, b"o..................."),
+    ("SV_StartInstanceLocation",  ShaderModel::V6_8, b"o..................."),
+];
+
+fn from_letter(letter: u8) -> Interpretation {
+    match letter {
+        b'a' => Interpretation::Arbitrary,
+        b's' => Interpretation::SystemValue,
+        b'g' => Interpretation::SystemGenerated,
+        b'c' => Interpretation::ClipCull,
+        b't' => Interpretation::TessFactor,
+        b'r' => Interpretation::Target,
+        b'n' => Interpretation::NotPacked,
+        b'h' => Interpretation::Shadow,
+        b'o' => Interpretation::NotInSignature,
+        _ => Interpretation::Unavailable,
+    }
+}
+
+/// The point of each of a stage's signatures, in the order of [`SignatureKind`].
+const STAGES: [(ShaderKind, &[SignaturePoint]); 8] = {
+    use SignaturePoint as P;
+    [
+        (ShaderKind::VERTEX, &[P::VERTEX_IN, P::VERTEX_OUT]),
+        (ShaderKind::HULL, &[P::HULL_POINT_IN, P::HULL_POINT_OUT, P::PATCH_OUT]),
+        (ShaderKind::DOMAIN, &[P::DOMAIN_POINT_IN, P::DOMAIN_OUT, P::PATCH_IN]),
+        (ShaderKind::GEOMETRY, &[P::GEOMETRY_VERTEX_IN, P::GEOMETRY_OUT]),
+        (ShaderKind::PIXEL, &[P::PIXEL_IN, P::PIXEL_OUT]),
+        (ShaderKind::COMPUTE, &[P::COMPUTE_IN]),
+        (ShaderKind::MESH, &[P::MESH_IN, P::MESH_VERTEX_OUT, P::MESH_PRIMITIVE_OUT]),
+        (ShaderKind::AMPLIFICATION, &[P::AMPLIFICATION_IN]),
+    ]
+};
+
+impl SignaturePoint {
+    /// The point of one of a stage's signatures, or `None` if the stage has no such signature.
+    pub fn of(stage: ShaderKind, kind: SignatureKind) -> Option<Self> {
+        let (_, points) = STAGES.iter().find(|(known, _)| *known == stage)?;
+        points.get(kind as usize).copied()
+    }
+
+    /// How `kind` is treated here, in a shader model that has it.
+    pub fn interpretation(self, kind: SemanticKind) -> Interpretation {
+        let row = SEMANTICS.get(kind.raw() as usize);
+        let letter = row.and_then(|(_, _, letters)| letters.get(self.raw() as usize));
+        letter.map_or(Interpretation::Unavailable, |&letter| from_letter(letter))
+    }
+
+    /// The point that decides about `kind` in this point's signature. The input signature of a hull or
+    /// geometry shader also stands for what the stage reads once, apart from its vertices.
+    #[doc(hidden)]
+    pub fn deciding(self, kind: SemanticKind) -> Self {
+        let once = match self {
+            Self::HULL_POINT_IN => Self::HULL_IN,
+            Self::GEOMETRY_VERTEX_IN => Self::GEOMETRY_IN,
+            _ => return self,
+        };
+        if once.interpretation(kind) == Interpretation::Unavailable { self } else { once }
+    }
+
+    /// Whether values at this point flow into the stage.
+    pub fn is_input(self) -> bool {
+        !matches!(
+            self,
+            Self::VERTEX_OUT
+                | Self::HULL_POINT_OUT
+                | Self::PATCH_OUT
+                | Self::DOMAIN_OUT
+                | Self::GEOMETRY_OUT
+                | Self::PIXEL_OUT
+                | Self::MESH_VERTEX_OUT
+                | Self::MESH_PRIMITIVE_OUT
+        )
+    }
+
+    /// Whether elements at this point have an interpolation mode.
+    pub fn is_interpolated(self) -> bool {
+        self.interpretation(SemanticKind::ARBITRARY) == Interpretation::Arbitrary
+            && !matches!(self, Self::VERTEX_IN | Self::PATCH_OUT | Self::PATCH_IN)
+    }
+}
+
+/// The system value that a name without its index stands for, in any case. It is `ARBITRARY` if the name does
+/// not start with `SV_`, and `INVALID` if it does and is unknown.
+pub fn semantic_kind(name: &str) -> SemanticKind {
+    if !name.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
+        return SemanticKind::ARBITRARY;
+    }
+    let position = SEMANTICS.iter().position(|(known, ..)| known.eq_ignore_ascii_case(name));
+    position.map_or(SemanticKind::INVALID, |position| SemanticKind::from_raw(position as u32))
+}
+
+/// The name of a system value in HLSL, such as `SV_Position`.
+pub fn semantic_name(kind: SemanticKind) -> Option<&'static str> {
+    SEMANTICS.get(kind.raw() as usize).map(|(name, ..)| *name).filter(|name| !name.is_empty())
+}
+
+/// The first shader model that has a system value.
+#[doc(hidden)]
+pub fn first_model(kind: SemanticKind) -> ShaderModel {
+    SEMANTICS.get(kind.raw() as usize).map_or(ShaderModel::V6_0, |&(_, model, _)| model)
+}
