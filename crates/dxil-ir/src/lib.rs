@@ -47,6 +47,7 @@ mod reach;
 mod remap;
 mod spelling;
 mod ssa;
+pub mod text;
 mod types;
 mod typing;
 mod value;

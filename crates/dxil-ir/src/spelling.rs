@@ -1,15 +1,121 @@
-//! How text spells names and types. Messages need this also where no module is at hand.
+//! How text spells numbers, names and types. Messages need this also where no module is at hand.
 
-use std::fmt::{self, Write};
+use std::fmt;
+use std::ops::Range;
+
+use dxil_core::limits;
 
 use crate::{AddressSpace, Context, Type, TypeKind};
 
-/// Writes bytes as they stand between quotes: all but printable ASCII as `\XX`.
-pub(crate) fn write_escaped(out: &mut impl Write, bytes: &[u8]) -> fmt::Result {
-    bytes.iter().try_for_each(|&byte| match byte {
-        b' '..=b'~' if byte != b'"' && byte != b'\\' => out.write_char(byte.into()),
-        _ => write!(out, "\\{byte:02X}"),
-    })
+/// Text that is being written. It is always UTF-8, and kept as bytes so that no piece is checked alone.
+#[derive(Default)]
+pub(crate) struct Text(Vec<u8>);
+
+const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
+
+/// Whether a name can hold this byte with no quotes and no escape. DXC reads `$` too, but quotes it.
+#[inline]
+pub(crate) const fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
+}
+
+impl Text {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity))
+    }
+
+    pub(crate) fn finish(self) -> String {
+        String::from_utf8(self.0).expect("only whole strings and ASCII are written")
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(crate) fn put(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    /// Writes again what was written earlier.
+    #[inline]
+    pub(crate) fn repeat(&mut self, range: Range<usize>) {
+        self.0.extend_from_within(range);
+    }
+
+    /// Writes the comma that goes before all but the first item of a list.
+    #[inline]
+    pub(crate) fn separate(&mut self, position: usize) -> &mut Self {
+        if position > 0 { self.put(", ") } else { self }
+    }
+
+    pub(crate) fn spaces(&mut self, count: usize) -> &mut Self {
+        self.0.resize(self.0.len() + count, b' ');
+        self
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
+        self.digits::<10>(number.into(), 1)
+    }
+
+    pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
+        if number < 0 { self.put("-") } else { self }.number(number.unsigned_abs())
+    }
+
+    /// Writes a number with at least `width` digits.
+    pub(crate) fn digits<const RADIX: u64>(&mut self, mut number: u64, width: usize) -> &mut Self {
+        let start = self.0.len();
+        let count = number.checked_ilog(RADIX).map_or(1, |log| log as usize + 1).max(width);
+        // A copy of a fixed size needs no call.
+        self.0.extend_from_slice(&[b'0'; 20]);
+        self.0.truncate(start + count);
+        for digit in self.0[start..].iter_mut().rev() {
+            *digit = HEX_DIGITS[(number % RADIX) as usize];
+            number /= RADIX;
+        }
+        self
+    }
+
+    /// Writes the bytes that are `plain`, which must be ASCII, as they are, and the others as `\XX`.
+    #[inline]
+    fn escape(&mut self, mut bytes: &[u8], plain: impl Fn(u8) -> bool) -> &mut Self {
+        while let Some(at) = bytes.iter().position(|&byte| !plain(byte)) {
+            let [high, low] = [bytes[at] >> 4, bytes[at] & 15].map(|n| HEX_DIGITS[usize::from(n)]);
+            self.0.extend_from_slice(&bytes[..at]);
+            self.0.extend_from_slice(&[b'\\', high, low]);
+            bytes = &bytes[at + 1..];
+        }
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    /// Writes bytes between quotes, with all but printable ASCII escaped.
+    pub(crate) fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
+        let plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        self.put("\"").escape(bytes, plain).put("\"")
+    }
+
+    /// Writes a name, in quotes if it needs them.
+    pub(crate) fn name(&mut self, name: &[u8]) -> &mut Self {
+        let starts_well = name.first().is_some_and(|first| !first.is_ascii_digit());
+        if !starts_well || !name.iter().all(|&byte| is_name_byte(byte)) {
+            return self.quoted(name);
+        }
+        self.0.extend_from_slice(name);
+        self
+    }
+
+    /// Writes the name of a list of nodes or of an attachment, which has escapes and no quotes.
+    pub(crate) fn metadata_name(&mut self, name: &[u8]) -> &mut Self {
+        let Some((first, rest)) = name.split_at_checked(1) else {
+            return self.put("<empty name> ");
+        };
+        let plain = |byte| is_name_byte(byte) || byte == b'$';
+        self.escape(first, |byte| plain(byte) && !byte.is_ascii_digit()).escape(rest, plain)
+    }
 }
 
 /// A name after its sigil, in quotes if it needs them: `@main`, `%"class.Buffer<float>"`.
@@ -18,13 +124,9 @@ pub(crate) struct Name<'a>(pub(crate) &'static str, pub(crate) &'a [u8]);
 
 impl fmt::Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self(sigil, name) = *self;
-        let is_plain = name.first().is_some_and(|first| !first.is_ascii_digit())
-            && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
-        let quote = if is_plain { "" } else { "\"" };
-        write!(f, "{sigil}{quote}")?;
-        write_escaped(f, name)?;
-        f.write_str(quote)
+        let mut text = Text::default();
+        text.put(self.0).name(self.1);
+        f.pad(&text.finish())
     }
 }
 
@@ -32,86 +134,75 @@ impl Type {
     /// The type as text spells it.
     pub fn display(self, cx: &Context) -> impl fmt::Display + '_ {
         fmt::from_fn(move |f| {
-            write_type(f, cx, self, &mut |f, _, name| write!(f, "{}", Name("%", name)))
+            let mut text = Text::default();
+            let identified = &|out: &mut Text, _, name: &[u8]| _ = out.name(name);
+            TypeSpeller { cx, identified }.write(&mut text, self);
+            f.pad(&text.finish())
         })
     }
 }
 
-/// Writes a type, leaving each identified struct, with its name, to `identified`.
-pub(crate) fn write_type<W: Write>(
-    out: &mut W,
-    cx: &Context,
-    ty: Type,
-    identified: &mut impl FnMut(&mut W, Type, &[u8]) -> fmt::Result,
-) -> fmt::Result {
-    match cx.type_kind(ty) {
-        TypeKind::Void => out.write_str("void"),
-        TypeKind::Label => out.write_str("label"),
-        TypeKind::Metadata => out.write_str("metadata"),
-        TypeKind::Int(bits) => write!(out, "i{bits}"),
-        TypeKind::Float(16) => out.write_str("half"),
-        TypeKind::Float(32) => out.write_str("float"),
-        TypeKind::Float(_) => out.write_str("double"),
-        TypeKind::Foreign(foreign) => write!(out, "{foreign}"),
-        TypeKind::Pointer { pointee, space } => {
-            write_type(out, cx, pointee, identified)?;
-            if space != AddressSpace::DEFAULT {
-                write!(out, " addrspace({})", space.raw())?;
+/// Writes types.
+pub(crate) struct TypeSpeller<'a> {
+    pub(crate) cx: &'a Context,
+    /// Writes what follows the `%` of an identified struct, given its name.
+    pub(crate) identified: &'a dyn Fn(&mut Text, Type, &[u8]),
+}
+
+impl TypeSpeller<'_> {
+    pub(crate) fn write(&self, out: &mut Text, ty: Type) {
+        let extent = self.cx.type_extent(ty);
+        match self.cx.type_kind(ty) {
+            TypeKind::Struct { name: Some(name), .. } => (self.identified)(out.put("%"), ty, name),
+            // Nothing checks a type as it is made.
+            _ if extent.depth > limits::MAX_NESTING || extent.size > limits::MAX_TYPE_SIZE => {
+                out.put("<type past the limits>");
             }
-            out.write_char('*')
-        }
-        TypeKind::Array { element, len } => {
-            write!(out, "[{len} x ")?;
-            write_type(out, cx, element, identified)?;
-            out.write_char(']')
-        }
-        TypeKind::Vector { element, len } => {
-            write!(out, "<{len} x ")?;
-            write_type(out, cx, element, identified)?;
-            out.write_char('>')
-        }
-        TypeKind::Struct { name: Some(name), .. } => identified(out, ty, name),
-        TypeKind::Struct { fields, packed, .. } => {
-            write_struct_body(out, cx, fields, packed, identified)
-        }
-        TypeKind::Function { result, params, variadic } => {
-            write_type(out, cx, result, identified)?;
-            out.write_str(" (")?;
-            write_list(out, cx, params, identified)?;
-            out.write_str(match (variadic, params.is_empty()) {
-                (false, _) => ")",
-                (true, true) => "...)",
-                (true, false) => ", ...)",
-            })
+            TypeKind::Void => _ = out.put("void"),
+            TypeKind::Label => _ = out.put("label"),
+            TypeKind::Metadata => _ = out.put("metadata"),
+            TypeKind::Int(bits) => _ = out.put("i").number(bits),
+            TypeKind::Float(16) => _ = out.put("half"),
+            TypeKind::Float(32) => _ = out.put("float"),
+            TypeKind::Float(_) => _ = out.put("double"),
+            TypeKind::Foreign(foreign) => _ = out.put(foreign.name().unwrap_or("<unknown type>")),
+            TypeKind::Pointer { pointee, space } => {
+                self.write(out, pointee);
+                if space != AddressSpace::DEFAULT {
+                    out.put(" addrspace(").number(space.raw()).put(")");
+                }
+                out.put("*");
+            }
+            TypeKind::Array { element, len } => {
+                self.write(out.put("[").number(len).put(" x "), element);
+                out.put("]");
+            }
+            TypeKind::Vector { element, len } => {
+                self.write(out.put("<").number(len).put(" x "), element);
+                out.put(">");
+            }
+            TypeKind::Struct { fields, packed, .. } => self.write_fields(out, fields, packed),
+            TypeKind::Function { result, params, variadic } => {
+                self.write(out, result);
+                self.write_list(out.put(" ("), params);
+                if variadic {
+                    out.separate(params.len()).put("...");
+                }
+                out.put(")");
+            }
         }
     }
-}
 
-pub(crate) fn write_struct_body<W: Write>(
-    out: &mut W,
-    cx: &Context,
-    fields: &[Type],
-    packed: bool,
-    identified: &mut impl FnMut(&mut W, Type, &[u8]) -> fmt::Result,
-) -> fmt::Result {
-    let (open, close) = if packed { ("<{", "}>") } else { ("{", "}") };
-    let space = if fields.is_empty() { "" } else { " " };
-    write!(out, "{open}{space}")?;
-    write_list(out, cx, fields, identified)?;
-    write!(out, "{space}{close}")
-}
-
-fn write_list<W: Write>(
-    out: &mut W,
-    cx: &Context,
-    types: &[Type],
-    identified: &mut impl FnMut(&mut W, Type, &[u8]) -> fmt::Result,
-) -> fmt::Result {
-    for (position, &ty) in types.iter().enumerate() {
-        if position > 0 {
-            out.write_str(", ")?;
-        }
-        write_type(out, cx, ty, identified)?;
+    pub(crate) fn write_fields(&self, out: &mut Text, fields: &[Type], packed: bool) {
+        let (open, close) = if packed { ("<{", "}>") } else { ("{", "}") };
+        let space = if fields.is_empty() { "" } else { " " };
+        self.write_list(out.put(open).put(space), fields);
+        out.put(space).put(close);
     }
-    Ok(())
+
+    fn write_list(&self, out: &mut Text, types: &[Type]) {
+        for (position, &ty) in types.iter().enumerate() {
+            self.write(out.separate(position), ty);
+        }
+    }
 }

@@ -1,0 +1,67 @@
+//! The spelling of floats. Text gives a `float` the digits or the bits of the `double` that equals it.
+
+use crate::spelling::Text;
+
+const DOUBLE_FRACTION_BITS: u32 = 52;
+const DOUBLE_INFINITY: u64 = f64::INFINITY.to_bits();
+const DOUBLE_SIGN: u64 = 1 << 63;
+
+/// The powers of ten that a `double` holds exactly.
+const POWERS_OF_TEN: [f64; 23] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+];
+
+/// The digits after the point in C's `%e`.
+const DECIMALS: usize = 6;
+
+/// The bits of the `double` that equals a float of `width` bits.
+pub(super) fn widen(bits: u64, width: u32) -> u64 {
+    let (value, fraction_bits) = match width {
+        16 => (half::f16::from_bits(bits as u16).to_f64(), 10),
+        32 => (f32::from_bits(bits as u32).into(), 23),
+        _ => return bits,
+    };
+    if !value.is_nan() {
+        return value.to_bits();
+    }
+    // A conversion would make a signalling NaN quiet.
+    let (sign, payload) = (bits >> (width - 1), bits & ((1 << fraction_bits) - 1));
+    (sign * DOUBLE_SIGN) | DOUBLE_INFINITY | payload << (DOUBLE_FRACTION_BITS - fraction_bits)
+}
+
+/// Writes a float of `width` bits: as `%e` if that reads back as the same `double`, and else in hexadecimal.
+pub(super) fn write(out: &mut Text, bits: u64, width: u32) {
+    if width == 16 {
+        out.put("0xH").digits::<16>(bits, 4);
+        return;
+    }
+    let bits = widen(bits, width);
+    let Some((digits, exponent)) = seven_digits(f64::from_bits(bits).abs()) else {
+        out.put("0x").digits::<16>(bits, 1);
+        return;
+    };
+    let one = POWERS_OF_TEN[DECIMALS] as u64;
+    out.put(if bits & DOUBLE_SIGN == 0 { "" } else { "-" }).number(digits / one);
+    out.put(".").digits::<10>(digits % one, DECIMALS);
+    out.put(if exponent < 0 { "e-" } else { "e+" }).digits::<10>(exponent.unsigned_abs().into(), 2);
+}
+
+/// The seven digits and the exponent of a number with no sign, if they read back as it.
+fn seven_digits(value: f64) -> Option<(u64, i32)> {
+    if value == 0.0 {
+        return Some((0, 0));
+    }
+    // With an exact power of ten, one division rounds as reading the digits would.
+    let seven = POWERS_OF_TEN[DECIMALS]..POWERS_OF_TEN[DECIMALS + 1];
+    if let Some(shift) = POWERS_OF_TEN.iter().position(|power| seven.contains(&(value * power))) {
+        let digits = (value * POWERS_OF_TEN[shift]).round();
+        if seven.contains(&digits) {
+            let is_exact = digits / POWERS_OF_TEN[shift] == value;
+            return is_exact.then_some((digits as u64, DECIMALS as i32 - shift as i32));
+        }
+    }
+    let text = format!("{value:.DECIMALS$e}");
+    let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value))?;
+    Some((digits.replace('.', "").parse().ok()?, exponent.parse().ok()?))
+}

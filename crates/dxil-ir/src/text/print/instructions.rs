@@ -1,0 +1,229 @@
+//! Writes instructions.
+
+use super::Writer;
+use super::numbering::Locals;
+use crate::inst::Operation;
+use crate::text::words::MATH_FLAGS;
+use crate::{
+    Align, AttributeList, AttributeTarget, Block, Inst, InstKind, MathFlags, MemoryAccess, Type,
+    TypeKind, Value,
+};
+
+impl Writer<'_> {
+    pub(super) fn inst(&mut self, locals: &Locals<'_>, inst: Inst) {
+        let body = locals.body;
+        let (op, ty) = (body.operation(inst), body.inst_type(inst));
+        if ty != self.cx.void() {
+            self.value(locals, inst.into());
+            self.out.put(" = ");
+        }
+        self.operation(op);
+        self.operands(locals, inst, ty);
+        self.trailer(op);
+        if let Some(location) = body.location(inst) {
+            self.out.put(", !dbg ");
+            self.metadata(Some(location));
+        }
+        if !body.attachments(inst).is_empty() {
+            self.attachments(body.attachments(inst), ", ");
+        }
+    }
+
+    /// Writes the words before the operands of an instruction or a constant expression.
+    pub(super) fn operation(&mut self, op: Operation) {
+        if let Operation::Call { tail: Some(tail), .. } = op {
+            self.out.put(tail.keyword()).put(" ");
+        }
+        self.out.put(op.keyword());
+        match op {
+            Operation::Binary(_, flags) => self.math_flags(flags),
+            Operation::ICmp(predicate) => self.flag(true, predicate.keyword()),
+            Operation::FCmp(predicate, flags) => {
+                self.math_flags(flags);
+                self.flag(true, predicate.keyword());
+            }
+            Operation::GetElementPtr { in_bounds } => self.flag(in_bounds, "inbounds"),
+            Operation::Load(access) | Operation::Store(access) => {
+                self.flag(access.ordering.is_some(), "atomic");
+                self.flag(access.volatile, "volatile");
+            }
+            Operation::CmpXchg { access, weak, .. } => {
+                self.flag(weak, "weak");
+                self.flag(access.volatile, "volatile");
+            }
+            Operation::AtomicRmw(op, access) => {
+                self.flag(access.volatile, "volatile");
+                self.flag(true, op.keyword());
+            }
+            Operation::Call { convention, attributes, .. } => {
+                self.convention(convention);
+                self.attributes(attributes, AttributeTarget::Result);
+            }
+            _ => {}
+        }
+    }
+
+    fn math_flags(&mut self, mut flags: MathFlags) {
+        for (flag, keyword) in MATH_FLAGS {
+            if flags.is_empty() {
+                break;
+            }
+            if flags.contains(flag) {
+                self.flag(true, keyword);
+                flags.remove(flag);
+            }
+        }
+    }
+
+    fn operands(&mut self, locals: &Locals<'_>, inst: Inst, ty: Type) {
+        let (kind, operands) = (locals.body.kind(inst), locals.body.operands(inst));
+        if !matches!(kind, InstKind::Fence { .. } | InstKind::Unreachable) {
+            self.out.put(" ");
+        }
+        match kind {
+            InstKind::Call { callee, args, attributes, .. } => {
+                self.call(locals, ty, callee, args, attributes)
+            }
+            InstKind::Binary { lhs, rhs, .. }
+            | InstKind::ICmp { lhs, rhs, .. }
+            | InstKind::FCmp { lhs, rhs, .. }
+                if self.type_of(locals, lhs) == self.type_of(locals, rhs) =>
+            {
+                self.typed_value(locals, lhs);
+                self.out.put(", ");
+                self.value(locals, rhs);
+            }
+            InstKind::Cast { value, .. } => {
+                self.typed_value(locals, value);
+                self.out.put(" to ");
+                self.ty(ty);
+            }
+            InstKind::ExtractValue { indices, .. } | InstKind::InsertValue { indices, .. } => {
+                self.typed_values(locals, operands);
+                indices.iter().for_each(|&index| _ = self.out.put(", ").number(index));
+            }
+            InstKind::GetElementPtr { pointer, .. } => {
+                self.pointee(self.type_of(locals, pointer));
+                self.typed_values(locals, operands);
+            }
+            InstKind::Alloca { ty, count, .. } => {
+                self.ty(ty);
+                if count != self.cx.constant(1u32).into() {
+                    self.out.put(", ");
+                    self.typed_value(locals, count);
+                }
+            }
+            InstKind::Load { pointer, .. } => {
+                self.ty(ty);
+                self.out.put(", ");
+                self.typed_value(locals, pointer);
+            }
+            InstKind::Phi { values, blocks } => self.phi(locals, ty, values, blocks),
+            InstKind::Return { value: None } => _ = self.out.put("void"),
+            InstKind::Jump { .. } | InstKind::Branch { .. } => {
+                self.typed_values(locals, operands);
+                for (position, &target) in locals.body.block_operands(inst).iter().enumerate() {
+                    self.target(locals, operands.len() + position, target);
+                }
+            }
+            InstKind::Switch { value, default, cases, targets } => {
+                self.typed_value(locals, value);
+                self.target(locals, 1, default);
+                self.out.put(" [");
+                for (&case, &target) in cases.iter().zip(targets) {
+                    self.out.put("\n    ");
+                    self.typed_value(locals, case);
+                    self.target(locals, 1, target);
+                }
+                self.out.put("\n  ]");
+            }
+            _ => self.typed_values(locals, operands),
+        }
+    }
+
+    fn typed_values(&mut self, locals: &Locals<'_>, values: &[Value]) {
+        for (position, &value) in values.iter().enumerate() {
+            self.out.separate(position);
+            self.typed_value(locals, value);
+        }
+    }
+
+    /// Writes a block as the operand at `position`.
+    fn target(&mut self, locals: &Locals<'_>, position: usize, block: Block) {
+        self.out.separate(position).put("label ");
+        self.block(locals, block);
+    }
+
+    fn phi(&mut self, locals: &Locals<'_>, ty: Type, values: &[Value], blocks: &[Block]) {
+        self.ty(ty);
+        self.out.put(" ");
+        for (position, (&value, &block)) in values.iter().zip(blocks).enumerate() {
+            self.out.separate(position).put("[ ");
+            self.value(locals, value);
+            self.out.put(", ");
+            self.block(locals, block);
+            self.out.put(" ]");
+        }
+    }
+
+    fn call(
+        &mut self,
+        locals: &Locals<'_>,
+        result: Type,
+        callee: Value,
+        args: &[Value],
+        attributes: AttributeList,
+    ) {
+        // The arguments do not tell the type of a function that takes any number of them.
+        let is_variadic =
+            |&ty: &Type| matches!(self.cx.type_kind(ty), TypeKind::Function { variadic: true, .. });
+        let function_type = self.type_of(locals, callee).and_then(|ty| self.cx.pointee(ty));
+        self.ty(function_type.filter(is_variadic).unwrap_or(result));
+        self.out.put(" ");
+        self.value(locals, callee);
+        self.out.put("(");
+        if attributes == AttributeList::EMPTY {
+            self.typed_values(locals, args);
+        } else {
+            for (position, &arg) in args.iter().enumerate() {
+                self.out.separate(position);
+                self.known_type(self.type_of(locals, arg));
+                self.attributes(attributes, AttributeTarget::Param(position as u32));
+                self.out.put(" ");
+                self.value(locals, arg);
+            }
+        }
+        self.out.put(")");
+        self.group_reference(attributes);
+    }
+
+    /// Writes the orderings and the alignment that follow the operands.
+    fn trailer(&mut self, op: Operation) {
+        match op {
+            Operation::Alloca { align, .. } => self.align(align, ", "),
+            Operation::Load(access) | Operation::Store(access) => {
+                self.ordering(access);
+                self.align(access.align, ", ");
+            }
+            Operation::CmpXchg { access, failure, .. } => {
+                self.ordering(access);
+                self.flag(true, failure.keyword());
+            }
+            Operation::AtomicRmw(_, access) | Operation::Fence(access) => self.ordering(access),
+            _ => {}
+        }
+    }
+
+    fn ordering(&mut self, access: MemoryAccess) {
+        if let Some(ordering) = access.ordering {
+            self.flag(access.single_thread, "singlethread");
+            self.flag(true, ordering.keyword());
+        }
+    }
+
+    pub(super) fn align(&mut self, align: Align, separator: &str) {
+        if let Some(bytes) = align.bytes() {
+            self.out.put(separator).put("align ").number(bytes);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The numbers that a listing gives to nodes, attribute groups and whatever has no name.
+
+use std::cell::OnceCell;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::structs::{StructFinder, Structs};
+use crate::attribute::StoredAttribute;
+use crate::inst::Operation;
+use crate::module::IndexSet;
+use crate::{
+    AttachmentKind, AttributeList, AttributeTarget, Block, Body, Constant, Context, HandleMap,
+    Inst, Metadata, Module, Value, ValueKind,
+};
+
+pub(super) struct Numbering<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    pub(super) structs: Structs,
+    pub(super) unnamed_globals: HashMap<Constant, u32>,
+    pub(super) nodes: Vec<Metadata>,
+    pub(super) node_numbers: HandleMap<Metadata, Option<u32>>,
+    pub(super) attribute_groups: IndexSet<&'a [StoredAttribute]>,
+    attachment_kinds: OnceCell<IndexSet<AttachmentKind>>,
+    /// The stack of `add_node`.
+    waiting: Vec<Metadata>,
+}
+
+impl<'a> Numbering<'a> {
+    pub(super) fn new(cx: &'a Context, module: &'a Module) -> Self {
+        let variables = module.variables().map(|(variable, def)| (variable.into(), def.name()));
+        let functions = module.functions().map(|(function, def)| (function.into(), def.name()));
+        let unnamed = variables.chain(functions).filter(|global| global.1.is_empty());
+        let mut numbering = Self {
+            cx,
+            module,
+            structs: Structs::default(),
+            unnamed_globals: unnamed.map(|global| global.0).zip(0..).collect(),
+            nodes: Vec::new(),
+            node_numbers: HandleMap::new(),
+            attribute_groups: IndexSet::default(),
+            attachment_kinds: OnceCell::new(),
+            waiting: Vec::new(),
+        };
+        let named = || module.all_named_metadata().flat_map(|named| named.1).copied();
+        named().for_each(|node| numbering.add_node(node));
+        module.functions().for_each(|(_, def)| numbering.add_group(def.attributes));
+
+        let mut finder = StructFinder::new(cx);
+        for (_, def) in module.variables() {
+            finder.add_type(def.ty());
+            def.initializer.into_iter().for_each(|constant| finder.add_constant(constant));
+        }
+        for (_, def) in module.functions() {
+            finder.add_type(def.ty());
+            def.body.iter().for_each(|body| numbering.add_body(body, &mut finder));
+        }
+        // DXC stops after the named nodes, and so leaves out a struct that only a location leads to.
+        named().chain(numbering.nodes.iter().copied()).for_each(|node| finder.add_metadata(node));
+        numbering.structs = finder.finish();
+        numbering
+    }
+
+    fn add_body(&mut self, body: &Body, finder: &mut StructFinder<'_>) {
+        self.sorted(body.function_attachments()).iter().for_each(|entry| self.add_node(entry.1));
+        for inst in body.all_insts() {
+            finder.add_type(body.inst_type(inst));
+            for &operand in body.operands(inst) {
+                if let Some(constant) = operand.as_constant() {
+                    finder.add_constant(constant);
+                } else if let Some(metadata) = metadata_operand(self.cx, body, operand) {
+                    finder.add_metadata(metadata);
+                    self.add_node(metadata);
+                }
+            }
+            if let Operation::Call { attributes, .. } = body.operation(inst) {
+                self.add_group(attributes);
+            }
+            body.location(inst).into_iter().for_each(|location| self.add_node(location));
+            if !body.attachments(inst).is_empty() {
+                for (_, node) in self.sorted(body.attachments(inst)) {
+                    finder.add_metadata(node);
+                    self.add_node(node);
+                }
+            }
+        }
+    }
+
+    /// Numbers a node and then, depth first, those that it leads to.
+    fn add_node(&mut self, node: Metadata) {
+        self.waiting.push(node);
+        while let Some(node) = self.waiting.pop() {
+            let kind = self.cx.metadata_kind(node);
+            if kind.is_node() && self.node_numbers[node].is_none() {
+                self.node_numbers[node] = Some(self.nodes.len() as u32);
+                self.nodes.push(node);
+                self.waiting.extend(kind.operands().iter().rev().flatten());
+            }
+        }
+    }
+
+    #[inline]
+    fn add_group(&mut self, list: AttributeList) {
+        let group = attributes_of(self.cx, list, AttributeTarget::Function);
+        if !group.is_empty() {
+            self.attribute_groups.insert(group);
+        }
+    }
+
+    /// Attachments in the order of their kinds' numbers.
+    pub(super) fn sorted(
+        &self,
+        attachments: &[(AttachmentKind, Metadata)],
+    ) -> SmallVec<[(AttachmentKind, Metadata); 4]> {
+        let mut sorted = SmallVec::<[_; 4]>::from_slice(attachments);
+        if sorted.len() > 1 {
+            let kinds = self.attachment_kinds.get_or_init(|| self.all_attachment_kinds());
+            sorted.sort_by_key(|entry| kinds.get_index_of(&entry.0));
+        }
+        sorted
+    }
+
+    fn all_attachment_kinds(&self) -> IndexSet<AttachmentKind> {
+        let mut kinds = self.module.numbered_attachment_kinds(self.cx);
+        for (_, body) in self.module.bodies() {
+            let on_insts = body.all_insts().flat_map(|inst| body.attachments(inst));
+            kinds.extend(body.function_attachments().iter().chain(on_insts).map(|entry| entry.0));
+        }
+        kinds
+    }
+}
+
+/// The attributes of a list that are about one target.
+#[inline]
+pub(super) fn attributes_of(
+    cx: &Context,
+    list: AttributeList,
+    target: AttributeTarget,
+) -> &[StoredAttribute] {
+    let all = cx.stored_attributes(list);
+    let rest = &all[all.partition_point(|stored| stored.target < target)..];
+    &rest[..rest.partition_point(|stored| stored.target == target)]
+}
+
+/// The metadata that an operand stands for. A wrapped instruction that is gone stands for the empty node.
+#[inline]
+pub(super) fn metadata_operand(cx: &Context, body: &Body, operand: Value) -> Option<Metadata> {
+    match operand.kind() {
+        ValueKind::Metadata(metadata) => Some(metadata),
+        ValueKind::LocalMetadata(local) if body.owns(local) => {
+            local.as_inst().filter(|&inst| body.block_of(inst).is_none()).map(|_| cx.md_empty())
+        }
+        _ => None,
+    }
+}
+
+/// The numbers of a function's parameters, blocks and results that have no name.
+pub(super) struct Locals<'a> {
+    pub(super) body: &'a Body,
+    pub(super) params: Vec<Option<u32>>,
+    pub(super) blocks: HandleMap<Block, Option<u32>>,
+    pub(super) insts: HandleMap<Inst, Option<u32>>,
+}
+
+impl<'a> Locals<'a> {
+    pub(super) fn new(cx: &Context, body: &'a Body) -> Self {
+        let mut numbers = 0..;
+        let mut number = |name: &[u8]| if name.is_empty() { numbers.next() } else { None };
+        let params = body.params().map(|param| number(body.name(param))).collect();
+        let mut blocks = HandleMap::new().sized(body.block_bound());
+        let mut insts = HandleMap::new().sized(body.inst_bound());
+        for block in body.blocks() {
+            blocks[block] = number(body.block_name(block));
+            for inst in body.insts(block).filter(|&inst| body.inst_type(inst) != cx.void()) {
+                insts[inst] = number(body.name(inst));
+            }
+        }
+        Self { body, params, blocks, insts }
+    }
+}

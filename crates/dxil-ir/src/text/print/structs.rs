@@ -1,0 +1,129 @@
+//! The identified structs of a module, in the order in which LLVM finds them, and what each is called.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::spelling::Text;
+use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, Type, TypeKind};
+
+#[derive(Default)]
+pub(super) struct Structs {
+    /// Those with no name, and then the others.
+    pub(super) all: Vec<Type>,
+    labels: HashMap<Type, Label>,
+}
+
+/// What stands for a struct whose own name will not do.
+enum Label {
+    Number(u32),
+    /// Structs of one context may share a name, and those of one listing may not.
+    Renamed(Vec<u8>),
+}
+
+impl Structs {
+    /// Writes what follows the `%` of a struct called `name`.
+    pub(super) fn write_label(&self, out: &mut Text, ty: Type, name: &[u8]) {
+        match self.labels.get(&ty) {
+            Some(Label::Number(number)) => out.number(*number),
+            Some(Label::Renamed(name)) => out.name(name),
+            None => out.name(name),
+        };
+    }
+}
+
+pub(super) struct StructFinder<'a> {
+    cx: &'a Context,
+    found: Vec<(Type, &'a [u8])>,
+    seen_types: HandleMap<Type, bool>,
+    seen_constants: HandleMap<Constant, bool>,
+    seen_metadata: HandleMap<Metadata, bool>,
+    waiting_types: Vec<Type>,
+    waiting_metadata: Vec<Metadata>,
+}
+
+impl<'a> StructFinder<'a> {
+    pub(super) fn new(cx: &'a Context) -> Self {
+        let (found, waiting_types, waiting_metadata) = Default::default();
+        let (seen_types, seen_constants, seen_metadata) = Default::default();
+        Self {
+            cx,
+            found,
+            seen_types,
+            seen_constants,
+            seen_metadata,
+            waiting_types,
+            waiting_metadata,
+        }
+    }
+
+    #[inline]
+    pub(super) fn add_type(&mut self, ty: Type) {
+        if !self.seen_types[ty] {
+            self.add_new_type(ty);
+        }
+    }
+
+    /// A type counts as seen once it waits, last part first, which decides the order of the listing.
+    fn add_new_type(&mut self, ty: Type) {
+        self.seen_types[ty] = true;
+        self.waiting_types.push(ty);
+        while let Some(ty) = self.waiting_types.pop() {
+            let kind = self.cx.type_kind(ty);
+            if let TypeKind::Struct { name: Some(name), .. } = kind {
+                self.found.push((ty, name));
+            }
+            let is_new = |&part: &Type| !std::mem::replace(&mut self.seen_types[part], true);
+            self.waiting_types.extend(kind.parts().rev().filter(is_new));
+        }
+    }
+
+    #[inline]
+    pub(super) fn add_constant(&mut self, constant: Constant) {
+        if !self.seen_constants[constant] {
+            self.add_new_constant(constant);
+        }
+    }
+
+    /// Recursion is safe here, as the nesting of constants is limited when they are made.
+    fn add_new_constant(&mut self, constant: Constant) {
+        self.seen_constants[constant] = true;
+        let kind = self.cx.constant_kind(constant);
+        if !matches!(kind, ConstantKind::Function(_) | ConstantKind::Variable(_)) {
+            self.add_type(self.cx.constant_type(constant));
+            kind.parts().for_each(|part| self.add_constant(part));
+        }
+    }
+
+    pub(super) fn add_metadata(&mut self, metadata: Metadata) {
+        self.waiting_metadata.push(metadata);
+        while let Some(metadata) = self.waiting_metadata.pop() {
+            if !std::mem::replace(&mut self.seen_metadata[metadata], true) {
+                match self.cx.metadata_kind(metadata) {
+                    MetadataKind::Constant(constant) => self.add_constant(constant),
+                    kind => self.waiting_metadata.extend(kind.operands().iter().rev().flatten()),
+                }
+            }
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Structs {
+        self.found.sort_by_key(|(_, name)| !name.is_empty());
+        let mut labels = HashMap::new();
+        let mut taken = HashSet::with_capacity(self.found.len());
+        let mut clashes = Vec::new();
+        for (&(ty, name), position) in self.found.iter().zip(0..) {
+            if name.is_empty() {
+                labels.insert(ty, Label::Number(position));
+            } else if !taken.insert(name) {
+                clashes.push((ty, name));
+            }
+        }
+        // No suffix is used twice, so the new names cannot clash with each other.
+        let mut suffixes = 0u64..;
+        for (ty, name) in clashes {
+            let suffixed = |suffix| [name, format!(".{suffix}").as_bytes()].concat();
+            let free = suffixes.by_ref().map(suffixed).find(|name| !taken.contains(&name[..]));
+            labels.extend(free.map(|name| (ty, Label::Renamed(name))));
+        }
+        Structs { all: self.found.iter().map(|found| found.0).collect(), labels }
+    }
+}

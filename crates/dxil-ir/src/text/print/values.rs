@@ -1,0 +1,206 @@
+//! Writes types, constants and operands.
+
+use std::ops::Range;
+
+use super::numbering::{Locals, metadata_operand};
+use super::{BAD_REFERENCE, Earlier, Writer};
+use crate::constant::{ConstantExpr, sign_extend};
+use crate::handle::Handle;
+use crate::inst::Operation;
+use crate::spelling::{Text, TypeSpeller};
+use crate::text::float;
+use crate::{Block, Constant, ConstantKind, HandleMap, Type, TypeKind, Value, ValueKind};
+
+impl Writer<'_> {
+    /// Copies the earlier spelling of `key`, or has `spell` write the first.
+    #[inline]
+    fn remembered<K: Handle>(
+        &mut self,
+        table: impl Fn(&mut Earlier) -> &mut HandleMap<K, Range<usize>>,
+        key: K,
+        spell: fn(&mut Self, K),
+    ) {
+        match self.earlier.as_mut().map(|earlier| table(earlier)[key].clone()) {
+            None => spell(self, key),
+            Some(range) if !range.is_empty() => self.out.repeat(range),
+            Some(_) => {
+                let start = self.out.len();
+                spell(self, key);
+                self.earlier.iter_mut().for_each(|it| table(it)[key] = start..self.out.len());
+            }
+        }
+    }
+
+    pub(super) fn with_speller(&mut self, write: impl FnOnce(&TypeSpeller<'_>, &mut Text)) {
+        let structs = &self.numbering.structs;
+        let identified = &|out: &mut Text, ty, name: &[u8]| structs.write_label(out, ty, name);
+        write(&TypeSpeller { cx: self.cx, identified }, &mut self.out);
+    }
+
+    pub(super) fn ty(&mut self, ty: Type) {
+        let spell = |this: &mut Self, ty| this.with_speller(|speller, out| speller.write(out, ty));
+        self.remembered(|earlier| &mut earlier.types, ty, spell);
+    }
+
+    pub(super) fn constant(&mut self, constant: Constant) {
+        self.remembered(|earlier| &mut earlier.constants, constant, Self::spell_constant);
+    }
+
+    pub(super) fn typed_constant(&mut self, constant: Constant) {
+        let spell = |this: &mut Self, constant| {
+            this.ty(this.cx.constant_type(constant));
+            this.out.put(" ");
+            this.constant(constant);
+        };
+        self.remembered(|earlier| &mut earlier.typed_constants, constant, spell);
+    }
+
+    fn spell_constant(&mut self, constant: Constant) {
+        let ty = self.cx.constant_type(constant);
+        let type_kind = self.cx.type_kind(ty);
+        let width =
+            if let TypeKind::Int(bits) | TypeKind::Float(bits) = type_kind { bits } else { 0 };
+        match self.cx.constant_kind(constant) {
+            ConstantKind::Undef => _ = self.out.put("undef"),
+            ConstantKind::Null => {
+                self.out.put(match type_kind {
+                    TypeKind::Pointer { .. } => "null",
+                    TypeKind::Int(_) => "0",
+                    _ => "zeroinitializer",
+                });
+            }
+            ConstantKind::Int(bits) if width == 1 => self.truth(bits),
+            ConstantKind::Int(bits) => _ = self.out.signed(sign_extend(bits, width)),
+            ConstantKind::WideInt([low, high]) => {
+                let value = i128::from(sign_extend(high, width - 64)) << 64 | i128::from(low);
+                self.out.put(&value.to_string());
+            }
+            ConstantKind::Float(bits) => float::write(&mut self.out, bits, width),
+            ConstantKind::Aggregate(members) => self.aggregate(type_kind, members),
+            ConstantKind::Variable(variable) => {
+                self.global(constant, self.module.variable(variable).map(|def| def.name()))
+            }
+            ConstantKind::Function(function) => {
+                self.global(constant, self.module.function(function).map(|def| def.name()))
+            }
+            ConstantKind::Expr(expr) => self.expression(expr, ty),
+        }
+    }
+
+    pub(super) fn truth(&mut self, number: u64) {
+        self.out.put(if number == 0 { "false" } else { "true" });
+    }
+
+    fn global(&mut self, global: Constant, name: Option<&[u8]>) {
+        let number = self.numbering.unnamed_globals.get(&global).copied();
+        self.identifier("@", number, name.unwrap_or_default());
+    }
+
+    #[inline]
+    fn identifier(&mut self, sigil: &str, number: Option<u32>, name: &[u8]) {
+        match number {
+            Some(number) => self.out.put(sigil).number(number),
+            None if name.is_empty() => self.out.put(BAD_REFERENCE),
+            None => self.out.put(sigil).name(name),
+        };
+    }
+
+    fn aggregate(&mut self, type_kind: TypeKind<'_>, members: &[Constant]) {
+        let (open, close) = match type_kind {
+            TypeKind::Array { element, .. } => {
+                let byte = |&member| self.cx.as_uint(member).map(|byte| byte as u8);
+                if element == self.cx.i8()
+                    && let Some(bytes) = members.iter().map(byte).collect::<Option<Vec<_>>>()
+                {
+                    self.out.put("c").quoted(&bytes);
+                    return;
+                }
+                ("[", "]")
+            }
+            TypeKind::Vector { .. } => ("<", ">"),
+            TypeKind::Struct { packed: true, .. } => ("<{ ", " }>"),
+            _ => ("{ ", " }"),
+        };
+        self.out.put(open);
+        self.typed_constants(members.iter().copied());
+        self.out.put(close);
+    }
+
+    fn typed_constants(&mut self, constants: impl Iterator<Item = Constant>) {
+        for (position, constant) in constants.enumerate() {
+            self.out.separate(position);
+            self.typed_constant(constant);
+        }
+    }
+
+    fn expression(&mut self, expr: ConstantExpr<'_>, ty: Type) {
+        let operands = || ConstantKind::Expr(expr).parts();
+        self.operation(expr.op);
+        self.out.put(" (");
+        if let Operation::GetElementPtr { .. } = expr.op {
+            self.pointee(operands().next().map(|pointer| self.cx.constant_type(pointer)));
+        }
+        self.typed_constants(operands());
+        if let Operation::Cast(_) = expr.op {
+            self.out.put(" to ");
+            self.ty(ty);
+        }
+        self.out.put(")");
+    }
+
+    /// Writes the type that a `getelementptr` states before its operands.
+    pub(super) fn pointee(&mut self, pointer: Option<Type>) {
+        self.known_type(pointer.and_then(|pointer| self.cx.pointee(pointer)));
+        self.out.put(", ");
+    }
+
+    #[inline]
+    pub(super) fn known_type(&mut self, ty: Option<Type>) {
+        match ty {
+            Some(ty) => self.ty(ty),
+            None => _ = self.out.put(BAD_REFERENCE),
+        }
+    }
+
+    /// The type of an operand, unless it is another function's.
+    #[inline]
+    pub(super) fn type_of(&self, locals: &Locals<'_>, value: Value) -> Option<Type> {
+        locals.body.owns(value).then(|| locals.body.value_type(self.cx, value))
+    }
+
+    pub(super) fn typed_value(&mut self, locals: &Locals<'_>, value: Value) {
+        if let Some(constant) = value.as_constant() {
+            return self.typed_constant(constant);
+        }
+        self.known_type(self.type_of(locals, value));
+        self.out.put(" ");
+        self.value(locals, value);
+    }
+
+    pub(super) fn value(&mut self, locals: &Locals<'_>, value: Value) {
+        let body = locals.body;
+        match value.kind() {
+            ValueKind::Constant(constant) => self.constant(constant),
+            ValueKind::Metadata(metadata) => self.metadata(Some(metadata)),
+            _ if !body.owns(value) => _ = self.out.put(BAD_REFERENCE),
+            ValueKind::Inst(inst) => match locals.insts[inst] {
+                Some(number) => _ = self.out.put("%").number(number),
+                None => self.identifier("%", None, body.name(inst)),
+            },
+            ValueKind::Param(position) => {
+                self.identifier("%", locals.params[position as usize], body.name(value))
+            }
+            ValueKind::LocalMetadata(local) => match metadata_operand(self.cx, body, value) {
+                Some(empty) => self.metadata(Some(empty)),
+                None => self.typed_value(locals, local),
+            },
+        }
+    }
+
+    pub(super) fn block(&mut self, locals: &Locals<'_>, block: Block) {
+        match locals.body.owns_block(block) {
+            true => self.identifier("%", locals.blocks[block], locals.body.block_name(block)),
+            false => _ = self.out.put(BAD_REFERENCE),
+        }
+    }
+}
