@@ -1,6 +1,7 @@
 //! The crate's error type.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,33 +15,75 @@ pub enum ErrorKind {
     Signature,
     /// A stage reads what the one before does not write, or writes otherwise.
     Linkage,
+    /// `!dx.shaderModel` names a profile that does not exist.
+    UnknownProfile,
+    /// The shader cannot be emitted as it is described, as when an entry point has no body.
+    Invalid,
+    /// Bitcode, text or code at fault. The [cause](Error::cause) is a [`dxil_ir::Error`].
+    Ir,
+    /// A container or a part at fault. The [cause](Error::cause) is a [`dxil_container::Error`].
+    Container,
+    /// A resource at fault. The [cause](Error::cause) is a [`dxil_resources::Error`].
+    Resource,
+    /// A root signature at fault. The [cause](Error::cause) is a [`dxil_rootsig::Error`].
+    RootSignature,
 }
 
-/// Why a shader could not be read or written. The message names the place.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[derive(Clone, Debug)]
+struct Details {
     kind: ErrorKind,
-    message: Box<str>,
+    message: String,
+    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+/// Why a shader cannot be read or emitted. The message names the record and the field.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-        Self { kind, message: message.into() }
+        Self(Box::new(Details { kind, message, cause: None }))
     }
 
-    /// Puts the name of a place before the message.
-    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+    /// Puts what was being looked at before the message.
+    #[cold]
+    pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
     }
 
     /// The kind of fault.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
+
+    /// The lower crate's error behind this one, which has the offset or the span, if it is an `E`.
+    pub fn cause<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.0.cause.as_ref()?.downcast_ref()
+    }
+}
+
+macro_rules! caused_by {
+    ($($cause:ty => $kind:ident,)*) => {$(
+        impl From<$cause> for Error {
+            #[cold]
+            fn from(cause: $cause) -> Self {
+                let (kind, message) = (ErrorKind::$kind, cause.to_string());
+                Self(Box::new(Details { kind, message, cause: Some(Arc::new(cause)) }))
+            }
+        }
+    )*};
+}
+
+caused_by! {
+    dxil_ir::Error => Ir,
+    dxil_container::Error => Container,
+    dxil_resources::Error => Resource,
+    dxil_rootsig::Error => RootSignature,
 }
 
 /// An [`ErrorKind::Malformed`] error with a formatted message.
@@ -50,4 +93,11 @@ macro_rules! malformed {
     };
 }
 
-pub(crate) use malformed;
+/// An [`ErrorKind::Invalid`] error with a formatted message.
+macro_rules! invalid {
+    ($($message:tt)*) => {
+        $crate::Error::new($crate::ErrorKind::Invalid, format!($($message)*))
+    };
+}
+
+pub(crate) use {invalid, malformed};

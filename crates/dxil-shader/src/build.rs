@@ -1,0 +1,121 @@
+//! Adding entry points, functions and resources to a shader.
+
+use dxil_ir::{Attribute, AttributeKind, AttributeTarget, Builder, Context, Function, Type};
+use dxil_resources::{Resource, ResourceRef};
+use dxil_rootsig::RootSignature;
+
+use crate::{Entry, EntryId, NodeId, Shader, Stage, Subobject, SubobjectData, mangling};
+
+impl Shader {
+    /// Adds an entry point and its function, which [`define`](Self::define) gives a body.
+    ///
+    /// A second one, or a stage that only a library can hold, fails when a shader that is no
+    /// [library](Self::library) is emitted. So do two of one name.
+    pub fn add_entry(&mut self, cx: &Context, name: &str, stage: impl Into<Stage>) -> EntryId {
+        let mut stage = stage.into();
+        let mut name = name.to_owned();
+        let mut params = Vec::new();
+        match &mut stage {
+            Stage::RayTracing(ray) => {
+                params = std::mem::take(&mut ray.params);
+                name = mangling::mangled(cx, &name, &params);
+            }
+            Stage::Hull(hull) if hull.patch_constant_function.is_none() => {
+                let function = self.add_void_function(cx, &format!("{name}.patch_constants"), &[]);
+                hull.patch_constant_function = Some(function);
+            }
+            Stage::Node(node) if node.id.is_none() => node.id = Some(NodeId::new(&name, 0)),
+            _ => {}
+        }
+        let function = self.add_void_function(cx, &name, &params);
+        self.entries.push(Entry::new(name, Some(function), stage));
+        EntryId(self.entries.len() - 1)
+    }
+
+    /// A function that the pipeline calls, which takes pointers to `params`.
+    fn add_void_function(&mut self, cx: &Context, name: &str, params: &[Type]) -> Function {
+        let pointers: Vec<_> = params.iter().map(|&param| cx.pointer(param)).collect();
+        let function = self.module.add_function(cx, name, cx.function_type(cx.void(), &pointers));
+        if !params.is_empty() {
+            self.module[function].attributes = cx.attribute_list(&[
+                (AttributeTarget::Function, Attribute::Flag(AttributeKind::NO_UNWIND)),
+                (AttributeTarget::Param(0), Attribute::Flag(AttributeKind::NO_ALIAS)),
+            ]);
+        }
+        function
+    }
+
+    /// A builder for an entry point's code. A ray tracing stage's [parameters](Builder::param) point to its
+    /// payload and its attributes.
+    ///
+    /// # Panics
+    ///
+    /// If `entry` is not this shader's, or has no function.
+    #[track_caller]
+    pub fn define<'a>(&'a mut self, cx: &'a Context, entry: EntryId) -> Builder<'a> {
+        let function = self[entry].function.expect("the entry point has no function");
+        Builder::new(cx, &mut self.module, function)
+    }
+
+    /// A builder for a hull shader's patch constant function.
+    ///
+    /// # Panics
+    ///
+    /// If `entry` is not a hull shader of this shader, or has no such function.
+    #[track_caller]
+    pub fn define_patch_constants<'a>(
+        &'a mut self,
+        cx: &'a Context,
+        entry: EntryId,
+    ) -> Builder<'a> {
+        let Stage::Hull(hull) = &self[entry].stage else {
+            panic!("{} is no hull shader", self[entry])
+        };
+        let function =
+            hull.patch_constant_function.expect("the hull shader has no patch constant function");
+        Builder::new(cx, &mut self.module, function)
+    }
+
+    /// Adds a function of type `ty`, which [`define_function`](Self::define_function) gives a body.
+    ///
+    /// A library exports it under `name`, or imports it if it gets no body. In another shader it is a helper,
+    /// which is dropped if nothing calls it.
+    ///
+    /// # Panics
+    ///
+    /// If `ty` is not a function type.
+    #[track_caller]
+    pub fn add_function(&mut self, cx: &Context, name: &str, ty: Type) -> Function {
+        let function = self.module.add_function(cx, name, ty);
+        self.module[function].attributes = cx.function_attributes(&[AttributeKind::NO_UNWIND]);
+        if !self.is_library() {
+            self.module[function].linkage = dxil_ir::Linkage::Internal;
+        }
+        function
+    }
+
+    /// A builder for any function of the module.
+    ///
+    /// # Panics
+    ///
+    /// If `function` is not in the module.
+    #[track_caller]
+    pub fn define_function<'a>(&'a mut self, cx: &'a Context, function: Function) -> Builder<'a> {
+        Builder::new(cx, &mut self.module, function)
+    }
+
+    /// Adds a resource, and gives what makes handles to it. Its binding is checked when the shader is emitted.
+    pub fn add_resource(&mut self, cx: &Context, resource: Resource) -> ResourceRef {
+        self.resources.add(cx, &mut self.module, resource)
+    }
+
+    /// Sets the root signature, which must suit the shader when it is emitted.
+    pub fn set_root_signature(&mut self, root_signature: RootSignature) {
+        self.root_signature = Some(root_signature);
+    }
+
+    /// Adds a ray tracing subobject to a library.
+    pub fn add_subobject(&mut self, name: &str, data: SubobjectData) {
+        self.subobjects.push(Subobject::new(name, data));
+    }
+}

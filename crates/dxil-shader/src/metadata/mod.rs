@@ -1,0 +1,224 @@
+//! A shader's `!dx.*` metadata, read and written.
+
+mod entry;
+mod node;
+mod payload;
+pub(crate) mod record;
+mod subobject;
+
+use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
+use dxil_ir::{Context, Metadata, Module};
+use dxil_ops::LowPrecision;
+use dxil_resources::{ResourceTable, Target};
+
+use self::entry::EntryRecord;
+use self::record::{Field, numbers};
+use crate::error::{Result, invalid, malformed};
+use crate::{Error, ErrorKind, Shader, ShaderFlags};
+
+/// The names of the named metadata.
+pub(crate) mod name {
+    pub(crate) const IDENT: &str = "llvm.ident";
+    pub(crate) const VERSION: &str = "dx.version";
+    pub(crate) const VALIDATOR: &str = "dx.valver";
+    pub(crate) const SHADER_MODEL: &str = "dx.shaderModel";
+    pub(crate) const INTERMEDIATE_OPTIONS: &str = "dx.intermediateOptions";
+    pub(crate) const RESOURCES: &str = "dx.resources";
+    pub(crate) const TYPE_ANNOTATIONS: &str = "dx.typeAnnotations";
+    pub(crate) const VIEW_ID_STATE: &str = "dx.viewIdState";
+    pub(crate) const PAYLOADS: &str = "dx.dxrPayloadAnnotations";
+    pub(crate) const SUBOBJECTS: &str = "dx.subobjects";
+    pub(crate) const ENTRY_POINTS: &str = "dx.entryPoints";
+    pub(crate) const ROOT_SIGNATURE: &str = "dx.rootSignature";
+}
+
+/// The `!llvm.ident` of a module that has none. It has no version, so that releases emit the same bytes.
+const PRODUCER: &str = "dxil";
+
+/// Reads the one node under a name, if the name is there.
+fn read_single<T>(
+    cx: &Context,
+    module: &Module,
+    name: &'static str,
+    read: impl FnOnce(Field<'_>) -> Result<T>,
+) -> Result<Option<T>> {
+    let result = match module.named_metadata(name) {
+        None => Ok(None),
+        Some(&[node]) => read(Field::new(cx, node, "node")).map(Some),
+        Some(nodes) => Err(malformed!("it has {} nodes, not 1", nodes.len())),
+    };
+    result.map_err(|error| error.within(format_args!("`!{name}`")))
+}
+
+/// Reads each node under a name.
+fn read_each<T>(
+    cx: &Context,
+    module: &Module,
+    name: &'static str,
+    mut read: impl FnMut(Field<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let read = |(position, &node)| {
+        read(Field::new(cx, node, "node"))
+            .map_err(|error| error.within(format_args!("node {position} of `!{name}`")))
+    };
+    module.named_metadata(name).unwrap_or_default().iter().enumerate().map(read).collect()
+}
+
+fn missing(name: &str) -> Error {
+    malformed!("the module has no `!{name}`")
+}
+
+fn read_version(node: Field<'_>) -> Result<(u32, u32)> {
+    let [major, minor] = node.fields(["major version", "minor version"])?;
+    Ok((major.u32()?, minor.u32()?))
+}
+
+fn read_profile(node: Field<'_>) -> Result<(ShaderKind, ShaderModel)> {
+    let [prefix, major, minor] = node.fields(["profile", "major version", "minor version"])?;
+    let (prefix, major, minor) = (prefix.string()?, major.u32()?, minor.u32()?);
+    let kind = ShaderKind::from_profile_prefix(prefix).ok_or_else(|| {
+        let message =
+            format!("unknown shader model `{}_{major}_{minor}`", Escaped(prefix.as_bytes()));
+        Error::new(ErrorKind::UnknownProfile, message)
+    })?;
+    Ok((kind, ShaderModel::new(major, minor)))
+}
+
+impl Shader {
+    /// Reads a module's `!dx.*` metadata. The module itself is kept as it is.
+    ///
+    /// Only the shape of the metadata is checked: a value out of range is kept for a validator to judge, and
+    /// a property that is left out is zero.
+    ///
+    /// # Errors
+    ///
+    /// If the version, the shader model or the entry points are missing, or a record is malformed.
+    pub fn from_module(cx: &Context, module: Module) -> Result<Self> {
+        let profile = read_single(cx, &module, name::SHADER_MODEL, read_profile)?;
+        let (kind, model) = profile.ok_or_else(|| missing(name::SHADER_MODEL))?;
+        let is_library = kind == ShaderKind::LIBRARY;
+        let target = if is_library { Target::library(model) } else { Target::shader(model) };
+        let mut shader = Self::around(module, target);
+        let module = &shader.module;
+
+        let version = read_single(cx, module, name::VERSION, read_version)?;
+        let (major, minor) = version.ok_or_else(|| missing(name::VERSION))?;
+        shader.dxil_version = DxilVersion::new(major, minor);
+        shader.validator = read_single(cx, module, name::VALIDATOR, read_version)?
+            .map_or(ValidatorVersion::V1_0, |(major, minor)| ValidatorVersion::new(major, minor));
+        shader.view_id_state = read_single(cx, module, name::VIEW_ID_STATE, |node| {
+            node.fields(["state"])?[0].array(u32::BITS)
+        })?
+        .unwrap_or_default();
+        shader.root_signature =
+            read_single(cx, module, name::ROOT_SIGNATURE, entry::read_root_signature)?;
+        shader.subobjects = read_each(cx, module, name::SUBOBJECTS, subobject::read)?;
+        shader.payload_qualifiers = read_each(cx, module, name::PAYLOADS, payload::read)?.concat();
+
+        let records =
+            read_each(cx, module, name::ENTRY_POINTS, |node| EntryRecord::read(node, kind))?;
+        if !is_library && records.len() > 1 {
+            let count = records.len();
+            return Err(malformed!(
+                "`!{}` has {count} nodes, but only a library has more than 1",
+                name::ENTRY_POINTS
+            ));
+        }
+        // The first record speaks for the module. In a library it is no entry point.
+        let mut records = records.into_iter();
+        let first = records.next().ok_or_else(|| missing(name::ENTRY_POINTS))?;
+        if let Some(table) = first.resources {
+            shader.resources = ResourceTable::from_metadata(cx, table, target)?;
+        }
+        shader.read_flags(first.flags);
+        shader.options.auto_binding_space = first.auto_binding_space;
+        match is_library {
+            true => shader.other_properties = first.entry.other_properties,
+            false => shader.entries.push(first.entry),
+        }
+        shader.entries.extend(records.map(|record| record.entry));
+        Ok(shader)
+    }
+
+    /// Takes the flags, and from them what the author chose.
+    fn read_flags(&mut self, flags: ShaderFlags) {
+        self.flags = flags;
+        self.options.disable_optimizations = flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS);
+        self.options.all_resources_bound = flags.contains(ShaderFlags::ALL_RESOURCES_BOUND);
+        self.options.resources_may_alias = !flags.contains(ShaderFlags::RESOURCES_MAY_NOT_ALIAS);
+        if flags.contains(ShaderFlags::NATIVE_LOW_PRECISION) {
+            self.precision = LowPrecision::Native;
+        }
+    }
+
+    /// Replaces the module's `!dx.*` metadata with what the fields say, in DXC's order, and adds an
+    /// `!llvm.ident` if there is none. Nothing is derived.
+    ///
+    /// The root signature and the subobjects are left out, since a container holds them in parts.
+    ///
+    /// # Errors
+    ///
+    /// If a shader that is no library does not have exactly one entry point of a stage that it can hold, or
+    /// an entry point's root signature breaks a rule. The module is then unchanged.
+    pub fn write_metadata(&mut self, cx: &Context) -> Result<()> {
+        let prefix = self.profile_prefix()?;
+        let model = self.model();
+        let profile =
+            [cx.md_string(prefix), cx.md_constant(model.major()), cx.md_constant(model.minor())];
+        let resources = self.resources.to_metadata(cx);
+        let has_view_id_state = self.view_id_state.iter().any(|&word| word != 0);
+        let view_id_state =
+            has_view_id_state.then(|| record::array(cx, cx.i32(), &self.view_id_state));
+        let kept = |name| self.module.named_metadata(name).unwrap_or_default().to_vec();
+        let named: [(&str, Vec<Metadata>); _] = [
+            (
+                name::VERSION,
+                vec![numbers(cx, [self.dxil_version.major(), self.dxil_version.minor()])],
+            ),
+            (name::VALIDATOR, vec![numbers(cx, [self.validator.major(), self.validator.minor()])]),
+            (name::SHADER_MODEL, vec![cx.md_tuple(profile)]),
+            (name::INTERMEDIATE_OPTIONS, kept(name::INTERMEDIATE_OPTIONS)),
+            (name::RESOURCES, Vec::from_iter(resources)),
+            (name::TYPE_ANNOTATIONS, kept(name::TYPE_ANNOTATIONS)),
+            (name::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
+            (name::PAYLOADS, Vec::from_iter(payload::write(cx, &self.payload_qualifiers))),
+            (name::SUBOBJECTS, Vec::new()),
+            (name::ENTRY_POINTS, entry::write_all(cx, self, resources)?),
+            (name::ROOT_SIGNATURE, Vec::new()),
+        ];
+        if self.module.named_metadata(name::IDENT).is_none() {
+            self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
+        }
+        for (name, nodes) in named {
+            self.module.remove_named_metadata(name);
+            if !nodes.is_empty() {
+                self.module.set_named_metadata(name, nodes);
+            }
+        }
+        Ok(())
+    }
+
+    /// The module, after [`write_metadata`](Self::write_metadata).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn into_module(mut self, cx: &Context) -> Result<Module> {
+        self.write_metadata(cx)?;
+        Ok(self.module)
+    }
+
+    pub(crate) fn profile_prefix(&self) -> Result<&'static str> {
+        let needs_library = "needs a library: start from `Shader::library`";
+        match &self.entries[..] {
+            _ if self.is_library() => {}
+            [] => return Err(invalid!("the shader has no entry point")),
+            [_] => {}
+            [_, second, ..] => {
+                return Err(invalid!("{second} is the second, so it {needs_library}"));
+            }
+        }
+        let kind = self.kind();
+        kind.profile_prefix().ok_or_else(|| invalid!("a {kind} shader {needs_library}"))
+    }
+}

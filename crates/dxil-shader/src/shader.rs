@@ -1,0 +1,176 @@
+//! The model of a whole shader or library.
+
+use dxil_container::CompilerVersion;
+use dxil_core::{DxilVersion, ShaderKind, ShaderModel, ValidatorVersion};
+use dxil_ir::{Metadata, Module};
+use dxil_ops::LowPrecision;
+use dxil_resources::{ResourceTable, Target};
+use dxil_rootsig::RootSignature;
+
+use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, ShaderFlags, Subobject};
+
+/// A shader or a library: a module, and all that its metadata and its container say about it.
+///
+/// It is plain data whose handles belong to one [`Context`](dxil_ir::Context). The fields are the truth:
+/// the module's own `!dx.entryPoints` and its like are as they were read until
+/// [`write_metadata`](Self::write_metadata) replaces them. Other named metadata stays in the module.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shader {
+    /// The code.
+    pub module: Module,
+    /// The version of the format. At first it is the shader model's.
+    pub dxil_version: DxilVersion,
+    /// The validator, which decides the layout of the parts. At first it is the shader model's default.
+    pub validator: ValidatorVersion,
+    /// The resources of all entry points.
+    pub resources: ResourceTable,
+    /// The `RTS0` part. A library has [subobjects](Self::subobjects) instead.
+    pub root_signature: Option<RootSignature>,
+    /// A library's ray tracing subobjects.
+    pub subobjects: Vec<Subobject>,
+    /// Which stages may read and write the fields of a library's ray payloads, from shader model 6.6.
+    pub payload_qualifiers: Vec<PayloadQualifiers>,
+    /// What the author chose.
+    pub options: Options,
+    /// The flags as they were read or last derived.
+    pub flags: ShaderFlags,
+    /// The words of `!dx.viewIdState` as they were read or last derived, or none.
+    pub view_id_state: Vec<u32>,
+    /// The properties of a library's own record that this release does not know.
+    pub other_properties: Vec<(PropertyTag, Metadata)>,
+    /// The `PRIV` part.
+    pub private_data: Option<Vec<u8>>,
+    /// The `ILDN` part: the name of the file that holds the debug info. Without one, a shader with debug
+    /// info is named after its hash.
+    pub debug_name: Option<String>,
+    /// The `VERS` part of a library that DXC compiled.
+    pub compiler_version: Option<CompilerVersion>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) precision: LowPrecision,
+}
+
+/// The choices about a [`Shader`] that its code does not show. By default none is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Options {
+    /// The driver must not optimise: `-Od`.
+    pub disable_optimizations: bool,
+    /// Every resource that the shader may reach is bound: `-all-resources-bound`.
+    pub all_resources_bound: bool,
+    /// Two UAVs may be the same memory: `-res-may-alias`. It reads as true wherever the flags do not deny it.
+    pub resources_may_alias: bool,
+    /// The space of resources that have no register: `-auto-binding-space`. Without it a shader takes
+    /// space 0, and a library leaves them to a linker.
+    pub auto_binding_space: Option<u32>,
+}
+
+impl Shader {
+    /// An empty shader, which takes one entry point.
+    pub fn new(model: ShaderModel) -> Self {
+        Self::empty(Target::shader(model))
+    }
+
+    /// An empty library, which takes any number of entry points and exported functions. Ray tracing stages
+    /// and nodes need one.
+    pub fn library(model: ShaderModel) -> Self {
+        Self::empty(Target::library(model))
+    }
+
+    fn empty(target: Target) -> Self {
+        let mut module = Module::new();
+        module.set_data_layout(LowPrecision::default().data_layout());
+        Self::around(module, target)
+    }
+
+    /// A shader with this module, about which nothing is known yet.
+    pub(crate) fn around(module: Module, target: Target) -> Self {
+        Self {
+            module,
+            dxil_version: target.model().dxil_version(),
+            validator: target.model().default_validator(),
+            resources: ResourceTable::new(target),
+            root_signature: None,
+            subobjects: Vec::new(),
+            payload_qualifiers: Vec::new(),
+            options: Options::default(),
+            flags: ShaderFlags::empty(),
+            view_id_state: Vec::new(),
+            other_properties: Vec::new(),
+            private_data: None,
+            debug_name: None,
+            compiler_version: None,
+            entries: Vec::new(),
+            precision: LowPrecision::default(),
+        }
+    }
+
+    /// The shader model.
+    pub fn model(&self) -> ShaderModel {
+        self.resources.target().model()
+    }
+
+    /// Whether it is a library.
+    pub fn is_library(&self) -> bool {
+        self.resources.target().is_library()
+    }
+
+    /// The stage of a shader's entry point. It is [`ShaderKind::LIBRARY`] for a library, and until a shader
+    /// has its entry point.
+    pub fn kind(&self) -> ShaderKind {
+        self.sole_entry().map_or(ShaderKind::LIBRARY, Entry::kind)
+    }
+
+    /// What `half` and `i16` mean.
+    pub fn low_precision(&self) -> LowPrecision {
+        self.precision
+    }
+
+    /// Chooses what `half` and `i16` mean, and with that the data layout. Do it before anything is added.
+    pub fn set_low_precision(&mut self, precision: LowPrecision) {
+        self.precision = precision;
+        self.module.set_data_layout(precision.data_layout());
+    }
+
+    /// The entry points, in the order in which they were read or added.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The entry points, to edit.
+    pub fn entries_mut(&mut self) -> &mut [Entry] {
+        &mut self.entries
+    }
+
+    /// The id of each of the [`entries`](Self::entries).
+    pub fn entry_ids(&self) -> impl ExactSizeIterator<Item = EntryId> + Clone + use<> {
+        (0..self.entries.len()).map(EntryId)
+    }
+
+    /// The entry point with this name, mangled or as in the source.
+    pub fn entry_named(&self, name: &str) -> Option<EntryId> {
+        let named = |entry: &Entry| entry.name == name || entry.source_name() == name;
+        self.entries.iter().position(named).map(EntryId)
+    }
+
+    /// The entry point of a shader that is not a library.
+    pub fn sole_entry(&self) -> Option<&Entry> {
+        self.entries.first().filter(|_| !self.is_library())
+    }
+}
+
+impl std::ops::Index<EntryId> for Shader {
+    type Output = Entry;
+
+    #[track_caller]
+    fn index(&self, id: EntryId) -> &Entry {
+        &self.entries[id.0]
+    }
+}
+
+impl std::ops::IndexMut<EntryId> for Shader {
+    #[track_caller]
+    fn index_mut(&mut self, id: EntryId) -> &mut Entry {
+        &mut self.entries[id.0]
+    }
+}
