@@ -342,6 +342,11 @@ impl Module {
         self.edit().named_metadata.entry(name.as_ref().into()).or_default().extend(nodes);
     }
 
+    /// Removes the names that `keep` refuses.
+    pub fn retain_named_metadata(&mut self, mut keep: impl FnMut(&[u8]) -> bool) {
+        self.edit().named_metadata.retain(|name, _| keep(name));
+    }
+
     /// Removes a name, and gives its nodes.
     pub fn remove_named_metadata(&mut self, name: impl AsRef<[u8]>) -> Option<Vec<Metadata>> {
         self.edit().named_metadata.shift_remove(name.as_ref())

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use dxil_ir::{AddressSpace, Context, Module, Type, TypeKind};
+use dxil_ir::{AddressSpace, Constant, Context, Module, Type, TypeKind};
 use smallvec::SmallVec;
 
 use crate::shape::{DxType, Scalar, Shape};
@@ -66,6 +66,20 @@ impl Scalar {
 }
 
 impl DxType {
+    /// A constant of a struct whose fields are integers, such as [`ResBind`](Self::ResBind).
+    ///
+    /// # Panics
+    ///
+    /// If it has other fields, or another number of them.
+    #[track_caller]
+    pub fn constant(self, cx: &Context, values: &[u32]) -> Constant {
+        let ty = self.ty(cx);
+        let mut fields = cx.type_kind(ty).parts();
+        let member = |&value| cx.const_int(fields.next().expect("a field for each value"), value);
+        let members: SmallVec<[_; 4]> = values.iter().map(member).collect();
+        cx.const_aggregate(ty, &members).expect("a value for each field")
+    }
+
     /// The struct.
     pub fn ty(self, cx: &Context) -> Type {
         let opaque = |name: &str| cx.named_struct(name, &[cx.pointer(cx.i8())]);

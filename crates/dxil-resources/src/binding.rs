@@ -4,7 +4,7 @@ use dxil_core::ResourceClass;
 use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
 
-use crate::constants::{int_fields, int_struct};
+use crate::constants::int_fields;
 
 /// The format's -1: no space or register yet, or an array without an end.
 const NONE: u32 = u32::MAX;
@@ -93,7 +93,7 @@ impl Binding {
     /// The `%dx.types.ResBind` operand of `createHandleFromBinding`.
     pub fn to_constant(self, cx: &Context, class: ResourceClass) -> Constant {
         let last = self.last_register().unwrap_or(NONE);
-        int_struct(cx, DxType::ResBind, [self.register, last, self.space, class.raw()])
+        DxType::ResBind.constant(cx, &[self.register, last, self.space, class.raw()])
     }
 
     /// Reads the operand of `createHandleFromBinding`.

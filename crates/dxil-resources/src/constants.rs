@@ -1,15 +1,6 @@
 //! Constant structs of integers, which is what bindings and properties are as operands.
 
 use dxil_ir::{Constant, Context};
-use dxil_ops::DxType;
-
-pub(crate) fn int_struct<const N: usize>(cx: &Context, ty: DxType, values: [u32; N]) -> Constant {
-    let ty = ty.ty(cx);
-    let mut fields = cx.type_kind(ty).parts();
-    let members =
-        values.map(|value| cx.const_int(fields.next().expect("a field for each value"), value));
-    cx.const_aggregate(ty, &members).expect("a value for each field")
-}
 
 pub(crate) fn int_fields<const N: usize>(cx: &Context, constant: Constant) -> Option<[u32; N]> {
     if cx.member_count(cx.constant_type(constant))? != N as u64 {

@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, FeedbackType, ResourceClass, ResourceKind, Sample
 use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
 
-use crate::constants::{int_fields, int_struct};
+use crate::constants::int_fields;
 use crate::{Element, ResourceInfo, UavFlags};
 
 const ALIGNMENT_SHIFT: u32 = 8;
@@ -76,7 +76,7 @@ impl ResourceInfo {
 
     /// The words as the `%dx.types.ResourceProperties` operand of `annotateHandle`.
     pub fn to_constant(&self, cx: &Context) -> Constant {
-        int_struct(cx, DxType::ResourceProperties, self.to_words())
+        DxType::ResourceProperties.constant(cx, &self.to_words())
     }
 
     /// Reads the operand of `annotateHandle`, or gives `None` if it is not a struct of two integers.

@@ -4,7 +4,7 @@ use dxil_core::{ResourceClass, ShaderModel};
 use dxil_ir::{Builder, Constant, Context, GlobalVariable, IntoValue, Value};
 use dxil_ops::{BuilderExt, DxType};
 
-use crate::constants::{int_fields, int_struct};
+use crate::constants::int_fields;
 use crate::handle::{refuse, require_model};
 use crate::words::{as_u32, number};
 use crate::{Binding, ResourceHandle, ResourceInfo, Target};
@@ -22,7 +22,7 @@ pub(crate) mod pending {
 
     /// A range that ends before it starts, at the resource's id.
     pub(super) fn binding(cx: &Context, class: ResourceClass, id: u32) -> Constant {
-        int_struct(cx, DxType::ResBind, [u32::MAX, id, u32::MAX, class.raw()])
+        DxType::ResBind.constant(cx, &[u32::MAX, id, u32::MAX, class.raw()])
     }
 
     pub(crate) fn from_binding(cx: &Context, binding: Constant) -> Option<(ResourceClass, u32)> {

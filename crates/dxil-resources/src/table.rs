@@ -323,6 +323,17 @@ impl ResourceTable {
         }
     }
 
+    /// Gives `undef` as its symbol to each resource whose global `module` no longer has, as after a pass
+    /// dropped it for being unused. The resource keeps its id and its registers.
+    pub fn forget_removed_globals(&mut self, cx: &Context, module: &Module) {
+        for resource in self.lists.iter_mut().flatten() {
+            if resource.global(cx).is_some_and(|global| module.variable(global).is_none()) {
+                resource.symbol = Symbol::Given(cx.undef(cx.constant_type(resource.symbol(cx))));
+                self.index.take();
+            }
+        }
+    }
+
     /// Empties every name, as DXC does in the program of a finished shader that is not a library.
     pub fn strip_names(&mut self, cx: &Context) {
         for resource in self.lists.iter_mut().flatten() {

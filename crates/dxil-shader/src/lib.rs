@@ -30,11 +30,13 @@
 pub mod annotations;
 mod budget;
 mod build;
+mod complete;
 mod entry;
 mod error;
 mod mangling;
 mod metadata;
 mod node;
+mod node_io;
 mod ray;
 mod shader;
 mod shader_flags;
@@ -45,6 +47,7 @@ pub use dxil_container::rdat::{DispatchGridField, NodeId, Subobject, SubobjectDa
 pub use entry::{Entry, EntryId, PropertyTag};
 pub use error::{Error, ErrorKind};
 pub use node::{Node, NodeIo, NodeRecord};
+pub use node_io::{NodeHandle, NodeInput, NodeOutput, NodeRecords};
 pub use ray::{PayloadAccess, PayloadQualifiers, RayTracing};
 pub use shader::{Options, Shader};
 pub use shader_flags::ShaderFlags;

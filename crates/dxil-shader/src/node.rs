@@ -3,6 +3,7 @@
 use dxil_core::{NodeIoFlags, NodeLaunchType};
 use dxil_ir::Metadata;
 
+use crate::node_io::Declared;
 use crate::{DispatchGridField, NodeId, WaveSize};
 
 /// The properties of a node of a work graph, from shader model 6.8.
@@ -111,6 +112,7 @@ pub struct NodeIo {
     pub allow_sparse_nodes: bool,
     /// The tags that this release does not know, with their values.
     pub other_properties: Vec<(u32, Metadata)>,
+    pub(crate) declared: Declared,
 }
 
 /// The layout of the records of a [`NodeIo`].

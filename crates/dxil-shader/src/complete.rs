@@ -1,0 +1,119 @@
+//! Completing a shader: all that follows from its interface and its code.
+
+use std::collections::HashSet;
+
+use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
+use dxil_ops::{Op, OpCall};
+
+use crate::annotations::TypeAnnotations;
+use crate::error::{Result, invalid};
+use crate::{Amplification, Entry, Mesh, Shader, Stage};
+
+impl Shader {
+    /// Derives what the author does not state, and [writes the metadata](Self::write_metadata).
+    ///
+    /// It drops unused declarations and globals, and settles the data layout, registers, payload sizes,
+    /// signature packing, usage masks, flags and view-ID state. It may be called again after an edit.
+    ///
+    /// # Errors
+    ///
+    /// If the entry points do not suit the shader or lack code, resources overlap, or a signature has no room
+    /// for an element.
+    pub fn complete(&mut self, cx: &Context) -> Result<()> {
+        self.check_interface()?;
+        self.set_low_precision(self.precision);
+        self.remove_unused(cx)?;
+        if let Some(space) = self.options.auto_binding_space {
+            self.resources.assign_registers(space)?;
+        }
+        self.resources.finish(cx, &mut self.module)?;
+        self.measure_payloads(cx)?;
+        self.write_metadata(cx)
+    }
+
+    fn check_interface(&self) -> Result<()> {
+        self.profile_prefix()?;
+        if self.is_library() && self.root_signature.is_some() {
+            return Err(invalid!(
+                "a library has no root signature of its own: add a subobject that holds it"
+            ));
+        }
+        if !(self.is_library() || self.subobjects.is_empty() && self.payload_qualifiers.is_empty())
+        {
+            return Err(invalid!("only a library has subobjects and payload qualifiers"));
+        }
+        let mut names = HashSet::new();
+        for entry in &self.entries {
+            if !names.insert(&entry.name) {
+                return Err(invalid!("there is more than one {entry}"));
+            }
+            if entry.function.is_some_and(|function| self.module.body(function).is_none()) {
+                return Err(invalid!("{entry} has no code"));
+            }
+            if entry.functions().any(|function| self.module.body(function).is_none()) {
+                return Err(invalid!("the patch constant function of {entry} has no code"));
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_unused(&mut self, cx: &Context) -> Result<()> {
+        let annotations = TypeAnnotations::read(cx, &self.module)?;
+        let functions = self.module.functions().len();
+        let entries = self.entries.iter().flat_map(Entry::functions).map(Constant::from);
+        // Outside a library, code never names a resource's global: only its record does.
+        let symbols = self.resources.iter().filter(|_| !self.resources.target().is_library());
+        let symbols = symbols.filter_map(|resource| resource.global(cx)).map(Constant::from);
+        passes::remove_unused_globals(cx, &mut self.module, entries.chain(symbols));
+        self.resources.forget_removed_globals(cx, &self.module);
+        if self.module.functions().len() != functions {
+            annotations.write(cx, &mut self.module);
+        }
+        Ok(())
+    }
+
+    /// Raises each stated payload size to that of the type that the code uses.
+    fn measure_payloads(&mut self, cx: &Context) -> Result<()> {
+        let has_payload = |entry: &Entry| {
+            matches!(entry.stage, Stage::RayTracing(_) | Stage::Mesh(_) | Stage::Amplification(_))
+        };
+        if !self.entries.iter().any(has_payload) {
+            return Ok(());
+        }
+        let module = &self.module;
+        let layout = DataLayout::new(cx, module.data_layout())?;
+        let raise = |bytes: &mut u32, pointer: Type| {
+            let size = cx.pointee(pointer).and_then(|ty| layout.size_of(ty)).unwrap_or(0);
+            *bytes = u32::try_from(size).unwrap_or(u32::MAX).max(*bytes);
+        };
+        for entry in &mut self.entries {
+            let Some(function) = entry.function else { continue };
+            match &mut entry.stage {
+                Stage::RayTracing(ray) => {
+                    // The parts of a function type are its result and then its parameters.
+                    let params = cx.type_kind(module[function].ty()).parts().skip(1);
+                    let sizes = [&mut ray.payload_bytes, &mut ray.attribute_bytes];
+                    sizes.into_iter().zip(params).for_each(|(bytes, param)| raise(bytes, param));
+                }
+                Stage::Mesh(Mesh { payload_bytes, .. })
+                | Stage::Amplification(Amplification { payload_bytes, .. }) => {
+                    mesh_payloads(cx, module, function)
+                        .for_each(|pointer| raise(payload_bytes, pointer));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The type of each pointer to a payload that a function gets or sends.
+fn mesh_payloads(cx: &Context, module: &Module, function: Function) -> impl Iterator<Item = Type> {
+    module.body(function).into_iter().flat_map(move |body| {
+        body.all_insts().filter_map(move |inst| {
+            let call = OpCall::of(cx, module, body.kind(inst))?;
+            matches!(call.op(), Op::GET_MESH_PAYLOAD | Op::DISPATCH_MESH)
+                .then(|| call.overload(cx))?
+        })
+    })
+}
