@@ -9,8 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
 use dxil::{Escaped, limits};
 
-const BITCODE_MAGIC: &[u8] = b"BC\xC0\xDE";
-
 fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -47,7 +45,7 @@ impl Input {
     }
 
     pub(crate) fn is_bitcode(&self) -> bool {
-        self.bytes.starts_with(BITCODE_MAGIC)
+        dxil::ir::bitcode::is_bitcode(&self.bytes)
     }
 
     /// The input as a container, for a command that works on parts.

@@ -50,3 +50,14 @@ pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;
 ///
 /// Each level of nested structs can double the number of members.
 pub const MAX_REFLECTION_BYTES: usize = 128 << 20;
+
+/// The most nodes attached to one instruction or function.
+pub const MAX_ATTACHMENTS: usize = 256;
+
+/// The largest bitcode, in bytes.
+pub const MAX_BITCODE_BYTES: usize = 1 << 28;
+
+/// The fields that bitcode may describe, beyond one for each of its bits.
+///
+/// Abbreviations and shared lists let a few bits stand for many fields.
+pub const BITCODE_EXPANSION_ALLOWANCE: usize = 1 << 16;

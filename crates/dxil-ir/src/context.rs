@@ -73,6 +73,11 @@ impl Context {
         cx
     }
 
+    /// How many types, constants and pieces of metadata there are.
+    pub(crate) fn counts(&self) -> (usize, usize, usize) {
+        self.read(|t| (t.types.entries.len(), t.constants.entries.len(), t.metadata.entries.len()))
+    }
+
     /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
     #[inline]
     pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
@@ -97,8 +102,7 @@ impl Default for Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (types, constants, metadata) = self
-            .read(|t| (t.types.entries.len(), t.constants.entries.len(), t.metadata.entries.len()));
+        let (types, constants, metadata) = self.counts();
         f.debug_struct("Context")
             .field("types", &types)
             .field("constants", &constants)

@@ -30,6 +30,7 @@
 
 mod analysis;
 mod attribute;
+pub mod bitcode;
 mod body;
 mod builder;
 mod constant;

@@ -38,6 +38,7 @@ mod metadata;
 mod node;
 mod node_io;
 mod ray;
+mod reencode;
 mod shader;
 mod shader_flags;
 pub mod signature;
@@ -49,6 +50,7 @@ pub use error::{Error, ErrorKind};
 pub use node::{Node, NodeIo, NodeRecord};
 pub use node_io::{NodeHandle, NodeInput, NodeOutput, NodeRecords};
 pub use ray::{PayloadAccess, PayloadQualifiers, RayTracing};
+pub use reencode::reencode;
 pub use shader::{Options, Shader};
 pub use shader_flags::ShaderFlags;
 pub use stage::{

@@ -18,8 +18,9 @@ pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
+pub use dxil_shader as shader;
+pub use dxil_shader::reencode;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/root-signatures.md")]
 mod root_signatures_manual {}
-pub use dxil_shader as shader;

@@ -2,11 +2,13 @@
 
 mod completions;
 mod extract;
+mod rebuild;
 mod rootsig;
 mod sign;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    Rebuild(rebuild::Args),
     Sign(sign::Args),
     Extract(extract::Args),
     Rootsig(rootsig::Args),
@@ -16,6 +18,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Rebuild(args) => args.run(),
             Self::Sign(args) => args.run(),
             Self::Extract(args) => args.run(),
             Self::Rootsig(args) => args.run(),

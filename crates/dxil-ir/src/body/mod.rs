@@ -204,6 +204,12 @@ impl Body {
         self.blocks.len()
     }
 
+    /// The instruction that was made at this position.
+    #[inline]
+    pub(crate) fn inst_at(&self, index: usize) -> Inst {
+        Inst(self.owner.id(index))
+    }
+
     /// The block that was made at this position.
     #[inline]
     pub(crate) fn block_at(&self, index: usize) -> Block {

@@ -1,0 +1,48 @@
+//! LLVM 3.7 bitcode, read into a [`Module`] and written as DXC writes it.
+//!
+//! ```
+//! use dxil_ir::{Context, Module, bitcode};
+//!
+//! let cx = Context::new();
+//! let mut module = Module::new();
+//! module.set_named_metadata("llvm.ident", [cx.md_tuple([cx.md_string("my compiler")])]);
+//! let bytes = bitcode::write(&cx, &module)?;
+//!
+//! let again = bitcode::read(&cx, &bytes)?;
+//! assert_eq!(again.named_metadata("llvm.ident"), module.named_metadata("llvm.ident"));
+//! # Ok::<(), dxil_ir::Error>(())
+//! ```
+
+mod abbreviation;
+mod codes;
+mod read;
+mod stream_reader;
+mod stream_writer;
+mod write;
+
+use crate::{Context, Error, Module};
+
+/// Whether `bytes` start as bitcode does.
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(&codes::MAGIC) || bytes.starts_with(&codes::WRAPPER_MAGIC)
+}
+
+/// Reads a module. Every operand's type is checked, and the rest is left to [`verify`](crate::verify).
+///
+/// # Errors
+///
+/// With a [bit offset](Error::bit_offset), if the bitcode is malformed, goes past a limit, or holds what
+/// DXIL never does: exceptions, inline assembly, aliases, or anything of a later LLVM.
+pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
+    read::read(cx, bytes)
+}
+
+/// Writes a module. One that was read from DXC's bitcode gives the same bytes again.
+///
+/// # Errors
+///
+/// If the module refers to a global, an instruction, a block or a node that it does not hold. Other faults
+/// are written as they are: see [`verify`](crate::verify).
+pub fn write(cx: &Context, module: &Module) -> Result<Vec<u8>, Error> {
+    write::write(cx, module)
+}

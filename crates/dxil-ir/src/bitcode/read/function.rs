@@ -1,0 +1,275 @@
+//! Reads a function's block: its blocks, locations, names and attachments, and what is used ahead of itself.
+
+use dxil_core::limits;
+
+use super::{Fields, Reader, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined};
+use crate::bitcode::codes::{block, inst, metadata, symbol};
+use crate::bitcode::stream_reader::Entry;
+use crate::error::{Result, ensure, error};
+use crate::handle::Id;
+use crate::{Block, Body, DebugKind, Function, Inst, Metadata, Type, Value};
+
+pub(super) struct FunctionReader<'r, 'a> {
+    pub(super) reader: &'r mut Reader<'a>,
+    pub(super) body: Body,
+    /// The position of the block that is being filled.
+    pub(super) current: usize,
+    location: Option<Metadata>,
+    /// The number and the type of each value that is wrapped as metadata. They follow the module's metadata.
+    wrapped: Vec<(u64, Type)>,
+    forward: Vec<Forward>,
+    /// The instructions that have a placeholder among their operands.
+    pub(super) incomplete: Vec<Inst>,
+    /// The parts of the instruction that is being read.
+    pub(super) values: Vec<Value>,
+    pub(super) types: Vec<Type>,
+    pub(super) blocks: Vec<Block>,
+    pub(super) indices: Vec<u32>,
+}
+
+/// A use of a value that is not defined yet.
+#[derive(Clone, Copy)]
+struct Forward {
+    number: u64,
+    ty: Type,
+    is_wrapped: bool,
+}
+
+/// Roughly the bits that DXC's output takes for each instruction, and for each operand.
+const BITS_PER_INST: usize = 48;
+const BITS_PER_OPERAND: usize = 20;
+
+impl Reader<'_> {
+    pub(super) fn read_function(&mut self, record: &mut Vec<u64>) -> Result<()> {
+        let function = self.globals.bodiless.pop_front();
+        let function =
+            function.ok_or_else(|| error!(Malformed, "there are more bodies than functions"))?;
+        let mut body = Body::new(self.cx, self.module[function].ty());
+        // A header can claim the whole input for each of many blocks, so room costs budget.
+        let bits = self.stream.block_bits();
+        self.stream.spend(body.params().len() + bits / BITS_PER_OPERAND)?;
+        body.reserve(bits / BITS_PER_INST, bits / BITS_PER_OPERAND);
+        let module_values = self.values.len();
+        for param in body.params() {
+            self.push_value(param, body.value_type(self.cx, param))?;
+        }
+        let (current, location, wrapped, forward, incomplete, blocks, indices) = Default::default();
+        let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        let mut reader = FunctionReader {
+            reader: self,
+            body,
+            current,
+            location,
+            wrapped,
+            forward,
+            incomplete,
+            values,
+            types,
+            blocks,
+            indices,
+        };
+        reader.read(function, record)?;
+        let body = reader.body;
+        self.module[function].body = Some(body);
+        self.values.truncate(module_values);
+        Ok(())
+    }
+}
+
+impl FunctionReader<'_, '_> {
+    fn read(&mut self, function: Function, record: &mut Vec<u64>) -> Result<()> {
+        while let Some(entry) = self.reader.stream.next(record)? {
+            match entry {
+                Entry::Record(inst::DECLARE_BLOCKS) => {
+                    self.declare_blocks(Fields(record).next()?)?
+                }
+                Entry::Record(inst::LOCATION) => {
+                    self.location = self.read_location(Fields(record))?;
+                    self.locate_last()?;
+                }
+                Entry::Record(inst::SAME_LOCATION) => self.locate_last()?,
+                Entry::Record(code) => self.read_instruction(code, Fields(record))?,
+                Entry::Block(block::CONSTANTS) => self.reader.read_constants(record)?,
+                Entry::Block(block::METADATA) => self.read_wrapped_values(record)?,
+                Entry::Block(block::SYMBOLS) => self.read_names(record)?,
+                Entry::Block(block::ATTACHMENTS) => self.read_attachments(record)?,
+                Entry::Block(block::USE_LISTS) => {
+                    self.reader.read_use_lists(record, Some(function))?
+                }
+                Entry::Block(id) => return Err(not_in_llvm_3_7("in a function, block", id)),
+            }
+        }
+        ensure!(self.body.block_bound() > 0, Malformed, "a function has no blocks");
+        self.replace_placeholders()
+    }
+
+    fn declare_blocks(&mut self, count: u64) -> Result<()> {
+        ensure!(self.body.block_bound() == 0, Malformed, "a function declares its blocks twice");
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        check_count(count, "blocks")?;
+        // Each needs a terminator, which takes some bits.
+        self.reader.stream.spend(count * 3)?;
+        for _ in 0..count {
+            let block = self.body.make_block();
+            self.body.append_block(block);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn block(&self, number: u64) -> Result<Block> {
+        match number < self.body.block_bound() as u64 {
+            true => Ok(self.body.block_at(number as usize)),
+            false => Err(undefined("block", number)),
+        }
+    }
+
+    fn inst(&self, number: u64) -> Result<Inst> {
+        match number < self.body.inst_bound() as u64 {
+            true => Ok(self.body.inst_at(number as usize)),
+            false => Err(undefined("instruction", number)),
+        }
+    }
+
+    fn read_location(&self, mut fields: Fields<'_>) -> Result<Option<Metadata>> {
+        let (line, column) = (fields.next()? as u32, fields.next()? as u32);
+        let mut node =
+            || fields.next()?.checked_sub(1).map(|number| self.reader.node(number)).transpose();
+        let (scope, inlined_at) = (node()?, node()?);
+        Ok(scope.map(|scope| self.reader.cx.md_location(line, column, scope, inlined_at)))
+    }
+
+    fn locate_last(&mut self) -> Result<()> {
+        let last = self.body.inst_bound().checked_sub(1);
+        let last =
+            last.ok_or_else(|| error!(Malformed, "a location comes before the first instruction"))?;
+        self.body.set_location(self.body.inst_at(last), self.location);
+        Ok(())
+    }
+
+    fn read_wrapped_values(&mut self, record: &mut Vec<u64>) -> Result<()> {
+        while let Some(code) = self.reader.stream.next_record(record)? {
+            if code != metadata::VALUE {
+                return Err(not_in_llvm_3_7("in a function, metadata record", code));
+            }
+            let mut fields = Fields(record);
+            let ty = self.reader.ty(&mut fields)?;
+            self.wrapped.push((fields.next()?, ty));
+        }
+        Ok(())
+    }
+
+    /// The operand with this number, whose type the record or the instruction has told.
+    #[inline]
+    pub(super) fn value_of_type(&mut self, number: u64, ty: Type) -> Result<Typed> {
+        if ty == self.reader.cx.metadata_type() {
+            return Ok(Typed { value: self.metadata_argument(number)?, ty });
+        }
+        match self.reader.values.get(number as usize) {
+            Some(&typed) => Ok(typed),
+            None => Ok(Typed {
+                value: self.placeholder(Forward { number, ty, is_wrapped: false })?,
+                ty,
+            }),
+        }
+    }
+
+    fn metadata_argument(&mut self, number: u64) -> Result<Value> {
+        let Some(local) = number.checked_sub(self.reader.metadata.len() as u64) else {
+            return Ok(self.reader.any_metadata(number)?.into());
+        };
+        let &(number, ty) = look_up(&self.wrapped, "local metadata", local)?;
+        self.placeholder(Forward { number, ty, is_wrapped: true })
+    }
+
+    /// A parameter of no function, whose position tells which use it stands for.
+    fn placeholder(&mut self, forward: Forward) -> Result<Value> {
+        self.forward.push(forward);
+        check_count(self.forward.len(), "uses of values that are defined later")?;
+        let next = self.body.inst_at(self.body.inst_bound());
+        if self.incomplete.last() != Some(&next) {
+            self.incomplete.push(next);
+        }
+        Ok(Value::param(Id::from_bits(self.forward.len() as u32)))
+    }
+
+    fn replace_placeholders(&mut self) -> Result<()> {
+        for &inst in &self.incomplete {
+            for position in 0..self.body.operands(inst).len() {
+                let operand = self.body.operands(inst)[position];
+                if self.body.owns(operand) {
+                    continue;
+                }
+                let Forward { number, ty, is_wrapped } = self.forward[operand.id().index() - 1];
+                let typed = look_up(&self.reader.values, "value", number)?;
+                ensure!(
+                    typed.ty == ty,
+                    Type,
+                    "value {number} is not of the type that its use states"
+                );
+                let value =
+                    if is_wrapped { typed.value.to_metadata(self.reader.cx) } else { typed.value };
+                self.body.operands_mut(inst)[position] = value;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_names(&mut self, record: &mut Vec<u64>) -> Result<()> {
+        while let Some(code) = self.reader.stream.next_record(record)? {
+            let mut fields = Fields(record);
+            let number = fields.next()?;
+            match code {
+                symbol::VALUE => {
+                    let value = look_up(&self.reader.values, "value", number)?.value;
+                    self.body.set_name(value, text_of(fields.0, &mut self.reader.text));
+                }
+                symbol::BLOCK => self
+                    .body
+                    .set_block_name(self.block(number)?, text_of(fields.0, &mut self.reader.text)),
+                _ => return Err(not_in_llvm_3_7("symbol record", code)),
+            }
+        }
+        Ok(())
+    }
+
+    fn read_attachments(&mut self, record: &mut Vec<u64>) -> Result<()> {
+        let cx = self.reader.cx;
+        let location_kind = cx.attachment_kind("dbg");
+        while let Some(code) = self.reader.stream.next_record(record)? {
+            ensure!(code == metadata::ATTACHMENT, Malformed, "attachment record {code} is unknown");
+            // With an odd number of fields, the first is an instruction. Otherwise they are the function's.
+            let (target, pairs) = record.split_at(record.len() % 2);
+            let target = target.first().map(|&number| self.inst(number)).transpose()?;
+            for pair in pairs.chunks_exact(2) {
+                let (kind, node) =
+                    (self.reader.attachment_kind(pair[0])?, self.reader.node(pair[1])?);
+                let count = match target {
+                    Some(inst) if kind == location_kind => {
+                        let is_location = cx
+                            .as_md_debug(node)
+                            .is_some_and(|node| node.kind == DebugKind::LOCATION);
+                        ensure!(is_location, Malformed, "`!dbg` must be a DILocation");
+                        self.body.set_location(inst, Some(node));
+                        continue;
+                    }
+                    Some(inst) => {
+                        self.body.set_attachment(inst, kind, node);
+                        self.body.attachments(inst).len()
+                    }
+                    None => {
+                        self.body.set_function_attachment(kind, node);
+                        self.body.function_attachments().len()
+                    }
+                };
+                let limit = limits::MAX_ATTACHMENTS;
+                ensure!(
+                    count <= limit,
+                    Limit,
+                    "an instruction or a function has more than {limit} attachments"
+                );
+            }
+        }
+        Ok(())
+    }
+}

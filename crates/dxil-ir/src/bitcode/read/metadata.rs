@@ -1,0 +1,162 @@
+//! Reads the module's metadata: nodes, names, and the kinds of attachment.
+
+use smallvec::SmallVec;
+
+use super::{Fields, Reader, check_count, look_up, not_in_llvm_3_7, text_of, too_short, undefined};
+use crate::bitcode::codes::metadata;
+use crate::constant::truncate;
+use crate::error::{Result, ensure, error};
+use crate::metadata::debug::{Form, Numbers};
+use crate::metadata::graph::Link;
+use crate::{AttachmentKind, DebugKind, Metadata};
+
+type Links = SmallVec<[Link; 16]>;
+
+/// An operand is stored as its number plus one, with zero for `null`.
+#[inline]
+fn link(field: u64) -> Link {
+    field
+        .checked_sub(1)
+        .map_or(Link::Null, |number| Link::Entry(u32::try_from(number).unwrap_or(u32::MAX)))
+}
+
+impl Reader<'_> {
+    pub(super) fn read_metadata(&mut self, record: &mut Vec<u64>) -> Result<()> {
+        let cx = self.cx;
+        let mut named = Vec::new();
+        let mut links = Vec::with_capacity(32);
+        while let Some(code) = self.stream.next_record(record)? {
+            let mut fields = Fields(record);
+            match code {
+                metadata::STRING => {
+                    let entry = self.metadata.add();
+                    self.metadata.set(entry, cx.md_string(text_of(record, &mut self.text)));
+                }
+                metadata::VALUE => {
+                    let (ty, number) = (self.ty(&mut fields)?, fields.next()?);
+                    let typed = look_up(&self.values, "value", number)?;
+                    let constant = typed.value.as_constant().filter(|_| typed.ty == ty);
+                    let constant = constant
+                        .ok_or_else(|| error!(Type, "value {number} is not of its stated type"))?;
+                    let entry = self.metadata.add();
+                    self.metadata.set(entry, cx.md_constant(constant));
+                }
+                metadata::TUPLE | metadata::DISTINCT_TUPLE => {
+                    links.clear();
+                    links.extend(record.iter().map(|&field| link(field)));
+                    let entry = self.metadata.add();
+                    self.metadata.set_node(
+                        cx,
+                        entry,
+                        None,
+                        code == metadata::DISTINCT_TUPLE,
+                        &[],
+                        &links,
+                    );
+                }
+                metadata::NAME => {
+                    let name: SmallVec<[u8; 32]> = text_of(record, &mut self.text).into();
+                    let has_nodes = self.stream.next_record(record)? == Some(metadata::NAMED);
+                    ensure!(has_nodes, Malformed, "a metadata name has no list of nodes");
+                    named.push((name, SmallVec::<[u64; 2]>::from_slice(record)));
+                }
+                metadata::KIND => {
+                    let (number, kind) =
+                        (fields.next()?, cx.attachment_kind(text_of(fields.0, &mut self.text)));
+                    let is_new = self.attachment_kinds.insert(number, kind).is_none();
+                    ensure!(is_new, Malformed, "metadata kind {number} has two names");
+                    self.module.attachment_kinds.push(kind);
+                }
+                _ => self.read_debug_node(code, fields)?,
+            }
+            check_count(self.metadata.len() + self.attachment_kinds.len(), "pieces of metadata")?;
+        }
+        self.metadata.resolve(cx)?;
+        for (name, numbers) in named {
+            let nodes = numbers
+                .iter()
+                .map(|&number| self.node(number))
+                .collect::<Result<SmallVec<[_; 2]>>>()?;
+            self.module.extend_named_metadata(name, nodes);
+        }
+        Ok(())
+    }
+
+    fn read_debug_node(&mut self, code: u64, mut fields: Fields<'_>) -> Result<()> {
+        let kind = DebugKind::from_raw(u8::try_from(code).unwrap_or(0));
+        let schema = kind.schema().ok_or_else(|| not_in_llvm_3_7("metadata record", code))?;
+        let distinct = fields.flag()?;
+        let (mut numbers, operands) = schema.blank();
+        let mut links: Links = operands.iter().map(|_| Link::Null).collect();
+        for field in schema.0 {
+            let (slot, stored) =
+                (usize::from(field.slot), fields.0.get(usize::from(field.position)).copied());
+            // The id of a split DWARF file came late in LLVM 3.7.
+            let stored = stored.or((field.name == "dwoId").then_some(0)).ok_or_else(too_short)?;
+            match field.form {
+                // The one operand that cannot be `null` is stored as it is.
+                Form::Node if kind == DebugKind::LOCATION && slot == 0 => {
+                    links[slot] = link(stored.saturating_add(1))
+                }
+                Form::Node => links[slot] = link(stored),
+                Form::Text => links[slot] = self.string(stored)?,
+                Form::Signed => numbers[slot] = stored,
+                Form::Rotated => numbers[slot] = stored >> 1 ^ (stored & 1).wrapping_neg(),
+                Form::Bool => numbers[slot] = (stored != 0).into(),
+                Form::Unsigned(bits) => numbers[slot] = truncate(stored, bits.into()),
+                _ => numbers[slot] = truncate(stored, 32),
+            }
+        }
+        let rest = fields.0.get(schema.0.len()..).unwrap_or_default();
+        match kind {
+            DebugKind::GENERIC => {
+                ensure!(numbers[1] == 0, Malformed, "a {kind} has version {}", numbers[1]);
+                links.extend(rest.iter().map(|&field| link(field)));
+            }
+            DebugKind::EXPRESSION => numbers = Numbers::from_slice(rest),
+            // It once ended in `inlinedAt`.
+            DebugKind::LOCAL_VARIABLE if rest.len() == 1 => {}
+            _ if rest.is_empty() => {}
+            _ => return Err(error!(Unsupported, "a {kind} has more fields than in LLVM 3.7")),
+        }
+        let entry = self.metadata.add();
+        self.metadata.set_node(self.cx, entry, Some(kind), distinct, &numbers, &links);
+        Ok(())
+    }
+
+    /// A string comes before the nodes that use it.
+    fn string(&self, field: u64) -> Result<Link> {
+        let Some(number) = field.checked_sub(1) else { return Ok(Link::Null) };
+        let string = self.any_metadata(number)?;
+        ensure!(
+            self.cx.as_md_string(string).is_some(),
+            Malformed,
+            "metadata {number} is not a string"
+        );
+        Ok(Link::Done(string))
+    }
+
+    #[inline]
+    pub(super) fn any_metadata(&self, number: u64) -> Result<Metadata> {
+        let metadata = usize::try_from(number).ok().and_then(|number| self.metadata.get(number));
+        metadata.ok_or_else(|| undefined("metadata", number))
+    }
+
+    #[inline]
+    pub(super) fn node(&self, number: u64) -> Result<Metadata> {
+        let node = self.any_metadata(number)?;
+        ensure!(
+            self.cx.metadata_kind(node).is_node(),
+            Malformed,
+            "metadata {number} is not a node"
+        );
+        Ok(node)
+    }
+
+    pub(super) fn attachment_kind(&self, number: u64) -> Result<AttachmentKind> {
+        self.attachment_kinds
+            .get(&number)
+            .copied()
+            .ok_or_else(|| undefined("metadata kind", number))
+    }
+}

@@ -1,0 +1,117 @@
+//! Writes the module block, in DXC's order.
+
+mod constants;
+mod function;
+mod globals;
+mod instruction;
+mod metadata;
+mod numbering;
+mod shared;
+mod tables;
+
+use numbering::Numbering;
+use shared::SharedAbbreviations;
+
+use super::abbreviation::is_char6;
+use super::codes::{self, block, module, symbol, use_list};
+use super::stream_writer::StreamWriter;
+use crate::error::Result;
+use crate::{Context, Function, Module, Type};
+
+pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
+    let numbers = Numbering::new(cx, module)?;
+    let insts: usize = module.bodies().map(|(_, body)| body.inst_bound()).sum();
+    let mut out = StreamWriter::new(2048 + insts * 10 + numbers.metadata().len() * 12);
+    let open = out.enter(block::MODULE, 3, 0);
+    out.record(module::VERSION, &[codes::MODULE_VERSION]);
+    let shared = SharedAbbreviations::new(bits_for(numbers.types().len() as u64));
+    shared.write_info_block(&mut out);
+
+    let mut writer = Writer { cx, module, out, numbers, shared, fields: Vec::with_capacity(64) };
+    writer.write_attributes();
+    writer.write_types();
+    writer.write_globals();
+    writer.write_module_constants();
+    writer.write_metadata();
+    writer.write_attachment_kinds();
+    writer.write_global_names();
+    writer.write_use_lists(None, writer.numbers.value_count(), 0);
+    for (function, body) in module.bodies() {
+        writer.write_function(function, body)?;
+    }
+    writer.out.leave(open);
+    Ok(writer.out.finish())
+}
+
+struct Writer<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    out: StreamWriter,
+    numbers: Numbering<'a>,
+    shared: SharedAbbreviations,
+    /// Room for the record that is being made.
+    fields: Vec<u64>,
+}
+
+/// The bits that it takes to store every number up to `highest`.
+fn bits_for(highest: u64) -> u32 {
+    u64::BITS - highest.leading_zeros()
+}
+
+/// A name, the code of its record, and the number of what it names.
+type Symbol<'a> = (&'a [u8], u64, u64);
+
+impl Writer<'_> {
+    #[inline]
+    fn ty(&self, ty: Type) -> u64 {
+        self.numbers.ty(ty)
+    }
+
+    /// Writes `self.fields` as an unabbreviated record, and clears them.
+    #[inline]
+    fn flush(&mut self, code: u64) {
+        self.out.record(code, &self.fields);
+        self.fields.clear();
+    }
+
+    fn write_symbols(&mut self, mut symbols: Vec<Symbol<'_>>) {
+        symbols.retain(|symbol| !symbol.0.is_empty());
+        if symbols.is_empty() {
+            return;
+        }
+        symbols.sort_unstable_by_key(|symbol| symbol.0);
+        let open = self.out.enter(block::SYMBOLS, 4, SharedAbbreviations::SYMBOLS);
+        for (name, code, number) in symbols {
+            let head = &[code, number];
+            match (code, is_char6(name)) {
+                (symbol::BLOCK, true) => {
+                    self.out.abbreviated_list(self.shared.block_name_6(), head, name)
+                }
+                (_, true) => self.out.abbreviated_list(self.shared.name_6(), head, name),
+                (symbol::VALUE, _) if name.is_ascii() => {
+                    self.out.abbreviated_list(self.shared.name_7(), head, name)
+                }
+                _ => self.out.abbreviated_list(self.shared.name_8(), head, name),
+            }
+        }
+        self.out.leave(open);
+    }
+
+    /// Another writer may have numbered more values than we do, so orders that are out of range are dropped.
+    fn write_use_lists(&mut self, function: Option<Function>, values: u64, blocks: u64) {
+        let Some(orders) =
+            self.module.use_lists.as_ref().and_then(|lists| lists.orders.get(&function))
+        else {
+            return;
+        };
+        let open = self.out.enter(block::USE_LISTS, 3, 0);
+        for order in orders {
+            let (code, count) =
+                if order.is_block { (use_list::BLOCK, blocks) } else { (use_list::VALUE, values) };
+            if order.id < count {
+                self.out.record_with_tail(code, &order.positions, &[order.id]);
+            }
+        }
+        self.out.leave(open);
+    }
+}

@@ -1,0 +1,401 @@
+//! Numbers types, constants, metadata and attributes in the order in which DXC's writer meets them.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use crate::attribute::StoredAttribute;
+use crate::error::{Result, ensure, error};
+use crate::inst::Operation;
+use crate::module::IndexSet;
+use crate::{
+    AttachmentKind, AttributeList, Body, Constant, ConstantKind, Context, DebugKind, HandleMap,
+    Inst, Metadata, MetadataKind, Module, Type, TypeKind, Value, ValueKind,
+};
+
+/// The maps hold a number plus one. Zero is none, and this is what is being visited.
+const VISITING: u32 = u32::MAX;
+
+pub(super) type Attachments = SmallVec<[(u64, Metadata); 2]>;
+
+pub(super) struct Numbering<'a> {
+    cx: &'a Context,
+    types: Vec<Type>,
+    type_numbers: HandleMap<Type, u32>,
+    /// How many of each type's parts have been visited.
+    type_progress: HandleMap<Type, u32>,
+    type_path: Vec<Type>,
+    /// The constants whose types, and whose parts' types, have numbers.
+    typed: HandleMap<Constant, bool>,
+    /// The globals, the module's constants, and then the current function's.
+    constants: Vec<Counted>,
+    constant_numbers: HandleMap<Constant, u32>,
+    /// How many numbers are taken by parameters, which come between the module's constants and a function's.
+    gap: u32,
+    metadata: Vec<(Metadata, MetadataKind<'a>)>,
+    metadata_numbers: HandleMap<Metadata, u32>,
+    pub(super) attribute_lists: IndexSet<AttributeList>,
+    pub(super) attribute_groups: IndexSet<&'a [StoredAttribute]>,
+    pub(super) attachment_kinds: IndexSet<AttachmentKind>,
+    /// With use-list orders, DXC leaves constants in the order of their first use.
+    sorts_constants: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Counted {
+    pub(super) constant: Constant,
+    pub(super) ty: Type,
+    uses: u32,
+}
+
+/// Whether an aggregate is stored as bare numbers, and so has no constants as its parts.
+pub(super) fn is_data(cx: &Context, ty: Type, members: &[Constant]) -> bool {
+    let (TypeKind::Array { element, .. } | TypeKind::Vector { element, .. }) = cx.type_kind(ty)
+    else {
+        return false;
+    };
+    matches!(cx.type_kind(element), TypeKind::Int(8 | 16 | 32 | 64) | TypeKind::Float(32 | 64))
+        && members.iter().all(|&member| {
+            matches!(cx.constant_kind(member), ConstantKind::Int(_) | ConstantKind::Float(_))
+        })
+}
+
+/// The groups of a list: the attributes of each of its targets.
+pub(super) fn groups_of(
+    cx: &Context,
+    list: AttributeList,
+) -> impl Iterator<Item = &[StoredAttribute]> {
+    cx.stored_attributes(list).chunk_by(|a, b| a.target == b.target)
+}
+
+impl<'a> Numbering<'a> {
+    pub(super) fn new(cx: &'a Context, module: &Module) -> Result<Self> {
+        let (types, constants, metadata) = cx.counts();
+        // A context may hold many modules, and one need not pay for the others' sizes.
+        let room = |count: usize| count.min(1 << 12);
+        let mut numbers = Self {
+            cx,
+            types: Vec::with_capacity(room(types)),
+            type_numbers: HandleMap::new().sized(room(types)),
+            type_progress: HandleMap::new().sized(room(types)),
+            type_path: Vec::with_capacity(8),
+            typed: HandleMap::new().sized(room(constants)),
+            constants: Vec::with_capacity(room(constants)),
+            constant_numbers: HandleMap::new().sized(room(constants)),
+            gap: 0,
+            metadata: Vec::with_capacity(room(metadata)),
+            metadata_numbers: HandleMap::new().sized(room(metadata)),
+            attribute_lists: IndexSet::default(),
+            attribute_groups: IndexSet::default(),
+            attachment_kinds: module.numbered_attachment_kinds(cx),
+            sorts_constants: module.use_lists.is_none(),
+        };
+        numbers.add_module(module)?;
+        Ok(numbers)
+    }
+
+    fn add_module(&mut self, module: &Module) -> Result<()> {
+        module.variables().for_each(|(variable, _)| self.push_constant(variable.into()));
+        for (function, def) in module.functions() {
+            self.push_constant(function.into());
+            self.add_attributes(def.attributes);
+        }
+        let globals = self.constants.len();
+        module
+            .variables()
+            .filter_map(|(_, def)| def.initializer)
+            .try_for_each(|first| self.add_constant(first))?;
+        self.add_type(self.cx.metadata_type());
+        module
+            .all_named_metadata()
+            .flat_map(|named| named.1)
+            .try_for_each(|&node| self.add_metadata(node))?;
+        for (_, body) in module.bodies() {
+            self.add_attachments(body.function_attachments())?;
+            for block in body.blocks() {
+                body.insts(block).try_for_each(|inst| self.add_instruction(body, inst))?;
+            }
+        }
+        self.sort_constants(globals);
+        Ok(())
+    }
+
+    #[inline]
+    fn add_instruction(&mut self, body: &Body, inst: Inst) -> Result<()> {
+        let cx = self.cx;
+        for &operand in body.operands(inst) {
+            ensure!(
+                body.owns(operand),
+                Invalid,
+                "an operand of `{}` is another function's",
+                body.operation(inst).keyword()
+            );
+            match operand.kind() {
+                ValueKind::Constant(constant) => self.add_types_of(constant),
+                ValueKind::Inst(def) => self.add_type(body.inst_type(def)),
+                ValueKind::Metadata(metadata) => self.add_metadata(metadata)?,
+                ValueKind::LocalMetadata(local) if is_removed(body, local) => {
+                    self.add_metadata(cx.md_empty())?
+                }
+                ValueKind::LocalMetadata(_) | ValueKind::Param(_) => {}
+            }
+        }
+        match body.operation(inst) {
+            Operation::Jump | Operation::Branch | Operation::Switch => self.add_type(cx.label()),
+            Operation::Call { attributes, .. } => self.add_attributes(attributes),
+            _ => {}
+        }
+        self.add_type(body.inst_type(inst));
+        if !body.attachments(inst).is_empty() {
+            self.add_attachments(body.attachments(inst))?;
+        }
+        if let Some(location) = body.location(inst) {
+            let node = cx.as_md_debug(location).filter(|node| node.kind == DebugKind::LOCATION);
+            let node = node.ok_or_else(|| error!(Invalid, "`!dbg` must be a DILocation"))?;
+            node.operands.iter().flatten().try_for_each(|&operand| self.add_metadata(operand))?;
+        }
+        Ok(())
+    }
+
+    fn add_attachments(&mut self, attachments: &[(AttachmentKind, Metadata)]) -> Result<()> {
+        self.attachment_kinds.extend(attachments.iter().map(|entry| entry.0));
+        self.attachments(attachments).into_iter().try_for_each(|(_, node)| self.add_metadata(node))
+    }
+
+    /// Attachments in the order of their kinds' numbers, with those numbers.
+    pub(super) fn attachments(&self, attachments: &[(AttachmentKind, Metadata)]) -> Attachments {
+        let number = |kind| self.attachment_kinds.get_index_of(kind).unwrap_or_default() as u64;
+        let mut sorted: Attachments =
+            attachments.iter().map(|(kind, node)| (number(kind), *node)).collect();
+        sorted.sort_unstable_by_key(|entry| entry.0);
+        sorted
+    }
+
+    #[inline]
+    fn add_attributes(&mut self, list: AttributeList) {
+        if list != AttributeList::EMPTY && self.attribute_lists.insert(list) {
+            self.attribute_groups.extend(groups_of(self.cx, list));
+        }
+    }
+
+    #[inline]
+    fn add_type(&mut self, ty: Type) {
+        if self.type_numbers[ty] == 0 {
+            self.add_new_type(ty);
+        }
+    }
+
+    /// Parts come first. Only an identified struct may be referred to ahead of itself, so any other type on
+    /// a cycle is entered again, and goes on from the part that it had reached.
+    fn add_new_type(&mut self, root: Type) {
+        self.type_path.push(root);
+        while let Some(&ty) = self.type_path.last() {
+            let kind = self.cx.type_kind(ty);
+            if self.type_numbers[ty] == 0 && matches!(kind, TypeKind::Struct { name: Some(_), .. })
+            {
+                self.type_numbers[ty] = VISITING;
+            }
+            let done = self.type_progress[ty] as usize;
+            match kind
+                .parts()
+                .skip(done)
+                .enumerate()
+                .find(|&(_, part)| self.type_numbers[part] == 0)
+            {
+                Some((skipped, part)) => {
+                    self.type_progress[ty] += skipped as u32;
+                    self.type_path.push(part);
+                }
+                None => {
+                    if matches!(self.type_numbers[ty], 0 | VISITING) {
+                        self.types.push(ty);
+                        self.type_numbers[ty] = self.types.len() as u32;
+                        self.type_progress[ty] = u32::MAX;
+                    }
+                    self.type_path.pop();
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn add_types_of(&mut self, constant: Constant) {
+        if !self.typed[constant] {
+            self.add_types_of_new(constant);
+        }
+    }
+
+    /// This and `add_constant` may recurse, as the nesting of constants is limited when they are made.
+    fn add_types_of_new(&mut self, constant: Constant) {
+        self.typed[constant] = true;
+        self.add_type(self.cx.constant_type(constant));
+        self.cx.constant_kind(constant).parts().for_each(|part| self.add_types_of(part));
+    }
+
+    /// Counts a use of a constant, and numbers it after its parts if it is the first.
+    #[inline]
+    pub(super) fn add_constant(&mut self, constant: Constant) -> Result<()> {
+        match self.constant_numbers[constant] {
+            0 => self.add_new_constant(constant),
+            number => {
+                // The module's constants are in their final order by the time that a function uses them.
+                if let Some(counted) =
+                    self.constants.get_mut(number.wrapping_sub(1 + self.gap) as usize)
+                {
+                    counted.uses += 1;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn add_new_constant(&mut self, constant: Constant) -> Result<()> {
+        let (cx, ty) = (self.cx, self.cx.constant_type(constant));
+        self.add_type(ty);
+        match cx.constant_kind(constant) {
+            ConstantKind::Function(_) | ConstantKind::Variable(_) => {
+                return Err(error!(
+                    Invalid,
+                    "a global of type `{}` is used and is not in the module",
+                    ty.display(cx)
+                ));
+            }
+            ConstantKind::Aggregate(members) if is_data(cx, ty, members) => {}
+            kind => kind.parts().try_for_each(|part| self.add_constant(part))?,
+        }
+        self.push_constant(constant);
+        Ok(())
+    }
+
+    fn push_constant(&mut self, constant: Constant) {
+        let ty = self.cx.constant_type(constant);
+        self.add_type(ty);
+        self.constants.push(Counted { constant, ty, uses: 1 });
+        self.constant_numbers[constant] = self.constants.len() as u32 + self.gap;
+    }
+
+    /// Sorts the constants from `start` on by type and then by uses, and brings integers to the front.
+    pub(super) fn sort_constants(&mut self, start: usize) {
+        if !self.sorts_constants {
+            return;
+        }
+        let (cx, constants) = (self.cx, &mut self.constants[start..]);
+        constants.sort_by_key(|counted| (self.type_numbers[counted.ty], Reverse(counted.uses)));
+        // This is the `std::partition` of DXC's Linux build, which swaps from both ends and so is not stable.
+        let is_int = |counted: &Counted| {
+            counted.ty == cx.i32() || cx.int_bits(cx.scalar_type(counted.ty)).is_some()
+        };
+        let mut rest = constants.iter_mut();
+        while let Some(other) = rest.find(|counted| !is_int(counted))
+            && let Some(int) = rest.rfind(|counted| is_int(counted))
+        {
+            std::mem::swap(other, int);
+        }
+        for (counted, number) in constants.iter().zip(start as u32 + self.gap + 1..) {
+            self.constant_numbers[counted.constant] = number;
+        }
+    }
+
+    /// Leaves room for a function's parameters, and gives the position of its first constant.
+    pub(super) fn enter_function(&mut self, params: usize) -> usize {
+        self.gap = params as u32;
+        self.constants.len()
+    }
+
+    pub(super) fn leave_function(&mut self, start: usize) {
+        self.gap = 0;
+        self.constants
+            .drain(start..)
+            .for_each(|counted| self.constant_numbers[counted.constant] = 0);
+    }
+
+    #[inline]
+    fn add_metadata(&mut self, root: Metadata) -> Result<()> {
+        if self.metadata_numbers[root] == 0 { self.add_new_metadata(root) } else { Ok(()) }
+    }
+
+    /// Operands come first, apart from those on a cycle.
+    fn add_new_metadata(&mut self, root: Metadata) -> Result<()> {
+        let cx = self.cx;
+        let frame = |metadata: Metadata| {
+            let kind = cx.metadata_kind(metadata);
+            (metadata, kind, kind.operands().iter())
+        };
+        let mut path = SmallVec::<[_; 8]>::from_iter([frame(root)]);
+        self.metadata_numbers[root] = VISITING;
+        while let Some((metadata, kind, rest)) = path.last_mut() {
+            if let Some(&next) =
+                rest.flatten().find(|&&operand| self.metadata_numbers[operand] == 0)
+            {
+                self.metadata_numbers[next] = VISITING;
+                path.push(frame(next));
+                continue;
+            }
+            match *kind {
+                MetadataKind::Constant(constant) => self.add_constant(constant)?,
+                MetadataKind::Reserved => {
+                    return Err(error!(Invalid, "a metadata node is reserved and never defined"));
+                }
+                _ => {}
+            }
+            self.metadata.push((*metadata, *kind));
+            self.metadata_numbers[*metadata] = self.metadata.len() as u32;
+            path.pop();
+        }
+        Ok(())
+    }
+
+    pub(super) fn types(&self) -> &[Type] {
+        &self.types
+    }
+
+    pub(super) fn constants(&self) -> &[Counted] {
+        &self.constants
+    }
+
+    pub(super) fn metadata(&self) -> &[(Metadata, MetadataKind<'a>)] {
+        &self.metadata
+    }
+
+    /// How many values have numbers: all but instructions.
+    pub(super) fn value_count(&self) -> u64 {
+        self.constants.len() as u64 + u64::from(self.gap)
+    }
+
+    #[inline]
+    pub(super) fn ty(&self, ty: Type) -> u64 {
+        u64::from(self.type_numbers[ty]) - 1
+    }
+
+    #[inline]
+    pub(super) fn constant(&self, constant: impl Into<Constant>) -> u64 {
+        u64::from(self.constant_numbers[constant.into()]) - 1
+    }
+
+    /// The number of a piece of metadata plus one, or zero for `null`.
+    #[inline]
+    pub(super) fn optional_metadata(&self, metadata: Option<Metadata>) -> u64 {
+        metadata.map_or(0, |metadata| self.metadata_numbers[metadata].into())
+    }
+
+    #[inline]
+    pub(super) fn node(&self, metadata: Metadata) -> u64 {
+        self.optional_metadata(Some(metadata)) - 1
+    }
+
+    /// The number of a list plus one, or zero for the empty one.
+    #[inline]
+    pub(super) fn attribute_list(&self, list: AttributeList) -> u64 {
+        if list == AttributeList::EMPTY {
+            0
+        } else {
+            self.attribute_lists.get_index_of(&list).map_or(0, |at| at as u64 + 1)
+        }
+    }
+}
+
+/// Whether a value that is wrapped as metadata is gone, which leaves the empty node.
+#[inline]
+pub(super) fn is_removed(body: &Body, local: Value) -> bool {
+    local.as_inst().is_some_and(|inst| body.block_of(inst).is_none())
+}
