@@ -242,6 +242,11 @@ impl ResourceInfo {
         Self { atomic64: used && self.is_uav(), ..self }
     }
 
+    /// This resource with a counter, if it can have one.
+    pub(crate) const fn with_counter(self) -> Self {
+        Self { counter: self.counter || (self.is_uav() && self.is_struct()), ..self }
+    }
+
     /// The register file that it binds to.
     pub const fn class(&self) -> ResourceClass {
         self.class

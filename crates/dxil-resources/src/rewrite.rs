@@ -1,14 +1,12 @@
 //! Bringing a module's code and its table into step: registers that moved, counters and 64-bit atomics.
 
-use std::collections::HashSet;
-
 use dxil_ir::{Builder, Context, Function, Inst, Metadata, Module, Value};
 use dxil_ops::{Op, OpCall};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::reference::shifted;
 use crate::words::number;
-use crate::{Binding, Resource, ResourceInfo, ResourceTable};
+use crate::{Binding, Resource, ResourceTable};
 
 /// A call that makes a handle, and where its resource now is.
 struct Move {
@@ -108,7 +106,7 @@ impl ResourceTable {
     }
 
     /// Marks the resources whose counter or whose 64-bit atomics the code uses.
-    fn note_uses(&mut self, cx: &Context, module: &mut Module) {
+    fn note_uses(&mut self, cx: &Context, module: &Module) {
         let is_declared = |op: Op, overload: &[_]| {
             op.declaration_name(cx, overload)
                 .is_ok_and(|name| module.function_named(name).is_some())
@@ -119,50 +117,18 @@ impl ResourceTable {
         {
             return;
         }
-        let (mut counted_handles, mut newly_counted) = (HashSet::new(), HashSet::new());
-        let mut annotations = Vec::new();
-        for (function, body) in module.bodies() {
-            for inst in body.all_insts() {
-                let Some(call) = OpCall::of(cx, module, body.kind(inst)) else { continue };
-                let Some(&handle) = call.operands().first() else { continue };
-                if call.op() == Op::ANNOTATE_HANDLE {
-                    let origin = self.trace(cx, module, body, inst.into());
-                    annotations.extend(
-                        origin.annotation().map(|info| (function, inst, origin.slot, info)),
-                    );
-                } else if call.op() == Op::BUFFER_UPDATE_COUNTER {
-                    counted_handles.insert((function, handle));
-                    if let Some(slot) = self.trace(cx, module, body, handle).slot
-                        && self.info_mut(slot).add_counter()
-                    {
-                        newly_counted.insert(slot);
-                    }
-                } else if call.is_atomic64(cx)
+        for (_, body) in module.bodies() {
+            for call in body.all_insts().filter_map(|inst| OpCall::of(cx, module, body.kind(inst)))
+            {
+                let counts = call.op() == Op::BUFFER_UPDATE_COUNTER;
+                if (counts || call.is_atomic64(cx))
+                    && let Some(&handle) = call.operands().first()
                     && let Some(slot) = self.trace(cx, module, body, handle).slot
                 {
-                    *self.info_mut(slot) = self.at(slot).info.with_atomic64(true);
+                    let info = self.info_mut(slot);
+                    *info = if counts { info.with_counter() } else { info.with_atomic64(true) };
                 }
             }
         }
-        for (function, inst, slot, mut info) in annotations {
-            let is_counted = counted_handles.contains(&(function, inst.into()))
-                || slot.is_some_and(|slot| newly_counted.contains(&slot));
-            if is_counted
-                && info.add_counter()
-                && let Some(body) = module.body_mut(function)
-            {
-                // After the opcode and the handle.
-                body.operands_mut(inst)[2] = info.to_constant(cx).into();
-            }
-        }
-    }
-}
-
-impl ResourceInfo {
-    /// Gives a writable structured buffer a counter, and says whether that is a change.
-    fn add_counter(&mut self) -> bool {
-        let is_new = self.is_uav() && self.is_struct() && !self.counter;
-        self.counter |= is_new;
-        is_new
     }
 }

@@ -15,6 +15,8 @@ use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target};
 
 /// The named metadata that holds the table.
 const NAME: &str = "dx.resources";
+/// The named metadata whose first record refers to the table again.
+const ENTRY_POINTS: &str = "dx.entryPoints";
 
 /// The resources of one module, by class and then in the order of their ids.
 #[derive(Clone, Debug)]
@@ -98,13 +100,20 @@ impl ResourceTable {
         (!self.is_empty()).then(|| cx.md_tuple(self.lists.iter().map(list)))
     }
 
-    /// Sets the module's `!dx.resources`, or removes it if there are no resources. It gives the node, to
-    /// which the caller must also point the entry point's record.
+    /// Sets the module's `!dx.resources`, or removes it if there are no resources, and gives the node. If
+    /// the module has entry point records, the first is pointed at it, as the format demands.
     pub fn write(&self, cx: &Context, module: &mut Module) -> Option<Metadata> {
         let node = self.to_metadata(cx);
         match node {
             Some(node) => module.set_named_metadata(NAME, [node]),
             None => drop(module.remove_named_metadata(NAME)),
+        }
+        if let Some(&[first, ref others @ ..]) = module.named_metadata(ENTRY_POINTS)
+            && let Some(&[function, name, signatures, old, properties]) = cx.as_md_tuple(first)
+            && old != node
+        {
+            let first = cx.md_tuple([function, name, signatures, node, properties]);
+            module.set_named_metadata(ENTRY_POINTS, [&[first], others].concat());
         }
         node
     }

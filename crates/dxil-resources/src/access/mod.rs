@@ -7,7 +7,7 @@ mod texels;
 
 use dxil_core::{ResourceKind as K, ShaderModel};
 use dxil_ir::{Builder, IntoValue, Type, Value};
-use dxil_ops::{AtomicOpKind, BuilderExt};
+use dxil_ops::{AtomicOpKind, BuilderExt, Op, OpCall};
 
 pub use sampling::{Feedback, Gather, Sample};
 pub use texels::Fetch;
@@ -122,7 +122,17 @@ impl ResourceHandle {
     #[track_caller]
     fn update_counter(&self, b: &mut Builder<'_>, step: i8) -> Value {
         self.require(b, self.info.is_uav() && self.info.is_struct(), "have a counter");
-        b.dx().buffer_update_counter(self.value, step)
+        let cx = b.context();
+        // As in DXC, only the annotation through which the counter is used has to mention it.
+        let annotation =
+            b.body().definition(self.value).and_then(|inst| OpCall::of(cx, b.module(), inst));
+        let handle = match annotation.map(|call| (call.op(), call.operands())) {
+            Some((Op::ANNOTATE_HANDLE, &[bare, _])) if !self.info.counter => {
+                b.dx().annotate_handle(bare, self.info.with_counter().to_constant(cx))
+            }
+            _ => self.value,
+        };
+        b.dx().buffer_update_counter(handle, step)
     }
 
     /// The size: bytes for a raw buffer, elements for any other, and for a texture the texels of level 0

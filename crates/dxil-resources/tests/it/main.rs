@@ -1,16 +1,44 @@
 //! Tests of the public API against what DXC and Mesa made.
 
+mod access;
 mod bindings;
 mod cases;
 mod misuse;
 mod offsets;
+mod records;
+mod scenes;
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
+use dxil_container::Container;
+use dxil_core::ShaderModel;
 use dxil_ir::{Builder, Context, Function, Module};
+use dxil_resources::Target;
 
 fn testdata(path: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(path)
+}
+
+/// Calls `check` with the name, the module and the target of each container in a folder of `testdata/`.
+fn for_each_module(folder: &str, mut check: impl FnMut(&str, &Context, Module, Target)) {
+    let paths = fs::read_dir(testdata(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|ext| ext == "dxil")).collect();
+    assert!(!paths.is_empty(), "{folder} has no containers");
+    paths.sort();
+    for path in paths {
+        let (cx, bytes) = (Context::new(), fs::read(&path).unwrap());
+        let container = Container::parse(&bytes).unwrap();
+        let module = dxil_ir::bitcode::read(&cx, container.program().unwrap().bitcode()).unwrap();
+        let version = cx.as_md_tuple(module.named_metadata("dx.shaderModel").unwrap()[0]).unwrap();
+        let model = ShaderModel::new(6, cx.as_md_uint(version[2]).unwrap() as u32);
+        let target = if cx.as_md_string(version[0]) == Some(b"lib") {
+            Target::library
+        } else {
+            Target::shader
+        };
+        check(path.file_stem().unwrap().to_str().unwrap(), &cx, module, target(model));
+    }
 }
 
 /// Adds a function `main` with the code that `emit` makes.

@@ -1,0 +1,69 @@
+//! Every call in the corpus is recognized, and emitting it again gives DXC's declaration.
+
+use std::collections::BTreeSet;
+use std::{fs, path::Path};
+
+use dxil_container::Container;
+use dxil_ir::{Builder, Context, Module, Value};
+use dxil_ops::{BuilderExt, Declaration, OpCall};
+
+/// Checks one module, and notes each declaration's name and type in `seen`.
+fn check(name: &str, cx: &Context, theirs: &Module, seen: &mut BTreeSet<String>) {
+    let mut ours = Module::new();
+    ours.set_data_layout(theirs.data_layout());
+    let main = ours.add_function(cx, "main", cx.function_type(cx.void(), &[]));
+    let mut b = Builder::new(cx, &mut ours, main);
+    for (_, body) in theirs.bodies() {
+        for call in body.all_insts().filter_map(|inst| OpCall::of(cx, theirs, body.kind(inst))) {
+            let declaration = Declaration::of(cx, theirs, call.callee()).unwrap();
+            assert!(declaration.serves(call.op()), "{name}: {}", call.op());
+            assert_eq!(
+                declaration.overload().first().copied(),
+                call.overload(cx),
+                "{name}: {}",
+                call.op()
+            );
+
+            let stand_in = |&operand: &Value| {
+                operand.as_constant().unwrap_or(cx.undef(body.value_type(cx, operand))).into()
+            };
+            let operands: Vec<Value> = call.operands().iter().map(stand_in).collect();
+            let value = b.dx().call(call.op(), declaration.overload(), &operands);
+            if b.has_failed() {
+                panic!("{name}: {}", b.finish().unwrap_err());
+            }
+            let again = OpCall::of(cx, b.module(), b.body().definition(value).unwrap()).unwrap();
+            let [ours, theirs] = [&b.module()[again.callee()], &theirs[call.callee()]].map(|def| {
+                let attributes: Vec<_> = cx.attributes(def.attributes).collect();
+                (
+                    def.ty(),
+                    format!(
+                        "{} {} {attributes:?}",
+                        def.name().escape_ascii(),
+                        def.ty().display(cx)
+                    ),
+                )
+            });
+            assert_eq!(ours, theirs, "{name}");
+            seen.insert(theirs.1);
+        }
+    }
+}
+
+#[test]
+fn every_declaration_is_dxcs() {
+    let mut seen = BTreeSet::new();
+    for entry in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/corpus")).unwrap()
+    {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "dxil") {
+            let (cx, bytes) = (Context::new(), fs::read(&path).unwrap());
+            let container = Container::parse(&bytes).unwrap();
+            let module =
+                dxil_ir::bitcode::read(&cx, container.program().unwrap().bitcode()).unwrap();
+            check(&path.display().to_string(), &cx, &module, &mut seen);
+        }
+    }
+    assert!(seen.len() > 250, "{}", seen.len());
+}
