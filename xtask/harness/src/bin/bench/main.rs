@@ -1,10 +1,12 @@
 //! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
 
+mod ops;
 mod rootsig;
 mod sign;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
+    ("ops", ops::run),
     ("rootsig", rootsig::run),
     ("sign", sign::run),
 ];

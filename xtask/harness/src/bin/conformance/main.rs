@@ -1,6 +1,8 @@
 //! The checks that `cargo xtask conformance` runs. Each is a module with a `run` function.
 
 mod dxc;
+mod ops;
+mod resources;
 mod rootsig_shaders;
 mod rootsig_text;
 mod runner_compute;
@@ -10,6 +12,8 @@ mod sign;
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("dxc", dxc::run),
+    ("ops", ops::run),
+    ("resources", resources::run),
     ("rootsig-shaders", rootsig_shaders::run),
     ("rootsig-text", rootsig_text::run),
     ("runner-compute", runner_compute::run),
