@@ -20,6 +20,7 @@ pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 pub use dxil_shader as shader;
 pub use dxil_shader::reencode;
+pub use dxil_validate as validate;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/root-signatures.md")]

@@ -1,0 +1,158 @@
+//! What validation gives back: findings, and the report that holds them.
+
+use std::fmt;
+
+use crate::{Rule, Severity};
+
+/// All that validation found, in a stable order. It prints as its findings, one after another.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use = "a report says whether the shader is valid"]
+pub struct Report {
+    findings: Vec<Finding>,
+}
+
+impl Report {
+    /// Whether Microsoft's validator would accept the shader: there is no error, whatever the warnings.
+    pub fn is_valid(&self) -> bool {
+        self.errors().next().is_none()
+    }
+
+    /// The errors and the warnings.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The findings that make the shader invalid.
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().filter(|finding| finding.severity() == Severity::Error)
+    }
+
+    /// The findings that do not.
+    pub fn warnings(&self) -> impl Iterator<Item = &Finding> + Clone {
+        self.findings.iter().filter(|finding| finding.severity() == Severity::Warning)
+    }
+
+    /// Whether any finding is of this rule.
+    pub fn breaks(&self, rule: Rule) -> bool {
+        self.findings.iter().any(|finding| finding.rule == rule)
+    }
+
+    pub(crate) fn push(&mut self, finding: Finding) {
+        self.findings.push(finding);
+    }
+}
+
+impl From<Finding> for Report {
+    fn from(finding: Finding) -> Self {
+        Self { findings: vec![finding] }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut separator = "";
+        for finding in &self.findings {
+            write!(f, "{}{finding}", std::mem::replace(&mut separator, "\n"))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Report {}
+
+/// One place where a rule is broken. Its text holds no control characters from the shader.
+///
+/// It prints as a line with the rule and the message, and an indented line for each thing known of the place:
+///
+/// ```text
+/// error[Instr.NoUDivByZero]: the divisor is 0
+///   at blur.hlsl:12:20
+///   in @main: %5 = udiv i32 %4, 0
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub(crate) rule: Rule,
+    pub(crate) message: String,
+    pub(crate) subject: Option<String>,
+    pub(crate) function: Option<String>,
+    pub(crate) instruction: Option<String>,
+    pub(crate) source: Option<SourceLocation>,
+}
+
+impl Finding {
+    #[cold]
+    pub(crate) fn new(rule: Rule, message: impl fmt::Display) -> Self {
+        let message = message.to_string();
+        Self { rule, message, subject: None, function: None, instruction: None, source: None }
+    }
+
+    /// The rule that is broken.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The rule's severity.
+    pub fn severity(&self) -> Severity {
+        self.rule.severity()
+    }
+
+    /// What is wrong here, and what would be right.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The resource, signature element, entry point, variable or part at fault: ``SRV `albedo` ``.
+    pub fn subject(&self) -> Option<&str> {
+        self.subject.as_deref()
+    }
+
+    /// The name of the function at fault, or of the one that holds the instruction.
+    pub fn function(&self) -> Option<&str> {
+        self.function.as_deref()
+    }
+
+    /// The instruction at fault, as the module's listing has it.
+    pub fn instruction(&self) -> Option<&str> {
+        self.instruction.as_deref()
+    }
+
+    /// Where the instruction or the function comes from, if there is debug info.
+    pub fn source(&self) -> Option<&SourceLocation> {
+        self.source.as_ref()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]: {}", self.severity(), self.rule, self.message)?;
+        if let Some(source) = &self.source {
+            write!(f, "\n  at {source}")?;
+        }
+        if let Some(subject) = &self.subject {
+            write!(f, "\n  in {subject}")?;
+        }
+        if let Some(function) = &self.function {
+            write!(f, "\n  in @{function}")?;
+        }
+        self.instruction.iter().try_for_each(|instruction| write!(f, ": {instruction}"))
+    }
+}
+
+/// A place in a shader's source. It prints as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLocation {
+    /// The file, as the debug info names it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1, if it is known.
+    pub column: Option<u32>,
+}
+
+impl fmt::Display for SourceLocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.column.iter().try_for_each(|column| write!(f, ":{column}"))
+    }
+}

@@ -1,0 +1,86 @@
+//! What a rule is. The rules themselves are in `table.rs`.
+
+use std::fmt;
+
+/// Whether a finding makes a shader invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Microsoft's validator lets it pass, but Direct3D or a driver may not.
+    Warning,
+    /// Microsoft's validator refuses it.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+struct Facts {
+    name: &'static str,
+    severity: Severity,
+    explanation: &'static str,
+}
+
+macro_rules! rules {
+    ($($severity:ident { $($rule:ident = $name:literal: $explanation:literal,)* })*) => {
+        use super::{Facts, Severity};
+
+        /// A rule of DXIL. It prints as its [name](Self::name).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Rule {
+            $($(#[doc = $explanation] $rule,)*)*
+        }
+
+        impl Rule {
+            /// Every rule: the errors by name, then the warnings.
+            pub const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
+        }
+
+        pub(super) static FACTS: [Facts; Rule::ALL.len()] = [
+            $($(Facts { name: $name, severity: Severity::$severity, explanation: $explanation },)*)*
+        ];
+    };
+}
+
+mod table;
+
+pub use table::Rule;
+
+impl Rule {
+    /// The rule with this [name](Self::name), in any case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Its name, which for an error is DXC's: `Instr.NoReadingUninitialized`.
+    pub fn name(self) -> &'static str {
+        self.facts().name
+    }
+
+    /// Whether breaking it makes a shader invalid.
+    pub fn severity(self) -> Severity {
+        self.facts().severity
+    }
+
+    /// What it asks, in a sentence of Markdown.
+    pub fn explanation(self) -> &'static str {
+        self.facts().explanation
+    }
+
+    fn facts(self) -> &'static Facts {
+        &table::FACTS[self as usize]
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
