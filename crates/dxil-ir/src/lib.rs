@@ -54,7 +54,7 @@ mod typing;
 mod value;
 mod verify;
 
-pub use analysis::{Cfg, DominatorTree, Frontiers, Uses};
+pub use analysis::{Cfg, DominatorTree, Frontiers, Loops, Uses};
 pub use attribute::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 pub use body::Body;
 pub use builder::{Builder, Variable};
