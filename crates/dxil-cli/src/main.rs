@@ -5,6 +5,7 @@
 mod commands;
 mod diagnostic;
 mod io;
+mod module;
 
 use std::process::ExitCode;
 

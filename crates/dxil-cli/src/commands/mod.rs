@@ -1,6 +1,7 @@
 //! The subcommands. Each is a file with an `Args`, whose doc comment is its help, and a `run`.
 
 mod completions;
+mod dis;
 mod extract;
 mod rebuild;
 mod rootsig;
@@ -8,6 +9,7 @@ mod sign;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    Dis(dis::Args),
     Rebuild(rebuild::Args),
     Sign(sign::Args),
     Extract(extract::Args),
@@ -18,6 +20,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Dis(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Sign(args) => args.run(),
             Self::Extract(args) => args.run(),

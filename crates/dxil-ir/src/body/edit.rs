@@ -22,9 +22,14 @@ impl Body {
         &mut self.block_pool[range]
     }
 
+    /// An instruction's operation, to edit in a way that leaves its lists as they are.
+    pub(crate) fn operation_mut(&mut self, inst: Inst) -> &mut Operation {
+        &mut self.data_mut(inst).op
+    }
+
     /// Sets those of `flags` that apply to an instruction, and clears its others.
     pub fn set_math_flags(&mut self, inst: Inst, flags: MathFlags) {
-        let op = &mut self.data_mut(inst).op;
+        let op = self.operation_mut(inst);
         *op = op.with_flags(flags);
     }
 

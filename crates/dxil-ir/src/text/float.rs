@@ -1,8 +1,12 @@
 //! The spelling of floats. Text gives a `float` the digits or the bits of the `double` that equals it.
 
+use half::f16;
+
 use crate::spelling::Text;
 
-const DOUBLE_FRACTION_BITS: u32 = 52;
+const HALF_FRACTION_BITS: u32 = f16::MANTISSA_DIGITS - 1;
+const FLOAT_FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+const DOUBLE_FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const DOUBLE_INFINITY: u64 = f64::INFINITY.to_bits();
 const DOUBLE_SIGN: u64 = 1 << 63;
 
@@ -18,8 +22,8 @@ const DECIMALS: usize = 6;
 /// The bits of the `double` that equals a float of `width` bits.
 pub(super) fn widen(bits: u64, width: u32) -> u64 {
     let (value, fraction_bits) = match width {
-        16 => (half::f16::from_bits(bits as u16).to_f64(), 10),
-        32 => (f32::from_bits(bits as u32).into(), 23),
+        16 => (f16::from_bits(bits as u16).to_f64(), HALF_FRACTION_BITS),
+        32 => (f32::from_bits(bits as u32).into(), FLOAT_FRACTION_BITS),
         _ => return bits,
     };
     if !value.is_nan() {
@@ -64,4 +68,27 @@ fn seven_digits(value: f64) -> Option<(u64, i32)> {
     let text = format!("{value:.DECIMALS$e}");
     let (digits, exponent) = text.split_once('e').filter(|_| text.parse() == Ok(value))?;
     Some((digits.replace('.', "").parse().ok()?, exponent.parse().ok()?))
+}
+
+/// The bits of the float of `width` bits that is nearest to a `double`. A NaN keeps its payload's high bits.
+#[cfg(feature = "text")]
+pub(super) fn narrow(double: u64, width: u32) -> u64 {
+    let value = f64::from_bits(double);
+    let (bits, infinity, fraction_bits): (u64, u64, _) = match width {
+        16 => (
+            f16::from_f64(value).to_bits().into(),
+            f16::INFINITY.to_bits().into(),
+            HALF_FRACTION_BITS,
+        ),
+        32 => {
+            ((value as f32).to_bits().into(), f32::INFINITY.to_bits().into(), FLOAT_FRACTION_BITS)
+        }
+        _ => return double,
+    };
+    if !value.is_nan() {
+        return bits;
+    }
+    let payload =
+        (double & !(DOUBLE_SIGN | DOUBLE_INFINITY)) >> (DOUBLE_FRACTION_BITS - fraction_bits);
+    (double / DOUBLE_SIGN) << (width - 1) | infinity | payload
 }

@@ -17,6 +17,13 @@ impl Words {
         self.entries.iter().find(|entry| entry.0 == number).map(|entry| entry.1)
     }
 
+    /// The number for a word, with its prefix.
+    #[cfg(feature = "text")]
+    pub(super) fn number(&self, word: &str) -> Option<u64> {
+        let word = word.strip_prefix(self.prefix)?;
+        self.entries.iter().find(|entry| entry.1 == word).map(|entry| entry.0)
+    }
+
     /// Writes the word for a number, or the number if it has none.
     pub(super) fn write(&self, out: &mut Text, number: u64) {
         match self.word(number) {

@@ -1,0 +1,49 @@
+//! `dxil dis`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use dxil::ir::{Context, text};
+
+use crate::io::{Input, write};
+
+/// Print shaders as LLVM 3.7 text, as DXC does
+///
+/// A container with debug info is listed from its ILDB part. Text is printed again in DXC's spelling.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil dis shader.dxil
+  dxil dis shader.bc -o shader.ll
+  dxil dis shaders/*.dxil | grep dx.op.sample")]
+pub(crate) struct Args {
+    /// Containers, bitcode or text, or `-` for standard input
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// Where to write the text, or `-` for standard output
+    #[arg(short, long, default_value = "-")]
+    output: PathBuf,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let mut listings = Vec::new();
+        for path in &self.inputs {
+            let input = Input::read(path)?;
+            if self.inputs.len() > 1 {
+                let gap = if listings.is_empty() { "" } else { "\n" };
+                listings.push(format!("{gap}; {}\n", input.name));
+            }
+            listings.push(listing(&input)?);
+        }
+        write(&self.output, listings.concat())
+    }
+}
+
+fn listing(input: &Input) -> Result<String> {
+    let cx = Context::new();
+    let module = input.module(&cx, |container| {
+        container.debug_program()?.map_or_else(|| container.program(), Ok)
+    })?;
+    Ok(text::print(&cx, &module))
+}

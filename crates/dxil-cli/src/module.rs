@@ -1,0 +1,35 @@
+//! The one way in which commands load a module: from a container, bare bitcode or text.
+
+use anyhow::{Context as _, Result, ensure};
+use dxil::container::{Container, Program};
+use dxil::ir::{Context, Module, bitcode, text};
+
+use crate::diagnostic::Diagnostic;
+use crate::io::Input;
+
+impl Input {
+    /// The module that the input holds. Of a container's programs, `select` picks one, and
+    /// `Container::program` picks the one that runs. A fault in text is shown with its line.
+    pub(crate) fn module<'a>(
+        &'a self,
+        cx: &Context,
+        select: impl FnOnce(&Container<'a>) -> Result<Program<'a>, dxil::container::Error>,
+    ) -> Result<Module> {
+        let bytes = if self.is_container() {
+            select(&self.container()?).with_context(|| self.name.clone())?.bitcode()
+        } else if self.is_bitcode() {
+            &self.bytes
+        } else {
+            return self.parse_text(cx);
+        };
+        bitcode::read(cx, bytes).with_context(|| self.name.clone())
+    }
+
+    fn parse_text(&self, cx: &Context) -> Result<Module> {
+        let source = self.text().context("expected a container, bitcode or text")?;
+        ensure!(!source.trim().is_empty(), "{} is empty", self.name);
+        text::parse(cx, &source).map_err(|error| {
+            Diagnostic::error(error.message()).at(error.span()).fail(&self.name, &source).into()
+        })
+    }
+}

@@ -1,0 +1,314 @@
+//! Parses a function's blocks, and resolves the names in them.
+
+use super::Parser;
+use super::lexer::{Kind, Token};
+use super::scope::{Entry, Id, Scope};
+use crate::body::NewInst;
+use crate::error::{Result, error};
+use crate::inst::Operation;
+use crate::metadata::graph::Link;
+use crate::{AttachmentKind, Block, Body, FunctionDef, Inst, Type, Value, typing};
+
+/// A function whose blocks are being parsed.
+pub(super) struct Code<'a> {
+    pub(super) body: Body,
+    scope: Scope<'a, Local>,
+    next_number: u32,
+    pub(super) parts: Parts,
+}
+
+/// The lists of the instruction that is being parsed.
+#[derive(Default)]
+pub(super) struct Parts {
+    pub(super) values: Vec<Value>,
+    pub(super) types: Vec<Type>,
+    pub(super) blocks: Vec<Block>,
+    pub(super) indices: Vec<u32>,
+    /// The attribute groups that it names.
+    pub(super) groups: Vec<Token>,
+    /// The positions of the operands that are nodes, and their entries in the graph.
+    nodes: Vec<(usize, u32)>,
+}
+
+/// Values and blocks share one set of names.
+#[derive(Clone, Copy)]
+enum Local {
+    Value(Value),
+    Block(Block),
+}
+
+/// What an instruction, or with `None` the function, gets once the whole text has been read.
+pub(super) enum Fixup {
+    Group(Option<Inst>, Token),
+    Attachment(Option<Inst>, AttachmentKind, u32),
+    Operand(Inst, usize, u32),
+}
+
+impl<'a> Parser<'a> {
+    /// The attachments and the blocks of a function of type `ty`.
+    pub(super) fn body(
+        &mut self,
+        ty: Type,
+        params: &[Option<Token>],
+        fixups: &mut Vec<Fixup>,
+    ) -> Result<Body> {
+        let (scope, next_number, parts) = Default::default();
+        let mut code = Code { body: Body::new(self.cx, ty), scope, next_number, parts };
+        for (&name, param) in params.iter().zip(code.body.params()) {
+            let (id, _) = self.new_local(&mut code, name)?;
+            code.body.set_name(param, id.name());
+            code.scope.define(id, Local::Value(param));
+        }
+        while self.token.kind == Kind::MetadataName {
+            let (kind, entry) = self.attachment()?;
+            fixups.push(Fixup::Attachment(None, kind, entry));
+        }
+        self.expect(b'{')?;
+        loop {
+            self.block(&mut code, fixups)?;
+            if self.eat(b'}') {
+                break;
+            }
+        }
+        match code.scope.first_undefined() {
+            Some(name) => Err(self.bad_name(name, "is never defined in this function")),
+            None => Ok(code.body),
+        }
+    }
+
+    /// Takes `name`, or else the next number, for a definition. Gives what has stood for it so far.
+    #[inline]
+    fn new_local(
+        &self,
+        code: &mut Code<'a>,
+        name: Option<Token>,
+    ) -> Result<(Id<'a>, Option<Local>)> {
+        let id = name.map_or(Ok(Id::Number(code.next_number)), |name| self.id(name))?;
+        let name = name.unwrap_or(self.token);
+        self.check_sequence(name, &id, &mut code.next_number)?;
+        match code.scope.get(&id) {
+            Some(Entry { is_defined: true, .. }) => Err(self.bad_name(name, "is defined twice")),
+            early => Ok((id, early.map(|entry| entry.item))),
+        }
+    }
+
+    fn block(&mut self, code: &mut Code<'a>, fixups: &mut Vec<Fixup>) -> Result<()> {
+        let first = self.token;
+        let label = self.eat_kind(Kind::Label);
+        let (id, early) = self.new_local(code, label)?;
+        let block = match early {
+            None => code.body.make_block(),
+            Some(Local::Block(block)) => block,
+            Some(Local::Value(_)) => {
+                return Err(mix_up(&id, "a block", "a value").at_span(first.span()));
+            }
+        };
+        code.body.append_block(block);
+        if !id.name().is_empty() {
+            code.body.set_block_name(block, id.name());
+        }
+        code.scope.define(id, Local::Block(block));
+        loop {
+            if self.token.kind == Kind::Label || self.at(b'}') {
+                return Err(self.expected(
+                    "an instruction: a block must end in `br`, `switch`, `ret` or `unreachable`",
+                ));
+            }
+            let inst = self.statement(code, fixups)?;
+            code.body.place(inst, block, None);
+            if code.body.is_terminator(inst) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// An instruction, with the name before it and the attachments after it.
+    fn statement(&mut self, code: &mut Code<'a>, fixups: &mut Vec<Fixup>) -> Result<Inst> {
+        self.check_counts()?;
+        self.check_room(code)?;
+        let name = self.eat_kind(Kind::Local);
+        if name.is_some() {
+            self.expect(b'=')?;
+        }
+        let first = self.token;
+        let (op, stated) = self.instruction(code)?;
+        let Parts { values, types, indices, .. } = &code.parts;
+        let ty = typing::result_type(self.cx, op, values, types, indices, stated)
+            .map_err(|error| self.since(first.start, error))?;
+        let inst = self.define_inst(code, name, first, op, ty)?;
+
+        let Parts { values, types, blocks, indices, groups, nodes } = &mut code.parts;
+        values.clear();
+        types.clear();
+        blocks.clear();
+        indices.clear();
+        if !groups.is_empty() || !nodes.is_empty() {
+            fixups.extend(groups.drain(..).map(|name| Fixup::Group(Some(inst), name)));
+            fixups.extend(
+                nodes.drain(..).map(|(position, entry)| Fixup::Operand(inst, position, entry)),
+            );
+        }
+        while self.eat(b',') {
+            let (kind, entry) = self.attachment()?;
+            fixups.push(Fixup::Attachment(Some(inst), kind, entry));
+        }
+        Ok(inst)
+    }
+
+    #[inline]
+    fn check_room(&self, code: &Code<'a>) -> Result<()> {
+        let most = code.body.inst_bound().max(code.body.block_bound());
+        self.check_count(most, "instructions or blocks in a function")
+    }
+
+    /// Makes the instruction that starts with the token `first`, or fills in the one that stood for it.
+    fn define_inst(
+        &self,
+        code: &mut Code<'a>,
+        name: Option<Token>,
+        first: Token,
+        op: Operation,
+        ty: Type,
+    ) -> Result<Inst> {
+        let local = match name {
+            _ if ty != self.cx.void() => Some(self.new_local(code, name)?),
+            Some(name) => {
+                return Err(self.bad_name(name, "names an instruction that has no result"));
+            }
+            None => None,
+        };
+        let Parts { values, blocks, indices, .. } = &code.parts;
+        let new = NewInst { op, ty, values, blocks, indices };
+        let Some((id, early)) = local else { return Ok(code.body.make_inst(new)) };
+        let place = name.unwrap_or(first);
+        let inst = match early {
+            None => code.body.make_inst(new),
+            Some(Local::Value(value)) if let Some(inst) = value.as_inst() => {
+                self.check_named_type(place, false, code.body.inst_type(inst), ty)?;
+                code.body.rewrite(inst, new);
+                inst
+            }
+            Some(_) => return Err(mix_up(&id, "a value", "a block").at_span(place.span())),
+        };
+        if !id.name().is_empty() {
+            code.body.set_name(inst, id.name());
+        }
+        code.scope.define(id, Local::Value(inst.into()));
+        Ok(inst)
+    }
+
+    /// Adds a type and a value to the instruction's operands, and gives the type.
+    #[inline]
+    pub(super) fn typed_operand(&mut self, code: &mut Code<'a>) -> Result<Type> {
+        let ty = self.ty()?;
+        self.operand(code, ty).map(|()| ty)
+    }
+
+    /// Adds a value of type `ty` to the instruction's operands.
+    pub(super) fn operand(&mut self, code: &mut Code<'a>, ty: Type) -> Result<()> {
+        let value = if ty == self.cx.metadata_type() {
+            self.metadata_value(code)
+        } else {
+            self.value(code, ty)
+        }?;
+        code.parts.values.push(value);
+        code.parts.types.push(ty);
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&mut self, code: &mut Code<'a>, ty: Type) -> Result<Value> {
+        match self.eat_kind(Kind::Local) {
+            Some(name) => self.local_value(code, name, ty),
+            None => self.check_counts().and_then(|()| self.constant(ty)).map(Value::from),
+        }
+    }
+
+    fn metadata_value(&mut self, code: &mut Code<'a>) -> Result<Value> {
+        if !self.at_metadata() {
+            let ty = self.data_type()?;
+            return Ok(self.value(code, ty)?.to_metadata(self.cx));
+        }
+        let link = self.metadata()?;
+        if let Link::Entry(entry) = link {
+            code.parts.nodes.push((code.parts.values.len(), entry));
+        }
+        Ok(if let Link::Done(string) = link { string } else { self.cx.md_empty() }.into())
+    }
+
+    pub(super) fn local_value(&self, code: &mut Code<'a>, name: Token, ty: Type) -> Result<Value> {
+        let id = self.id(name)?;
+        match code.scope.get(&id) {
+            Some(Entry { item: Local::Value(value), is_defined }) => {
+                self.check_named_type(name, is_defined, code.body.value_type(self.cx, value), ty)?;
+                Ok(value)
+            }
+            Some(_) => Err(mix_up(&id, "a value", "a block").at_span(name.span())),
+            None => {
+                self.check_room(code)?;
+                self.check_data_type(ty).map_err(|error| error.at_span(name.span()))?;
+                let stand_in =
+                    code.body.make_inst(NewInst::new(Operation::Unreachable, ty, &[])).into();
+                code.scope.use_early(id, name, Local::Value(stand_in));
+                Ok(stand_in)
+            }
+        }
+    }
+
+    /// Adds a block, by its name alone, to the instruction's.
+    pub(super) fn block_operand(&mut self, code: &mut Code<'a>) -> Result<()> {
+        let name = self.expect_kind(Kind::Local, "a block, such as `%exit`")?;
+        let id = self.id(name)?;
+        let block = match code.scope.get(&id).map(|entry| entry.item) {
+            Some(Local::Block(block)) => block,
+            Some(Local::Value(_)) => {
+                return Err(mix_up(&id, "a block", "a value").at_span(name.span()));
+            }
+            None => {
+                self.check_room(code)?;
+                let block = code.body.make_block();
+                code.scope.use_early(id, name, Local::Block(block));
+                block
+            }
+        };
+        code.parts.blocks.push(block);
+        Ok(())
+    }
+
+    pub(super) fn apply(&mut self, fixup: Fixup, def: &mut FunctionDef) -> Result<()> {
+        match (fixup, &mut def.body) {
+            (Fixup::Group(None, name), _) => {
+                def.attributes = self.with_group(def.attributes, name)?
+            }
+            (Fixup::Group(Some(call), name), Some(body)) => {
+                if let Operation::Call { attributes, .. } = body.operation_mut(call) {
+                    *attributes = self.with_group(*attributes, name)?;
+                }
+            }
+            (Fixup::Attachment(inst, kind, entry), Some(body)) => {
+                let node = self.nodes.get(entry);
+                match inst {
+                    None => body.set_function_attachment(kind, node),
+                    Some(inst) if self.cx.attachment_name(kind) == b"dbg" => {
+                        body.set_location(inst, Some(node))
+                    }
+                    Some(inst) => body.set_attachment(inst, kind, node),
+                }
+            }
+            (Fixup::Operand(inst, position, entry), Some(body)) => {
+                body.operands_mut(inst)[position] = self.nodes.get(entry).into()
+            }
+            (_, None) => unreachable!("only a body has instructions and attachments"),
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn mix_up(id: &Id<'_>, here: &str, earlier: &str) -> crate::Error {
+    let name = match id {
+        Id::Number(number) => format!("%{number}"),
+        Id::Name(name) => crate::spelling::Name("%", name).to_string(),
+    };
+    error!(Type, "`{name}` is {here} here, and was {earlier} earlier")
+}
