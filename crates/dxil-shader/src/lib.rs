@@ -16,7 +16,7 @@
 //! let output = output.handle(&mut b);
 //! let id = b.dx().thread_id(0u32);
 //! let offset = b.shl(id, 2u32);
-//! output.store(&mut b, offset, &[id]);
+//! output.store(&mut b, offset, id);
 //! b.ret_void();
 //! b.finish()?;
 //!
@@ -31,6 +31,7 @@ pub mod annotations;
 mod budget;
 mod build;
 mod complete;
+mod container;
 mod entry;
 mod error;
 mod mangling;

@@ -12,12 +12,17 @@
 
 #![forbid(unsafe_code)]
 
+mod emit;
+
 pub use dxil_container as container;
 pub use dxil_core::*;
 pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
+pub use dxil_shader::{Error, ErrorKind};
+
+pub use self::emit::{EmitOptions, assemble_module, emit};
 pub use dxil_shader as shader;
 pub use dxil_shader::reencode;
 pub use dxil_validate as validate;

@@ -6,10 +6,13 @@ mod payload;
 pub(crate) mod record;
 mod subobject;
 
+use std::collections::HashMap;
+
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Context, Metadata, Module};
 use dxil_ops::LowPrecision;
 use dxil_resources::{ResourceTable, Target};
+use dxil_rootsig::RootSignature;
 
 use self::entry::EntryRecord;
 use self::record::{Field, numbers};
@@ -30,6 +33,11 @@ pub(crate) mod name {
     pub(crate) const SUBOBJECTS: &str = "dx.subobjects";
     pub(crate) const ENTRY_POINTS: &str = "dx.entryPoints";
     pub(crate) const ROOT_SIGNATURE: &str = "dx.rootSignature";
+    /// Clang's form, which `dxil-rootsig` reads.
+    pub(crate) const ROOT_SIGNATURE_LIST: &str = "dx.rootsignatures";
+
+    /// What a container holds in parts, and a validator refuses in its module.
+    pub(crate) const MOVED_TO_PARTS: [&str; 3] = [SUBOBJECTS, ROOT_SIGNATURE, ROOT_SIGNATURE_LIST];
 }
 
 /// The `!llvm.ident` of a module that has none. It has no version, so that releases emit the same bytes.
@@ -137,7 +145,22 @@ impl Shader {
             false => shader.entries.push(first.entry),
         }
         shader.entries.extend(records.map(|record| record.entry));
+        shader.read_listed_root_signatures(cx)?;
         Ok(shader)
+    }
+
+    /// Takes the root signatures that Clang lists, each for an entry point or for none.
+    fn read_listed_root_signatures(&mut self, cx: &Context) -> Result<()> {
+        let mut listed: HashMap<_, _> =
+            RootSignature::from_module(cx, &self.module)?.into_iter().collect();
+        if let Some(entry) = self.sole_entry() {
+            let own = listed.remove(&entry.function).or_else(|| listed.remove(&None));
+            self.root_signature = own.or(self.root_signature.take());
+        }
+        for entry in self.entries.iter_mut().filter(|entry| entry.function.is_some()) {
+            entry.root_signature = listed.remove(&entry.function).or(entry.root_signature.take());
+        }
+        Ok(())
     }
 
     /// Takes the flags, and from them what the author chose.
@@ -182,14 +205,14 @@ impl Shader {
             (name::TYPE_ANNOTATIONS, kept(name::TYPE_ANNOTATIONS)),
             (name::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
             (name::PAYLOADS, Vec::from_iter(payload::write(cx, &self.payload_qualifiers))),
-            (name::SUBOBJECTS, Vec::new()),
             (name::ENTRY_POINTS, entry::write_all(cx, self, resources)?),
-            (name::ROOT_SIGNATURE, Vec::new()),
         ];
         if self.module.named_metadata(name::IDENT).is_none() {
             self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
         }
-        for (name, nodes) in named {
+        for (name, nodes) in
+            named.into_iter().chain(name::MOVED_TO_PARTS.map(|name| (name, Vec::new())))
+        {
             self.module.remove_named_metadata(name);
             if !nodes.is_empty() {
                 self.module.set_named_metadata(name, nodes);

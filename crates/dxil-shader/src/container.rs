@@ -1,0 +1,115 @@
+//! A shader into a container, and back.
+
+use dxil_container::{Container, ContainerBuilder, DebugName, PartKind, Program, ShaderHash};
+use dxil_core::ValidatorVersion;
+use dxil_ir::{Context, bitcode, passes};
+use dxil_rootsig::RootSignature;
+
+use crate::Shader;
+use crate::error::{Error, Result};
+use crate::metadata::name;
+
+/// The named metadata that only the `ILDB` part has: the sources and the compiler's arguments.
+const SOURCE_PREFIX: &[u8] = b"dx.source.";
+const BINDING_TABLE: &[u8] = b"dx.binding.table";
+
+/// The name that DXC gives the file with a shader's debug info.
+fn default_debug_name(hash: ShaderHash) -> String {
+    format!("{}.pdb", hash.digest())
+}
+
+impl Shader {
+    /// Reads a container: its module, and what only its parts hold.
+    ///
+    /// The module is that of the `ILDB` part if there is one, so that edits keep their debug info. Derived
+    /// parts are not read, apart from the subobjects in `RDAT`, and unknown parts are dropped.
+    ///
+    /// # Errors
+    ///
+    /// If it holds no DXIL, a part that is read is malformed, or as for [`from_module`](Self::from_module).
+    pub fn from_container(cx: &Context, container: &Container<'_>) -> Result<Self> {
+        let debug_program = container.debug_program()?;
+        let program = debug_program.map_or_else(|| container.program(), Ok)?;
+        let mut shader = Self::from_module(cx, bitcode::read(cx, program.bitcode())?)?;
+
+        let root_signature = RootSignature::from_container(container);
+        let root_signature =
+            root_signature.map_err(|error| Error::from(error).within("the `RTS0` part"))?;
+        shader.root_signature = root_signature.or(shader.root_signature);
+        if let Some(data) = container.runtime_data()?.filter(|data| !data.subobjects.is_empty()) {
+            shader.subobjects = data.subobjects;
+        }
+        shader.private_data = container.private_data().map(<[u8]>::to_vec);
+        shader.compiler_version = container.compiler_version()?;
+        // A name that follows from the hash must go on following it.
+        let derived =
+            container.shader_hash()?.filter(|_| debug_program.is_some()).map(default_debug_name);
+        let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());
+        shader.debug_name = debug_name.filter(|name| Some(name) != derived.as_ref());
+        Ok(shader)
+    }
+
+    /// Removes the debug info, the embedded sources and the names of values.
+    pub fn strip_debug_info(&mut self, cx: &Context) {
+        passes::strip_debug_info(cx, &mut self.module);
+        self.module.retain_named_metadata(|name| {
+            !name.starts_with(SOURCE_PREFIX) && name != BINDING_TABLE
+        });
+        self.module.bodies_mut().for_each(|(_, body)| body.clear_names());
+    }
+
+    /// The parts of the shader as it stands, in DXC's order: after an edit, [`complete`](Self::complete) it
+    /// first. Nothing is validated, and [`ContainerBuilder::finish`] signs.
+    ///
+    /// A module with debug info goes into `ILDB` whole, and into `DXIL` without.
+    ///
+    /// # Errors
+    ///
+    /// If the root signature breaks a rule, or something does not fit its part.
+    pub fn into_container(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
+        self.profile_prefix()?;
+        let mut parts = ContainerBuilder::new();
+        if self.is_library() {
+            if let Some(version) = &self.compiler_version
+                && self.validator.at_least(ValidatorVersion::V1_8)
+            {
+                parts.set(PartKind::VERS, version.to_bytes()?);
+            }
+        } else if let Some(root_signature) = &self.root_signature {
+            parts.set(PartKind::RTS0, root_signature.to_rts0()?);
+        }
+        for name in name::MOVED_TO_PARTS {
+            // Only if it is there, since any edit drops the order of use lists.
+            if self.module.named_metadata(name).is_some() {
+                self.module.remove_named_metadata(name);
+            }
+        }
+
+        let has_debug_info = passes::has_debug_info(cx, &self.module);
+        if has_debug_info {
+            parts.set(PartKind::ILDB, self.program(&bitcode::write(cx, &self.module)?)?);
+            self.strip_debug_info(cx);
+        }
+        let bitcode = bitcode::write(cx, &self.module)?;
+        let hash = ShaderHash::of_bitcode(&bitcode);
+        parts.set(PartKind::DXIL, self.program(&bitcode)?);
+        if self.validator.at_least(ValidatorVersion::V1_5) {
+            parts.set(PartKind::HASH, hash.to_bytes());
+        }
+        if let Some(name) =
+            self.debug_name.or_else(|| has_debug_info.then(|| default_debug_name(hash)))
+            && self.validator.at_least(ValidatorVersion::V1_1)
+        {
+            parts.set(PartKind::ILDN, DebugName::new(&name).to_bytes()?);
+        }
+        if let Some(data) = self.private_data {
+            parts.set(PartKind::PRIV, data);
+        }
+        Ok(parts)
+    }
+
+    /// A part that holds bitcode of this shader.
+    pub(crate) fn program(&self, bitcode: &[u8]) -> Result<Vec<u8>> {
+        Ok(Program::new(self.kind(), self.model(), bitcode).to_bytes()?)
+    }
+}

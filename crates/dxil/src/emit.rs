@@ -1,0 +1,76 @@
+//! From a shader, or from its text, to signed bytes.
+
+use dxil_container::Container;
+use dxil_ir::{Context, Module};
+use dxil_rootsig::ShaderBindings;
+use dxil_shader::{Error, Shader};
+
+/// How [`emit`] and [`assemble_module`] go about it. By default they validate, and keep any debug info.
+#[derive(Clone, Debug)]
+pub struct EmitOptions {
+    validation: bool,
+    debug_info: bool,
+}
+
+impl Default for EmitOptions {
+    fn default() -> Self {
+        Self { validation: true, debug_info: true }
+    }
+}
+
+impl EmitOptions {
+    /// Whether to refuse a shader that Microsoft's validator would refuse.
+    ///
+    /// A signature tells Direct3D that a shader is valid, so a driver may crash on one that is not.
+    #[must_use]
+    pub fn with_validation(self, validation: bool) -> Self {
+        Self { validation, ..self }
+    }
+
+    /// Whether a module's debug info goes into an `ILDB` part, or is dropped.
+    #[must_use]
+    pub fn with_debug_info(self, debug_info: bool) -> Self {
+        Self { debug_info, ..self }
+    }
+}
+
+/// Derives all that follows from a shader's interface and code, validates it, and gives a signed container.
+///
+/// The same shader gives the same bytes on any machine. Code that has vectors, calls or other things that
+/// DXIL lacks goes through the [passes](crate::ir::passes) first.
+///
+/// # Errors
+///
+/// As for [`Shader::complete`] and [`Shader::into_container`], or if the shader is not valid.
+pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+    shader.complete(cx)?;
+    package(cx, shader, options)
+}
+
+/// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as it stands: flags,
+/// masks and view-ID state are not derived, and nothing is dropped.
+///
+/// # Errors
+///
+/// As for [`Shader::from_module`] and [`Shader::into_container`], or if the module is not valid.
+pub fn assemble_module(
+    cx: &Context,
+    module: Module,
+    options: &EmitOptions,
+) -> Result<Vec<u8>, Error> {
+    package(cx, Shader::from_module(cx, module)?, options)
+}
+
+fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+    if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
+        shader.strip_debug_info(cx);
+    }
+    let root_signature =
+        shader.root_signature.clone().filter(|_| options.validation && !shader.is_library());
+    let bytes = shader.into_container(cx)?.finish()?;
+    if let Some(root_signature) = root_signature {
+        let bindings = ShaderBindings::from_container(&Container::parse(&bytes)?)?;
+        dxil_rootsig::verify_part(&root_signature.to_rts0()?, Some(&bindings))?;
+    }
+    Ok(bytes)
+}
