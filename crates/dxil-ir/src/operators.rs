@@ -134,7 +134,7 @@ keywords! {
 }
 
 bitflags::bitflags! {
-    /// What an operation may assume. A float operation without [`FAST`](Self::FAST) is HLSL's `precise`.
+    /// What an operation may assume. A float operation that is not [fast](Self::is_fast) is HLSL's `precise`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct MathFlags: u8 {
         /// `fast`, which includes the next four.
@@ -153,6 +153,14 @@ bitflags::bitflags! {
         const NO_SIGNED_WRAP = 0x40;
         /// `exact`.
         const EXACT = 0x80;
+    }
+}
+
+impl MathFlags {
+    /// Whether these are `fast`. DXC writes that also with one of the other four cleared, so this holds more
+    /// often than `contains(MathFlags::FAST)`.
+    pub const fn is_fast(self) -> bool {
+        self.bits() & 1 != 0
     }
 }
 

@@ -99,17 +99,7 @@ pub(super) fn decode_binary(
 ) -> Option<(BinaryOp, MathFlags)> {
     let float_bit = if is_float { BinaryOp::FLOAT_BIT } else { 0 };
     let op = BinaryOp::from_code(code | float_bit).filter(|_| code < BinaryOp::FLOAT_BIT)?;
-    let bits = MathFlags::from_bits_retain((flags << flags_shift(op)) as u8);
-    Some((op, if is_float { decode_fast_math(flags) } else { bits & op.legal_flags() }))
-}
-
-/// The lowest bit is `fast`, which brings the others with it.
-pub(super) fn decode_fast_math(flags: u64) -> MathFlags {
-    if flags & 1 == 1 {
-        MathFlags::FAST
-    } else {
-        MathFlags::from_bits_retain(flags as u8) & MathFlags::FAST
-    }
+    Some((op, MathFlags::from_bits_retain((flags << flags_shift(op)) as u8) & op.legal_flags()))
 }
 
 pub(super) fn encode_target(target: AttributeTarget) -> u64 {

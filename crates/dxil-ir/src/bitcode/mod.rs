@@ -18,6 +18,8 @@ mod codes;
 mod read;
 mod stream_reader;
 mod stream_writer;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use crate::{Context, Error, Module};

@@ -8,7 +8,7 @@ use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
     Align, AtomicOp, AtomicOrdering, CallingConvention, CastOp, Context, FloatPredicate,
-    IntPredicate, MemoryAccess, TailCall, Type, TypeKind, typing,
+    IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, typing,
 };
 
 #[inline]
@@ -23,7 +23,8 @@ pub(super) fn decode_binary(cx: &Context, code: u64, flags: u64, ty: Type) -> Re
 #[inline]
 pub(super) fn decode_comparison(code: u64, flags: u64) -> Result<Operation> {
     let float = || {
-        FloatPredicate::from_code(code).map(|p| Operation::FCmp(p, codes::decode_fast_math(flags)))
+        FloatPredicate::from_code(code)
+            .map(|p| Operation::FCmp(p, MathFlags::from_bits_retain(flags as u8) & MathFlags::FAST))
     };
     IntPredicate::from_code(code)
         .map(Operation::ICmp)

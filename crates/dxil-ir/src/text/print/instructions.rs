@@ -64,6 +64,9 @@ impl Writer<'_> {
     }
 
     fn math_flags(&mut self, mut flags: MathFlags) {
+        if flags.is_fast() {
+            flags |= MathFlags::FAST;
+        }
         for (flag, keyword) in MATH_FLAGS {
             if flags.is_empty() {
                 break;

@@ -1,0 +1,114 @@
+//! Bitcode that no DXIL compiler writes, put together record by record.
+
+use super::abbreviation::Encoding;
+use super::codes::{block, constant, inst, metadata, module, ty};
+use super::stream_writer::StreamWriter;
+use crate::{Context, Error, ErrorKind};
+
+type Records<'a> = &'a [(u64, &'a [u64])];
+
+fn put_block(out: &mut StreamWriter, id: u64, records: Records<'_>) {
+    let open = out.enter(id, 4, 0);
+    records.iter().for_each(|(code, fields)| out.record(*code, fields));
+    out.leave(open);
+}
+
+/// The error of a module that has the types `void`, `void ()` and `i32`, and then `rest`.
+fn error_of(rest: impl FnOnce(&mut StreamWriter)) -> Error {
+    error_with_types(&[(ty::VOID, &[]), (ty::FUNCTION, &[0, 0]), (ty::INTEGER, &[32])], rest)
+}
+
+fn error_with_types(types: Records<'_>, rest: impl FnOnce(&mut StreamWriter)) -> Error {
+    let mut out = StreamWriter::new(0);
+    let open = out.enter(block::MODULE, 3, 0);
+    put_block(&mut out, block::TYPES, types);
+    rest(&mut out);
+    out.leave(open);
+    super::read(&Context::new(), &out.finish()).unwrap_err()
+}
+
+fn error_in_function(records: Records<'_>) -> Error {
+    error_of(|out| {
+        out.record(module::FUNCTION, &[1, 0, 0, 0, 0, 0, 0, 0]);
+        put_block(out, block::FUNCTION, records);
+    })
+}
+
+#[track_caller]
+fn assert_error(error: Error, kind: ErrorKind, words: &str) {
+    assert!(error.kind() == kind && error.message().contains(words), "{error:?}");
+    assert!(error.bit_offset().is_some(), "{error}");
+}
+
+#[test]
+fn what_dxil_never_holds_is_named() {
+    let one_block = (inst::DECLARE_BLOCKS, &[1][..]);
+    for (error, words) in [
+        (error_in_function(&[one_block, (inst::INVOKE, &[])]), "exceptions"),
+        (error_in_function(&[one_block, (inst::LANDING_PAD, &[])]), "exceptions"),
+        (error_in_function(&[one_block, (inst::INDIRECT_BRANCH, &[])]), "indirectbr"),
+        (error_of(|out| out.record(module::ASSEMBLY, &[b'x'.into()])), "inline assembly"),
+        (
+            error_of(|out| put_block(out, block::CONSTANTS, &[(constant::ASSEMBLY, &[])])),
+            "inline assembly",
+        ),
+        (error_of(|out| out.record(module::ALIAS, &[])), "aliases"),
+    ] {
+        assert_error(error, ErrorKind::Unsupported, words);
+    }
+}
+
+#[test]
+fn a_later_llvm_is_named() {
+    let mut out = StreamWriter::new(0);
+    put_block(&mut out, block::IDENTIFICATION, &[(1, &b"LLVM17\x1b".map(u64::from))]);
+    let error = super::read(&Context::new(), &out.finish()).unwrap_err();
+    assert_error(error, ErrorKind::Unsupported, "later LLVM (LLVM17\\1B)");
+
+    let (opaque_pointer, fneg) = (25, 56);
+    for error in [
+        error_with_types(&[(opaque_pointer, &[0])], |_| {}),
+        error_in_function(&[(inst::DECLARE_BLOCKS, &[1]), (fneg, &[])]),
+        error_of(|out| out.record(module::VERSION, &[2])),
+    ] {
+        assert_error(error, ErrorKind::Unsupported, "later LLVM");
+    }
+}
+
+#[test]
+fn a_few_bits_cannot_ask_for_much() {
+    let blocks = error_in_function(&[(inst::DECLARE_BLOCKS, &[10_000_000])]);
+    assert_error(blocks, ErrorKind::Limit, "size accounts for");
+
+    let literals = error_of(|out| {
+        let open = out.enter(block::METADATA, 3, 0);
+        let mut record = [0; 1000];
+        record[0] = metadata::TUPLE;
+        let tuple = out.define(record.map(Encoding::Literal));
+        (0..1000).for_each(|_| out.abbreviated(tuple, record));
+        out.leave(open);
+    });
+    assert_error(literals, ErrorKind::Limit, "size accounts for");
+
+    // Each struct holds the one before twice, so the last would spell out 2^40 parts.
+    let fields: Vec<[u64; 3]> = (0..40).map(|part| [0, part, part]).collect();
+    let doubling = fields.iter().map(|fields| (ty::LITERAL_STRUCT, &fields[..]));
+    let types: Vec<_> = [(ty::FLOAT, &[][..])].into_iter().chain(doubling).collect();
+    assert_error(error_with_types(&types, |_| {}), ErrorKind::Limit, "parts");
+}
+
+#[test]
+fn cycles_that_have_no_meaning_are_refused() {
+    let holds_itself = error_with_types(&[(ty::NAMED_STRUCT, &[0, 0])], |_| {});
+    assert_error(holds_itself, ErrorKind::Limit, "holds itself");
+
+    let own_sum: Records<'_> = &[(constant::SET_TYPE, &[2]), (constant::BINARY, &[0, 0, 0])];
+    assert_error(
+        error_of(|out| put_block(out, block::CONSTANTS, own_sum)),
+        ErrorKind::Limit,
+        "holds itself",
+    );
+
+    let undefined = error_of(|out| put_block(out, block::METADATA, &[(metadata::TUPLE, &[7])]));
+    assert_error(undefined, ErrorKind::Malformed, "metadata 6 is used and never defined");
+}
