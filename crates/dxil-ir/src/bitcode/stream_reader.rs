@@ -115,8 +115,8 @@ struct Scope {
     width: u32,
     /// Where the block's abbreviations start in `StreamReader::active`.
     first_abbreviation: usize,
-    /// The size of the block by its header, as far as the input bears that out.
-    bits: usize,
+    /// Where the block ends, by its header.
+    end: usize,
 }
 
 pub(super) struct StreamReader<'a> {
@@ -139,7 +139,7 @@ impl<'a> StreamReader<'a> {
         Self {
             bits: Bits { bytes, position: 32 },
             entry_start: 0,
-            scope: Scope { id: u64::MAX, width: 2, first_abbreviation: 0, bits: 0 },
+            scope: Scope { id: u64::MAX, width: 2, first_abbreviation: 0, end: 0 },
             outer: Vec::with_capacity(4),
             encodings: Vec::with_capacity(128),
             active: Vec::with_capacity(16),
@@ -156,9 +156,9 @@ impl<'a> StreamReader<'a> {
         self.entry_start as u64
     }
 
-    /// The size of the current block.
+    /// How much of the current block is left.
     pub(super) fn block_bits(&self) -> usize {
-        self.scope.bits
+        self.scope.end.saturating_sub(self.bits.position)
     }
 
     /// Accounts for work that takes no bits of input, such as literal fields or a shared list that is
@@ -179,7 +179,7 @@ impl<'a> StreamReader<'a> {
             self.entry_start = self.bits.position.min(self.bits.bytes.len() * 8);
             let entry = match self.bits.fixed(self.scope.width) {
                 entry::END_BLOCK => {
-                    self.leave_block();
+                    self.leave_block()?;
                     None
                 }
                 entry::ENTER_BLOCK => Some(Entry::Block(self.enter_block()?)),
@@ -214,9 +214,15 @@ impl<'a> StreamReader<'a> {
     fn enter_block(&mut self) -> Result<u64> {
         let (id, width) = (self.bits.vbr(8), self.bits.vbr(4));
         self.bits.align();
-        let bits = (self.bits.fixed(32) as usize).saturating_mul(32).min(self.bits.remaining());
+        let bits = (self.bits.fixed(32) as usize).saturating_mul(32);
+        ensure!(
+            bits <= self.bits.remaining(),
+            Malformed,
+            "the bitcode ends too early, within block {id}"
+        );
+        let end = self.bits.position + bits;
         ensure!((2..=32).contains(&width), Malformed, "block {id} has entries of {width} bits");
-        let scope = Scope { id, width: width as u32, first_abbreviation: self.active.len(), bits };
+        let scope = Scope { id, width: width as u32, first_abbreviation: self.active.len(), end };
         self.outer.push(std::mem::replace(&mut self.scope, scope));
         let shared = usize::try_from(id).ok().and_then(|id| self.shared.get(id));
         self.active.extend(shared.into_iter().flatten().cloned());
@@ -224,10 +230,17 @@ impl<'a> StreamReader<'a> {
         Ok(id)
     }
 
-    fn leave_block(&mut self) {
+    fn leave_block(&mut self) -> Result<()> {
         self.bits.align();
+        let Scope { id, end, .. } = self.scope;
+        ensure!(
+            self.outer.is_empty() || self.bits.position == end,
+            Malformed,
+            "block {id} does not end where its header says"
+        );
         self.active.truncate(self.scope.first_abbreviation);
         self.scope = self.outer.pop().unwrap_or(self.scope);
+        Ok(())
     }
 
     /// Reads the info block, whose abbreviations are for other blocks.

@@ -221,7 +221,11 @@ impl Builder<'_> {
         if self.cx.member_count(ty) != Some(members.len() as u64) {
             return self.fail(
                 ty,
-                format_args!("`{}` does not have {} members", ty.display(self.cx), members.len()),
+                format_args!(
+                    "`{}` cannot be made of {} members",
+                    ty.display(self.cx),
+                    members.len()
+                ),
             );
         }
         if let Some(constants) =

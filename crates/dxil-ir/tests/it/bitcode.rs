@@ -24,7 +24,7 @@ fn modules(path: &Path) -> Vec<Vec<u8>> {
 fn what_dxc_wrote_is_well_formed_and_comes_back_byte_for_byte() {
     // One context for all, so that no module may depend on having it to itself.
     let cx = Context::new();
-    for path in ["corpus", "pitfalls"].iter().flat_map(|folder| files(folder, "dxil")) {
+    for path in ["corpus", "bitcode", "pitfalls"].iter().flat_map(|folder| files(folder, "dxil")) {
         for bytes in modules(&path) {
             let module = bitcode::read(&cx, &bytes).unwrap();
             verify(&cx, &module).unwrap_or_else(|error| panic!("{path:?}: {error}"));
@@ -46,23 +46,12 @@ fn what_mesa_wrote_keeps_its_meaning() {
 
 #[test]
 fn an_edit_drops_the_use_list_orders_and_nothing_else() {
-    let mut hinted = 0;
-    for bytes in files("corpus", "dxil")
-        .iter()
-        .filter(|path| path.to_string_lossy().contains("debug"))
-        .flat_map(|path| modules(path))
-    {
-        let cx = Context::new();
-        let mut module = bitcode::read(&cx, &bytes).unwrap();
-        module.set_triple("dxil-ms-dx");
-        let written = bitcode::write(&cx, &module).unwrap();
-        hinted += usize::from(written.len() < bytes.len());
-        assert_eq!(
-            text::print(&cx, &bitcode::read(&cx, &written).unwrap()),
-            text::print(&cx, &module)
-        );
-    }
-    assert!(hinted > 0, "no file has use-list orders");
+    let (cx, bytes) = (Context::new(), &modules(&testdata("bitcode/use-lists.dxil"))[1]);
+    let mut module = bitcode::read(&cx, bytes).unwrap();
+    module.set_triple("dxil-ms-dx");
+    let written = bitcode::write(&cx, &module).unwrap();
+    assert!(written.len() < bytes.len());
+    assert_eq!(text::print(&cx, &bitcode::read(&cx, &written).unwrap()), text::print(&cx, &module));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn a_wrong_call_is_reported_with_its_line() {
     refuses!(|_, b| b.load(1u32), "`load` needs a pointer");
     refuses!(|cx, b| b.store(cx.undef(cx.pointer(cx.i32())), 1f32), "the value of `store` must be `i32`");
     refuses!(|cx, b| b.extract_value(cx.zero(cx.array(cx.i32(), 2)), 2), "`[2 x i32]` has no member 2");
-    refuses!(|cx, b| b.aggregate(cx.vector(cx.i32(), 2), &[]), "does not have 2 members");
+    refuses!(|cx, b| b.aggregate(cx.vector(cx.i32(), 2), &[]), "cannot be made of 0 members");
     refuses!(|_, b| b.call(b.function(), &[]), "takes 1 arguments, and the call has 0");
     refuses!(|_, b| b.call(b.function(), &[b.value(1u32)]), "argument 0 of `call` must be `float`");
     refuses!(|_, b| b.ret(1u32), "the value of `ret` must be `void`");

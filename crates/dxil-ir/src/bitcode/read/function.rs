@@ -45,9 +45,8 @@ impl Reader<'_> {
         let function =
             function.ok_or_else(|| error!(Malformed, "there are more bodies than functions"))?;
         let mut body = Body::new(self.cx, self.module[function].ty());
-        // A header can claim the whole input for each of many blocks, so room costs budget.
         let bits = self.stream.block_bits();
-        self.stream.spend(body.params().len() + bits / BITS_PER_OPERAND)?;
+        self.stream.spend(body.params().len())?;
         body.reserve(bits / BITS_PER_INST, bits / BITS_PER_OPERAND);
         let module_values = self.values.len();
         for param in body.params() {

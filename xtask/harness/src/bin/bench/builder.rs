@@ -35,6 +35,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let size = build(rounds)?.bodies().map(|(_, body)| body.all_insts().count()).sum();
         Ok(Sample { name: name.into(), size, data: rounds })
     };
-    let samples: Result<Vec<_>> = [("function", 10), ("function-large", 2000)].into_iter().map(sample).collect();
+    let samples: Result<Vec<_>> =
+        [("function", 10), ("function-large", 2000)].into_iter().map(sample).collect();
     bench.alone("build", "inst", &samples?, |&rounds| build(rounds))
 }

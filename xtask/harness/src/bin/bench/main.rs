@@ -1,11 +1,15 @@
 //! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
 
+mod bitcode;
+mod builder;
 mod ops;
 mod rootsig;
 mod sign;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
+    ("bitcode", bitcode::run),
+    ("builder", builder::run),
     ("ops", ops::run),
     ("rootsig", rootsig::run),
     ("sign", sign::run),

@@ -2,6 +2,7 @@
 
 mod dxc;
 mod ops;
+mod reencode;
 mod resources;
 mod rootsig_shaders;
 mod rootsig_text;
@@ -14,6 +15,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("dxc", dxc::run),
     ("ops", ops::run),
     ("resources", resources::run),
+    ("reencode", reencode::run),
     ("rootsig-shaders", rootsig_shaders::run),
     ("rootsig-text", rootsig_text::run),
     ("runner-compute", runner_compute::run),

@@ -14,8 +14,12 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
             let again = dxil::reencode(&input.bytes)?;
             // The digest comes first, and DXC 1.8 writes none.
             if again[20..] != input.bytes[20..] {
-                let (before, after) = (suite.dxc.disassemble(&input.bytes)?, suite.dxc.disassemble(&again)?);
-                let difference = before.lines().zip(after.lines()).find(|(before, after)| before != after);
+                // Where DXC refuses the module, its complaint stands for the listing.
+                let [before, after] = [&input.bytes, &again].map(|bytes| {
+                    suite.dxc.disassemble(bytes).unwrap_or_else(|failure| failure.to_string())
+                });
+                let difference =
+                    before.lines().zip(after.lines()).find(|(before, after)| before != after);
                 ensure!(before == after, "the listings differ, first at {difference:?}");
             }
             Ok(())
