@@ -61,3 +61,9 @@ pub const MAX_BITCODE_BYTES: usize = 1 << 28;
 ///
 /// Abbreviations and shared lists let a few bits stand for many fields.
 pub const BITCODE_EXPANSION_ALLOWANCE: usize = 1 << 16;
+
+/// How many instructions are looked at to find the array that a pointer or an index leads into.
+pub const MAX_INDEX_STEPS: u32 = 64;
+
+/// How many scopes of debug info are followed to find a variable's function.
+pub const MAX_SCOPE_STEPS: usize = 1024;

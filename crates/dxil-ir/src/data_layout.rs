@@ -98,6 +98,19 @@ impl<'a> DataLayout<'a> {
             .checked_sub(self.size_of(fields[field])?)
     }
 
+    /// The offset of each field of a struct, in one pass.
+    pub fn field_offsets(&self, ty: Type) -> Option<Vec<u64>> {
+        let TypeKind::Struct { fields, packed, .. } = self.cx.type_kind(ty) else { return None };
+        let mut end = 0u64;
+        let place = |&field: &Type| {
+            let Layout { size, align } = self.layout(field, 1)?;
+            let offset = end.checked_next_multiple_of(if packed { 1 } else { align })?;
+            end = offset.checked_add(size)?;
+            Some(offset)
+        };
+        fields.iter().map(place).collect()
+    }
+
     fn layout(&self, ty: Type, depth: u32) -> Option<Layout> {
         if depth > limits::MAX_NESTING {
             return None;

@@ -25,6 +25,7 @@ pub struct Resource {
 pub(crate) enum Symbol {
     Info,
     ElementType(Type),
+    HlslType(Type),
     Given(Constant),
 }
 
@@ -109,6 +110,12 @@ impl Resource {
         Self { symbol: Symbol::ElementType(ty), ..self }
     }
 
+    /// This resource with the type that [`hlsl_type`](Self::hlsl_type) gives. It too only shapes the symbol.
+    #[must_use]
+    pub fn with_hlsl_type(self, ty: Type) -> Self {
+        Self { symbol: Symbol::HlslType(ty), ..self }
+    }
+
     /// This resource with a symbol of the caller's making: an `undef` pointer to its type, or a global.
     #[must_use]
     pub fn with_symbol(self, symbol: Constant) -> Self {
@@ -142,12 +149,13 @@ impl Resource {
 
     /// The record's symbol: a pointer to the resource's HLSL type, or to an array of it.
     pub fn symbol(&self, cx: &Context) -> Constant {
-        let element = match self.symbol {
+        let made = |element| symbol::hlsl_type(cx, &self.name, &self.info, element);
+        let ty = match self.symbol {
             Symbol::Given(symbol) => return symbol,
-            Symbol::ElementType(element) => Some(element),
-            Symbol::Info => None,
+            Symbol::HlslType(ty) => ty,
+            Symbol::ElementType(element) => made(Some(element)),
+            Symbol::Info => made(None),
         };
-        let ty = symbol::hlsl_type(cx, &self.name, &self.info, element);
         cx.undef(cx.pointer(match self.binding.count() {
             Some(1) => ty,
             count => cx.array(ty, count.unwrap_or(0).into()),

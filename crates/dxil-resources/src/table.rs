@@ -343,6 +343,18 @@ impl ResourceTable {
         }
     }
 
+    /// Names each resource that has no name after that of `named` with its class and id, which undoes
+    /// [`strip_names`](Self::strip_names).
+    pub fn restore_names(&mut self, cx: &Context, named: &Self) {
+        for resource in self.lists.iter_mut().flatten().filter(|resource| resource.name.is_empty())
+        {
+            if let Some(named) = named.get(resource.class(), resource.id) {
+                resource.symbol = Symbol::Given(resource.symbol(cx));
+                resource.name.clone_from(&named.name);
+            }
+        }
+    }
+
     /// Empties every name, as DXC does in the program of a finished shader that is not a library.
     pub fn strip_names(&mut self, cx: &Context) {
         for resource in self.lists.iter_mut().flatten() {

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
 
-use crate::annotations::TypeAnnotations;
 use crate::error::{Result, invalid};
 use crate::{Amplification, Entry, Mesh, Shader, Stage};
 
@@ -22,7 +21,7 @@ impl Shader {
     pub fn complete(&mut self, cx: &Context) -> Result<()> {
         self.check_interface()?;
         self.set_low_precision(self.precision);
-        self.remove_unused(cx)?;
+        self.remove_unused(cx);
         if let Some(space) = self.options.auto_binding_space {
             self.resources.assign_registers(space)?;
         }
@@ -57,19 +56,13 @@ impl Shader {
         Ok(())
     }
 
-    fn remove_unused(&mut self, cx: &Context) -> Result<()> {
-        let annotations = TypeAnnotations::read(cx, &self.module)?;
-        let functions = self.module.functions().len();
+    fn remove_unused(&mut self, cx: &Context) {
         let entries = self.entries.iter().flat_map(Entry::functions).map(Constant::from);
         // Outside a library, code never names a resource's global: only its record does.
         let symbols = self.resources.iter().filter(|_| !self.resources.target().is_library());
         let symbols = symbols.filter_map(|resource| resource.global(cx)).map(Constant::from);
         passes::remove_unused_globals(cx, &mut self.module, entries.chain(symbols));
         self.resources.forget_removed_globals(cx, &self.module);
-        if self.module.functions().len() != functions {
-            annotations.write(cx, &mut self.module);
-        }
-        Ok(())
     }
 
     /// Raises each stated payload size to that of the type that the code uses.

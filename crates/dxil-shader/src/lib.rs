@@ -34,12 +34,17 @@ mod complete;
 mod container;
 mod entry;
 mod error;
+pub mod layout;
+pub mod listing;
 mod mangling;
 mod metadata;
 mod node;
 mod node_io;
+mod programs;
 mod ray;
 mod reencode;
+
+mod reflection;
 mod shader;
 mod shader_flags;
 pub mod signature;

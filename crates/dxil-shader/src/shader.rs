@@ -7,6 +7,7 @@ use dxil_ops::LowPrecision;
 use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
 
+use crate::annotations::TypeAnnotations;
 use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, ShaderFlags, Subobject};
 
 /// A shader or a library: a module, and all that its metadata and its container say about it.
@@ -25,6 +26,8 @@ pub struct Shader {
     pub validator: ValidatorVersion,
     /// The resources of all entry points.
     pub resources: ResourceTable,
+    /// What the source said about types and functions, from which [`layouts`](Self::layouts) are worked out.
+    pub annotations: TypeAnnotations,
     /// The `RTS0` part. A library has [subobjects](Self::subobjects) instead.
     pub root_signature: Option<RootSignature>,
     /// A library's ray tracing subobjects.
@@ -90,6 +93,7 @@ impl Shader {
             dxil_version: target.model().dxil_version(),
             validator: target.model().default_validator(),
             resources: ResourceTable::new(target),
+            annotations: TypeAnnotations::new(),
             root_signature: None,
             subobjects: Vec::new(),
             payload_qualifiers: Vec::new(),

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::budget::Budget;
 use crate::error::{Error, Result, malformed};
-
-const NAME: &str = "dx.typeAnnotations";
+use crate::metadata::name::TYPE_ANNOTATIONS as NAME;
+use crate::metadata::record::numbers;
 
 /// The first operand of a list, which says what the list annotates.
 mod list {
@@ -65,6 +65,13 @@ impl TypeAnnotations {
     ///
     /// All else is written, so for a module that is to be validated, [`restrict_to`](Self::restrict_to) first.
     pub fn write(&self, cx: &Context, module: &mut Module) {
+        match self.to_metadata(cx, module) {
+            lists if lists.is_empty() => drop(module.remove_named_metadata(NAME)),
+            lists => module.set_named_metadata(NAME, lists),
+        }
+    }
+
+    pub(crate) fn to_metadata(&self, cx: &Context, module: &Module) -> Vec<Metadata> {
         let structs =
             self.structs().map(|(ty, it)| [cx.md_constant(cx.undef(ty)), it.to_metadata(cx)]);
         let functions =
@@ -77,20 +84,13 @@ impl TypeAnnotations {
             lists.into_iter().filter(|(_, pairs)| !pairs.is_empty()).map(|(kind, pairs)| {
                 cx.md_tuple([cx.md_constant(kind)].into_iter().chain(pairs.into_flattened()))
             });
-        match Vec::from_iter(lists) {
-            lists if lists.is_empty() => drop(module.remove_named_metadata(NAME)),
-            lists => module.set_named_metadata(NAME, lists),
-        }
+        lists.collect()
     }
 }
 
 fn tagged(cx: &Context, known: &[(u32, Operand)], unknown: &[(u32, Operand)]) -> Metadata {
     let pairs = known.iter().filter(|(_, value)| value.is_some()).chain(unknown);
     cx.md_tuple(pairs.flat_map(|&(tag, value)| [Some(cx.md_constant(tag)), value]))
-}
-
-fn numbers(cx: &Context, numbers: &[u32]) -> Metadata {
-    cx.md_tuple(numbers.iter().map(|&number| cx.md_constant(number)))
 }
 
 impl StructAnnotation {
@@ -119,7 +119,7 @@ impl FieldAnnotation {
         let text = |text: &[u8]| (!text.is_empty()).then(|| cx.md_string(text));
         let flag = |set: bool| set.then(|| cx.md_constant(true));
         let number = |number: Option<u32>| number.map(|number| cx.md_constant(number));
-        let matrix = |it: Matrix| numbers(cx, &[it.rows, it.columns, it.orientation.raw()]);
+        let matrix = |it: Matrix| numbers(cx, [it.rows, it.columns, it.orientation.raw()]);
         let bit_fields = || cx.md_tuple(self.bit_fields.iter().map(|field| field.to_metadata(cx)));
         // In DXC's order.
         let known = [
@@ -146,7 +146,7 @@ impl FunctionAnnotation {
             cx.md_tuple([
                 cx.md_constant(it.qualifier.raw()),
                 it.field.to_metadata(cx),
-                numbers(cx, &it.semantic_indices),
+                numbers(cx, it.semantic_indices.iter().copied()),
             ])
         }))
     }

@@ -19,7 +19,7 @@
 //! # Ok::<(), dxil_shader::Error>(())
 //! ```
 //!
-//! This is the metadata as it is stored. The layout of a buffer is worked out from it.
+//! This is the metadata as it is stored. [`layout`](crate::layout) works out what buffers hold from it.
 
 mod codec;
 

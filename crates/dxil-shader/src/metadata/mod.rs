@@ -16,6 +16,7 @@ use dxil_rootsig::RootSignature;
 
 use self::entry::EntryRecord;
 use self::record::{Field, numbers};
+use crate::annotations::TypeAnnotations;
 use crate::error::{Result, invalid, malformed};
 use crate::{Error, ErrorKind, Shader, ShaderFlags};
 
@@ -56,6 +57,22 @@ fn read_single<T>(
         Some(nodes) => Err(malformed!("it has {} nodes, not 1", nodes.len())),
     };
     result.map_err(|error| error.within(format_args!("`!{name}`")))
+}
+
+/// Makes `resources` the module's table, and leaves the rest of its metadata as it is.
+pub(crate) fn replace_resources(cx: &Context, module: &mut Module, resources: &ResourceTable) {
+    /// The position of the table in an entry point's record.
+    const RESOURCES: usize = 3;
+    let table = resources.write(cx, module);
+    let mut records = module.named_metadata(name::ENTRY_POINTS).unwrap_or_default().to_vec();
+    for record in &mut records {
+        let mut fields = cx.as_md_tuple(*record).unwrap_or_default().to_vec();
+        if let Some(field @ Some(_)) = fields.get_mut(RESOURCES) {
+            *field = table;
+            *record = cx.md_tuple(fields);
+        }
+    }
+    module.set_named_metadata(name::ENTRY_POINTS, records);
 }
 
 /// Reads each node under a name.
@@ -102,30 +119,59 @@ impl Shader {
     ///
     /// If the version, the shader model or the entry points are missing, or a record is malformed.
     pub fn from_module(cx: &Context, module: Module) -> Result<Self> {
-        let profile = read_single(cx, &module, name::SHADER_MODEL, read_profile)?;
-        let (kind, model) = profile.ok_or_else(|| missing(name::SHADER_MODEL))?;
+        let (shader, errors) = Self::described_by(cx, &module);
+        errors.into_iter().next().map_or(Ok(Self { module, ..shader }), Err)
+    }
+
+    /// A shader with no code that has all that can be read of a module's metadata, and why the rest cannot.
+    pub(crate) fn described_by(cx: &Context, module: &Module) -> (Self, Vec<Error>) {
+        let mut errors = Vec::new();
+        let profile = read_single(cx, module, name::SHADER_MODEL, read_profile)
+            .and_then(|profile| profile.ok_or_else(|| missing(name::SHADER_MODEL)));
+        let (kind, model) = profile.unwrap_or_else(|error| {
+            errors.push(error);
+            (ShaderKind::LIBRARY, ShaderModel::V6_0)
+        });
         let is_library = kind == ShaderKind::LIBRARY;
         let target = if is_library { Target::library(model) } else { Target::shader(model) };
-        let mut shader = Self::around(module, target);
-        let module = &shader.module;
+        let mut shader = Self::around(Module::new(), target);
 
+        let view_id_state = |node: Field<'_>| node.fields(["state"])?[0].array(u32::BITS);
+        let outcomes = [
+            shader.read_versions(cx, module),
+            read_single(cx, module, name::VIEW_ID_STATE, view_id_state)
+                .map(|words| shader.view_id_state = words.unwrap_or_default()),
+            read_single(cx, module, name::ROOT_SIGNATURE, entry::read_root_signature)
+                .map(|signature| shader.root_signature = signature),
+            read_each(cx, module, name::SUBOBJECTS, subobject::read)
+                .map(|all| shader.subobjects = all),
+            read_each(cx, module, name::PAYLOADS, payload::read)
+                .map(|all| shader.payload_qualifiers = all.concat()),
+            TypeAnnotations::read(cx, module).map(|annotations| shader.annotations = annotations),
+            shader.read_entries(cx, module, kind).inspect_err(|_| {
+                // The records lead to the resources, which are also listed under a name of their own.
+                shader.resources =
+                    ResourceTable::read(cx, module, target).unwrap_or(ResourceTable::new(target));
+            }),
+            shader.read_listed_root_signatures(cx, module),
+        ];
+        errors.extend(outcomes.into_iter().filter_map(Result::err));
+        (shader, errors)
+    }
+
+    fn read_versions(&mut self, cx: &Context, module: &Module) -> Result<()> {
         let version = read_single(cx, module, name::VERSION, read_version)?;
         let (major, minor) = version.ok_or_else(|| missing(name::VERSION))?;
-        shader.dxil_version = DxilVersion::new(major, minor);
-        shader.validator = read_single(cx, module, name::VALIDATOR, read_version)?
+        self.dxil_version = DxilVersion::new(major, minor);
+        self.validator = read_single(cx, module, name::VALIDATOR, read_version)?
             .map_or(ValidatorVersion::V1_0, |(major, minor)| ValidatorVersion::new(major, minor));
-        shader.view_id_state = read_single(cx, module, name::VIEW_ID_STATE, |node| {
-            node.fields(["state"])?[0].array(u32::BITS)
-        })?
-        .unwrap_or_default();
-        shader.root_signature =
-            read_single(cx, module, name::ROOT_SIGNATURE, entry::read_root_signature)?;
-        shader.subobjects = read_each(cx, module, name::SUBOBJECTS, subobject::read)?;
-        shader.payload_qualifiers = read_each(cx, module, name::PAYLOADS, payload::read)?.concat();
+        Ok(())
+    }
 
+    fn read_entries(&mut self, cx: &Context, module: &Module, profile: ShaderKind) -> Result<()> {
         let records =
-            read_each(cx, module, name::ENTRY_POINTS, |node| EntryRecord::read(node, kind))?;
-        if !is_library && records.len() > 1 {
+            read_each(cx, module, name::ENTRY_POINTS, |node| EntryRecord::read(node, profile))?;
+        if !self.is_library() && records.len() > 1 {
             let count = records.len();
             return Err(malformed!(
                 "`!{}` has {count} nodes, but only a library has more than 1",
@@ -135,24 +181,23 @@ impl Shader {
         // The first record speaks for the module. In a library it is no entry point.
         let mut records = records.into_iter();
         let first = records.next().ok_or_else(|| missing(name::ENTRY_POINTS))?;
+        self.read_flags(first.flags);
+        self.options.auto_binding_space = first.auto_binding_space;
+        match self.is_library() {
+            true => self.other_properties = first.entry.other_properties,
+            false => self.entries.push(first.entry),
+        }
+        self.entries.extend(records.map(|record| record.entry));
         if let Some(table) = first.resources {
-            shader.resources = ResourceTable::from_metadata(cx, table, target)?;
+            self.resources = ResourceTable::from_metadata(cx, table, self.resources.target())?;
         }
-        shader.read_flags(first.flags);
-        shader.options.auto_binding_space = first.auto_binding_space;
-        match is_library {
-            true => shader.other_properties = first.entry.other_properties,
-            false => shader.entries.push(first.entry),
-        }
-        shader.entries.extend(records.map(|record| record.entry));
-        shader.read_listed_root_signatures(cx)?;
-        Ok(shader)
+        Ok(())
     }
 
     /// Takes the root signatures that Clang lists, each for an entry point or for none.
-    fn read_listed_root_signatures(&mut self, cx: &Context) -> Result<()> {
+    fn read_listed_root_signatures(&mut self, cx: &Context, module: &Module) -> Result<()> {
         let mut listed: HashMap<_, _> =
-            RootSignature::from_module(cx, &self.module)?.into_iter().collect();
+            RootSignature::from_module(cx, module)?.into_iter().collect();
         if let Some(entry) = self.sole_entry() {
             let own = listed.remove(&entry.function).or_else(|| listed.remove(&None));
             self.root_signature = own.or(self.root_signature.take());
@@ -192,6 +237,8 @@ impl Shader {
         let has_view_id_state = self.view_id_state.iter().any(|&word| word != 0);
         let view_id_state =
             has_view_id_state.then(|| record::array(cx, cx.i32(), &self.view_id_state));
+        let mut annotations = self.annotations.clone();
+        annotations.restrict_to(self.validator);
         let kept = |name| self.module.named_metadata(name).unwrap_or_default().to_vec();
         let named: [(&str, Vec<Metadata>); _] = [
             (
@@ -202,7 +249,7 @@ impl Shader {
             (name::SHADER_MODEL, vec![cx.md_tuple(profile)]),
             (name::INTERMEDIATE_OPTIONS, kept(name::INTERMEDIATE_OPTIONS)),
             (name::RESOURCES, Vec::from_iter(resources)),
-            (name::TYPE_ANNOTATIONS, kept(name::TYPE_ANNOTATIONS)),
+            (name::TYPE_ANNOTATIONS, annotations.to_metadata(cx, &self.module)),
             (name::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
             (name::PAYLOADS, Vec::from_iter(payload::write(cx, &self.payload_qualifiers))),
             (name::ENTRY_POINTS, entry::write_all(cx, self, resources)?),

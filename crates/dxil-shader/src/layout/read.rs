@@ -1,0 +1,166 @@
+//! Working out a buffer's layout from its IR type and the annotations.
+
+use dxil_core::ResourceKind;
+use dxil_ir::{Context, DataLayout, Type, TypeKind};
+use dxil_resources::Resource;
+
+use super::{
+    Layout, LayoutKind, Matrix, Member, check_depth, fits, is_matrix_struct, mark_used, repeat,
+};
+use crate::Shader;
+use crate::annotations::{FieldAnnotation, TypeAnnotations};
+use crate::budget::Budget;
+use crate::error::Result;
+
+/// What DXC puts before the name that the source gave a struct, in this order.
+const NAME_PREFIXES: [&[u8]; 4] = [b"hostlayout.", b"dx.alignment.legacy.", b"struct.", b"class."];
+
+impl Shader {
+    /// Each constant buffer and `tbuffer` with its members, and each structured buffer with its element,
+    /// in the order of the [resources](Self::resources). One whose reflection was stripped is left out.
+    ///
+    /// # Errors
+    ///
+    /// If the data layout is malformed, or a type is too large or nested too deep.
+    pub fn layouts(&self, cx: &Context) -> Result<Vec<(&Resource, Layout)>> {
+        let mut annotations = self.annotations.clone();
+        mark_used(cx, &self.module, &self.resources, &mut annotations);
+        let mut reader =
+            LayoutReader::new(cx, &annotations, DataLayout::new(cx, self.module.data_layout())?);
+        let read =
+            |resource| reader.of(resource).map(|layout| Some((resource, layout?))).transpose();
+        self.resources.iter().filter_map(read).collect()
+    }
+}
+
+/// Reads the layouts of one shader's buffers, which share a budget.
+pub(super) struct LayoutReader<'a> {
+    cx: &'a Context,
+    annotations: &'a TypeAnnotations,
+    data_layout: DataLayout<'a>,
+    budget: Budget,
+}
+
+/// What a type takes over from those that hold it.
+#[derive(Clone, Copy)]
+struct Scope {
+    /// Whether it is packed into the rows of a constant buffer.
+    in_rows: bool,
+    used: bool,
+    depth: u32,
+}
+
+impl<'a> LayoutReader<'a> {
+    pub(super) fn new(
+        cx: &'a Context,
+        annotations: &'a TypeAnnotations,
+        data_layout: DataLayout<'a>,
+    ) -> Self {
+        Self { cx, annotations, data_layout, budget: Budget::new() }
+    }
+
+    /// The layout of a constant buffer, or of a structured buffer's element. Another resource has none, nor
+    /// has one whose annotations are stripped.
+    pub(super) fn of(&mut self, resource: &Resource) -> Result<Option<Layout>> {
+        let Some(ty) = resource.hlsl_type(self.cx) else { return Ok(None) };
+        let scope = Scope { in_rows: true, used: true, depth: 0 };
+        let annotation = self.annotations.of_struct(ty);
+        let layout = match (resource.info().kind(), annotation, self.cx.member_type(ty, 0)) {
+            (ResourceKind::CBUFFER | ResourceKind::TBUFFER, Some(_), _) => {
+                self.structure(ty, scope)
+            }
+            (ResourceKind::STRUCTURED_BUFFER, _, Some(element)) => {
+                let unstated = FieldAnnotation::default();
+                match annotation.and_then(|annotation| annotation.fields.first()) {
+                    None if self.annotations.of_struct(element).is_none() => return Ok(None),
+                    field => self.field(
+                        element,
+                        field.unwrap_or(&unstated),
+                        Scope { in_rows: false, ..scope },
+                    ),
+                }
+            }
+            _ => return Ok(None),
+        };
+        layout.map(Some).map_err(|error| error.within(format_args!("the layout of {resource}")))
+    }
+
+    fn field(&mut self, ty: Type, field: &FieldAnnotation, mut scope: Scope) -> Result<Layout> {
+        scope.depth += 1;
+        check_depth(scope.depth)?;
+        self.budget.spend(size_of::<Member>())?;
+        let component = field.component.unwrap_or_default();
+        let kind = match self.cx.type_kind(ty) {
+            _ if let Some(shape) = field.matrix
+                && let Some(scalar) = self.matrix_scalar(ty, shape) =>
+            {
+                let (count, len) = shape.vectors();
+                let vector = fits(self.size_of(scalar)?.checked_mul(len))?;
+                let (stride, size) = repeat(scope.in_rows, count, vector)?;
+                return Ok(Layout { kind: LayoutKind::Matrix { component, shape, stride }, size });
+            }
+            TypeKind::Array { element, len, .. } => {
+                let (element, len) =
+                    (Box::new(self.field(element, field, scope)?), fits(len.try_into().ok())?);
+                let (stride, size) = repeat(scope.in_rows, len, element.size)?;
+                return Ok(Layout { kind: LayoutKind::Array { element, len, stride }, size });
+            }
+            TypeKind::Struct { .. } => return self.structure(ty, scope),
+            TypeKind::Vector { len, .. } => LayoutKind::Vector { component, len },
+            _ => LayoutKind::Scalar { component },
+        };
+        Ok(Layout { kind, size: self.size_of(ty)? })
+    }
+
+    /// The scalar of `ty` if that is one matrix: DXC's struct for it, an array of vectors, or one vector.
+    fn matrix_scalar(&self, ty: Type, shape: Matrix) -> Option<Type> {
+        let cx = self.cx;
+        let vector = match cx.type_kind(ty) {
+            _ if is_matrix_struct(cx, ty) => cx.member_type(cx.member_type(ty, 0)?, 0)?,
+            TypeKind::Array { element, .. } if shape.vectors().0 > 1 => element,
+            _ => ty,
+        };
+        cx.vector_len(vector).map(|_| cx.scalar_type(vector))
+    }
+
+    fn structure(&mut self, ty: Type, scope: Scope) -> Result<Layout> {
+        let cx = self.cx;
+        let name = cx.struct_name(ty).unwrap_or_default();
+        let name = NAME_PREFIXES
+            .iter()
+            .fold(name, |name, prefix| name.strip_prefix(*prefix).unwrap_or(name));
+        self.budget.spend(name.len())?;
+        // DXC does not annotate a struct that holds no data.
+        let annotation = self.annotations.of_struct(ty);
+        let fields = annotation.map_or(&[][..], |annotation| &annotation.fields);
+        let natural_offsets = self.data_layout.field_offsets(ty).unwrap_or_default();
+        let mut members = Vec::new();
+        for (index, (ty, field)) in cx.type_kind(ty).parts().zip(fields).enumerate() {
+            let offset = match scope.in_rows {
+                true => field.offset.unwrap_or(0),
+                false => {
+                    fits(natural_offsets.get(index).and_then(|&offset| offset.try_into().ok()))?
+                }
+            };
+            // DXC marks nothing in a buffer with one member, which is there only if it is used.
+            let used = if scope.depth == 0 { field.used || fields.len() == 1 } else { scope.used };
+            let whole = field.bit_fields.is_empty().then_some(field);
+            for field in field.bit_fields.iter().chain(whole) {
+                self.budget.spend(field.name.len())?;
+                let layout = self.field(ty, field, Scope { used, ..scope })?;
+                let bits = field.bit_width.map(|width| (field.offset.unwrap_or(0), width));
+                members.push(Member { name: field.name.clone(), offset, layout, bits, used });
+            }
+        }
+        let size = if scope.in_rows {
+            annotation.map_or(0, |annotation| annotation.size)
+        } else {
+            self.size_of(ty)?
+        };
+        Ok(Layout { kind: LayoutKind::Struct { name: name.into(), members }, size })
+    }
+
+    fn size_of(&self, ty: Type) -> Result<u32> {
+        fits(self.data_layout.size_of(ty).and_then(|size| size.try_into().ok()))
+    }
+}

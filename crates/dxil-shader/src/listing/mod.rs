@@ -1,0 +1,148 @@
+//! The listing that `dxc -dumpbin` prints: tables about the shader, and then the module with comments.
+//!
+//! ```
+//! use dxil_container::Container;
+//!
+//! # let bytes = &include_bytes!("../../../../testdata/corpus/cs-thread-ids.dxil")[..];
+//! let listing = dxil_shader::listing::of_container(&Container::parse(bytes)?)?;
+//! assert!(listing.contains("; Resource Bindings:"));
+//! assert!(listing.contains("; ThreadId(component)"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! It is spelled as DXC 1.9 spells it. Where DXC gives up on a malformed part or malformed metadata, this has
+//! a line that starts with `; error:`, and goes on.
+
+/// Adds a comment line to an [`Out`].
+macro_rules! comment {
+    ($out:expr, $($text:tt)*) => { $out.line(format_args!($($text)*)) };
+}
+
+mod bindings;
+mod buffers;
+mod comments;
+mod out;
+mod parts;
+mod pipeline;
+mod subobjects;
+mod view_id;
+
+use dxil_container::{Container, PartKind};
+use dxil_core::{InterpolationMode, ShaderKind};
+use dxil_ir::{Context, DataLayout, Module};
+use dxil_ops::LowPrecision;
+
+use self::buffers::Buffers;
+use self::out::{Out, Padded, components};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::metadata::name;
+use crate::programs::{read_part, read_program};
+use crate::signature::Signature;
+use crate::{Shader, Subobject};
+
+/// By interpolation mode.
+#[rustfmt::skip]
+const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
+    "", "nointerpolation", "linear", "centroid",
+    "noperspective", "noperspective centroid", "sample", "noperspective sample",
+];
+
+/// The listing of a container. The code is that with debug info, if the container has it.
+///
+/// # Errors
+///
+/// If the container holds no DXIL, or its bitcode cannot be read.
+pub fn of_container(container: &Container<'_>) -> Result<String> {
+    let (cx, mut out) = (Context::new(), Out::default());
+    parts::write(&mut out, container);
+    if let Some(state) = out.or_note(container.pipeline_state()).flatten() {
+        pipeline::write(&mut out, &state);
+    }
+    let module = match out.or_note(read_part(&cx, container, PartKind::ILDB)).flatten() {
+        Some(module) => module,
+        None => read_program(&cx, container)?,
+    };
+    let reflection = out.or_note(read_part(&cx, container, PartKind::STAT)).flatten();
+    let library = out.or_note(container.runtime_data()).flatten();
+    let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
+    Ok(finish(out, &cx, &module, reflection.as_ref(), subobjects))
+}
+
+/// The listing of a module that is in no container, which lacks the tables that parts give.
+pub fn of_module(cx: &Context, module: &Module) -> String {
+    finish(Out::default(), cx, module, None, &[])
+}
+
+fn finish(
+    mut out: Out,
+    cx: &Context,
+    module: &Module,
+    reflection: Option<&Module>,
+    subobjects: &[Subobject],
+) -> String {
+    if module.named_metadata(name::VERSION).is_some() {
+        let shader = described_by(&mut out, cx, module);
+        if let Some(entry) = shader.sole_entry() {
+            let (output, third) = match entry.kind() {
+                ShaderKind::MESH => ("Vertex Output", "Primitive Output"),
+                _ => ("Output", "Patch Constant"),
+            };
+            signature(&mut out, "Input", entry.signatures.input());
+            signature(&mut out, output, entry.signatures.output());
+            signature(&mut out, third, entry.signatures.patch_or_primitive());
+        }
+        let reflected = reflection.map(|module| described_by(&mut out, cx, module));
+        resources(
+            &mut out,
+            cx,
+            reflected.as_ref().unwrap_or(&shader),
+            reflection.unwrap_or(module),
+        );
+        subobjects::write(
+            &mut out,
+            if subobjects.is_empty() { &shader.subobjects } else { subobjects },
+        );
+    }
+    let mut text = comments::module_text(cx, module);
+    text.insert_str(0, &out.0);
+    text
+}
+
+fn described_by(out: &mut Out, cx: &Context, module: &Module) -> Shader {
+    let (shader, errors) = Shader::described_by(cx, module);
+    errors.into_iter().for_each(|error| out.note(error));
+    shader
+}
+
+/// The tables that come from reflection.
+fn resources(out: &mut Out, cx: &Context, shader: &Shader, module: &Module) {
+    if let Some(data_layout) = out.or_note(DataLayout::new(cx, module.data_layout())) {
+        let mut buffers = Buffers {
+            out,
+            cx,
+            annotations: &shader.annotations,
+            data_layout: &data_layout,
+            min_precision: shader.low_precision() != LowPrecision::Native,
+            budget: Budget::new(),
+        };
+        buffers.write(&shader.resources).unwrap_or_else(|error| out.note(error));
+    }
+    bindings::write(out, &shader.resources);
+    view_id::write(out, shader).unwrap_or_else(|error| out.note(error));
+}
+
+fn signature(out: &mut Out, title: &str, signature: &Signature) {
+    if signature.elements().is_empty() {
+        return;
+    }
+    out.title(format_args!("{title} signature:"));
+    comment!(out, " Name                 Index             InterpMode DynIdx");
+    comment!(out, " -------------------- ----- ---------------------- ------");
+    for element in signature.elements() {
+        let name = Padded(element.canonical_name(), 20);
+        let mode = INTERPOLATIONS.get(element.interpolation.raw() as usize).unwrap_or(&"invalid");
+        let dynamic = components(element.dynamic_mask).replace(' ', "");
+        comment!(out, " {name} {:5} {mode:>22}   {dynamic:>4}", element.first_index());
+    }
+}
