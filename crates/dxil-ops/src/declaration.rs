@@ -23,7 +23,7 @@ impl Op {
     pub fn declare(self, cx: &Context, module: &mut Module, overload: &[Type]) -> Result<Function> {
         let info = self.checked(cx, overload)?;
         let name = info.name_for(cx, overload);
-        let ty = info.type_for(cx, overload, LowPrecision::of(module));
+        let ty = info.type_in(cx, module, overload);
         match module.function_named(&name) {
             Some(function) if module[function].ty() == ty => Ok(function),
             taken if taken.is_some() || module.variable_named(&name).is_some() => {
@@ -117,6 +117,12 @@ impl OpInfo {
         name
     }
 
+    fn type_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> Type {
+        // Only one shape is worth reading the data layout for.
+        let precision = (self.result == Shape::CBufRet).then(|| LowPrecision::of(module));
+        self.type_for(cx, overload, precision.unwrap_or_default())
+    }
+
     fn type_for(&self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
         let ty = |shape: Shape| shape.ty(cx, overload, precision);
         let params: SmallVec<[Type; 24]> = [cx.i32()]
@@ -180,13 +186,12 @@ impl Declaration {
     pub fn of(cx: &Context, module: &Module, function: Function) -> Option<Self> {
         let (name, ty) = module.function(function).map(|def| (def.name(), def.ty()))?;
         let class = name.strip_prefix(PREFIX)?.split(|&byte| byte == b'.').next()?;
-        let precision = LowPrecision::of(module);
         OpInfo::all().iter().filter(|info| info.class().as_bytes() == class).find_map(|info| {
             let slots = 0..info.overloads().len();
             let overload: Overload =
                 slots.map(|slot| info.declared_overload(cx, slot, ty)).collect::<Option<_>>()?;
             let matches = info.name_for(cx, &overload)[..] == *name
-                && info.type_for(cx, &overload, precision) == ty;
+                && info.type_in(cx, module, &overload) == ty;
             let kinds = overload.iter().map(|&ty| OverloadTypes::bit(cx, ty)).collect();
             matches.then(|| Self { class: info.class(), overload, kinds })
         })

@@ -1,12 +1,12 @@
 //! Calling ops from a builder: the one checked path behind every emitter.
 
-use dxil_ir::{Builder, Context, Function, Type, TypeKind, Value};
+use dxil_ir::{Builder, Context, Function, Module, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
 use crate::declaration::Overload;
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::Shape;
-use crate::{LowPrecision, Op, OpInfo, Param};
+use crate::{Op, OpInfo, Param};
 
 mod sealed {
     pub trait Sealed {}
@@ -90,27 +90,25 @@ fn callee(b: &mut Builder<'_>, op: Op, overload: &[Type], operands: &[Value]) ->
     }
 
     // Most calls find their declaration in place, and need none of its types rebuilt.
+    let params = |module: &Module, function: Function| match cx.type_kind(module[function].ty()) {
+        TypeKind::Function { params: [_opcode, params @ ..], .. } => Some(params),
+        _ => None,
+    };
     let module = b.module_mut();
-    if let Some(function) = module.function_named(info.name_for(cx, overload))
-        && let TypeKind::Function { params: [_, params @ ..], .. } =
-            cx.type_kind(module[function].ty())
-        && *params == *types
-    {
+    let existing = module.function_named(info.name_for(cx, overload));
+    if let Some(function) = existing.filter(|&function| params(module, function) == Some(&types)) {
         return Ok(function);
     }
-    for (param, &found) in info.params().iter().zip(&types) {
-        // The precision only shapes results.
-        let expected = param.shape.ty(cx, overload, LowPrecision::default());
+    let function = op.declare(cx, module, overload)?;
+    let expected = params(module, function).unwrap_or_default();
+    for ((param, expected), found) in info.params().iter().zip(expected).zip(&types) {
         if found != expected {
             let (name, expected, found) = (param.name(), expected.display(cx), found.display(cx));
-            return Err(Error::new(
-                ErrorKind::Operand,
-                op,
-                format!("takes `{name}` as `{expected}`, not `{found}`"),
-            ));
+            let message = format!("takes `{name}` as `{expected}`, not `{found}`");
+            return Err(Error::new(ErrorKind::Operand, op, message));
         }
     }
-    op.declare(cx, module, overload)
+    Ok(function)
 }
 
 fn infer(cx: &Context, info: &OpInfo, operands: &[Type]) -> Result<Overload> {
