@@ -3,6 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use dxil::container::{Container, Program};
 use dxil::ir::{Context, Module, bitcode, text};
+use dxil::shader::Shader;
 
 use crate::diagnostic::Diagnostic;
 use crate::io::Input;
@@ -23,6 +24,15 @@ impl Input {
             return self.parse_text(cx);
         };
         bitcode::read(cx, bytes).with_context(|| self.name.clone())
+    }
+
+    /// The shader that the input holds, with what a container keeps beside its module.
+    pub(crate) fn shader(&self, cx: &Context) -> Result<Shader> {
+        let shader = match self.is_container() {
+            true => Shader::from_container(cx, &self.container()?),
+            false => Shader::from_module(cx, self.module(cx, Container::program)?),
+        };
+        shader.with_context(|| self.name.clone())
     }
 
     fn parse_text(&self, cx: &Context) -> Result<Module> {

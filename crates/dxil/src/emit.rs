@@ -61,6 +61,17 @@ pub fn assemble_module(
     package(cx, Shader::from_module(cx, module)?, options)
 }
 
+/// [`assemble_module`] for text, such as DXC's disassembly.
+///
+/// # Errors
+///
+/// As for that, or if the text does not parse: the error's [cause](Error::cause) then has the span.
+#[cfg(feature = "text")]
+pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+    let cx = Context::new();
+    assemble_module(&cx, dxil_ir::text::parse(&cx, text)?, options)
+}
+
 fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
         shader.strip_debug_info(cx);

@@ -22,6 +22,8 @@ pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 pub use dxil_shader::{Error, ErrorKind};
 
+#[cfg(feature = "text")]
+pub use self::emit::assemble;
 pub use self::emit::{EmitOptions, assemble_module, emit};
 pub use dxil_shader as shader;
 pub use dxil_shader::reencode;

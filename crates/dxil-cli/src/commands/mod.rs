@@ -1,5 +1,6 @@
 //! The subcommands. Each is a file with an `Args`, whose doc comment is its help, and a `run`.
 
+mod assemble;
 mod completions;
 mod dis;
 mod extract;
@@ -9,6 +10,7 @@ mod sign;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    As(assemble::Args),
     Dis(dis::Args),
     Rebuild(rebuild::Args),
     Sign(sign::Args),
@@ -20,6 +22,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::As(args) => args.run(),
             Self::Dis(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Sign(args) => args.run(),

@@ -1,0 +1,46 @@
+//! `dxil as`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, ensure};
+use dxil::EmitOptions;
+use dxil::container::Container;
+use dxil::ir::Context;
+
+use crate::io::{Input, write_binary};
+
+/// Assemble text into a signed container
+///
+/// The module is taken as it stands, with its flags, usage masks and view-ID state. After an edit that
+/// changes those, use `dxil rebuild`, which derives them. Text holds no root signature and no subobjects.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil as shader.ll -o shader.dxil
+  dxil dis old.dxil | sed s/5.000000e-01/2.500000e-01/ | dxil as - -o new.dxil")]
+pub(crate) struct Args {
+    /// Text or bare bitcode, or `-` for standard input
+    input: PathBuf,
+    /// Where to write the signed container, or `-` for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    /// Sign it even if it is not valid
+    #[arg(long)]
+    no_validate: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let input = Input::read(&self.input)?;
+        ensure!(
+            !input.is_container(),
+            "{} is a container already: `dxil rebuild` takes one",
+            input.name
+        );
+        let cx = Context::new();
+        let module = input.module(&cx, Container::program)?;
+        let options = EmitOptions::default().with_validation(!self.no_validate);
+        let bytes = dxil::assemble_module(&cx, module, &options).context(input.name)?;
+        write_binary(&self.output, bytes)
+    }
+}
