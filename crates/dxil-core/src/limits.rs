@@ -67,3 +67,11 @@ pub const MAX_INDEX_STEPS: u32 = 64;
 
 /// How many scopes of debug info are followed to find a variable's function.
 pub const MAX_SCOPE_STEPS: usize = 1024;
+
+/// How many instructions inlining may add to a module, and how many the splitting of large aggregates may.
+///
+/// Each level of calls can double the code.
+pub const MAX_CODE_GROWTH: usize = 1 << 22;
+
+/// The most scalars in a value that is loaded, stored or computed as a whole. Each takes an instruction.
+pub const MAX_VALUE_PARTS: usize = 1 << 18;

@@ -89,6 +89,16 @@ pub(crate) fn sign_extend(value: u64, bits: u32) -> i64 {
     (value << unused) as i64 >> unused
 }
 
+/// `f16::from_f64` may round twice. Rounding to an odd `float` first keeps what the second rounding needs.
+fn nearest_half(value: f64) -> f16 {
+    let single = value as f32;
+    if f64::from(single) == value || !single.is_finite() {
+        return f16::from_f32(single);
+    }
+    let towards_zero = single.to_bits() - u32::from(f64::from(single).abs() > value.abs());
+    f16::from_f32(f32::from_bits(towards_zero | 1))
+}
+
 /// Making constants.
 impl Context {
     fn intern_constant(&self, ty: Type, kind: ConstantKind<'_>) -> Constant {
@@ -182,7 +192,7 @@ impl Context {
     /// If `ty` is none of those.
     pub fn const_float(&self, ty: Type, value: f64) -> Constant {
         match self.type_kind(ty) {
-            TypeKind::Float(16) => self.constant(f16::from_f64(value)),
+            TypeKind::Float(16) => self.constant(nearest_half(value)),
             TypeKind::Float(32) => self.constant(value as f32),
             TypeKind::Float(_) => self.constant(value),
             _ => panic!("`const_float` needs a floating-point type, not `{}`", ty.display(self)),

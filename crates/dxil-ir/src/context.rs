@@ -126,7 +126,7 @@ pub(crate) struct Interner<T> {
 }
 
 /// The hash table takes its bucket from the low bits and its tag from the high ones.
-fn spread(hash: u32) -> u64 {
+pub(crate) fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 

@@ -14,15 +14,26 @@ use crate::{
 /// Removes `slots`, which are `alloca`s that are only loaded from and stored to, and all their loads and
 /// stores. A slot holds zero until it is stored to, as a read of `undef` is not valid DXIL.
 pub(crate) fn promote(cx: &Context, body: &mut Body, slots: &[Inst]) {
-    if slots.is_empty() {
-        return;
+    if !slots.is_empty() {
+        promote_in(cx, body, &Cfg::new(body), slots, Replacements::default());
     }
-    let mut replacements = Replacements::default();
+}
+
+/// Like [`promote`], for a caller that has the graph, and replacements of its own to be made in the same walk.
+pub(crate) fn promote_in(
+    cx: &Context,
+    body: &mut Body,
+    cfg: &Cfg,
+    slots: &[Inst],
+    mut replacements: Replacements,
+) {
+    if slots.is_empty() {
+        return replacements.apply(cx, body);
+    }
     let accesses = Accesses::take(body, slots, &mut replacements);
-    let cfg = Cfg::new(body);
-    let dominators = DominatorTree::new(&cfg);
-    let frontiers = dominators.frontiers(&cfg);
-    let mut sites = Sites::new(&cfg, &dominators, &frontiers);
+    let dominators = DominatorTree::new(cfg);
+    let frontiers = dominators.frontiers(cfg);
+    let mut sites = Sites::new(cfg, &dominators, &frontiers);
     for (number, &slot) in slots.iter().enumerate() {
         body.remove(slot);
         let loads = accesses.loads.get(number);

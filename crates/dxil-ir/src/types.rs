@@ -5,7 +5,7 @@ use dxil_core::limits;
 use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::handle;
-use crate::{Context, HandleMap};
+use crate::{Align, Context, HandleMap};
 
 handle! {
     /// A type. Two are the same type exactly when their handles are equal.
@@ -349,6 +349,17 @@ impl Context {
     pub(crate) fn is_data_type(&self, ty: Type) -> bool {
         use TypeKind::{Function, Label, Metadata, Void};
         !matches!(self.type_kind(ty), Void | Label | Metadata | Function { .. })
+    }
+
+    /// The size of the scalars in a type that has only one kind, and else none stated.
+    pub(crate) fn natural_align(&self, mut ty: Type) -> Align {
+        while let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } =
+            self.type_kind(ty)
+        {
+            ty = element;
+        }
+        let bits = self.int_bits(ty).or(self.float_bits(ty));
+        bits.and_then(|bits| Align::new(u64::from(bits / 8))).unwrap_or(Align::UNSTATED)
     }
 
     pub(crate) fn type_extent(&self, ty: Type) -> Extent {

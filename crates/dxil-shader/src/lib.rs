@@ -40,6 +40,7 @@ mod mangling;
 mod metadata;
 mod node;
 mod node_io;
+mod optimize;
 mod programs;
 mod ray;
 mod reencode;

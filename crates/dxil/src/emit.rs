@@ -37,7 +37,7 @@ impl EmitOptions {
 /// Derives all that follows from a shader's interface and code, validates it, and gives a signed container.
 ///
 /// The same shader gives the same bytes on any machine. Code that has vectors, calls or other things that
-/// DXIL lacks goes through the [passes](crate::ir::passes) first.
+/// DXIL lacks goes through [`Shader::optimize`] first.
 ///
 /// # Errors
 ///

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::{Body, NewInst, phi_capacity};
 use crate::inst::Operation;
-use crate::{Block, Context, Inst, MathFlags, Value, ValueKind};
+use crate::{Block, Context, HandleMap, Inst, MathFlags, Value, ValueKind};
 
 /// Rewiring.
 impl Body {
@@ -82,11 +82,7 @@ impl Body {
         let head = self.block_of(inst).expect("the instruction is not in the function");
         let tail = self.make_block();
         self.move_block_after(tail, head);
-        let mut next = Some(inst);
-        while let Some(inst) = next {
-            next = self.next_inst(inst);
-            self.move_to_end(inst, tail);
-        }
+        self.move_rest_to(inst, tail);
         let mut successors = self.successors(tail).to_vec();
         successors.sort_unstable();
         successors.dedup();
@@ -98,6 +94,15 @@ impl Body {
                 .for_each(|from| *from = tail);
         }
         tail
+    }
+
+    /// Moves `first` and all after it to the end of another block.
+    pub(crate) fn move_rest_to(&mut self, first: Inst, block: Block) {
+        let mut next = Some(first);
+        while let Some(inst) = next {
+            next = self.next_inst(inst);
+            self.move_to_end(inst, block);
+        }
     }
 
     /// Passes every operand of every instruction through `map`, also those wrapped as metadata.
@@ -125,29 +130,52 @@ impl Body {
 
 /// Values that stand for others, in chains that never close.
 #[derive(Default)]
-pub(crate) struct Replacements(HashMap<Value, Value>);
+pub(crate) struct Replacements {
+    insts: HandleMap<Inst, Option<Value>>,
+    others: HashMap<Value, Value>,
+    has_any: bool,
+}
 
 impl Replacements {
+    #[inline]
+    fn get(&self, old: Value) -> Option<Value> {
+        match old.as_inst() {
+            Some(inst) => self.insts[inst],
+            None if self.others.is_empty() => None,
+            None => self.others.get(&old).copied(),
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, old: Value, new: Value) {
+        match old.as_inst() {
+            Some(inst) => self.insts[inst] = Some(new),
+            None => drop(self.others.insert(old, new)),
+        }
+    }
+
+    #[inline]
     pub(crate) fn insert(&mut self, old: Value, new: Value) {
         let new = self.resolve(new);
         if new != old {
-            self.0.insert(old, new);
+            self.set(old, new);
+            self.has_any = true;
         }
     }
 
     /// The end of the chain from `value`, which is shortened on the way.
     #[inline]
     pub(crate) fn resolve(&mut self, mut value: Value) -> Value {
-        while let Some(&next) = self.0.get(&value) {
-            let Some(&after) = self.0.get(&next) else { return next };
-            self.0.insert(value, after);
+        while let Some(next) = self.get(value) {
+            let Some(after) = self.get(next) else { return next };
+            self.set(value, after);
             value = after;
         }
         value
     }
 
     pub(crate) fn apply(mut self, cx: &Context, body: &mut Body) {
-        if !self.0.is_empty() {
+        if self.has_any {
             body.map_operands(cx, |value| self.resolve(value));
         }
     }

@@ -310,6 +310,13 @@ impl Body {
         &self.index_pool[start + 1..][..self.index_pool[start] as usize]
     }
 
+    /// All that it takes to make an instruction again.
+    #[inline]
+    pub(crate) fn parts(&self, inst: Inst) -> NewInst<'_> {
+        let (op, ty, values) = (self.operation(inst), self.inst_type(inst), self.operands(inst));
+        NewInst { op, ty, values, blocks: self.block_operands(inst), indices: self.indices(inst) }
+    }
+
     /// Whether an instruction ends its block.
     #[inline]
     pub fn is_terminator(&self, inst: Inst) -> bool {

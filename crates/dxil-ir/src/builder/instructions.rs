@@ -252,24 +252,13 @@ impl Builder<'_> {
     /// `alloca`. It goes to the start of the entry block, wherever the builder stands.
     #[track_caller]
     pub fn alloca(&mut self, ty: Type) -> Value {
-        let op = Operation::Alloca { ty, align: self.natural_align(ty) };
+        let op = Operation::Alloca { ty, align: self.cx.natural_align(ty) };
         let inst = self.make(NewInst::new(op, ty, &[self.value(1u32)]));
         if let Ok(inst) = inst {
             let entry = self.body.entry();
             self.body.place(inst, entry, self.body.first_inst(entry));
         }
         self.settle(inst)
-    }
-
-    /// The size of the scalars in a type that has only one kind, and else none stated.
-    fn natural_align(&self, mut ty: Type) -> Align {
-        while let crate::TypeKind::Array { element, .. } | crate::TypeKind::Vector { element, .. } =
-            self.cx.type_kind(ty)
-        {
-            ty = element;
-        }
-        let bits = self.cx.int_bits(ty).or(self.cx.float_bits(ty));
-        bits.and_then(|bits| Align::new(u64::from(bits / 8))).unwrap_or(Align::UNSTATED)
     }
 
     /// `getelementptr inbounds`. The first index steps over whole pointees, so it is mostly zero.
@@ -287,7 +276,7 @@ impl Builder<'_> {
     }
 
     fn plain_access(&self, pointer: Value) -> MemoryAccess {
-        let align = self.cx.pointee(self.type_of(pointer)).map(|ty| self.natural_align(ty));
+        let align = self.cx.pointee(self.type_of(pointer)).map(|ty| self.cx.natural_align(ty));
         MemoryAccess { align: align.unwrap_or_default(), ..MemoryAccess::default() }
     }
 

@@ -1,7 +1,20 @@
 //! Transformations that know nothing of DXIL's operations.
+//!
+//! A [`Pipeline`] turns what a front end naturally emits into small code that the validator accepts.
 
+mod cursor;
+mod dead;
+mod flow;
+mod inline;
+mod intrinsics;
+mod legalize;
+mod pipeline;
+mod simplify;
+mod split;
 mod strip;
 mod unused;
 
+pub use intrinsics::{CallSite, Effect, Intrinsics};
+pub use pipeline::Pipeline;
 pub use strip::{has_debug_info, strip_debug_info};
 pub use unused::remove_unused_globals;

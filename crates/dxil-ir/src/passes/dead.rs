@@ -1,0 +1,26 @@
+//! Removes the instructions that nothing with an effect depends on, cycles of phis included.
+
+use super::Effect;
+use super::cursor::is_debug_call;
+use super::intrinsics::Surroundings;
+use crate::{Body, HandleMap, Inst};
+
+pub(super) fn remove_dead_code(around: Surroundings<'_>, body: &mut Body) {
+    let mut live = HandleMap::<Inst, bool>::new().sized(body.inst_bound());
+    let insts: Vec<Inst> = body.all_insts().collect();
+    let mut waiting = Vec::new();
+    // Going backwards, most instructions are found live before their effect has to be looked up.
+    for &inst in insts.iter().rev() {
+        if live[inst] || !(is_debug_call(body, inst) || around.effect(body, inst) == Effect::Writes)
+        {
+            continue;
+        }
+        live[inst] = true;
+        waiting.push(inst);
+        while let Some(user) = waiting.pop() {
+            let used = body.operands(user).iter().filter_map(|operand| operand.as_inst());
+            waiting.extend(used.filter(|&used| !std::mem::replace(&mut live[used], true)));
+        }
+    }
+    insts.into_iter().filter(|&inst| !live[inst]).for_each(|inst| body.remove(inst));
+}

@@ -1,0 +1,338 @@
+//! Inlining, from the top down, so that the work is that of writing the result once.
+
+use dxil_core::limits;
+use hashbrown::{HashMap, HashSet};
+
+use super::cursor::{Cursor, defined, is_debug_call, make_jump};
+use crate::body::NewInst;
+use crate::body::edit::Replacements;
+use crate::error::{Result, ensure, error};
+use crate::inst::Operation;
+use crate::spelling::Name;
+use crate::{
+    Attribute, AttributeKind, AttributeTarget, Block, Body, Context, Function, FunctionDef,
+    HandleMap, Inst, MemoryAccess, Metadata, Module, Value, ValueKind,
+};
+
+/// Inlines every call that `roots` lead to, apart from those of `noinline` functions on scalars.
+pub(super) fn inline_calls(
+    cx: &Context,
+    module: &mut Module,
+    roots: &[Function],
+    entries: &HashSet<Function>,
+) -> Result<()> {
+    let stays = |&(function, _): &(Function, &Body)| {
+        may_stay_a_call(cx, &module[function]) && !entries.contains(&function)
+    };
+    let inlined: HashSet<Function> =
+        module.bodies().filter(|body| !stays(body)).map(|body| body.0).collect();
+    for function in plan(cx, module, roots, &inlined)? {
+        let Some(mut body) = module[function].body.take() else { continue };
+        Inliner::new(cx, module, &inlined, &mut body).run();
+        module[function].body = Some(body);
+    }
+    Ok(())
+}
+
+fn may_stay_a_call(cx: &Context, def: &FunctionDef) -> bool {
+    let is_scalar = |ty| ty == cx.void() || cx.int_bits(ty).or(cx.float_bits(ty)).is_some();
+    cx.has_function_attribute(def.attributes, AttributeKind::NO_INLINE)
+        && cx.type_kind(def.ty()).parts().all(is_scalar)
+}
+
+fn callee(cx: &Context, body: &Body, inst: Inst) -> Option<Function> {
+    let is_call = matches!(body.operation(inst), Operation::Call { .. });
+    cx.as_function(*body.operands(inst).last().filter(|_| is_call)?)
+}
+
+/// A function on the path of the walk through the call graph.
+struct Frame {
+    function: Function,
+    callees: Vec<Function>,
+    next: usize,
+    size: usize,
+}
+
+/// The functions to inline into. It checks that there is no recursion, and that the result is not too large.
+fn plan(
+    cx: &Context,
+    module: &Module,
+    roots: &[Function],
+    inlined: &HashSet<Function>,
+) -> Result<Vec<Function>> {
+    let frame = |function| {
+        let (mut callees, mut size) = (Vec::new(), 0);
+        for (body, inst) in
+            module.body(function).iter().flat_map(|b| b.all_insts().map(move |i| (b, i)))
+        {
+            // An operand takes about as much room and time as an instruction's share of them.
+            size += 1 + body.operands(inst).len() / 16;
+            callees.extend(callee(cx, body, inst).filter(|&callee| module.body(callee).is_some()));
+        }
+        Frame { function, callees, next: 0, size }
+    };
+    let is_root: HashSet<Function> = roots.iter().copied().collect();
+    // The size of each function with its calls inlined, or `None` while it is on the path.
+    let mut sizes = HashMap::<Function, Option<usize>>::new();
+    let (mut targets, mut before, mut after) = (Vec::new(), 0, 0usize);
+    let mut path = vec![];
+    let mut roots = roots.iter();
+    loop {
+        let next = match path.last_mut() {
+            Some(Frame { callees, next, .. }) => callees.get(*next).inspect(|_| *next += 1),
+            None => roots.next(),
+        };
+        if let Some(&next) = next {
+            match sizes.get(&next) {
+                Some(Some(_)) => {}
+                Some(None) => {
+                    let name = Name("@", module[next].name());
+                    let error =
+                        error!(Unsupported, "{name} is recursive, which a shader cannot be");
+                    return Err(error.in_function(next, None));
+                }
+                None => {
+                    sizes.insert(next, None);
+                    path.push(frame(next));
+                }
+            }
+            continue;
+        }
+        let Some(Frame { function, callees, size, .. }) = path.pop() else { break };
+        let copies = callees.iter().filter(|&callee| inlined.contains(callee));
+        let total = copies.filter_map(|callee| sizes[callee]).fold(size, usize::saturating_add);
+        sizes.insert(function, Some(total));
+        before += size;
+        if is_root.contains(&function) || !inlined.contains(&function) {
+            after = after.saturating_add(total);
+            targets.extend((total > size).then_some(function));
+        }
+    }
+    let limit = (before + limits::MAX_CODE_GROWTH).min(limits::MAX_ENTITIES);
+    ensure!(after <= limit, Limit, "inlining would make more than {limit} instructions");
+    Ok(targets)
+}
+
+struct Inliner<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    inlined: &'a HashSet<Function>,
+    body: &'a mut Body,
+    /// The calls that are left. Taking the last first moves each instruction to a new block at most once.
+    calls: Vec<(Inst, Function)>,
+    results: Replacements,
+    /// For a block that was split, the terminator that it had. Phis go on naming the block until the end.
+    old_terminators: HandleMap<Block, Option<Inst>>,
+    /// The copies of the current callee's instructions, blocks and locations.
+    insts: HandleMap<Inst, Option<Inst>>,
+    blocks: HandleMap<Block, Option<Block>>,
+    locations: HashMap<Metadata, Metadata>,
+}
+
+impl<'a> Inliner<'a> {
+    fn new(
+        cx: &'a Context,
+        module: &'a Module,
+        inlined: &'a HashSet<Function>,
+        body: &'a mut Body,
+    ) -> Self {
+        let (calls, results, old_terminators, insts, blocks, locations) = Default::default();
+        Self {
+            cx,
+            module,
+            inlined,
+            body,
+            calls,
+            results,
+            old_terminators,
+            insts,
+            blocks,
+            locations,
+        }
+    }
+
+    fn run(mut self) {
+        let insts: Vec<Inst> = self.body.all_insts().collect();
+        insts.into_iter().for_each(|inst| self.note_call(inst));
+        while let Some((call, callee)) = self.calls.pop() {
+            self.inline(call, &self.module[callee]);
+        }
+        let body = self.body;
+        let phis: Vec<Inst> = body.blocks().flat_map(|block| body.phis(block)).collect();
+        for phi in phis {
+            for at in 0..body.block_operands(phi).len() {
+                let terminator = self.old_terminators[body.block_operands(phi)[at]];
+                if let Some(tail) = terminator.and_then(|inst| body.block_of(inst)) {
+                    body.block_operands_mut(phi)[at] = tail;
+                }
+            }
+        }
+        self.results.apply(self.cx, body);
+    }
+
+    fn note_call(&mut self, inst: Inst) {
+        let callee = callee(self.cx, self.body, inst);
+        self.calls.extend(callee.filter(|f| self.inlined.contains(f)).map(|callee| (inst, callee)));
+    }
+
+    fn inline(&mut self, call: Inst, def: &FunctionDef) {
+        let (Some(callee), Some(head)) = (&def.body, self.body.block_of(call)) else { return };
+        let cx = self.cx;
+        self.copy_by_value_args(call, def);
+        let is_straight = callee.next_block(callee.entry()).is_none()
+            && callee.last_inst(callee.entry()).map(|last| callee.operation(last))
+                == Some(Operation::Return);
+        let tail = if is_straight { head } else { self.split(head, call) };
+        let mut previous = head;
+        for block in callee.blocks() {
+            if block != callee.entry() {
+                let copy = self.body.make_block();
+                self.body.move_block_after(copy, previous);
+                previous = copy;
+            }
+            self.blocks[block] = Some(previous);
+        }
+        self.copy_insts(call, callee, is_straight.then_some(call));
+
+        let (mut values, mut blocks) = (Vec::new(), Vec::new());
+        for block in callee.blocks() {
+            let Some(exit) = callee.last_inst(block).and_then(|last| self.insts[last]) else {
+                continue;
+            };
+            if self.body.operation(exit) == Operation::Return {
+                values.extend(self.body.operands(exit).first().map(|&value| defined(cx, value)));
+                blocks.extend(self.blocks[block]);
+                if is_straight {
+                    self.body.remove(exit)
+                } else {
+                    make_jump(cx, self.body, exit, tail)
+                }
+            }
+        }
+        let ty = callee.result_type();
+        if ty != cx.void() {
+            let phi = NewInst { blocks: &blocks, ..NewInst::new(Operation::Phi, ty, &values) };
+            let result = match values[..] {
+                [] => cx.zero(ty).into(),
+                [value] => value,
+                _ => Cursor { cx, body: self.body, before: call }.insert(phi).into(),
+            };
+            self.results.insert(call.into(), result);
+        }
+        self.body.remove(call);
+    }
+
+    /// A `byval` parameter points at the callee's own copy.
+    fn copy_by_value_args(&mut self, call: Inst, def: &FunctionDef) {
+        let mut at = Cursor { cx: self.cx, body: self.body, before: call };
+        for attribute in at.cx.attributes(def.attributes) {
+            if let (AttributeTarget::Param(position), Attribute::Flag(AttributeKind::BY_VAL)) =
+                attribute
+                && let Some(&arg) = at.body.operands(call).get(position as usize)
+                && let Some(ty) = at.cx.pointee(at.type_of(arg))
+                && at.cx.is_data_type(ty)
+                && at.cx.pointer(ty) == at.type_of(arg)
+            {
+                let (copy, access) = (at.alloca(ty).into(), MemoryAccess::default());
+                let value = at.add(Operation::Load(access), ty, &[arg]);
+                at.add(Operation::Store(access), at.cx.void(), &[value, copy]);
+                at.body.operands_mut(call)[position as usize] = copy;
+            }
+        }
+    }
+
+    /// Moves `call` and all after it into a new block.
+    fn split(&mut self, head: Block, call: Inst) -> Block {
+        self.old_terminators[head] = self.old_terminators[head].or(self.body.last_inst(head));
+        let tail = self.body.make_block();
+        self.body.move_block_after(tail, head);
+        self.body.move_rest_to(call, tail);
+        tail
+    }
+
+    /// Copies the callee's instructions to the ends of their blocks' copies, or all before one instruction.
+    fn copy_insts(&mut self, call: Inst, callee: &Body, before: Option<Inst>) {
+        let cx = self.cx;
+        // A distinct node tells apart two calls at one place in the source.
+        let site = self.body.location(call).map(|location| cx.md_distinct(location));
+        self.locations.clear();
+        for block in callee.blocks() {
+            let home = self.blocks[block].expect("every block has a copy");
+            for inst in callee.insts(block) {
+                let op = match callee.operation(inst) {
+                    Operation::Call { attributes, convention, .. } => {
+                        Operation::Call { attributes, convention, tail: None }
+                    }
+                    op => op,
+                };
+                let copy = self.body.make_inst(NewInst { op, ..callee.parts(inst) });
+                self.insts[inst] = Some(copy);
+                for &(kind, node) in callee.attachments(inst) {
+                    self.body.set_attachment(copy, kind, node);
+                }
+                let is_static_alloca = matches!(op, Operation::Alloca { .. })
+                    && callee.operands(inst)[0].as_constant().is_some();
+                if is_static_alloca {
+                    let entry = self.body.entry();
+                    self.body.place(copy, entry, self.body.first_inst(entry));
+                } else if let Some(site) = site {
+                    let location =
+                        callee.location(inst).map(|own| self.inlined_location(own, site));
+                    self.body.set_location(copy, location.or(self.body.location(call)));
+                    self.body.place(copy, home, before);
+                } else if !is_debug_call(callee, inst) {
+                    // With no place to be inlined at, the callee's locations would claim the wrong function.
+                    self.body.place(copy, home, before);
+                }
+            }
+        }
+        for inst in callee.all_insts() {
+            let Some(copy) = self.insts[inst] else { continue };
+            for (at, &operand) in callee.operands(inst).iter().enumerate() {
+                self.body.operands_mut(copy)[at] = self.copy_of(operand, call, callee);
+            }
+            for block in self.body.block_operands_mut(copy) {
+                *block = self.blocks[*block].unwrap_or(*block);
+            }
+            self.note_call(copy);
+        }
+    }
+
+    fn copy_of(&self, value: Value, call: Inst, callee: &Body) -> Value {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst].map_or(value, Value::from),
+            ValueKind::Param(at) => defined(self.cx, self.body.operands(call)[at as usize]),
+            ValueKind::LocalMetadata(local) => match local.as_inst() {
+                Some(inst) if callee.block_of(inst).is_none() => self.cx.md_empty().into(),
+                _ => self.copy_of(local, call, callee).to_metadata(self.cx),
+            },
+            _ => value,
+        }
+    }
+
+    /// `location` with `site` at the far end of its chain of `inlinedAt`.
+    fn inlined_location(&mut self, location: Metadata, site: Metadata) -> Metadata {
+        let cx = self.cx;
+        let (mut chain, mut next) = (Vec::new(), Some(location));
+        let mut outer = site;
+        while let Some(link) = next {
+            match self.locations.try_insert(link, site) {
+                Ok(_) => chain.push(link),
+                Err(known) => {
+                    outer = *known.entry.get();
+                    break;
+                }
+            }
+            next = cx.as_md_debug(link).and_then(|node| node.operand("inlinedAt"));
+        }
+        for link in chain.into_iter().rev() {
+            let Some(node) = cx.as_md_debug(link) else { continue };
+            let Some(scope) = node.operand("scope") else { continue };
+            let number = |field| node.number(field).unwrap_or(0) as u32;
+            let copy = cx.md_location(number("line"), number("column"), scope, Some(outer));
+            outer = if cx.is_distinct(link) { cx.md_distinct(copy) } else { copy };
+            self.locations.insert(link, outer);
+        }
+        outer
+    }
+}

@@ -1,0 +1,137 @@
+//! Mends what Microsoft's validator refuses, and what is left of it once aggregates are split.
+
+mod choices;
+mod widths;
+
+pub(super) use choices::choose_indices;
+pub(super) use widths::{widen_ints, wider_int};
+
+use super::intrinsics::Surroundings;
+use crate::body::NewInst;
+use crate::body::edit::Replacements;
+use crate::error::{Result, error};
+use crate::inst::Operation;
+use crate::{
+    AddressSpace, AttributeKind, BinaryOp, Block, Body, Cfg, Context, DominatorTree, Function,
+    Inst, InstKind, Loops, TypeKind, Value,
+};
+
+fn loops_of(cfg: &Cfg) -> Option<Loops> {
+    let has_joins = cfg.reverse_postorder().iter().any(|&block| cfg.predecessors(block).len() > 1);
+    has_joins.then(|| Loops::new(cfg, &DominatorTree::new(cfg)))
+}
+
+pub(super) fn check_reducible(function: Function, body: &Body, cfg: &Cfg) -> Result<()> {
+    let Some((from, _)) = loops_of(cfg).and_then(|loops| loops.irreducible_edge()) else {
+        return Ok(());
+    };
+    let error = error!(
+        Unsupported,
+        "a loop can be entered at more than one block, which DXIL does not allow"
+    );
+    Err(error.in_function(function, body.last_inst(from)))
+}
+
+/// The last step, as folding would undo it, and can make more work for it.
+pub(super) fn finish(
+    around: Surroundings<'_>,
+    function: Function,
+    body: &mut Body,
+    cfg: &Cfg,
+) -> Result<()> {
+    use BinaryOp::{SDiv, SRem, UDiv, URem};
+    let cx = around.cx;
+    let (mut quotients, mut addresses, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+    for inst in body.all_insts() {
+        match body.operation(inst) {
+            Operation::Binary(UDiv | SDiv | URem | SRem, _)
+                if cx.as_uint(body.operands(inst)[1]) == Some(0) =>
+            {
+                quotients.push(inst);
+            }
+            Operation::GetElementPtr { .. } => addresses.push(inst),
+            Operation::Unreachable if !follows_no_return(around, body, inst) => ends.push(inst),
+            Operation::Phi | Operation::Select => {
+                check_choice(around, body, inst)
+                    .map_err(|error| error.in_function(function, Some(inst)))?;
+            }
+            _ => {}
+        }
+    }
+    // Direct3D gives all ones for a division by zero.
+    let mut values = Replacements::default();
+    for inst in quotients {
+        values.insert(inst.into(), cx.const_int(body.inst_type(inst), -1).into());
+        body.remove(inst);
+    }
+    values.apply(cx, body);
+    addresses.into_iter().for_each(|inst| clamp_indices(cx, body, inst));
+    ends.into_iter().for_each(|inst| make_return(cx, body, inst));
+    if let Some(loops) = loops_of(cfg) {
+        let endless = loops.headers().iter().filter(|&&header| !loops.has_exit(header));
+        endless.for_each(|&header| add_exit(cx, body, header));
+    }
+    Ok(())
+}
+
+fn check_choice(around: Surroundings<'_>, body: &Body, inst: Inst) -> Result<()> {
+    let (ty, keyword) = (body.inst_type(inst), body.operation(inst).keyword());
+    let between = if around.cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED) {
+        "groupshared pointers that are not to elements of one array"
+    } else if around.intrinsics.is_handle(around.cx, ty) {
+        "handles that are not made from indices into one resource array or heap"
+    } else {
+        return Ok(());
+    };
+    Err(error!(
+        Unsupported,
+        "a `{keyword}` chooses between {between}: choose between their uses instead"
+    ))
+}
+
+/// A library's shader may end in an op such as `IgnoreHit` and then `unreachable`.
+fn follows_no_return(around: Surroundings<'_>, body: &Body, inst: Inst) -> bool {
+    let Some(InstKind::Call { callee, .. }) = body.prev_inst(inst).map(|prev| body.kind(prev))
+    else {
+        return false;
+    };
+    let def = around.cx.as_function(callee).and_then(|function| around.module.function(function));
+    def.is_some_and(|def| {
+        def.body.is_none()
+            && around.cx.has_function_attribute(def.attributes, AttributeKind::NO_RETURN)
+    })
+}
+
+fn make_return(cx: &Context, body: &mut Body, terminator: Inst) {
+    let ty = body.result_type();
+    let value: Option<Value> = (ty != cx.void()).then(|| cx.zero(ty).into());
+    body.rewrite(terminator, NewInst::new(Operation::Return, cx.void(), value.as_slice()));
+}
+
+/// Makes each constant index past the end of an array name its last element.
+fn clamp_indices(cx: &Context, body: &mut Body, inst: Inst) {
+    let mut ty = cx.pointee(body.value_type(cx, body.operands(inst)[0]));
+    for index in body.operands_mut(inst).iter_mut().skip(2) {
+        let (Some(outer), constant) = (ty, cx.as_uint(*index)) else { return };
+        let is_struct = matches!(cx.type_kind(outer), TypeKind::Struct { .. });
+        ty = cx.member_type(outer, constant.filter(|_| is_struct).unwrap_or(0));
+        let last = cx.member_count(outer).and_then(|len| len.checked_sub(1));
+        if let Some(last) = last.filter(|&last| constant > Some(last)) {
+            *index = cx.constant(last as u32).into();
+        }
+    }
+}
+
+/// Gives a loop an exit that is never taken.
+fn add_exit(cx: &Context, body: &mut Body, header: Block) {
+    let Some(terminator) = body.last_inst(header) else { return };
+    let (rest, exit) = (body.split_block_before(terminator), body.make_block());
+    body.append_block(exit);
+    let (always, blocks) = (&[cx.constant(true).into()], &[rest, exit]);
+    let branch =
+        body.make_inst(NewInst { blocks, ..NewInst::new(Operation::Branch, cx.void(), always) });
+    let end = body.make_inst(NewInst::new(Operation::Unreachable, cx.void(), &[]));
+    make_return(cx, body, end);
+    body.place(branch, header, None);
+    body.place(end, exit, None);
+}

@@ -1,0 +1,354 @@
+//! Folding, common subexpressions, repeated loads and constant branches, in one walk of the dominator tree.
+//!
+//! Nothing moves: an instruction only ever gives way to a value that dominates it.
+
+mod algebra;
+mod constants;
+mod memory;
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::Effect;
+use super::cursor::{defined, is_debug_call, make_jump};
+use super::intrinsics::{Surroundings, is_plain};
+use crate::body::NewInst;
+use crate::body::edit::Replacements;
+use crate::context::spread;
+use crate::inst::Operation;
+use crate::{AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, Value};
+use algebra::{Algebra, Simpler, is_commutative};
+use memory::{Memory, Versions};
+
+/// What a walk has left for others to do.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    /// Edges are gone, and the function is not valid until it has been [pruned](super::flow::prune).
+    pub(super) has_lost_edges: bool,
+    /// Another walk would find more.
+    pub(super) is_unsettled: bool,
+}
+
+/// Simplifies a function whose graph is reducible and has no dead blocks.
+pub(super) fn simplify(around: Surroundings<'_>, body: &mut Body, cfg: &Cfg) -> Outcome {
+    let dominators = DominatorTree::new(cfg);
+    let mut walk = Walk {
+        around,
+        cfg,
+        dominators: &dominators,
+        values: Replacements::default(),
+        exits: HandleMap::new().sized(body.block_bound()),
+        conditions: HandleMap::new(),
+        available: HashTable::with_capacity(body.inst_bound().min(256)),
+        hasher: DefaultHashBuilder::default(),
+        memory: Memory::default(),
+        loop_phis: Vec::new(),
+        outcome: Outcome::default(),
+        body,
+    };
+    forward_preorder(cfg, &dominators).into_iter().for_each(|block| walk.visit_block(block));
+    for phi in std::mem::take(&mut walk.loop_phis) {
+        walk.resolve_operands(phi);
+        if let Some(value) = walk.only_input(phi) {
+            walk.replace(phi, value);
+            walk.outcome.is_unsettled = true;
+        }
+    }
+    walk.values.apply(around.cx, walk.body);
+    walk.outcome
+}
+
+/// A preorder of the dominator tree in which only a loop's latches come after a block that they lead to.
+fn forward_preorder(cfg: &Cfg, dominators: &DominatorTree) -> Vec<Block> {
+    let mut order = cfg.reverse_postorder().to_vec();
+    let mut next_free = HandleMap::<Block, usize>::new();
+    for &block in cfg.reverse_postorder() {
+        let size = dominators.span(block).map_or(0, |span| span.len());
+        let position = dominators.parent(block).map_or(0, |parent| {
+            next_free[parent] += size;
+            next_free[parent] - size
+        });
+        (order[position], next_free[block]) = (block, position + 1);
+    }
+    order
+}
+
+/// How control leaves a block.
+#[derive(Clone, Copy, Default)]
+enum Exit {
+    #[default]
+    NotVisited,
+    NeverRuns,
+    Runs {
+        versions: Versions,
+        only_target: Option<Block>,
+    },
+}
+
+/// An instruction whose result can be used again.
+#[derive(Clone, Copy)]
+struct Available {
+    inst: Inst,
+    hash: u32,
+    /// The version of memory that it read, or 0.
+    version: u32,
+}
+
+struct Walk<'a> {
+    around: Surroundings<'a>,
+    body: &'a mut Body,
+    cfg: &'a Cfg,
+    dominators: &'a DominatorTree,
+    values: Replacements,
+    exits: HandleMap<Block, Exit>,
+    /// For a condition that was branched on, a block that only one outcome leads to, and that outcome.
+    conditions: HandleMap<Inst, Option<(Block, bool)>>,
+    available: HashTable<Available>,
+    hasher: DefaultHashBuilder,
+    memory: Memory,
+    /// The phis with inputs that come later in the walk.
+    loop_phis: Vec<Inst>,
+    outcome: Outcome,
+}
+
+impl Exit {
+    fn may_lead_to(self, block: Block) -> bool {
+        match self {
+            Self::NotVisited => true,
+            Self::NeverRuns => false,
+            Self::Runs { only_target, .. } => only_target.is_none_or(|target| target == block),
+        }
+    }
+
+    fn versions(self) -> Option<Versions> {
+        if let Self::Runs { versions, .. } = self { Some(versions) } else { None }
+    }
+}
+
+impl Walk<'_> {
+    fn visit_block(&mut self, block: Block) {
+        let sources = self.cfg.predecessors(block);
+        let exits =
+            sources.iter().map(|&from| self.exits[from]).filter(|exit| exit.may_lead_to(block));
+        let incoming = exits.map(Exit::versions);
+        if !sources.is_empty() && incoming.clone().all(|versions| versions.is_none()) {
+            self.exits[block] = Exit::NeverRuns;
+            return;
+        }
+        let is_header = incoming.clone().any(|versions| versions.is_none());
+        self.memory.enter(incoming);
+        if let &[from] = sources
+            && let Some(branch) = self.body.last_inst(from)
+            && let InstKind::Branch { condition, if_true, .. } = self.body.kind(branch)
+            && let Some(condition) = condition.as_inst()
+        {
+            self.conditions[condition] = Some((block, if_true == block));
+        }
+
+        let mut next = self.body.first_inst(block);
+        while let Some(inst) = next {
+            next = self.body.next_inst(inst);
+            self.resolve_operands(inst);
+            if next.is_none() {
+                let only_target = self.visit_terminator(inst, block);
+                self.exits[block] = Exit::Runs { versions: self.memory.versions, only_target };
+            } else if let Some(value) = self.visit(inst, block, is_header) {
+                self.replace(inst, value);
+            }
+        }
+    }
+
+    #[inline]
+    fn resolve_operands(&mut self, inst: Inst) {
+        for operand in self.body.operands_mut(inst) {
+            *operand = self.values.resolve(*operand);
+        }
+    }
+
+    fn replace(&mut self, inst: Inst, value: Value) {
+        self.values.insert(inst.into(), value);
+        self.body.remove(inst);
+    }
+
+    /// Gives the value that can take an instruction's place.
+    #[inline]
+    fn visit(&mut self, inst: Inst, block: Block, is_header: bool) -> Option<Value> {
+        let cx = self.around.cx;
+        match self.body.operation(inst) {
+            Operation::Alloca { .. } => return None,
+            Operation::Load(access) if is_plain(access) => return self.visit_load(inst, block),
+            Operation::Store(access) if is_plain(access) => {
+                self.visit_store(inst, block);
+                return None;
+            }
+            Operation::Phi => {
+                let value =
+                    self.only_input(inst).or_else(|| self.earlier_copy(inst, block, 0, true));
+                self.loop_phis.extend((is_header && value.is_none()).then_some(inst));
+                return value;
+            }
+            Operation::Select => self.use_known_condition(inst, block),
+            _ if is_debug_call(self.body, inst) => return None,
+            _ => {}
+        }
+        match self.around.effect(self.body, inst) {
+            Effect::Pure if matches!(self.body.operation(inst), Operation::Call { .. }) => {
+                let ty = self.body.inst_type(inst);
+                let folded = self.around.intrinsics.fold(self.around.call_site(self.body, inst));
+                folded
+                    .filter(|&value| self.body.value_type(cx, value) == ty)
+                    .or_else(|| self.earlier_copy(inst, block, 0, false))
+            }
+            Effect::Pure => loop {
+                match (Algebra { cx, body: self.body }).simplify(inst) {
+                    Some(Simpler::Value(value)) => break Some(value),
+                    Some(Simpler::Inst(op, operands)) => {
+                        self.body
+                            .rewrite(inst, NewInst::new(op, self.body.inst_type(inst), &operands));
+                    }
+                    None => break self.earlier_copy(inst, block, 0, false),
+                }
+            },
+            effect @ (Effect::Reads | Effect::Convergent) => {
+                self.memory.note_read();
+                self.earlier_copy(inst, block, self.memory.version(), effect == Effect::Convergent)
+            }
+            Effect::Writes => {
+                self.memory.note_read();
+                self.memory.note_write(AddressSpace::GENERIC);
+                None
+            }
+        }
+    }
+
+    /// The one value that a phi can have.
+    fn only_input(&self, phi: Inst) -> Option<Value> {
+        let block = self.body.block_of(phi)?;
+        let inputs = self.body.operands(phi).iter().zip(self.body.block_operands(phi));
+        let mut values = inputs
+            .filter(|&(&value, &from)| value != phi.into() && self.exits[from].may_lead_to(block))
+            .map(|input| *input.0);
+        let first = values.next()?;
+        values.all(|value| value == first).then_some(first)
+    }
+
+    /// An instruction that does the same and dominates this one, which is else recorded for those to come.
+    fn earlier_copy(
+        &mut self,
+        inst: Inst,
+        block: Block,
+        version: u32,
+        same_block: bool,
+    ) -> Option<Value> {
+        let body = &*self.body;
+        let (op, operands) = (body.operation(inst), body.operands(inst));
+        let mut hasher = self.hasher.build_hasher();
+        match operands {
+            &[a, b] if is_commutative(op) => (a.min(b), a.max(b)).hash(&mut hasher),
+            _ => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
+        }
+        (op, version, same_block.then_some(block), body.indices(inst).last()).hash(&mut hasher);
+        let new = Available { inst, hash: hasher.finish() as u32, version };
+        let is_same = |old: &Available| {
+            let others = || body.operands(old.inst);
+            (old.hash, old.version) == (new.hash, version)
+                && (body.operation(old.inst), body.inst_type(old.inst))
+                    == (op, body.inst_type(inst))
+                && (others() == operands
+                    || (is_commutative(op) && others().iter().rev().eq(operands)))
+                && body.indices(old.inst) == body.indices(inst)
+                && body.block_operands(old.inst) == body.block_operands(inst)
+                && body.attachments(old.inst) == body.attachments(inst)
+                && (!same_block || body.block_of(old.inst) == Some(block))
+        };
+        match self.available.entry(spread(new.hash), is_same, |old| spread(old.hash)) {
+            Entry::Occupied(mut entry) => {
+                let old = entry.get().inst;
+                if body.block_of(old).is_some_and(|home| self.dominators.dominates(home, block)) {
+                    return Some(old.into());
+                }
+                // The walk has left all that the old one dominates.
+                *entry.get_mut() = new;
+            }
+            Entry::Vacant(entry) => drop(entry.insert(new)),
+        }
+        None
+    }
+
+    /// The space that `pointer` points into, and what is known to be there.
+    fn contents(&self, pointer: Value, block: Block) -> (AddressSpace, Option<Value>) {
+        let cx = self.around.cx;
+        let space =
+            cx.address_space(self.body.value_type(cx, pointer)).unwrap_or(AddressSpace::GENERIC);
+        let known = self.memory.contents(pointer, space);
+        (
+            space,
+            known
+                .filter(|known| self.dominators.dominates(known.block, block))
+                .map(|known| known.value),
+        )
+    }
+
+    fn visit_load(&mut self, load: Inst, block: Block) -> Option<Value> {
+        let pointer = self.body.operands(load)[0];
+        let (space, known) = self.contents(pointer, block);
+        let known = known.or_else(|| memory::constant_contents(self.around, pointer));
+        if known.is_none() {
+            self.memory.note_read();
+            self.memory.remember((pointer, space), load.into(), block, None);
+        }
+        known.map(|value| defined(self.around.cx, value))
+    }
+
+    fn visit_store(&mut self, store: Inst, block: Block) {
+        let &[value, pointer] = self.body.operands(store) else { return };
+        let (space, known) = self.contents(pointer, block);
+        if known == Some(value) && space == AddressSpace::DEFAULT {
+            return self.body.remove(store);
+        }
+        self.memory.note_write(space);
+        if let Some(unseen) = self.memory.remember((pointer, space), value, block, Some(store)) {
+            self.body.remove(unseen);
+        }
+    }
+
+    /// Makes the condition of a branch or a select a constant, if an earlier branch has settled it.
+    fn use_known_condition(&mut self, inst: Inst, block: Block) {
+        let condition = &mut self.body.operands_mut(inst)[0];
+        if let Some((arm, holds)) = condition.as_inst().and_then(|inst| self.conditions[inst])
+            && self.dominators.dominates(arm, block)
+        {
+            *condition = self.around.cx.constant(holds).into();
+        }
+    }
+
+    /// Gives the one target that is left, if the terminator has lost others.
+    fn visit_terminator(&mut self, inst: Inst, block: Block) -> Option<Block> {
+        let cx = self.around.cx;
+        if self.body.operation(inst) == Operation::Branch {
+            if let Some(inner) =
+                (Algebra { cx, body: self.body }).negated(self.body.operands(inst)[0])
+            {
+                self.body.operands_mut(inst)[0] = inner;
+                self.body.block_operands_mut(inst).reverse();
+            }
+            self.use_known_condition(inst, block);
+        }
+        let target =
+            match self.body.kind(inst) {
+                InstKind::Branch { condition, if_true, if_false } => {
+                    if cx.as_uint(condition)? != 0 { if_true } else { if_false }
+                }
+                InstKind::Switch { value, default, cases, targets } => {
+                    cx.as_uint(value)?;
+                    cases.iter().position(|&case| case == value).map_or(default, |at| targets[at])
+                }
+                _ => return None,
+            };
+        make_jump(cx, self.body, inst, target);
+        self.outcome = Outcome { has_lost_edges: true, is_unsettled: true };
+        Some(target)
+    }
+}

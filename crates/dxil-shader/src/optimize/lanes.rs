@@ -1,0 +1,91 @@
+//! Turns an op on vectors into one for each lane. The IR's passes then do away with the vectors.
+
+use dxil_ir::{BinaryOp, Builder, Context, Function, Inst, Module, Type, Value};
+use dxil_ops::{BuilderExt, Op, OpCall, is_op_name};
+
+use crate::error::Result;
+
+/// Splits the calls with a vector overload. With `native_vectors`, only those with one lane.
+pub(super) fn split_vector_ops(
+    cx: &Context,
+    module: &mut Module,
+    native_vectors: bool,
+) -> Result<()> {
+    let is_refused = |ty| cx.vector_len(ty).is_some_and(|len| len == 1 || !native_vectors);
+    let has_vectors = |ty| cx.type_kind(ty).parts().any(is_refused);
+    if !module.functions().any(|(_, def)| is_op_name(def.name()) && has_vectors(def.ty())) {
+        return Ok(());
+    }
+    let functions: Vec<Function> = module.bodies().map(|entry| entry.0).collect();
+    for function in functions {
+        let Some(body) = module.body(function) else { continue };
+        let calls = body.all_insts().filter_map(|inst| {
+            let call = OpCall::of(cx, module, body.kind(inst))?;
+            // These have no scalar form.
+            let is_access =
+                matches!(call.op(), Op::RAW_BUFFER_VECTOR_LOAD | Op::RAW_BUFFER_VECTOR_STORE);
+            let overload = call.overload(cx).filter(|&ty| is_refused(ty) && !is_access)?;
+            (!call.op().is_experimental())
+                .then(|| (inst, call.op(), overload, call.operands().to_vec()))
+        });
+        let calls: Vec<_> = calls.collect();
+        let mut b = Builder::new(cx, module, function);
+        let mut results = Vec::new();
+        for (inst, op, overload, operands) in calls {
+            b.position_before(inst);
+            b.set_location(b.body().location(inst));
+            results.push((inst.into(), split(&mut b, inst, op, overload, &operands)));
+            b.body_mut().remove(inst);
+        }
+        b.body_mut().replace_uses(cx, results);
+        b.finish()?;
+    }
+    Ok(())
+}
+
+fn split(b: &mut Builder<'_>, call: Inst, op: Op, overload: Type, operands: &[Value]) -> Value {
+    let (cx, ty) = (b.context(), b.type_of(call));
+    let mut whole: Option<Value> = None;
+    for lane in 0..cx.vector_len(overload).unwrap_or(0) {
+        let mut lane_of = |&operand| match cx.vector_len(b.type_of(operand)) {
+            Some(_) => b.extract_element(operand, lane),
+            None => operand,
+        };
+        let lanes: Vec<Value> = operands.iter().map(&mut lane_of).collect();
+        let scalar = |b: &mut Builder<'_>, op, operands: &[Value]| {
+            let result = b.dx().call(op, &[], operands);
+            for (kind, node) in b.body().attachments(call).to_vec() {
+                b.attach(cx.attachment_name(kind), node);
+            }
+            result
+        };
+        whole = Some(match (op, whole, &lanes[..]) {
+            (Op::VECTOR_REDUCE_AND | Op::VECTOR_REDUCE_OR, None, &[x]) => x,
+            (Op::VECTOR_REDUCE_AND, Some(so_far), &[x]) => b.and(so_far, x),
+            (Op::VECTOR_REDUCE_OR, Some(so_far), &[x]) => b.or(so_far, x),
+            (Op::FDOT, None, &[x, y]) => b.fmul(x, y),
+            (Op::FDOT, Some(sum), &[x, y]) => scalar(b, Op::FMAD, &[x, y, sum]),
+            (Op::WAVE_MATCH, None, _) => scalar(b, op, &lanes),
+            (Op::WAVE_MATCH, Some(so_far), _) => {
+                let mask = scalar(b, op, &lanes);
+                common_bits(b, so_far, mask)
+            }
+            _ => {
+                let result = scalar(b, op, &lanes);
+                b.insert_element(whole.unwrap_or_else(|| cx.undef(ty).into()), result, lane)
+            }
+        });
+    }
+    whole.unwrap_or_else(|| cx.undef(ty).into())
+}
+
+/// The lanes of the wave that are in both masks.
+fn common_bits(b: &mut Builder<'_>, first: Value, second: Value) -> Value {
+    let ty = b.type_of(first);
+    let word = |index| {
+        let words = [first, second].map(|mask| b.extract_value(mask, index));
+        b.binary(BinaryOp::And, words[0], words[1])
+    };
+    let words = [0, 1, 2, 3].map(word);
+    b.aggregate(ty, &words)
+}

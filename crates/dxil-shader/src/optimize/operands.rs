@@ -1,0 +1,77 @@
+//! Mends the constant operands that the validator refuses of an op, once folding has made them all.
+
+use dxil_ir::{Context, Module, Value};
+use dxil_ops::{Op, OpCall};
+
+/// The classes whose ops read every operand.
+const ARITHMETIC: [&str; 9] = [
+    "unary",
+    "unaryBits",
+    "isSpecialFloat",
+    "binary",
+    "tertiary",
+    "quaternary",
+    "dot2",
+    "dot3",
+    "dot4",
+];
+
+pub(super) fn mend_operands(cx: &Context, module: &mut Module) {
+    let mut edits = Vec::new();
+    for (function, body) in module.bodies() {
+        for inst in body.all_insts() {
+            if let Some(call) = OpCall::of(cx, module, body.kind(inst)) {
+                let zero = |at: usize| cx.zero(body.value_type(cx, call.operands()[at])).into();
+                let undef = |at: usize| cx.undef(body.value_type(cx, call.operands()[at])).into();
+                // The opcode is the first argument.
+                let mut edit =
+                    |argument: usize, value: Value| edits.push((function, inst, argument, value));
+                for (at, is_read) in reads(cx, call) {
+                    if is_read == cx.is_undef(call.operands()[at]) {
+                        edit(at + 1, if is_read { zero(at) } else { undef(at) });
+                    }
+                }
+                avoid_infinity(cx, call)
+                    .into_iter()
+                    .for_each(|(argument, value)| edit(argument, value));
+            }
+        }
+    }
+    for (function, inst, argument, value) in edits {
+        module
+            .body_mut(function)
+            .into_iter()
+            .for_each(|body| body.operands_mut(inst)[argument] = value);
+    }
+}
+
+/// The operands that must have a value, and with `false` those that must be `undef`.
+fn reads(cx: &Context, call: OpCall<'_>) -> impl Iterator<Item = (usize, bool)> {
+    let params = call.info().map_or(&[][..], |info| info.params());
+    let is_arithmetic = call.info().is_some_and(|info| ARITHMETIC.contains(&info.class()));
+    let is_store = matches!(
+        call.op(),
+        Op::BUFFER_STORE | Op::RAW_BUFFER_STORE | Op::TEXTURE_STORE | Op::TEXTURE_STORE_SAMPLE
+    );
+    let mask = is_store.then(|| cx.as_uint(call.operand("mask")?)).flatten();
+    let params = params.iter().take(call.operands().len()).enumerate();
+    params.filter_map(move |(at, param)| {
+        match (param.name().as_bytes().strip_prefix(b"value"), mask) {
+            (Some(&[lane @ b'0'..=b'3']), Some(mask)) => Some((at, mask >> (lane - b'0') & 1 != 0)),
+            (suffix, _) => (is_arithmetic || matches!(suffix, Some([]))).then_some((at, true)),
+        }
+    })
+}
+
+/// For an op that may not take a constant infinity, an argument to change that gives the same result.
+fn avoid_infinity(cx: &Context, call: OpCall<'_>) -> Option<(usize, Value)> {
+    let &[operand] = call.operands() else { return None };
+    let number = cx.as_float(operand).filter(|number| number.is_infinite())?;
+    if call.op() == Op::LOG && number > 0.0 {
+        return Some((0, cx.constant(Op::FABS.raw()).into()));
+    }
+    let gives_nan =
+        matches!(call.op(), Op::LOG | Op::ASIN | Op::ACOS) || call.info()?.is_derivative();
+    let ty = cx.constant_type(operand.as_constant()?);
+    gives_nan.then(|| (1, cx.const_float(ty, f64::NAN).into()))
+}
