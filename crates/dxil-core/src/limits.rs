@@ -75,3 +75,7 @@ pub const MAX_CODE_GROWTH: usize = 1 << 22;
 
 /// The most scalars in a value that is loaded, stored or computed as a whole. Each takes an instruction.
 pub const MAX_VALUE_PARTS: usize = 1 << 18;
+
+/// The steps through dominators, for each instruction of a function, that view-ID analysis spends on finding
+/// which branches choose the constants of phis. Beyond that it counts every branch that leads to them.
+pub const MAX_PHI_STEPS_PER_INST: usize = 256;

@@ -17,6 +17,11 @@ pub struct Values {
 }
 
 impl Values {
+    /// The scalars of `operands`, in order.
+    pub fn of(cx: &Context, operands: impl Operands) -> Self {
+        Self::new(list(cx, operands), None)
+    }
+
     pub(crate) fn new(list: List, source: Option<Value>) -> Self {
         Self { list, source }
     }

@@ -27,6 +27,7 @@ impl Shader {
         }
         self.resources.finish(cx, &mut self.module)?;
         self.measure_payloads(cx)?;
+        self.derive(cx)?;
         self.write_metadata(cx)
     }
 

@@ -69,6 +69,7 @@ impl Shader {
     pub fn into_container(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
         self.profile_prefix()?;
         let mut parts = ContainerBuilder::new();
+        crate::derive::add_parts(cx, &self, &mut parts)?;
         if self.is_library() {
             if let Some(version) = &self.compiler_version
                 && self.validator.at_least(ValidatorVersion::V1_8)

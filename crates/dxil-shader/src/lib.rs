@@ -32,6 +32,8 @@ mod budget;
 mod build;
 mod complete;
 mod container;
+#[doc(hidden)]
+pub mod derive;
 mod entry;
 mod error;
 pub mod layout;
@@ -50,6 +52,7 @@ mod shader;
 mod shader_flags;
 pub mod signature;
 mod stage;
+pub mod view_id;
 
 pub use dxil_container::rdat::{DispatchGridField, NodeId, Subobject, SubobjectData};
 pub use entry::{Entry, EntryId, PropertyTag};

@@ -8,6 +8,7 @@ use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
 
 use crate::annotations::TypeAnnotations;
+use crate::signature::Packing;
 use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, ShaderFlags, Subobject};
 
 /// A shader or a library: a module, and all that its metadata and its container say about it.
@@ -66,6 +67,8 @@ pub struct Options {
     /// The space of resources that have no register: `-auto-binding-space`. Without it a shader takes
     /// space 0, and a library leaves them to a linker.
     pub auto_binding_space: Option<u32>,
+    /// How signature elements that have no location get one: `-pack-optimized`. A module does not record it.
+    pub packing: Packing,
 }
 
 impl Shader {

@@ -1,5 +1,7 @@
 //! The word of flags in a shader's metadata.
 
+use dxil_core::FeatureFlags;
+
 bitflags::bitflags! {
     /// What a shader needs of the device, and what its author chose. Emitting derives it.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,5 +86,47 @@ bitflags::bitflags! {
         const USES_DERIVATIVES = 1 << 39;
         /// A library function needs a thread group.
         const REQUIRES_GROUP = 1 << 40;
+    }
+}
+
+/// The flags that stand for one feature each.
+const FEATURES: [(ShaderFlags, FeatureFlags); 32] = {
+    macro_rules! pairs {
+        ($($same:ident)*; $($flag:ident => $feature:ident)*) => {
+            [
+                $((ShaderFlags::$same, FeatureFlags::$same),)*
+                $((ShaderFlags::$flag, FeatureFlags::$feature),)*
+            ]
+        };
+    }
+    pairs! {
+        DOUBLES DOUBLE_EXTENSIONS VIEWPORT_AND_RT_ARRAY_INDEX INNER_COVERAGE STENCIL_REF TILED_RESOURCES
+        TYPED_UAV_LOAD_ADDITIONAL_FORMATS LEVEL_9_COMPARISON_FILTERING UAVS_64 UAVS_AT_EVERY_STAGE ROVS
+        WAVE_OPS INT64_OPS VIEW_ID BARYCENTRICS SHADING_RATE RAYTRACING_TIER_1_1 SAMPLER_FEEDBACK
+        ATOMIC_INT64_ON_TYPED_RESOURCE ATOMIC_INT64_ON_GROUP_SHARED DERIVATIVES_IN_MESH_AND_AMP_SHADERS
+        RESOURCE_DESCRIPTOR_HEAP_INDEXING SAMPLER_DESCRIPTOR_HEAP_INDEXING ATOMIC_INT64_ON_HEAP_RESOURCE
+        ADVANCED_TEXTURE_OPS WRITEABLE_MSAA_TEXTURES SAMPLE_CMP_GRADIENT_OR_BIAS EXTENDED_COMMAND_INFO
+        USES_DERIVATIVES REQUIRES_GROUP;
+        MSAD => SHADER_EXTENSIONS
+        RAW_AND_STRUCTURED_VIA_SHADER_4X => RAW_AND_STRUCTURED_BUFFERS
+    }
+};
+
+impl ShaderFlags {
+    #[inline]
+    pub(crate) fn only_if(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+
+    /// What a device must support for these flags: the `SFI0` part.
+    pub fn features(self) -> FeatureFlags {
+        let present = FEATURES.iter().filter(|(flag, _)| self.contains(*flag));
+        let mut features: FeatureFlags = present.map(|&(_, feature)| feature).collect();
+        if self.contains(Self::LOW_PRECISION | Self::NATIVE_LOW_PRECISION) {
+            features |= FeatureFlags::NATIVE_LOW_PRECISION;
+        } else if self.contains(Self::LOW_PRECISION) {
+            features |= FeatureFlags::MINIMUM_PRECISION;
+        }
+        features
     }
 }

@@ -3,6 +3,7 @@
 use dxil_core::{ComponentType, InterpolationMode, SemanticKind};
 
 use super::access::Port;
+use super::shapes::{Family, system_shape};
 use super::{
     COLUMNS, Element, Input, Interpretation, Output, ROWS, STREAMS, Signature, SignatureKind,
     SignaturePoint, Signatures,
@@ -92,15 +93,15 @@ impl Signatures {
         check_shape(&element, point)?;
 
         let Element { kind, component, rows, columns, .. } = element;
-        let mut port = Port { point, kind, id: None, component, rows, columns };
+        let mut port = Port { point, kind, id: 0, component, rows, columns, row: None, item: None };
         if interpretation != Interpretation::NotInSignature {
             signature.check_unique(&element)?;
             element.name = element.canonical_name().to_owned();
             element.interpolation = interpolation(&element, point);
-            if component == ComponentType::I1 {
+            if kind == SemanticKind::IS_FRONT_FACE && component == ComponentType::I1 {
                 element.component = ComponentType::U32;
             }
-            port.id = Some(signature.elements.len() as u32);
+            port.id = signature.elements.len() as u32;
             signature.elements.push(element);
         }
         Ok(port)
@@ -134,6 +135,12 @@ fn check_shape(element: &Element, point: SignaturePoint) -> Result<()> {
         format!("has type {}; a signature holds types of 16 and 32 bits", element.component)
     } else if element.stream >= streams {
         format!("is in stream {}, and the last is {}", element.stream, streams - 1)
+    } else if let Some((family, counts)) = system_shape(element.kind)
+        && !(family.holds(element.component) && counts.contains(&element.columns))
+    {
+        let (least, most) = counts.into_inner();
+        let count = if least == most { format!("{most}") } else { format!("{least} to {most}") };
+        format!("is {} of {}, and must be {count} of {family}", element.columns, element.component)
     } else {
         return Ok(());
     };
@@ -145,7 +152,10 @@ fn interpolation(element: &Element, point: SignaturePoint) -> InterpolationMode 
     use InterpolationMode as M;
     let mode = match element.interpolation {
         _ if !point.is_interpolated() => return M::UNDEFINED,
-        M::UNDEFINED if element.is_float() && point != SignaturePoint::MESH_PRIMITIVE_OUT => {
+        M::UNDEFINED
+            if Family::Float.holds(element.component)
+                && point != SignaturePoint::MESH_PRIMITIVE_OUT =>
+        {
             M::LINEAR
         }
         M::UNDEFINED => M::CONSTANT,

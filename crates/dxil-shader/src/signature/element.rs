@@ -149,14 +149,6 @@ impl Element {
     pub(super) fn error(&self, fault: impl fmt::Display) -> Error {
         Error::new(ErrorKind::Signature, format!("`{self}` {fault}"))
     }
-
-    pub(super) fn is_float(&self) -> bool {
-        use ComponentType as C;
-        matches!(
-            self.component,
-            C::F16 | C::SNORM_F16 | C::UNORM_F16 | C::F32 | C::SNORM_F32 | C::UNORM_F32
-        )
-    }
 }
 
 impl fmt::Display for Element {

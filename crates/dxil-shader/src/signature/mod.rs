@@ -17,16 +17,18 @@ mod access;
 mod declare;
 mod element;
 mod grid;
+mod link;
 mod metadata;
 mod pack;
 mod semantics;
+mod shapes;
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use dxil_core::ShaderKind;
 
-pub use access::{Input, Output};
+pub use access::{Evaluation, Input, Output, Subscript};
 pub use element::{Element, Location};
 #[doc(hidden)]
 pub use grid::{Conflict, Footprint, Grid};

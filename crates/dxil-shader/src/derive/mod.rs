@@ -1,0 +1,68 @@
+//! What follows from a shader's code, exactly as DXC derives it: flags, masks and the container's parts.
+//!
+//! This is public for `dxil-validate` alone. Nothing here panics on a module that is odd or damaged.
+
+mod analysis;
+mod io;
+mod parts;
+mod runtime_data;
+mod scan;
+
+use dxil_core::{ShaderKind, ValidatorVersion};
+use dxil_ir::Context;
+use dxil_ops::LowPrecision;
+
+pub use self::analysis::{Analysis, Needs};
+pub(crate) use self::io::Access;
+pub(crate) use self::parts::add_parts;
+pub use self::parts::{pipeline_state, signature_part};
+pub use self::runtime_data::runtime_data;
+use crate::error::Result;
+use crate::signature::SignatureKind;
+use crate::{Entry, Shader, ShaderFlags, view_id};
+
+impl Shader {
+    /// Packs the signatures, and sets the flags, the masks and the view-ID state.
+    pub(crate) fn derive(&mut self, cx: &Context) -> Result<()> {
+        let analysis = Analysis::new(cx, self);
+        self.flags = analysis.flags();
+        self.resources.set_atomic64(|id| analysis.is_atomic64_target(id));
+
+        let is_library = self.is_library();
+        for entry in &mut self.entries {
+            let packed =
+                entry.signatures.pack(self.options.packing, self.precision == LowPrecision::Native);
+            packed.map_err(|error| error.within(&entry))?;
+            for element in entry.signatures.elements_mut() {
+                (element.usage_mask, element.dynamic_mask) = (0, 0);
+            }
+            // In a library, DXC leaves masks and view-ID state to the linker.
+            if !is_library {
+                mark_accesses(entry, &analysis);
+            }
+        }
+        let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
+        self.view_id_state = (self.sole_entry())
+            .filter(|_| self.validator.at_least(ValidatorVersion::V1_1))
+            .map_or_else(Vec::new, |entry| view_id::derive(cx, &self.module, entry, uses_view_id));
+        Ok(())
+    }
+}
+
+fn mark_accesses(entry: &mut Entry, analysis: &Analysis) {
+    for access in analysis.reached_from(entry.functions()).flat_map(|scan| &scan.accesses) {
+        let signature = match access.reads_control_point() {
+            true if entry.kind() == ShaderKind::DOMAIN => SignatureKind::Input,
+            true => continue,
+            false => access.signature,
+        };
+        let elements = entry.signatures[signature].elements_mut();
+        let Some(element) = elements.get_mut(access.id as usize) else { continue };
+        if !access.reads_control_point() {
+            element.usage_mask |= 1 << access.column;
+        }
+        if access.row.is_none() {
+            element.dynamic_mask |= 1 << access.column;
+        }
+    }
+}

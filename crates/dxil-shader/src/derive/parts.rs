@@ -1,0 +1,257 @@
+//! The parts that repeat a shader's interface: `SFI0`, the signatures and `PSV0`.
+
+use dxil_container::psv::{self, Dependencies, PipelineState, ResourceType, StageInfo};
+use dxil_container::signature::{self as part, MinPrecision, RegisterType, Row, SystemValue};
+use dxil_container::{ContainerBuilder, PartKind};
+use dxil_core::{InterpolationMode, ResourceClass, SemanticKind, ValidatorVersion};
+use dxil_ir::{AddressSpace, Context, DataLayout, GlobalVariable};
+use dxil_ops::LowPrecision;
+use dxil_resources::Resource;
+
+use super::{Analysis, runtime_data};
+use crate::error::{Result, invalid, malformed};
+use crate::signature::{Element, Interpretation, SignatureKind};
+use crate::{Entry, Shader, ShaderFlags, Stage, WaveSize};
+
+/// The order in which parts list resources.
+const CLASS_ORDER: [ResourceClass; 4] =
+    [ResourceClass::CBUFFER, ResourceClass::SAMPLER, ResourceClass::SRV, ResourceClass::UAV];
+
+/// The four columns of a row.
+const WHOLE_ROW: u8 = 0b1111;
+
+/// Adds each part that follows from the shader as it stands.
+pub(crate) fn add_parts(
+    cx: &Context,
+    shader: &Shader,
+    parts: &mut ContainerBuilder<'_>,
+) -> Result<()> {
+    parts.set_features(shader.flags.features());
+    let Some(entry) = shader.sole_entry() else {
+        let data = runtime_data(cx, shader, &Analysis::new(cx, shader))?;
+        parts.set(PartKind::RDAT, data.to_bytes()?);
+        return Ok(());
+    };
+    parts.set(PartKind::ISG1, signature_part(shader, SignatureKind::Input)?.to_bytes());
+    parts.set(PartKind::OSG1, signature_part(shader, SignatureKind::Output)?.to_bytes());
+    if !entry.signatures.patch_or_primitive().elements().is_empty() {
+        parts.set(
+            PartKind::PSG1,
+            signature_part(shader, SignatureKind::PatchOrPrimitive)?.to_bytes(),
+        );
+    }
+    parts.set(PartKind::PSV0, pipeline_state(cx, shader)?.to_bytes()?);
+    Ok(())
+}
+
+fn sole_entry(shader: &Shader) -> Result<&Entry> {
+    shader
+        .sole_entry()
+        .ok_or_else(|| invalid!("only a shader with one entry point has such a part"))
+}
+
+/// The `ISG1`, `OSG1` or `PSG1` part, from the masks as they stand.
+///
+/// # Errors
+///
+/// If the shader is a library, or a name holds a NUL.
+pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Signature> {
+    let entry = sole_entry(shader)?;
+    let signature = &entry.signatures[kind];
+    let is_input = signature.point().map_or(kind == SignatureKind::Input, |point| point.is_input());
+    let domain = stage_info(entry).domain;
+    let knows_usage = shader.validator.at_least(ValidatorVersion::V1_5);
+
+    let rows = |element: &Element| {
+        let mut row = Row::default();
+        row.stream = element.stream;
+        row.register_type = RegisterType::of(element.component, shader.validator);
+        row.mask = element.column_mask();
+        let used = element.in_row(element.usage_mask);
+        row.access_mask = match (knows_usage, is_input) {
+            (true, true) => used,
+            (true, false) => !used & WHOLE_ROW,
+            (false, true) => 0,
+            (false, false) => !row.mask,
+        };
+        if shader.low_precision() == LowPrecision::Minimum {
+            row.min_precision = MinPrecision::of(element.component);
+        }
+        let each = (0..).zip(&element.indices).map(|(offset, &index)| {
+            row.index = index;
+            row.system_value = SystemValue::of(element.kind, domain, offset);
+            row.register = element.location.map_or(u32::MAX, |at| at.row.wrapping_add(offset));
+            row
+        });
+        each.collect()
+    };
+    let elements = signature.elements().iter().enumerate().map(|(id, element)| {
+        let rows = match signature.interpretation(id) {
+            Interpretation::Unavailable | Interpretation::NotInSignature => Vec::new(),
+            _ => rows(element),
+        };
+        part::Element::new(element.canonical_name(), element.kind, rows)
+    });
+    Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator)?)
+}
+
+/// The `PSV0` part, from the flags, masks and view-ID state as they stand.
+///
+/// # Errors
+///
+/// If the shader is a library, its data layout is malformed, or its view-ID state is cut short.
+pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
+    let entry = sole_entry(shader)?;
+    let signatures = &entry.signatures;
+    let mut state = PipelineState::new(entry.kind(), shader.validator);
+    state.stage = stage_info(entry);
+    if let Stage::Geometry(geometry) = &entry.stage {
+        // Direct3D expects a stream even if nothing is emitted.
+        state.stage.output_stream_mask = geometry.stream_mask.max(1);
+    }
+    if let Some(lanes) = entry.stage.wave_size().and_then(wave_lanes) {
+        (state.min_wave_lanes, state.max_wave_lanes) = lanes;
+    }
+    state.uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
+    state.entry_name.clone_from(&entry.name);
+    if let Some(num_threads) = entry.stage.num_threads() {
+        state.num_threads = num_threads;
+        let sizes = group_shared_sizes(cx, shader)?;
+        state.group_shared_bytes = sizes.iter().fold(0, |sum, size| size.1.saturating_add(sum));
+        state.stage.group_shared_bytes = state.group_shared_bytes;
+    }
+
+    let describe = |resource: &Resource| {
+        let info = resource.info();
+        let (space, registers) = register_range(resource);
+        let ty = ResourceType::of(info.class(), info.kind(), info.has_counter());
+        let mut record = psv::Resource::new(ty, info.kind(), space, registers);
+        record.used_by_atomic64 = info.has_atomic64();
+        record
+    };
+    state.resources = listed_resources(shader).map(describe).collect();
+
+    [state.inputs, state.outputs, state.patch_or_primitive] = SignatureKind::ALL.map(|kind| {
+        signatures[kind].elements().iter().map(|it| psv_element(it, shader.validator)).collect()
+    });
+    state.input_vectors = signatures.input().rows(0);
+    state.output_vectors = std::array::from_fn(|stream| signatures.output().rows(stream as u32));
+    state.patch_or_primitive_vectors = signatures.patch_or_primitive().rows(0);
+    state.dependencies = dependencies(shader)?;
+    Ok(state)
+}
+
+fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::SignatureElement {
+    let mut record = psv::SignatureElement::default();
+    if element.kind == SemanticKind::ARBITRARY {
+        record.name.clone_from(&element.name);
+    }
+    record.indices.clone_from(&element.indices);
+    record.kind = element.kind;
+    record.register_type = RegisterType::of(element.component, validator);
+    record.interpolation = element.interpolation;
+    record.columns = element.columns.into();
+    record.start = element.location.map(|at| (at.row, at.column.into()));
+    record.stream = element.stream;
+    record.dynamic_index_mask = (element.dynamic_mask & WHOLE_ROW).into();
+    record
+}
+
+fn dependencies(shader: &Shader) -> Result<Dependencies> {
+    let tables = shader.dependency_tables();
+    let tables =
+        tables.ok_or_else(|| malformed!("`!dx.viewIdState` ends before its last table"))?;
+    let mut all = Dependencies::default();
+    for table in tables {
+        let (view, masks) = (table.view.to_vec(), table.masks.to_vec());
+        match (table.from, table.to) {
+            (SignatureKind::Input, SignatureKind::Output) => {
+                all.view_to_outputs[table.stream as usize] = view;
+                all.inputs_to_outputs[table.stream as usize] = masks;
+            }
+            (SignatureKind::Input, _) => {
+                (all.view_to_patch_or_primitive, all.inputs_to_patch) = (view, masks)
+            }
+            _ => all.patch_to_outputs = masks,
+        }
+    }
+    Ok(all)
+}
+
+/// The properties that `PSV0` and `RDAT` state alike.
+pub(super) fn stage_info(entry: &Entry) -> StageInfo {
+    use SemanticKind as S;
+    let (inputs, outputs) = (entry.signatures.input(), entry.signatures.output());
+    let writes = |kinds: &[S]| outputs.elements().iter().any(|it| kinds.contains(&it.kind));
+    let is_per_sample = |input: &Element| {
+        use InterpolationMode as M;
+        input.kind == S::SAMPLE_INDEX
+            || matches!(input.interpolation, M::LINEAR_SAMPLE | M::LINEAR_NOPERSPECTIVE_SAMPLE)
+    };
+
+    let mut info = StageInfo::default();
+    info.output_position = !matches!(entry.stage, Stage::Hull(_)) && writes(&[S::POSITION]);
+    match &entry.stage {
+        Stage::Hull(hull) => {
+            info.input_control_points = hull.input_control_points;
+            info.output_control_points = hull.output_control_points;
+            info.domain = hull.domain;
+            info.tessellator_output = hull.output_primitive;
+        }
+        Stage::Domain(domain) => {
+            info.input_control_points = domain.input_control_points;
+            info.domain = domain.domain;
+        }
+        Stage::Geometry(geometry) => {
+            info.input_primitive = geometry.input;
+            info.output_topology = geometry.output;
+            info.max_vertices = geometry.max_vertices;
+        }
+        Stage::Pixel(_) => {
+            info.depth_output = writes(&[S::DEPTH, S::DEPTH_LESS_EQUAL, S::DEPTH_GREATER_EQUAL]);
+            info.sample_frequency = inputs.elements().iter().any(is_per_sample);
+        }
+        Stage::Amplification(amplification) => info.payload_bytes = amplification.payload_bytes,
+        Stage::Mesh(mesh) => {
+            info.max_vertices = mesh.max_vertices;
+            info.max_primitives = mesh.max_primitives;
+            info.mesh_topology = mesh.topology;
+            info.payload_bytes = mesh.payload_bytes;
+        }
+        _ => {}
+    }
+    info
+}
+
+/// The fewest and the most lanes, if a size is stated.
+pub(super) fn wave_lanes(size: WaveSize) -> Option<(u32, u32)> {
+    (size.min != 0).then_some((size.min, if size.max == 0 { size.min } else { size.max }))
+}
+
+pub(super) fn listed_resources(shader: &Shader) -> impl Iterator<Item = &Resource> {
+    CLASS_ORDER.into_iter().flat_map(|class| shader.resources.of_class(class))
+}
+
+/// The space and the registers. The sum wraps for a resource that has none yet, as it does in DXC.
+pub(super) fn register_range(resource: &Resource) -> (u32, std::ops::RangeInclusive<u32>) {
+    let [space, first, _] = resource.binding().to_raw();
+    let last = resource.binding().count().map(|count| first.wrapping_add(count).wrapping_sub(1));
+    (space, first..=last.unwrap_or(u32::MAX))
+}
+
+/// Each groupshared variable, and its bytes.
+pub(super) fn group_shared_sizes(
+    cx: &Context,
+    shader: &Shader,
+) -> Result<Vec<(GlobalVariable, u32)>> {
+    let mut shared = shader.module.variables().map(|(variable, _)| variable).filter(|&variable| {
+        cx.address_space(cx.constant_type(variable)) == Some(AddressSpace::GROUP_SHARED)
+    });
+    let Some(first) = shared.next() else { return Ok(Vec::new()) };
+    let layout = DataLayout::new(cx, shader.module.data_layout())?;
+    let with_size = |variable| {
+        let size = cx.pointee(cx.constant_type(variable)).and_then(|ty| layout.size_of(ty));
+        (variable, size.unwrap_or(0).try_into().unwrap_or(u32::MAX))
+    };
+    Ok(std::iter::once(first).chain(shared).map(with_size).collect())
+}

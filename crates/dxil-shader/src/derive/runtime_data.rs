@@ -1,0 +1,222 @@
+//! The `RDAT` part of a library.
+
+use std::collections::HashSet;
+
+use dxil_container::rdat::{self, FunctionFlags, ResourceFlags, RuntimeData};
+use dxil_core::{NodeIoFlags, PrimitiveTopology, ShaderKind};
+use dxil_ir::{Constant, Context, FunctionDef, HandleMap, Linkage};
+use dxil_resources::{Resource, UavFlags};
+
+use super::Analysis;
+use super::parts::{group_shared_sizes, listed_resources, register_range, stage_info, wave_lanes};
+use crate::error::Result;
+use crate::signature::{Element, STREAMS, SignatureKind};
+use crate::{Entry, Node, NodeId, NodeIo, Shader, ShaderFlags, Stage, mangling};
+
+/// What the part says about a global that code names.
+#[derive(Clone, Default)]
+struct Global {
+    /// Its positions among the resources.
+    resources: Vec<u32>,
+    /// Its position among the functions that the library calls and does not define.
+    import: Option<usize>,
+    group_shared_bytes: u32,
+}
+
+/// The `RDAT` part.
+///
+/// # Errors
+///
+/// If the data layout is malformed.
+pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Result<RuntimeData> {
+    let module = &shader.module;
+    let mut data = RuntimeData::new(shader.validator);
+    data.subobjects.clone_from(&shader.subobjects);
+
+    let mut globals = HandleMap::<Constant, Global>::new();
+    for (position, resource) in (0..).zip(listed_resources(shader)) {
+        data.resources.push(resource_record(resource, analysis));
+        if let Some(global) = resource.global(cx) {
+            globals[global.into()].resources.push(position);
+        }
+    }
+    let group_shared = group_shared_sizes(cx, shader)?;
+    for &(variable, bytes) in &group_shared {
+        globals[variable.into()].group_shared_bytes = bytes;
+    }
+    let scans =
+        module.bodies().filter_map(|(function, _)| Some((function, analysis.scan(function)?)));
+    let mut is_named = HandleMap::<Constant, bool>::new();
+    scans.clone().flat_map(|(_, scan)| &scan.globals).for_each(|&global| is_named[global] = true);
+    for (function, definition) in module.functions() {
+        if is_named[function.into()] && is_import(definition) {
+            globals[function.into()].import = Some(data.imports.len());
+            data.imports.push(text(definition.name()));
+        }
+    }
+    let mut entries = HandleMap::new();
+    for entry in shader.entries() {
+        entry.function.into_iter().for_each(|function| entries[function] = Some(entry));
+    }
+
+    for (function, scan) in scans {
+        let Some(needs) = analysis.needs(function) else { continue };
+        let kind = entries[function].map_or(ShaderKind::LIBRARY, Entry::kind);
+        let mut record = rdat::Function::new(text(module[function].name()), kind);
+        record.unmangled_name = mangling::unmangled(&record.name).to_owned();
+        record.features = needs.flags.features();
+        record.stage_mask = needs.stages.bits();
+        record.min_shader_model = needs.model;
+
+        let named = scan.globals.iter().map(|&global| &globals[global]);
+        record.resources = named.clone().flat_map(|it| &it.resources).copied().collect();
+        record.resources.sort_unstable();
+        let mut imports: Vec<_> = named.filter_map(|it| it.import).collect();
+        imports.sort_unstable();
+        record.dependencies = imports.into_iter().map(|it| data.imports[it].clone()).collect();
+
+        if let Some(entry) = entries[function] {
+            let mut group_shared_bytes = 0;
+            if !group_shared.is_empty() && entry.stage.num_threads().is_some() {
+                let reached = analysis.reached_from(entry.functions()).flat_map(|it| &it.globals);
+                let sizes = reached.collect::<HashSet<_>>().into_iter();
+                let sizes = sizes.map(|&global| globals[global].group_shared_bytes);
+                group_shared_bytes = sizes.fold(0, u32::saturating_add);
+            }
+            describe_entry(&mut record, entry, needs.flags, group_shared_bytes, data.version);
+        }
+        data.functions.push(record);
+    }
+    Ok(data)
+}
+
+fn text(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).into_owned()
+}
+
+fn is_import(function: &FunctionDef) -> bool {
+    function.body.is_none()
+        && function.linkage == Linkage::External
+        && !function.name().starts_with(b"llvm.")
+        && !dxil_ops::is_op_name(function.name())
+}
+
+fn resource_record(resource: &Resource, analysis: &Analysis) -> rdat::Resource {
+    let info = resource.info();
+    let (space, registers) = register_range(resource);
+    let mut record =
+        rdat::Resource::new(text(resource.name()), info.class(), info.kind(), space, registers);
+    record.id = resource.id();
+    if info.is_uav() {
+        let has = |flag| info.uav_flags().contains(flag);
+        let atomic64 = info.has_atomic64() || analysis.is_atomic64_target(resource.id());
+        record.flags.set(ResourceFlags::GLOBALLY_COHERENT, has(UavFlags::GLOBALLY_COHERENT));
+        record.flags.set(ResourceFlags::REORDER_COHERENT, has(UavFlags::REORDER_COHERENT));
+        record.flags.set(ResourceFlags::RASTERIZER_ORDERED, has(UavFlags::RASTERIZER_ORDERED));
+        record.flags.set(ResourceFlags::COUNTER, info.has_counter());
+        record.flags.set(ResourceFlags::USED_BY_ATOMIC64, atomic64);
+    }
+    record
+}
+
+fn describe_entry(
+    record: &mut rdat::Function,
+    entry: &Entry,
+    flags: ShaderFlags,
+    group_shared_bytes: u32,
+    version: rdat::Version,
+) {
+    if let Some(lanes) = entry.stage.wave_size().and_then(wave_lanes) {
+        (record.min_wave_lanes, record.max_wave_lanes) = lanes;
+    }
+    if let Stage::RayTracing(ray) = &entry.stage {
+        record.payload_bytes = if ray.has_payload() { ray.payload_bytes } else { 0 };
+        record.attribute_bytes = if ray.has_attributes() { ray.attribute_bytes } else { 0 };
+    }
+    if let Stage::Node(node) = &entry.stage {
+        record.flags.set(FunctionFlags::NODE_PROGRAM_ENTRY, node.is_program_entry);
+        record.node = Some(Box::new(node_record(node, group_shared_bytes)));
+    } else if version >= rdat::Version::V3 {
+        record.flags.set(FunctionFlags::USES_VIEW_ID, flags.contains(ShaderFlags::VIEW_ID));
+        if entry.kind().profile_prefix().is_some() {
+            let stage = stage_record(entry, group_shared_bytes);
+            record.flags.set(FunctionFlags::OUTPUT_POSITION, stage.info.output_position);
+            record.flags.set(FunctionFlags::DEPTH_OUTPUT, stage.info.depth_output);
+            record.flags.set(FunctionFlags::SAMPLE_FREQUENCY, stage.info.sample_frequency);
+            record.stage = Some(Box::new(stage));
+        }
+    }
+}
+
+fn stage_record(entry: &Entry, group_shared_bytes: u32) -> rdat::Stage {
+    let mut stage = rdat::Stage::default();
+    [stage.inputs, stage.outputs, stage.patch_or_primitive] = SignatureKind::ALL
+        .map(|kind| entry.signatures[kind].elements().iter().map(element_record).collect());
+    stage.num_threads = entry.stage.num_threads().unwrap_or_default();
+    stage.info = stage_info(entry);
+    stage.info.group_shared_bytes = group_shared_bytes;
+    if let Stage::Geometry(geometry) = &entry.stage {
+        let streams = stage.outputs.iter().map(|output| output.stream % STREAMS);
+        stage.info.output_stream_mask = streams.fold(0, |mask, stream| mask | 1 << stream);
+        // DXC states the topology of stream 0, used or not.
+        if geometry.stream_mask & 1 == 0 {
+            stage.info.output_topology = PrimitiveTopology::UNDEFINED;
+        }
+    }
+    stage
+}
+
+fn element_record(element: &Element) -> rdat::SignatureElement {
+    let mut record = rdat::SignatureElement::default();
+    record.name = element.canonical_name().to_owned();
+    record.indices.clone_from(&element.indices);
+    record.kind = element.kind;
+    record.component_type = element.component;
+    record.interpolation = element.interpolation;
+    record.columns = element.columns.into();
+    record.start = element.location.map(|at| (at.row, at.column.into()));
+    record.stream = element.stream;
+    record.usage_mask = element.usage_mask.into();
+    record.dynamic_index_mask = element.dynamic_mask.into();
+    record
+}
+
+/// The part leaves out an attribute that is zero.
+fn stated<T: Default + PartialEq>(value: T) -> Option<T> {
+    (value != T::default()).then_some(value)
+}
+
+fn node_record(node: &Node, group_shared_bytes: u32) -> rdat::Node {
+    let named = |id: &Option<NodeId>| id.clone().filter(|id| !id.name.is_empty());
+    let mut record = rdat::Node::default();
+    record.launch = node.launch;
+    record.group_shared_bytes = group_shared_bytes;
+    record.id = named(&node.id);
+    record.num_threads = stated(node.num_threads);
+    record.local_root_arguments_index = node.local_root_arguments_index;
+    record.shares_input_of = named(&node.shares_input_of);
+    record.dispatch_grid = node.dispatch_grid.and_then(stated);
+    record.max_recursion_depth = stated(node.max_recursion_depth);
+    record.max_dispatch_grid = node.max_dispatch_grid.and_then(stated);
+    record.inputs = node.inputs.iter().map(node_io_record).collect();
+    record.outputs = node.outputs.iter().map(node_io_record).collect();
+    record
+}
+
+fn node_io_record(io: &NodeIo) -> rdat::NodeIo {
+    let mut record = rdat::NodeIo::default();
+    record.flags = io.flags;
+    record.max_records = stated(io.max_records);
+    if io.flags.contains(NodeIoFlags::OUTPUT) {
+        record.output_id = Some(io.output_id.clone().unwrap_or_default());
+        record.array_size = Some(io.array_size);
+        record.max_records_shared_with = io.max_records_shared_with.filter(|_| io.max_records == 0);
+        record.allow_sparse_nodes = io.allow_sparse_nodes;
+    }
+    if let Some(layout) = io.record.as_ref().filter(|layout| layout.size != 0) {
+        record.record_bytes = Some(layout.size);
+        record.dispatch_grid = layout.dispatch_grid;
+        record.record_alignment = stated(layout.alignment);
+    }
+    record
+}

@@ -1,0 +1,277 @@
+//! The one walk of a function's own code, which finds what it needs and what it touches.
+
+use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
+use dxil_ir::{
+    AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
+    InstKind, Module, Type, Value,
+};
+use dxil_ops::{Op, OpCall, Stages};
+use dxil_resources::{ResourceInfo, ResourceTable};
+
+use super::io::Access;
+use crate::ShaderFlags as F;
+
+/// What one function's own instructions show.
+#[derive(Clone, Debug)]
+pub(super) struct Scan {
+    /// `RESOURCES_MAY_NOT_ALIAS` here means that it uses a UAV.
+    pub(super) flags: F,
+    pub(super) model: ShaderModel,
+    pub(super) stages: Stages,
+    /// The functions that it calls, other than ops, each once.
+    pub(super) callees: Vec<Function>,
+    pub(super) accesses: Vec<Access>,
+    /// The ids of the UAVs that its 64-bit atomics act on.
+    pub(super) atomic64: Vec<u32>,
+    /// In a library, the variables and functions that it names, each once.
+    pub(super) globals: Vec<Constant>,
+}
+
+pub(super) struct Scanner<'a> {
+    cx: &'a Context,
+    module: &'a Module,
+    resources: &'a ResourceTable,
+    validator: ValidatorVersion,
+    /// The flags that a value of each type sets.
+    type_flags: HandleMap<Type, Option<F>>,
+    /// The last function in which each constant was seen.
+    seen_in: HandleMap<Constant, Option<Function>>,
+}
+
+/// Where the three offsets of a sample start, counted after the opcode.
+const SAMPLE_OFFSETS: usize = 6;
+/// Likewise for `TextureLoad`.
+const LOAD_OFFSETS: usize = 5;
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(
+        cx: &'a Context,
+        module: &'a Module,
+        resources: &'a ResourceTable,
+        validator: ValidatorVersion,
+    ) -> Self {
+        Self {
+            cx,
+            module,
+            resources,
+            validator,
+            type_flags: HandleMap::new(),
+            seen_in: HandleMap::new(),
+        }
+    }
+
+    pub(super) fn scan(&mut self, function: Function, body: &Body) -> Scan {
+        let cx = self.cx;
+        let mut scan = Scan {
+            flags: F::empty(),
+            model: ShaderModel::V6_0,
+            stages: Stages::ALL,
+            callees: Vec::new(),
+            accesses: Vec::new(),
+            atomic64: Vec::new(),
+            globals: Vec::new(),
+        };
+        let is_library = self.resources.target().is_library();
+        for inst in body.all_insts() {
+            if is_library {
+                for constant in body.operands(inst).iter().filter_map(|it| it.as_constant()) {
+                    self.find_globals(function, constant, &mut scan.globals);
+                }
+            }
+            let kind = body.kind(inst);
+            let call = OpCall::of(cx, self.module, kind);
+            match kind {
+                InstKind::Call { callee, .. } if call.is_none() => {
+                    scan.callees.extend(cx.as_function(callee));
+                    continue;
+                }
+                InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => continue,
+                _ => {}
+            }
+            let mut types = self.flags_of_type(body.inst_type(inst));
+            for &operand in body.operands(inst) {
+                types |= self.flags_of_type(body.value_type(cx, operand));
+            }
+            scan.flags |= types;
+            if types.contains(F::DOUBLES) && extends_doubles(kind, call) {
+                scan.flags |= F::DOUBLE_EXTENSIONS;
+            }
+            if let Some(call) = call {
+                self.scan_op(body, inst.into(), call, &mut scan);
+            } else if types.contains(F::INT64_OPS)
+                && matches!(kind, InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. })
+            {
+                scan.flags |= F::ATOMIC_INT64_ON_GROUP_SHARED;
+            }
+        }
+        scan.callees.sort_unstable();
+        scan.callees.dedup();
+        scan
+    }
+
+    /// The context limits how deep constants nest.
+    fn find_globals(&mut self, user: Function, constant: Constant, globals: &mut Vec<Constant>) {
+        if self.seen_in[constant].replace(user) != Some(user) {
+            match self.cx.constant_kind(constant) {
+                ConstantKind::Variable(_) | ConstantKind::Function(_) => globals.push(constant),
+                kind => kind.parts().for_each(|part| self.find_globals(user, part, globals)),
+            }
+        }
+    }
+
+    /// As in DXC, vectors and aggregates set none.
+    #[inline]
+    fn flags_of_type(&mut self, ty: Type) -> F {
+        let cx = self.cx;
+        *self.type_flags[ty].get_or_insert_with(|| match (cx.int_bits(ty), cx.float_bits(ty)) {
+            (Some(16), _) | (_, Some(16)) => F::LOW_PRECISION,
+            (Some(64), _) => F::INT64_OPS,
+            (_, Some(64)) => F::DOUBLES,
+            _ if cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED) => F::REQUIRES_GROUP,
+            _ => F::empty(),
+        })
+    }
+
+    fn scan_op(&self, body: &Body, result: Value, call: OpCall<'_>, scan: &mut Scan) {
+        let cx = self.cx;
+        let (Some(info), Some(fit)) = (call.info(), call.availability(cx, self.validator)) else {
+            return;
+        };
+        let is_library = self.resources.target().is_library();
+        let model = if is_library { fit.linked_shader_model } else { fit.shader_model };
+        scan.model = scan.model.max(model);
+        scan.stages = scan.stages & fit.stages;
+
+        let first = call.operands().first().copied().unwrap_or(result);
+        let flags = match call.op() {
+            _ if info.is_wave() => F::WAVE_OPS,
+            _ if info.is_feedback() => F::SAMPLER_FEEDBACK,
+            _ if info.is_barrier() => F::REQUIRES_GROUP.only_if(call.needs_thread_group(cx)),
+            Op::CHECK_ACCESS_FULLY_MAPPED => F::TILED_RESOURCES,
+            Op::MSAD => F::MSAD,
+            Op::INNER_COVERAGE => F::INNER_COVERAGE,
+            Op::VIEW_ID => F::VIEW_ID,
+            Op::ATTRIBUTE_AT_VERTEX => F::BARYCENTRICS,
+            Op::ALLOCATE_RAY_QUERY | Op::ALLOCATE_RAY_QUERY2 | Op::GEOMETRY_INDEX => {
+                F::RAYTRACING_TIER_1_1
+            }
+            Op::START_VERTEX_LOCATION | Op::START_INSTANCE_LOCATION => F::EXTENDED_COMMAND_INFO,
+            Op::DERIV_COARSE_X
+            | Op::DERIV_COARSE_Y
+            | Op::DERIV_FINE_X
+            | Op::DERIV_FINE_Y
+            | Op::CALCULATE_LOD => F::USES_DERIVATIVES,
+            Op::SAMPLE_CMP_LEVEL | Op::TEXTURE_GATHER_RAW => F::ADVANCED_TEXTURE_OPS,
+            Op::TEXTURE_STORE_SAMPLE => F::ADVANCED_TEXTURE_OPS | F::WRITEABLE_MSAA_TEXTURES,
+            Op::SAMPLE_LEVEL | Op::SAMPLE_CMP_LEVEL_ZERO => offset_flags(call, SAMPLE_OFFSETS),
+            Op::SAMPLE
+            | Op::SAMPLE_BIAS
+            | Op::SAMPLE_GRAD
+            | Op::SAMPLE_CMP
+            | Op::SAMPLE_CMP_BIAS
+            | Op::SAMPLE_CMP_GRAD => {
+                // DXC lets the last of these decide, and its validator refuses a flag that it does not set.
+                scan.flags -= F::SAMPLE_CMP_GRADIENT_OR_BIAS;
+                self.sample_flags(call)
+            }
+            Op::TEXTURE_LOAD => offset_flags(call, LOAD_OFFSETS) | self.load_flags(body, first),
+            Op::BUFFER_LOAD => self.load_flags(body, first),
+            Op::CREATE_HANDLE_FROM_HEAP => match call.constant(cx, 1) {
+                Some(0) => F::RESOURCE_DESCRIPTOR_HEAP_INDEXING,
+                _ => F::SAMPLER_DESCRIPTOR_HEAP_INDEXING,
+            },
+            Op::CREATE_HANDLE | Op::CREATE_HANDLE_FOR_LIB | Op::ANNOTATE_HANDLE => {
+                self.handle(body, result).info.filter(ResourceInfo::is_uav).map_or(
+                    F::empty(),
+                    |it| {
+                        // Earlier validators go by the records alone, and so miss the heap.
+                        let counts = self.validator.at_least(ValidatorVersion::V1_8);
+                        F::RESOURCES_MAY_NOT_ALIAS
+                            | F::WRITEABLE_MSAA_TEXTURES.only_if(counts && it.is_multisample())
+                    },
+                )
+            }
+            _ if call.is_atomic64(cx) => {
+                let handle = self.handle(body, first);
+                scan.atomic64.extend(handle.annotated_uav);
+                F::ATOMIC_INT64_ON_TYPED_RESOURCE.only_if(handle.info.is_some_and(is_typed))
+                    | F::ATOMIC_INT64_ON_HEAP_RESOURCE.only_if(handle.annotated_uav.is_none())
+            }
+            _ => return scan.accesses.extend(Access::of(cx, &call)),
+        };
+        scan.flags |= flags;
+    }
+
+    /// The flags of an op that samples and takes a clamp.
+    fn sample_flags(&self, call: OpCall<'_>) -> F {
+        let op = call.op();
+        let is_clamp = |&clamp: &Value| {
+            !self.cx.is_undef(clamp) && self.cx.as_float(clamp).is_none_or(|level| level != 0.0)
+        };
+        let is_clamped = self.validator.at_least(ValidatorVersion::V1_8)
+            && call.operands().last().is_some_and(is_clamp);
+        offset_flags(call, SAMPLE_OFFSETS)
+            | F::TILED_RESOURCES.only_if(is_clamped)
+            | F::USES_DERIVATIVES.only_if(!matches!(op, Op::SAMPLE_GRAD | Op::SAMPLE_CMP_GRAD))
+            | F::SAMPLE_CMP_GRADIENT_OR_BIAS
+                .only_if(matches!(op, Op::SAMPLE_CMP_BIAS | Op::SAMPLE_CMP_GRAD))
+    }
+
+    fn load_flags(&self, body: &Body, handle: Value) -> F {
+        // Validator 1.0 takes every load from a UAV to have several components.
+        let is_wide = |info: ResourceInfo| {
+            self.validator == ValidatorVersion::V1_0
+                || (is_typed(info) && info.element().is_some_and(|element| element.count() > 1))
+        };
+        let uav = self.handle(body, handle).info.filter(ResourceInfo::is_uav);
+        F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS.only_if(uav.is_some_and(is_wide))
+    }
+
+    /// What DXC sees of a handle, which is less than can be seen: it follows only the first arm of a choice,
+    /// and loses an element of a library's array.
+    fn handle(&self, body: &Body, mut handle: Value) -> Handle {
+        for _ in 0..limits::MAX_HANDLE_STEPS {
+            handle = match body.definition(handle) {
+                Some(InstKind::Phi { values: &[first, ..], .. }) => first,
+                Some(InstKind::Select { if_true, .. }) => if_true,
+                _ => break,
+            };
+        }
+        let origin = self.resources.trace(self.cx, self.module, body, handle);
+        let resource = origin.resource().filter(|_| match origin.op() {
+            Some(Op::CREATE_HANDLE_FOR_LIB) => origin.index().is_none(),
+            Some(Op::CREATE_HANDLE_FROM_BINDING) => origin.annotation().is_some(),
+            _ => true,
+        });
+        let uav = resource.filter(|it| it.info().is_uav() && origin.annotation().is_some());
+        Handle {
+            info: origin.annotation().or(resource.map(|resource| *resource.info())),
+            annotated_uav: uav.map(|uav| uav.id()),
+        }
+    }
+}
+
+struct Handle {
+    info: Option<ResourceInfo>,
+    /// The id of the UAV that an annotated handle names.
+    annotated_uav: Option<u32>,
+}
+
+fn is_typed(info: ResourceInfo) -> bool {
+    (ResourceKind::TEXTURE_1D..=ResourceKind::TYPED_BUFFER).contains(&info.kind())
+}
+
+fn offset_flags(call: OpCall<'_>, first: usize) -> F {
+    let mut offsets = call.operands().iter().skip(first).take(3);
+    F::ADVANCED_TEXTURE_OPS.only_if(offsets.any(|offset| offset.as_constant().is_none()))
+}
+
+fn extends_doubles(kind: InstKind<'_>, call: Option<OpCall<'_>>) -> bool {
+    match kind {
+        InstKind::Binary { op, .. } => op == BinaryOp::FDiv,
+        InstKind::Cast { op, .. } => {
+            matches!(op, CastOp::UiToFp | CastOp::SiToFp | CastOp::FpToUi | CastOp::FpToSi)
+        }
+        _ => call.is_some_and(|call| call.op() == Op::FMA),
+    }
+}

@@ -1,0 +1,148 @@
+//! Which branches decide whether a block runs, and which constant a phi takes.
+
+use dxil_core::limits;
+use dxil_ir::{Block, Body, Cfg, DominatorTree, HandleMap, Value};
+
+use super::graph::{Graph, Node};
+
+/// A block's place among the post-dominators.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// 1 for a root, and 0 for a block that reaches no exit.
+    depth: u32,
+    parent: Option<Block>,
+    /// An ancestor, chosen so that any climb takes a logarithmic number of steps.
+    jump: Option<Block>,
+    /// Depends on the branches that decide whether the block runs.
+    runs: Node,
+    /// What this depends on, every block does from here up to `jump`, but without that.
+    span: Node,
+}
+
+/// The control dependence of one function, as nodes of a [`Graph`].
+pub(super) struct Control<'a> {
+    body: &'a Body,
+    cfg: Cfg,
+    places: HandleMap<Block, Place>,
+    /// Made for the first phi with a constant.
+    dominators: Option<DominatorTree>,
+    /// The value of the current phi that leaves each block. `Some(None)` is more than one.
+    marks: HandleMap<Block, Option<Option<Value>>>,
+    steps_left: usize,
+}
+
+impl<'a> Control<'a> {
+    /// `branch` gives the node of a block's terminator.
+    ///
+    /// An edge decides about the blocks from its target up to the post-dominator of its source. Listing them
+    /// takes quadratic time in deep nests, so a few spans cover them instead.
+    pub(super) fn new(
+        body: &'a Body,
+        graph: &mut Graph,
+        mut branch: impl FnMut(&mut Graph, Block) -> Node,
+    ) -> Self {
+        let cfg = Cfg::new(body);
+        let tree = DominatorTree::post(&cfg);
+        let mut places = HandleMap::<Block, Place>::new();
+        let at = |places: &HandleMap<_, Place>, block: Option<Block>| {
+            block.map(|block| places[block]).unwrap_or_default()
+        };
+        for &block in tree.preorder() {
+            let parent = tree.parent(block);
+            let above = at(&places, parent);
+            let landing = at(&places, above.jump);
+            let runs = graph.add_node();
+            let mut place =
+                Place { depth: above.depth + 1, parent, jump: parent, runs, span: runs };
+            let beyond = at(&places, landing.jump);
+            if above.jump.is_some() && above.depth - landing.depth == landing.depth - beyond.depth {
+                (place.jump, place.span) = (landing.jump, graph.add_node());
+                for covered in [runs, above.span, landing.span] {
+                    graph.depend(covered, place.span);
+                }
+            }
+            places[block] = place;
+        }
+        for &source in tree.preorder() {
+            let top = places[source].depth - 1;
+            for &target in cfg.successors(source) {
+                let mut place = places[target];
+                while place.depth > top {
+                    let landing = at(&places, place.jump);
+                    let (covered, next) = match landing.depth >= top {
+                        true => (place.span, landing),
+                        false => (place.runs, at(&places, place.parent)),
+                    };
+                    let branch = branch(graph, source);
+                    graph.depend(covered, branch);
+                    place = next;
+                }
+            }
+        }
+        let steps_left = body.all_insts().count().saturating_mul(limits::MAX_PHI_STEPS_PER_INST);
+        Self { body, cfg, places, dominators: None, marks: HandleMap::new(), steps_left }
+    }
+
+    /// The node that depends on whether `block` runs.
+    #[inline]
+    pub(super) fn runs(&self, block: Block) -> Node {
+        self.places[block].runs
+    }
+
+    /// Makes a phi in `join` depend on the branches that choose among its constants.
+    ///
+    /// A constant has no block of its own. DXC takes it to be defined in the highest dominator of its
+    /// predecessor from which no other value of the phi comes, and lets the first of two constants win.
+    pub(super) fn add_phi(
+        &mut self,
+        graph: &mut Graph,
+        phi: Node,
+        join: Block,
+        values: &[Value],
+        blocks: &[Block],
+    ) {
+        let is_constant = |value: Value| value.as_constant().is_some();
+        if !values.iter().copied().any(is_constant) {
+            return;
+        }
+        let tree = &*self.dominators.get_or_insert_with(|| DominatorTree::new(&self.cfg));
+        let incoming = values.iter().copied().zip(blocks.iter().copied());
+        let incoming = incoming.filter(|&(_, block)| tree.contains(block));
+        // All the values meet here at the latest, and a constant that owns it is as good as global.
+        let top = tree.parent(join);
+        let above = |block| tree.parent(block).filter(|_| Some(block) != top);
+
+        let mut marked: Vec<Block> = incoming.clone().map(|(_, block)| block).collect();
+        incoming.clone().for_each(|(value, block)| self.marks[block] = Some(Some(value)));
+        for (value, mut block) in incoming.clone() {
+            let home = value.as_inst().and_then(|inst| self.body.block_of(inst));
+            while let Some(parent) = above(block).filter(|_| Some(block) != home)
+                && self.steps_left > 0
+            {
+                self.steps_left -= 1;
+                if let Some(mark) = &mut self.marks[parent] {
+                    let stays =
+                        |first| first == value || (is_constant(first) && is_constant(value));
+                    *mark = mark.filter(|&first| stays(first));
+                    break;
+                }
+                self.marks[parent] = Some(Some(value));
+                marked.push(parent);
+                block = parent;
+            }
+        }
+        for (value, mut block) in incoming.filter(|&(value, _)| is_constant(value)) {
+            let owns = |block: &Block| self.marks[*block] == Some(Some(value));
+            while let Some(parent) = above(block).filter(|parent| owns(&block) && owns(parent))
+                && self.steps_left > 0
+            {
+                self.steps_left -= 1;
+                block = parent;
+            }
+            if Some(block) != top || !owns(&block) {
+                graph.depend(phi, self.places[block].runs);
+            }
+        }
+        marked.into_iter().for_each(|block| self.marks[block] = None);
+    }
+}

@@ -1,0 +1,145 @@
+//! A graph of what depends on what, and the sources that each node reaches.
+
+use std::ops::{BitOr, BitOrAssign};
+
+/// The things from outside the shader that a value depends on. A component's bit is 4 × row + column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Sources {
+    pub(super) view: bool,
+    pub(super) inputs: u128,
+    /// A domain shader's patch constants, or the outputs that a hull shader reads back.
+    pub(super) patch: u128,
+}
+
+impl BitOr for Sources {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            view: self.view | other.view,
+            inputs: self.inputs | other.inputs,
+            patch: self.patch | other.patch,
+        }
+    }
+}
+
+impl BitOrAssign for Sources {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+/// A node's number. Node 0 depends on nothing, and stands for all that has no node.
+pub(super) type Node = u32;
+
+#[derive(Clone, Copy, Default)]
+struct NodeData {
+    /// Its newest edge that is not yet followed, or 0.
+    edge: u32,
+    /// Its sources so far, as a position in [`Graph::sets`].
+    set: u32,
+    /// 0 before the search finds it, `DONE` after, and between them the lowest place on the stack that it reaches.
+    low: u32,
+}
+
+const DONE: u32 = u32::MAX;
+
+pub(super) struct Graph {
+    nodes: Vec<NodeData>,
+    /// The target, and the next edge of the same node.
+    edges: Vec<(Node, u32)>,
+    /// Most nodes share the set of one that they depend on.
+    sets: Vec<Sources>,
+}
+
+impl Graph {
+    pub(super) fn new() -> Self {
+        let nothing = NodeData { low: DONE, ..NodeData::default() };
+        Self { nodes: vec![nothing], edges: vec![(0, 0)], sets: vec![Sources::default()] }
+    }
+
+    #[inline]
+    pub(super) fn add_node(&mut self) -> Node {
+        self.nodes.push(NodeData::default());
+        (self.nodes.len() - 1) as Node
+    }
+
+    /// The node in `slot`, which is made if there is none.
+    #[inline]
+    pub(super) fn node_in(&mut self, slot: &mut Node) -> Node {
+        if *slot == 0 {
+            *slot = self.add_node();
+        }
+        *slot
+    }
+
+    #[inline]
+    pub(super) fn depend(&mut self, node: Node, on: Node) {
+        if node != 0 && on != 0 {
+            let newest = &mut self.nodes[node as usize].edge;
+            self.edges.push((on, *newest));
+            *newest = (self.edges.len() - 1) as u32;
+        }
+    }
+
+    pub(super) fn set_sources(&mut self, node: Node, sources: Sources) {
+        self.nodes[node as usize].set = self.sets.len() as u32;
+        self.sets.push(sources);
+    }
+
+    /// All the sources that `root` reaches. No edge may be added afterwards.
+    ///
+    /// This is Tarjan's search for strongly connected components, whose members share one answer. Over all
+    /// calls, it follows each edge once.
+    pub(super) fn sources(&mut self, root: Node) -> Sources {
+        let mut open = Vec::new();
+        let mut path = Vec::new();
+        self.enter(root, &mut open, &mut path);
+        while let Some(&(node, place)) = path.last() {
+            let NodeData { edge, set, low } = self.nodes[node as usize];
+            if edge != 0 {
+                let (target, next) = self.edges[edge as usize];
+                // The edge stays until its target has been searched.
+                if !self.enter(target, &mut open, &mut path) {
+                    let target = self.nodes[target as usize];
+                    let set = self.union(set, target.set);
+                    self.nodes[node as usize] =
+                        NodeData { edge: next, set, low: low.min(target.low) };
+                }
+                continue;
+            }
+            path.pop();
+            if low == place {
+                for member in open.drain(place as usize - 1..) {
+                    self.nodes[member as usize] = NodeData { edge: 0, set, low: DONE };
+                }
+            }
+        }
+        self.sets[self.nodes[root as usize].set as usize]
+    }
+
+    /// Starts on a node, unless the search has found it before.
+    #[inline]
+    fn enter(&mut self, node: Node, open: &mut Vec<Node>, path: &mut Vec<(Node, u32)>) -> bool {
+        let low = &mut self.nodes[node as usize].low;
+        let is_new = *low == 0;
+        if is_new {
+            open.push(node);
+            *low = open.len() as u32;
+            path.push((node, *low));
+        }
+        is_new
+    }
+
+    #[inline]
+    fn union(&mut self, a: u32, b: u32) -> u32 {
+        if a == b || a == 0 || b == 0 {
+            return a.max(b);
+        }
+        let both = self.sets[a as usize] | self.sets[b as usize];
+        [a, b].into_iter().find(|&set| self.sets[set as usize] == both).unwrap_or_else(|| {
+            self.sets.push(both);
+            (self.sets.len() - 1) as u32
+        })
+    }
+}
