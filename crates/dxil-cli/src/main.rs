@@ -5,6 +5,7 @@
 mod commands;
 mod diagnostic;
 mod io;
+mod json;
 mod module;
 
 use std::process::ExitCode;

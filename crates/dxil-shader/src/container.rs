@@ -5,16 +5,17 @@ use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
 
-use crate::Shader;
 use crate::error::{Error, Result};
 use crate::metadata::name;
+use crate::programs::{read_part, read_program};
+use crate::{Reflection, Shader};
 
 /// The named metadata that only the `ILDB` part has: the sources and the compiler's arguments.
 const SOURCE_PREFIX: &[u8] = b"dx.source.";
 const BINDING_TABLE: &[u8] = b"dx.binding.table";
 
 /// The name that DXC gives the file with a shader's debug info.
-fn default_debug_name(hash: ShaderHash) -> String {
+pub(crate) fn default_debug_name(hash: ShaderHash) -> String {
     format!("{}.pdb", hash.digest())
 }
 
@@ -22,15 +23,18 @@ impl Shader {
     /// Reads a container: its module, and what only its parts hold.
     ///
     /// The module is that of the `ILDB` part if there is one, so that edits keep their debug info. Derived
-    /// parts are not read, apart from the subobjects in `RDAT`, and unknown parts are dropped.
+    /// parts are not read, apart from the subobjects in `RDAT` and the names and annotations in `STAT`.
+    /// Unknown parts are dropped.
     ///
     /// # Errors
     ///
     /// If it holds no DXIL, a part that is read is malformed, or as for [`from_module`](Self::from_module).
     pub fn from_container(cx: &Context, container: &Container<'_>) -> Result<Self> {
-        let debug_program = container.debug_program()?;
-        let program = debug_program.map_or_else(|| container.program(), Ok)?;
-        let mut shader = Self::from_module(cx, bitcode::read(cx, program.bitcode())?)?;
+        let debug_module = read_part(cx, container, PartKind::ILDB)?;
+        let has_debug_part = debug_module.is_some();
+        let module = debug_module.map_or_else(|| read_program(cx, container), Ok)?;
+        let mut shader = Self::from_module(cx, module)?;
+        shader.read_reflection(cx, container)?;
 
         let root_signature = RootSignature::from_container(container);
         let root_signature =
@@ -42,8 +46,7 @@ impl Shader {
         shader.private_data = container.private_data().map(<[u8]>::to_vec);
         shader.compiler_version = container.compiler_version()?;
         // A name that follows from the hash must go on following it.
-        let derived =
-            container.shader_hash()?.filter(|_| debug_program.is_some()).map(default_debug_name);
+        let derived = container.shader_hash()?.filter(|_| has_debug_part).map(default_debug_name);
         let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());
         shader.debug_name = debug_name.filter(|name| Some(name) != derived.as_ref());
         Ok(shader)
@@ -55,13 +58,14 @@ impl Shader {
         self.module.retain_named_metadata(|name| {
             !name.starts_with(SOURCE_PREFIX) && name != BINDING_TABLE
         });
-        self.module.bodies_mut().for_each(|(_, body)| body.clear_names());
+        self.strip_value_names();
     }
 
     /// The parts of the shader as it stands, in DXC's order: after an edit, [`complete`](Self::complete) it
     /// first. Nothing is validated, and [`ContainerBuilder::finish`] signs.
     ///
-    /// A module with debug info goes into `ILDB` whole, and into `DXIL` without.
+    /// A module with debug info goes into `ILDB` whole, and into `DXIL` without. Names and layouts go where
+    /// [`Options::reflection`](crate::Options::reflection) says.
     ///
     /// # Errors
     ///
@@ -90,6 +94,13 @@ impl Shader {
         if has_debug_info {
             parts.set(PartKind::ILDB, self.program(&bitcode::write(cx, &self.module)?)?);
             self.strip_debug_info(cx);
+        }
+        if self.options.reflection == Reflection::Separate {
+            let module = self.reflection_module(cx)?;
+            parts.set(PartKind::STAT, self.program(&bitcode::write(cx, &module)?)?);
+        }
+        if self.options.reflection != Reflection::InProgram {
+            self.strip_reflection(cx);
         }
         let bitcode = bitcode::write(cx, &self.module)?;
         let hash = ShaderHash::of_bitcode(&bitcode);

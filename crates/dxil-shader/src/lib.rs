@@ -43,6 +43,7 @@ mod metadata;
 mod node;
 mod node_io;
 mod optimize;
+pub mod patch;
 mod programs;
 mod ray;
 mod reencode;
@@ -61,6 +62,7 @@ pub use node::{Node, NodeIo, NodeRecord};
 pub use node_io::{NodeHandle, NodeInput, NodeOutput, NodeRecords};
 pub use ray::{PayloadAccess, PayloadQualifiers, RayTracing};
 pub use reencode::reencode;
+pub use reflection::Reflection;
 pub use shader::{Options, Shader};
 pub use shader_flags::ShaderFlags;
 pub use stage::{

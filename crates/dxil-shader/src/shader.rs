@@ -9,7 +9,7 @@ use dxil_rootsig::RootSignature;
 
 use crate::annotations::TypeAnnotations;
 use crate::signature::Packing;
-use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, ShaderFlags, Subobject};
+use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, Reflection, ShaderFlags, Subobject};
 
 /// A shader or a library: a module, and all that its metadata and its container say about it.
 ///
@@ -69,6 +69,8 @@ pub struct Options {
     pub auto_binding_space: Option<u32>,
     /// How signature elements that have no location get one: `-pack-optimized`. A module does not record it.
     pub packing: Packing,
+    /// Where the container has names and buffer layouts.
+    pub reflection: Reflection,
 }
 
 impl Shader {

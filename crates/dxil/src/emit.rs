@@ -3,18 +3,19 @@
 use dxil_container::Container;
 use dxil_ir::{Context, Module};
 use dxil_rootsig::ShaderBindings;
-use dxil_shader::{Error, Shader};
+use dxil_shader::{Error, Reflection, Shader};
 
 /// How [`emit`] and [`assemble_module`] go about it. By default they validate, and keep any debug info.
 #[derive(Clone, Debug)]
 pub struct EmitOptions {
     validation: bool,
     debug_info: bool,
+    reflection: Option<Reflection>,
 }
 
 impl Default for EmitOptions {
     fn default() -> Self {
-        Self { validation: true, debug_info: true }
+        Self { validation: true, debug_info: true, reflection: None }
     }
 }
 
@@ -31,6 +32,13 @@ impl EmitOptions {
     #[must_use]
     pub fn with_debug_info(self, debug_info: bool) -> Self {
         Self { debug_info, ..self }
+    }
+
+    /// Where names and buffer layouts go. By default that is for the shader to say: one that was read keeps
+    /// them where it had them, and a new one keeps them in its program.
+    #[must_use]
+    pub fn with_reflection(self, reflection: Reflection) -> Self {
+        Self { reflection: Some(reflection), ..self }
     }
 }
 
@@ -73,6 +81,7 @@ pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
 }
 
 fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+    shader.options.reflection = options.reflection.unwrap_or(shader.options.reflection);
     if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
         shader.strip_debug_info(cx);
     }

@@ -12,6 +12,7 @@
 
 #![forbid(unsafe_code)]
 
+mod disassemble;
 mod emit;
 
 pub use dxil_container as container;
@@ -22,6 +23,7 @@ pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 pub use dxil_shader::{Error, ErrorKind};
 
+pub use self::disassemble::disassemble;
 #[cfg(feature = "text")]
 pub use self::emit::assemble;
 pub use self::emit::{EmitOptions, assemble_module, emit};

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use dxil::ir::{Context, text};
+use anyhow::{Context as _, Result};
+use dxil::container::Container;
+use dxil::ir::Context;
+use dxil::shader::listing;
 
 use crate::io::{Input, write};
 
-/// Print shaders as LLVM 3.7 text, as DXC does
+/// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
 ///
 /// A container with debug info is listed from its ILDB part. Text is printed again in DXC's spelling.
+/// A malformed part or malformed metadata gives a line that starts with `; error:`, and the rest is listed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -41,9 +44,9 @@ impl Args {
 }
 
 fn listing(input: &Input) -> Result<String> {
+    if input.is_container() {
+        return listing::of_container(&input.container()?).with_context(|| input.name.clone());
+    }
     let cx = Context::new();
-    let module = input.module(&cx, |container| {
-        container.debug_program()?.map_or_else(|| container.program(), Ok)
-    })?;
-    Ok(text::print(&cx, &module))
+    Ok(listing::of_module(&cx, &input.module(&cx, Container::program)?))
 }

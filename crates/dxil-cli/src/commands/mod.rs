@@ -4,15 +4,21 @@ mod assemble;
 mod completions;
 mod dis;
 mod extract;
+mod info;
 mod rebuild;
+mod remap;
 mod rootsig;
 mod sign;
+mod strip;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     As(assemble::Args),
+    Info(info::Args),
     Dis(dis::Args),
     Rebuild(rebuild::Args),
+    Strip(strip::Args),
+    Remap(remap::Args),
     Sign(sign::Args),
     Extract(extract::Args),
     Rootsig(rootsig::Args),
@@ -23,8 +29,11 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::As(args) => args.run(),
+            Self::Info(args) => args.run(),
             Self::Dis(args) => args.run(),
             Self::Rebuild(args) => args.run(),
+            Self::Strip(args) => args.run(),
+            Self::Remap(args) => args.run(),
             Self::Sign(args) => args.run(),
             Self::Extract(args) => args.run(),
             Self::Rootsig(args) => args.run(),

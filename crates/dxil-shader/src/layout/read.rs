@@ -15,6 +15,9 @@ use crate::error::Result;
 /// What DXC puts before the name that the source gave a struct, in this order.
 const NAME_PREFIXES: [&[u8]; 4] = [b"hostlayout.", b"dx.alignment.legacy.", b"struct.", b"class."];
 
+/// What each part of a type is charged. It is well above its size here, as callers make more of it.
+const MEMBER_BYTES: usize = 512;
+
 impl Shader {
     /// Each constant buffer and `tbuffer` with its members, and each structured buffer with its element,
     /// in the order of the [resources](Self::resources). One whose reflection was stripped is left out.
@@ -88,7 +91,7 @@ impl<'a> LayoutReader<'a> {
     fn field(&mut self, ty: Type, field: &FieldAnnotation, mut scope: Scope) -> Result<Layout> {
         scope.depth += 1;
         check_depth(scope.depth)?;
-        self.budget.spend(size_of::<Member>())?;
+        self.budget.spend(MEMBER_BYTES)?;
         let component = field.component.unwrap_or_default();
         let kind = match self.cx.type_kind(ty) {
             _ if let Some(shape) = field.matrix

@@ -137,7 +137,9 @@ impl Buffers<'_> {
             }
         }
         comment!(self.out, "{:indent$}", "");
-        self.declaration(&[b"} ", name], place)
+        self.declaration(&[b"} ", name], place)?;
+        self.out.blank();
+        Ok(())
     }
 
     fn field(

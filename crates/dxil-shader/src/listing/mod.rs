@@ -129,7 +129,7 @@ fn resources(out: &mut Out, cx: &Context, shader: &Shader, module: &Module) {
         buffers.write(&shader.resources).unwrap_or_else(|error| out.note(error));
     }
     bindings::write(out, &shader.resources);
-    view_id::write(out, shader).unwrap_or_else(|error| out.note(error));
+    view_id::write(out, shader);
 }
 
 fn signature(out: &mut Out, title: &str, signature: &Signature) {

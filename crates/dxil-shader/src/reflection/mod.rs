@@ -2,6 +2,7 @@
 
 mod counters;
 
+use dxil_container::{Container, PartKind};
 use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, Function, Linkage, Module};
 use dxil_ops::LowPrecision;
@@ -11,9 +12,42 @@ use crate::annotations::FunctionAnnotation;
 use crate::error::Result;
 use crate::layout::mark_used;
 use crate::metadata::replace_resources;
+use crate::programs::{read_part, read_program};
 
-#[expect(dead_code, reason = "containers are not written yet")]
+/// Where a container has the names of resources and values, and the layouts of buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reflection {
+    /// In the program, as far as the module has them. Nothing is moved, and there is no `STAT` part.
+    #[default]
+    InProgram,
+    /// In a `STAT` part with statistics of the code, and not in the program. This is DXC's default.
+    Separate,
+    /// Nowhere but in debug info, as with DXC's `-Qstrip_reflect`.
+    Stripped,
+}
+
 impl Shader {
+    /// Finds where a container has its reflection, and takes back what its program lacks.
+    pub(crate) fn read_reflection(
+        &mut self,
+        cx: &Context,
+        container: &Container<'_>,
+    ) -> Result<()> {
+        if let Some(module) = read_part(cx, container, PartKind::STAT)? {
+            let reflection =
+                Self::from_module(cx, module).map_err(|error| error.within("part `STAT`"))?;
+            self.restore_reflection(cx, reflection);
+            self.options.reflection = Reflection::Separate;
+        } else if container.part(PartKind::ILDB).is_some()
+            && !Self::from_module(cx, read_program(cx, container)?)?.strip_reflection(cx)
+        {
+            // This module is the one with debug info, which is never stripped.
+            self.options.reflection = Reflection::Stripped;
+        }
+        Ok(())
+    }
+
     /// The module of the `STAT` part: the globals without their code, the metadata in its latest form
     /// whatever the validator, and the counts of the code. The shader is complete, and has no debug info.
     pub(crate) fn reflection_module(&mut self, cx: &Context) -> Result<Module> {
@@ -39,15 +73,7 @@ impl Shader {
     /// The module's metadata follows, with no other change.
     pub(crate) fn strip_reflection(&mut self, cx: &Context) -> bool {
         let mut changed = self.module.remove_named_metadata(counters::NAME).is_some();
-        for (_, body) in self.module.bodies_mut() {
-            // Parameters keep their names.
-            let params =
-                Vec::from_iter(body.params().map(|param| (param, body.name(param).to_vec())));
-            changed |= body.all_insts().any(|inst| !body.name(inst).is_empty())
-                || body.blocks().any(|block| !body.block_name(block).is_empty());
-            body.clear_names();
-            params.into_iter().for_each(|(param, name)| body.set_name(param, name));
-        }
+        changed |= self.strip_value_names();
 
         // Older validators demand the annotations of functions, as does a linker that must widen types.
         let is_widened = self.is_library() && self.precision != LowPrecision::Native;
@@ -72,9 +98,23 @@ impl Shader {
         changed
     }
 
-    /// Takes names and annotations from the module of the `STAT` part, which is in the same context.
-    pub(crate) fn restore_reflection(&mut self, cx: &Context, reflection: Module) -> Result<()> {
-        let Self { module, resources, mut annotations, .. } = Self::from_module(cx, reflection)?;
+    /// Drops the names of instructions and blocks, and tells whether there were any. Parameters keep theirs.
+    pub(crate) fn strip_value_names(&mut self) -> bool {
+        let mut any = false;
+        for (_, body) in self.module.bodies_mut() {
+            any |= body.all_insts().any(|inst| !body.name(inst).is_empty())
+                || body.blocks().any(|block| !body.block_name(block).is_empty());
+            let params =
+                Vec::from_iter(body.params().map(|param| (param, body.name(param).to_vec())));
+            body.clear_names();
+            params.into_iter().for_each(|(param, name)| body.set_name(param, name));
+        }
+        any
+    }
+
+    /// Takes names and annotations from the shader of the `STAT` part. Its own stay where that has none.
+    fn restore_reflection(&mut self, cx: &Context, reflection: Self) {
+        let Self { module, resources, mut annotations, .. } = reflection;
         self.resources.restore_names(cx, &resources);
         // The other module has functions of its own, under the same names.
         let own = |(function, annotation): (Function, &FunctionAnnotation)| {
@@ -98,6 +138,5 @@ impl Shader {
             }
         }
         self.annotations = annotations;
-        Ok(())
     }
 }

@@ -16,7 +16,7 @@ use crate::signature::{COLUMNS, Element, ROWS, STREAMS, Signature, SignatureKind
 use crate::{Entry, Shader, ShaderFlags};
 
 /// The most components in a signature.
-const COMPONENTS: u32 = ROWS * COLUMNS as u32;
+pub(crate) const COMPONENTS: u32 = ROWS * COLUMNS as u32;
 
 /// What the components of one output signature depend on, among those of one input signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

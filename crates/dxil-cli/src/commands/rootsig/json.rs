@@ -5,13 +5,7 @@ use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
 use serde_json::{Value, json};
 
 use super::source::Subobject;
-
-/// The names of a flag set's flags.
-macro_rules! names {
-    ($flags:expr) => {
-        Vec::from_iter($flags.iter_names().map(|(name, _)| name))
-    };
-}
+use crate::json::names;
 
 pub(super) fn signature(signature: &RootSignature) -> Value {
     json!({

@@ -10,6 +10,7 @@ use super::json;
 use super::source::Subobject;
 use crate::diagnostic::{Diagnostic, print_line, report};
 use crate::io::write;
+use crate::json::to_text;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Output {
@@ -28,7 +29,7 @@ impl Output {
     /// `name` is what warnings call the signature.
     pub(super) fn write(&self, name: &str, signature: &RootSignature) -> Result<()> {
         if self.json {
-            return write(&self.output, format!("{:#}\n", json::signature(signature)));
+            return write(&self.output, to_text(&json::signature(signature)));
         }
         warn_of_losses(name, signature)?;
         let text = match &self.define {
@@ -44,7 +45,7 @@ impl Output {
             "{file} names its root signatures, so --define does not apply"
         );
         if self.json {
-            return write(&self.output, format!("{:#}\n", json::subobjects(subobjects)));
+            return write(&self.output, to_text(&json::subobjects(subobjects)));
         }
         let mut text = String::new();
         for Subobject { keyword, name, signature } in subobjects {

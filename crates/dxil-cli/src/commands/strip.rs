@@ -1,0 +1,62 @@
+//! `dxil strip`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use dxil::shader::patch::{Strip, strip};
+
+use crate::io::{Input, write_binary};
+
+/// Remove what a driver does not need, and sign again
+///
+/// With no option it removes the debug info and the reflection. All that is not named stays as it is.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil strip shader.dxil -o small.dxil
+  dxil strip shader.dxil --root-signature --private -o shader.dxil
+  dxil strip shader.dxil --all -o bare.dxil")]
+pub(crate) struct Args {
+    /// The container, or `-` for standard input
+    input: PathBuf,
+    /// Where to write the signed container, or `-` for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    /// Remove the debug info and the embedded sources (ILDB)
+    #[arg(long)]
+    debug: bool,
+    /// Remove the name of the separate debug file (ILDN)
+    #[arg(long)]
+    debug_name: bool,
+    /// Remove names, buffer layouts and statistics (STAT)
+    #[arg(long)]
+    reflection: bool,
+    /// Remove the root signature (RTS0)
+    #[arg(long)]
+    root_signature: bool,
+    /// Remove the private data (PRIV)
+    #[arg(long)]
+    private: bool,
+    /// Remove all of these
+    #[arg(long)]
+    all: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let asked = [
+            (self.debug, Strip::DEBUG_INFO),
+            (self.debug_name, Strip::DEBUG_NAME),
+            (self.reflection, Strip::REFLECTION),
+            (self.root_signature, Strip::ROOT_SIGNATURE),
+            (self.private, Strip::PRIVATE_DATA),
+            (self.all, Strip::all()),
+        ];
+        let what: Strip =
+            asked.into_iter().filter_map(|(is_asked, what)| is_asked.then_some(what)).collect();
+        let what = if what.is_empty() { Strip::DEBUG_INFO | Strip::REFLECTION } else { what };
+        let input = Input::read(&self.input)?;
+        let bytes = strip(&input.container()?, what).with_context(|| input.name.clone())?;
+        write_binary(&self.output, bytes)
+    }
+}

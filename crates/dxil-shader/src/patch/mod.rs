@@ -1,0 +1,82 @@
+//! Edits to a compiled shader that leave all else in it as it is: stripping parts, and moving bindings.
+//!
+//! ```
+//! use dxil_container::{Container, PartKind};
+//! use dxil_core::ResourceClass;
+//! use dxil_shader::patch::{Remapping, Strip, remap, strip};
+//!
+//! # let bytes = &include_bytes!("../../../../testdata/corpus/ps-textured.debug.dxil")[..];
+//! let moved = remap(&Container::parse(bytes)?, &Remapping::new().shift(ResourceClass::SRV, 16))?;
+//! let small = strip(&Container::parse(&moved)?, Strip::DEBUG_INFO | Strip::REFLECTION)?;
+//! assert!(Container::parse(&small)?.part(PartKind::ILDB).is_none());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Nothing is derived again and nothing is validated: a valid shader stays valid, and unknown parts and
+//! metadata are kept. The result is signed. For any other edit, go through a [`Shader`](crate::Shader).
+
+mod remap;
+mod root_signature;
+mod rules;
+mod strip;
+
+use dxil_container::{Container, ContainerBuilder, DebugName, PartKind, Program, ShaderHash};
+use dxil_ir::{Context, Module, bitcode};
+
+pub use self::remap::remap;
+pub use self::rules::Remapping;
+pub use self::strip::{Strip, strip};
+use crate::container::default_debug_name;
+use crate::error::Result;
+
+/// A container that is being edited.
+struct Patch<'a> {
+    original: &'a Container<'a>,
+    parts: ContainerBuilder<'a>,
+}
+
+impl<'a> Patch<'a> {
+    fn new(original: &'a Container<'a>) -> Self {
+        Self { original, parts: original.into() }
+    }
+
+    /// Puts another module under the header of a part that the container has.
+    fn set_module(&mut self, cx: &Context, kind: PartKind, module: &Module) -> Result<()> {
+        if let Some(program) = self.program(kind)? {
+            let part = program.with_bitcode(&bitcode::write(cx, module)?).to_bytes()?;
+            self.parts.set(kind, part);
+        }
+        Ok(())
+    }
+
+    fn program(&self, kind: PartKind) -> Result<Option<Program<'_>>> {
+        Ok(self.parts.get(kind).map(Program::parse).transpose()?)
+    }
+
+    /// Caches know a shader by its hash, so other code must have another.
+    fn finish(mut self) -> Result<Vec<u8>> {
+        let is_edited = self.parts.get(PartKind::DXIL)
+            != self.original.part(PartKind::DXIL).map(|part| part.data());
+        if is_edited && let Some(old) = self.original.shader_hash()? {
+            let debug_program = self.program(PartKind::ILDB)?;
+            let new = match debug_program.filter(|_| old.includes_source()) {
+                Some(program) => ShaderHash::of_debug_bitcode(program.bitcode()),
+                None => ShaderHash::of_bitcode(
+                    self.program(PartKind::DXIL)?.map_or(&[], |it| it.bitcode()),
+                ),
+            };
+            // Without embedded debug info, the name is that of a file which is still there.
+            let name = self.parts.get(PartKind::ILDN).filter(|_| debug_program.is_some());
+            if name
+                .map(DebugName::parse)
+                .transpose()?
+                .is_some_and(|name| name.as_str() == default_debug_name(old))
+            {
+                self.parts
+                    .set(PartKind::ILDN, DebugName::new(&default_debug_name(new)).to_bytes()?);
+            }
+            self.parts.set(PartKind::HASH, new.to_bytes());
+        }
+        Ok(self.parts.finish()?)
+    }
+}

@@ -1,0 +1,73 @@
+//! Moving a root signature's registers along with the shader's.
+
+use dxil_core::{ResourceClass, limits};
+use dxil_rootsig::{DescriptorRange, Element, RootSignature};
+
+use super::rules::{Moves, Register};
+use crate::error::{Error, ErrorKind, Result};
+
+/// The `RTS0` part with its registers moved. Parameters and descriptors keep their places.
+pub(super) fn moved(part: &[u8], moves: &Moves<'_>) -> Result<Vec<u8>> {
+    let old = RootSignature::from_rts0(part)?;
+    let mut new = old.clone();
+    let mut room = limits::MAX_ROOT_SIGNATURE_NODES;
+    for element in new.elements_mut() {
+        let (class, space, number) = match element {
+            Element::Constants(it) => (ResourceClass::CBUFFER, &mut it.space, &mut it.register),
+            Element::Descriptor(it) => (it.class, &mut it.space, &mut it.register),
+            Element::StaticSampler(it) => (ResourceClass::SAMPLER, &mut it.space, &mut it.register),
+            Element::Table(table) => {
+                let pieces = table.ranges.iter().map(|&range| split(range, moves, &mut room));
+                table.ranges = pieces.collect::<Result<Vec<_>>>()?.concat();
+                continue;
+            }
+            _ => continue,
+        };
+        let (to, _) = moves.of_register(Register { class, space: *space, number: *number })?;
+        (*space, *number) = (to.space, to.number);
+    }
+    Ok(if new == old { part.to_vec() } else { new.to_rts0()? })
+}
+
+/// A range falls into pieces where its registers part ways. Each piece follows the one before in the table.
+fn split(
+    range: DescriptorRange,
+    moves: &Moves<'_>,
+    room: &mut usize,
+) -> Result<Vec<DescriptorRange>> {
+    let DescriptorRange { class, space, register: mut number, count, .. } = range;
+    let end = if range.is_unbounded() {
+        u32::MAX
+    } else {
+        number.saturating_add(count.saturating_sub(1))
+    };
+    let mut pieces: Vec<DescriptorRange> = Vec::new();
+    loop {
+        *room = room
+            .checked_sub(1)
+            .ok_or_else(|| Error::new(ErrorKind::Limit, "it falls into too many ranges".into()))?;
+        let (to, last) = moves.of_register(Register { class, space, number })?;
+        let is_last = last >= end;
+        let count = match is_last {
+            true if range.is_unbounded() => DescriptorRange::UNBOUNDED,
+            _ => last.min(end) - number + 1,
+        };
+        match pieces.last_mut() {
+            Some(it)
+                if it.space == to.space && it.register.checked_add(it.count) == Some(to.number) =>
+            {
+                it.count = it.count.saturating_add(count);
+            }
+            earlier => {
+                let offset = if earlier.is_some() { DescriptorRange::APPEND } else { range.offset };
+                let mut piece = range.with_space(to.space).with_count(count).with_offset(offset);
+                piece.register = to.number;
+                pieces.push(piece);
+            }
+        }
+        if is_last {
+            return Ok(pieces);
+        }
+        number = last + 1;
+    }
+}

@@ -1,0 +1,69 @@
+//! Taking out what a driver does not need.
+
+use dxil_container::{Container, PartKind};
+use dxil_ir::{Context, passes};
+
+use super::Patch;
+use crate::Shader;
+use crate::error::Result;
+use crate::metadata::name;
+use crate::programs::read_program;
+
+bitflags::bitflags! {
+    /// What [`strip`] removes.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Strip: u32 {
+        /// The debug info and the embedded sources.
+        const DEBUG_INFO = 1 << 0;
+        /// The name by which a debugger finds a separate file of debug info.
+        const DEBUG_NAME = 1 << 1;
+        /// Buffer layouts, statistics, and the names of values and resources. A library keeps the names of
+        /// its resources, by which it is linked.
+        const REFLECTION = 1 << 2;
+        /// The root signature. Those among a library's subobjects stay.
+        const ROOT_SIGNATURE = 1 << 3;
+        /// The private data.
+        const PRIVATE_DATA = 1 << 4;
+    }
+}
+
+const PARTS: [(Strip, &[PartKind]); 5] = [
+    (Strip::DEBUG_INFO, &[PartKind::ILDB, PartKind::SRCI, PartKind::PDBI]),
+    (Strip::DEBUG_NAME, &[PartKind::ILDN]),
+    (Strip::REFLECTION, &[PartKind::STAT]),
+    (Strip::ROOT_SIGNATURE, &[PartKind::RTS0]),
+    (Strip::PRIVATE_DATA, &[PartKind::PRIV]),
+];
+
+/// A signed copy of a container without `what`. Asking for what is not there is no error.
+///
+/// DXC keeps each of these in a part of its own, and then the program and its hash stay as they are. Where the
+/// program itself holds some, as from DXC before 1.5 or from an assembler, it is rewritten too.
+///
+/// # Errors
+///
+/// If the container holds no DXIL, or its program cannot be read.
+pub fn strip(container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
+    container.program()?;
+    let mut patch = Patch::new(container);
+    for (_, kinds) in PARTS.into_iter().filter(|&(flag, _)| what.contains(flag)) {
+        kinds.iter().for_each(|&kind| _ = patch.parts.remove(kind));
+    }
+    if what.intersects(Strip::DEBUG_INFO | Strip::REFLECTION | Strip::ROOT_SIGNATURE) {
+        let cx = Context::new();
+        let mut shader = Shader::from_module(&cx, read_program(&cx, container)?)?;
+        let mut changed =
+            what.contains(Strip::DEBUG_INFO) && passes::has_debug_info(&cx, &shader.module);
+        if changed {
+            shader.strip_debug_info(&cx);
+        }
+        changed |= what.contains(Strip::REFLECTION) && shader.strip_reflection(&cx);
+        if what.contains(Strip::ROOT_SIGNATURE) {
+            changed |= shader.module.remove_named_metadata(name::ROOT_SIGNATURE).is_some();
+        }
+        if changed {
+            patch.set_module(&cx, PartKind::DXIL, &shader.module)?;
+        }
+    }
+    patch.finish()
+}

@@ -1,0 +1,24 @@
+//! From a shader's bytes to its listing.
+
+use dxil_container::Container;
+use dxil_ir::{Context, bitcode};
+use dxil_shader::{Error, listing};
+
+/// What `dxc -dumpbin` prints for a container or for bare bitcode. See [`listing`].
+///
+/// ```
+/// # let bytes = &include_bytes!("../../../testdata/corpus/cs-empty.dxil")[..];
+/// assert!(dxil::disassemble(bytes)?.contains("define void @main()"));
+/// # Ok::<(), dxil::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the bytes are neither, the container holds no DXIL, or the bitcode cannot be read.
+pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
+    if !bitcode::is_bitcode(bytes) {
+        return listing::of_container(&Container::parse(bytes)?);
+    }
+    let cx = Context::new();
+    Ok(listing::of_module(&cx, &bitcode::read(&cx, bytes)?))
+}
