@@ -17,13 +17,17 @@ pub(crate) struct Diagnostic {
     is_warning: bool,
     code: Option<&'static str>,
     span: Option<Range<usize>>,
-    related: Option<(Range<usize>, String)>,
+    /// What to say under the span.
+    label: String,
+    related: Vec<(Range<usize>, String)>,
+    notes: Vec<String>,
 }
 
 impl Diagnostic {
     pub(crate) fn error(message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self { message, is_warning: false, code: None, span: None, related: None }
+        let (label, related, notes) = Default::default();
+        Self { message, is_warning: false, code: None, span: None, label, related, notes }
     }
 
     pub(crate) fn warning(message: impl fmt::Display) -> Self {
@@ -40,8 +44,24 @@ impl Diagnostic {
     }
 
     /// Underlines and labels a second place.
-    pub(crate) fn related(self, span: impl Into<Option<Range<usize>>>, label: &str) -> Self {
-        Self { related: span.into().map(|span| (span, label.to_owned())), ..self }
+    pub(crate) fn related(mut self, span: impl Into<Option<Range<usize>>>, label: &str) -> Self {
+        self.related.extend(span.into().map(|span| (span, label.to_owned())));
+        self
+    }
+
+    /// Underlines and labels places, the first of which is the diagnostic's own.
+    pub(crate) fn with_labels<'a>(
+        mut self,
+        mut labels: impl Iterator<Item = (Range<usize>, &'a str)>,
+    ) -> Self {
+        if let Some((span, label)) = labels.next() {
+            (self.span, self.label) = (Some(span), label.to_owned());
+        }
+        labels.fold(self, |this, (span, label)| this.related(span, label))
+    }
+
+    pub(crate) fn with_notes<'a>(self, notes: impl Iterator<Item = &'a str>) -> Self {
+        Self { notes: notes.map(str::to_owned).collect(), ..self }
     }
 
     /// Prints this one error, in `text` from the file called `name`, and gives what to fail with.
@@ -67,13 +87,12 @@ impl Diagnostic {
                 let related =
                     related.map(|it| AnnotationKind::Context.span(within(&it.0)).label(&it.1));
                 let snippet = Snippet::source(text).path(name);
-                group.element(
-                    snippet
-                        .annotation(AnnotationKind::Primary.span(within(span)))
-                        .annotations(related),
-                )
+                let label = Some(&self.label).filter(|label| !label.is_empty());
+                let own = AnnotationKind::Primary.span(within(span)).label(label);
+                group.element(snippet.annotation(own).annotations(related))
             }
         };
+        let group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         // The renderer replaces only the control characters of ASCII.
         let shown = Renderer::plain().render(&[group]);
         Vec::from_iter(shown.lines().map(|line| Escaped(line).to_string())).join("\n")

@@ -351,8 +351,9 @@ impl Context {
         !matches!(self.type_kind(ty), Void | Label | Metadata | Function { .. })
     }
 
-    /// The size of the scalars in a type that has only one kind, and else none stated.
-    pub(crate) fn natural_align(&self, mut ty: Type) -> Align {
+    /// The alignment that DXC gives a variable, a load or a store: the size of the scalars in a type that
+    /// has only one kind, and else none stated.
+    pub fn natural_align(&self, mut ty: Type) -> Align {
         while let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } =
             self.type_kind(ty)
         {

@@ -1,6 +1,7 @@
 //! The subcommands. Each is a file with an `Args`, whose doc comment is its help, and a `run`.
 
 mod assemble;
+mod compile;
 mod completions;
 mod dis;
 mod extract;
@@ -15,6 +16,7 @@ mod strip;
 pub(crate) enum Command {
     As(assemble::Args),
     Info(info::Args),
+    Compile(compile::Args),
     Dis(dis::Args),
     Rebuild(rebuild::Args),
     Strip(strip::Args),
@@ -30,6 +32,7 @@ impl Command {
         match self {
             Self::As(args) => args.run(),
             Self::Info(args) => args.run(),
+            Self::Compile(args) => args.run(),
             Self::Dis(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Strip(args) => args.run(),

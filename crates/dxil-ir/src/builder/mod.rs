@@ -214,6 +214,12 @@ impl<'a> Builder<'a> {
         std::mem::replace(&mut self.flags, flags)
     }
 
+    /// How many instructions the function has had, removed ones included. A front end that can multiply its
+    /// input must keep this under [`MAX_ENTITIES`](dxil_core::limits::MAX_ENTITIES).
+    pub fn inst_count(&self) -> usize {
+        self.body.inst_bound()
+    }
+
     /// The instruction that was added last, unless that failed.
     pub fn last_inst(&self) -> Option<Inst> {
         self.last

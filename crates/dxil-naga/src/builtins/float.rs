@@ -1,0 +1,322 @@
+//! The functions on one float at a time that are more than one op.
+//!
+//! DXIL can neither round a `double` nor take its root. DXC goes through `float` for those; here they keep
+//! their precision.
+
+use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
+
+use dxil::ir::FloatPredicate::{Oeq, Ogt, Olt, Uno};
+use dxil::ir::{Builder, IntPredicate, Value};
+use dxil::ops::BuilderExt;
+
+use super::convert::split_double;
+use super::{Sign, bits, float_like, integer, precisely};
+
+/// From here on every `double` is a whole number.
+const TWO_TO_THE_52: f64 = (1u64 << 52) as f64;
+
+/// Less half the high word of a `double`, this is the high word of its inverse root to within 4 per cent.
+const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
+
+/// Each of Newton's steps doubles the correct digits.
+const INVERSE_ROOT_STEPS: usize = 4;
+
+fn is_double(b: &Builder<'_>, x: Value) -> bool {
+    bits(b, x) == 64
+}
+
+pub(crate) fn times(b: &mut Builder<'_>, x: Value, factor: f64) -> Value {
+    b.fmul(x, float_like(b, x, factor))
+}
+
+fn plus(b: &mut Builder<'_>, x: Value, amount: f64) -> Value {
+    b.fadd(x, float_like(b, x, amount))
+}
+
+pub(crate) fn is_negative(b: &mut Builder<'_>, x: Value) -> Value {
+    b.fcmp(Olt, x, float_like(b, x, 0.0))
+}
+
+/// `-magnitude` where `x` is negative, and else `magnitude`.
+fn with_sign_of(b: &mut Builder<'_>, x: Value, magnitude: f64) -> Value {
+    let is_negative = is_negative(b, x);
+    b.select(is_negative, float_like(b, x, -magnitude), float_like(b, x, magnitude))
+}
+
+pub(crate) fn is_nan(b: &mut Builder<'_>, x: Value) -> Value {
+    if is_double(b, x) { precisely(b, |b| b.fcmp(Uno, x, x)) } else { b.dx().is_nan(x) }
+}
+
+pub(crate) fn is_infinite(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().is_inf(x);
+    }
+    let magnitude = b.dx().fabs(x);
+    precisely(b, |b| b.fcmp(Oeq, magnitude, f64::INFINITY))
+}
+
+pub(crate) fn clamp(b: &mut Builder<'_>, x: Value, low: Value, high: Value) -> Value {
+    let raised = b.dx().fmax(x, low);
+    b.dx().fmin(raised, high)
+}
+
+pub(crate) fn sign(b: &mut Builder<'_>, x: Value) -> Value {
+    let is_positive = b.fcmp(Ogt, x, float_like(b, x, 0.0));
+    let is_negative = is_negative(b, x);
+    let otherwise = b.select(is_negative, float_like(b, x, -1.0), float_like(b, x, 0.0));
+    b.select(is_positive, float_like(b, x, 1.0), otherwise)
+}
+
+pub(crate) fn step(b: &mut Builder<'_>, edge: Value, x: Value) -> Value {
+    let is_below = b.fcmp(Olt, x, edge);
+    b.select(is_below, float_like(b, x, 0.0), float_like(b, x, 1.0))
+}
+
+pub(crate) fn smoothstep(b: &mut Builder<'_>, low: Value, high: Value, x: Value) -> Value {
+    let (along, length) = (b.fsub(x, low), b.fsub(high, low));
+    let t = b.fdiv(along, length);
+    let t = b.dx().saturate(t);
+    let (square, twice) = (b.fmul(t, t), times(b, t, 2.0));
+    let rest = b.fsub(float_like(b, t, 3.0), twice);
+    b.fmul(square, rest)
+}
+
+pub(crate) fn mix(b: &mut Builder<'_>, x: Value, y: Value, t: Value) -> Value {
+    let distance = b.fsub(y, x);
+    let part = b.fmul(distance, t);
+    b.fadd(x, part)
+}
+
+/// WGSL's `%`, which `frem` need not be on a GPU.
+pub(crate) fn remainder(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+    let quotient = b.fdiv(x, y);
+    let whole = trunc(b, quotient);
+    let multiple = b.fmul(y, whole);
+    b.fsub(x, multiple)
+}
+
+/// To the nearest whole number, and halves to the even one.
+pub(crate) fn round(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().round_ne(x);
+    }
+    precisely(b, |b| {
+        // The sum has no room for a fraction.
+        let large = with_sign_of(b, x, TWO_TO_THE_52);
+        let sum = b.fadd(x, large);
+        let rounded = b.fsub(sum, large);
+        let magnitude = b.dx().fabs(x);
+        let has_fraction = b.fcmp(Olt, magnitude, TWO_TO_THE_52);
+        b.select(has_fraction, rounded, x)
+    })
+}
+
+pub(crate) fn floor(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().round_ni(x);
+    }
+    let nearest = round(b, x);
+    let (went_up, lower) = (b.fcmp(Ogt, nearest, x), plus(b, nearest, -1.0));
+    b.select(went_up, lower, nearest)
+}
+
+pub(crate) fn ceil(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().round_pi(x);
+    }
+    let nearest = round(b, x);
+    let (went_down, higher) = (b.fcmp(Olt, nearest, x), plus(b, nearest, 1.0));
+    b.select(went_down, higher, nearest)
+}
+
+pub(crate) fn trunc(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().round_z(x);
+    }
+    let (is_negative, up, down) = (is_negative(b, x), ceil(b, x), floor(b, x));
+    b.select(is_negative, up, down)
+}
+
+pub(crate) fn fract(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().frc(x);
+    }
+    let whole = floor(b, x);
+    b.fsub(x, whole)
+}
+
+/// The fraction and the whole part, both with the sign of `x`.
+pub(crate) fn modf(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
+    let whole = trunc(b, x);
+    (b.fsub(x, whole), whole)
+}
+
+pub(crate) fn inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().rsqrt(x);
+    }
+    let [_, high] = split_double(b, x);
+    let magnitude = b.and(high, i32::MAX);
+    let halved = b.lshr(magnitude, 1);
+    let seed = b.sub(INVERSE_ROOT_SEED, halved);
+    let seed = b.dx().make_double(0, seed);
+    precisely(b, |b| {
+        (0..INVERSE_ROOT_STEPS).fold(seed, |y, _| {
+            let root = b.fmul(x, y);
+            let nearly_one = b.fmul(root, y);
+            let factor = b.dx().fmad(nearly_one, -0.5, 1.5);
+            b.fmul(y, factor)
+        })
+    })
+}
+
+pub(crate) fn sqrt(b: &mut Builder<'_>, x: Value) -> Value {
+    if !is_double(b, x) {
+        return b.dx().sqrt(x);
+    }
+    let inverse = inverse_sqrt(b, x);
+    precisely(b, |b| {
+        // One more step, on the root itself, makes that of a perfect square exact.
+        let root = b.fmul(x, inverse);
+        let square = b.fmul(root, root);
+        let (missing, slope) = (b.fsub(x, square), times(b, inverse, 0.5));
+        b.dx().fmad(missing, slope, root)
+    })
+}
+
+/// DXIL's `Exp` and `Log` are to the base 2.
+pub(crate) fn exp(b: &mut Builder<'_>, x: Value) -> Value {
+    let exponent = times(b, x, LOG2_E);
+    b.dx().exp(exponent)
+}
+
+pub(crate) fn log(b: &mut Builder<'_>, x: Value) -> Value {
+    let binary = b.dx().log(x);
+    times(b, binary, LN_2)
+}
+
+pub(crate) fn pow(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+    // DXC does the same, so shaders have come to square negative numbers this way.
+    if b.context().as_float(y) == Some(2.0) {
+        return b.fmul(x, x);
+    }
+    let logarithm = b.dx().log(x);
+    let exponent = b.fmul(logarithm, y);
+    b.dx().exp(exponent)
+}
+
+pub(crate) fn atan2(b: &mut Builder<'_>, y: Value, x: Value) -> Value {
+    let slope = b.fdiv(y, x);
+    let angle = b.dx().atan(slope);
+    let half_turn = with_sign_of(b, y, PI);
+    let opposite = b.fadd(angle, half_turn);
+    let is_left = is_negative(b, x);
+    let angle = b.select(is_left, opposite, angle);
+    let is_upright = b.fcmp(Oeq, x, float_like(b, x, 0.0));
+    let quarter_turn = with_sign_of(b, y, FRAC_PI_2);
+    b.select(is_upright, quarter_turn, angle)
+}
+
+/// `log(x + sqrt(x * x + addend))`.
+fn area(b: &mut Builder<'_>, x: Value, addend: f64) -> Value {
+    let addend = float_like(b, x, addend);
+    let sum = b.dx().fmad(x, x, addend);
+    let root = sqrt(b, sum);
+    let sum = b.fadd(x, root);
+    log(b, sum)
+}
+
+/// By way of the magnitude, as the sum would cancel for a negative `x`.
+pub(crate) fn asinh(b: &mut Builder<'_>, x: Value) -> Value {
+    let magnitude = b.dx().fabs(x);
+    let (area, sign) = (area(b, magnitude, 1.0), with_sign_of(b, x, 1.0));
+    b.fmul(area, sign)
+}
+
+pub(crate) fn acosh(b: &mut Builder<'_>, x: Value) -> Value {
+    area(b, x, -1.0)
+}
+
+pub(crate) fn atanh(b: &mut Builder<'_>, x: Value) -> Value {
+    let (above, below) = (plus(b, x, 1.0), b.fsub(float_like(b, x, 1.0), x));
+    let ratio = b.fdiv(above, below);
+    let binary = b.dx().log(ratio);
+    times(b, binary, LN_2 / 2.0)
+}
+
+/// Where the top 32 bits of a float hold its exponent.
+#[derive(Clone, Copy)]
+struct Exponent {
+    shift: u32,
+    bias: i32,
+}
+
+impl Exponent {
+    fn of(b: &Builder<'_>, x: Value) -> Self {
+        if is_double(b, x) { Self { shift: 20, bias: 1023 } } else { Self { shift: 23, bias: 127 } }
+    }
+
+    fn mask(self) -> i32 {
+        (2 * self.bias + 1) << self.shift
+    }
+}
+
+/// A fraction from 0.5 up to 1 in magnitude, and the `i32` power of two that makes it `x`. WGSL lets a
+/// subnormal number count as zero.
+pub(crate) fn frexp(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
+    let cx = b.context();
+    if bits(b, x) == 16 {
+        let wide = b.fpext(x, cx.f32());
+        let (fraction, power) = frexp(b, wide);
+        return (b.fptrunc(fraction, cx.f16()), power);
+    }
+    let exponent = Exponent::of(b, x);
+    let (low, high) = if is_double(b, x) {
+        let [low, high] = split_double(b, x);
+        (Some(low), high)
+    } else {
+        (None, b.bitcast(x, cx.i32()))
+    };
+    let field = b.and(high, exponent.mask());
+    let is_zero = b.icmp(IntPredicate::Eq, field, 0);
+    let biased = b.lshr(field, exponent.shift);
+    let power = b.sub(biased, exponent.bias - 1);
+    let rest = b.and(high, !exponent.mask());
+    let high = b.or(rest, (exponent.bias - 1) << exponent.shift);
+    let fraction = match low {
+        Some(low) => b.dx().make_double(low, high),
+        None => b.bitcast(high, cx.f32()),
+    };
+    (b.select(is_zero, x, fraction), b.select(is_zero, 0, power))
+}
+
+/// `x` times two to the `power`, an `i32`. It takes two factors, as the power alone may not fit a float.
+pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
+    let cx = b.context();
+    if bits(b, x) == 16 {
+        let wide = b.fpext(x, cx.f32());
+        let result = ldexp(b, wide, power);
+        return b.fptrunc(result, cx.f16());
+    }
+    let Exponent { shift, bias } = Exponent::of(b, x);
+    let power = integer::clamp(b, Sign::Signed, power, b.value(2 - 2 * bias), b.value(2 * bias));
+    let first = b.ashr(power, 1);
+    let second = b.sub(power, first);
+    precisely(b, |b| {
+        [first, second].into_iter().fold(x, |x, power| {
+            let biased = b.add(power, bias);
+            let high = b.shl(biased, shift);
+            let factor = if is_double(b, x) {
+                b.dx().make_double(0, high)
+            } else {
+                b.bitcast(high, cx.f32())
+            };
+            b.fmul(x, factor)
+        })
+    })
+}
+
+pub(crate) fn quantize_to_f16(b: &mut Builder<'_>, x: Value) -> Value {
+    let half = b.dx().legacy_f32_to_f16(x);
+    b.dx().legacy_f16_to_f32(half)
+}

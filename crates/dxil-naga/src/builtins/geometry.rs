@@ -1,0 +1,142 @@
+//! The functions of whole vectors and matrices. A matrix is its columns, one after another.
+
+use dxil::ir::{Builder, Value};
+use dxil::ops::BuilderExt;
+
+use super::{Lanes, bits, float, float_like, is_float};
+
+/// The sum of products of at least one pair, as a chain of multiply-adds.
+fn accumulate(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
+    let is_float = is_float(b, x[0]);
+    let first = if is_float { b.fmul(x[0], y[0]) } else { b.mul(x[0], y[0]) };
+    x.iter().zip(y).skip(1).fold(first, |sum, (&x, &y)| {
+        if is_float { b.dx().fmad(x, y, sum) } else { b.dx().imad(x, y, sum) }
+    })
+}
+
+pub(crate) fn dot(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
+    match (x, y) {
+        _ if !is_float(b, x[0]) || bits(b, x[0]) == 64 => accumulate(b, x, y),
+        (&[x0, x1], &[y0, y1]) => b.dx().dot2(x0, x1, y0, y1),
+        (&[x0, x1, x2], &[y0, y1, y2]) => b.dx().dot3(x0, x1, x2, y0, y1, y2),
+        (&[x0, x1, x2, x3], &[y0, y1, y2, y3]) => b.dx().dot4(x0, x1, x2, x3, y0, y1, y2, y3),
+        _ => accumulate(b, x, y),
+    }
+}
+
+fn scaled(b: &mut Builder<'_>, vector: &[Value], factor: Value) -> Lanes {
+    vector.iter().map(|&lane| b.fmul(lane, factor)).collect()
+}
+
+fn difference(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Lanes {
+    x.iter().zip(y).map(|(&x, &y)| b.fsub(x, y)).collect()
+}
+
+pub(crate) fn length(b: &mut Builder<'_>, vector: &[Value]) -> Value {
+    if let &[scalar] = vector {
+        return b.dx().fabs(scalar);
+    }
+    let square = dot(b, vector, vector);
+    float::sqrt(b, square)
+}
+
+pub(crate) fn distance(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
+    let between = difference(b, x, y);
+    length(b, &between)
+}
+
+pub(crate) fn normalize(b: &mut Builder<'_>, vector: &[Value]) -> Lanes {
+    let square = dot(b, vector, vector);
+    let factor = float::inverse_sqrt(b, square);
+    scaled(b, vector, factor)
+}
+
+pub(crate) fn cross(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Lanes {
+    let lane = |(i, j): (usize, usize)| determinant(b, &[x[i], x[j], y[i], y[j]]);
+    [(1, 2), (2, 0), (0, 1)].into_iter().map(lane).collect()
+}
+
+pub(crate) fn face_forward(
+    b: &mut Builder<'_>,
+    normal: &[Value],
+    x: &[Value],
+    y: &[Value],
+) -> Lanes {
+    let alignment = dot(b, x, y);
+    let is_facing = float::is_negative(b, alignment);
+    let sign = b.select(is_facing, float_like(b, alignment, 1.0), float_like(b, alignment, -1.0));
+    scaled(b, normal, sign)
+}
+
+pub(crate) fn reflect(b: &mut Builder<'_>, incident: &[Value], normal: &[Value]) -> Lanes {
+    let cosine = dot(b, normal, incident);
+    let twice = float::times(b, cosine, 2.0);
+    let along = scaled(b, normal, twice);
+    difference(b, incident, &along)
+}
+
+pub(crate) fn refract(
+    b: &mut Builder<'_>,
+    incident: &[Value],
+    normal: &[Value],
+    ratio: Value,
+) -> Lanes {
+    let (zero, one) = (float_like(b, ratio, 0.0), float_like(b, ratio, 1.0));
+    let cosine = dot(b, normal, incident);
+    let (cosine_squared, ratio_squared) = (b.fmul(cosine, cosine), b.fmul(ratio, ratio));
+    let sine_squared = b.fsub(one, cosine_squared);
+    let new_sine_squared = b.fmul(ratio_squared, sine_squared);
+    let new_cosine_squared = b.fsub(one, new_sine_squared);
+    let is_reflected = float::is_negative(b, new_cosine_squared);
+    let new_cosine = float::sqrt(b, new_cosine_squared);
+    let factor = b.dx().fmad(ratio, cosine, new_cosine);
+    let (onward, along) = (scaled(b, incident, ratio), scaled(b, normal, factor));
+    difference(b, &onward, &along).iter().map(|&lane| b.select(is_reflected, zero, lane)).collect()
+}
+
+pub(crate) fn transpose(matrix: &[Value], rows: usize) -> Lanes {
+    (0..rows).flat_map(|row| matrix[row..].iter().step_by(rows).copied()).collect()
+}
+
+/// `x * y`, where `x` has `inner` columns and `y` as many rows. A vector is one row on the left, and one
+/// column on the right.
+pub(crate) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usize) -> Lanes {
+    let rows = transpose(x, x.len() / inner);
+    let mut product = Lanes::new();
+    for column in y.chunks(inner) {
+        product.extend(rows.chunks(inner).map(|row| accumulate(b, row, column)));
+    }
+    product
+}
+
+/// The determinant of a square matrix without one column and one row.
+fn minor(b: &mut Builder<'_>, matrix: &[Value], column: usize, row: usize) -> Value {
+    let size = matrix.len().isqrt();
+    let kept = (0..matrix.len()).filter(|index| index / size != column && index % size != row);
+    determinant(b, &kept.map(|index| matrix[index]).collect::<Lanes>())
+}
+
+pub(crate) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
+    if let &[only] = matrix {
+        return only;
+    }
+    let term = |b: &mut Builder<'_>, row| {
+        let minor = minor(b, matrix, 0, row);
+        b.fmul(matrix[row], minor)
+    };
+    (1..matrix.len().isqrt()).fold(term(b, 0), |sum, row| {
+        let term = term(b, row);
+        if row % 2 == 0 { b.fadd(sum, term) } else { b.fsub(sum, term) }
+    })
+}
+
+pub(crate) fn inverse(b: &mut Builder<'_>, matrix: &[Value]) -> Lanes {
+    let (size, determinant) = (matrix.len().isqrt(), determinant(b, matrix));
+    let factors = [1.0, -1.0].map(|sign| b.fdiv(float_like(b, determinant, sign), determinant));
+    let entry = |index: usize| {
+        let (column, row) = (index / size, index % size);
+        let minor = minor(b, matrix, row, column);
+        b.fmul(minor, factors[(column + row) % 2])
+    };
+    (0..matrix.len()).map(entry).collect()
+}

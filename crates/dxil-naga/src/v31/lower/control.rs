@@ -1,0 +1,225 @@
+//! Statements, and the blocks and branches of structured control flow.
+//!
+//! Code that nothing reaches is not lowered: the builder then stands after a terminator, and tasks pass
+//! until one enters a block that was branched to.
+
+use dxil::ir::{Block, Value};
+use dxil::ops::BuilderExt;
+use naga::{Statement, SwitchCase, SwitchValue};
+
+use super::loops::Loop;
+use super::{Expr, Frame, Lowering};
+use crate::error::{Error, Result};
+
+pub(super) enum Task<'a> {
+    /// Lowers statements, from this position on.
+    Run(&'a naga::Block, usize),
+    /// Ends the current block with a branch.
+    Jump(Block),
+    /// Goes on in a block, if anything branches to it.
+    Enter(Block),
+    /// Both, unless nothing else branches to the block, so that the current one can go on.
+    Merge(Block),
+    EndSwitch,
+    EndLoop(Loop),
+    /// Goes back to a caller, with the expression that takes the result.
+    EndCall(Box<Frame<'a>>, Option<Expr>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Targets {
+    pub(super) break_to: Block,
+    pub(super) continue_to: Option<Block>,
+}
+
+impl<'a> Lowering<'a> {
+    /// Makes `tasks` the next to be done, in their order.
+    pub(super) fn schedule<const N: usize>(&mut self, tasks: [Task<'a>; N]) {
+        self.tasks.extend(tasks.into_iter().rev());
+    }
+
+    pub(super) fn run_tasks(&mut self) -> Result<()> {
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Run(statements, start) => self.run(statements, start)?,
+                Task::Jump(target) => self.jump(target),
+                Task::Enter(block) if self.reached[block] => self.b.switch_to(block),
+                Task::Enter(_) => {}
+                Task::Merge(block) => self.merge(block),
+                Task::EndSwitch => drop(self.frame.targets.pop()),
+                Task::EndLoop(state) => self.end_loop(&state)?,
+                Task::EndCall(caller, result) => self.end_call(*caller, result)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn jump(&mut self, target: Block) {
+        if !self.b.is_terminated() {
+            self.reached[target] = true;
+            self.b.br(target);
+        }
+    }
+
+    pub(super) fn merge(&mut self, block: Block) {
+        if self.reached[block] {
+            self.jump(block);
+            self.b.switch_to(block);
+        }
+    }
+
+    pub(super) fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) {
+        if if_true == if_false {
+            return self.jump(if_true);
+        }
+        (self.reached[if_true], self.reached[if_false]) = (true, true);
+        self.b.cond_br(condition, if_true, if_false);
+    }
+
+    fn run(&mut self, statements: &'a naga::Block, start: usize) -> Result<()> {
+        use Statement as S;
+        for (position, statement) in statements.iter().enumerate().skip(start) {
+            if self.b.is_terminated() {
+                break;
+            }
+            let nests = matches!(
+                statement,
+                S::Block(_) | S::If { .. } | S::Switch { .. } | S::Loop { .. } | S::Call { .. }
+            );
+            if nests && position + 1 < statements.len() {
+                self.tasks.push(Task::Run(statements, position + 1));
+            }
+            self.grow(1).and_then(|()| self.statement(statement)).map_err(|error| {
+                error.or_at(
+                    statements.span_iter().nth(position).and_then(|(_, span)| span.to_range()),
+                )
+            })?;
+            if nests || matches!(statement, S::Return { .. }) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &'a Statement) -> Result<()> {
+        use Statement as S;
+        match *statement {
+            S::Emit(ref range) => range.clone().try_for_each(|expr| self.emit(expr))?,
+            S::Block(ref statements) => self.tasks.push(Task::Run(statements, 0)),
+            S::If { condition, ref accept, ref reject } => {
+                self.start_if(condition, accept, reject)?
+            }
+            S::Switch { selector, ref cases } => self.start_switch(selector, cases)?,
+            S::Loop { ref body, ref continuing, break_if } => {
+                self.start_loop(body, continuing, break_if)
+            }
+            S::Break | S::Continue => {
+                let target = self
+                    .target_of(statement)
+                    .ok_or_else(|| Error::invalid("a jump is in no loop"))?;
+                self.jump(target);
+            }
+            S::Call { function, ref arguments, result } => {
+                self.start_call(function, arguments, result)?
+            }
+            S::Return { value } => self.return_statement(value)?,
+            // The pixel goes on as a helper, so that its neighbours' derivatives hold.
+            S::Kill => self.b.dx().discard(true),
+            S::Store { pointer, value } => self.store_statement(pointer, value)?,
+            S::Atomic { pointer, fun, value, result } => {
+                self.atomic(pointer, fun, value, result)?
+            }
+            S::ControlBarrier(barrier) => self.barrier(barrier, true),
+            S::MemoryBarrier(barrier) => self.barrier(barrier, false),
+            S::WorkGroupUniformLoad { pointer, result } => {
+                self.workgroup_uniform_load(pointer, result)?
+            }
+            S::ImageStore { image, coordinate, array_index, value } => {
+                self.image_store(image, coordinate, array_index, value)?;
+            }
+            S::ImageAtomic { image, coordinate, array_index, fun, value } => {
+                self.image_atomic(image, coordinate, array_index, fun, value)?;
+            }
+            S::SubgroupBallot { result, predicate } => self.ballot(predicate, result)?,
+            S::SubgroupBallotFindBit { order, argument, result } => {
+                self.find_ballot_bit(order, argument, result)?
+            }
+            S::SubgroupGather { mode, argument, result } => {
+                self.gather_lanes(mode, argument, result)?
+            }
+            S::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
+                self.combine_lanes(op, collective_op, argument, result)?;
+            }
+            S::RayQuery { .. } => return Err(Error::unsupported("ray queries")),
+            S::RayPipelineFunction(_) | S::HitObject { .. } => {
+                return Err(Error::unsupported("ray tracing pipelines"));
+            }
+            S::CooperativeStore { .. } => return Err(Error::unsupported("cooperative matrices")),
+            S::DebugPrintf { .. } => return Err(Error::unsupported("`debugPrintf`")),
+        }
+        Ok(())
+    }
+
+    /// Where a `break` or a `continue` goes.
+    fn target_of(&self, statement: &Statement) -> Option<Block> {
+        match statement {
+            Statement::Break => Some(self.frame.targets.last()?.break_to),
+            Statement::Continue => self.frame.targets.last()?.continue_to,
+            _ => None,
+        }
+    }
+
+    /// Where to branch for some statements that go on to `next`. Most get a block, which is scheduled.
+    fn arm(&mut self, statements: &'a naga::Block, next: Block) -> Block {
+        let Some(first) = statements.first() else { return next };
+        self.target_of(first).unwrap_or_else(|| {
+            let start = self.b.create_block();
+            self.schedule([Task::Enter(start), Task::Run(statements, 0), Task::Jump(next)]);
+            start
+        })
+    }
+
+    fn start_if(
+        &mut self,
+        condition: Expr,
+        accept: &'a naga::Block,
+        reject: &'a naga::Block,
+    ) -> Result<()> {
+        let condition = self.scalar(condition)?;
+        if let Some(known) = self.b.context().as_uint(condition) {
+            self.tasks.push(Task::Run(if known == 0 { reject } else { accept }, 0));
+            return Ok(());
+        }
+        let after = self.b.create_block();
+        self.tasks.push(Task::Enter(after));
+        let (if_false, if_true) = (self.arm(reject, after), self.arm(accept, after));
+        self.branch(condition, if_true, if_false);
+        Ok(())
+    }
+
+    fn start_switch(&mut self, selector: Expr, cases: &'a [SwitchCase]) -> Result<()> {
+        let (selector, after) = (self.word(selector)?, self.b.create_block());
+        let continue_to = self.frame.targets.last().and_then(|outer| outer.continue_to);
+        self.frame.targets.push(Targets { break_to: after, continue_to });
+        self.schedule([Task::EndSwitch, Task::Enter(after)]);
+
+        let (mut following, mut default, mut table) = (after, after, Vec::new());
+        for case in cases.iter().rev() {
+            following = self.arm(&case.body, if case.fall_through { following } else { after });
+            match case.value {
+                SwitchValue::I32(value) => table.push((value.cast_unsigned(), following)),
+                SwitchValue::U32(value) => table.push((value, following)),
+                SwitchValue::Default => default = following,
+            }
+        }
+        table.retain(|&(_, target)| target != default);
+        if table.is_empty() {
+            self.jump(default);
+        } else {
+            table.iter().for_each(|&(_, target)| self.reached[target] = true);
+            self.reached[default] = true;
+            self.b.switch(selector, default, table.into_iter().rev());
+        }
+        Ok(())
+    }
+}

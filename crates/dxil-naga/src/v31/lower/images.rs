@@ -1,0 +1,200 @@
+//! Sampling, loading, storing and measuring textures.
+
+use dxil::ir::Value;
+use dxil::resources::ResourceHandle;
+use naga::{AtomicFunction, Expression, ImageQuery, SampleLevel};
+
+use super::operand::{Operand, Scalars};
+use super::{Expr, Lowering, sign};
+use crate::builtins::{Lanes, Sign, convert, float};
+use crate::error::{Error, Result};
+
+/// A [`SampleLevel`], with its operands evaluated.
+enum Level {
+    Implicit,
+    Exact(Value),
+    Bias(Value),
+    Gradient(Lanes, Lanes),
+}
+
+impl Lowering<'_> {
+    fn handle(&mut self, expr: Expr) -> Result<ResourceHandle> {
+        match self.operand(expr)? {
+            Operand::Resource(position) => Ok(self.open[position].handle),
+            _ => Err(Error::invalid("an operand is not a texture or a sampler")),
+        }
+    }
+
+    /// A layer or a level, which may be an integer, as the `float` that sampling takes.
+    fn float(&mut self, expr: Expr) -> Result<Value> {
+        let (value, from, ty) =
+            (self.scalar(expr)?, sign(self.component(expr)?), self.b.context().f32());
+        Ok(convert::convert(&mut self.b, value, from, ty, Sign::Signed))
+    }
+
+    fn texel_address(&mut self, coordinate: Expr, layer: Option<Expr>) -> Result<Lanes> {
+        let (mut address, sign, word) =
+            (self.lanes(coordinate)?, sign(self.component(coordinate)?), self.b.context().i32());
+        address.iter_mut().for_each(|lane| *lane = convert::resize(&mut self.b, sign, *lane, word));
+        address.extend(layer.map(|layer| self.word(layer)).transpose()?);
+        Ok(address)
+    }
+
+    /// Evaluates an `ImageSample`, an `ImageLoad` or an `ImageQuery`.
+    pub(super) fn read_image(&mut self, expr: Expr) -> Result<Scalars> {
+        let len = self.input.shapes.extent(self.shape(expr)).scalars as usize;
+        let lanes = match self.frame.function.expressions[expr] {
+            Expression::ImageQuery { image, query } => self.query(image, query)?,
+            Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
+                let address = self.texel_address(coordinate, array_index)?;
+                self.fetch(image, &address, level, sample)?
+            }
+            ref sample => self.sample(sample)?,
+        };
+        Ok(self.keep(&lanes[..len]))
+    }
+
+    /// The answer comes first; a size is followed by the number of layers.
+    fn query(&mut self, image: Expr, query: ImageQuery) -> Result<Lanes> {
+        let image = self.handle(image)?;
+        Ok(match query {
+            ImageQuery::Size { level: None } => Lanes::from_slice(&image.size(&mut self.b)),
+            ImageQuery::Size { level: Some(level) } => {
+                let level = self.word(level)?;
+                Lanes::from_slice(&image.level_size(&mut self.b, level))
+            }
+            ImageQuery::NumLayers => image.size(&mut self.b).iter().rev().copied().collect(),
+            ImageQuery::NumLevels => Lanes::from_elem(image.level_count(&mut self.b), 1),
+            ImageQuery::NumSamples => Lanes::from_elem(image.sample_count(&mut self.b), 1),
+        })
+    }
+
+    fn fetch(
+        &mut self,
+        image: Expr,
+        address: &[Value],
+        level: Option<Expr>,
+        sample: Option<Expr>,
+    ) -> Result<Lanes> {
+        let (cx, image) = (self.b.context(), self.handle(image)?);
+        let level = level.map(|level| self.word(level)).transpose()?;
+        let sample = sample.map(|sample| self.word(sample)).transpose()?;
+        let fetch = image.fetch(&mut self.b, address);
+        let texel = match (level, sample) {
+            (_, Some(sample)) => fetch.sample(sample).emit(),
+            (Some(level), None) => fetch.level(level).emit(),
+            (None, None) => fetch.emit(),
+        };
+        // A format of one channel is declared as such, and WGSL reads it as (r, 0, 0, 1).
+        let &[red] = &texel[..] else { return Ok(Lanes::from_slice(&texel)) };
+        let ty = self.b.type_of(red);
+        let one =
+            if cx.float_bits(ty).is_some() { cx.const_float(ty, 1.0) } else { cx.const_int(ty, 1) };
+        Ok(Lanes::from_slice(&[red, cx.zero(ty).into(), cx.zero(ty).into(), one.into()]))
+    }
+
+    fn sample(&mut self, expression: &Expression) -> Result<Lanes> {
+        let &Expression::ImageSample {
+            image,
+            sampler,
+            gather,
+            coordinate,
+            array_index,
+            offset,
+            level,
+            depth_ref,
+            clamp_to_edge,
+        } = expression
+        else {
+            return Err(Error::invalid("an expression does not read a texture"));
+        };
+        let (image, sampler) = (self.handle(image)?, self.handle(sampler)?);
+        let mut coordinates = self.lanes(coordinate)?;
+        if clamp_to_edge {
+            self.keep_off_edges(image, &mut coordinates);
+        }
+        coordinates.extend(array_index.map(|layer| self.float(layer)).transpose()?);
+        let offset = offset.map(|offset| self.lanes(offset)).transpose()?;
+        let reference = depth_ref.map(|reference| self.scalar(reference)).transpose()?;
+
+        if let Some(channel) = gather {
+            let mut gather =
+                image.gather(&mut self.b, sampler, &coordinates[..]).channel(channel.index());
+            if let Some(offset) = offset {
+                gather = gather.offset(&offset[..]);
+            }
+            if let Some(reference) = reference {
+                gather = gather.compare(reference);
+            }
+            return Ok(Lanes::from_slice(&gather.emit()));
+        }
+
+        let level = match level {
+            SampleLevel::Auto => Level::Implicit,
+            SampleLevel::Zero => Level::Exact(self.b.value(0.0f32)),
+            SampleLevel::Exact(level) => Level::Exact(self.float(level)?),
+            SampleLevel::Bias(bias) => Level::Bias(self.bias(bias)?),
+            SampleLevel::Gradient { x, y } => Level::Gradient(self.lanes(x)?, self.lanes(y)?),
+        };
+        let mut sample = image.sample(&mut self.b, sampler, &coordinates[..]);
+        if let Some(offset) = offset {
+            sample = sample.offset(&offset[..]);
+        }
+        if let Some(reference) = reference {
+            sample = sample.compare(reference);
+        }
+        let sample = match level {
+            Level::Implicit => sample,
+            Level::Exact(level) => sample.level(level),
+            Level::Bias(bias) => sample.bias(bias),
+            Level::Gradient(x, y) => sample.gradient(&x[..], &y[..]),
+        };
+        Ok(Lanes::from_slice(&sample.emit()))
+    }
+
+    /// WGSL clamps a bias to this range, and the validator refuses a constant outside it.
+    fn bias(&mut self, bias: Expr) -> Result<Value> {
+        let (bias, low, high) =
+            (self.scalar(bias)?, self.b.value(-16.0f32), self.b.value(15.99f32));
+        Ok(float::clamp(&mut self.b, bias, low, high))
+    }
+
+    /// Keeps coordinates half a texel inside the texture, so that filtering never wraps around.
+    fn keep_off_edges(&mut self, image: ResourceHandle, coordinates: &mut [Value]) {
+        let b = &mut self.b;
+        for (coordinate, &texels) in coordinates.iter_mut().zip(image.size(b).iter()) {
+            let texels = b.uitofp(texels, b.context().f32());
+            let low = b.fdiv(0.5f32, texels);
+            let high = b.fsub(1.0f32, low);
+            *coordinate = float::clamp(b, *coordinate, low, high);
+        }
+    }
+
+    pub(super) fn image_store(
+        &mut self,
+        image: Expr,
+        coordinate: Expr,
+        layer: Option<Expr>,
+        value: Expr,
+    ) -> Result<()> {
+        let (image, address, texel) =
+            (self.handle(image)?, self.texel_address(coordinate, layer)?, self.lanes(value)?);
+        let channels = image.info().element().map_or(texel.len(), |element| element.count().into());
+        image.store(&mut self.b, &address[..], &texel[..channels]);
+        Ok(())
+    }
+
+    pub(super) fn image_atomic(
+        &mut self,
+        image: Expr,
+        coordinate: Expr,
+        layer: Option<Expr>,
+        fun: AtomicFunction,
+        value: Expr,
+    ) -> Result<()> {
+        let (image, address) = (self.handle(image)?, self.texel_address(coordinate, layer)?);
+        let ((kind, _), value) = self.atomic_update(fun, value)?;
+        image.atomic(&mut self.b, kind, &address[..], value);
+        Ok(())
+    }
+}

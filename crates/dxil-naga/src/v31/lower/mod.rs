@@ -1,0 +1,199 @@
+//! Turns an entry point, and all that it calls, into one function of scalar code.
+//!
+//! A call is expanded where it stands, because a WGSL pointer may name a buffer and a DXIL pointer cannot.
+//! So every pointer and every resource is known here, and only indices are left for run time.
+
+mod access;
+mod atomics;
+mod buffers;
+mod calls;
+mod cells;
+mod control;
+mod entry;
+mod expressions;
+mod images;
+mod loops;
+mod math;
+mod operand;
+mod operators;
+mod resources;
+mod subgroups;
+mod writes;
+
+use dxil::ShaderModel;
+use dxil::ir::{Block, Builder, HandleMap, Type, Value};
+use dxil::limits::{MAX_CODE_GROWTH, MAX_VALUE_PARTS};
+use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind};
+
+pub(super) use self::entry::lower_entry;
+
+use self::operand::{Operand, Scalars};
+use super::options::Safety;
+use super::resources::Resources;
+use super::shapes::{Shape, Shapes};
+use crate::builtins::{Lanes, Sign};
+use crate::error::{Error, ErrorKind, Result};
+
+type Expr = Handle<Expression>;
+
+/// What stays the same while an entry point is lowered.
+#[derive(Clone, Copy)]
+pub(super) struct Input<'a> {
+    pub(super) module: &'a Module,
+    pub(super) info: &'a ModuleInfo,
+    pub(super) entry: usize,
+    pub(super) model: ShaderModel,
+    pub(super) safety: Safety,
+    pub(super) shapes: &'a Shapes,
+    pub(super) resources: &'a Resources,
+}
+
+struct Lowering<'a> {
+    b: Builder<'a>,
+    input: Input<'a>,
+    frame: Frame<'a>,
+    /// What is left to do, last first. Statements and calls nest here, and not on the machine's stack.
+    tasks: Vec<control::Task<'a>>,
+    /// The blocks that something branches to.
+    reached: HandleMap<Block, bool>,
+    /// The scalars of every value.
+    pool: Vec<Value>,
+    constants: Vec<Option<Scalars>>,
+    globals: Vec<Operand>,
+    memory: cells::Memory,
+    open: Vec<resources::Open>,
+    writes: writes::Writes,
+    /// How much has been lowered, towards [`MAX_CODE_GROWTH`].
+    size: usize,
+}
+
+/// One expansion of a function.
+struct Frame<'a> {
+    function: &'a Function,
+    info: &'a FunctionInfo,
+    arguments: Vec<Operand>,
+    locals: Vec<Operand>,
+    expressions: Vec<Option<Operand>>,
+    /// Where `break` and `continue` go, innermost last.
+    targets: Vec<control::Targets>,
+    returns: calls::Returns,
+}
+
+fn sign(scalar: Scalar) -> Sign {
+    if scalar.kind == ScalarKind::Sint { Sign::Signed } else { Sign::Unsigned }
+}
+
+impl Lowering<'_> {
+    fn require_model(&self, needed: ShaderModel, feature: &str) -> Result<()> {
+        Error::check_model(self.input.model, needed, feature)
+    }
+
+    /// Counts work, since each level of calls can double it.
+    fn grow(&mut self, amount: usize) -> Result<()> {
+        self.size += amount;
+        if self.size.max(self.b.inst_count()) > MAX_CODE_GROWTH {
+            let message = format_args!(
+                "the entry point has more than {MAX_CODE_GROWTH} operations once its calls are expanded"
+            );
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        Ok(())
+    }
+
+    /// Counts the work of handling a shape scalar by scalar.
+    fn grow_by_shape(&mut self, shape: Shape) -> Result<()> {
+        let scalars = self.input.shapes.extent(shape).scalars;
+        if scalars as usize > MAX_VALUE_PARTS {
+            let message = format_args!("a value has more than {MAX_VALUE_PARTS} scalars");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        self.grow(scalars as usize)
+    }
+
+    fn scalar_type(&self, scalar: Scalar) -> Result<Type> {
+        let cx = self.b.context();
+        if scalar.width == 2 {
+            self.require_model(ShaderModel::V6_2, "a 16-bit type")?;
+        }
+        Ok(match scalar {
+            Scalar::BOOL => cx.i1(),
+            Scalar::F16 => cx.f16(),
+            Scalar::F32 => cx.f32(),
+            Scalar::F64 => cx.f64(),
+            Scalar::I16 | Scalar::U16 => cx.i16(),
+            Scalar::I32 | Scalar::U32 => cx.i32(),
+            Scalar::I64 | Scalar::U64 => cx.i64(),
+            _ => return Err(Error::unsupported(format_args!("scalars like {scalar:?}"))),
+        })
+    }
+
+    fn shape(&self, expr: Expr) -> Shape {
+        self.input.shapes.of_expression(&self.frame.info[expr].ty)
+    }
+
+    /// The component type of an expression that is a scalar, a vector or a matrix.
+    fn component(&self, expr: Expr) -> Result<Scalar> {
+        self.shape(expr).scalar().ok_or_else(|| Error::invalid("an operand is not numeric"))
+    }
+
+    /// Adds a value to the pool.
+    fn keep(&mut self, scalars: &[Value]) -> Scalars {
+        let start = self.pool.len();
+        self.pool.extend_from_slice(scalars);
+        self.kept_since(start)
+    }
+
+    /// What was added to the pool since it had `start` scalars, as one value.
+    fn kept_since(&self, start: usize) -> Scalars {
+        let len = (self.pool.len() - start) as u32;
+        Scalars { start: start as u32, len, origin: self.b.current_block() }
+    }
+
+    /// Gives the result of a statement its value.
+    fn define(&mut self, result: Expr, lanes: &[Value]) {
+        self.frame.expressions[result.index()] = Some(Operand::Value(self.keep(lanes)));
+    }
+
+    fn value(&mut self, expr: Expr) -> Result<Scalars> {
+        match self.operand(expr)? {
+            Operand::Value(scalars) => Ok(scalars),
+            Operand::Pointer(pointer) => self.load(pointer, self.shape(expr)),
+            _ => Err(Error::invalid("an operand is not a value")),
+        }
+    }
+
+    fn values<const N: usize>(&mut self, exprs: [Expr; N]) -> Result<[Scalars; N]> {
+        let mut values = [self.kept_since(0); N];
+        for (value, expr) in values.iter_mut().zip(exprs) {
+            *value = self.value(expr)?;
+        }
+        Ok(values)
+    }
+
+    fn lanes(&mut self, expr: Expr) -> Result<Lanes> {
+        let scalars = self.value(expr)?;
+        Ok(Lanes::from_slice(&self.pool[scalars.range()]))
+    }
+
+    fn scalar(&mut self, expr: Expr) -> Result<Value> {
+        let scalars = self.value(expr)?;
+        Ok(self.pool[scalars.start as usize])
+    }
+
+    /// Applies `emit` to each lane of the arguments. A scalar among vectors is used for every lane.
+    fn map<const N: usize>(
+        &mut self,
+        arguments: [Expr; N],
+        mut emit: impl FnMut(&mut Builder<'_>, [Value; N]) -> Value,
+    ) -> Result<Scalars> {
+        let values = self.values(arguments)?;
+        let start = self.pool.len();
+        for lane in 0..values.iter().map(|value| value.len).max().unwrap_or(0) {
+            let lanes =
+                values.map(|value| self.pool[(value.start + lane.min(value.len - 1)) as usize]);
+            self.pool.push(emit(&mut self.b, lanes));
+        }
+        Ok(self.kept_since(start))
+    }
+}

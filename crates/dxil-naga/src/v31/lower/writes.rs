@@ -1,0 +1,86 @@
+//! Finds the variables that keep their first value, so that an array among them can be a constant table.
+
+use naga::{
+    Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Handle, LocalVariable, Module,
+    Statement,
+};
+
+use super::Expr;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variable {
+    Local(Handle<LocalVariable>),
+    Global(Handle<GlobalVariable>),
+}
+
+/// What functions may write. Few shaders ask, so each answer is worked out on demand.
+#[derive(Default)]
+pub(super) struct Writes {
+    functions: FastHashMap<usize, FastHashSet<Variable>>,
+    module: Option<FastHashSet<Variable>>,
+}
+
+impl Writes {
+    /// Whether a function may write its local. `number` tells the function from the others.
+    pub(super) fn local(
+        &mut self,
+        number: usize,
+        function: &Function,
+        local: Handle<LocalVariable>,
+    ) -> bool {
+        self.functions
+            .entry(number)
+            .or_insert_with(|| written_by(function))
+            .contains(&Variable::Local(local))
+    }
+
+    /// Whether `entry` or any function of the module may write a private variable.
+    pub(super) fn global(
+        &mut self,
+        module: &Module,
+        entry: &Function,
+        global: Handle<GlobalVariable>,
+    ) -> bool {
+        let functions = module.functions.iter().map(|(_, function)| function).chain([entry]);
+        self.module
+            .get_or_insert_with(|| functions.flat_map(written_by).collect())
+            .contains(&Variable::Global(global))
+    }
+}
+
+/// The variables that a function stores to, or passes a pointer into.
+fn written_by(function: &Function) -> FastHashSet<Variable> {
+    let (mut written, mut blocks) = (FastHashSet::default(), vec![&function.body]);
+    while let Some(block) = blocks.pop() {
+        for statement in block {
+            match statement {
+                Statement::Block(inner) => blocks.push(inner),
+                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
+                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
+                Statement::Switch { cases, .. } => {
+                    blocks.extend(cases.iter().map(|case| &case.body))
+                }
+                Statement::Store { pointer, .. } => written.extend(root(function, *pointer)),
+                Statement::Call { arguments, .. } => {
+                    written
+                        .extend(arguments.iter().filter_map(|&argument| root(function, argument)));
+                }
+                _ => {}
+            }
+        }
+    }
+    written
+}
+
+fn root(function: &Function, mut pointer: Expr) -> Option<Variable> {
+    loop {
+        match function.expressions[pointer] {
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
+                pointer = base
+            }
+            Expression::LocalVariable(local) => return Some(Variable::Local(local)),
+            Expression::GlobalVariable(global) => return Some(Variable::Global(global)),
+            _ => return None,
+        }
+    }
+}

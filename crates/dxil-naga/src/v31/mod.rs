@@ -1,0 +1,180 @@
+//! The back end for naga 31.
+//!
+//! It compiles vertex, fragment and compute shaders with the conventions of naga's HLSL back end, so it can
+//! stand in for that and DXC: see [`Options::from_hlsl`].
+
+mod bindings;
+mod interface;
+mod lower;
+mod options;
+mod resources;
+mod shapes;
+mod wgsl;
+
+use std::borrow::Cow;
+
+use dxil::ir::Context;
+use dxil::ops::LowPrecision;
+use dxil::shader::{Compute, Pixel, Shader, Stage, Vertex};
+use dxil::{EmitOptions, Escaped, ShaderModel};
+pub use naga;
+use naga::back::pipeline_constants::process_overrides;
+use naga::valid::ModuleInfo;
+use naga::{EarlyDepthTest, EntryPoint, Expression, Module, ShaderStage};
+
+pub use self::options::Options;
+pub use self::wgsl::{capabilities, parse_wgsl};
+
+use self::interface::Interface;
+use self::resources::Resources;
+use self::shapes::Shapes;
+use crate::error::{Error, ErrorKind, Result};
+
+/// Compiles one entry point to a validated, signed container.
+///
+/// # Errors
+///
+/// As for [`lower`], or if the shader goes past what Direct3D allows.
+///
+/// # Panics
+///
+/// It may, if `info` is not what naga's validator gave for `module`.
+pub fn compile(module: &Module, info: &ModuleInfo, options: &Options<'_>) -> Result<Vec<u8>> {
+    let cx = Context::new();
+    let shader = lower(&cx, module, info, options)?;
+    dxil::emit(&cx, shader, &EmitOptions::default()).map_err(Error::emit)
+}
+
+/// Compiles one entry point to an optimised [`Shader`], to edit or to give a root signature before
+/// [`dxil::emit`].
+///
+/// # Errors
+///
+/// If the options select no entry point, an override or a binding is missing, or the shader needs a later
+/// shader model or a feature that this back end lacks.
+///
+/// # Panics
+///
+/// It may, if `info` is not what naga's validator gave for `module`.
+pub fn lower(
+    cx: &Context,
+    module: &Module,
+    info: &ModuleInfo,
+    options: &Options<'_>,
+) -> Result<Shader> {
+    let entry = find_entry(module, options.stage, options.entry_point)?;
+    let (module, info) = apply_overrides(module, info, &module.entry_points[entry], options)?;
+    // Applying overrides leaves no other entry point.
+    let entry = if let Cow::Owned(_) = module { 0 } else { entry };
+    let mut model = options.model.unwrap_or(ShaderModel::V6_0);
+    if !(ShaderModel::V6_0..=ShaderModel::V6_9).contains(&model) {
+        let message = format_args!("DXIL has the shader models 6.0 to 6.9, not {model}");
+        return Err(Error::new(ErrorKind::ShaderModel, message));
+    }
+    loop {
+        let shader = lower_for_model(cx, &module, &info, entry, model, options);
+        match shader.as_ref().err().and_then(Error::needed_model) {
+            Some(needed) if options.model.is_none() => model = needed,
+            _ => return shader,
+        }
+    }
+}
+
+fn lower_for_model(
+    cx: &Context,
+    module: &Module,
+    info: &ModuleInfo,
+    entry: usize,
+    model: ShaderModel,
+    options: &Options<'_>,
+) -> Result<Shader> {
+    let entry_point = &module.entry_points[entry];
+    let mut shader = Shader::new(model);
+    if model >= ShaderModel::V6_2 && has_16_bit_types(module) {
+        shader.set_low_precision(LowPrecision::Native);
+    }
+    let id = shader.add_entry(cx, &entry_point.name, stage(entry_point)?);
+    let interface =
+        Interface::declare(&mut shader[id].signatures, module, entry_point, model, options)?;
+    let uses = info.get_entry_point(entry);
+    let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, options)?;
+    let (shapes, safety) = (&Shapes::new(module)?, options.safety);
+    let input = lower::Input { module, info, entry, model, safety, shapes, resources };
+    lower::lower_entry(shader.define(cx, id), input, &interface)?;
+    shader.optimize(cx).map_err(Error::emit)?;
+    Ok(shader)
+}
+
+fn find_entry(module: &Module, stage: Option<ShaderStage>, name: Option<&str>) -> Result<usize> {
+    let is_wanted = |entry: &EntryPoint| {
+        stage.is_none_or(|stage| stage == entry.stage) && name.is_none_or(|name| name == entry.name)
+    };
+    let mut found = module.entry_points.iter().enumerate().filter(|(_, entry)| is_wanted(entry));
+    let of_stage = stage.map(|stage| format!("{stage:?} ").to_lowercase()).unwrap_or_default();
+    let mut message = match (found.next(), found.next(), name) {
+        (Some((position, _)), None, _) => return Ok(position),
+        (Some(_), Some(_), _) => {
+            format!("there is more than one {of_stage}entry point, so one must be chosen")
+        }
+        (None, _, Some(name)) => format!("there is no {of_stage}entry point `{}`", Escaped(name)),
+        (None, _, None) => format!("there is no {of_stage}entry point"),
+    };
+    for (position, entry) in module.entry_points.iter().enumerate() {
+        message += if position == 0 { ": the module has " } else { ", " };
+        message += &format!("`{}`", Escaped(&entry.name));
+    }
+    Err(Error::new(ErrorKind::EntryPoint, message))
+}
+
+fn apply_overrides<'a>(
+    module: &'a Module,
+    info: &'a ModuleInfo,
+    entry: &EntryPoint,
+    options: &Options<'_>,
+) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>)> {
+    // naga would copy and validate the module again, only to drop the other entry points.
+    if module.overrides.is_empty() && options.overrides.is_empty() {
+        return Ok((Cow::Borrowed(module), Cow::Borrowed(info)));
+    }
+    process_overrides(module, info, Some((entry.stage, &entry.name)), &options.overrides)
+        .map_err(|cause| wgsl::override_error(module, &cause))
+}
+
+fn stage(entry: &EntryPoint) -> Result<Stage> {
+    let is_early = entry.early_depth_test == Some(EarlyDepthTest::Force);
+    let features = match entry.stage {
+        ShaderStage::Vertex => return Ok(Vertex::new().into()),
+        ShaderStage::Fragment => return Ok(Pixel::new().with_early_depth_stencil(is_early).into()),
+        ShaderStage::Compute => return Ok(Compute::new(entry.workgroup_size).into()),
+        ShaderStage::Task => "task shaders",
+        ShaderStage::Mesh => "mesh shaders",
+        ShaderStage::RayGeneration
+        | ShaderStage::AnyHit
+        | ShaderStage::ClosestHit
+        | ShaderStage::Miss => "ray tracing pipelines",
+    };
+    Err(Error::unsupported(features).or_at(span_of(entry)))
+}
+
+/// A place for what concerns a whole entry point. naga keeps none for its declaration, so it is the first
+/// argument or statement.
+fn span_of(entry: &EntryPoint) -> Option<std::ops::Range<usize>> {
+    let (expressions, body) = (&entry.function.expressions, &entry.function.body);
+    let arguments = expressions.iter().take(entry.function.arguments.len());
+    let spans = arguments.map(|(argument, _)| expressions.get_span(argument));
+    spans.chain(body.span_iter().map(|(_, &span)| span)).find_map(naga::Span::to_range)
+}
+
+/// The data layout says whether a shader has 16-bit types, so that is needed before any code.
+fn has_16_bit_types(module: &Module) -> bool {
+    let functions = module.functions.iter().map(|(_, function)| function);
+    let functions = functions.chain(module.entry_points.iter().map(|entry| &entry.function));
+    let arenas =
+        functions.map(|function| &function.expressions).chain([&module.global_expressions]);
+    module.types.iter().any(|(_, ty)| ty.inner.scalar_width() == Some(2))
+        || arenas.flat_map(|arena| arena.iter()).any(|(_, expression)| match expression {
+            Expression::Literal(literal) => literal.width() == 2,
+            Expression::As { target, .. } => target.width == 2,
+            _ => false,
+        })
+}

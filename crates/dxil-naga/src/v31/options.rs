@@ -1,0 +1,123 @@
+//! What to compile, for which shader model, and with which bindings and safety rules.
+
+use dxil::ShaderModel;
+use naga::back::{PipelineConstants, hlsl};
+use naga::{Module, ShaderStage};
+
+/// How to compile a module.
+///
+/// By default the module must have one entry point, the shader model is the lowest that it allows, and all
+/// of WGSL's safety rules apply. Resources are then bound as follows.
+///
+/// | Resource | Register | Space |
+/// | --- | --- | --- |
+/// | buffer, texture or sampler | its `@binding` | its `@group` |
+/// | binding array that would run into another binding of its group | 0 | 1000 × (`@group` + 1) + `@binding` |
+/// | immediates | `b0` | 255 |
+/// | `num_workgroups`, as three `u32`s | `b1` | 255 |
+#[derive(Clone, Debug, Default)]
+pub struct Options<'a> {
+    pub(super) model: Option<ShaderModel>,
+    pub(super) entry_point: Option<&'a str>,
+    pub(super) stage: Option<ShaderStage>,
+    pub(super) layout: Option<&'a hlsl::Options>,
+    pub(super) fragment: Option<(&'a Module, &'a str)>,
+    pub(super) is_multisampled: bool,
+    pub(super) overrides: PipelineConstants,
+    pub(super) safety: Safety,
+}
+
+/// The safety rules that cost time at run time, and that a trusted shader may go without.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Safety {
+    pub(super) clamp_indices: bool,
+    pub(super) bound_loops: bool,
+    pub(super) zero_workgroup_memory: bool,
+}
+
+impl Default for Safety {
+    fn default() -> Self {
+        Self { clamp_indices: true, bound_loops: true, zero_workgroup_memory: true }
+    }
+}
+
+impl<'a> Options<'a> {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The options of naga's HLSL back end, as wgpu-hal fills them in: the shader model, the entry point, the
+    /// binding map and the other registers, and the safety rules.
+    ///
+    /// The shader gets the signatures and bindings that DXC would give it from that back end's HLSL. So its
+    /// samplers come from the sampler heaps, by way of each group's index buffer. Shader models 5.0 and 5.1
+    /// count as none chosen.
+    pub fn from_hlsl(options: &'a hlsl::Options, pipeline: &'a hlsl::PipelineOptions) -> Self {
+        let model = options.shader_model.to_str().replace('_', ".").parse().ok();
+        Self {
+            model: model.filter(|&model| model >= ShaderModel::V6_0),
+            entry_point: pipeline.entry_point.as_ref().map(|(_, name)| name.as_str()),
+            stage: pipeline.entry_point.as_ref().map(|&(stage, _)| stage),
+            layout: Some(options),
+            is_multisampled: pipeline.multisampled,
+            safety: Safety {
+                clamp_indices: options.restrict_indexing,
+                bound_loops: options.force_loop_bounding,
+                zero_workgroup_memory: options.zero_initialize_workgroup_memory,
+            },
+            ..Self::default()
+        }
+    }
+
+    /// For this shader model, or with `None` for the lowest that the entry point allows.
+    #[must_use]
+    pub fn with_shader_model(self, model: impl Into<Option<ShaderModel>>) -> Self {
+        Self { model: model.into(), ..self }
+    }
+
+    /// For the entry point with this name.
+    #[must_use]
+    pub fn with_entry_point(self, name: &'a str) -> Self {
+        Self { entry_point: Some(name), stage: None, ..self }
+    }
+
+    /// With the fragment shader that follows a vertex shader. The outputs that it does not read are left
+    /// out, as Direct3D needs for the two to link.
+    #[must_use]
+    pub fn with_fragment_entry_point(self, module: &'a Module, name: &'a str) -> Self {
+        Self { fragment: Some((module, name)), ..self }
+    }
+
+    /// With values for overrides, each under its `@id` in decimal or, if it has none, its name.
+    #[must_use]
+    pub fn with_overrides(
+        mut self,
+        values: impl IntoIterator<Item = (impl Into<String>, f64)>,
+    ) -> Self {
+        self.overrides.extend(values.into_iter().map(|(key, value)| (key.into(), value)));
+        self
+    }
+
+    /// Whether indices are clamped to their arrays. Those into storage buffers never are: Direct3D keeps
+    /// every access within the buffer.
+    #[must_use]
+    pub fn with_clamped_indices(mut self, clamp: bool) -> Self {
+        self.safety.clamp_indices = clamp;
+        self
+    }
+
+    /// Whether a loop that may never end gets a counter that ends it.
+    #[must_use]
+    pub fn with_bounded_loops(mut self, bound: bool) -> Self {
+        self.safety.bound_loops = bound;
+        self
+    }
+
+    /// Whether workgroup memory is set to zero at the start.
+    #[must_use]
+    pub fn with_zeroed_workgroup_memory(mut self, zero: bool) -> Self {
+        self.safety.zero_workgroup_memory = zero;
+        self
+    }
+}
