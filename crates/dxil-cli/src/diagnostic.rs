@@ -64,10 +64,9 @@ impl Diagnostic {
         Self { notes: notes.map(str::to_owned).collect(), ..self }
     }
 
-    /// Prints this one error, in `text` from the file called `name`, and gives what to fail with.
-    pub(crate) fn fail(self, name: &str, text: &str) -> Reported {
-        print_line(&self.render(name, text));
-        Reported
+    /// What to fail with for this one error, in `text` from the file called `name`.
+    pub(crate) fn fail(self, name: &str, text: &str) -> Rendered {
+        Rendered(self.render(name, text))
     }
 
     fn render(&self, name: &str, text: &str) -> String {
@@ -123,7 +122,26 @@ pub(crate) fn print_line(line: &str) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// A failure whose causes are on standard error already, so that `main` adds nothing.
+/// An error as the user sees it.
+pub(crate) fn describe(error: &anyhow::Error) -> String {
+    error
+        .downcast_ref::<Rendered>()
+        .map_or_else(|| format!("error: {error:#}"), Rendered::to_string)
+}
+
+/// A failure that is laid out in full, so that nothing is put before it.
+#[derive(Debug)]
+pub(crate) struct Rendered(String);
+
+impl fmt::Display for Rendered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Rendered {}
+
+/// A failure whose causes are shown already, so that `main` adds nothing.
 #[derive(Debug)]
 pub(crate) struct Reported;
 

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
 use dxil::{Escaped, limits};
 
-fn is_standard_stream(path: &Path) -> bool {
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn display_name(path: &Path) -> String {
+pub(crate) fn display_name(path: &Path) -> String {
     Escaped(path.as_os_str().as_encoded_bytes()).to_string()
 }
 
@@ -28,16 +28,19 @@ pub(crate) struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let (name, bytes) = if is_standard_stream(path) {
-            ("<stdin>".to_owned(), read_capped(io::stdin().lock(), 0))
-        } else {
-            let read = || {
-                let file = File::open(path)?;
-                read_capped(&file, file.metadata()?.len())
-            };
-            (display_name(path), read())
+        let read = || {
+            if is_standard_stream(path) {
+                return read_capped(io::stdin().lock(), 0);
+            }
+            let file = File::open(path)?;
+            read_capped(&file, file.metadata()?.len())
         };
-        Ok(Self { bytes: bytes.with_context(|| format!("cannot read {name}"))?, name })
+        let name = Self::name_of(path);
+        Ok(Self { bytes: read().with_context(|| format!("cannot read {name}"))?, name })
+    }
+
+    pub(crate) fn name_of(path: &Path) -> String {
+        if is_standard_stream(path) { "<stdin>".to_owned() } else { display_name(path) }
     }
 
     pub(crate) fn is_container(&self) -> bool {

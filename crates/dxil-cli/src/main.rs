@@ -7,6 +7,7 @@ mod diagnostic;
 mod io;
 mod json;
 mod module;
+mod parallel;
 
 use std::process::ExitCode;
 
@@ -30,7 +31,7 @@ struct Cli {
 fn main() -> ExitCode {
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if !error.is::<diagnostic::Reported>() {
-        diagnostic::print_line(&format!("error: {error:#}"));
+        diagnostic::print_line(&diagnostic::describe(&error));
     }
     ExitCode::FAILURE
 }

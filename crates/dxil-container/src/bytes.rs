@@ -60,6 +60,15 @@ impl<'a> Reader<'a> {
         Ok(bytes)
     }
 
+    /// Fails if any bytes are left.
+    pub(crate) fn expect_end(&self) -> Result<()> {
+        match self.rest.len() {
+            0 => Ok(()),
+            left => Err(self
+                .error(ErrorKind::Malformed, format!("{} has {left} bytes left over", self.name))),
+        }
+    }
+
     pub(crate) fn u16(&mut self) -> Result<u16> {
         self.array().map(u16::from_le_bytes)
     }

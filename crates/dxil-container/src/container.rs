@@ -104,6 +104,16 @@ impl<'a> Container<'a> {
         self.parts.iter().copied()
     }
 
+    /// Whether the parts follow the part table and one another, in order, up to the container's end.
+    /// Microsoft's validator asks for that.
+    pub fn is_contiguous(&self) -> bool {
+        let (entry, header) = (size_of::<u32>(), PART_OVERHEAD - size_of::<u32>());
+        let end = self.parts().try_fold(HEADER_SIZE + self.parts.len() * entry, |end, part| {
+            (part.offset == end + header).then_some(part.offset + part.data.len())
+        });
+        end == Some(self.bytes.len())
+    }
+
     /// The first part of a kind.
     pub fn part(&self, kind: PartKind) -> Option<Part<'a>> {
         self.parts().find(|part| part.kind == kind)
@@ -117,7 +127,8 @@ impl<'a> Container<'a> {
         self.part(kind).map(|part| part.parse(parser)).transpose()
     }
 
-    fn is_shader_model_5(&self) -> bool {
+    /// Whether it holds bytecode of Shader Model 5 or earlier, and no DXIL.
+    pub fn is_shader_model_5(&self) -> bool {
         self.part(PartKind::DXIL).is_none()
             && self.parts().any(|part| matches!(part.kind, PartKind::SHEX | PartKind::SHDR))
     }

@@ -1,7 +1,7 @@
 //! The parts that say where a shader came from: `VERS` and `ILDN`.
 
 use crate::bytes::{Put, Reader, fit};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 
 /// The `VERS` part: the compiler that made a library. DXC writes it from validator version 1.8.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,28 @@ impl CompilerVersion {
     ///
     /// If it is cut short, or a string is not UTF-8.
     pub fn parse(data: &[u8]) -> Result<Self> {
+        Ok(Self::read(&mut Reader::new(data, "the compiler version"))?.0)
+    }
+
+    /// Like [`parse`](Self::parse), as strict as Microsoft's validator.
+    ///
+    /// # Errors
+    ///
+    /// As for that, or if the part has more than two strings and the zeros that pad it to four bytes.
+    pub fn parse_exact(data: &[u8]) -> Result<Self> {
         let mut part = Reader::new(data, "the compiler version");
+        let (version, more_strings) = Self::read(&mut part)?;
+        more_strings.expect_end()?;
+        let padding = part.offset().next_multiple_of(4) - part.offset();
+        let padding = part.take(padding, "the padding")?;
+        if padding.rest().iter().any(|&byte| byte != 0) {
+            return Err(padding.error(ErrorKind::Malformed, "the padding is not zeros"));
+        }
+        part.expect_end().map(|()| version)
+    }
+
+    /// Also gives what is left of the list of strings.
+    fn read<'a>(part: &mut Reader<'a>) -> Result<(Self, Reader<'a>)> {
         let (major, minor, flags, commit_count) =
             (part.u16()?, part.u16()?, part.u32()?, part.u32()?);
         let mut strings = part.counted(1, "the list of strings")?;
@@ -39,7 +60,7 @@ impl CompilerVersion {
                 strings.string().map(str::to_owned)
             }
         };
-        Ok(Self { major, minor, flags, commit_count, commit: next()?, custom: next()? })
+        Ok((Self { major, minor, flags, commit_count, commit: next()?, custom: next()? }, strings))
     }
 
     /// Writes the part.

@@ -51,6 +51,12 @@ pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;
 /// Each level of nested structs can double the number of members.
 pub const MAX_REFLECTION_BYTES: usize = 128 << 20;
 
+/// The most fields that the validator lays out in a module's constant buffers, with arrays of structs unrolled.
+pub const MAX_CBUFFER_FIELDS: u32 = 1 << 22;
+
+/// The bytes of findings after which the validator keeps no more. Each may repeat a long name.
+pub const MAX_REPORT_BYTES: usize = 64 << 20;
+
 /// The most nodes attached to one instruction or function.
 pub const MAX_ATTACHMENTS: usize = 256;
 

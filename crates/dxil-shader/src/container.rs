@@ -1,5 +1,7 @@
 //! A shader into a container, and back.
 
+use std::borrow::Cow;
+
 use dxil_container::{Container, ContainerBuilder, DebugName, PartKind, Program, ShaderHash};
 use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
@@ -59,6 +61,22 @@ impl Shader {
             !name.starts_with(SOURCE_PREFIX) && name != BINDING_TABLE
         });
         self.strip_value_names();
+    }
+
+    /// The shader as its `DXIL` part holds it: with no debug info, and none of the metadata that moves to
+    /// other parts.
+    #[doc(hidden)]
+    pub fn as_shipped(&self, cx: &Context) -> Cow<'_, Self> {
+        let mut shader = Cow::Borrowed(self);
+        for name in name::MOVED_TO_PARTS {
+            if self.module.named_metadata(name).is_some() {
+                shader.to_mut().module.remove_named_metadata(name);
+            }
+        }
+        if passes::has_debug_info(cx, &self.module) {
+            shader.to_mut().strip_debug_info(cx);
+        }
+        shader
     }
 
     /// The parts of the shader as it stands, in DXC's order: after an edit, [`complete`](Self::complete) it

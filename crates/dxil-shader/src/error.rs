@@ -27,6 +27,8 @@ pub enum ErrorKind {
     Resource,
     /// A root signature at fault. The [cause](Error::cause) is a [`dxil_rootsig::Error`].
     RootSignature,
+    /// Microsoft's validator would refuse the shader. The [cause](Error::cause) is a `dxil_validate::Report`.
+    Validation,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +49,16 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
         Self(Box::new(Details { kind, message, cause: None }))
+    }
+
+    /// An error that says what `cause` says. For the `dxil` crates only.
+    #[cold]
+    #[doc(hidden)]
+    pub fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self(Box::new(Details { kind, message: cause.to_string(), cause: Some(Arc::new(cause)) }))
     }
 
     /// Puts what was being looked at before the message.
@@ -72,8 +84,7 @@ macro_rules! caused_by {
         impl From<$cause> for Error {
             #[cold]
             fn from(cause: $cause) -> Self {
-                let (kind, message) = (ErrorKind::$kind, cause.to_string());
-                Self(Box::new(Details { kind, message, cause: Some(Arc::new(cause)) }))
+                Self::caused_by(ErrorKind::$kind, cause)
             }
         }
     )*};

@@ -58,11 +58,13 @@ impl RayTracing {
         self.kind
     }
 
-    pub(crate) fn has_attributes(&self) -> bool {
+    /// Whether the stage takes hit attributes.
+    pub fn has_attributes(&self) -> bool {
         matches!(self.kind, ShaderKind::ANY_HIT | ShaderKind::CLOSEST_HIT)
     }
 
-    pub(crate) fn has_payload(&self) -> bool {
+    /// Whether the stage takes a payload, or a callable shader's parameter.
+    pub fn has_payload(&self) -> bool {
         self.has_attributes() || matches!(self.kind, ShaderKind::MISS | ShaderKind::CALLABLE)
     }
 }

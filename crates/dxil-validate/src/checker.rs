@@ -7,6 +7,7 @@ use dxil_core::{ShaderModel, ValidatorVersion};
 use dxil_ir::text::Printer;
 use dxil_ir::{Context, Module};
 use dxil_shader::Shader;
+use dxil_shader::derive::Analysis;
 
 use crate::place::{Locator, Place};
 use crate::{Finding, Report, Rule};
@@ -19,21 +20,37 @@ pub(crate) struct Checker<'a> {
     pub(crate) module: &'a Module,
     pub(crate) model: ShaderModel,
     pub(crate) validator: ValidatorVersion,
+    /// The flags that the code gives, and what each function needs.
+    pub(crate) analysis: Analysis,
     locator: Locator<'a>,
     report: RefCell<Report>,
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn new(cx: &'a Context, shader: &'a Shader) -> Self {
-        Self {
+    /// Fails if the module is not well formed, since no other rule could then trust it.
+    pub(crate) fn new(
+        cx: &'a Context,
+        shader: &'a Shader,
+        debug_module: &'a Module,
+    ) -> Result<Self, Finding> {
+        let locator = Locator::new(cx, &shader.module, debug_module);
+        if let Err(error) = dxil_ir::verify(cx, &shader.module) {
+            let place = match (error.function(), error.inst()) {
+                (Some(function), Some(inst)) => Place::Inst(function, inst),
+                (function, _) => function.map_or(Place::Module, Place::Function),
+            };
+            return Err(locator.locate(Finding::new(Rule::BitcodeValid, error.message()), place));
+        }
+        Ok(Self {
             cx,
             shader,
             module: &shader.module,
             model: shader.model(),
             validator: shader.validator,
-            locator: Locator::new(cx, &shader.module),
+            analysis: Analysis::new(cx, shader),
+            locator,
             report: RefCell::default(),
-        }
+        })
     }
 
     /// Spells types and values for a message.
@@ -45,8 +62,18 @@ impl<'a> Checker<'a> {
     #[cold]
     #[inline(never)]
     pub(crate) fn add(&self, rule: Rule, place: Place<'_>, message: fmt::Arguments<'_>) {
-        let finding = self.locator.locate(Finding::new(rule, message), place);
+        if !self.report.borrow().is_truncated() {
+            self.push(self.locator.locate(Finding::new(rule, message), place));
+        }
+    }
+
+    pub(crate) fn push(&self, finding: Finding) {
         self.report.borrow_mut().push(finding);
+    }
+
+    /// Whether there is no error so far.
+    pub(crate) fn is_valid(&self) -> bool {
+        self.report.borrow().is_valid()
     }
 
     pub(crate) fn finish(self) -> Report {

@@ -1,70 +1,94 @@
 //! A validator for DXIL whose verdict is that of Microsoft's. It reports every finding, with its place.
 //!
 //! ```
-//! use dxil_ir::{Context, Module};
-//! use dxil_validate::{Rule, validate_module};
+//! use dxil_validate::{Rule, validate};
 //!
-//! let report = validate_module(&Context::new(), Module::new());
+//! # let bytes = &include_bytes!("../../../testdata/invalid/Meta.StructBufAlignment.dxil")[..];
+//! let report = validate(bytes);
 //! assert!(!report.is_valid());
-//! assert_eq!(report.findings()[0].rule(), Rule::MetaWellFormed);
+//! let error = report.errors().next().unwrap();
+//! assert_eq!(error.rule(), Rule::MetaStructBufAlignment);
+//! assert_eq!(error.message(), "its stride is 6; pad it to a multiple of 4");
 //! ```
+//!
+//! The rules are those of DXC 1.9, applied under the validator version that the module names. [`Rule`] lists
+//! them. No input makes the validator panic.
 
 #![forbid(unsafe_code)]
 
 mod checker;
 mod code;
+mod container;
 mod metadata;
 mod place;
 mod report;
 mod rule;
+mod warnings;
 
-use dxil_container::Container;
 use dxil_ir::{Context, Module};
 use dxil_shader::{ErrorKind, Shader};
 
 use crate::checker::Checker;
-use crate::place::{Locator, Place};
 pub use crate::report::{Finding, Report, SourceLocation};
 pub use crate::rule::{Rule, Severity};
 
-/// Validates a container. Any bytes get a report: what cannot be read is a finding like any other.
-pub fn validate(bytes: &[u8]) -> Report {
-    let program = match Container::parse(bytes).and_then(|container| container.program()) {
-        Ok(program) => program,
-        Err(error) => return Finding::new(Rule::ContainerContentInvalid, error).into(),
-    };
-    let cx = Context::new();
-    match dxil_ir::bitcode::read(&cx, program.bitcode()) {
-        Ok(module) => validate_module(&cx, module),
-        Err(error) => Finding::new(Rule::BitcodeValid, error).into(),
-    }
-}
-
-/// Validates a module that has its `!dx.*` metadata, by every rule but those on a container's parts.
-pub fn validate_module(cx: &Context, module: Module) -> Report {
-    match Shader::from_module(cx, module) {
-        Ok(shader) => validate_shader(cx, &shader),
-        Err(error) if error.kind() == ErrorKind::UnknownProfile => {
-            Finding::new(Rule::SmName, error).into()
-        }
-        Err(error) => Finding::new(Rule::MetaWellFormed, error).into(),
-    }
-}
-
-/// Validates a shader as it stands, by every rule but those on a container's parts.
+/// Validates a container: a shader, a library, or a root signature alone.
 ///
-/// Nothing is derived, so its flags and its module's metadata must be up to date, as they are after reading.
+/// Any bytes get a report. What cannot be read is a finding like any other, and ends the search.
+pub fn validate(bytes: &[u8]) -> Report {
+    container::validate(bytes).unwrap_or_else(Report::from)
+}
+
+/// Like [`validate_shader`], for a module that has its `!dx.*` metadata.
+pub fn validate_module(cx: &Context, module: Module) -> Report {
+    read_shader(cx, module).map_or_else(Report::from, |shader| validate_shader(cx, &shader))
+}
+
+/// Validates the container that [`Shader::into_container`] would make, without making it.
+///
+/// Nothing is derived, so after an edit [`Shader::complete`] comes first.
 pub fn validate_shader(cx: &Context, shader: &Shader) -> Report {
-    if let Err(error) = dxil_ir::verify(cx, &shader.module) {
-        let place = match (error.function(), error.inst()) {
-            (Some(function), Some(inst)) => Place::Inst(function, inst),
-            (function, _) => function.map_or(Place::Module, Place::Function),
-        };
-        let finding = Finding::new(Rule::BitcodeValid, error.message());
-        return Locator::new(cx, &shader.module).locate(finding, place).into();
+    check_unpacked(cx, shader, warnings::check)
+}
+
+/// Like [`validate_shader`] without the warnings, which saves working out the view-ID state again.
+///
+/// # Errors
+///
+/// If the shader is not valid.
+pub fn ensure_valid(cx: &Context, shader: &Shader) -> Result<(), Report> {
+    let report = check_unpacked(cx, shader, |_| {});
+    if report.is_valid() { Ok(()) } else { Err(report) }
+}
+
+fn read_shader(cx: &Context, module: Module) -> Result<Shader, Finding> {
+    Shader::from_module(cx, module).map_err(|error| {
+        let is_unknown = error.kind() == ErrorKind::UnknownProfile;
+        Finding::new(if is_unknown { Rule::SmName } else { Rule::MetaWellFormed }, error)
+    })
+}
+
+fn check_unpacked(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
+    check(cx, &shader.as_shipped(cx), &shader.module, |checker| {
+        container::check_planned_root_signature(checker);
+        more(checker);
+    })
+}
+
+/// Applies the rules on a module, and then `more`. Source lines come from `debug_module`.
+fn check(
+    cx: &Context,
+    shader: &Shader,
+    debug_module: &Module,
+    more: impl FnOnce(&Checker<'_>),
+) -> Report {
+    match Checker::new(cx, shader, debug_module) {
+        Ok(checker) => {
+            metadata::check(&checker);
+            code::check(&checker);
+            more(&checker);
+            checker.finish()
+        }
+        Err(finding) => finding.into(),
     }
-    let checker = Checker::new(cx, shader);
-    metadata::check(&checker);
-    code::check(&checker);
-    checker.finish()
 }

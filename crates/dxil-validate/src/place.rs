@@ -1,10 +1,13 @@
 //! Where a rule is broken, as handles, and how that becomes the text of a finding.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 
 use dxil_core::Escaped;
 use dxil_ir::text::Printer;
-use dxil_ir::{Context, Function, GlobalVariable, Inst, Metadata, Module};
+use dxil_ir::{Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, passes};
+use dxil_resources::Resource;
 use dxil_shader::Entry;
 
 use crate::{Finding, SourceLocation};
@@ -44,37 +47,69 @@ impl<'a> From<&'a Entry> for Place<'a> {
     }
 }
 
+impl<'a> From<&'a Resource> for Place<'a> {
+    fn from(resource: &'a Resource) -> Self {
+        Self::Subject(resource)
+    }
+}
+
+/// The `!dbg` of each instruction of a function.
+type Locations = HandleMap<Inst, Option<Metadata>>;
+
 /// Puts the places of one module into words. It costs nothing until there is a finding.
 pub(crate) struct Locator<'a> {
     cx: &'a Context,
     module: &'a Module,
+    /// The same code with its debug info, or else `module` again.
+    debug_module: &'a Module,
+    locations: RefCell<HashMap<Function, Locations>>,
     pub(crate) printer: Printer<'a>,
 }
 
 impl<'a> Locator<'a> {
-    pub(crate) fn new(cx: &'a Context, module: &'a Module) -> Self {
-        Self { cx, module, printer: Printer::new(cx, module) }
+    pub(crate) fn new(cx: &'a Context, module: &'a Module, debug_module: &'a Module) -> Self {
+        let printer = Printer::new(cx, module);
+        Self { cx, module, debug_module, locations: RefCell::default(), printer }
     }
 
     pub(crate) fn locate(&self, mut finding: Finding, place: Place<'_>) -> Finding {
         let name = |function| Some(Escaped(self.module.function(function)?.name()).to_string());
+        let details = &mut finding.0;
         match place {
             Place::Module => {}
-            Place::Function(function) => finding.function = name(function),
+            Place::Function(function) => details.function = name(function),
             Place::Inst(function, inst) => {
-                finding.function = name(function);
+                details.function = name(function);
                 let text = self.printer.inst(function, inst);
-                finding.instruction = text.lines().next().map(str::to_owned);
-                let location = self.module.body(function).and_then(|body| body.location(inst));
-                finding.source = location.and_then(|location| source(self.cx, location));
+                details.instruction = text.lines().next().map(str::to_owned);
+                let mut all = self.locations.borrow_mut();
+                let locations = all
+                    .entry(function)
+                    .or_insert_with(|| self.match_up(function).unwrap_or_default());
+                details.source = locations[inst].and_then(|location| source(self.cx, location));
             }
             Place::Variable(variable) => {
                 let def = self.module.variable(variable);
-                finding.subject = def.map(|def| format!("variable @{}", Escaped(def.name())));
+                details.subject = def.map(|def| format!("variable @{}", Escaped(def.name())));
             }
-            Place::Subject(subject) => finding.subject = Some(subject.to_string()),
+            Place::Subject(subject) => details.subject = Some(subject.to_string()),
         }
         finding
+    }
+
+    /// Pairs a function's instructions with those of its namesake in the debug module, which are the same but
+    /// for calls of the debugger's intrinsics. If they are not, a line could be wrong, so none is given.
+    fn match_up(&self, function: Function) -> Option<Locations> {
+        let (def, debug) = (self.module.function(function)?, self.debug_module);
+        let twin = debug.body(debug.function_named(def.name())?)?;
+        let mut twins = twin
+            .all_insts()
+            .filter(|&inst| !passes::is_debug_call(self.cx, debug, twin.kind(inst)));
+        let mut locations = Locations::new();
+        for inst in def.body.as_ref()?.all_insts() {
+            locations[inst] = twin.location(twins.next()?);
+        }
+        twins.next().is_none().then_some(locations)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dxil_core::limits;
+
 use crate::{Rule, Severity};
 
 /// All that validation found, in a stable order. It prints as its findings, one after another.
@@ -9,6 +11,7 @@ use crate::{Rule, Severity};
 #[must_use = "a report says whether the shader is valid"]
 pub struct Report {
     findings: Vec<Finding>,
+    text_bytes: usize,
 }
 
 impl Report {
@@ -34,17 +37,34 @@ impl Report {
 
     /// Whether any finding is of this rule.
     pub fn breaks(&self, rule: Rule) -> bool {
-        self.findings.iter().any(|finding| finding.rule == rule)
+        self.findings.iter().any(|finding| finding.rule() == rule)
+    }
+
+    /// Whether the findings reached [`limits::MAX_REPORT_BYTES`], after which no more were kept.
+    pub fn is_truncated(&self) -> bool {
+        self.text_bytes >= limits::MAX_REPORT_BYTES
     }
 
     pub(crate) fn push(&mut self, finding: Finding) {
+        let texts = [&finding.0.subject, &finding.0.function, &finding.0.instruction];
+        let texts = texts.into_iter().flatten().chain([&finding.0.message]);
+        let texts = texts.chain(finding.source().map(|source| &source.file));
+        self.text_bytes += size_of::<Details>() + texts.map(String::len).sum::<usize>();
         self.findings.push(finding);
     }
 }
 
 impl From<Finding> for Report {
     fn from(finding: Finding) -> Self {
-        Self { findings: vec![finding] }
+        Self::from_iter([finding])
+    }
+}
+
+impl FromIterator<Finding> for Report {
+    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
+        let mut report = Self::default();
+        findings.into_iter().for_each(|finding| report.push(finding));
+        report
     }
 }
 
@@ -70,7 +90,10 @@ impl std::error::Error for Report {}
 ///   in @main: %5 = udiv i32 %4, 0
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
+pub struct Finding(pub(crate) Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Details {
     pub(crate) rule: Rule,
     pub(crate) message: String,
     pub(crate) subject: Option<String>,
@@ -83,58 +106,70 @@ impl Finding {
     #[cold]
     pub(crate) fn new(rule: Rule, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        Self { rule, message, subject: None, function: None, instruction: None, source: None }
+        Self(Box::new(Details {
+            rule,
+            message,
+            subject: None,
+            function: None,
+            instruction: None,
+            source: None,
+        }))
+    }
+
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.subject = Some(subject.to_string());
+        self
     }
 
     /// The rule that is broken.
     pub fn rule(&self) -> Rule {
-        self.rule
+        self.0.rule
     }
 
     /// The rule's severity.
     pub fn severity(&self) -> Severity {
-        self.rule.severity()
+        self.0.rule.severity()
     }
 
     /// What is wrong here, and what would be right.
     pub fn message(&self) -> &str {
-        &self.message
+        &self.0.message
     }
 
     /// The resource, signature element, entry point, variable or part at fault: ``SRV `albedo` ``.
     pub fn subject(&self) -> Option<&str> {
-        self.subject.as_deref()
+        self.0.subject.as_deref()
     }
 
     /// The name of the function at fault, or of the one that holds the instruction.
     pub fn function(&self) -> Option<&str> {
-        self.function.as_deref()
+        self.0.function.as_deref()
     }
 
     /// The instruction at fault, as the module's listing has it.
     pub fn instruction(&self) -> Option<&str> {
-        self.instruction.as_deref()
+        self.0.instruction.as_deref()
     }
 
-    /// Where the instruction or the function comes from, if there is debug info.
+    /// Where the instruction comes from, if there is debug info.
     pub fn source(&self) -> Option<&SourceLocation> {
-        self.source.as_ref()
+        self.0.source.as_ref()
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]: {}", self.severity(), self.rule, self.message)?;
-        if let Some(source) = &self.source {
+        write!(f, "{}[{}]: {}", self.severity(), self.0.rule, self.0.message)?;
+        if let Some(source) = &self.0.source {
             write!(f, "\n  at {source}")?;
         }
-        if let Some(subject) = &self.subject {
+        if let Some(subject) = &self.0.subject {
             write!(f, "\n  in {subject}")?;
         }
-        if let Some(function) = &self.function {
+        if let Some(function) = &self.0.function {
             write!(f, "\n  in @{function}")?;
         }
-        self.instruction.iter().try_for_each(|instruction| write!(f, ": {instruction}"))
+        self.0.instruction.iter().try_for_each(|instruction| write!(f, ": {instruction}"))
     }
 }
 

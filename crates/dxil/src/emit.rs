@@ -1,9 +1,7 @@
 //! From a shader, or from its text, to signed bytes.
 
-use dxil_container::Container;
 use dxil_ir::{Context, Module};
-use dxil_rootsig::ShaderBindings;
-use dxil_shader::{Error, Reflection, Shader};
+use dxil_shader::{Error, ErrorKind, Reflection, Shader};
 
 /// How [`emit`] and [`assemble_module`] go about it. By default they validate, and keep any debug info.
 #[derive(Clone, Debug)]
@@ -49,7 +47,8 @@ impl EmitOptions {
 ///
 /// # Errors
 ///
-/// As for [`Shader::complete`] and [`Shader::into_container`], or if the shader is not valid.
+/// As for [`Shader::complete`] and [`Shader::into_container`], or if the shader is not valid: the error's
+/// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding.
 pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     shader.complete(cx)?;
     package(cx, shader, options)
@@ -85,12 +84,9 @@ fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Ve
     if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
         shader.strip_debug_info(cx);
     }
-    let root_signature =
-        shader.root_signature.clone().filter(|_| options.validation && !shader.is_library());
-    let bytes = shader.into_container(cx)?.finish()?;
-    if let Some(root_signature) = root_signature {
-        let bindings = ShaderBindings::from_container(&Container::parse(&bytes)?)?;
-        dxil_rootsig::verify_part(&root_signature.to_rts0()?, Some(&bindings))?;
+    if options.validation {
+        dxil_validate::ensure_valid(cx, &shader)
+            .map_err(|report| Error::caused_by(ErrorKind::Validation, report))?;
     }
-    Ok(bytes)
+    Ok(shader.into_container(cx)?.finish()?)
 }

@@ -11,6 +11,7 @@ mod remap;
 mod rootsig;
 mod sign;
 mod strip;
+mod validate;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -18,6 +19,7 @@ pub(crate) enum Command {
     Info(info::Args),
     Compile(compile::Args),
     Dis(dis::Args),
+    Validate(validate::Args),
     Rebuild(rebuild::Args),
     Strip(strip::Args),
     Remap(remap::Args),
@@ -34,6 +36,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Compile(args) => args.run(),
             Self::Dis(args) => args.run(),
+            Self::Validate(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Strip(args) => args.run(),
             Self::Remap(args) => args.run(),

@@ -14,6 +14,7 @@
 //! # Ok::<(), dxil_container::Error>(())
 //! ```
 
+mod exact;
 mod layout;
 mod read;
 mod write;
@@ -26,6 +27,7 @@ use dxil_core::{
     ValidatorVersion,
 };
 
+pub use self::exact::Unused;
 use crate::signature::RegisterType;
 
 dxil_core::wire_enum! {

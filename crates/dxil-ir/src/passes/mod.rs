@@ -16,5 +16,5 @@ mod unused;
 
 pub use intrinsics::{CallSite, Effect, Intrinsics};
 pub use pipeline::Pipeline;
-pub use strip::{has_debug_info, strip_debug_info};
+pub use strip::{has_debug_info, is_debug_call, strip_debug_info};
 pub use unused::remove_unused_globals;

@@ -1,6 +1,6 @@
 //! Finds and removes debug info.
 
-use crate::{Context, Function, InstKind, Metadata, Module};
+use crate::{Context, Function, FunctionDef, InstKind, Metadata, Module};
 
 /// What the names of the debugger's intrinsics and named metadata start with.
 const PREFIX: &[u8] = b"llvm.dbg.";
@@ -20,11 +20,22 @@ pub fn has_debug_info(cx: &Context, module: &Module) -> bool {
         || flags.iter().any(|&flag| is_debug_flag(cx, flag))
 }
 
+/// Whether an instruction calls an `llvm.dbg` intrinsic, and so goes when debug info is stripped.
+pub fn is_debug_call(cx: &Context, module: &Module, inst: InstKind<'_>) -> bool {
+    let InstKind::Call { callee, .. } = inst else { return false };
+    cx.as_function(callee)
+        .and_then(|callee| module.function(callee))
+        .is_some_and(is_debug_intrinsic)
+}
+
+fn is_debug_intrinsic(def: &FunctionDef) -> bool {
+    def.body.is_none() && def.name().starts_with(PREFIX)
+}
+
 /// Removes locations, the `llvm.dbg` intrinsics with their calls, compile units and the module flags that
 /// give debug versions. The names of values stay.
 pub fn strip_debug_info(cx: &Context, module: &mut Module) {
-    let intrinsics =
-        module.functions().filter(|(_, def)| def.body.is_none() && def.name().starts_with(PREFIX));
+    let intrinsics = module.functions().filter(|(_, def)| is_debug_intrinsic(def));
     let intrinsics: hashbrown::HashSet<Function> =
         intrinsics.map(|(function, _)| function).collect();
     let is_intrinsic =

@@ -41,12 +41,17 @@ impl Shader {
                 mark_accesses(entry, &analysis);
             }
         }
-        let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
-        self.view_id_state = (self.sole_entry())
-            .filter(|_| self.validator.at_least(ValidatorVersion::V1_1))
-            .map_or_else(Vec::new, |entry| view_id::derive(cx, &self.module, entry, uses_view_id));
+        self.view_id_state = view_id_state(cx, self);
         Ok(())
     }
+}
+
+/// The words of `!dx.viewIdState`, from the flags and the signatures as they stand.
+pub fn view_id_state(cx: &Context, shader: &Shader) -> Vec<u32> {
+    let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
+    (shader.sole_entry())
+        .filter(|_| shader.validator.at_least(ValidatorVersion::V1_1))
+        .map_or_else(Vec::new, |entry| view_id::derive(cx, &shader.module, entry, uses_view_id))
 }
 
 fn mark_accesses(entry: &mut Entry, analysis: &Analysis) {

@@ -167,10 +167,19 @@ impl Grid {
     ///
     /// If a rule forbids it. The grid is then as it was.
     pub fn place(&mut self, it: Footprint, at: Location) -> Result<(), Conflict> {
-        self.check_rows(it, at.row)?;
+        match self.check_rows(it, at.row) {
+            // The columns tell what is in the way.
+            Ok(()) | Err(Conflict::NoRoom) => {}
+            conflict => return conflict,
+        }
         self.check_columns(it, at)?;
         self.occupy(it, at);
         Ok(())
+    }
+
+    /// Whether any location would take an element.
+    pub fn has_room(&self, it: Footprint) -> bool {
+        self.find(it, 0..ROWS, 0).is_some()
     }
 
     /// The first location that would take an element, within `rows` and from `first_column` on.

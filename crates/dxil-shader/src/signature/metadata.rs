@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, InterpolationMode, SemanticKind, ShaderKind, Vali
 use dxil_ir::{Context, Metadata};
 use smallvec::SmallVec;
 
-use super::{Element, Location, SignatureKind, Signatures};
+use super::{Element, Interpretation, Location, SignatureKind, Signatures};
 use crate::error::{Error, ErrorKind, Result};
 
 const STREAM_TAG: u32 = 0;
@@ -35,9 +35,16 @@ impl Signatures {
             let records =
                 records.ok_or_else(|| malformed(format!("the {kind} signature is not a tuple")))?;
             for (id, &record) in records.iter().enumerate() {
-                let element = read_element(cx, record).map_err(|fault| {
+                let mut element = read_element(cx, record).map_err(|fault| {
                     malformed(format!("element {id} of the {kind} signature: {fault}"))
                 })?;
+                // Like DXC, forget a system value that is the author's own at this point.
+                let point = signatures[kind].point();
+                if point
+                    .is_some_and(|it| it.interpretation(element.kind) == Interpretation::Arbitrary)
+                {
+                    element.kind = SemanticKind::ARBITRARY;
+                }
                 signatures[kind].elements.push(element);
             }
         }

@@ -1,0 +1,223 @@
+//! `dxil validate`.
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow};
+use dxil::container::Container;
+use dxil::ir::Context;
+use dxil::validate::{Finding, Report, validate, validate_module};
+use serde_json::{Value, json};
+
+use crate::diagnostic::{Reported, describe};
+use crate::io::{Input, display_name, is_standard_stream, print};
+use crate::json::to_text;
+use crate::parallel;
+
+/// In a folder, a file with one of these is checked even if it does not start as a container does.
+const EXTENSIONS: [&str; 3] = ["dxil", "cso", "dxbc"];
+
+/// Check shaders by the rules of Microsoft's validator
+///
+/// Every finding is shown with its rule and its place, and a summary follows. Warnings are for what that
+/// validator lets pass and Direct3D or a driver may not. The exit code is 1 if any file is invalid or
+/// cannot be read.
+///
+/// Folders are searched at any depth for containers: files that start as one does, or end in .dxil, .cso or
+/// .dxbc. Bitcode or text is judged as the container that `dxil as` would make of it.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil validate shader.dxil
+  dxil validate build/shaders --deny-warnings
+  dxil validate edited.ll --json")]
+pub(crate) struct Args {
+    /// Containers, bitcode, text or folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print one JSON object, with every file and the summary
+    #[arg(long)]
+    json: bool,
+    /// Exit with 1 if there is a warning, too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+/// A file to check, or a folder that could not be searched.
+struct Job {
+    path: PathBuf,
+    fault: Option<String>,
+}
+
+/// A file's report, or why it could not be read.
+struct Outcome {
+    name: String,
+    report: Result<Report, String>,
+}
+
+#[derive(Default)]
+struct Summary {
+    files: usize,
+    valid: usize,
+    invalid: usize,
+    unreadable: usize,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        let jobs: Vec<_> = self.paths.iter().flat_map(|path| jobs_of(path)).collect();
+        let outcomes = parallel::map(&jobs, "validated", Job::run);
+        let summary = Summary::of(&outcomes);
+        print(if self.json {
+            to_json(&outcomes, &summary)
+        } else {
+            to_listing(&outcomes, &summary)
+        })?;
+        let is_denied = self.deny_warnings && summary.warnings > 0;
+        if summary.valid < summary.files || is_denied { Err(Reported.into()) } else { Ok(()) }
+    }
+}
+
+/// The path itself, or the containers under it in the order of their paths.
+fn jobs_of(path: &Path) -> Vec<Job> {
+    let failed = |path, error| Job { path, fault: Some(describe(&error)) };
+    if is_standard_stream(path) || !path.is_dir() {
+        return vec![Job { path: path.to_owned(), fault: None }];
+    }
+    let (mut jobs, mut folders) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        let search = fs::read_dir(&folder).and_then(|mut entries| {
+            entries.try_for_each(|entry| {
+                let (kind, path) = entry.and_then(|it| Ok((it.file_type()?, it.path())))?;
+                // A link to a folder is not followed, since it may lead in a circle.
+                if kind.is_dir() {
+                    folders.push(path);
+                } else if is_container(&path) {
+                    jobs.push(Job { path, fault: None });
+                }
+                Ok(())
+            })
+        });
+        if let Err(error) = search.with_context(|| format!("cannot read {}", display_name(&folder)))
+        {
+            jobs.push(failed(folder, error));
+        }
+    }
+    if jobs.is_empty() {
+        jobs.push(failed(path.to_owned(), anyhow!("{} holds no containers", display_name(path))));
+    }
+    jobs.sort_by(|a, b| a.path.cmp(&b.path));
+    jobs
+}
+
+fn is_container(path: &Path) -> bool {
+    let is_named = path
+        .extension()
+        .is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
+    let starts_as_one = || {
+        let mut magic = [0; 4];
+        File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
+            && Container::has_magic(&magic)
+    };
+    // Opening a pipe would wait for its writer.
+    fs::metadata(path).map_or(is_named, |it| it.is_file() && (is_named || starts_as_one()))
+}
+
+impl Job {
+    fn run(&self) -> Outcome {
+        let report = match &self.fault {
+            Some(fault) => Err(fault.clone()),
+            None => {
+                Input::read(&self.path).and_then(|it| check(&it)).map_err(|error| describe(&error))
+            }
+        };
+        Outcome { name: Input::name_of(&self.path), report }
+    }
+}
+
+fn check(input: &Input) -> Result<Report> {
+    if input.is_container() {
+        return Ok(validate(&input.bytes));
+    }
+    let cx = Context::new();
+    Ok(validate_module(&cx, input.module(&cx, Container::program)?))
+}
+
+impl Summary {
+    fn of(outcomes: &[Outcome]) -> Self {
+        let mut summary = Self { files: outcomes.len(), ..Self::default() };
+        for outcome in outcomes {
+            let Ok(report) = &outcome.report else {
+                summary.unreadable += 1;
+                continue;
+            };
+            *if report.is_valid() { &mut summary.valid } else { &mut summary.invalid } += 1;
+            summary.errors += report.errors().count();
+            summary.warnings += report.warnings().count();
+        }
+        summary
+    }
+}
+
+fn to_listing(outcomes: &[Outcome], summary: &Summary) -> String {
+    let mut out = String::new();
+    for Outcome { name, report } in outcomes {
+        match report {
+            Ok(report) => {
+                report.findings().iter().for_each(|finding| _ = writeln!(out, "{name}: {finding}"));
+                if report.is_truncated() {
+                    _ = writeln!(out, "{name}: there are more findings than can be shown");
+                }
+            }
+            Err(fault) => _ = writeln!(out, "{fault}"),
+        }
+    }
+    let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
+    let unreadable =
+        if unreadable > 0 { format!(", {unreadable} unreadable") } else { String::new() };
+    let [files, errors, warnings] =
+        [count(files, "file"), count(errors, "error"), count(warnings, "warning")];
+    out + &format!("{files}: {valid} valid, {invalid} invalid{unreadable}; {errors}, {warnings}\n")
+}
+
+fn to_json(outcomes: &[Outcome], summary: &Summary) -> String {
+    let file = |Outcome { name, report }: &Outcome| {
+        let findings = report.iter().flat_map(Report::findings).map(finding_json);
+        json!({
+            "path": name,
+            "valid": report.as_ref().is_ok_and(Report::is_valid),
+            "error": report.as_ref().err(),
+            "truncated": report.as_ref().is_ok_and(Report::is_truncated),
+            "findings": Value::from_iter(findings),
+        })
+    };
+    let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
+    to_text(&json!({
+        "files": Value::from_iter(outcomes.iter().map(file)),
+        "summary": {
+            "files": files,
+            "valid": valid,
+            "invalid": invalid,
+            "unreadable": unreadable,
+            "errors": errors,
+            "warnings": warnings,
+        },
+    }))
+}
+
+fn finding_json(finding: &Finding) -> Value {
+    json!({
+        "rule": finding.rule().name(),
+        "severity": finding.severity().to_string(),
+        "message": finding.message(),
+        "subject": finding.subject(),
+        "function": finding.function(),
+        "instruction": finding.instruction(),
+        "source": finding.source().map(|it| json!({ "file": it.file, "line": it.line, "column": it.column })),
+    })
+}

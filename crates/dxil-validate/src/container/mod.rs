@@ -1,0 +1,245 @@
+//! The rules on a container: how it is framed, which parts it has, and whether they agree with the module.
+
+mod pipeline_state;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
+use dxil_core::{FeatureFlags, ShaderKind};
+use dxil_ir::{Context, Module, bitcode};
+use dxil_rootsig::{ShaderBindings, verify_part};
+use dxil_shader::signature::SignatureKind;
+use dxil_shader::{Shader, derive};
+
+use crate::checker::{Checker, report};
+use crate::place::Place;
+use crate::{Finding, Report, Rule, read_shader, warnings};
+
+/// The kinds of container that a part may be in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Shader,
+    Library,
+    Both,
+}
+
+/// Each part that is allowed, where, and whether it must be there.
+const PARTS: [(PartKind, Home, bool); 15] = [
+    (PartKind::SFI0, Home::Both, true),
+    (PartKind::ISG1, Home::Shader, true),
+    (PartKind::OSG1, Home::Shader, true),
+    (PartKind::PSG1, Home::Shader, true),
+    (PartKind::PSV0, Home::Shader, true),
+    (PartKind::RTS0, Home::Shader, false),
+    (PartKind::VERS, Home::Library, false),
+    (PartKind::RDAT, Home::Library, true),
+    (PartKind::RDEF, Home::Both, false),
+    (PartKind::ILDB, Home::Both, false),
+    (PartKind::STAT, Home::Both, false),
+    (PartKind::ILDN, Home::Both, false),
+    (PartKind::HASH, Home::Both, false),
+    (PartKind::DXIL, Home::Both, true),
+    (PartKind::PRIV, Home::Both, false),
+];
+
+/// A part, as a finding names it.
+struct PartName(PartKind);
+
+impl fmt::Display for PartName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "part {}", self.0)
+    }
+}
+
+/// Fails with the one finding after which nothing more can be checked.
+pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
+    let unreadable = |error: dxil_container::Error| match error.kind() {
+        dxil_container::ErrorKind::NoDxil => Finding::new(Rule::ContainerPartMissing, error),
+        _ => Finding::new(Rule::ContainerContentInvalid, error),
+    };
+    let container = Container::parse(bytes).map_err(unreadable)?;
+    let mut report = match (container.part(PartKind::DXIL), container.part(PartKind::RTS0)) {
+        (None, Some(part))
+            if container.part(PartKind::PSV0).is_none() && !container.is_shader_model_5() =>
+        {
+            Report::from_iter(root_signature_findings(part.data(), None))
+        }
+        _ => {
+            let cx = Context::new();
+            let module =
+                read_module(&cx, PartKind::DXIL, container.program().map_err(unreadable)?)?;
+            let debug_program = container.debug_program().map_err(unreadable)?;
+            let debug_module =
+                debug_program.map(|it| read_module(&cx, PartKind::ILDB, it)).transpose()?;
+            let mut shader = read_shader(&cx, module)?;
+            // A part that cannot be read is reported when it is compared.
+            if let Ok(Some(data)) = container.runtime_data() {
+                shader.subobjects = data.subobjects;
+            }
+            crate::check(&cx, &shader, debug_module.as_ref().unwrap_or(&shader.module), |checker| {
+                check_parts(checker, &container);
+                warnings::check(checker);
+            })
+        }
+    };
+    if !container.is_contiguous() {
+        let message = "the parts do not follow one another to the container's end; build it again";
+        report.push(Finding::new(Rule::ContainerContentInvalid, message));
+    }
+    warnings::digest(&container).into_iter().for_each(|finding| report.push(finding));
+    Ok(report)
+}
+
+fn read_module(cx: &Context, part: PartKind, program: Program<'_>) -> Result<Module, Finding> {
+    bitcode::read(cx, program.bitcode())
+        .map_err(|error| Finding::new(Rule::BitcodeValid, error).about(PartName(part)))
+}
+
+fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
+    let shader = checker.shader;
+    let home = if shader.is_library() { Home::Library } else { Home::Shader };
+    let allowed = PARTS.iter().filter(|row| row.1 == home || row.1 == Home::Both);
+    let mut seen = HashSet::new();
+    for part in container.parts() {
+        let place = Place::Subject(&PartName(part.kind()));
+        if !seen.insert(part.kind()) {
+            report!(checker, ContainerPartRepeated, place, "it is there more than once; keep one");
+        } else if allowed.clone().any(|row| row.0 == part.kind()) {
+            check_part(checker, part);
+        } else {
+            let owner = if shader.is_library() { "library" } else { "shader" };
+            report!(checker, ContainerPartInvalid, place, "a {owner} has no such part; remove it");
+        }
+    }
+    for &(kind, ..) in allowed.filter(|&&(kind, _, needed)| needed && !is_spared(shader, kind)) {
+        if container.part(kind).is_none() {
+            let place = Place::Subject(&PartName(kind));
+            report!(checker, ContainerPartMissing, place, "it is missing; rebuild the shader");
+        }
+    }
+}
+
+/// Whether this shader may do without a part that others need.
+fn is_spared(shader: &Shader, part: PartKind) -> bool {
+    match (part, shader.sole_entry()) {
+        (PartKind::SFI0, entry) => entry.is_none(),
+        (PartKind::PSG1, Some(entry)) => {
+            entry.signatures.patch_or_primitive().elements().is_empty()
+        }
+        _ => false,
+    }
+}
+
+fn check_part(checker: &Checker<'_>, part: Part<'_>) {
+    let (cx, shader, data) = (checker.cx, checker.shader, part.data());
+    let place = Place::Subject(&PartName(part.kind()));
+    let signature =
+        |kind| compare(checker, part, || Ok(derive::signature_part(shader, kind)?.to_bytes()));
+    match part.kind() {
+        PartKind::SFI0 => {
+            compare(checker, part, || Ok(shader.flags.features().bits().to_le_bytes()))
+        }
+        PartKind::ISG1 => signature(SignatureKind::Input),
+        PartKind::OSG1 => signature(SignatureKind::Output),
+        PartKind::PSG1 => match shader.kind() {
+            ShaderKind::HULL | ShaderKind::DOMAIN | ShaderKind::MESH => {
+                signature(SignatureKind::PatchOrPrimitive);
+            }
+            stage => report!(
+                checker,
+                ContainerPartMatches,
+                place,
+                "a {stage} shader has no such signature; remove it"
+            ),
+        },
+        PartKind::PSV0 => pipeline_state::check(checker, data),
+        PartKind::RDAT => compare(checker, part, || {
+            Ok(derive::runtime_data(cx, shader, &checker.analysis)?.to_bytes()?)
+        }),
+        PartKind::RTS0 => check_root_signature(checker, data),
+        PartKind::VERS => {
+            if let Err(error) = CompilerVersion::parse_exact(data) {
+                report!(checker, ContainerPartInvalid, place, "{error}");
+            }
+        }
+        PartKind::HASH
+            if !ShaderHash::parse(data).is_ok_and(|hash| hash.to_bytes().len() == data.len()) =>
+        {
+            report!(
+                checker,
+                ContainerPartInvalid,
+                place,
+                "{} bytes are not the size of a hash; remove it",
+                data.len()
+            );
+        }
+        PartKind::DXIL | PartKind::ILDB => {
+            let wanted = checker.model;
+            if let Some(stated) =
+                Program::parse(data).ok().map(|it| it.shader_model()).filter(|&it| it != wanted)
+            {
+                report!(
+                    checker,
+                    SmProgramVersion,
+                    place,
+                    "its header says shader model {stated}; make it the module's {wanted}"
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+fn compare<B: AsRef<[u8]>>(
+    checker: &Checker<'_>,
+    part: Part<'_>,
+    derive: impl FnOnce() -> Result<B, dxil_shader::Error>,
+) {
+    let place = Place::Subject(&PartName(part.kind()));
+    match derive() {
+        Ok(derived) if derived.as_ref() == part.data() => {}
+        Ok(derived) => {
+            let same = derived.as_ref().iter().zip(part.data()).take_while(|(a, b)| a == b).count();
+            report!(
+                checker,
+                ContainerPartMatches,
+                place,
+                "from byte {same} it is not what the module gives; rebuild the shader"
+            );
+        }
+        Err(error) => {
+            report!(checker, ContainerPartMatches, place, "the module gives no such part: {error}")
+        }
+    }
+}
+
+/// Checks the root signature of a shader that is not in a container yet.
+pub(crate) fn check_planned_root_signature(checker: &Checker<'_>) {
+    let Some(signature) = checker.shader.root_signature.as_ref() else { return };
+    match signature.to_rts0() {
+        Ok(part) => check_root_signature(checker, &part),
+        Err(error) => findings_of(&error).for_each(|finding| checker.push(finding)),
+    }
+}
+
+fn check_root_signature(checker: &Checker<'_>, part: &[u8]) {
+    // A shader that has no such state has a finding for that.
+    let Ok(state) = derive::pipeline_state(checker.cx, checker.shader) else { return };
+    // DXC does not look at the flags that let a shader index the heaps.
+    let bindings = ShaderBindings::from_pipeline_state(&state, FeatureFlags::empty());
+    root_signature_findings(part, Some(&bindings))
+        .into_iter()
+        .for_each(|finding| checker.push(finding));
+}
+
+fn root_signature_findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
+    verify_part(part, shader).err().iter().flat_map(findings_of).collect()
+}
+
+fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
+    error.diagnostics().iter().map(|diagnostic| {
+        Finding::new(Rule::ContainerRootSignatureIncompatible, diagnostic)
+            .about("the root signature")
+    })
+}

@@ -1,0 +1,121 @@
+//! The rules on what a module's metadata says: its target and versions, its entry points, their signatures,
+//! and its resources.
+
+mod cbuffer;
+mod element;
+mod entry;
+mod flags;
+mod resource;
+mod signature;
+mod spans;
+mod tags;
+mod wave_size;
+
+use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
+
+use crate::checker::{Checker, report};
+use crate::place::Place;
+
+const TRIPLE: &str = "dxil-ms-dx";
+
+/// The latest versions that the rules are written for.
+const LATEST_MODEL: ShaderModel = ShaderModel::V6_9;
+const LATEST_DXIL: DxilVersion = LATEST_MODEL.dxil_version();
+const LATEST_VALIDATOR: ValidatorVersion = ValidatorVersion::V1_9;
+
+/// `lib_6_x`: a library that is yet to be linked for a shader model.
+const OFFLINE_MODEL: ShaderModel = ShaderModel::new(6, 15);
+
+/// All the named metadata that the `DXIL` part may have.
+const KNOWN_NAMES: [&str; 11] = [
+    "dx.dxrPayloadAnnotations",
+    "dx.entryPoints",
+    "dx.resources",
+    "dx.shaderModel",
+    "dx.targetTypes",
+    "dx.typeAnnotations",
+    "dx.valver",
+    "dx.version",
+    "dx.viewIdState",
+    "llvm.ident",
+    "llvm.module.flags",
+];
+
+pub(crate) fn check(checker: &Checker<'_>) {
+    check_target(checker);
+    check_versions(checker);
+    check_names(checker);
+    let annotations = tags::check(checker);
+    wave_size::check_records(checker);
+    for entry in checker.shader.entries() {
+        // DXC reaches a library's entry points through its functions.
+        if entry.function.is_some() || !checker.shader.is_library() {
+            entry::check(checker, entry);
+            signature::check(checker, entry);
+        }
+    }
+    resource::check(checker);
+    cbuffer::check(checker, &annotations);
+    flags::check(checker);
+}
+
+fn check_target(checker: &Checker<'_>) {
+    let triple = checker.module.triple();
+    if triple != TRIPLE {
+        let triple = Escaped(triple);
+        report!(checker, MetaTarget, Place::Module, "the triple is `{triple}`; make it `{TRIPLE}`");
+    }
+    let (kind, model) = (checker.shader.kind(), checker.model);
+    let first = match kind {
+        ShaderKind::LIBRARY if model == OFFLINE_MODEL => return,
+        ShaderKind::LIBRARY => ShaderModel::V6_1,
+        ShaderKind::MESH | ShaderKind::AMPLIFICATION => ShaderModel::V6_5,
+        _ => ShaderModel::V6_0,
+    };
+    if !(first..=LATEST_MODEL).contains(&model) {
+        report!(
+            checker,
+            SmName,
+            Place::Module,
+            "the {kind} profile exists for shader models {first} to {LATEST_MODEL}, not {model}"
+        );
+    }
+}
+
+fn check_versions(checker: &Checker<'_>) {
+    let (validator, dxil, model) = (checker.validator, checker.shader.dxil_version, checker.model);
+    if !(ValidatorVersion::V1_0..=LATEST_VALIDATOR).contains(&validator) {
+        report!(
+            checker,
+            MetaVersionSupported,
+            Place::Module,
+            "`!dx.valver` is {validator}; name a validator from 1.0 to {LATEST_VALIDATOR}"
+        );
+    }
+    if !(DxilVersion::V1_0..=LATEST_DXIL).contains(&dxil) {
+        report!(
+            checker,
+            MetaVersionSupported,
+            Place::Module,
+            "`!dx.version` is {dxil}; name a version from 1.0 to {LATEST_DXIL}"
+        );
+    }
+    let wanted = if model == OFFLINE_MODEL { LATEST_DXIL } else { model.dxil_version() };
+    if dxil != wanted && model.major() == LATEST_MODEL.major() {
+        report!(
+            checker,
+            SmDxilVersion,
+            Place::Module,
+            "`!dx.version` is {dxil}, but shader model {model} needs {wanted}"
+        );
+    }
+}
+
+fn check_names(checker: &Checker<'_>) {
+    for (name, _) in checker.module.all_named_metadata() {
+        if !KNOWN_NAMES.iter().any(|known| known.as_bytes() == name) {
+            let name = Escaped(name);
+            report!(checker, MetaKnown, Place::Module, "`!{name}` is not allowed here; remove it");
+        }
+    }
+}

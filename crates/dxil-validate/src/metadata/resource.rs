@@ -1,0 +1,237 @@
+//! The rules on resource records.
+
+use dxil_core::{
+    ComponentType as C, FeedbackType, ResourceClass, ResourceKind as Kind, SamplerKind, ShaderKind,
+    ShaderModel,
+};
+use dxil_ir::{DataLayout, TypeKind};
+use dxil_ops::LowPrecision;
+use dxil_resources::{Resource, UavFlags};
+
+use super::spans::Spans;
+use crate::checker::{Checker, report};
+
+const MAX_STRIDE: u32 = 2048;
+const MAX_TEXEL_BYTES: u64 = 16;
+
+const COMPONENTS: [C; 11] = [
+    C::F32,
+    C::U32,
+    C::I32,
+    C::F16,
+    C::U16,
+    C::I16,
+    C::F64,
+    C::U64,
+    C::I64,
+    C::SNORM_F32,
+    C::UNORM_F32,
+];
+
+/// Of the numbers past the last mode, DXC refuses only the first.
+const INVALID_SAMPLER: SamplerKind = SamplerKind::from_raw(SamplerKind::KNOWN.len() as u32);
+
+pub(super) fn check(checker: &Checker<'_>) {
+    let layout = DataLayout::new(checker.cx, checker.module.data_layout());
+    if let Err(error) = &layout {
+        report!(checker, BitcodeValid, crate::place::Place::Module, "{error}");
+    }
+    for &class in ResourceClass::KNOWN {
+        let resources = checker.shader.resources.of_class(class);
+        if let Some((id, resource)) = (0..).zip(resources).find(|(id, it)| it.id() != *id) {
+            report!(
+                checker,
+                MetaDenseResIDs,
+                resource,
+                "its id is {}; make it {id}, its place in the list",
+                resource.id()
+            );
+        }
+        check_registers(checker, resources);
+        for resource in resources {
+            if class == ResourceClass::UAV {
+                check_uav(checker, resource);
+            }
+            if matches!(class, ResourceClass::SRV | ResourceClass::UAV) {
+                check_view(checker, resource);
+                layout.iter().for_each(|layout| check_texel(checker, layout, resource));
+            } else if resource.info().sampler_kind() == Some(INVALID_SAMPLER) {
+                report!(
+                    checker,
+                    MetaValidSamplerMode,
+                    resource,
+                    "its mode is invalid; make it default, comparison or mono"
+                );
+            }
+        }
+    }
+}
+
+/// Unlike `ResourceTable::overlaps`, this has DXC's arithmetic for ranges that are empty or wrap round.
+fn check_registers(checker: &Checker<'_>, resources: &[Resource]) {
+    if resources.len() < 2 {
+        return;
+    }
+    let is_library = checker.shader.is_library();
+    let mut bound: Vec<_> =
+        resources.iter().filter(|it| !is_library || it.binding().register().is_some()).collect();
+    let space = |resource: &Resource| resource.binding().to_raw()[0];
+    bound.sort_by_key(|resource| space(resource));
+    for in_space in bound.chunk_by(|a, b| space(a) == space(b)) {
+        let mut taken = Spans::new();
+        for &resource in in_space {
+            let [_, first, count] = resource.binding().to_raw();
+            let last = first.wrapping_add(count).wrapping_sub(1);
+            if let Err(other) = taken.take(first, if last < first { count } else { last }, resource)
+            {
+                report!(
+                    checker,
+                    SmResourceRangeOverlap,
+                    resource,
+                    "it shares a register with {other}; move one of them"
+                );
+            }
+        }
+    }
+}
+
+fn check_uav(checker: &Checker<'_>, uav: &Resource) {
+    let info = uav.info();
+    let (kind, flags, stage) = (info.kind(), info.uav_flags(), checker.shader.kind());
+    if flags.contains(UavFlags::RASTERIZER_ORDERED)
+        && !matches!(stage, ShaderKind::PIXEL | ShaderKind::LIBRARY)
+    {
+        report!(
+            checker,
+            SmROVOnlyInPS,
+            uav,
+            "a {stage} shader has no rasterizer order; use a plain UAV"
+        );
+    }
+    if matches!(kind, Kind::TEXTURE_CUBE | Kind::TEXTURE_CUBE_ARRAY) {
+        report!(
+            checker,
+            SmInvalidTextureKindOnUAV,
+            uav,
+            "a {kind} cannot be written; use a 2D array"
+        );
+    }
+    if info.has_counter() && kind != Kind::STRUCTURED_BUFFER {
+        report!(
+            checker,
+            SmCounterOnlyOnStructBuf,
+            uav,
+            "a {kind} has no counter; use a structured buffer"
+        );
+    }
+    if info.has_counter()
+        && flags.intersects(UavFlags::GLOBALLY_COHERENT | UavFlags::REORDER_COHERENT)
+    {
+        report!(
+            checker,
+            MetaCoherenceNotOnAppendConsume,
+            uav,
+            "it has a counter and is coherent; drop one of the two"
+        );
+    }
+    if flags.contains(UavFlags::REORDER_COHERENT) && checker.model < ShaderModel::V6_9 {
+        report!(
+            checker,
+            InstrReorderCoherentRequiresSM69,
+            uav,
+            "it is reorder coherent; target 6.9, or make it globally coherent"
+        );
+    }
+}
+
+fn check_view(checker: &Checker<'_>, view: &Resource) {
+    let info = view.info();
+    let kind = info.kind();
+    if kind.name().is_none() || matches!(kind, Kind::INVALID | Kind::CBUFFER | Kind::SAMPLER) {
+        report!(
+            checker,
+            SmInvalidResourceKind,
+            view,
+            "its kind is {kind}; make it a buffer or a texture"
+        );
+    } else if kind.is_feedback() {
+        if let Some(feedback) = info.feedback_type().filter(|it| !FeedbackType::KNOWN.contains(it))
+        {
+            report!(
+                checker,
+                SmInvalidSamplerFeedbackType,
+                view,
+                "its feedback type is {}; make it 0 or 1",
+                feedback.raw()
+            );
+        }
+    } else if info.sample_count() > 0
+        && !kind.is_multisample()
+        && kind != Kind::ACCELERATION_STRUCTURE
+    {
+        report!(
+            checker,
+            SmSampleCountOnlyOn2DMS,
+            view,
+            "a {kind} has no samples; make the count 0"
+        );
+    }
+
+    let component = info.stored_component().unwrap_or_default();
+    let is_untyped =
+        matches!(kind, Kind::STRUCTURED_BUFFER | Kind::RAW_BUFFER) || kind.is_feedback();
+    if !is_untyped && !COMPONENTS.contains(&component) {
+        report!(
+            checker,
+            SmInvalidResourceCompType,
+            view,
+            "its component type is {component}; use a float or an integer of 16, 32 or 64 bits"
+        );
+    }
+
+    if let Some(stride) = info.stride().filter(|_| kind == Kind::STRUCTURED_BUFFER) {
+        if stride % 4 != 0 && checker.shader.low_precision() != LowPrecision::Native {
+            report!(
+                checker,
+                MetaStructBufAlignment,
+                view,
+                "its stride is {stride}; pad it to a multiple of 4"
+            );
+        }
+        if stride > MAX_STRIDE {
+            report!(
+                checker,
+                MetaStructBufAlignmentOutOfBound,
+                view,
+                "its stride is {stride}; keep to {MAX_STRIDE} bytes"
+            );
+        }
+    }
+}
+
+/// The symbol of a typed resource is a struct whose first field is an element.
+fn check_texel(checker: &Checker<'_>, layout: &DataLayout<'_>, view: &Resource) {
+    let cx = checker.cx;
+    if !view.info().kind().is_typed() {
+        return;
+    }
+    let size = match view.hlsl_type(cx).map(|ty| cx.type_kind(ty)) {
+        Some(TypeKind::Struct { fields: &[texel, ..], .. }) => layout.size_of(texel),
+        _ => None,
+    };
+    match size {
+        Some(..=MAX_TEXEL_BYTES) => {}
+        Some(size) => report!(
+            checker,
+            MetaTextureType,
+            view,
+            "an element takes {size} bytes; keep to {MAX_TEXEL_BYTES}"
+        ),
+        None => report!(
+            checker,
+            MetaTextureType,
+            view,
+            "its symbol must point to a struct that starts with an element"
+        ),
+    }
+}

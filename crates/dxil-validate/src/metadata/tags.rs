@@ -1,0 +1,200 @@
+//! Tagged properties that the readers keep though they do not know them. A validator must know them all.
+
+use dxil_core::{ResourceClass, ShaderKind, ShaderModel};
+use dxil_shader::annotations::{FieldAnnotation, TemplateArgument, TypeAnnotations};
+use dxil_shader::{Entry, PropertyTag, ShaderFlags, Stage};
+
+use crate::checker::{Checker, report};
+use crate::place::Place;
+
+const TYPE_ANNOTATIONS: &str = "dx.typeAnnotations";
+const PAYLOAD_ANNOTATIONS: &str = "dx.dxrPayloadAnnotations";
+
+/// Gives the type annotations, which are empty if they are malformed.
+pub(super) fn check(checker: &Checker<'_>) -> TypeAnnotations {
+    let shader = checker.shader;
+    let unknown = shader.other_properties.iter().filter(|(tag, _)| tag.name().is_none());
+    refuse(checker, Place::Subject(&"the library's record"), unknown.map(|(tag, _)| tag.raw()));
+    shader.entries().iter().for_each(|entry| check_entry(checker, entry));
+    // DXC does not read a sampler's tags.
+    for resource in shader.resources.iter().filter(|it| it.class() != ResourceClass::SAMPLER) {
+        refuse(checker, Place::Subject(resource), resource.unknown_tags().iter().map(|it| it.0));
+    }
+    check_payloads(checker);
+    check_annotation_lists(checker);
+    let annotations = TypeAnnotations::read(checker.cx, checker.module).unwrap_or_else(|error| {
+        report!(checker, MetaWellFormed, Place::Module, "{error}");
+        TypeAnnotations::new()
+    });
+    check_annotations(checker, &annotations);
+    annotations
+}
+
+fn refuse(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
+    for tag in tags {
+        report!(checker, MetaWellFormed, place, "no property has tag {tag} here; remove it");
+    }
+}
+
+fn check_entry(checker: &Checker<'_>, entry: &Entry) {
+    let kind = entry.kind();
+    for &(tag, value) in &entry.other_properties {
+        let number = checker.cx.as_md_uint(value).map(|number| number as u32);
+        match tag {
+            _ if tag.name().is_none() => refuse(checker, entry.into(), [tag.raw()]),
+            PropertyTag::NODE_LAUNCH if number != Some(0) => report!(
+                checker,
+                MetaComputeWithNode,
+                entry,
+                "a {kind} shader has no launch type; remove it, or make the entry point a node"
+            ),
+            PropertyTag::SHADER_KIND if number == Some(kind.raw()) => {}
+            _ if overwrites_own_state(kind, tag) => {
+                report!(checker, MetaWellFormed, entry, "a {kind} shader has no {tag}; remove it");
+            }
+            _ => {}
+        }
+    }
+    let is_early = checker.shader.flags.contains(ShaderFlags::EARLY_DEPTH_STENCIL);
+    if is_early && !checker.shader.is_library() && kind != ShaderKind::PIXEL && has_state(kind) {
+        report!(
+            checker,
+            MetaFlagsUsage,
+            entry,
+            "only a pixel shader tests depth early; clear the flag"
+        );
+    }
+
+    let unknown = entry.signatures.elements().flat_map(|element| &element.unknown);
+    refuse(checker, entry.into(), unknown.map(|it| it.0).filter(|&tag| tag != SYMBOL_TAG));
+    if let Stage::Node(node) = &entry.stage {
+        for io in node.inputs.iter().chain(&node.outputs) {
+            let of_record = io.record.iter().flat_map(|record| &record.other_properties);
+            refuse(
+                checker,
+                entry.into(),
+                io.other_properties.iter().chain(of_record).map(|it| it.0),
+            );
+        }
+    }
+}
+
+/// A signature element's tag from before DXIL is generated, which DXC skips.
+const SYMBOL_TAG: u32 = 1;
+
+/// Whether the stage keeps properties in the memory that DXC shares between stages.
+fn has_state(kind: ShaderKind) -> bool {
+    use ShaderKind as K;
+    !matches!(kind, K::VERTEX | K::COMPUTE | K::NODE | K::RAY_GENERATION | K::INTERSECTION)
+}
+
+/// DXC takes a property of another stage, which is harmless unless it lands on one of the stage's own.
+fn overwrites_own_state(kind: ShaderKind, tag: PropertyTag) -> bool {
+    use PropertyTag as Tag;
+    match tag {
+        Tag::SHADER_KIND => true,
+        Tag::NUM_THREADS => matches!(kind, ShaderKind::MESH | ShaderKind::AMPLIFICATION),
+        Tag::MESH_STATE | Tag::AMPLIFICATION_STATE => {
+            has_state(kind) || matches!(kind, ShaderKind::COMPUTE | ShaderKind::NODE)
+        }
+        Tag::RAY_ATTRIBUTE_SIZE if kind.is_ray_tracing() => false,
+        Tag::GEOMETRY_STATE
+        | Tag::DOMAIN_STATE
+        | Tag::HULL_STATE
+        | Tag::RAY_PAYLOAD_SIZE
+        | Tag::RAY_ATTRIBUTE_SIZE => has_state(kind),
+        _ => false,
+    }
+}
+
+fn check_payloads(checker: &Checker<'_>) {
+    let Some(nodes) = checker.module.named_metadata(PAYLOAD_ANNOTATIONS) else { return };
+    let subject = format_args!("`!{PAYLOAD_ANNOTATIONS}`");
+    let place = Place::Subject(&subject);
+    if checker.model < ShaderModel::V6_6 {
+        report!(checker, MetaWellFormed, place, "payload qualifiers need shader model 6.6");
+    }
+    // DXC reads the first payload of each node, and no other.
+    let mut payloads = checker.shader.payload_qualifiers.iter();
+    for &node in nodes {
+        let count = checker.cx.metadata_kind(node).operands().len() / 2;
+        let mut of_node = payloads.by_ref().take(count);
+        let Some(payload) = of_node.next() else {
+            report!(checker, MetaWellFormed, place, "a node lists no payload; remove it");
+            continue;
+        };
+        of_node.for_each(drop);
+        if payload.has_unknown_properties() {
+            let ty = payload.ty.display(checker.cx);
+            report!(
+                checker,
+                MetaWellFormed,
+                place,
+                "`{ty}` has an unknown tag or access bit; remove it"
+            );
+        }
+    }
+}
+
+/// What DXC asks of the lists in `!dx.typeAnnotations` beyond a form that can be read.
+fn check_annotation_lists(checker: &Checker<'_>) {
+    /// One list of structs and one of functions, with tags 0 and 1.
+    const LISTS: usize = 2;
+    let lists = checker.module.named_metadata(TYPE_ANNOTATIONS).unwrap_or_default();
+    let subject = format_args!("`!{TYPE_ANNOTATIONS}`");
+    let place = Place::Subject(&subject);
+    if lists.len() > LISTS {
+        report!(
+            checker,
+            MetaWellFormed,
+            place,
+            "it has {} lists; merge them into two",
+            lists.len()
+        );
+    }
+    for &list in lists {
+        let Some((&tag, pairs)) = checker.cx.metadata_kind(list).operands().split_first() else {
+            continue;
+        };
+        if pairs.contains(&None) {
+            report!(checker, MetaWellFormed, place, "a list holds `null`; remove that pair");
+        }
+        let is_known = checker.cx.as_md_uint(tag).is_some_and(|tag| tag < LISTS as u64);
+        if checker.model >= ShaderModel::V6_2 && (pairs.is_empty() || !is_known) {
+            report!(
+                checker,
+                MetaWellFormed,
+                place,
+                "a list needs tag 0 or 1, and at least one pair"
+            );
+        }
+    }
+}
+
+fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
+    for (ty, annotation) in annotations.structs() {
+        let subject = format_args!("the annotation of `{}`", ty.display(checker.cx));
+        let place = Place::Subject(&subject);
+        refuse(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
+        annotation.fields.iter().for_each(|field| check_field(checker, place, field));
+        if annotation.template_arguments.iter().any(|it| matches!(it, TemplateArgument::Unknown(_)))
+        {
+            report!(
+                checker,
+                MetaWellFormed,
+                place,
+                "a template argument must be a type or an integer"
+            );
+        }
+    }
+    for (function, annotation) in annotations.functions() {
+        for parameter in [&annotation.result].into_iter().chain(&annotation.parameters) {
+            check_field(checker, function.into(), &parameter.field);
+        }
+    }
+}
+
+fn check_field(checker: &Checker<'_>, place: Place<'_>, field: &FieldAnnotation) {
+    let fields = [field].into_iter().chain(&field.bit_fields);
+    refuse(checker, place, fields.flat_map(FieldAnnotation::unknown_tags).map(|it| it.0));
+}
