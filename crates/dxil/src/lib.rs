@@ -34,3 +34,7 @@ pub use dxil_validate as validate;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/root-signatures.md")]
 mod root_signatures_manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/passes.md")]
+mod passes_manual {}

@@ -10,6 +10,7 @@ pub mod dxc;
 pub mod heap;
 pub mod inputs;
 mod options;
+pub mod programs;
 mod runner;
 pub mod suite;
 

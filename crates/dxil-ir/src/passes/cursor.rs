@@ -2,10 +2,13 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::{
-    BinaryOp, Block, Body, CastOp, Context, Inst, IntPredicate, MathFlags, Type, Value, ValueKind,
+    AddressSpace, BinaryOp, Block, Body, CastOp, Context, Inst, IntPredicate, MathFlags, Type,
+    Value, ValueKind,
 };
 
 /// A position before an instruction. What is added there gets that instruction's source location.
@@ -81,6 +84,18 @@ impl Cursor<'_> {
     #[inline]
     pub(super) fn type_of(&self, value: Value) -> Type {
         self.body.value_type(self.cx, value)
+    }
+
+    /// The address of the member at the end of `path`, whose type is `ty`.
+    pub(super) fn member_address(&mut self, base: Value, path: &[u32], ty: Type) -> Value {
+        let indices = [0].iter().chain(path).map(|&index| self.cx.constant(index).into());
+        let operands: SmallVec<[Value; 8]> = [base].into_iter().chain(indices).collect();
+        let space = self.cx.address_space(self.type_of(base)).unwrap_or(AddressSpace::DEFAULT);
+        self.add(
+            Operation::GetElementPtr { in_bounds: true },
+            self.cx.pointer_in(ty, space),
+            &operands,
+        )
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Value {

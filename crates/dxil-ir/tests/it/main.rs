@@ -4,6 +4,7 @@ mod analysis;
 mod bitcode;
 mod builder;
 mod edit;
+mod passes;
 mod variables;
 mod verify;
 

@@ -38,7 +38,7 @@ impl Shader {
     /// let squares = b.aggregate(cx.vector(cx.f32(), 2), &[b.value(9f32), b.value(16f32)]);
     /// let roots = b.dx().sqrt(squares);
     /// let four = b.extract_element(roots, 1u32);
-    /// output.handle(&mut b).store(&mut b, 0u32, &[four]);
+    /// output.handle(&mut b).store(&mut b, 0u32, [four]);
     /// b.ret_void();
     /// b.finish()?;
     ///

@@ -6,6 +6,7 @@ mod widths;
 pub(super) use choices::choose_indices;
 pub(super) use widths::{widen_ints, wider_int};
 
+use super::cursor::Cursor;
 use super::intrinsics::Surroundings;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
@@ -13,7 +14,7 @@ use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::{
     AddressSpace, AttributeKind, BinaryOp, Block, Body, Cfg, Context, DominatorTree, Function,
-    Inst, InstKind, Loops, TypeKind, Value,
+    Inst, InstKind, Loops, MemoryAccess, TypeKind, Value,
 };
 
 fn loops_of(cfg: &Cfg) -> Option<Loops> {
@@ -41,7 +42,7 @@ pub(super) fn finish(
 ) -> Result<()> {
     use BinaryOp::{SDiv, SRem, UDiv, URem};
     let cx = around.cx;
-    let (mut quotients, mut addresses, mut ends) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut quotients, mut addresses, mut members, mut ends] = [const { Vec::new() }; 4];
     for inst in body.all_insts() {
         match body.operation(inst) {
             Operation::Binary(UDiv | SDiv | URem | SRem, _)
@@ -50,6 +51,10 @@ pub(super) fn finish(
                 quotients.push(inst);
             }
             Operation::GetElementPtr { .. } => addresses.push(inst),
+            Operation::InsertValue => members.push(inst),
+            Operation::ExtractValue if !is_op_result(cx, body, body.operands(inst)[0]) => {
+                members.push(inst)
+            }
             Operation::Unreachable if !follows_no_return(around, body, inst) => ends.push(inst),
             Operation::Phi | Operation::Select => {
                 check_choice(around, body, inst)
@@ -66,6 +71,7 @@ pub(super) fn finish(
     }
     values.apply(cx, body);
     addresses.into_iter().for_each(|inst| clamp_indices(cx, body, inst));
+    members.into_iter().for_each(|before| reach_through_memory(Cursor { cx, body, before }));
     ends.into_iter().for_each(|inst| make_return(cx, body, inst));
     if let Some(loops) = loops_of(cfg) {
         let endless = loops.headers().iter().filter(|&&header| !loops.has_exit(header));
@@ -120,6 +126,30 @@ fn clamp_indices(cx: &Context, body: &mut Body, inst: Inst) {
             *index = cx.constant(last as u32).into();
         }
     }
+}
+
+/// Whether a struct is one of those that `extractvalue` may take apart.
+fn is_op_result(cx: &Context, body: &Body, whole: Value) -> bool {
+    matches!(body.definition(whole), Some(InstKind::CmpXchg { .. }))
+        || cx
+            .struct_name(body.value_type(cx, whole))
+            .is_some_and(|name| name.starts_with(b"dx.types."))
+}
+
+/// Replaces an `extractvalue` or an `insertvalue` that is left where a library's function takes or gives
+/// an aggregate.
+fn reach_through_memory(mut at: Cursor<'_>) {
+    let (cx, inst, access) = (at.cx, at.before, MemoryAccess::default());
+    let (whole, member) = (at.body.operands(inst)[0], at.body.operands(inst).get(1).copied());
+    let (slot, ty) = (at.alloca(at.type_of(whole)).into(), at.body.inst_type(inst));
+    at.add(Operation::Store(access), cx.void(), &[whole, slot]);
+    let path = at.body.indices(inst).to_vec();
+    let pointer = at.member_address(slot, &path, member.map_or(ty, |member| at.type_of(member)));
+    if let Some(member) = member {
+        at.add(Operation::Store(access), cx.void(), &[member, pointer]);
+    }
+    let source = [if member.is_some() { slot } else { pointer }];
+    at.body.rewrite(inst, NewInst::new(Operation::Load(access), ty, &source));
 }
 
 /// Gives a loop an exit that is never taken.

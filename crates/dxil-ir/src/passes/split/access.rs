@@ -6,8 +6,7 @@ use super::storage::{Address, Cell};
 use super::values::{Parts, Splitter};
 use crate::inst::Operation;
 use crate::{
-    AddressSpace, CastOp, ConstantKind, Inst, InstKind, IntPredicate, MemoryAccess, Type, Value,
-    ValueKind,
+    CastOp, ConstantKind, Inst, InstKind, IntPredicate, MemoryAccess, Type, Value, ValueKind,
 };
 
 /// What a load or a store goes to.
@@ -83,7 +82,7 @@ impl Splitter<'_, '_> {
         let ty = self.at.type_of(value);
         let place = match self.address(pointer) {
             Some(address) => Place::Split(address),
-            None if self.shapes.is_whole(ty) => return,
+            None if self.shapes.is_whole(ty) || self.stays(value) => return,
             None => Place::Pointer(pointer, SmallVec::new()),
         };
         let parts = self.parts(value);
@@ -104,18 +103,13 @@ impl Splitter<'_, '_> {
 
     /// Where a value of type `ty` is, if it is in one piece.
     fn cell(&mut self, place: &Place, ty: Type) -> Option<Cell> {
-        let cx = self.at.cx;
         match *place {
             Place::Split(address) => (self.objects.is_leaf(address.node, self.shapes))
                 .then(|| self.storage.cell(&mut self.at, self.module, self.objects, address)),
-            Place::Pointer(base, ref path) => self.shapes.is_whole(ty).then(|| {
-                let indices = [0].iter().chain(path).map(|&index| cx.constant(index).into());
-                let operands: Parts = [base].into_iter().chain(indices).collect();
-                let space =
-                    cx.address_space(self.at.type_of(base)).unwrap_or(AddressSpace::DEFAULT);
-                let op = Operation::GetElementPtr { in_bounds: true };
-                Cell::Pointer(self.at.add(op, cx.pointer_in(ty, space), &operands), ty)
-            }),
+            Place::Pointer(base, ref path) => self
+                .shapes
+                .is_whole(ty)
+                .then(|| Cell::Pointer(self.at.member_address(base, path, ty), ty)),
         }
     }
 

@@ -30,8 +30,8 @@ pub(super) struct Object {
     root: NodeId,
     /// Its address is used for more than loads and stores.
     pub(super) escapes: bool,
-    /// A pointer steps from one of its elements to another.
-    has_pointer_arithmetic: bool,
+    /// A pointer steps from one of its elements to another, or a groupshared one is made in several steps.
+    has_refused_steps: bool,
     pub(super) is_read: bool,
     pub(super) is_written: bool,
     /// A function uses it that may run more than once in an invocation.
@@ -100,7 +100,7 @@ impl<'a> Objects<'a> {
             home,
             root,
             escapes: shapes.parts(ty) > limits::MAX_CONSTANT_SIZE,
-            has_pointer_arithmetic: false,
+            has_refused_steps: false,
             is_read: false,
             is_written: false,
             outlives_a_call: false,
@@ -223,8 +223,7 @@ impl<'a> Objects<'a> {
                 }
                 Home::Shared(_) => true,
             };
-            self.objects[at].is_split =
-                !(is_legal && needs_memory) || object.has_pointer_arithmetic;
+            self.objects[at].is_split = !(is_legal && needs_memory) || object.has_refused_steps;
             if let Home::Private(variable) = object.home {
                 module[variable].is_constant |= !object.is_written;
             }
@@ -269,6 +268,9 @@ impl Scan<'_, '_> {
     fn step(&mut self, pointer: Value, indices: &[Value]) -> Option<NodeId> {
         let mut node = self.target(pointer)?;
         let (cx, all) = (self.all.cx, &mut *self.all);
+        let object = all.object_mut(node);
+        object.has_refused_steps |=
+            pointer.as_inst().is_some() && matches!(object.home, Home::Shared(_));
         let Some((&first, path)) = indices.split_first() else { return Some(node) };
         if !cx.is_zero(first) {
             // The step may cross from one row into the next, so every array right around it stays.
@@ -280,7 +282,7 @@ impl Scan<'_, '_> {
                 outer = parent;
             }
             let object = all.object_mut(node);
-            object.has_pointer_arithmetic = true;
+            object.has_refused_steps = true;
             object.escapes |= outer == node;
         }
         for &index in path {

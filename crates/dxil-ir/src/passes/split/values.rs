@@ -161,7 +161,7 @@ impl<'s, 'a> Splitter<'s, 'a> {
     }
 
     /// Whether a value is a parameter, or an instruction that has not been split.
-    fn stays(&self, value: Value) -> bool {
+    pub(super) fn stays(&self, value: Value) -> bool {
         match value.kind() {
             ValueKind::Inst(inst) => self.starts[inst].is_none(),
             kind => matches!(kind, ValueKind::Param(_)),

@@ -3,6 +3,7 @@
 mod bitcode;
 mod builder;
 mod ops;
+mod passes;
 mod rootsig;
 mod sign;
 
@@ -11,6 +12,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("bitcode", bitcode::run),
     ("builder", builder::run),
     ("ops", ops::run),
+    ("passes", passes::run),
     ("rootsig", rootsig::run),
     ("sign", sign::run),
 ];

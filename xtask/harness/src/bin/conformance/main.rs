@@ -2,6 +2,7 @@
 
 mod dxc;
 mod ops;
+mod passes;
 mod reencode;
 mod resources;
 mod rootsig_shaders;
@@ -14,6 +15,7 @@ mod sign;
 const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("dxc", dxc::run),
     ("ops", ops::run),
+    ("passes", passes::run),
     ("resources", resources::run),
     ("reencode", reencode::run),
     ("rootsig-shaders", rootsig_shaders::run),

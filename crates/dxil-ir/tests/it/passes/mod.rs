@@ -1,0 +1,90 @@
+//! The passes: on random programs against an interpreter, and on large inputs. The facade has cases in text.
+
+mod interpreter;
+mod programs;
+mod scale;
+
+use dxil_ir::passes::Pipeline;
+use dxil_ir::{Context, DebugNode, InstKind, Module, TypeKind, text, verify};
+
+/// Whether no call is left, and no type that shader models before 6.9 refuse.
+fn is_scalar_code(cx: &Context, module: &Module) -> bool {
+    let is_number =
+        |ty| cx.float_bits(ty).is_some() || matches!(cx.int_bits(ty), Some(1 | 16 | 32 | 64));
+    let is_memory = |ty| {
+        let element =
+            if let TypeKind::Array { element, .. } = cx.type_kind(ty) { element } else { ty };
+        is_number(element) && element != cx.i1()
+    };
+    module.bodies().all(|(_, body)| {
+        body.all_insts().all(|inst| {
+            let mut types = body.operands(inst).iter().map(|&operand| body.value_type(cx, operand));
+            !matches!(body.kind(inst), InstKind::Call { .. })
+                && types.all(|ty| is_number(ty) || cx.pointee(ty).is_some_and(is_memory))
+        })
+    })
+}
+
+#[test]
+fn random_programs_keep_their_results() {
+    let count = std::env::var("DXIL_TEST_SEEDS").map_or(150, |count| count.parse().unwrap());
+    for seed in 0..count {
+        let (cx, mut original) = (&Context::new(), Module::new());
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let main = programs::add_program(cx, &mut original, &mut rng, seed as usize % 4);
+        let inputs = [[0, 1], [rng.u32(..), rng.u32(..8)], [rng.u32(..), rng.u32(..)]];
+        let results =
+            |module: &Module| inputs.map(|args| interpreter::run(cx, module, main, &args));
+        let expected = results(&original);
+        for (optimize, native_vectors) in [(true, false), (false, false), (true, true)] {
+            let (mut module, mut pipeline) = (original.clone(), Pipeline::new());
+            if seed % 8 == 0 {
+                pipeline.keep(main)
+            } else {
+                pipeline.entry(main)
+            };
+            pipeline.native_vectors(native_vectors);
+            let run = if optimize { Pipeline::optimize } else { Pipeline::legalize };
+            let outcome = run(&pipeline, cx, &mut module).and_then(|()| verify(cx, &module));
+            let listing = || format!("seed {seed}, {pipeline:?}:{}", text::print(cx, &module));
+            outcome.unwrap_or_else(|error| panic!("{error}, {}", listing()));
+            assert_eq!(results(&module), expected, "{}", listing());
+            assert!(native_vectors || is_scalar_code(cx, &module), "{}", listing());
+        }
+    }
+}
+
+#[test]
+fn inlined_code_says_where_it_was_inlined() {
+    let source = r#"
+        define internal i32 @inner(i32 %x) {
+          %y = mul i32 %x, %x, !dbg !DILocation(line: 1, scope: !0)
+          ret i32 %y
+        }
+        define internal i32 @outer(i32 %x) {
+          %y = call i32 @inner(i32 %x), !dbg !DILocation(line: 2, scope: !1)
+          ret i32 %y
+        }
+        define i32 @main(i32 %x) {
+          %y = call i32 @outer(i32 %x), !dbg !DILocation(line: 3, scope: !2)
+          %z = call i32 @inner(i32 %y)
+          ret i32 %z
+        }
+        !0 = !DISubprogram(name: "inner")
+        !1 = !DISubprogram(name: "outer")
+        !2 = !DISubprogram(name: "main")"#;
+    let cx = &Context::new();
+    let mut module = text::parse(cx, source).unwrap();
+    Pipeline::new().optimize(cx, &mut module).unwrap();
+    let (_, body) = module.bodies().next().unwrap();
+    let chain = |inst| {
+        let outer = |node: &DebugNode<'_>| cx.as_md_debug(node.operand("inlinedAt"));
+        let name = |node: DebugNode<'_>| {
+            cx.as_md_string(cx.as_md_debug(node.operand("scope"))?.operand("name"))
+        };
+        let links = std::iter::successors(cx.as_md_debug(body.location(inst)), outer);
+        links.map(|node| (name(node).unwrap(), node.number("line").unwrap())).collect::<Vec<_>>()
+    };
+    let chains: Vec<_> = body.all_insts().map(chain).collect();
+    assert_eq!(chains, [vec![(&b"inner"[..], 1), (b"outer", 2), (b"main", 3)], vec![], vec![]]);
+}
