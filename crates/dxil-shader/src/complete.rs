@@ -27,7 +27,7 @@ impl Shader {
         }
         self.resources.finish(cx, &mut self.module)?;
         self.measure_payloads(cx)?;
-        self.derive(cx)?;
+        crate::derive::update(cx, self)?;
         self.write_metadata(cx)
     }
 

@@ -38,3 +38,7 @@ mod root_signatures_manual {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/passes.md")]
 mod passes_manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/signatures.md")]
+mod signatures_manual {}

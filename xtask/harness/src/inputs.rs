@@ -83,7 +83,7 @@ impl Inputs {
     pub fn valid_containers(&self, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
         let mut containers = self.containers()?;
         for source in self.files("hlsl")? {
-            containers.extend(builds(&source, dxc).context(source.name)?);
+            containers.extend(builds(&source, dxc, &[]).context(source.name)?);
         }
         let (mut seen, mut valid) = (HashSet::new(), Vec::new());
         for container in containers {
@@ -98,8 +98,8 @@ impl Inputs {
 }
 
 /// Compiles a source once for each line `// args: ...` or `// args[VARIANT]: ...` in it, leaving
-/// out what is too new for DXC.
-fn builds(source: &Input, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
+/// out what is too new for DXC. `more` follows each line's arguments.
+pub fn builds(source: &Input, dxc: &IsolatedDxc, more: &[&str]) -> Result<Vec<Input>> {
     let text = String::from_utf8_lossy(&source.bytes);
     let file = source.path.file_name().unwrap_or_default().to_string_lossy();
     let stem = source.name.trim_end_matches(".hlsl");
@@ -112,6 +112,7 @@ fn builds(source: &Input, dxc: &IsolatedDxc) -> Result<Vec<Input>> {
             variant => format!("{stem}.{variant}.dxil"),
         };
         let mut args = shlex::split(args).context("a quote in the arguments is not closed")?;
+        args.extend(more.iter().map(ToString::to_string));
         args.push(file.to_string());
         if let Some(bytes) = accepted(dxc.compile(&text, &args))? {
             builds.push(Input { name, path: source.path.clone(), bytes });

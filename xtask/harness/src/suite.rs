@@ -84,6 +84,11 @@ impl Suite {
     }
 }
 
+/// One of `choices`, at random.
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
 /// Fails, showing both, unless a result is what it should be.
 pub fn expect<A: PartialEq<B> + Debug, B: Debug>(actual: A, expected: B) -> Result<()> {
     ensure!(actual == expected, "got {actual:?}, expected {expected:?}");

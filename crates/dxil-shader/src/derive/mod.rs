@@ -1,6 +1,6 @@
 //! What follows from a shader's code, exactly as DXC derives it: flags, masks and the container's parts.
 //!
-//! This is public for `dxil-validate` alone. Nothing here panics on a module that is odd or damaged.
+//! This is public for `dxil-validate` and the benchmark alone. Nothing here panics on a module that is odd or damaged.
 
 mod analysis;
 mod io;
@@ -14,36 +14,37 @@ use dxil_ops::LowPrecision;
 
 pub use self::analysis::{Analysis, Needs};
 pub(crate) use self::io::Access;
-pub(crate) use self::parts::add_parts;
-pub use self::parts::{pipeline_state, signature_part};
+pub use self::parts::{add_parts, pipeline_state, signature_part};
 pub use self::runtime_data::runtime_data;
 use crate::error::Result;
 use crate::signature::SignatureKind;
 use crate::{Entry, Shader, ShaderFlags, view_id};
 
-impl Shader {
-    /// Packs the signatures, and sets the flags, the masks and the view-ID state.
-    pub(crate) fn derive(&mut self, cx: &Context) -> Result<()> {
-        let analysis = Analysis::new(cx, self);
-        self.flags = analysis.flags();
-        self.resources.set_atomic64(|id| analysis.is_atomic64_target(id));
+/// Packs the signatures, and sets the flags, the masks and the view-ID state.
+///
+/// # Errors
+///
+/// If a signature has no room for an element.
+pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
+    let analysis = Analysis::new(cx, shader);
+    shader.flags = analysis.flags();
+    shader.resources.set_atomic64(|id| analysis.is_atomic64_target(id));
 
-        let is_library = self.is_library();
-        for entry in &mut self.entries {
-            let packed =
-                entry.signatures.pack(self.options.packing, self.precision == LowPrecision::Native);
-            packed.map_err(|error| error.within(&entry))?;
-            for element in entry.signatures.elements_mut() {
-                (element.usage_mask, element.dynamic_mask) = (0, 0);
-            }
-            // In a library, DXC leaves masks and view-ID state to the linker.
-            if !is_library {
-                mark_accesses(entry, &analysis);
-            }
+    let is_library = shader.is_library();
+    for entry in &mut shader.entries {
+        let packed =
+            entry.signatures.pack(shader.options.packing, shader.precision == LowPrecision::Native);
+        packed.map_err(|error| error.within(&entry))?;
+        for element in entry.signatures.elements_mut() {
+            (element.usage_mask, element.dynamic_mask) = (0, 0);
         }
-        self.view_id_state = view_id_state(cx, self);
-        Ok(())
+        // In a library, DXC leaves masks and view-ID state to the linker.
+        if !is_library {
+            mark_accesses(entry, &analysis);
+        }
     }
+    shader.view_id_state = view_id_state(cx, shader);
+    Ok(())
 }
 
 /// The words of `!dx.viewIdState`, from the flags and the signatures as they stand.

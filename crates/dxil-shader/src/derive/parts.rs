@@ -21,11 +21,11 @@ const CLASS_ORDER: [ResourceClass; 4] =
 const WHOLE_ROW: u8 = 0b1111;
 
 /// Adds each part that follows from the shader as it stands.
-pub(crate) fn add_parts(
-    cx: &Context,
-    shader: &Shader,
-    parts: &mut ContainerBuilder<'_>,
-) -> Result<()> {
+///
+/// # Errors
+///
+/// If something does not fit its part.
+pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>) -> Result<()> {
     parts.set_features(shader.flags.features());
     let Some(entry) = shader.sole_entry() else {
         let data = runtime_data(cx, shader, &Analysis::new(cx, shader))?;

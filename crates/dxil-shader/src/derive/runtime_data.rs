@@ -77,7 +77,8 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
 
         if let Some(entry) = entries[function] {
             let mut group_shared_bytes = 0;
-            if !group_shared.is_empty() && entry.stage.num_threads().is_some() {
+            let has_room = kind == ShaderKind::NODE || data.version >= rdat::Version::V3;
+            if has_room && !group_shared.is_empty() {
                 let reached = analysis.reached_from(entry.functions()).flat_map(|it| &it.globals);
                 let sizes = reached.collect::<HashSet<_>>().into_iter();
                 let sizes = sizes.map(|&global| globals[global].group_shared_bytes);

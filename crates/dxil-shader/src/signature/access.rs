@@ -73,13 +73,13 @@ pub(super) struct Port {
 /// Each component is a scalar of the element's type, and an `I1` is an `i1`. A wrong use fails the builder.
 ///
 /// ```
-/// use dxil_core::{ComponentType::F32, ShaderKind};
+/// use dxil_core::{ComponentType, ShaderKind};
 /// use dxil_ir::{Builder, Context, Module};
 /// use dxil_shader::signature::{Element, Signatures};
 ///
 /// let mut signatures = Signatures::new(ShaderKind::GEOMETRY);
-/// let corners = signatures.add_input(Element::new("SV_Position", F32, 4))?;
-/// let position = signatures.add_output(Element::new("SV_Position", F32, 4))?;
+/// let corners = signatures.add_input(Element::new("SV_Position", ComponentType::F32, 4))?;
+/// let position = signatures.add_output(Element::new("SV_Position", ComponentType::F32, 4))?;
 ///
 /// # let cx = Context::new();
 /// # let mut module = Module::new();

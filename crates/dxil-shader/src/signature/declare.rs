@@ -3,7 +3,7 @@
 use dxil_core::{ComponentType, InterpolationMode, SemanticKind};
 
 use super::access::Port;
-use super::shapes::{Family, system_shape};
+use super::shapes::{Family, may_be_array, system_shape};
 use super::{
     COLUMNS, Element, Input, Interpretation, Output, ROWS, STREAMS, Signature, SignatureKind,
     SignaturePoint, Signatures,
@@ -135,6 +135,13 @@ fn check_shape(element: &Element, point: SignaturePoint) -> Result<()> {
         format!("has type {}; a signature holds types of 16 and 32 bits", element.component)
     } else if element.stream >= streams {
         format!("is in stream {}, and the last is {}", element.stream, streams - 1)
+    } else if element.rows > 1 && !may_be_array(element.kind) {
+        "cannot be an array".into()
+    } else if point.is_interpolated()
+        && element.interpolation > InterpolationMode::CONSTANT
+        && !Family::Float.holds(element.component)
+    {
+        format!("has type {}, and only floats are interpolated", element.component)
     } else if let Some((family, counts)) = system_shape(element.kind)
         && !(family.holds(element.component) && counts.contains(&element.columns))
     {

@@ -137,7 +137,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Treats each row of an array as an element of its own, as the input assembler does.
+    /// Treats each row of an array as an element of its own.
     pub fn ignore_arrays(&mut self) {
         self.ignores_arrays = true;
     }

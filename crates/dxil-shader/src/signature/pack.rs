@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::grid::{Conflict, Footprint, Grid};
+use super::grid::{Footprint, Grid};
 use super::{
     COLUMNS, Interpretation, Location, ROWS, STREAMS, Signature, SignatureKind, SignaturePoint,
     Signatures,
@@ -126,20 +126,21 @@ impl Signature {
 
     fn place_all(&self, grid: &mut Grid, items: &[Item]) -> Result<()> {
         items.iter().try_for_each(|item| {
+            let element = &self.elements[item.id];
             let fault = match item.location.map(|at| (at, grid.place(item.footprint, at))) {
                 Some((_, Ok(()))) => return Ok(()),
-                Some((at, Err(Conflict::OutOfBounds))) if at.row >= ROWS => {
-                    format!("would start at row {}, and a signature has {ROWS}", at.row)
-                }
-                Some((Location { row, column }, Err(conflict))) => {
+                Some((Location { row, column }, Err(conflict)))
+                    if element.location.is_some()
+                        || item.footprint.class == Interpretation::Target =>
+                {
                     format!("cannot start at row {row}, column {column}: {conflict}")
                 }
-                None if item.is_distance() => {
+                _ if item.is_distance() => {
                     format!("finds no room in the {DISTANCE_ROWS} rows of clip and cull distances")
                 }
-                None => format!("finds no room in the {ROWS} rows of its signature"),
+                _ => format!("finds no room in the {ROWS} rows of its signature"),
             };
-            Err(self.elements[item.id].error(fault))
+            Err(element.error(fault))
         })
     }
 }
@@ -171,7 +172,8 @@ impl DistanceRows {
         if missing > 0 {
             let mut whole = it;
             (whole.rows, whole.columns) = (missing, COLUMNS);
-            // An array needs the row after the one that is reserved.
+            // An array needs the row after the one that is reserved. If that is taken, DXC reserves a later
+            // one, and the array stands or falls with what it meets.
             let from = self.reserved.first().filter(|_| it.rows > 1).map_or(0, |row| row + 1);
             let start = take(grid, whole, from..ROWS, 0)?.row;
             self.reserved.extend(start..start + missing);

@@ -12,8 +12,11 @@ use super::COLUMNS;
 pub(super) enum Family {
     Float,
     F32,
-    Integer,
+    Unsigned,
     U32,
+    /// 32 bits, with or without a sign.
+    Word,
+    Bool,
     /// A boolean, or the integer that holds one.
     Flag,
 }
@@ -26,8 +29,10 @@ impl Family {
                 C::F16 | C::SNORM_F16 | C::UNORM_F16 | C::F32 | C::SNORM_F32 | C::UNORM_F32
             ),
             Self::F32 => component == C::F32,
-            Self::Integer => matches!(component, C::I16 | C::U16 | C::I32 | C::U32),
-            Self::U32 => matches!(component, C::I32 | C::U32),
+            Self::Unsigned => matches!(component, C::U16 | C::U32),
+            Self::U32 => component == C::U32,
+            Self::Word => matches!(component, C::I32 | C::U32),
+            Self::Bool => component == C::I1,
             Self::Flag => matches!(component, C::I1 | C::U32),
         }
     }
@@ -38,7 +43,9 @@ impl fmt::Display for Family {
         f.write_str(match self {
             Self::Float => "a float type",
             Self::F32 => "F32",
-            Self::Integer => "an integer type",
+            Self::Unsigned => "U16 or U32",
+            Self::Word => "I32 or U32",
+            Self::Bool => "I1",
             Self::U32 => "U32",
             Self::Flag => "I1 or U32",
         })
@@ -58,14 +65,24 @@ pub(super) fn system_shape(kind: K) -> Option<(Family, RangeInclusive<u8>)> {
         | K::INSIDE_TESS_FACTOR => (Family::Float, 1..=1),
         K::DOMAIN_LOCATION => (Family::F32, 1..=3),
         K::DISPATCH_THREAD_ID | K::GROUP_ID | K::GROUP_THREAD_ID => (Family::U32, 1..=3),
-        K::IS_FRONT_FACE | K::CULL_PRIMITIVE => (Family::Flag, 1..=1),
+        K::IS_FRONT_FACE => (Family::Flag, 1..=1),
+        K::CULL_PRIMITIVE => (Family::Bool, 1..=1),
         K::VERTEX_ID
         | K::INSTANCE_ID
         | K::RENDER_TARGET_ARRAY_INDEX
         | K::VIEWPORT_ARRAY_INDEX
         | K::STENCIL_REF
-        | K::SHADING_RATE => (Family::Integer, 1..=1),
+        | K::SHADING_RATE => (Family::Unsigned, 1..=1),
+        K::START_VERTEX_LOCATION => (Family::Word, 1..=1),
         K::ARBITRARY | K::TARGET => return None,
         _ => (Family::U32, 1..=1),
     })
+}
+
+/// Whether an element may have more than one row.
+pub(super) fn may_be_array(kind: K) -> bool {
+    matches!(
+        kind,
+        K::ARBITRARY | K::CLIP_DISTANCE | K::CULL_DISTANCE | K::TESS_FACTOR | K::INSIDE_TESS_FACTOR
+    )
 }

@@ -4,7 +4,8 @@
 
 use std::error::Error;
 
-use dxil_container::{Container, PartKind};
+use dxil_container::{Container, PartKind, psv, rdat};
+use dxil_core::ValidatorVersion;
 use dxil_ir::Context;
 use dxil_shader::signature::Packing;
 use dxil_shader::{Shader, ShaderFlags};
@@ -54,9 +55,39 @@ pub(crate) fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>,
 
     let bytes = shader.into_container(&cx)?.finish()?;
     let ours = Container::parse(&bytes)?;
-    let differs = |&kind: &PartKind| {
-        ours.part(kind).map(|part| part.data()) != theirs.part(kind).map(|part| part.data())
-    };
-    let parts = DERIVED_PARTS.into_iter().filter(differs).map(|kind| kind.to_string());
-    Ok(in_module.chain(parts).collect())
+    let mut found: Vec<_> = in_module.collect();
+    for kind in DERIVED_PARTS {
+        let expected = theirs.part(kind).map(|part| part.data());
+        let mut part = ours.part(kind).map(|part| part.data().to_vec());
+        if original.validator == ValidatorVersion::UNBOUND {
+            part = in_older_layout(kind, &ours, &theirs)?.or(part);
+        }
+        if part.as_deref() != expected {
+            found.push(kind.to_string());
+        }
+    }
+    Ok(found)
+}
+
+/// A shader for no validator gets the latest layouts, which in DXC 1.8 were the ones before ours.
+fn in_older_layout(
+    kind: PartKind,
+    ours: &Container<'_>,
+    theirs: &Container<'_>,
+) -> Result<Option<Vec<u8>>, dxil_container::Error> {
+    if kind == PartKind::PSV0
+        && let (Some(mut state), Some(old)) = (ours.pipeline_state()?, theirs.pipeline_state()?)
+        && old.version == psv::Version::V3
+    {
+        state.version = old.version;
+        return state.to_bytes().map(Some);
+    }
+    if kind == PartKind::RDAT
+        && let (Some(mut data), Some(old)) = (ours.runtime_data()?, theirs.runtime_data()?)
+        && old.version == rdat::Version::V3
+    {
+        data.version = old.version;
+        return data.to_bytes().map(Some);
+    }
+    Ok(None)
 }

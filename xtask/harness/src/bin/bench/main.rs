@@ -2,6 +2,7 @@
 
 mod bitcode;
 mod builder;
+mod derive;
 mod ops;
 mod passes;
 mod rootsig;
@@ -11,6 +12,7 @@ mod sign;
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("bitcode", bitcode::run),
     ("builder", builder::run),
+    ("derive", derive::run),
     ("ops", ops::run),
     ("passes", passes::run),
     ("rootsig", rootsig::run),

@@ -1,7 +1,9 @@
 //! The checks that `cargo xtask conformance` runs. Each is a module with a `run` function.
 
+mod derive;
 mod dxc;
 mod ops;
+mod packing;
 mod passes;
 mod reencode;
 mod resources;
@@ -13,6 +15,9 @@ mod sign;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
+    ("derive", derive::run),
+    ("derive-random", derive::run_random),
+    ("derive-validators", derive::run_validators),
     ("dxc", dxc::run),
     ("ops", ops::run),
     ("passes", passes::run),
@@ -23,6 +28,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("runner-compute", runner_compute::run),
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
+    ("packing", packing::run),
 ];
 
 fn main() -> std::process::ExitCode {

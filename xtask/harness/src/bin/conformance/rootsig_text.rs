@@ -10,7 +10,7 @@ use dxil::rootsig::{
 };
 
 use harness::child::Failure;
-use harness::suite::{Rng, Suite, expect};
+use harness::suite::{Rng, Suite, expect, pick};
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
     suite.random_cases("random", 2_000, 20_000, |rng| {
@@ -37,10 +37,6 @@ fn part_of(container: &[u8]) -> Result<&[u8]> {
 pub(super) fn random_text(rng: &mut Rng) -> (String, Version) {
     let version = pick(rng, &[Version::V1_0, Version::V1_1]);
     (Generator { rng, version }.signature(), version)
-}
-
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
 }
 
 const CLASSES: [(&str, char); 4] = [("CBV", 'b'), ("SRV", 't'), ("UAV", 'u'), ("Sampler", 's')];

@@ -1,0 +1,99 @@
+//! What outputs depend on, in code of shapes that the corpus lacks.
+
+use dxil_core::{ComponentType, ShaderModel};
+use dxil_ir::{Builder, Context, IntPredicate, Value};
+use dxil_shader::signature::{Element, Output};
+use dxil_shader::{Shader, Vertex};
+
+/// Builds a vertex shader from `code`, which gets four conditions from inputs and one from the view. Gives
+/// the conditions that each of its four outputs depends on.
+fn dependencies(code: impl FnOnce(&mut Builder<'_>, [Value; 5], Output)) -> [Vec<u32>; 4] {
+    let cx = Context::new();
+    let mut shader = Shader::new(ShaderModel::V6_1);
+    let main = shader.add_entry(&cx, "main", Vertex::new());
+    let signatures = &mut shader[main].signatures;
+    let input = signatures.add_input(Element::new("IN", ComponentType::U32, 4)).unwrap();
+    let view = signatures.add_input(Element::new("SV_ViewID", ComponentType::U32, 1)).unwrap();
+    let output = signatures.add_output(Element::new("OUT", ComponentType::U32, 4)).unwrap();
+
+    let mut b = shader.define(&cx, main);
+    let (x, view) = (input.load(&mut b), view.load(&mut b));
+    let conditions = [x[0], x[1], x[2], x[3], view[0]].map(|x| b.icmp(IntPredicate::Eq, x, 1u32));
+    code(&mut b, conditions, output);
+    b.ret_void();
+    b.finish().unwrap();
+    shader.complete(&cx).unwrap();
+
+    let table = shader.dependency_tables().unwrap()[0];
+    [0, 1, 2, 3].map(|output| {
+        let inputs = (0..4).filter(|&input| table.depends_on(output, input));
+        inputs.chain(table.depends_on_view(output).then_some(4)).collect()
+    })
+}
+
+#[test]
+fn an_early_return_decides_about_all_that_follows() {
+    let found = dependencies(|b, conditions, output| {
+        output.store_column(b, 0, 1u32);
+        let [leave, stay, inner, join] = [(); 4].map(|()| b.create_block());
+        b.cond_br(conditions[4], leave, stay);
+        b.switch_to(leave);
+        b.ret_void();
+        b.switch_to(stay);
+        b.cond_br(conditions[2], inner, join);
+        b.switch_to(inner);
+        output.store_column(b, 1, 1u32);
+        b.br(join);
+        b.switch_to(join);
+        output.store_column(b, 2, 1u32);
+    });
+    assert_eq!(found, [vec![], vec![2, 4], vec![4], vec![]]);
+}
+
+/// Each block of the nest depends on every loop around it, so a table of them would be quadratic.
+#[test]
+fn a_deep_nest_of_loops_is_followed_exactly() {
+    const DEPTH: usize = 20_000;
+    let found = dependencies(|b, conditions, output| {
+        let level_of = |column| [0, 1, DEPTH / 2, DEPTH - 1][column];
+        let mut headers = Vec::new();
+        for level in 0..DEPTH {
+            let header = b.create_block();
+            b.br(header);
+            b.switch_to(header);
+            headers.push(header);
+            if let Some(column) = (0..4).find(|&column| level_of(column) == level) {
+                output.store_column(b, column as u8, 1u32);
+            }
+        }
+        for (level, &header) in headers.iter().enumerate().rev() {
+            let column = (0..4).find(|&column| level_of(column) == level);
+            let after = b.create_block();
+            b.cond_br(column.map_or(b.value(false), |column| conditions[column]), header, after);
+            b.switch_to(after);
+        }
+    });
+    assert_eq!(found, [vec![0], vec![0, 1], vec![0, 1, 2], vec![0, 1, 2, 3]]);
+}
+
+#[test]
+fn many_phis_of_constants_after_a_long_branch_keep_their_condition() {
+    const COUNT: u32 = 5_000;
+    let found = dependencies(|b, conditions, output| {
+        let (start, mut last, join) = (b.current_block(), b.create_block(), b.create_block());
+        b.cond_br(conditions[3], last, join);
+        for _ in 0..COUNT {
+            b.switch_to(last);
+            last = b.create_block();
+            b.br(last);
+        }
+        b.switch_to(last);
+        b.br(join);
+        b.switch_to(join);
+        let ty = b.context().i32();
+        let phis: Vec<_> =
+            (1..=COUNT).map(|n| b.phi(ty, &[(b.value(0u32), start), (b.value(n), last)])).collect();
+        output.store(b, (phis[0], phis[phis.len() - 1], 0u32, 0u32));
+    });
+    assert_eq!(found, [vec![3], vec![3], vec![], vec![]]);
+}
