@@ -10,8 +10,8 @@ use crate::handle::handle;
 use crate::inst::Operation;
 use crate::types::Extent;
 use crate::{
-    BinaryOp, CastOp, Context, Function, GlobalVariable, InstKind, IntoConstant, MathFlags, Type,
-    TypeKind, Value, typing,
+    BinaryOp, CastOp, Context, Function, GlobalVariable, InstKind, IntoConstant, MathFlags,
+    Metadata, Type, TypeKind, Value, typing,
 };
 
 handle! {
@@ -74,6 +74,8 @@ pub(crate) struct ConstantEntry<'a> {
     ty: Type,
     kind: ConstantKind<'a>,
     extent: Extent,
+    /// The constant as metadata, once that has been asked for.
+    pub(crate) wrapper: Option<Metadata>,
 }
 
 /// The low `bits` bits of `value`.
@@ -122,7 +124,7 @@ impl Context {
                     ConstantKind::WideInt(words) => ConstantKind::WideInt(words),
                     _ => unreachable!("scalars and globals have their own paths"),
                 };
-                ConstantEntry { ty, kind, extent }
+                ConstantEntry { ty, kind, extent, wrapper: None }
             };
             tables.constants.intern((ty, kind), |entry| entry.ty == ty && entry.kind == kind, make)
         })))
@@ -137,7 +139,12 @@ impl Context {
         };
         let extent = Extent { depth: 1, size: 1 };
         Constant(self.owner.id(self.write(|_, tables| {
-            tables.constants.intern((ty, bits), matches, |_| ConstantEntry { ty, kind, extent })
+            tables.constants.intern((ty, bits), matches, |_| ConstantEntry {
+                ty,
+                kind,
+                extent,
+                wrapper: None,
+            })
         })))
     }
 
@@ -153,6 +160,7 @@ impl Context {
                 ty: pointer,
                 kind,
                 extent: Extent { depth: 1, size: 1 },
+                wrapper: None,
             });
             Constant(id)
         })

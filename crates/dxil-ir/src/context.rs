@@ -62,9 +62,9 @@ impl Context {
         // Room for a small shader, which then never rehashes.
         let storage = Storage::new(Arenas::default(), |_| {
             RefCell::new(Tables {
-                types: Interner::with_capacity(56),
-                constants: Interner::with_capacity(112),
-                metadata: Interner::with_capacity(112),
+                types: Interner::with_capacity(112),
+                constants: Interner::with_capacity(224),
+                metadata: Interner::with_capacity(224),
                 attributes: Interner::with_capacity(7),
             })
         });

@@ -89,6 +89,14 @@ impl Module {
         }
     }
 
+    /// Makes room for as many functions, names and kinds of attachment as a small shader has.
+    pub(crate) fn reserve(&mut self, count: usize) {
+        self.functions.reserve(count);
+        self.symbols.reserve(count);
+        self.named_metadata.reserve(count / 2);
+        self.attachment_kinds.reserve(count * 2);
+    }
+
     #[inline]
     fn edit(&mut self) -> &mut Self {
         self.use_lists = None;

@@ -10,6 +10,7 @@ use crate::{
 ///
 /// `stated` is the type of a cast or a phi, and for `ret` the type that the function returns. The lists
 /// must have the lengths that the operation needs.
+#[inline]
 pub(crate) fn result_type(
     cx: &Context,
     op: Operation,

@@ -13,8 +13,6 @@ pub(super) enum Encoding {
     Array,
     /// One of [`CHAR6`], in six bits.
     Char6,
-    /// A length, and then aligned bytes.
-    Blob,
 }
 
 /// The numbers of the encodings in the definition of an abbreviation.
@@ -22,6 +20,7 @@ pub(super) const FIXED: u64 = 1;
 pub(super) const VBR: u64 = 2;
 pub(super) const ARRAY: u64 = 3;
 pub(super) const SIX_BIT_CHAR: u64 = 4;
+/// A length, and then aligned bytes. It is read, and never written.
 pub(super) const BLOB: u64 = 5;
 
 pub(super) const CHAR6: &[u8; 64] =

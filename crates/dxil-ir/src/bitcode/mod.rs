@@ -14,6 +14,7 @@
 //! ```
 
 mod abbreviation;
+mod bits;
 mod codes;
 mod read;
 mod stream_reader;

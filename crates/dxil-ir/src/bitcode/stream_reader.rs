@@ -1,105 +1,15 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use dxil_core::limits;
+use smallvec::SmallVec;
 
-use super::abbreviation::{self, CHAR6, Encoding};
+use super::abbreviation::{self, CHAR6};
+use super::bits::BitReader;
 use super::codes::{block, entry, info};
+use crate::Error;
 use crate::error::{Result, ensure, error};
-
-/// A position in the input. Past the end it reads zeros, so that only whole entries need checking.
-#[derive(Clone, Copy)]
-struct Bits<'a> {
-    bytes: &'a [u8],
-    position: usize,
-}
-
-impl Bits<'_> {
-    /// At least the next 57 bits.
-    #[inline(always)]
-    fn peek(&self) -> u64 {
-        let start = self.position / 8;
-        let word = match self.bytes.get(start..start + 8) {
-            Some(word) => u64::from_le_bytes(word.try_into().unwrap_or_default()),
-            None => last_word(self.bytes, start),
-        };
-        word >> (self.position % 8)
-    }
-
-    /// Up to 32 bits.
-    #[inline(always)]
-    fn fixed(&mut self, width: u32) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += width as usize;
-        value
-    }
-
-    /// Chunks of 2 to 32 bits. What does not fit into 64 bits is dropped.
-    #[inline(always)]
-    fn vbr(&mut self, width: u32) -> u64 {
-        let more = 1 << (width - 1);
-        let word = self.peek();
-        if word & more == 0 {
-            self.position += width as usize;
-            return word & (more - 1);
-        }
-        if width <= 16 && word >> width & more == 0 {
-            self.position += 2 * width as usize;
-            return word & (more - 1) | (word >> width & (more - 1)) << (width - 1);
-        }
-        let (mut value, mut shift) = (0, 0u32);
-        loop {
-            let chunk = self.fixed(width);
-            value |= (chunk & (more - 1)).checked_shl(shift).unwrap_or(0);
-            shift = shift.saturating_add(width - 1);
-            if chunk & more == 0 {
-                return value;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn scalar(&mut self, encoding: Encoding) -> u64 {
-        match encoding {
-            Encoding::Literal(value) => value,
-            Encoding::Fixed(width) => self.fixed(width),
-            Encoding::Vbr(width) => self.vbr(width),
-            _ => CHAR6[self.fixed(6) as usize].into(),
-        }
-    }
-
-    fn align(&mut self) {
-        self.position = self.position.next_multiple_of(32);
-    }
-
-    #[inline(always)]
-    fn remaining(&self) -> usize {
-        (self.bytes.len() * 8).saturating_sub(self.position)
-    }
-
-    /// The length of a list, each of whose items takes at least `width` bits.
-    #[inline(always)]
-    fn length(&mut self, chunk: u32, width: u64) -> Result<usize> {
-        let len = self.vbr(chunk);
-        ensure!(
-            len.saturating_mul(width) <= self.remaining() as u64,
-            Malformed,
-            "a record of {len} fields runs past the end of the bitcode"
-        );
-        Ok(len as usize)
-    }
-}
-
-#[cold]
-fn last_word(bytes: &[u8], start: usize) -> u64 {
-    bytes
-        .get(start..)
-        .unwrap_or_default()
-        .iter()
-        .rev()
-        .fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Entry {
@@ -107,6 +17,81 @@ pub(super) enum Entry {
     Record(u64),
     /// The start of a block with this id, which has been entered.
     Block(u64),
+}
+
+/// The fields of a record, in room that is used again for the next.
+#[derive(Default)]
+pub(super) struct Record {
+    /// The code, and then the fields.
+    room: Vec<u64>,
+    len: usize,
+}
+
+impl Record {
+    /// Makes the record, with its code, end at `range`, and gives that part of it to fill.
+    #[inline(always)]
+    fn part(&mut self, range: Range<usize>) -> &mut [u64] {
+        if self.room.len() < range.end {
+            self.grow(range.end);
+        }
+        self.len = range.end;
+        &mut self.room[range]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.room.resize(len.max(128), 0);
+    }
+}
+
+impl Deref for Record {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        self.room.get(1..self.len).unwrap_or_default()
+    }
+}
+
+/// How to read one field of an abbreviation. Literal, fixed and chunked fields differ only in these numbers.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    literal: u64,
+    mask: u64,
+    /// The bit that says that more chunks follow, if there can be any.
+    more: u64,
+    width: u32,
+    is_char6: bool,
+}
+
+impl Step {
+    fn fixed(width: u32) -> Self {
+        Self { mask: (1 << width) - 1, width, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn read(&self, bits: &mut BitReader<'_>) -> u64 {
+        let word = bits.unmasked(self.width);
+        let value = word & self.mask | self.literal;
+        if word & self.more == 0 { value } else { bits.more_chunks(value, 1, self.width) }
+    }
+}
+
+/// Steps for the code and the first fields, and perhaps a list after them.
+#[derive(Clone, Copy)]
+struct Abbreviation {
+    start: u32,
+    end: u32,
+    tail: Tail,
+    has_char6: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tail {
+    None,
+    /// The step of its items is the one at `end`.
+    Array,
+    Blob,
 }
 
 #[derive(Clone, Copy)]
@@ -120,28 +105,45 @@ struct Scope {
 }
 
 pub(super) struct StreamReader<'a> {
-    bits: Bits<'a>,
+    bits: BitReader<'a>,
     entry_start: usize,
     scope: Scope,
     outer: Vec<Scope>,
-    encodings: Vec<Encoding>,
-    /// The abbreviations of the open blocks, as ranges of `encodings`.
-    active: Vec<Range<usize>>,
+    steps: Vec<Step>,
+    /// The abbreviations of the open blocks.
+    active: Vec<Abbreviation>,
     /// Those that the info block gave to each kind of block.
-    shared: [Vec<Range<usize>>; block::USE_LISTS as usize + 1],
+    shared: [SmallVec<[Abbreviation; 8]>; block::USE_LISTS as usize + 1],
     /// See [`spend`](Self::spend).
     budget: usize,
+}
+
+/// The length of a list, each of whose items takes at least `width` bits.
+#[inline(always)]
+fn length(bits: &mut BitReader<'_>, chunk: u32, width: u64) -> Result<usize> {
+    let len = bits.vbr(chunk);
+    // A short list needs no check of its own: the end of its entry has one.
+    if len < 64 || len.saturating_mul(width) <= bits.remaining() as u64 {
+        Ok(len as usize)
+    } else {
+        Err(too_long(len))
+    }
+}
+
+#[cold]
+fn too_long(len: u64) -> Error {
+    error!(Malformed, "a record of {len} fields runs past the end of the bitcode")
 }
 
 impl<'a> StreamReader<'a> {
     /// A reader that stands after the magic number.
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         Self {
-            bits: Bits { bytes, position: 32 },
+            bits: BitReader::new(bytes, 32),
             entry_start: 0,
             scope: Scope { id: u64::MAX, width: 2, first_abbreviation: 0, end: 0 },
             outer: Vec::with_capacity(4),
-            encodings: Vec::with_capacity(128),
+            steps: Vec::with_capacity(128),
             active: Vec::with_capacity(16),
             shared: Default::default(),
             budget: bytes
@@ -153,56 +155,66 @@ impl<'a> StreamReader<'a> {
 
     /// The offset of the entry that was read last.
     pub(super) fn entry_start(&self) -> u64 {
-        self.entry_start as u64
+        self.entry_start.min(self.bits.len()) as u64
     }
 
     /// How much of the current block is left.
     pub(super) fn block_bits(&self) -> usize {
-        self.scope.end.saturating_sub(self.bits.position)
+        self.scope.end.saturating_sub(self.bits.position())
     }
 
     /// Accounts for work that takes no bits of input, such as literal fields or a shared list that is
     /// copied, so that a small input cannot ask for much.
     #[inline]
     pub(super) fn spend(&mut self, items: usize) -> Result<()> {
-        let left = self.budget.checked_sub(items);
-        self.budget = left.ok_or_else(|| {
-            error!(Limit, "the bitcode describes far more than its size accounts for")
-        })?;
+        ensure!(
+            items <= self.budget,
+            Limit,
+            "the bitcode describes far more than its size accounts for"
+        );
+        self.budget -= items;
         Ok(())
     }
 
-    /// The next entry of the current block, or `None` at its end. A record's fields go into `fields`.
-    #[inline]
-    pub(super) fn next(&mut self, fields: &mut Vec<u64>) -> Result<Option<Entry>> {
+    /// The next entry of the current block, or `None` at its end.
+    #[inline(always)]
+    pub(super) fn next(&mut self, record: &mut Record) -> Result<Option<Entry>> {
         loop {
-            self.entry_start = self.bits.position.min(self.bits.bytes.len() * 8);
-            let entry = match self.bits.fixed(self.scope.width) {
-                entry::END_BLOCK => {
-                    self.leave_block()?;
-                    None
-                }
-                entry::ENTER_BLOCK => Some(Entry::Block(self.enter_block()?)),
-                entry::DEFINE_ABBREVIATION => {
-                    let abbreviation = self.read_abbreviation()?;
-                    self.active.push(abbreviation);
+            let mut bits = self.bits;
+            self.entry_start = bits.position();
+            let id = bits.fixed(self.scope.width);
+            let code = match id {
+                entry::UNABBREVIATED => read_unabbreviated(&mut bits, record)?,
+                entry::FIRST_ABBREVIATION.. => self.read_abbreviated(&mut bits, id, record)?,
+                _ => {
+                    self.bits = bits;
+                    match id {
+                        entry::END_BLOCK => return self.leave_block().map(|()| None),
+                        entry::ENTER_BLOCK => {
+                            return self.enter_block().map(|id| Some(Entry::Block(id)));
+                        }
+                        _ => self
+                            .read_abbreviation()
+                            .map(|abbreviation| self.active.push(abbreviation))?,
+                    }
                     continue;
                 }
-                entry::UNABBREVIATED => Some(Entry::Record(self.read_unabbreviated(fields)?)),
-                id => Some(Entry::Record(self.read_abbreviated(id, fields)?)),
             };
-            ensure!(
-                self.bits.position <= self.bits.bytes.len() * 8,
-                Malformed,
-                "the bitcode ends too early"
-            );
-            return Ok(entry);
+            self.bits = bits;
+            return self.check_end().map(|()| Some(Entry::Record(code)));
         }
     }
 
+    /// Like [`next`](Self::next), where it is not worth inlining.
+    #[inline(never)]
+    pub(super) fn next_entry(&mut self, record: &mut Record) -> Result<Option<Entry>> {
+        self.next(record)
+    }
+
     /// The code of the next record of a block that holds no blocks.
-    pub(super) fn next_record(&mut self, fields: &mut Vec<u64>) -> Result<Option<u64>> {
-        match self.next(fields)? {
+    #[inline(never)]
+    pub(super) fn next_record(&mut self, record: &mut Record) -> Result<Option<u64>> {
+        match self.next(record)? {
             Some(Entry::Block(id)) => {
                 Err(error!(Malformed, "block {id} stands where only records can"))
             }
@@ -211,58 +223,66 @@ impl<'a> StreamReader<'a> {
         }
     }
 
+    #[inline(always)]
+    fn check_end(&self) -> Result<()> {
+        ensure!(self.bits.position() <= self.bits.len(), Malformed, "the bitcode ends too early");
+        Ok(())
+    }
+
+    #[inline(never)]
     fn enter_block(&mut self) -> Result<u64> {
         let (id, width) = (self.bits.vbr(8), self.bits.vbr(4));
         self.bits.align();
         let bits = (self.bits.fixed(32) as usize).saturating_mul(32);
+        self.check_end()?;
         ensure!(
             bits <= self.bits.remaining(),
             Malformed,
             "the bitcode ends too early, within block {id}"
         );
-        let end = self.bits.position + bits;
         ensure!((2..=32).contains(&width), Malformed, "block {id} has entries of {width} bits");
-        let scope = Scope { id, width: width as u32, first_abbreviation: self.active.len(), end };
+        let (first_abbreviation, end) = (self.active.len(), self.bits.position() + bits);
+        let scope = Scope { id, width: width as u32, first_abbreviation, end };
         self.outer.push(std::mem::replace(&mut self.scope, scope));
-        let shared = usize::try_from(id).ok().and_then(|id| self.shared.get(id));
-        self.active.extend(shared.into_iter().flatten().cloned());
-        self.spend(self.active.len() - scope.first_abbreviation)?;
+        if let Some(shared) = usize::try_from(id).ok().and_then(|id| self.shared.get(id)) {
+            self.active.extend_from_slice(shared);
+        }
+        self.spend(self.active.len() - first_abbreviation)?;
         Ok(id)
     }
 
+    #[inline(never)]
     fn leave_block(&mut self) -> Result<()> {
         self.bits.align();
-        let Scope { id, end, .. } = self.scope;
+        self.check_end()?;
+        let Scope { id, end, first_abbreviation, .. } = self.scope;
+        let Some(outer) = self.outer.pop() else { return Ok(()) };
         ensure!(
-            self.outer.is_empty() || self.bits.position == end,
+            self.bits.position() == end,
             Malformed,
             "block {id} does not end where its header says"
         );
-        self.active.truncate(self.scope.first_abbreviation);
-        self.scope = self.outer.pop().unwrap_or(self.scope);
+        self.active.truncate(first_abbreviation);
+        self.scope = outer;
         Ok(())
     }
 
     /// Reads the info block, whose abbreviations are for other blocks.
-    pub(super) fn read_info_block(&mut self) -> Result<()> {
-        debug_assert_eq!(self.scope.id, block::INFO);
-        let (mut target, mut fields) = (None::<usize>, Vec::new());
+    pub(super) fn read_info_block(&mut self, record: &mut Record) -> Result<()> {
+        let mut target = None::<usize>;
         loop {
             let mut ahead = self.bits;
             if ahead.fixed(self.scope.width) == entry::DEFINE_ABBREVIATION {
-                (self.entry_start, self.bits) = (self.bits.position, ahead);
+                (self.entry_start, self.bits) = (self.bits.position(), ahead);
                 let abbreviation = self.read_abbreviation()?;
                 let target =
                     target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
-                self.shared
-                    .get_mut(target)
-                    .into_iter()
-                    .for_each(|list| list.push(abbreviation.clone()));
+                self.shared.get_mut(target).into_iter().for_each(|list| list.push(abbreviation));
                 continue;
             }
-            match self.next_record(&mut fields)? {
+            match self.next_record(record)? {
                 Some(info::SET_BLOCK) => {
-                    target = fields.first().and_then(|&id| usize::try_from(id).ok())
+                    target = record.first().and_then(|&id| usize::try_from(id).ok())
                 }
                 Some(_) => {}
                 None => return Ok(()),
@@ -270,95 +290,129 @@ impl<'a> StreamReader<'a> {
         }
     }
 
-    fn read_abbreviation(&mut self) -> Result<Range<usize>> {
-        let start = self.encodings.len();
-        for _ in 0..self.bits.length(5, 4)? {
-            let encoding = self.read_encoding()?;
-            self.encodings.push(encoding);
-        }
-        let is_list = |encoding: &Encoding| matches!(encoding, Encoding::Array | Encoding::Blob);
-        let scalars = match &self.encodings[start..] {
-            [
-                scalars @ ..,
-                Encoding::Array,
-                Encoding::Fixed(_) | Encoding::Vbr(_) | Encoding::Char6,
-            ]
-            | [scalars @ .., Encoding::Blob]
-            | scalars => scalars,
-        };
-        ensure!(
-            !scalars.is_empty() && !scalars.iter().any(is_list),
-            Malformed,
-            "an abbreviation is malformed"
-        );
-        Ok(start..self.encodings.len())
-    }
-
-    fn read_encoding(&mut self) -> Result<Encoding> {
-        if self.bits.fixed(1) == 1 {
-            return Ok(Encoding::Literal(self.bits.vbr(8)));
-        }
-        Ok(match self.bits.fixed(3) {
-            kind @ (abbreviation::FIXED | abbreviation::VBR) => match (kind, self.bits.vbr(5)) {
-                (_, 0) => Encoding::Literal(0),
-                (abbreviation::FIXED, width @ ..=32) => Encoding::Fixed(width as u32),
-                (_, width @ 2..=32) => Encoding::Vbr(width as u32),
-                (_, width) => {
-                    return Err(error!(Malformed, "an abbreviation has a field of {width} bits"));
-                }
-            },
-            abbreviation::ARRAY => Encoding::Array,
-            abbreviation::SIX_BIT_CHAR => Encoding::Char6,
-            abbreviation::BLOB => Encoding::Blob,
-            kind => {
-                return Err(error!(Malformed, "an abbreviation has the unknown encoding {kind}"));
+    #[inline(never)]
+    fn read_abbreviation(&mut self) -> Result<Abbreviation> {
+        let (mut bits, start, mut tail) = (self.bits, self.steps.len(), Tail::None);
+        for left in (0..length(&mut bits, 5, 4)?).rev() {
+            if bits.fixed(1) == 1 {
+                self.steps.push(Step { literal: bits.vbr(8), ..Step::default() });
+                continue;
             }
-        })
-    }
-
-    #[inline]
-    fn read_unabbreviated(&mut self, fields: &mut Vec<u64>) -> Result<u64> {
-        let mut bits = self.bits;
-        let code = bits.vbr(6);
-        let len = bits.length(6, 6)?;
-        fields.clear();
-        fields.extend((0..len).map(|_| bits.vbr(6)));
-        self.bits = bits;
-        Ok(code)
-    }
-
-    #[inline]
-    fn read_abbreviated(&mut self, id: u64, fields: &mut Vec<u64>) -> Result<u64> {
-        let defined = &self.active[self.scope.first_abbreviation..];
-        let range = defined.get((id - entry::FIRST_ABBREVIATION) as usize);
-        let range =
-            range.ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"))?.clone();
-        self.spend(range.len())?;
-        let (mut bits, encodings) = (self.bits, &self.encodings[range]);
-        let code = bits.scalar(encodings[0]);
-        fields.clear();
-        for &encoding in &encodings[1..] {
-            match encoding {
-                Encoding::Array => {
-                    let len = bits.length(6, 1)?;
-                    match encodings[encodings.len() - 1] {
-                        Encoding::Fixed(width) => {
-                            fields.extend((0..len).map(|_| bits.fixed(width)))
-                        }
-                        item => fields.extend((0..len).map(|_| bits.scalar(item))),
+            let step = match (bits.fixed(3), left, tail) {
+                (kind @ (abbreviation::FIXED | abbreviation::VBR), ..) => match bits.vbr(5) {
+                    width @ ..=32 if kind == abbreviation::FIXED || width == 0 => {
+                        Step::fixed(width as u32)
                     }
-                    break;
+                    width @ 2..=32 => Step {
+                        more: 1 << (width - 1),
+                        width: width as u32,
+                        ..Step::fixed(width as u32 - 1)
+                    },
+                    width => {
+                        return Err(error!(
+                            Malformed,
+                            "an abbreviation has a field of {width} bits"
+                        ));
+                    }
+                },
+                (abbreviation::SIX_BIT_CHAR, ..) => Step { is_char6: true, ..Step::fixed(6) },
+                (kind @ abbreviation::ARRAY, 1, _) | (kind @ abbreviation::BLOB, 0, Tail::None) => {
+                    tail = if kind == abbreviation::ARRAY { Tail::Array } else { Tail::Blob };
+                    continue;
                 }
-                Encoding::Blob => {
-                    let len = bits.length(6, 8)?;
-                    bits.align();
-                    fields.extend((0..len).map(|_| bits.fixed(8)));
-                    bits.align();
+                (kind, ..) => {
+                    return Err(error!(
+                        Malformed,
+                        "an abbreviation has encoding {kind} where it cannot stand"
+                    ));
                 }
-                _ => fields.push(bits.scalar(encoding)),
-            }
+            };
+            self.steps.push(step);
         }
         self.bits = bits;
-        Ok(code)
+        let (steps, item) = self.steps[start..]
+            .split_at(self.steps.len() - start - usize::from(tail == Tail::Array));
+        let is_whole = !steps.is_empty() && item.iter().all(|item| item.width > 0);
+        ensure!(
+            is_whole,
+            Malformed,
+            "an abbreviation has no code, or an array of items that take no bits"
+        );
+        let has_char6 = steps.iter().any(|step| step.is_char6);
+        Ok(Abbreviation { start: start as u32, end: (start + steps.len()) as u32, tail, has_char6 })
     }
+
+    #[inline(always)]
+    fn read_abbreviated(
+        &mut self,
+        bits: &mut BitReader<'_>,
+        id: u64,
+        record: &mut Record,
+    ) -> Result<u64> {
+        let position =
+            self.scope.first_abbreviation.saturating_add((id - entry::FIRST_ABBREVIATION) as usize);
+        let abbreviation = self
+            .active
+            .get(position)
+            .ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"));
+        let Abbreviation { start, end, tail, has_char6 } = *abbreviation?;
+        self.spend((end - start) as usize)?;
+        let steps = &self.steps[start as usize..end as usize];
+        let head = record.part(0..steps.len());
+        for (field, step) in head.iter_mut().zip(steps) {
+            *field = step.read(bits);
+        }
+        if has_char6 {
+            head.iter_mut()
+                .zip(steps)
+                .filter(|(_, step)| step.is_char6)
+                .for_each(|(field, _)| decode_char6(field));
+        }
+        if tail != Tail::None {
+            *bits =
+                read_list(*bits, (tail == Tail::Array).then(|| self.steps[end as usize]), record)?;
+        }
+        Ok(record.room[0])
+    }
+}
+
+#[inline(always)]
+fn decode_char6(field: &mut u64) {
+    *field = CHAR6[*field as usize % CHAR6.len()].into();
+}
+
+#[inline(always)]
+fn read_unabbreviated(bits: &mut BitReader<'_>, record: &mut Record) -> Result<u64> {
+    let code = bits.vbr(6);
+    let len = length(bits, 6, 6)?;
+    for field in record.part(1..1 + len) {
+        *field = bits.vbr(6);
+    }
+    Ok(code)
+}
+
+/// Reads an array of `item`s, or with none a blob.
+#[inline(never)]
+fn read_list<'a>(
+    mut bits: BitReader<'a>,
+    item: Option<Step>,
+    record: &mut Record,
+) -> Result<BitReader<'a>> {
+    let step = item.unwrap_or(Step::fixed(8));
+    let len = length(&mut bits, 6, step.width.into())?;
+    let list = record.part(record.len..record.len + len);
+    if item.is_none() {
+        bits.align();
+    }
+    match step {
+        Step { is_char6: true, .. } => {
+            list.iter_mut().for_each(|field| *field = CHAR6[bits.fixed(6) as usize].into())
+        }
+        Step { more: 0, width: 8, .. } => list.iter_mut().for_each(|field| *field = bits.fixed(8)),
+        _ => list.iter_mut().for_each(|field| *field = step.read(&mut bits)),
+    }
+    if item.is_none() {
+        bits.align();
+    }
+    Ok(bits)
 }

@@ -149,7 +149,7 @@ impl Body {
     }
 
     /// Makes an instruction that is in no block yet.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn make_inst(&mut self, new: NewInst<'_>) -> Inst {
         let inst = Inst(self.owner.id(self.insts.len()));
         let (values_start, values_len, extra_start) = self.store_lists(new);
@@ -167,6 +167,21 @@ impl Body {
         inst
     }
 
+    /// Makes an instruction at the end of a block.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, block: Block, new: NewInst<'_>) -> Inst {
+        let inst = self.make_inst(new);
+        let block_data = self.block_data_mut(block);
+        let prev = block_data.last.replace(inst);
+        match prev {
+            Some(prev) => self.data_mut(prev).next = Some(inst),
+            None => block_data.first = Some(inst),
+        }
+        let data = self.data_mut(inst);
+        (data.block, data.prev) = (Some(block), prev);
+        inst
+    }
+
     /// Turns an instruction into another, with the same handle, place, name and metadata.
     pub(crate) fn rewrite(&mut self, inst: Inst, new: NewInst<'_>) {
         let (values_start, values_len, extra_start) = self.store_lists(new);
@@ -174,10 +189,11 @@ impl Body {
         *data = InstData { op: new.op, ty: new.ty, values_start, values_len, extra_start, ..*data };
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_lists(&mut self, new: NewInst<'_>) -> (u32, u32, u32) {
         let values_start = self.value_pool.len();
-        self.value_pool.extend_from_slice(new.values);
+        // Most lists are too short to be worth a call of `memcpy`.
+        new.values.iter().for_each(|&value| self.value_pool.push(value));
         let mut extra_start = self.block_pool.len();
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();

@@ -47,6 +47,14 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
+    pub(crate) fn with_capacity(entries: usize) -> Self {
+        Self {
+            entries: Vec::with_capacity(entries),
+            operands: Vec::with_capacity(16),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.entries.len()
     }

@@ -3,6 +3,8 @@
 pub(crate) mod debug;
 pub(crate) mod graph;
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
@@ -83,14 +85,37 @@ pub(crate) struct MetadataEntry<'a> {
     distinct: bool,
 }
 
+/// Hashes an operand as one word, where the derived hash takes three.
+struct Key<'a>(MetadataKind<'a>);
+
+impl Hash for Key<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self.0 {
+            MetadataKind::String(bytes) => state.write(bytes),
+            MetadataKind::Debug(node) => {
+                state.write_u8(node.kind.raw());
+                node.numbers.iter().for_each(|&number| state.write_u64(number));
+            }
+            _ => state.write_usize(self.0.operands().len()),
+        }
+        for pair in self.0.operands().chunks(2) {
+            let bits =
+                |at: usize| pair.get(at).copied().flatten().map_or(0, |operand| operand.0.bits());
+            state.write_u64(u64::from(bits(0)) << 32 | u64::from(bits(1)));
+        }
+    }
+}
+
 /// Making metadata.
 impl Context {
+    #[inline]
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
         Metadata(self.owner.id(self.write(|arenas, tables| {
             let entry = || MetadataEntry { kind: kind.copy_into(arenas), distinct };
             match distinct {
                 true => tables.metadata.push(entry()),
-                false => tables.metadata.intern(kind, |entry| entry.kind == kind, |_| entry()),
+                false => tables.metadata.intern(Key(kind), |entry| entry.kind == kind, |_| entry()),
             }
         })))
     }
@@ -102,7 +127,12 @@ impl Context {
 
     /// A constant as metadata: `cx.md_constant(1u32)`, `cx.md_constant(function)`.
     pub fn md_constant(&self, constant: impl IntoConstant) -> Metadata {
-        self.make_metadata(MetadataKind::Constant(self.constant(constant)), false)
+        let constant = self.constant(constant);
+        self.write(|_, tables| {
+            let entry = MetadataEntry { kind: MetadataKind::Constant(constant), distinct: false };
+            let wrapper = &mut tables.constants.entries[self.owner.index(constant.0)].wrapper;
+            *wrapper.get_or_insert_with(|| Metadata(self.owner.id(tables.metadata.push(entry))))
+        })
     }
 
     /// `!{...}`. The operands are `Metadata`, or `Option<Metadata>` where some are `null`.
@@ -172,7 +202,7 @@ impl Context {
             tables.metadata.entries[position] =
                 MetadataEntry { kind: kind.copy_into(arenas), distinct };
             if !distinct {
-                tables.metadata.find_or_index(kind, |entry| entry.kind == kind, position);
+                tables.metadata.find_or_index(Key(kind), |entry| entry.kind == kind, position);
             }
         });
     }

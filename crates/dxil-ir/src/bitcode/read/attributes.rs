@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Fields, Reader, check_count, look_up, not_in_llvm_3_7, text_of, undefined, unknown};
+use super::{
+    Fields, Reader, Record, check_count, look_up, not_in_llvm_3_7, text_of, undefined, unknown,
+};
 use crate::bitcode::codes::{self, attribute, attribute_form};
 use crate::error::{Result, ensure};
 use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
@@ -10,7 +12,7 @@ use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 pub(super) type Group<'a> = SmallVec<[(AttributeTarget, Attribute<'a>); 2]>;
 
 impl<'a> Reader<'a> {
-    pub(super) fn read_attribute_groups(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_attribute_groups(&mut self, record: &mut Record) -> Result<()> {
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::GROUP,
@@ -55,7 +57,7 @@ impl<'a> Reader<'a> {
         self.cx.as_md_string(string).unwrap_or_default()
     }
 
-    pub(super) fn read_attribute_lists(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_attribute_lists(&mut self, record: &mut Record) -> Result<()> {
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::LIST,

@@ -6,7 +6,7 @@ use dxil_core::limits;
 use smallvec::SmallVec;
 
 use super::instruction::{decode_binary, decode_comparison};
-use super::{Fields, Reader, check_count, look_up, never_in_dxil, not_in_llvm_3_7};
+use super::{Fields, Reader, Record, check_count, look_up, never_in_dxil, not_in_llvm_3_7};
 use crate::bitcode::codes::{constant, decode_signed};
 use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
@@ -20,7 +20,7 @@ type Compounds = Vec<Option<(u64, Range<usize>)>>;
 type Operands = SmallVec<[Constant; 4]>;
 
 impl Reader<'_> {
-    pub(super) fn read_constants(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_constants(&mut self, record: &mut Record) -> Result<()> {
         let cx = self.cx;
         let (first, mut compounds, mut kept) = (self.values.len(), Compounds::new(), Vec::new());
         let (mut ty, mut kind) = (cx.i32(), TypeKind::Int(32));
@@ -57,8 +57,7 @@ impl Reader<'_> {
                     return Err(self.bad_number(ty));
                 }
                 (constant::STRING | constant::C_STRING | constant::DATA, _) => {
-                    record.extend((code == constant::C_STRING).then_some(0));
-                    self.read_data(ty, record)?
+                    self.read_data(ty, record, code == constant::C_STRING)?
                 }
                 (constant::OLD_ASSEMBLY | constant::ASSEMBLY, _) => {
                     return Err(never_in_dxil("inline assembly"));
@@ -95,7 +94,7 @@ impl Reader<'_> {
         }
     }
 
-    fn read_data(&self, ty: Type, numbers: &[u64]) -> Result<Constant> {
+    fn read_data(&self, ty: Type, numbers: &[u64], ends_in_zero: bool) -> Result<Constant> {
         let cx = self.cx;
         let element = cx.member_type(ty, 0).map(|element| (element, cx.type_kind(element)));
         let Some((element, kind @ (TypeKind::Int(bits @ ..=64) | TypeKind::Float(bits)))) = element
@@ -104,9 +103,9 @@ impl Reader<'_> {
         };
         check_count(cx.counts().1 + numbers.len(), "constants")?;
         let is_int = matches!(kind, TypeKind::Int(_));
-        let members = numbers
-            .iter()
-            .map(|&number| cx.scalar_constant(element, is_int, truncate(number, bits)));
+        let numbers = numbers.iter().chain(ends_in_zero.then_some(&0));
+        let members =
+            numbers.map(|&number| cx.scalar_constant(element, is_int, truncate(number, bits)));
         cx.const_aggregate(ty, &members.collect::<SmallVec<[_; 16]>>())
     }
 }

@@ -2,7 +2,9 @@
 
 use dxil_core::limits;
 
-use super::{Fields, Reader, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined};
+use super::{
+    Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined,
+};
 use crate::bitcode::codes::{block, inst, metadata, symbol};
 use crate::bitcode::stream_reader::Entry;
 use crate::error::{Result, ensure, error};
@@ -40,7 +42,7 @@ const BITS_PER_INST: usize = 48;
 const BITS_PER_OPERAND: usize = 20;
 
 impl Reader<'_> {
-    pub(super) fn read_function(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_function(&mut self, record: &mut Record) -> Result<()> {
         let function = self.globals.bodiless.pop_front();
         let function =
             function.ok_or_else(|| error!(Malformed, "there are more bodies than functions"))?;
@@ -76,7 +78,7 @@ impl Reader<'_> {
 }
 
 impl FunctionReader<'_, '_> {
-    fn read(&mut self, function: Function, record: &mut Vec<u64>) -> Result<()> {
+    fn read(&mut self, function: Function, record: &mut Record) -> Result<()> {
         while let Some(entry) = self.reader.stream.next(record)? {
             match entry {
                 Entry::Record(inst::DECLARE_BLOCKS) => {
@@ -146,7 +148,7 @@ impl FunctionReader<'_, '_> {
         Ok(())
     }
 
-    fn read_wrapped_values(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    fn read_wrapped_values(&mut self, record: &mut Record) -> Result<()> {
         while let Some(code) = self.reader.stream.next_record(record)? {
             if code != metadata::VALUE {
                 return Err(not_in_llvm_3_7("in a function, metadata record", code));
@@ -159,21 +161,19 @@ impl FunctionReader<'_, '_> {
     }
 
     /// The operand with this number, whose type the record or the instruction has told.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value_of_type(&mut self, number: u64, ty: Type) -> Result<Typed> {
-        if ty == self.reader.cx.metadata_type() {
-            return Ok(Typed { value: self.metadata_argument(number)?, ty });
-        }
         match self.reader.values.get(number as usize) {
-            Some(&typed) => Ok(typed),
-            None => Ok(Typed {
-                value: self.placeholder(Forward { number, ty, is_wrapped: false })?,
-                ty,
-            }),
+            Some(&typed) if ty != self.reader.cx.metadata_type() => Ok(typed),
+            _ => Ok(Typed { value: self.rare_value(number, ty)?, ty }),
         }
     }
 
-    fn metadata_argument(&mut self, number: u64) -> Result<Value> {
+    #[inline(never)]
+    fn rare_value(&mut self, number: u64, ty: Type) -> Result<Value> {
+        if ty != self.reader.cx.metadata_type() {
+            return self.placeholder(Forward { number, ty, is_wrapped: false });
+        }
         let Some(local) = number.checked_sub(self.reader.metadata.len() as u64) else {
             return Ok(self.reader.any_metadata(number)?.into());
         };
@@ -214,7 +214,7 @@ impl FunctionReader<'_, '_> {
         Ok(())
     }
 
-    fn read_names(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    fn read_names(&mut self, record: &mut Record) -> Result<()> {
         while let Some(code) = self.reader.stream.next_record(record)? {
             let mut fields = Fields(record);
             let number = fields.next()?;
@@ -232,7 +232,7 @@ impl FunctionReader<'_, '_> {
         Ok(())
     }
 
-    fn read_attachments(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    fn read_attachments(&mut self, record: &mut Record) -> Result<()> {
         let cx = self.reader.cx;
         let location_kind = cx.attachment_kind("dbg");
         while let Some(code) = self.reader.stream.next_record(record)? {

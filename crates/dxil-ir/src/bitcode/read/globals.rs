@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::{Fields, Reader, look_up, never_in_dxil, text_of, too_short};
+use super::{Fields, Reader, Record, look_up, never_in_dxil, text_of, too_short};
 use crate::bitcode::codes::{symbol, variable_bits};
 use crate::error::{Result, ensure, error};
 use crate::global::{Comdat, ComdatSelection, DllStorage, ThreadLocal, Visibility};
@@ -126,7 +126,7 @@ impl Reader<'_> {
         self.push_value(function, pointer)
     }
 
-    pub(super) fn read_global_names(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_global_names(&mut self, record: &mut Record) -> Result<()> {
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == symbol::VALUE,

@@ -11,7 +11,7 @@ use crate::{
     IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, typing,
 };
 
-#[inline]
+#[inline(always)]
 pub(super) fn decode_binary(cx: &Context, code: u64, flags: u64, ty: Type) -> Result<Operation> {
     let is_float =
         ty != cx.i32() && (ty == cx.f32() || cx.float_bits(cx.scalar_type(ty)).is_some());
@@ -53,7 +53,7 @@ fn volatile_atomic(fields: &mut Fields<'_>) -> Result<MemoryAccess> {
 }
 
 impl FunctionReader<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_instruction(&mut self, code: u64, mut fields: Fields<'_>) -> Result<()> {
         let cx = self.reader.cx;
         ensure!(
@@ -76,20 +76,15 @@ impl FunctionReader<'_, '_> {
         );
 
         let ty = typing::result_type(cx, op, &self.values, &self.types, &self.indices, stated)?;
-        let inst = self.body.make_inst(NewInst {
-            op,
-            ty,
-            values: &self.values,
-            blocks: &self.blocks,
-            indices: &self.indices,
-        });
-        self.body.place(inst, self.body.block_at(self.current), None);
+        let new =
+            NewInst { op, ty, values: &self.values, blocks: &self.blocks, indices: &self.indices };
+        let inst = self.body.append(self.body.block_at(self.current), new);
         self.current += usize::from(op.is_terminator());
         if ty == cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
     }
 
     /// Reads the operands into `self`, in the order of [`Operation`].
-    #[inline]
+    #[inline(always)]
     fn read_operation(
         &mut self,
         code: u64,
@@ -233,7 +228,7 @@ impl FunctionReader<'_, '_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_call(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
         let cx = self.reader.cx;
         let (attributes, bits) = (self.reader.attribute_list(fields)?, fields.next()?);
@@ -303,7 +298,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// What `pointer` points at, which the record may have `stated` too.
-    #[inline]
+    #[inline(always)]
     fn pointee(&self, pointer: Type, stated: Option<Type>) -> Result<Type> {
         let cx = self.reader.cx;
         let pointee =
@@ -317,19 +312,19 @@ impl FunctionReader<'_, '_> {
     }
 
     /// Operands count back from the next value, in 32 bits, so one that is defined later wraps around.
-    #[inline]
+    #[inline(always)]
     fn absolute(&self, distance: u64) -> u64 {
         (self.reader.values.len() as u32).wrapping_sub(distance as u32).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, typed: Typed) {
         self.values.push(typed.value);
         self.types.push(typed.ty);
     }
 
     /// A value, which is followed by its type if it is defined later.
-    #[inline]
+    #[inline(always)]
     fn typed_value(&mut self, fields: &mut Fields<'_>) -> Result<Typed> {
         let number = self.absolute(fields.next()?);
         match self.reader.values.get(number as usize) {
@@ -338,7 +333,7 @@ impl FunctionReader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
         let typed = self.typed_value(fields)?;
         self.push(typed);
@@ -346,7 +341,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// An operand whose type is known, and so is never stored.
-    #[inline]
+    #[inline(always)]
     fn operand_of(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<()> {
         let typed = self.value_of_type(self.absolute(fields.next()?), ty)?;
         self.push(typed);
@@ -354,7 +349,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// Two operands of one type.
-    #[inline]
+    #[inline(always)]
     fn operand_pair(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
         let ty = self.operand(fields)?;
         self.operand_of(fields, ty).map(|()| ty)
@@ -369,7 +364,7 @@ impl FunctionReader<'_, '_> {
         self.operand_of(fields, ty).map(|()| ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn target(&mut self, fields: &mut Fields<'_>) -> Result<()> {
         self.blocks.push(self.block(fields.next()?)?);
         Ok(())

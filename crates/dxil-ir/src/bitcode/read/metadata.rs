@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::{Fields, Reader, check_count, look_up, not_in_llvm_3_7, text_of, too_short, undefined};
+use super::{
+    Fields, Reader, Record, check_count, look_up, not_in_llvm_3_7, text_of, too_short, undefined,
+};
 use crate::bitcode::codes::metadata;
 use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
@@ -21,7 +23,7 @@ fn link(field: u64) -> Link {
 }
 
 impl Reader<'_> {
-    pub(super) fn read_metadata(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_metadata(&mut self, record: &mut Record) -> Result<()> {
         let cx = self.cx;
         let mut named = Vec::new();
         let mut links = Vec::with_capacity(32);

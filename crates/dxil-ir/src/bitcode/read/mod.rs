@@ -14,7 +14,7 @@ use dxil_core::limits;
 use hashbrown::HashMap;
 
 use super::codes::{self, block, module, use_list};
-use super::stream_reader::{Entry, StreamReader};
+use super::stream_reader::{Entry, Record, StreamReader};
 use crate::error::{Result, ensure, error};
 use crate::metadata::graph::Graph;
 use crate::module::{UseListOrder, UseLists};
@@ -23,6 +23,7 @@ use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Modu
 pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
     let mut module = Module::new();
     module.set_triple("");
+    module.reserve(16);
     let mut reader = Reader {
         cx,
         stream: StreamReader::new(bytes),
@@ -32,8 +33,8 @@ pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
         types: Vec::new(),
         values: Vec::with_capacity(bytes.len().min(1 << 20) / 16),
         globals: globals::Globals::default(),
-        metadata: Graph::default(),
-        attachment_kinds: HashMap::new(),
+        metadata: Graph::with_capacity(128),
+        attachment_kinds: HashMap::with_capacity(28),
         use_lists: None,
         text: Vec::with_capacity(64),
     };
@@ -173,9 +174,10 @@ impl Reader<'_> {
         );
         let limit = limits::MAX_BITCODE_BYTES;
         ensure!(bytes.len() <= limit, Limit, "the bitcode has more than {limit} bytes");
+        let mut fields = Record::default();
         loop {
-            match self.stream.next(&mut Vec::new())? {
-                Some(Entry::Block(block::INFO)) => self.stream.read_info_block()?,
+            match self.stream.next_entry(&mut fields)? {
+                Some(Entry::Block(block::INFO)) => self.stream.read_info_block(&mut fields)?,
                 Some(Entry::Block(block::MODULE)) => return self.read_module(),
                 Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.later_llvm()),
                 _ => return Err(error!(Malformed, "the bitcode does not start with a module")),
@@ -185,7 +187,7 @@ impl Reader<'_> {
 
     /// From 3.8 on, bitcode opens with a block that names its producer.
     fn later_llvm(&mut self) -> Error {
-        let mut fields = Vec::new();
+        let mut fields = Record::default();
         let named = matches!(self.stream.next_record(&mut fields), Ok(Some(1)));
         let producer = if named {
             text_of(&fields[..fields.len().min(64)], &mut self.text)
@@ -200,10 +202,10 @@ impl Reader<'_> {
     }
 
     fn read_module(&mut self) -> Result<()> {
-        let mut fields = Vec::with_capacity(128);
-        while let Some(entry) = self.stream.next(&mut fields)? {
+        let mut fields = Record::default();
+        while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
-                Entry::Block(block::INFO) => self.stream.read_info_block()?,
+                Entry::Block(block::INFO) => self.stream.read_info_block(&mut fields)?,
                 Entry::Block(block::ATTRIBUTE_GROUPS) => self.read_attribute_groups(&mut fields)?,
                 Entry::Block(block::ATTRIBUTE_LISTS) => self.read_attribute_lists(&mut fields)?,
                 Entry::Block(block::TYPES) => self.read_types(&mut fields)?,
@@ -244,7 +246,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn read_use_lists(&mut self, fields: &mut Vec<u64>, function: Option<Function>) -> Result<()> {
+    fn read_use_lists(&mut self, fields: &mut Record, function: Option<Function>) -> Result<()> {
         let orders = self.use_lists.get_or_insert_default().orders.entry(function).or_default();
         while let Some(code) = self.stream.next_record(fields)? {
             let is_block = code == use_list::BLOCK;

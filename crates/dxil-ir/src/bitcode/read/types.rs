@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Fields, Reader, check_count, not_in_llvm_3_7, text_of};
+use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of};
 use crate::bitcode::codes::ty;
 use crate::error::{Result, ensure, error};
 use crate::{AddressSpace, ForeignType, Type, TypeKind};
@@ -20,9 +20,11 @@ struct Table<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn read_types(&mut self, record: &mut Vec<u64>) -> Result<()> {
+    pub(super) fn read_types(&mut self, record: &mut Record) -> Result<()> {
         ensure!(self.types.is_empty(), Malformed, "there are two type tables");
-        let mut table = Table::default();
+        let (name, parts) = (Vec::with_capacity(64), Vec::with_capacity(32));
+        let mut table =
+            Table { name, parts, taken_names: HashSet::with_capacity(14), ..Table::default() };
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
             match code {

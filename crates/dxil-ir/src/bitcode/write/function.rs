@@ -1,27 +1,19 @@
-//! Writes a function's block: its own numbering, and all that surrounds its instructions.
+//! Writes a function's block: all that surrounds its instructions.
 
-use super::numbering::is_removed;
+use super::locals::{Locals, MISSING};
 use super::shared::SharedAbbreviations;
 use super::{Symbol, Writer};
 use crate::bitcode::codes::{block, inst, metadata, symbol};
 use crate::error::{Result, ensure};
-use crate::module::IndexSet;
 use crate::spelling::Name;
-use crate::{AttachmentKind, Block, Body, Function, HandleMap, Inst, Metadata, Value, ValueKind};
-
-/// The number of what is not in the function, or has no value.
-pub(super) const MISSING: u32 = u32::MAX;
+use crate::{AttachmentKind, Block, Body, Function, Metadata, Value, ValueKind};
 
 pub(super) struct FunctionWriter<'w, 'a> {
     pub(super) writer: &'w mut Writer<'a>,
     pub(super) body: &'a Body,
+    locals: Locals,
     first_param: u32,
     first_inst: u32,
-    /// The position of each instruction among those that have a value.
-    insts: HandleMap<Inst, u32>,
-    blocks: HandleMap<Block, u32>,
-    /// The values that are wrapped as metadata. They follow the module's metadata.
-    wrapped: IndexSet<Value>,
     /// The number of the next value.
     pub(super) next: u32,
     /// Whether a number was asked for that is `MISSING`.
@@ -29,75 +21,43 @@ pub(super) struct FunctionWriter<'w, 'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn write_function(&mut self, function: Function, body: &'a Body) -> Result<()> {
+    pub(super) fn write_function(
+        &mut self,
+        function: Function,
+        body: &'a Body,
+        locals: Locals,
+    ) -> Result<()> {
         let first_constant = self.numbers.enter_function(body.params().len());
-        let mut insts = HandleMap::with_default(MISSING).sized(body.inst_bound());
-        let mut blocks = HandleMap::with_default(MISSING).sized(body.block_bound());
-        let (mut wrapped, mut block_count, mut value_count) = (IndexSet::default(), 0, 0);
-        let name = Name("@", self.module[function].name());
-        for block in body.blocks() {
-            blocks[block] = block_count;
-            block_count += 1;
-            for inst in body.insts(block) {
-                for &operand in body.operands(inst) {
-                    match operand.kind() {
-                        ValueKind::Constant(constant) => self.numbers.add_constant(constant)?,
-                        ValueKind::LocalMetadata(local) if !is_removed(body, local) => {
-                            wrapped.insert(local);
-                        }
-                        _ => {}
-                    }
-                }
-                if body.inst_type(inst) != self.cx.void() {
-                    insts[inst] = value_count;
-                    value_count += 1;
-                }
-                // A reader knows where a block ends only by its terminator.
-                let fits = body.is_terminator(inst) == body.next_inst(inst).is_none();
-                ensure!(
-                    fits,
-                    Invalid,
-                    "{name}: block {} does not end in its only terminator",
-                    block_count - 1
-                );
-            }
-            ensure!(
-                body.first_inst(block).is_some(),
-                Invalid,
-                "{name}: block {} is empty",
-                block_count - 1
-            );
+        for &constant in &locals.constants {
+            self.numbers.add_constant(constant)?;
         }
-        ensure!(block_count > 0, Invalid, "{name}: the body has no blocks");
         self.numbers.sort_constants(first_constant);
 
         let open = self.out.enter(block::FUNCTION, 4, SharedAbbreviations::FUNCTION);
-        self.out.record(inst::DECLARE_BLOCKS, &[block_count.into()]);
+        self.out.record(inst::DECLARE_BLOCKS, &[locals.block_count.into()]);
         self.write_constants(first_constant, false);
         let (first_param, first_inst) = (first_constant as u32, self.numbers.value_count() as u32);
+        let (values, blocks) = (first_inst + locals.value_count, locals.block_count);
+        let name = Name("@", self.module[function].name());
         let mut writer = FunctionWriter {
             writer: self,
             body,
+            locals,
             first_param,
             first_inst,
-            insts,
-            blocks,
-            wrapped,
             next: first_inst,
             dangles: false,
         };
         writer.write_wrapped_values();
-        let has_attachments = writer.write_instructions();
+        writer.write_instructions();
         ensure!(
             !writer.dangles,
             Invalid,
             "{name}: an instruction or a block is used and has been removed"
         );
         writer.write_names();
-        if has_attachments || !body.function_attachments().is_empty() {
-            writer.write_attachments();
-        }
-        self.write_use_lists(Some(function), (first_inst + value_count).into(), block_count.into());
+        writer.write_attachments();
+        self.write_use_lists(Some(function), values.into(), blocks.into());
         self.out.leave(open);
         self.numbers.leave_function(first_constant);
         Ok(())
@@ -106,19 +66,26 @@ impl<'a> Writer<'a> {
 
 impl FunctionWriter<'_, '_> {
     /// The number of a value or, for an argument of type `metadata`, that of the metadata.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, value: Value) -> u32 {
+        if let Some(inst) = value.as_inst() {
+            let position = self.locals.insts[inst];
+            self.dangles |= position == MISSING;
+            return self.first_inst.wrapping_add(position);
+        }
+        match value.as_constant() {
+            Some(constant) => self.writer.numbers.constant(constant) as u32,
+            None => self.rare_number(value),
+        }
+    }
+
+    fn rare_number(&self, value: Value) -> u32 {
         let numbers = &self.writer.numbers;
         match value.kind() {
-            ValueKind::Inst(inst) => {
-                let position = self.insts[inst];
-                self.dangles |= position == MISSING;
-                self.first_inst.wrapping_add(position)
-            }
-            ValueKind::Constant(constant) => numbers.constant(constant) as u32,
+            ValueKind::Inst(_) | ValueKind::Constant(_) => unreachable!("those are not rare"),
             ValueKind::Param(position) => self.first_param + position,
             ValueKind::Metadata(metadata) => numbers.node(metadata) as u32,
-            ValueKind::LocalMetadata(local) => match self.wrapped.get_index_of(&local) {
+            ValueKind::LocalMetadata(local) => match self.locals.wrapped.get_index_of(&local) {
                 Some(position) => (numbers.metadata().len() + position) as u32,
                 None => numbers.node(self.writer.cx.md_empty()) as u32,
             },
@@ -128,7 +95,7 @@ impl FunctionWriter<'_, '_> {
     #[inline]
     pub(super) fn block_number(&mut self, block: Block) -> u64 {
         self.dangles |= !self.body.contains_block(block);
-        self.blocks[block].into()
+        self.locals.blocks[block].into()
     }
 
     #[inline]
@@ -137,27 +104,25 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn write_wrapped_values(&mut self) {
-        if self.wrapped.is_empty() {
+        if self.locals.wrapped.is_empty() {
             return;
         }
         let open = self.writer.out.enter(block::METADATA, 3, 0);
-        for position in 0..self.wrapped.len() {
-            let value = self.wrapped[position];
+        for position in 0..self.locals.wrapped.len() {
+            let value = self.locals.wrapped[position];
             let record = [self.type_number(value), self.number(value).into()];
             self.writer.out.record(metadata::VALUE, &record);
         }
         self.writer.out.leave(open);
     }
 
-    /// Tells whether any has attachments.
-    fn write_instructions(&mut self) -> bool {
+    fn write_instructions(&mut self) {
         let (body, void) = (self.body, self.writer.cx.void());
-        let (mut last_location, mut has_attachments) = (None, false);
+        let mut last_location = None;
         for block in body.blocks() {
             for inst in body.insts(block) {
                 self.write_instruction(inst);
                 self.next += u32::from(body.inst_type(inst) != void);
-                has_attachments |= !body.attachments(inst).is_empty();
                 match body.location(inst) {
                     None => {}
                     location if location == last_location => {
@@ -170,7 +135,6 @@ impl FunctionWriter<'_, '_> {
                 }
             }
         }
-        has_attachments
     }
 
     fn write_location(&mut self, location: Option<Metadata>) {
@@ -188,7 +152,7 @@ impl FunctionWriter<'_, '_> {
             return;
         }
         let with_values =
-            body.all_insts().filter(|&inst| self.insts[inst] != MISSING).map(Value::from);
+            body.all_insts().filter(|&inst| self.locals.insts[inst] != MISSING).map(Value::from);
         let params = body.params().zip(u64::from(self.first_param)..);
         let values = params.chain(with_values.zip(u64::from(self.first_inst)..));
         let values = values.map(|(value, number)| (body.name(value), symbol::VALUE, number));
@@ -202,6 +166,9 @@ impl FunctionWriter<'_, '_> {
 
     fn write_attachments(&mut self) {
         let (writer, body) = (&mut *self.writer, self.body);
+        if self.locals.annotated.is_empty() && body.function_attachments().is_empty() {
+            return;
+        }
         let open = writer.out.enter(block::ATTACHMENTS, 3, 0);
         let mut write = |inst: Option<u64>, attachments: &[(AttachmentKind, Metadata)]| {
             if !attachments.is_empty() {
@@ -215,9 +182,10 @@ impl FunctionWriter<'_, '_> {
             }
         };
         write(None, body.function_attachments());
-        body.all_insts()
-            .zip(0..)
-            .for_each(|(inst, number)| write(Some(number), body.attachments(inst)));
+        self.locals
+            .annotated
+            .iter()
+            .for_each(|&(number, inst)| write(Some(number), body.attachments(inst)));
         writer.out.leave(open);
     }
 }

@@ -7,7 +7,7 @@ use crate::inst::Operation;
 use crate::{Inst, MemoryAccess, TailCall, TypeKind, Value};
 
 impl FunctionWriter<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_instruction(&mut self, inst: Inst) {
         let (body, shared) = (self.body, self.writer.shared);
         let (values, blocks, ty) =
@@ -156,7 +156,7 @@ impl FunctionWriter<'_, '_> {
         self.writer.flush(code);
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_call(&mut self, values: &[Value]) {
         let cx = self.writer.cx;
         let Some((&callee, args)) = values.split_last() else { return };
@@ -196,14 +196,14 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// An operand whose type the reader knows. It counts back from the next value, in 32 bits.
-    #[inline]
+    #[inline(always)]
     fn put_value(&mut self, value: Value) {
         let distance = self.next.wrapping_sub(self.number(value));
         self.put([distance.into()]);
     }
 
     /// An operand, and its type if it is defined later.
-    #[inline]
+    #[inline(always)]
     fn put_typed(&mut self, value: Value) {
         let number = self.number(value);
         self.put([self.next.wrapping_sub(number).into()]);
@@ -213,7 +213,7 @@ impl FunctionWriter<'_, '_> {
     }
 
     /// Two operands, the first of which tells the type of the second.
-    #[inline]
+    #[inline(always)]
     fn put_pair(&mut self, values: &[Value]) {
         self.put_typed(values[0]);
         self.put_value(values[1]);

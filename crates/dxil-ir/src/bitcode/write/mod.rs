@@ -4,6 +4,7 @@ mod constants;
 mod function;
 mod globals;
 mod instruction;
+mod locals;
 mod metadata;
 mod numbering;
 mod shared;
@@ -19,7 +20,7 @@ use crate::error::Result;
 use crate::{Context, Function, Module, Type};
 
 pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
-    let numbers = Numbering::new(cx, module)?;
+    let (numbers, locals) = Numbering::new(cx, module)?;
     let insts: usize = module.bodies().map(|(_, body)| body.inst_bound()).sum();
     let mut out = StreamWriter::new(2048 + insts * 10 + numbers.metadata().len() * 12);
     let open = out.enter(block::MODULE, 3, 0);
@@ -36,8 +37,8 @@ pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
     writer.write_attachment_kinds();
     writer.write_global_names();
     writer.write_use_lists(None, writer.numbers.value_count(), 0);
-    for (function, body) in module.bodies() {
-        writer.write_function(function, body)?;
+    for ((function, body), locals) in module.bodies().zip(locals) {
+        writer.write_function(function, body, locals)?;
     }
     writer.out.leave(open);
     Ok(writer.out.finish())

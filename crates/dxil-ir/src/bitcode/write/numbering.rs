@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::locals::Locals;
 use crate::attribute::StoredAttribute;
-use crate::error::{Result, ensure, error};
-use crate::inst::Operation;
+use crate::error::{Result, error};
 use crate::module::IndexSet;
+use crate::spelling::Name;
 use crate::{
-    AttachmentKind, AttributeList, Body, Constant, ConstantKind, Context, DebugKind, HandleMap,
-    Inst, Metadata, MetadataKind, Module, Type, TypeKind, Value, ValueKind,
+    AttachmentKind, AttributeList, Constant, ConstantKind, Context, Function, HandleMap, Metadata,
+    MetadataKind, Module, Type, TypeKind,
 };
 
 /// The maps hold a number plus one. Zero is none, and this is what is being visited.
@@ -69,7 +70,8 @@ pub(super) fn groups_of(
 }
 
 impl<'a> Numbering<'a> {
-    pub(super) fn new(cx: &'a Context, module: &Module) -> Result<Self> {
+    /// Also gives the numbering within each body.
+    pub(super) fn new(cx: &'a Context, module: &Module) -> Result<(Self, Vec<Locals>)> {
         let (types, constants, metadata) = cx.counts();
         // A context may hold many modules, and one need not pay for the others' sizes.
         let room = |count: usize| count.min(1 << 12);
@@ -90,11 +92,10 @@ impl<'a> Numbering<'a> {
             attachment_kinds: module.numbered_attachment_kinds(cx),
             sorts_constants: module.use_lists.is_none(),
         };
-        numbers.add_module(module)?;
-        Ok(numbers)
+        numbers.add_module(module).map(|locals| (numbers, locals))
     }
 
-    fn add_module(&mut self, module: &Module) -> Result<()> {
+    fn add_module(&mut self, module: &Module) -> Result<Vec<Locals>> {
         module.variables().for_each(|(variable, _)| self.push_constant(variable.into()));
         for (function, def) in module.functions() {
             self.push_constant(function.into());
@@ -110,54 +111,19 @@ impl<'a> Numbering<'a> {
             .all_named_metadata()
             .flat_map(|named| named.1)
             .try_for_each(|&node| self.add_metadata(node))?;
-        for (_, body) in module.bodies() {
-            self.add_attachments(body.function_attachments())?;
-            for block in body.blocks() {
-                body.insts(block).try_for_each(|inst| self.add_instruction(body, inst))?;
-            }
-        }
+        let number = |(function, body): (Function, _)| {
+            Locals::new(self.cx, body, self)
+                .map_err(|error| error.within(Name("@", module[function].name())))
+        };
+        let locals = module.bodies().map(number).collect();
         self.sort_constants(globals);
-        Ok(())
+        locals
     }
 
-    #[inline]
-    fn add_instruction(&mut self, body: &Body, inst: Inst) -> Result<()> {
-        let cx = self.cx;
-        for &operand in body.operands(inst) {
-            ensure!(
-                body.owns(operand),
-                Invalid,
-                "an operand of `{}` is another function's",
-                body.operation(inst).keyword()
-            );
-            match operand.kind() {
-                ValueKind::Constant(constant) => self.add_types_of(constant),
-                ValueKind::Inst(def) => self.add_type(body.inst_type(def)),
-                ValueKind::Metadata(metadata) => self.add_metadata(metadata)?,
-                ValueKind::LocalMetadata(local) if is_removed(body, local) => {
-                    self.add_metadata(cx.md_empty())?
-                }
-                ValueKind::LocalMetadata(_) | ValueKind::Param(_) => {}
-            }
-        }
-        match body.operation(inst) {
-            Operation::Jump | Operation::Branch | Operation::Switch => self.add_type(cx.label()),
-            Operation::Call { attributes, .. } => self.add_attributes(attributes),
-            _ => {}
-        }
-        self.add_type(body.inst_type(inst));
-        if !body.attachments(inst).is_empty() {
-            self.add_attachments(body.attachments(inst))?;
-        }
-        if let Some(location) = body.location(inst) {
-            let node = cx.as_md_debug(location).filter(|node| node.kind == DebugKind::LOCATION);
-            let node = node.ok_or_else(|| error!(Invalid, "`!dbg` must be a DILocation"))?;
-            node.operands.iter().flatten().try_for_each(|&operand| self.add_metadata(operand))?;
-        }
-        Ok(())
-    }
-
-    fn add_attachments(&mut self, attachments: &[(AttachmentKind, Metadata)]) -> Result<()> {
+    pub(super) fn add_attachments(
+        &mut self,
+        attachments: &[(AttachmentKind, Metadata)],
+    ) -> Result<()> {
         self.attachment_kinds.extend(attachments.iter().map(|entry| entry.0));
         self.attachments(attachments).into_iter().try_for_each(|(_, node)| self.add_metadata(node))
     }
@@ -172,14 +138,14 @@ impl<'a> Numbering<'a> {
     }
 
     #[inline]
-    fn add_attributes(&mut self, list: AttributeList) {
+    pub(super) fn add_attributes(&mut self, list: AttributeList) {
         if list != AttributeList::EMPTY && self.attribute_lists.insert(list) {
             self.attribute_groups.extend(groups_of(self.cx, list));
         }
     }
 
     #[inline]
-    fn add_type(&mut self, ty: Type) {
+    pub(super) fn add_type(&mut self, ty: Type) {
         if self.type_numbers[ty] == 0 {
             self.add_new_type(ty);
         }
@@ -219,7 +185,7 @@ impl<'a> Numbering<'a> {
     }
 
     #[inline]
-    fn add_types_of(&mut self, constant: Constant) {
+    pub(super) fn add_types_of(&mut self, constant: Constant) {
         if !self.typed[constant] {
             self.add_types_of_new(constant);
         }
@@ -310,7 +276,7 @@ impl<'a> Numbering<'a> {
     }
 
     #[inline]
-    fn add_metadata(&mut self, root: Metadata) -> Result<()> {
+    pub(super) fn add_metadata(&mut self, root: Metadata) -> Result<()> {
         if self.metadata_numbers[root] == 0 { self.add_new_metadata(root) } else { Ok(()) }
     }
 
@@ -392,10 +358,4 @@ impl<'a> Numbering<'a> {
             self.attribute_lists.get_index_of(&list).map_or(0, |at| at as u64 + 1)
         }
     }
-}
-
-/// Whether a value that is wrapped as metadata is gone, which leaves the empty node.
-#[inline]
-pub(super) fn is_removed(body: &Body, local: Value) -> bool {
-    local.as_inst().is_some_and(|inst| body.block_of(inst).is_none())
 }

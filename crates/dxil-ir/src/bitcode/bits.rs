@@ -1,0 +1,187 @@
+//! Numbers as runs of bits, both ways. The hot loops work on a copy of the state, which stays in registers.
+
+/// A position in the input. Past the end it reads zeros, so that only whole entries need checking.
+#[derive(Clone, Copy)]
+pub(super) struct BitReader<'a> {
+    bytes: &'a [u8],
+    /// The next `left` bits, which end at the bit offset `end`.
+    word: u64,
+    left: u32,
+    end: usize,
+}
+
+/// What eight bytes hold at least, from any bit of the first on.
+const WORD_BITS: u32 = 57;
+
+impl<'a> BitReader<'a> {
+    pub(super) fn new(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, word: 0, left: 0, end: position }
+    }
+
+    #[inline(always)]
+    pub(super) fn position(&self) -> usize {
+        self.end - self.left as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.bytes.len() * 8
+    }
+
+    #[inline(always)]
+    pub(super) fn remaining(&self) -> usize {
+        self.len().saturating_sub(self.position())
+    }
+
+    pub(super) fn align(&mut self) {
+        *self = Self::new(self.bytes, self.position().next_multiple_of(32));
+    }
+
+    /// The next `width` bits and some more, without moving on.
+    #[inline(always)]
+    fn peek(&mut self, width: u32) -> u64 {
+        if self.left < width {
+            let position = self.position();
+            let word = match self.bytes.get(position / 8..position / 8 + 8) {
+                Some(word) => u64::from_le_bytes(word.try_into().unwrap_or_default()),
+                None => last_word(self.bytes, position / 8),
+            };
+            self.word = word >> (position % 8);
+            (self.left, self.end) = (WORD_BITS, position + WORD_BITS as usize);
+        }
+        self.word
+    }
+
+    #[inline(always)]
+    fn skip(&mut self, width: u32) {
+        self.word >>= width;
+        self.left -= width;
+    }
+
+    /// Up to 32 bits, with the bits above them.
+    #[inline(always)]
+    pub(super) fn unmasked(&mut self, width: u32) -> u64 {
+        let word = self.peek(width);
+        self.skip(width);
+        word
+    }
+
+    /// Up to 32 bits.
+    #[inline(always)]
+    pub(super) fn fixed(&mut self, width: u32) -> u64 {
+        self.unmasked(width) & ((1 << width) - 1)
+    }
+
+    /// Chunks of up to 16 bits, the highest of which says that more follow.
+    #[inline(always)]
+    pub(super) fn vbr(&mut self, width: u32) -> u64 {
+        let (word, more) = (self.peek(2 * width), 1 << (width - 1));
+        if word & more == 0 {
+            self.skip(width);
+            return word & (more - 1);
+        }
+        let value = word & (more - 1) | word >> 1 & (more - 1) << (width - 1);
+        self.skip(2 * width);
+        if word & more << width == 0 { value } else { self.more_chunks(value, 2, width) }
+    }
+
+    /// Adds to `value`, which has `chunks` chunks. What does not fit into 64 bits is dropped.
+    #[inline(always)]
+    pub(super) fn more_chunks(&mut self, mut value: u64, chunks: u32, width: u32) -> u64 {
+        let (more, mut shift) = (1 << (width - 1), chunks * (width - 1));
+        loop {
+            let chunk = self.fixed(width);
+            value |= (chunk & (more - 1)).checked_shl(shift).unwrap_or(0);
+            shift = shift.saturating_add(width - 1);
+            if chunk & more == 0 {
+                return value;
+            }
+        }
+    }
+}
+
+#[cold]
+fn last_word(bytes: &[u8], start: usize) -> u64 {
+    let rest = bytes.get(start..).unwrap_or_default();
+    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// The output, in whole words, and the bits that do not fill one yet.
+#[derive(Default)]
+pub(super) struct BitBuffer {
+    words: Vec<[u8; 8]>,
+    pending: u64,
+    pending_bits: u32,
+}
+
+/// Adds to a [`BitBuffer`].
+pub(super) struct BitWriter<'a> {
+    words: &'a mut Vec<[u8; 8]>,
+    pending: u64,
+    pending_bits: u32,
+}
+
+impl BitBuffer {
+    pub(super) fn with_capacity(bytes: usize) -> Self {
+        Self { words: Vec::with_capacity(bytes / 8), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub(super) fn write(&mut self, write: impl FnOnce(&mut BitWriter<'_>)) {
+        let Self { ref mut words, pending, pending_bits } = *self;
+        let mut writer = BitWriter { words, pending, pending_bits };
+        write(&mut writer);
+        (self.pending, self.pending_bits) = (writer.pending, writer.pending_bits);
+    }
+
+    /// The whole bytes so far.
+    pub(super) fn len(&self) -> usize {
+        self.words.len() * 8 + self.pending_bits as usize / 8
+    }
+
+    /// Fills in four aligned bytes of zeros, after which at least four more have been written.
+    pub(super) fn patch(&mut self, offset: usize, value: u32) {
+        self.words.as_flattened_mut()[offset..offset + 4].copy_from_slice(&value.to_le_bytes());
+    }
+
+    pub(super) fn into_bytes(mut self) -> Vec<u8> {
+        let len = self.len();
+        self.words.push(self.pending.to_le_bytes());
+        let mut bytes = self.words.into_flattened();
+        bytes.truncate(len);
+        bytes
+    }
+}
+
+impl BitWriter<'_> {
+    /// A value that fits in `width` bits, of which there are at most 32.
+    #[inline(always)]
+    pub(super) fn fixed(&mut self, value: u64, width: u32) {
+        debug_assert!(value >> width == 0, "{value} does not fit in {width} bits");
+        self.pending |= value << self.pending_bits;
+        self.pending_bits += width;
+        if self.pending_bits >= 64 {
+            self.words.push(self.pending.to_le_bytes());
+            self.pending_bits -= 64;
+            self.pending = value >> (width - self.pending_bits);
+        }
+    }
+
+    /// Chunks of up to 16 bits, the highest of which says that more follow.
+    #[inline(always)]
+    pub(super) fn vbr(&mut self, mut value: u64, width: u32) {
+        let more = 1 << (width - 1);
+        if value < more {
+            return self.fixed(value, width);
+        }
+        while value >= more * more {
+            self.fixed(value & (more - 1) | more, width);
+            value >>= width - 1;
+        }
+        self.fixed(value & (more - 1) | more | (value >> (width - 1)) << width, 2 * width);
+    }
+
+    pub(super) fn align(&mut self) {
+        self.fixed(0, self.pending_bits.wrapping_neg() % 32);
+    }
+}
