@@ -114,11 +114,8 @@ impl<'a> Parser<'a> {
         if let Some(&merged) = self.groups.merged.get(&key) {
             return Ok(merged);
         }
-        let group = self
-            .groups
-            .defined
-            .get(&key.1)
-            .ok_or_else(|| self.bad_name(name, "is never defined"))?;
+        // As in LLVM, a group that is never defined is empty. Some of DXC's own tests count on that.
+        let group = self.groups.defined.get(&key.1).map_or(&[][..], Vec::as_slice);
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
         Ok(*self.groups.merged.entry(key).or_insert(self.cx.attribute_list(&all)))
     }
