@@ -1,6 +1,7 @@
 //! Tests that run the `dxil` binary as a user does.
 
 mod conventions;
+mod dis;
 mod keep_parts;
 mod parts;
 mod rootsig;

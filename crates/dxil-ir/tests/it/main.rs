@@ -5,6 +5,12 @@ mod bitcode;
 mod builder;
 mod edit;
 mod passes;
+mod listing;
+mod printer;
+mod random_module;
+mod round_trips;
+mod text_errors;
+mod text_listings;
 mod variables;
 mod verify;
 

@@ -7,7 +7,7 @@ use crate::body::NewInst;
 use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::metadata::graph::Link;
-use crate::{AttachmentKind, Block, Body, FunctionDef, Inst, Type, Value, typing};
+use crate::{AttachmentKind, Block, Body, FunctionDef, Inst, Metadata, Type, Value, typing};
 
 /// A function whose blocks are being parsed.
 pub(super) struct Code<'a> {
@@ -275,6 +275,15 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// LLVM looks through a node that holds only `null` or one constant, when it is an argument.
+    fn as_argument(&self, node: Metadata) -> Metadata {
+        match *self.cx.metadata_kind(node).operands() {
+            [None] => self.cx.md_empty(),
+            [Some(only)] if self.cx.as_md_constant(only).is_some() => only,
+            _ => node,
+        }
+    }
+
     pub(super) fn apply(&mut self, fixup: Fixup, def: &mut FunctionDef) -> Result<()> {
         match (fixup, &mut def.body) {
             (Fixup::Group(None, name), _) => {
@@ -296,7 +305,7 @@ impl<'a> Parser<'a> {
                 }
             }
             (Fixup::Operand(inst, position, entry), Some(body)) => {
-                body.operands_mut(inst)[position] = self.nodes.get(entry).into()
+                body.operands_mut(inst)[position] = self.as_argument(self.nodes.get(entry)).into()
             }
             (_, None) => unreachable!("only a body has instructions and attachments"),
         }

@@ -1,6 +1,6 @@
 //! Random metadata: a graph of tuples and debug nodes in which any node may refer to any, itself included.
 
-use super::Generator;
+use super::{Dialect, Generator};
 
 /// `!0` is a scope for locations, and `!1` the flag without which LLVM drops debug info.
 pub(super) const FIXED_NODES: usize = 2;
@@ -18,16 +18,16 @@ const DEBUG_NODES: &[&str] = &[
      runtimeLang:g vtableHolder:m templateParams:n identifier:s",
     "DISubroutineType flags:f types:m!",
     "DICompileUnit language:g! file:n! producer:s isOptimized:b flags:s runtimeVersion:u splitDebugFilename:s \
-     emissionKind:u enums:n retainedTypes:n subprograms:n globals:n imports:n dwoId:w",
+     emissionKind:u enums:n retainedTypes:n subprograms:n globals:n imports:n dwoId:u",
     "DISubprogram name:s linkageName:s scope:m file:n line:u type:n isLocal:b isDefinition:b scopeLine:u \
-     containingType:m virtuality:v virtualIndex:u flags:f isOptimized:b function:m templateParams:n \
+     containingType:m virtuality:v virtualIndex:u flags:f isOptimized:b function:k templateParams:n \
      declaration:n variables:n",
     "DILexicalBlock scope:n! file:n line:u column:h",
     "DILexicalBlockFile scope:n! file:n discriminator:u!",
     "DINamespace name:s scope:m! file:n line:u",
     "DITemplateTypeParameter name:s type:m!",
     "DITemplateValueParameter tag:t name:s type:m value:m!",
-    "DIGlobalVariable name:x! linkageName:s scope:m file:n line:u type:m isLocal:b isDefinition:b variable:m \
+    "DIGlobalVariable name:x! linkageName:s scope:m file:n line:u type:m isLocal:b isDefinition:b variable:k \
      declaration:n",
     "DILocalVariable tag:t! name:s arg:h scope:n! file:n line:u type:m flags:f",
     "DIObjCProperty name:s file:n line:u attributes:u type:n",
@@ -60,13 +60,16 @@ impl Generator<'_> {
         match self.rng.u8(0..8) {
             0..3 => format!("!{{{}}}", self.list(4, |this| this.metadata(depth))),
             3 => {
-                let operation = |this: &mut Self| this.choose("DW_OP_deref|DW_OP_plus, 4|DW_OP_bit_piece, 0, 32|7").into();
+                let operation = |this: &mut Self| {
+                    this.choose("DW_OP_deref|DW_OP_plus, 4|DW_OP_bit_piece, 0, 32|7").into()
+                };
                 format!("!DIExpression({})", self.list(3, operation))
             }
             _ => {
                 let mut words = self.rng.choice(DEBUG_NODES).unwrap().split(' ');
                 let kind = words.next().unwrap();
-                let mut fields: Vec<_> = words.filter_map(|field| self.field(field, depth)).collect();
+                let mut fields: Vec<_> =
+                    words.filter_map(|field| self.field(field, depth)).collect();
                 self.rng.shuffle(&mut fields);
                 format!("!{kind}({})", fields.join(", "))
             }
@@ -74,7 +77,8 @@ impl Generator<'_> {
     }
 
     fn field(&mut self, field: &str, depth: u32) -> Option<String> {
-        let (name, form) = field.split_once(':').filter(|_| field.ends_with('!') || self.rng.bool())?;
+        let (name, form) =
+            field.split_once(':').filter(|_| field.ends_with('!') || self.rng.bool())?;
         let shift = self.rng.u32(0..64);
         let value = match form.trim_end_matches('!') {
             "h" => (self.rng.u16(..) >> (shift / 4)).to_string(),
@@ -89,12 +93,29 @@ impl Generator<'_> {
             "v" => self.choose("DW_VIRTUALITY_virtual|DW_VIRTUALITY_pure_virtual|0").into(),
             "f" => self.choose("DIFlagPublic|DIFlagPrivate|0|65536").to_owned() + self.maybe(" | DIFlagVector | 2"),
             "s" => self.string(),
+            "k" => self.global_operand(),
             "x" => "\"name\"".into(),
-            "n" => self.node_number(),
+            "n" | "m" if self.dialect == Dialect::Llvm => self.fitting_node(name, depth),
+"n" => self.node_number(),
             "l" => format!("{{{}}}", self.list(3, |this| this.metadata(depth))),
             _ => self.metadata(depth),
         };
         Some(format!("{name}: {value}"))
+    }
+
+    /// The kind of node that LLVM expects in a field.
+    fn fitting_node(&mut self, field: &str, depth: u32) -> String {
+        match field {
+            "scope" => "!0".into(),
+            "file" => format!("!DIFile(filename: {}, directory: \"\")", self.string()),
+            "inlinedAt" => "!DILocation(scope: !0)".into(),
+            "value" | "extraData" => self.metadata(depth),
+            "baseType" | "vtableHolder" | "containingType" => {
+                self.choose("null|!\"id\"|!DIBasicType()").into()
+            }
+            _ if field.ends_with('s') => format!("!{{{}}}", self.list(3, Self::node_number)),
+            _ => "null".into(),
+        }
     }
 
     fn metadata(&mut self, depth: u32) -> String {
@@ -105,13 +126,15 @@ impl Generator<'_> {
                 let ty = self.data_type(1);
                 self.typed_constant(&ty, 2)
             }
-            3 => {
-                let (name, ty) = self.any_global();
-                format!("{ty} {name}")
-            }
+            3 => self.global_operand(),
             4 if depth > 0 => self.node(depth - 1),
             _ => self.node_number(),
         }
+    }
+
+    fn global_operand(&mut self) -> String {
+        let (name, ty) = self.any_global();
+        format!("{ty} {name}")
     }
 
     pub(super) fn metadata_argument(&mut self) -> String {
@@ -123,12 +146,22 @@ impl Generator<'_> {
             return String::new();
         }
         let inlined = self.maybe(", inlinedAt: !DILocation(line: 9, scope: !0)");
-        format!(", !dbg !DILocation(line: {}, column: {}, scope: !0{inlined})", self.rng.u8(0..3), self.rng.u8(0..3))
+        format!(
+            ", !dbg !DILocation(line: {}, column: {}, scope: !0{inlined})",
+            self.rng.u8(0..3),
+            self.rng.u8(0..3)
+        )
     }
 
     pub(super) fn attachments(&mut self, separator: &str) -> String {
         let count = self.rng.usize(0..12).saturating_sub(8);
-        let attach = |_| format!("{separator}!{} {}", self.choose("dx.precise|range|prof|a\\20b|z"), self.node_number());
+        let attach = |_| {
+            format!(
+                "{separator}!{} {}",
+                self.choose("dx.precise|range|prof|a\\20b|z"),
+                self.node_number()
+            )
+        };
         (0..count).map(attach).collect()
     }
 }

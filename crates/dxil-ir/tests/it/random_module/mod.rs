@@ -11,12 +11,13 @@ use fastrand::Rng;
 
 use self::values::Type;
 
-/// Which constant expressions a module may hold.
+/// Who must be able to read the text as it stands.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Expressions {
-    All,
-    /// Only those that LLVM cannot fold.
-    Irreducible,
+pub(crate) enum Dialect {
+    Ours,
+    /// LLVM folds most constant expressions, wants a struct defined before its constants, and has a kind of
+    /// node for each field of debug info.
+    Llvm,
 }
 
 const LINKAGES: &str = "|private|internal|weak|weak_odr|linkonce|linkonce_odr|available_externally";
@@ -32,7 +33,7 @@ const GROUPS: usize = 3;
 
 struct Generator<'a> {
     rng: &'a mut Rng,
-    expressions: Expressions,
+    dialect: Dialect,
     structs: Vec<values::Struct>,
     /// The name of each global, and its type, which is a pointer.
     globals: Vec<(String, Type)>,
@@ -41,22 +42,29 @@ struct Generator<'a> {
 }
 
 /// The text of a random module.
-pub(crate) fn text(rng: &mut Rng, expressions: Expressions) -> String {
+pub(crate) fn text(rng: &mut Rng, dialect: Dialect) -> String {
     let node_count = rng.usize(metadata::FIXED_NODES..30);
     let (structs, globals) = Default::default();
-    Generator { rng, expressions, structs, globals, node_count, names: 0 }.module()
+    Generator { rng, dialect, structs, globals, node_count, names: 0 }.module()
 }
 
 impl Generator<'_> {
     fn module(&mut self) -> String {
         let mut items = self.struct_definitions();
+        let first_to_shuffle = if self.dialect == Dialect::Llvm { items.len() } else { 0 };
         items.push("target datalayout = \"e-m:e-p:32:32-i64:64-n8:16:32:64\"".into());
         items.push("target triple = \"dxil-ms-dx\"".into());
-        items.push("$shared = comdat ".to_owned() + self.choose("any|exactmatch|largest|noduplicates|samesize"));
+        items.push(
+            "$shared = comdat ".to_owned()
+                + self.choose("any|exactmatch|largest|noduplicates|samesize"),
+        );
         items.push("declare void @llvm.note(metadata, metadata)".into());
         for number in 0..GROUPS {
             let extra = self.choose("nounwind|nounwind alignstack=16");
-            items.push(format!("attributes #{number} = {{ {} {extra} }}", self.some(FUNCTION_ATTRIBUTES)));
+            items.push(format!(
+                "attributes #{number} = {{ {} {extra} }}",
+                self.some(FUNCTION_ATTRIBUTES)
+            ));
         }
 
         let (variables, mut numbers) = (self.rng.usize(1..5), 0..);
@@ -72,7 +80,7 @@ impl Generator<'_> {
         let globals = self.globals.clone().into_iter().map(|(name, ty)| self.global(&name, &ty));
         items.push(globals.collect::<Vec<_>>().join("\n"));
         items.extend(self.metadata_definitions());
-        self.rng.shuffle(&mut items);
+        self.rng.shuffle(&mut items[first_to_shuffle..]);
         items.join("\n")
     }
 
@@ -111,7 +119,7 @@ impl Generator<'_> {
         self.names += 1;
         match self.rng.u8(0..5) {
             0 | 1 => None,
-            2 => Some(format!("\"{}_{}", self.names, &self.string()[1..])),
+            2 => Some(self.string().replacen('"', &format!("\"{}_", self.names), 1)),
             _ => Some(format!("{}{}", self.choose("x|a.b_|-|$|.|i|true"), self.names)),
         }
     }
@@ -133,12 +141,17 @@ impl Generator<'_> {
         };
         let visibility = match linkage {
             "private" | "internal" => String::new(),
-            _ => format!("{} {}", self.choose("|||hidden|protected"), self.choose("|||dllimport|dllexport")),
+            _ => format!(
+                "{} {}",
+                self.choose("|||hidden|protected"),
+                self.choose("|||dllimport|dllexport")
+            ),
         };
         let unnamed_addr = self.maybe("unnamed_addr");
         let separator = if matches!(**ty, Type::Function(..)) { " " } else { ", " };
         let placement = [self.maybe("section \"a b\""), self.maybe("comdat($shared)")];
-        let placement = placement.iter().filter(|it| !it.is_empty()).map(|it| format!("{separator}{it}"));
+        let placement =
+            placement.iter().filter(|it| !it.is_empty()).map(|it| format!("{separator}{it}"));
         let placement = placement.collect::<String>() + &self.alignment(separator);
 
         if let Type::Function(result, params, variadic) = &**ty {
@@ -164,7 +177,8 @@ impl Generator<'_> {
         let thread_local = self.choose(
             "||||thread_local|thread_local(localdynamic)|thread_local(initialexec)|thread_local(localexec)",
         );
-        let (external, keyword) = (self.maybe("externally_initialized"), self.choose("global|constant"));
+        let (external, keyword) =
+            (self.maybe("externally_initialized"), self.choose("global|constant"));
         let initializer = if is_defined { self.constant(ty, 3) } else { String::new() };
         format!(
             "{name} = {linkage} {visibility} {thread_local} {unnamed_addr} addrspace({space}) {external} \

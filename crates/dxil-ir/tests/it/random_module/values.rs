@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Expressions, Generator};
+use super::{Dialect, Generator};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Type {
@@ -54,7 +54,8 @@ impl fmt::Display for Type {
             Self::Literal(fields, true) => write!(f, "<{{{}}}>", spell(fields).join(",")),
             Self::Named(name) => write!(f, "%{name}"),
             Self::Function(result, params, variadic) => {
-                let params = [spell(params), Vec::from_iter(variadic.then(|| "...".into()))].concat();
+                let params =
+                    [spell(params), Vec::from_iter(variadic.then(|| "...".into()))].concat();
                 write!(f, "{result}({})", params.join(","))
             }
         }
@@ -71,7 +72,8 @@ impl Generator<'_> {
             self.structs.push(Struct { name, contents: None });
         }
         let define = |position: usize| {
-            self.structs[position].contents = (self.rng.u8(0..5) != 0).then(|| self.literal_struct(2));
+            self.structs[position].contents =
+                (self.rng.u8(0..5) != 0).then(|| self.literal_struct(2));
             let Struct { name, contents } = &self.structs[position];
             format!("%{name} = type {}", contents.as_ref().map_or("opaque".into(), Type::to_string))
         };
@@ -99,7 +101,8 @@ impl Generator<'_> {
 
     pub(super) fn data_type(&mut self, depth: u32) -> Type {
         let any_struct = &self.structs[self.rng.usize(0..self.structs.len())];
-        let (named, is_sized) = (Type::Named(any_struct.name.clone()), any_struct.contents.is_some());
+        let (named, is_sized) =
+            (Type::Named(any_struct.name.clone()), any_struct.contents.is_some());
         match self.rng.u8(0..if depth == 0 { 3 } else { 11 }) {
             0 | 1 => self.int_type(),
             2 => self.float_type(),
@@ -117,14 +120,17 @@ impl Generator<'_> {
     /// The members of a struct, an array or a vector.
     pub(super) fn members(&self, ty: &Type) -> Vec<Type> {
         match self.contents(ty) {
-            Type::Array(len, element) | Type::Vector(len, element) => vec![(**element).clone(); *len],
+            Type::Array(len, element) | Type::Vector(len, element) => {
+                vec![(**element).clone(); *len]
+            }
             Type::Literal(fields, _) => fields.clone(),
             _ => Vec::new(),
         }
     }
 
     fn contents<'a>(&'a self, ty: &'a Type) -> &'a Type {
-        let definition = self.structs.iter().find(|it| matches!(ty, Type::Named(name) if *name == it.name));
+        let definition =
+            self.structs.iter().find(|it| matches!(ty, Type::Named(name) if *name == it.name));
         definition.and_then(|it| it.contents.as_ref()).unwrap_or(ty)
     }
 
@@ -135,7 +141,9 @@ impl Generator<'_> {
     pub(super) fn constant(&mut self, ty: &Type, depth: u32) -> String {
         match self.rng.u8(0..10) {
             0 => return self.choose("undef|zeroinitializer").into(),
-            1 | 2 if depth > 0 && self.expressions == Expressions::All => return self.expression(ty, depth - 1),
+            1 | 2 if depth > 0 && self.dialect == Dialect::Ours => {
+                return self.expression(ty, depth - 1);
+            }
             _ => {}
         }
         let (open, close) = match self.contents(ty) {
@@ -148,11 +156,18 @@ impl Generator<'_> {
                 return format!("c\"{}\"", "a\\00".repeat(len / 2));
             }
             Type::Array(..) => ("[", "]"),
+            // LLVM would take `<{` for a packed struct, even with a blank in it.
+            Type::Vector(_, element) if element.to_string().starts_with('{') => {
+                return "undef".into();
+            }
             Type::Vector(..) => ("<", ">"),
             Type::Literal(_, true) => ("<{", "}>"),
             _ => ("{", "}"),
         };
-        let members = self.members(ty).into_iter().map(|ty| self.typed_constant(&ty, depth.saturating_sub(1)));
+        let members = self
+            .members(ty)
+            .into_iter()
+            .map(|ty| self.typed_constant(&ty, depth.saturating_sub(1)));
         format!("{open}{}{close}", members.collect::<Vec<_>>().join(", "))
     }
 
@@ -184,9 +199,20 @@ impl Generator<'_> {
             (_, 0) => return format!("{:?}", f32::from(self.rng.i8(..)) / 8.0),
             (16, _) => return format!("0xH{:04X}", self.rng.u16(..)),
             // An infinity, or a NaN whose payload a `float` has room for.
-            (_, 1) => f64::INFINITY.to_bits() | (self.rng.u64(0..1 << 23) >> self.rng.u8(0..32)) << 29,
-            (32, _) => f64::from(f32::from_bits(self.rng.u32(0..f32::INFINITY.to_bits()))).to_bits(),
-            (_, 2) => return format!("{}.{}e{}", self.rng.u8(..), self.rng.u32(0..100_000), self.rng.i16(-30..30)),
+            (_, 1) => {
+                f64::INFINITY.to_bits() | (self.rng.u64(0..1 << 23) >> self.rng.u8(0..32)) << 29
+            }
+            (32, _) => {
+                f64::from(f32::from_bits(self.rng.u32(0..f32::INFINITY.to_bits()))).to_bits()
+            }
+            (_, 2) => {
+                return format!(
+                    "{}.{}e{}",
+                    self.rng.u8(..),
+                    self.rng.u32(0..100_000),
+                    self.rng.i16(-30..30)
+                );
+            }
             _ => self.rng.u64(..) >> self.rng.u8(0..16),
         };
         format!("0x{:016X}", sign | double)
@@ -199,17 +225,27 @@ impl Generator<'_> {
         let (condition, index) = (constant(&Type::Int(1)), constant(&Type::Int(32)));
         match (ty, self.rng.u8(0..4)) {
             (Type::Int(1), 0) => format!("icmp {} ({index}, {index})", self.choose("eq|ult|sge")),
-            (Type::Int(1), 1) => format!("fcmp une (float 1.0, {})", self.typed_constant(&Type::Float(32), depth)),
+            (Type::Int(1), 1) => {
+                format!("fcmp une (float 1.0, {})", self.typed_constant(&Type::Float(32), depth))
+            }
             (Type::Int(_), 0) => format!("ptrtoint ({global_type} {global} to {ty})"),
-            (Type::Int(_), 1) => format!("{} ({pair})", self.choose("add nuw nsw|sub|shl nsw|sdiv exact|xor")),
+            (Type::Int(_), 1) => {
+                format!("{} ({pair})", self.choose("add nuw nsw|sub|shl nsw|sdiv exact|xor"))
+            }
             (Type::Float(_), 0) => format!("{} ({index} to {ty})", self.choose("uitofp|sitofp")),
             (Type::Float(_), 1) => format!("{} ({pair})", self.choose("fadd|fmul|frem")),
             (Type::Int(_) | Type::Float(_), 2) => {
-                format!("extractelement ({}, {index})", self.typed_constant(&ty.clone().lanes(2), depth))
+                format!(
+                    "extractelement ({}, {index})",
+                    self.typed_constant(&ty.clone().lanes(2), depth)
+                )
             }
             (Type::Pointer(_, space), 0) => {
                 let is_same = matches!(global_type, Type::Pointer(_, other) if other == *space);
-                format!("{} ({global_type} {global} to {ty})", if is_same { "bitcast" } else { "addrspacecast" })
+                format!(
+                    "{} ({global_type} {global} to {ty})",
+                    if is_same { "bitcast" } else { "addrspacecast" }
+                )
             }
             (Type::Pointer(..), 1) => format!("inttoptr ({index} to {ty})"),
             (Type::Pointer(pointee, _), 2) if !matches!(**pointee, Type::Function(..)) => {
@@ -217,10 +253,13 @@ impl Generator<'_> {
                 format!("getelementptr {in_bounds} ({pointee}, {base}, {index})")
             }
             (Type::Vector(_, element), 0) => {
-                let (vector, element) = (self.typed_constant(ty, depth), self.typed_constant(element, depth));
+                let (vector, element) =
+                    (self.typed_constant(ty, depth), self.typed_constant(element, depth));
                 format!("insertelement ({vector}, {element}, {index})")
             }
-            (Type::Vector(len, _), 1) => format!("shufflevector ({pair}, <{len} x i32> zeroinitializer)"),
+            (Type::Vector(len, _), 1) => {
+                format!("shufflevector ({pair}, <{len} x i32> zeroinitializer)")
+            }
             _ => format!("select ({condition}, {pair})"),
         }
     }

@@ -7,6 +7,7 @@ mod ops;
 mod passes;
 mod rootsig;
 mod sign;
+mod text;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
@@ -17,6 +18,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("passes", passes::run),
     ("rootsig", rootsig::run),
     ("sign", sign::run),
+    ("text", text::run),
 ];
 
 #[global_allocator]

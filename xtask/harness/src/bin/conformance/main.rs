@@ -12,6 +12,7 @@ mod rootsig_text;
 mod runner_compute;
 mod runner_draw;
 mod sign;
+mod text;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
@@ -29,6 +30,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
     ("packing", packing::run),
+    ("text", text::run),
 ];
 
 fn main() -> std::process::ExitCode {
