@@ -35,6 +35,12 @@ fn containers_and_their_listings_print_as_dxc_lists_them() {
 }
 
 #[test]
+fn predecessors_follow_the_order_of_uses_that_a_file_stores() {
+    let (cx, path) = (Context::new(), testdata("text/use-lists.listing"));
+    assert_lists_as(&cx, &read_beside(&cx, &path), &fs::read_to_string(&path).unwrap(), &path);
+}
+
+#[test]
 fn pitfalls_parse_to_what_dxc_assembled() {
     for path in files("pitfalls", "ll") {
         let cx = Context::new();
@@ -94,6 +100,15 @@ fn some_spellings_that_llvm_refuses_are_plain_enough_to_take() {
         print("define float @f(float %0) { 1: br label %2  2: ret float 1e3 } @g = global half 2"),
         print("define float @f(float) { br label %2  ret float 1000.0 } @g = global half 2.0"),
     );
+}
+
+#[test]
+fn a_tuple_of_one_constant_is_that_constant_as_an_argument_as_in_llvm() {
+    let cx = Context::new();
+    let source = "declare void @llvm.f(metadata, metadata)
+        define void @g() { call void @llvm.f(metadata !{i8 1}, metadata !{null})  ret void }";
+    let listing = text::print(&cx, &text::parse(&cx, source).unwrap());
+    assert!(listing.contains("(metadata i8 1, metadata !0)") && listing.ends_with("!0 = !{}\n"));
 }
 
 #[test]

@@ -275,11 +275,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// LLVM looks through a node that holds only `null` or one constant, when it is an argument.
+    /// LLVM looks through a tuple that holds only `null` or one constant, when it is an argument.
     fn as_argument(&self, node: Metadata) -> Metadata {
-        match *self.cx.metadata_kind(node).operands() {
-            [None] => self.cx.md_empty(),
-            [Some(only)] if self.cx.as_md_constant(only).is_some() => only,
+        match self.cx.as_md_tuple(node) {
+            Some([None]) => self.cx.md_empty(),
+            Some(&[Some(only)]) if self.cx.as_md_constant(only).is_some() => only,
             _ => node,
         }
     }

@@ -138,7 +138,9 @@ impl Generator<'_> {
     }
 
     pub(super) fn metadata_argument(&mut self) -> String {
-        Some(self.metadata(1)).filter(|text| text != "null").unwrap_or("!{}".into())
+        let text = self.metadata(1);
+        // LLVM takes some debug nodes with an empty name for the empty tuple, when they are arguments.
+        if text == "null" || self.dialect == Dialect::Llvm { format!("!{{{text}}}") } else { text }
     }
 
     pub(super) fn location(&mut self) -> String {

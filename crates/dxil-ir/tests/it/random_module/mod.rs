@@ -69,9 +69,12 @@ impl Generator<'_> {
 
         let (variables, mut numbers) = (self.rng.usize(1..5), 0..);
         for position in 0..variables + self.rng.usize(2..6) {
-            let name = self.name().unwrap_or_else(|| numbers.next().unwrap().to_string());
+            let name = self.name();
+            // LLVM loses the address space of a variable with no name that is used before it is defined.
+            let has_space = self.rng.bool() && (name.is_some() || self.dialect == Dialect::Ours);
+            let name = name.unwrap_or_else(|| numbers.next().unwrap().to_string());
             let ty = match position < variables {
-                true => self.data_type(3).pointer(self.rng.u32(0..2) * 3),
+                true => self.data_type(3).pointer(if has_space { 3 } else { 0 }),
                 false => self.function_type(2).pointer(0),
             };
             self.globals.push((format!("@{name}"), ty));

@@ -9,22 +9,23 @@ use std::fs;
 
 use anyhow::{Context as _, Result, anyhow};
 use dxil::container::{Container, PartKind};
-use dxil::ir::{Context, bitcode, text};
+use dxil::ir::{Context, Module, bitcode, text};
 
 use self::random_module::Dialect;
 use harness::child::Failure;
 use harness::suite::Suite;
 
 /// The least that DXC's assembler takes for a shader.
-const LIBRARY: &str = r#"
+const SHADER: &str = r#"
+define void @main() { ret void }
 !dx.version = !{!900}
 !dx.valver = !{!901}
 !dx.shaderModel = !{!902}
 !dx.entryPoints = !{!903}
 !900 = !{i32 1, i32 3}
 !901 = !{i32 0, i32 0}
-!902 = !{!"lib", i32 6, i32 3}
-!903 = !{null, !"", null, null, null}"#;
+!902 = !{!"cs", i32 6, i32 3}
+!903 = !{void ()* @main, !"main", null, null, !{i32 4, !{i32 1, i32 1, i32 1}}}"#;
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
     for input in suite.inputs.containers()? {
@@ -37,8 +38,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
             listing => listing?,
         };
         suite.case(format_args!("list/{}", input.name), || {
-            same(&list(&input.bytes)?, &expected)?;
-            same(&reprint(&expected)?, &expected)
+            let cx = Context::new();
+            same(&text::print(&cx, &read(&cx, &input.bytes)?), &expected)?;
+            parses_to(&expected, &input.bytes)
         });
     }
 
@@ -49,12 +51,12 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
                 true => fs::read(beside)?,
                 false => suite.dxc.assemble(&input.bytes)?,
             };
-            same(&reprint(&String::from_utf8_lossy(&input.bytes))?, &list(&container)?)
+            parses_to(&String::from_utf8_lossy(&input.bytes), &container)
         });
     }
 
     suite.random_cases("random", 200, 5000, |rng| {
-        let source = random_module::text(rng, Dialect::Llvm) + LIBRARY;
+        let source = random_module::text(rng, Dialect::Llvm) + SHADER;
         let cx = Context::new();
         let module = text::parse(&cx, &source)?;
         let ours = text::print(&cx, &module);
@@ -66,15 +68,19 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     Ok(())
 }
 
-fn list(container: &[u8]) -> Result<String> {
-    let (cx, container) = (Context::new(), Container::parse(container)?);
+/// The module that DXC lists for a container.
+fn read(cx: &Context, container: &[u8]) -> Result<Module> {
+    let container = Container::parse(container)?;
     let program = container.debug_program()?.map_or_else(|| container.program(), Ok)?;
-    Ok(text::print(&cx, &bitcode::read(&cx, program.bitcode())?))
+    Ok(bitcode::read(cx, program.bitcode())?)
 }
 
-fn reprint(source: &str) -> Result<String> {
+fn parses_to(source: &str, container: &[u8]) -> Result<()> {
     let cx = Context::new();
-    Ok(text::print(&cx, &text::parse(&cx, source)?))
+    let mut expected = read(&cx, container)?;
+    // Any edit drops the order of uses, which text does not hold.
+    expected.set_triple(expected.triple().to_owned());
+    same(&text::print(&cx, &text::parse(&cx, source)?), &text::print(&cx, &expected))
 }
 
 fn same(ours: &str, expected: &str) -> Result<()> {
