@@ -89,6 +89,29 @@ impl Bench {
         self.rows(job, unit, samples, &[&discard(ours)])
     }
 
+    /// Prints one row of counts, such as of instructions. `count` gives ours and DXC's, and the ratios are
+    /// again DXC's over ours.
+    pub fn tally<T>(
+        &self,
+        job: &str,
+        unit: &str,
+        samples: &[Sample<T>],
+        count: impl Fn(&T) -> Result<[usize; 2]>,
+    ) -> Result<()> {
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for sample in samples.iter().filter(|sample| sample.name.contains(&self.sample_filter)) {
+            let counts = count(&sample.data).with_context(|| sample.name.clone())?;
+            ours.push(counts[0] as f64);
+            theirs.push(counts[1] as f64);
+        }
+        let total = |counts: &[f64]| format!("{} {unit}", counts.iter().sum::<f64>());
+        let mut row = vec![job.into(), "all".into(), ours.len().to_string(), total(&ours)];
+        row.extend([String::new(), String::new(), total(&theirs)]);
+        row.extend(ratios(&ours, &theirs).map(|ratio| format!("{ratio:.2}x")));
+        print_row(&row);
+        Ok(())
+    }
+
     fn rows<T>(
         &self,
         job: &str,
@@ -127,13 +150,21 @@ fn figures<T>(samples: &[&Sample<T>], unit: &str, sides: &[Side<'_, T>]) -> Resu
     ];
     if let Some(theirs) = times.get(1) {
         let dxc: f64 = theirs.iter().sum();
-        let ratios = || theirs.iter().zip(&times[0]).map(|(dxc, ours)| dxc / ours);
-        let geomean = (ratios().map(f64::ln).sum::<f64>() / samples.len() as f64).exp();
-        let worst = ratios().fold(f64::INFINITY, f64::min);
         figures.push(format!("{:.3}", dxc * 1e3));
-        figures.extend([dxc / ours, geomean, worst].map(|ratio| format!("{ratio:.1}x")));
+        figures.extend(ratios(&times[0], theirs).map(|ratio| format!("{ratio:.1}x")));
     }
     Ok(figures)
+}
+
+/// DXC's total over ours, and the geometric mean and the least of the samples' own ratios.
+fn ratios(ours: &[f64], theirs: &[f64]) -> [f64; 3] {
+    let each = || theirs.iter().zip(ours).map(|(dxc, ours)| dxc / ours);
+    let geomean = (each().map(f64::ln).sum::<f64>() / ours.len() as f64).exp();
+    [
+        theirs.iter().sum::<f64>() / ours.iter().sum::<f64>(),
+        geomean,
+        each().fold(f64::INFINITY, f64::min),
+    ]
 }
 
 /// For each side, each sample's best time in seconds. The sides take turns, a pass each, so that a

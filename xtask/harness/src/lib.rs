@@ -13,6 +13,7 @@ mod options;
 pub mod programs;
 mod runner;
 pub mod suite;
+pub mod wgsl;
 
 use std::env;
 use std::process::ExitCode;

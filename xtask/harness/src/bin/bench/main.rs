@@ -8,6 +8,7 @@ mod passes;
 mod rootsig;
 mod sign;
 mod text;
+mod wgsl;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
@@ -19,6 +20,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("rootsig", rootsig::run),
     ("sign", sign::run),
     ("text", text::run),
+    ("wgsl", wgsl::run),
 ];
 
 #[global_allocator]

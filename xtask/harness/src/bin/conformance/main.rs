@@ -13,6 +13,8 @@ mod runner_compute;
 mod runner_draw;
 mod sign;
 mod text;
+mod wgsl_interface;
+mod wgsl_valid;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
@@ -31,6 +33,8 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("sign", sign::run),
     ("packing", packing::run),
     ("text", text::run),
+    ("wgsl-interface", wgsl_interface::run),
+    ("wgsl-valid", wgsl_valid::run),
 ];
 
 fn main() -> std::process::ExitCode {

@@ -1,0 +1,41 @@
+//! WGSL text to a validated, signed container, beside naga's HLSL back end and DXC at `-O3`. Both sides parse
+//! and validate the text with naga, and use wgpu's bindings and safety rules.
+
+use anyhow::Result;
+use dxil::ShaderModel;
+use dxil::container::Container;
+use dxil::ir::{Context, bitcode};
+use dxil_naga::v31::naga::back::hlsl;
+use dxil_naga::v31::parse_wgsl;
+
+use harness::bench::{Bench, Sample};
+use harness::wgsl::{Entry, entries, wgpu_layout};
+
+type Job = (Entry, hlsl::Options, ShaderModel);
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    let ours = |(entry, layout, model): &Job| {
+        let (module, info) = parse_wgsl(&entry.source.text)?;
+        Ok(entry.compile_module(&module, &info, Some(layout), Some(*model))?)
+    };
+    let theirs = |(entry, layout, model): &Job| {
+        let (module, info) = parse_wgsl(&entry.source.text)?;
+        let (text, args) = entry.hlsl_of_module(&module, &info, layout, *model)?;
+        Ok(bench.dxc.compile(&text, &args)?)
+    };
+    let mut samples = Vec::new();
+    for entry in entries(&bench.inputs)? {
+        let (name, size) = (entry.name.clone(), entry.source.text.len());
+        let (layout, model) = (wgpu_layout(&entry.source.module), entry.lowest_model()?);
+        samples.push(Sample { name, size, data: (entry, layout, model) });
+    }
+    bench.compare("WGSL to a container", &samples, ours, theirs)?;
+    bench.tally("WGSL, instructions", "inst", &samples, |job| {
+        Ok([instructions(&ours(job)?)?, instructions(&theirs(job)?)?])
+    })
+}
+
+fn instructions(container: &[u8]) -> Result<usize> {
+    let module = bitcode::read(&Context::new(), Container::parse(container)?.program()?.bitcode())?;
+    Ok(module.bodies().map(|(_, body)| body.all_insts().count()).sum())
+}
