@@ -21,7 +21,7 @@ pub(crate) mod pending {
     pub(crate) const ID_BIT: u32 = 1 << 31;
 
     /// A range that ends before it starts, at the resource's id.
-    pub(super) fn binding(cx: &Context, class: ResourceClass, id: u32) -> Constant {
+    pub(crate) fn binding(cx: &Context, class: ResourceClass, id: u32) -> Constant {
         DxType::ResBind.constant(cx, &[u32::MAX, id, u32::MAX, class.raw()])
     }
 

@@ -4,7 +4,7 @@ use dxil_ir::{Builder, Context, Function, Inst, Metadata, Module, Value};
 use dxil_ops::{Op, OpCall};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::reference::shifted;
+use crate::reference::{pending, shifted};
 use crate::words::number;
 use crate::{Binding, Resource, ResourceTable};
 
@@ -56,6 +56,50 @@ impl ResourceTable {
         self.move_handles(cx, module, &moved)?;
         *self = moved;
         Ok(())
+    }
+
+    /// Drops the resources that `module` makes no handle to, as DXC does, and closes the gaps in the ids.
+    /// Earlier [`ResourceRef`](crate::ResourceRef)s must not be used after that. A library keeps them all.
+    pub fn remove_unused(&mut self, cx: &Context, module: &mut Module) {
+        if self.target().is_library() {
+            return;
+        }
+        let mut handles = Vec::new();
+        for (function, body) in module.bodies() {
+            for call in body.all_insts() {
+                if let Some(op) = OpCall::of(cx, module, body.kind(call)).map(|call| call.op())
+                    && matches!(op, Op::CREATE_HANDLE | Op::CREATE_HANDLE_FROM_BINDING)
+                    && let origin = self.trace(cx, module, body, call.into())
+                    && let Some(slot) = origin.slot
+                {
+                    handles.push((slot, function, call, op, origin.is_pending));
+                }
+            }
+        }
+        handles.sort_by_key(|&(slot, ..)| slot);
+        let by_resource = || handles.chunk_by(|a, b| a.0 == b.0);
+        if by_resource().count() == self.iter().count() {
+            return;
+        }
+        let mut kept = Self::new(self.target());
+        for handles in by_resource() {
+            let resource = self.at(handles[0].0);
+            let (class, id) = (resource.class(), kept.of_class(resource.class()).len() as u32);
+            kept.add(cx, module, resource.clone());
+            kept.has_pending |= self.has_pending;
+            for &(_, function, call, op, is_pending) in handles {
+                let (position, name) = match (op, is_pending) {
+                    (Op::CREATE_HANDLE, false) => (2, number(cx, id)),
+                    (Op::CREATE_HANDLE, true) => (2, number(cx, id | pending::ID_BIT)),
+                    (_, true) => (1, pending::binding(cx, class, id).into()),
+                    (_, false) => continue,
+                };
+                if let Some(body) = module.body_mut(function) {
+                    body.operands_mut(call)[position] = name;
+                }
+            }
+        }
+        *self = kept;
     }
 
     fn settle_bindings(&mut self) -> Result<()> {

@@ -102,6 +102,7 @@ fn lower_for_model(
     let input = lower::Input { module, info, entry, model, safety, shapes, resources };
     lower::lower_entry(shader.define(cx, id), input, &interface)?;
     shader.optimize(cx).map_err(Error::emit)?;
+    shader.resources.remove_unused(cx, &mut shader.module);
     Ok(shader)
 }
 
