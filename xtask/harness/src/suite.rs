@@ -31,10 +31,15 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// Whether the filter selects a case, for a check that has slow work to do before it.
+    pub fn selects(&self, name: &str) -> bool {
+        name.contains(&self.case_filter)
+    }
+
     /// Runs and counts one case, if the filter selects it. An error or a panic fails it.
     pub fn case(&self, name: impl Display, body: impl FnOnce() -> Result<()>) {
         let name = name.to_string();
-        if name.contains(&self.case_filter) {
+        if self.selects(&name) {
             match catch_panic(body) {
                 Ok(()) => self.passed.update(|count| count + 1),
                 Err(error) => self.fail(&name, &error),

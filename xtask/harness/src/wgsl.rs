@@ -8,12 +8,13 @@ use dxil::container::Container;
 use dxil_naga::ErrorKind;
 use dxil_naga::v31::naga::back::pipeline_constants::process_overrides;
 use dxil_naga::v31::naga::back::{PipelineConstants, hlsl};
-use dxil_naga::v31::naga::valid::ModuleInfo;
+use dxil_naga::v31::naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use dxil_naga::v31::naga::{
     AddressSpace, ArraySize, ImageClass, Module, ShaderStage, StorageAccess, TypeInner,
 };
 use dxil_naga::v31::{Options, compile, parse_wgsl};
 
+use crate::dxc::IsolatedDxc;
 use crate::inputs::Inputs;
 
 macro_rules! vello {
@@ -153,6 +154,31 @@ impl Entry {
     /// The lowest shader model that it allows.
     pub fn lowest_model(&self) -> Result<ShaderModel> {
         Ok(Container::parse(&self.compile(None, None)?)?.program()?.shader_model())
+    }
+
+    /// DXC's build of naga's HLSL. Those two cannot compile all that we do; then the reason is printed.
+    pub fn peer_build(
+        &self,
+        dxc: &IsolatedDxc,
+        layout: &hlsl::Options,
+        model: ShaderModel,
+    ) -> Option<Vec<u8>> {
+        let build = || -> Result<Vec<u8>> {
+            // The HLSL back end panics on what it does not list.
+            Validator::new(ValidationFlags::all(), hlsl::supported_capabilities())
+                .validate(&self.source.module)?;
+            let (text, args) = self.hlsl(layout, model)?;
+            Ok(dxc.compile(&text, &args)?)
+        };
+        let report = |error: &anyhow::Error| {
+            let reason = error.root_cause().to_string();
+            eprintln!(
+                "no HLSL build of {}: {}",
+                self.name,
+                reason.lines().next().unwrap_or_default()
+            );
+        };
+        build().inspect_err(report).ok()
     }
 
     /// naga's HLSL, and the arguments that wgpu gives DXC with it.

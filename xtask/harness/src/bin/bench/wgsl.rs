@@ -9,6 +9,7 @@ use dxil_naga::v31::naga::back::hlsl;
 use dxil_naga::v31::parse_wgsl;
 
 use harness::bench::{Bench, Sample};
+use harness::dxc::IsolatedDxc;
 use harness::wgsl::{Entry, entries, wgpu_layout};
 
 type Job = (Entry, hlsl::Options, ShaderModel);
@@ -23,11 +24,13 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let (text, args) = entry.hlsl_of_module(&module, &info, layout, *model)?;
         Ok(bench.dxc.compile(&text, &args)?)
     };
-    let mut samples = Vec::new();
+    let (mut samples, isolated) = (Vec::new(), IsolatedDxc::new()?);
     for entry in entries(&bench.inputs)? {
         let (name, size) = (entry.name.clone(), entry.source.text.len());
         let (layout, model) = (wgpu_layout(&entry.source.module), entry.lowest_model()?);
-        samples.push(Sample { name, size, data: (entry, layout, model) });
+        if entry.peer_build(&isolated, &layout, model).is_some() {
+            samples.push(Sample { name, size, data: (entry, layout, model) });
+        }
     }
     bench.compare("WGSL to a container", &samples, ours, theirs)?;
     bench.tally("WGSL, instructions", "inst", &samples, |job| {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::shader::Shader;
@@ -16,38 +16,43 @@ use harness::wgsl::{Entry, entries, wgpu_layout};
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
     for entry in entries(&suite.inputs)? {
-        let (module, stage) = (&entry.source.module, entry.stage_and_name().0);
+        let module = &entry.source.module;
         let layout = wgpu_layout(module);
-        suite.case(&entry.name, || compare(suite, &entry, &layout));
-        if stage == ShaderStage::Vertex {
+        compare(suite, &entry.name, &entry, &layout)?;
+        if entry.stage_and_name().0 == ShaderStage::Vertex {
             let plain = hlsl::Options { special_constants_binding: None, ..layout.clone() };
-            suite.case(format_args!("{}:plain", entry.name), || compare(suite, &entry, &plain));
+            compare(suite, &format!("{}:plain", entry.name), &entry, &plain)?;
             for fragment in
                 module.entry_points.iter().filter(|it| it.stage == ShaderStage::Fragment)
             {
                 let trimmed = Entry { fragment: Some(fragment.name.clone()), ..entry.clone() };
-                suite.case(format_args!("{}:{}", entry.name, fragment.name), || {
-                    compare(suite, &trimmed, &layout)
-                });
+                compare(suite, &format!("{}:{}", entry.name, fragment.name), &trimmed, &layout)?;
             }
         }
     }
     Ok(())
 }
 
-fn compare(suite: &Suite, entry: &Entry, layout: &hlsl::Options) -> Result<()> {
-    let model = entry.lowest_model()?;
-    let ours = interface(&entry.compile(Some(layout), Some(model))?)?;
-    let (text, args) = entry.hlsl(layout, model)?;
-    let theirs = interface(&suite.dxc.compile(&text, &args)?)?;
-    let only =
-        |these: &BTreeSet<_>, those| Vec::from_iter(these.difference(those).cloned()).join("\n");
-    ensure!(
-        ours == theirs,
-        "only ours has\n{}\nonly DXC's has\n{}",
-        only(&ours, &theirs),
-        only(&theirs, &ours)
-    );
+fn compare(suite: &Suite, name: &str, entry: &Entry, layout: &hlsl::Options) -> Result<()> {
+    if !suite.selects(name) {
+        return Ok(());
+    }
+    let model = entry.lowest_model().context(name.to_owned())?;
+    let Some(theirs) = entry.peer_build(&suite.dxc, layout, model) else { return Ok(()) };
+    suite.case(name, || {
+        let (ours, theirs) =
+            (interface(&entry.compile(Some(layout), Some(model))?)?, interface(&theirs)?);
+        let only = |these: &BTreeSet<_>, those| {
+            Vec::from_iter(these.difference(those).cloned()).join("\n")
+        };
+        ensure!(
+            ours == theirs,
+            "only ours has\n{}\nonly DXC's has\n{}",
+            only(&ours, &theirs),
+            only(&theirs, &ours)
+        );
+        Ok(())
+    });
     Ok(())
 }
 
