@@ -42,3 +42,7 @@ mod passes_manual {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/signatures.md")]
 mod signatures_manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+mod readme {}
