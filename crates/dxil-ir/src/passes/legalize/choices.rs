@@ -182,7 +182,7 @@ impl Recipe {
 }
 
 /// The pure call, or the one `getelementptr` from an object, that gives `value`.
-fn making_of(
+pub(super) fn making_of(
     around: Surroundings<'_>,
     body: &Body,
     value: Value,

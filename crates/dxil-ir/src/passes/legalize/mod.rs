@@ -70,7 +70,10 @@ pub(super) fn finish(
         body.remove(inst);
     }
     values.apply(cx, body);
-    addresses.into_iter().for_each(|inst| clamp_indices(cx, body, inst));
+    for inst in addresses {
+        join_steps(around, body, inst);
+        clamp_indices(cx, body, inst);
+    }
     members.into_iter().for_each(|before| reach_through_memory(Cursor { cx, body, before }));
     ends.into_iter().for_each(|inst| make_return(cx, body, inst));
     if let Some(loops) = loops_of(cfg) {
@@ -112,6 +115,17 @@ fn make_return(cx: &Context, body: &mut Body, terminator: Inst) {
     let ty = body.result_type();
     let value: Option<Value> = (ty != cx.void()).then(|| cx.zero(ty).into());
     body.rewrite(terminator, NewInst::new(Operation::Return, cx.void(), value.as_slice()));
+}
+
+/// Makes an address in groupshared memory that kept its type, such as a payload, in one step from its variable.
+fn join_steps(around: Surroundings<'_>, body: &mut Body, inst: Inst) {
+    let ty = body.inst_type(inst);
+    if body.operands(inst)[0].as_inst().is_some()
+        && around.cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED)
+        && let Some((op, operands)) = choices::making_of(around, body, inst.into())
+    {
+        body.rewrite(inst, NewInst::new(op, ty, &operands));
+    }
 }
 
 /// Makes each constant index past the end of an array name its last element.

@@ -1,8 +1,14 @@
-//! `Shader::optimize` and `Shader::legalize` give the code, or the error, that each case states.
+//! `Shader::optimize` and `Shader::legalize`, on cases in text and on compiled shaders.
 
 mod cases;
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use dxil::EmitOptions;
+use dxil::container::Container;
 use dxil::ir::{Context, Module, text, verify};
+use dxil::shader::Shader;
 
 /// The variables and `@main`, with no local names.
 fn listing(cx: &Context, mut module: Module) -> String {
@@ -40,4 +46,38 @@ fn each_case_gives_what_it_states() {
     }
     assert!(!cases::all().is_empty());
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+/// The containers in a folder of `testdata/` that can be read as shaders, each with its path.
+fn shaders(cx: &Context, folder: &str) -> Vec<(String, Shader)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(folder);
+    let read = |path: PathBuf| {
+        let bytes = fs::read(&path).ok()?;
+        let shader = Shader::from_container(cx, &Container::parse(&bytes).ok()?).ok()?;
+        Some((path.display().to_string(), shader))
+    };
+    let found: Vec<_> =
+        fs::read_dir(folder).unwrap().filter_map(|entry| read(entry.unwrap().path())).collect();
+    assert!(found.len() > 50);
+    found
+}
+
+#[test]
+fn the_corpus_stays_valid() {
+    let cx = &Context::new();
+    for (path, mut shader) in shaders(cx, "corpus") {
+        let bytes =
+            shader.optimize(cx).and_then(|()| dxil::emit(cx, shader, &EmitOptions::default()));
+        bytes.unwrap_or_else(|error| panic!("{path}: {error}"));
+    }
+}
+
+#[test]
+fn an_invalid_shader_gives_an_error_or_well_formed_code() {
+    let cx = &Context::new();
+    for (path, mut shader) in shaders(cx, "invalid") {
+        if shader.optimize(cx).is_ok() {
+            verify(cx, &shader.module).unwrap_or_else(|error| panic!("{path}: {error}"));
+        }
+    }
 }
