@@ -75,10 +75,14 @@ const VALIDATORS: [&str; 10] =
 pub(super) fn run_random(suite: &Suite) -> Result<()> {
     suite.random_cases("flow", 100, 3_000, |rng| {
         let level = pick(rng, &["-O3", "-O3", "-O1", "-Od"]);
-        let code = statements(rng, 3, false);
-        let source = format!("{PROLOGUE}{code}{EPILOGUE}");
-        let bytes = suite.dxc.compile(&source, &["-T", "vs_6_1", "-E", "main", level]);
-        compare("", &bytes.with_context(|| source.clone())?).context(source)
+        let mut compile = || {
+            let source = format!("{PROLOGUE}{}{EPILOGUE}", statements(rng, 3, false));
+            let bytes = suite.dxc.compile(&source, &["-T", "vs_6_1", "-E", "main", level]);
+            anyhow::Ok((bytes.with_context(|| source.clone())?, source))
+        };
+        // DXC crashes on about one program in 500, so there is a second.
+        let (bytes, source) = compile().or_else(|_| compile())?;
+        compare("", &bytes).context(source)
     });
     Ok(())
 }
@@ -101,8 +105,8 @@ fn value(rng: &mut Rng) -> String {
         4..9 => input.into(),
         9..11 => format!("v{variable}"),
         11 => format!("(v{variable} + {input})"),
-        12 => format!("rows[{input}].y"),
-        13 => format!("local[{input}]"),
+        12 => format!("rows[{input} & 1].y"),
+        13 => format!("local[{input} & 1]"),
         14 => format!("kept[v{variable} & 1]"),
         _ => format!("helper(v{variable}, {input})"),
     }

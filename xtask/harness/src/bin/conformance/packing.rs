@@ -192,6 +192,8 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
                 }
                 // This build of DXC may abort where it finds no room.
                 (Err(_), Err(Failure::Refused(_) | Failure::Crashed(_))) => Ok(()),
+                // It gives up sooner than we do on an array of distances that follows a single one.
+                (Ok(ours), Err(Failure::Crashed(_))) => Ok(suite.dxc.validate(&ours)?),
                 (ours, theirs) => {
                     bail!("{args:?}\n{source}\nours: {:?}\nDXC: {:?}", ours.err(), theirs.err())
                 }
