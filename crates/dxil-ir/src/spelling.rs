@@ -11,6 +11,9 @@ use crate::{AddressSpace, Context, Type, TypeKind};
 #[derive(Default)]
 pub(crate) struct Text(Vec<u8>);
 
+/// Most types and operands take no more bytes than this.
+const SHORT: usize = 32;
+
 const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
 /// Whether a name can hold this byte with no quotes and no escape. DXC reads `$` too, but quotes it.
@@ -42,7 +45,18 @@ impl Text {
     /// Writes again what was written earlier.
     #[inline]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
-        self.0.extend_from_within(range);
+        match self.0[range.start..].first_chunk::<SHORT>() {
+            Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
+            _ => self.0.extend_from_within(range),
+        }
+    }
+
+    /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
+    #[inline]
+    fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
+        let end = self.0.len() + len;
+        self.0.extend_from_slice(&chunk);
+        self.0.truncate(end);
     }
 
     /// Writes the comma that goes before all but the first item of a list.
@@ -58,7 +72,21 @@ impl Text {
 
     #[inline]
     pub(crate) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
-        self.digits::<10>(number.into(), 1)
+        self.decimal(number.into())
+    }
+
+    /// Gathers the digits in one word, first digit lowest, if they fit.
+    fn decimal(&mut self, number: u64) -> &mut Self {
+        let Ok(mut rest @ ..100_000_000) = u32::try_from(number) else {
+            return self.digits::<10>(number, 1);
+        };
+        let (mut word, mut len) = (0u64, 0);
+        while len == 0 || rest > 0 {
+            (word, len, rest) =
+                (word << 8 | u64::from(b'0' + (rest % 10) as u8), len + 1, rest / 10);
+        }
+        self.put_prefix(word.to_le_bytes(), len);
+        self
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -69,9 +97,7 @@ impl Text {
     pub(crate) fn digits<const RADIX: u64>(&mut self, mut number: u64, width: usize) -> &mut Self {
         let start = self.0.len();
         let count = number.checked_ilog(RADIX).map_or(1, |log| log as usize + 1).max(width);
-        // A copy of a fixed size needs no call.
-        self.0.extend_from_slice(&[b'0'; 20]);
-        self.0.truncate(start + count);
+        self.put_prefix([b'0'; SHORT], count);
         for digit in self.0[start..].iter_mut().rev() {
             *digit = HEX_DIGITS[(number % RADIX) as usize];
             number /= RADIX;

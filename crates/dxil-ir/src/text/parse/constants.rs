@@ -217,7 +217,13 @@ impl Parser<'_> {
         let lookup = |word: &str| {
             MATH_FLAGS.iter().find(|it| legal.contains(it.0) && it.1 == word).map(|it| it.0)
         };
-        std::iter::from_fn(|| self.eat_keyword(lookup)).collect()
+        let mut flags = MathFlags::empty();
+        while self.token.kind == Kind::Word
+            && let Some(flag) = self.eat_keyword(lookup)
+        {
+            flags |= flag;
+        }
+        flags
     }
 
     /// Steps past the comma before another operand of an [operator](Self::operator) that has `count` so far.

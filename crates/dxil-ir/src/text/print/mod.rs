@@ -64,6 +64,9 @@ pub struct Printer<'a> {
 /// Appends what follows an instruction on its line.
 type Comment<'a> = dyn FnMut(&Body, Inst, &mut String) + 'a;
 
+/// How many items a list starts with room for, which is enough for most shaders.
+const ROOM: usize = 64;
+
 const BAD_REFERENCE: &str = "<badref>";
 
 impl<'a> Printer<'a> {
@@ -139,7 +142,7 @@ impl<'a> Printer<'a> {
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len();
         let mut writer =
-            self.writer(Text::with_capacity(lines * BYTES_A_LINE), Some(Earlier::default()));
+            self.writer(Text::with_capacity(lines * BYTES_A_LINE), Some(Earlier::new(self.cx)));
         writer.module(comment);
         writer.out.finish()
     }
@@ -179,9 +182,32 @@ struct Writer<'a> {
 }
 
 /// Where each type and constant was first spelled, so that later uses are one copy.
-#[derive(Default)]
 struct Earlier {
     types: HandleMap<Type, Range<usize>>,
     constants: HandleMap<Constant, Range<usize>>,
     typed_constants: HandleMap<Constant, Range<usize>>,
+}
+
+impl Earlier {
+    fn new(cx: &Context) -> Self {
+        Self {
+            types: type_table(cx),
+            constants: constant_table(cx),
+            typed_constants: constant_table(cx),
+        }
+    }
+}
+
+// Tables with room for all that the context holds, which then never grow.
+
+fn type_table<V: Clone + Default>(cx: &Context) -> HandleMap<Type, V> {
+    HandleMap::new().sized(cx.read(|tables| tables.types.entries.len()))
+}
+
+fn constant_table<V: Clone + Default>(cx: &Context) -> HandleMap<Constant, V> {
+    HandleMap::new().sized(cx.read(|tables| tables.constants.entries.len()))
+}
+
+fn metadata_table<V: Clone + Default>(cx: &Context) -> HandleMap<Metadata, V> {
+    HandleMap::new().sized(cx.read(|tables| tables.metadata.entries.len()))
 }

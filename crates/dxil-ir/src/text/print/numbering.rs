@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::structs::{StructFinder, Structs};
+use super::{ROOM, metadata_table};
 use crate::attribute::StoredAttribute;
 use crate::inst::Operation;
 use crate::module::IndexSet;
@@ -37,11 +38,11 @@ impl<'a> Numbering<'a> {
             module,
             structs: Structs::default(),
             unnamed_globals: unnamed.map(|global| global.0).zip(0..).collect(),
-            nodes: Vec::new(),
-            node_numbers: HandleMap::new(),
+            nodes: Vec::with_capacity(ROOM),
+            node_numbers: metadata_table(cx),
             attribute_groups: IndexSet::default(),
             attachment_kinds: OnceCell::new(),
-            waiting: Vec::new(),
+            waiting: Vec::with_capacity(ROOM),
         };
         let named = || module.all_named_metadata().flat_map(|named| named.1).copied();
         named().for_each(|node| numbering.add_node(node));

@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::{ROOM, constant_table, metadata_table, type_table};
 use crate::spelling::Text;
 use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, Type, TypeKind};
 
@@ -42,8 +43,10 @@ pub(super) struct StructFinder<'a> {
 
 impl<'a> StructFinder<'a> {
     pub(super) fn new(cx: &'a Context) -> Self {
-        let (found, waiting_types, waiting_metadata) = Default::default();
-        let (seen_types, seen_constants, seen_metadata) = Default::default();
+        let (found, waiting_types, waiting_metadata) =
+            (Vec::with_capacity(ROOM), Vec::with_capacity(ROOM), Vec::with_capacity(ROOM));
+        let (seen_types, seen_constants, seen_metadata) =
+            (type_table(cx), constant_table(cx), metadata_table(cx));
         Self {
             cx,
             found,
@@ -93,13 +96,25 @@ impl<'a> StructFinder<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn add_metadata(&mut self, metadata: Metadata) {
+        if !self.seen_metadata[metadata] {
+            self.add_new_metadata(metadata);
+        }
+    }
+
+    fn add_new_metadata(&mut self, metadata: Metadata) {
         self.waiting_metadata.push(metadata);
         while let Some(metadata) = self.waiting_metadata.pop() {
             if !std::mem::replace(&mut self.seen_metadata[metadata], true) {
                 match self.cx.metadata_kind(metadata) {
                     MetadataKind::Constant(constant) => self.add_constant(constant),
-                    kind => self.waiting_metadata.extend(kind.operands().iter().rev().flatten()),
+                    kind => {
+                        let operands = kind.operands().iter().rev().flatten();
+                        operands
+                            .filter(|&&it| !self.seen_metadata[it])
+                            .for_each(|&it| self.waiting_metadata.push(it));
+                    }
                 }
             }
         }
