@@ -1,4 +1,5 @@
-; Names that need escapes, things with no name, and what only a CPU's linker cares about.
+﻿; Names that need escapes, things with no name, and what only a CPU's linker cares about.
+; The byte order mark tells DXC that this is UTF-8.
 
 %word = type i16
 %1 = type { %0, %hidden*, %word }
