@@ -4,6 +4,7 @@
 
 mod commands;
 mod diagnostic;
+mod emitting;
 mod io;
 mod json;
 mod module;

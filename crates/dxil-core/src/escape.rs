@@ -10,6 +10,11 @@ pub struct Escaped<T>(pub T);
 
 impl<T: AsRef<[u8]>> fmt::Display for Escaped<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(text) = str::from_utf8(self.0.as_ref())
+            && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+        {
+            return f.pad(text);
+        }
         let mut text = String::new();
         for chunk in self.0.as_ref().utf8_chunks() {
             for c in chunk.valid().chars() {

@@ -25,7 +25,8 @@ pub struct Entry {
     pub stage: Stage,
     /// Its input, output and patch constant or primitive signatures.
     pub signatures: Signatures,
-    /// In a library, the root signature that a linker gives it, from validator 1.7.
+    /// In a library, the root signature that a linker gives it, from shader model 6.7. Before that only
+    /// reflection has it.
     pub root_signature: Option<RootSignature>,
     /// The properties that this release does not know, or that its stage does not have. They are written
     /// back as they are.

@@ -46,3 +46,7 @@ mod signatures_manual {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reading-and-patching.md")]
+mod reading_and_patching_manual {}

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
-use dxil::EmitOptions;
 use dxil::container::Container;
 use dxil::ir::Context;
 
+use crate::emitting::Emitting;
 use crate::io::{Input, write_binary};
 
 /// Assemble text into a signed container
@@ -24,9 +24,8 @@ pub(crate) struct Args {
     /// Where to write the signed container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
-    /// Sign it even if it is not valid
-    #[arg(long)]
-    no_validate: bool,
+    #[command(flatten)]
+    emitting: Emitting,
 }
 
 impl Args {
@@ -39,7 +38,7 @@ impl Args {
         );
         let cx = Context::new();
         let module = input.module(&cx, Container::program)?;
-        let options = EmitOptions::default().with_validation(!self.no_validate);
+        let options = self.emitting.options();
         let bytes = dxil::assemble_module(&cx, module, &options).context(input.name)?;
         write_binary(&self.output, bytes)
     }

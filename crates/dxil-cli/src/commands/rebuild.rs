@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use dxil::EmitOptions;
 use dxil::ir::Context;
 
+use crate::emitting::Emitting;
 use crate::io::{Input, write_binary};
 
 /// Derive a shader's flags and parts afresh, and sign it
@@ -25,11 +25,10 @@ pub(crate) struct Args {
     /// Where to write the signed container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
-    /// Sign it even if it is not valid
-    #[arg(long)]
-    no_validate: bool,
+    #[command(flatten)]
+    emitting: Emitting,
     /// Encode a container's bitcode again and copy its other parts, deriving and validating nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "reflection")]
     keep_parts: bool,
 }
 
@@ -40,11 +39,7 @@ impl Args {
             dxil::reencode(input.container()?.as_bytes())
         } else {
             let cx = Context::new();
-            dxil::emit(
-                &cx,
-                input.shader(&cx)?,
-                &EmitOptions::default().with_validation(!self.no_validate),
-            )
+            dxil::emit(&cx, input.shader(&cx)?, &self.emitting.options())
         };
         write_binary(&self.output, bytes.context(input.name)?)
     }

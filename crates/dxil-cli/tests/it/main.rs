@@ -2,6 +2,7 @@
 
 mod conventions;
 mod dis;
+mod inspect;
 mod keep_parts;
 mod parts;
 mod rootsig;

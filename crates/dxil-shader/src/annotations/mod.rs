@@ -93,7 +93,7 @@ impl TypeAnnotations {
         self.functions.retain(|&function, annotation| keep(function, annotation));
     }
 
-    /// Drops what came in after `validator`, which would refuse it as unknown metadata.
+    /// Drops what came in after `validator`, which does not know it.
     pub fn restrict_to(&mut self, validator: ValidatorVersion) {
         for annotation in self.structs.values_mut() {
             annotation.fields.iter_mut().for_each(|field| field.restrict_to(validator));

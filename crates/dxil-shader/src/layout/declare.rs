@@ -192,6 +192,8 @@ struct Packed {
     ty: Type,
     field: FieldAnnotation,
     size: u32,
+    /// The bytes that must fit into what is left of a row, if they are not its size.
+    footprint: Option<u32>,
     /// That of a scalar, or [`ROW_BYTES`] for what always starts a row.
     alignment: u32,
     /// Whether it is of minimum precision, which shares no row with other types. An array does not say.
@@ -201,7 +203,7 @@ struct Packed {
 impl Packed {
     /// The first offset from `offset` on where it may stand.
     fn place(&self, offset: u32, needs_new_row: bool) -> Result<u32> {
-        let straddles = self.size > ROW_BYTES - offset % ROW_BYTES;
+        let straddles = self.footprint.unwrap_or(self.size) > ROW_BYTES - offset % ROW_BYTES;
         let alignment = if self.size == 0 {
             1
         } else if straddles || needs_new_row {
@@ -274,22 +276,32 @@ impl Packer<'_> {
                 packed.field.matrix = Some(shape);
                 // DXC leaves a word for each component of a matrix's last line, even for one of 16 bits.
                 let (_, size) = repeat(true, count, packed.size.max(WORD_BYTES) * len)?;
+                // DXC takes a matrix of `bool` for one of minimum precision.
+                if component == ComponentType::I1 {
+                    packed.is_min_precision = Some(self.min_precision);
+                }
                 let line = cx.vector(packed.ty, len);
-                Ok(match count {
-                    1 => Packed { ty: line, size, ..packed },
-                    _ => Packed {
-                        ty: cx.array(line, count.into()),
-                        size,
-                        alignment: ROW_BYTES,
-                        ..packed
-                    },
-                })
+                let ty = if count == 1 { line } else { cx.array(line, count.into()) };
+                // Within a struct, DXC places any matrix as if it were column-major and had no padding.
+                let (lines, footprint) = match depth {
+                    1 => (count, None),
+                    _ => (shape.columns, Some(packed.size * count * len)),
+                };
+                let alignment = if lines > 1 { ROW_BYTES } else { packed.alignment };
+                Ok(Packed { ty, size, footprint, alignment, ..packed })
             }
             Kind::Array(_, 0) => Err(invalid!("an array has no elements")),
             Kind::Array(element, len) => {
                 let Packed { ty, field, size, .. } = self.pack(element, depth + 1)?;
                 let (ty, (_, size)) = (cx.array(ty, (*len).into()), repeat(true, *len, size)?);
-                Ok(Packed { ty, field, size, alignment: ROW_BYTES, is_min_precision: None })
+                Ok(Packed {
+                    ty,
+                    field,
+                    size,
+                    footprint: None,
+                    alignment: ROW_BYTES,
+                    is_min_precision: None,
+                })
             }
             Kind::Struct(ty) => self.structure(ty, &format!("struct.{}", ty.name), depth),
         }
@@ -311,7 +323,14 @@ impl Packer<'_> {
         let (ty, size) = if is_min_precision { (wide, WORD_BYTES) } else { (ty, size) };
         let mut field = FieldAnnotation::default();
         field.component = Some(component);
-        Ok(Packed { ty, field, size, alignment: size, is_min_precision: Some(is_min_precision) })
+        Ok(Packed {
+            ty,
+            field,
+            size,
+            footprint: None,
+            alignment: size,
+            is_min_precision: Some(is_min_precision),
+        })
     }
 
     fn structure(&mut self, ty: &StructType, type_name: &str, depth: u32) -> Result<Packed> {
@@ -348,6 +367,7 @@ impl Packer<'_> {
             ty,
             field: FieldAnnotation::default(),
             size,
+            footprint: None,
             alignment: ROW_BYTES,
             is_min_precision: Some(false),
         })

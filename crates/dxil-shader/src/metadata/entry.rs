@@ -232,7 +232,7 @@ fn write(
             .node(Tag::AUTO_BINDING_SPACE, auto_binding_space.map(|space| numbers(cx, [space])));
     }
     if let Some(root_signature) = &entry.root_signature
-        && shader.validator.at_least(ValidatorVersion::V1_7)
+        && shader.oldest_reader().at_least(ValidatorVersion::V1_7)
     {
         let part = root_signature.to_rts0().map_err(|error| within(error.into()))?;
         properties.node(Tag::ROOT_SIGNATURE, record::array(cx, cx.i8(), &part));

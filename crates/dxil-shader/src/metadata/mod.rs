@@ -238,7 +238,7 @@ impl Shader {
         let view_id_state =
             has_view_id_state.then(|| record::array(cx, cx.i32(), &self.view_id_state));
         let mut annotations = self.annotations.clone();
-        annotations.restrict_to(self.validator);
+        annotations.restrict_to(self.oldest_reader());
         let kept = |name| self.module.named_metadata(name).unwrap_or_default().to_vec();
         let named: [(&str, Vec<Metadata>); _] = [
             (
@@ -276,6 +276,15 @@ impl Shader {
     pub fn into_module(mut self, cx: &Context) -> Result<Module> {
         self.write_metadata(cx)?;
         Ok(self.module)
+    }
+
+    /// The first validator that has the shader model. DXC holds back optional metadata that came later, which
+    /// a driver of that time may not know.
+    pub(crate) fn oldest_reader(&self) -> ValidatorVersion {
+        match self.validator {
+            ValidatorVersion::UNBOUND => ValidatorVersion::UNBOUND,
+            _ => ValidatorVersion::new(1, self.model().minor()),
+        }
     }
 
     pub(crate) fn profile_prefix(&self) -> Result<&'static str> {

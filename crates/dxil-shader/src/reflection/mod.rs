@@ -2,17 +2,19 @@
 
 mod counters;
 
+use std::collections::HashMap;
+
 use dxil_container::{Container, PartKind};
 use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, Function, Linkage, Module};
 use dxil_ops::LowPrecision;
 
-use crate::Shader;
 use crate::annotations::FunctionAnnotation;
 use crate::error::Result;
 use crate::layout::mark_used;
 use crate::metadata::replace_resources;
 use crate::programs::{read_part, read_program};
+use crate::{Shader, view_id};
 
 /// Where a container has the names of resources and values, and the layouts of buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -62,6 +64,11 @@ impl Shader {
             }
             def.body = body;
         }
+        if let Some(entry) =
+            self.sole_entry().filter(|_| !self.validator.at_least(ValidatorVersion::V1_1))
+        {
+            reflection.view_id_state = view_id::derive(cx, &self.module, entry, false);
+        }
         reflection.validator = ValidatorVersion::UNBOUND;
         let mut module = reflection.into_module(cx)?;
         module.remove_named_metadata(counters::NAME);
@@ -84,7 +91,7 @@ impl Shader {
             self.annotations.retain_structs(|_, _| false);
             self.annotations.retain_functions(|_, _| keeps_functions);
             let mut written = self.annotations.clone();
-            written.restrict_to(self.validator);
+            written.restrict_to(self.oldest_reader());
             written.write(cx, &mut self.module);
             changed = true;
         }
@@ -114,8 +121,15 @@ impl Shader {
 
     /// Takes names and annotations from the shader of the `STAT` part. Its own stay where that has none.
     fn restore_reflection(&mut self, cx: &Context, reflection: Self) {
-        let Self { module, resources, mut annotations, .. } = reflection;
+        let Self { module, resources, mut annotations, entries, .. } = reflection;
         self.resources.restore_names(cx, &resources);
+        let mut root_signatures: HashMap<_, _> = entries
+            .into_iter()
+            .filter_map(|entry| Some((entry.name, entry.root_signature?)))
+            .collect();
+        for entry in self.entries.iter_mut().filter(|entry| entry.root_signature.is_none()) {
+            entry.root_signature = root_signatures.remove(&entry.name);
+        }
         // The other module has functions of its own, under the same names.
         let own = |(function, annotation): (Function, &FunctionAnnotation)| {
             let own = self.module.function_named(module[function].name())?;

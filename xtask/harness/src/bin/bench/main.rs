@@ -3,6 +3,7 @@
 mod bitcode;
 mod builder;
 mod derive;
+mod listing;
 mod ops;
 mod passes;
 mod rootsig;
@@ -15,6 +16,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("bitcode", bitcode::run),
     ("builder", builder::run),
     ("derive", derive::run),
+    ("disassemble", listing::run),
     ("ops", ops::run),
     ("passes", passes::run),
     ("rootsig", rootsig::run),

@@ -2,9 +2,12 @@
 
 mod derive;
 mod dxc;
+mod layouts;
+mod listing;
 mod ops;
 mod packing;
 mod passes;
+mod patch;
 mod reencode;
 mod resources;
 mod rootsig_shaders;
@@ -22,10 +25,13 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("derive-random", derive::run_random),
     ("derive-validators", derive::run_validators),
     ("dxc", dxc::run),
+    ("layouts", layouts::run),
+    ("listing", listing::run),
     ("ops", ops::run),
     ("passes", passes::run),
-    ("resources", resources::run),
+    ("patch", patch::run),
     ("reencode", reencode::run),
+    ("resources", resources::run),
     ("rootsig-shaders", rootsig_shaders::run),
     ("rootsig-text", rootsig_text::run),
     ("runner-compute", runner_compute::run),

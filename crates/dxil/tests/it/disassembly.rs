@@ -1,0 +1,99 @@
+//! The listing: DXC's byte for byte, and whatever can be listed of a broken shader.
+
+use dxil::container::{ContainerBuilder, PartKind};
+use dxil::ir::{Context, text};
+use dxil::shader::listing;
+
+use crate::{container, containers, read, read_text, testdata};
+
+fn relisted(name: &str, from: &str, to: &str) -> String {
+    let source = read_text(&format!("corpus/{name}.ll"));
+    assert!(source.contains(from));
+    let cx = Context::new();
+    listing::of_module(&cx, &text::parse(&cx, &source.replace(from, to)).unwrap())
+}
+
+#[test]
+fn every_listing_is_that_of_dxc() {
+    let mut compared = 0;
+    for (name, bytes) in containers("corpus") {
+        let ours = dxil::disassemble(&bytes).unwrap();
+        let path = format!("corpus/{name}.ll");
+        if testdata(&path).exists() {
+            let theirs = read_text(&path);
+            ours.lines()
+                .zip(theirs.lines())
+                .for_each(|(ours, theirs)| assert_eq!(ours, theirs, "{name}"));
+            assert!(ours == theirs, "{name}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 100);
+}
+
+#[test]
+fn bitcode_has_the_tables_that_its_metadata_gives() {
+    let bytes = read("corpus/ps-textured.keep-reflect.dxil");
+    let ours = dxil::disassemble(container(&bytes).program().unwrap().bitcode()).unwrap();
+    assert!(ours.starts_with(";\n; Input signature:"));
+    assert!(read_text("corpus/ps-textured.keep-reflect.ll").ends_with(&ours));
+}
+
+#[test]
+fn broken_metadata_hides_only_itself() {
+    for (from, to, note) in [
+        (r#"!{!"ps", i32 6, i32 0}"#, r#"!{!"xs", i32 6, i32 0}"#, "unknown shader model `xs_6_0`"),
+        (r#"@main, !"main", "#, "@main, ", "has 4 fields, not 5"),
+        (
+            r#"!{i32 6, !"tint", "#,
+            "!{i32 6, i32 1, ",
+            "`%Material`: field 0: the name is not a string",
+        ),
+        ("x i32] [i32 6, i32 4,", "x i32] [i32 6, i32 -1,", "`!dx.viewIdState` is cut short"),
+    ] {
+        let listing = relisted("ps-textured.keep-reflect", from, to);
+        assert!(
+            listing.lines().any(|line| line.starts_with("; error: ") && line.contains(note)),
+            "{listing}"
+        );
+        assert!(
+            listing.contains(
+                "; albedo                            texture     f32          2d      T0"
+            )
+        );
+        assert!(listing.contains("  ; Discard(condition)"));
+    }
+}
+
+#[test]
+fn a_broken_part_hides_only_itself() {
+    let bytes = read("corpus/ps-textured.debug.dxil");
+    for kind in [
+        PartKind::SFI0,
+        PartKind::ISG1,
+        PartKind::PSV0,
+        PartKind::STAT,
+        PartKind::ILDB,
+        PartKind::HASH,
+    ] {
+        let broken =
+            ContainerBuilder::from(&container(&bytes)).set(kind, &[1, 2, 3][..]).finish().unwrap();
+        let listing = dxil::disassemble(&broken).unwrap();
+        assert!(listing.contains(&format!("; error: part {kind}: ")), "{listing}");
+        assert!(
+            listing.contains("; Resource Bindings:") && listing.contains("define void @main()")
+        );
+    }
+}
+
+#[test]
+fn a_name_cannot_leave_its_comment() {
+    let listing = relisted("ps-textured.keep-reflect", r#"!"cutoff""#, r#"!"gr\C3\B6\0A\1B""#);
+    assert!(listing.contains(";       float grö\\0A\\1B;"), "{listing}");
+}
+
+#[test]
+fn an_unknown_op_is_named_by_its_number() {
+    let listing = relisted("ps-textured", "discard(i32 82,", "discard(i32 9999,");
+    assert!(listing.contains("  ; invalid DXIL opcode #9999\n"));
+}

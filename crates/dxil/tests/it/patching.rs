@@ -1,0 +1,234 @@
+//! Stripping, and moving bindings.
+
+use dxil::ResourceClass as Class;
+use dxil::container::{ContainerBuilder, DigestStatus, PartKind, ShaderHash};
+use dxil::ir::Context;
+use dxil::resources::Binding;
+use dxil::rootsig::RootSignature;
+use dxil::shader::SubobjectData;
+use dxil::shader::patch::{Remapping, Strip, remap, strip};
+
+use crate::{container, containers, listing, part, read, shader};
+
+fn corpus(name: &str) -> Vec<u8> {
+    read(&format!("corpus/{name}.dxil"))
+}
+
+fn stripped(bytes: &[u8], what: Strip) -> Vec<u8> {
+    strip(&container(bytes), what).unwrap()
+}
+
+#[track_caller]
+fn moved(bytes: &[u8], moves: Remapping) -> Vec<u8> {
+    remap(&container(bytes), &moves).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn at(register: u32) -> Binding {
+    Binding::new(0, register)
+}
+
+#[test]
+fn stripping_gives_what_dxc_s_options_give() {
+    assert!(
+        stripped(&corpus("cs-thread-ids"), Strip::REFLECTION) == corpus("cs-thread-ids.noreflect")
+    );
+    assert!(
+        stripped(&corpus("cs-root-signature"), Strip::ROOT_SIGNATURE)
+            == corpus("cs-root-signature.stripped")
+    );
+
+    let ours = stripped(&corpus("ps-textured.keep-reflect"), Strip::REFLECTION);
+    assert_eq!(listing(&ours), listing(&corpus("ps-textured")));
+    let hash = ShaderHash::of_bitcode(container(&ours).program().unwrap().bitcode());
+    assert_eq!(container(&ours).shader_hash().unwrap(), Some(hash));
+}
+
+#[test]
+fn a_program_that_dxc_stripped_stays_as_it_is() {
+    // DXC forgets to strip the annotations of a library in which it has nothing else to strip.
+    let unstripped =
+        ["lib-node-coalescing", "lib-node-thread", "lib-subobjects", "ps-textured.keep-reflect"];
+    for (name, bytes) in
+        containers("corpus").into_iter().filter(|(name, _)| !unstripped.contains(&&**name))
+    {
+        let bare = stripped(&bytes, Strip::all());
+        assert!(part(&bare, PartKind::DXIL) == part(&bytes, PartKind::DXIL), "{name}");
+        assert!(part(&bare, PartKind::HASH) == part(&bytes, PartKind::HASH), "{name}");
+    }
+}
+
+#[test]
+fn each_flag_takes_its_own_parts() {
+    let unknown = PartKind::from_bytes(*b"MINE");
+    let root_signature =
+        RootSignature::from_container(&container(&corpus("cs-root-signature"))).unwrap().unwrap();
+    let original = corpus("ps-textured.debug");
+    let mut parts = ContainerBuilder::from(&container(&original));
+    parts
+        .set(PartKind::PRIV, &b"abc"[..])
+        .set(unknown, &b"data"[..])
+        .set(PartKind::RTS0, root_signature.to_rts0().unwrap());
+    let full = parts.finish().unwrap();
+    for (what, kind) in [
+        (Strip::DEBUG_INFO, PartKind::ILDB),
+        (Strip::DEBUG_NAME, PartKind::ILDN),
+        (Strip::REFLECTION, PartKind::STAT),
+        (Strip::ROOT_SIGNATURE, PartKind::RTS0),
+        (Strip::PRIVATE_DATA, PartKind::PRIV),
+    ] {
+        let mut expected = parts.clone();
+        assert!(expected.remove(kind));
+        assert!(stripped(&full, what) == expected.finish().unwrap(), "{kind}");
+    }
+}
+
+#[test]
+fn debug_info_in_the_program_itself_goes_too() {
+    let original = corpus("ps-textured.debug");
+    let mut parts = ContainerBuilder::from(&container(&original));
+    parts.set(PartKind::DXIL, part(&original, PartKind::ILDB).unwrap());
+    assert_eq!(listing(&stripped(&parts.finish().unwrap(), Strip::all())), listing(&original));
+}
+
+#[test]
+fn moving_there_and_back_restores_every_part_that_has_no_code() {
+    for (name, bytes) in containers("corpus").into_iter().chain(containers("mesa")) {
+        let shift =
+            |by| Class::KNOWN.iter().fold(Remapping::new(), |all, &class| all.shift(class, by));
+        let there = moved(&bytes, shift(7).space(0, 9000));
+        assert_eq!(container(&there).digest_status(), DigestStatus::Valid);
+        let back = moved(&there, shift(-7).space(9000, 0));
+        for kind in [PartKind::PSV0, PartKind::RDAT, PartKind::RTS0, PartKind::STAT] {
+            assert!(part(&back, kind) == part(&bytes, kind), "{name}: {kind}");
+        }
+    }
+}
+
+#[test]
+fn a_resource_moves_in_every_module_and_part() {
+    let original = corpus("ps-textured.debug");
+    let bytes =
+        moved(&original, Remapping::new().resource(Class::SRV, "albedo", Binding::new(2, 7)));
+    let handle = "@dx.op.createHandle(i32 57, i8 0, i32 0, i32 7, i1 false)";
+    assert!(listing(&bytes).contains(handle));
+    let from_debug_and_reflection = dxil::disassemble(&bytes).unwrap();
+    assert!(
+        from_debug_and_reflection.contains(handle)
+            && from_debug_and_reflection.contains("T0      t7,space2")
+    );
+
+    let container = container(&bytes);
+    let last = *container.pipeline_state().unwrap().unwrap().resources.last().unwrap();
+    assert_eq!((last.space, last.lower_bound, last.upper_bound), (2, 7, 7));
+    let hash = ShaderHash::of_bitcode(container.program().unwrap().bitcode());
+    assert_eq!(container.shader_hash().unwrap(), Some(hash));
+    assert_eq!(container.debug_name().unwrap().unwrap().as_str(), format!("{}.pdb", hash.digest()));
+}
+
+#[test]
+fn a_root_signature_moves_along_and_keeps_its_layout() {
+    let moves = Remapping::new()
+        .register(Class::CBUFFER, at(0), at(1))
+        .register(Class::CBUFFER, at(1), at(0))
+        .resource(Class::SRV, "curves", Binding::new(3, 10))
+        .space(1, 2);
+    let expected: RootSignature =
+        "RootConstants(num32BitConstants=2, b1), SRV(t0), UAV(u0, space=2), CBV(b0), \
+        DescriptorTable(SRV(t10, numDescriptors=2, space=3), UAV(u1, offset=8))"
+            .parse()
+            .unwrap();
+    assert!(
+        part(&moved(&corpus("cs-root-signature"), moves), PartKind::RTS0).unwrap()
+            == expected.to_rts0().unwrap()
+    );
+}
+
+#[test]
+fn a_range_splits_around_what_moves_unless_the_root_signature_is_kept() {
+    let with = |srvs: &str| {
+        let text = format!("DescriptorTable(CBV(b0), {srvs}), StaticSampler(s0)");
+        text.parse::<RootSignature>().unwrap()
+    };
+    let at_t2 = moved(&corpus("ps-textured"), Remapping::new().shift(Class::SRV, 2));
+    let bytes =
+        with("SRV(t0, numDescriptors=unbounded, offset=4)").attach(&container(&at_t2)).unwrap();
+
+    let split = moved(&bytes, Remapping::new().register(Class::SRV, at(2), Binding::new(1, 0)));
+    let expected = with(
+        "SRV(t0, numDescriptors=2, offset=4), SRV(t0, space=1), SRV(t3, numDescriptors=unbounded)",
+    );
+    assert!(part(&split, PartKind::RTS0).unwrap() == expected.to_rts0().unwrap());
+
+    let within = Remapping::new().register(Class::SRV, at(2), at(5));
+    assert!(
+        remap(&container(&bytes), &within)
+            .unwrap_err()
+            .to_string()
+            .starts_with("the root signature")
+    );
+    let kept = moved(&bytes, within.with_root_signature_kept(true));
+    assert!(part(&kept, PartKind::RTS0) == part(&bytes, PartKind::RTS0));
+    let outside = Remapping::new().space(0, 1).with_root_signature_kept(true);
+    assert!(
+        remap(&container(&bytes), &outside)
+            .unwrap_err()
+            .to_string()
+            .starts_with("the root signature")
+    );
+}
+
+#[test]
+fn a_library_moves_its_open_resources_and_its_subobjects() {
+    let bytes = moved(
+        &corpus("lib-resources"),
+        Remapping::new().resource(Class::SRV, "unplaced", Binding::new(4, 6)),
+    );
+    let resources = container(&bytes).runtime_data().unwrap().unwrap().resources;
+    let unplaced = resources.iter().find(|it| it.name == "unplaced").unwrap();
+    assert_eq!((unplaced.space, unplaced.lower_bound, unplaced.upper_bound), (4, 6, 6));
+
+    let bytes = moved(&corpus("lib-subobjects"), Remapping::new().shift(Class::CBUFFER, 2));
+    let local: RootSignature = "RootConstants(num32BitConstants=4, b3, space=1)".parse().unwrap();
+    let found =
+        shader(&Context::new(), &bytes).subobjects.into_iter().find_map(|it| match it.data {
+            SubobjectData::LocalRootSignature(part) => RootSignature::from_rts0(&part).ok(),
+            _ => None,
+        });
+    assert!(found.unwrap().parameters().eq(local.parameters()));
+}
+
+#[test]
+fn a_move_that_cannot_be_made_says_why() {
+    let new = Remapping::new;
+    let arrays = corpus("cs-root-signature");
+    let nameless = stripped(&arrays, Strip::REFLECTION);
+    for (bytes, moves, expected) in [
+        (&arrays, new().resource(Class::SRV, "sorce", at(9)), "has no SRV named `sorce`"),
+        (&arrays, new().register(Class::SRV, at(8), at(9)), "has no resource at t8, space0"),
+        (
+            &arrays,
+            new().register(Class::SRV, at(2), at(9)),
+            "is inside SRV `curves` (t1 to t2, space0)",
+        ),
+        (
+            &arrays,
+            new().register(Class::SRV, at(0), at(2)),
+            "SRV `source` (t2, space0) overlaps SRV `curves`",
+        ),
+        (
+            &arrays,
+            new().register(Class::SRV, at(0), at(8)).resource(Class::SRV, "source", at(9)),
+            "two places",
+        ),
+        (&arrays, new().shift(Class::UAV, -1), "u0, space1 cannot move by -1"),
+        (&arrays, new().register(Class::SRV, at(1), Binding::AUTO), "a register that is stated"),
+        (&nameless, new().resource(Class::SRV, "source", at(9)), "reflection is stripped"),
+    ] {
+        let error = remap(&container(bytes), &moves).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+    assert!(
+        moved(&arrays, new().resource(Class::SRV, "sorce", at(9)).with_missing_ignored(true))
+            == arrays
+    );
+}
