@@ -45,7 +45,7 @@ impl<'a> DataLayout<'a> {
     ///
     /// # Errors
     ///
-    /// If a size or an alignment in it is malformed.
+    /// If it is malformed.
     pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
         let mut layout = Self {
             cx,
@@ -53,7 +53,7 @@ impl<'a> DataLayout<'a> {
             pointers: HashMap::new(),
             structs: RefCell::default(),
         };
-        for item in DEFAULTS.split('-').chain(text.split('-')) {
+        for item in DEFAULTS.split('-').chain(text.split('-').filter(|_| !text.is_empty())) {
             layout.add(item).ok_or_else(|| {
                 error!(Malformed, "`{}` in the data layout is malformed", Escaped(item.as_bytes()))
             })?;
@@ -61,21 +61,41 @@ impl<'a> DataLayout<'a> {
         Ok(layout)
     }
 
+    /// Takes one item, unless LLVM would refuse it.
     fn add(&mut self, item: &str) -> Option<()> {
-        let Some(letter @ ('i' | 'f' | 'v' | 'a' | 'p')) = item.chars().next() else {
-            return Some(());
+        let (letter, rest) = item.split_at_checked(1).filter(|_| !item.ends_with(':'))?;
+        let mut fields = rest.split(':');
+        let key = fields.next()?;
+        let number = |digits: &str| {
+            digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+')).map(u64::from)
         };
-        let mut numbers = item[1..]
-            .split(':')
-            .map(|digits| if digits.is_empty() { Ok(0) } else { digits.parse() });
-        let mut number = || numbers.next()?.ok().map(|number: u32| u64::from(number));
-        let bytes = |bits: u64| Some((bits / 8).max(1)).filter(|bytes| bytes.is_power_of_two());
-        let key = number()?;
-        if letter == 'p' {
-            self.pointers
-                .insert(key, Layout { size: number()?.div_ceil(8), align: bytes(number()?)? });
-        } else {
-            self.alignments.insert((letter, key), bytes(number()?)?);
+        let bytes = |digits: &str| number(digits).filter(|bits| bits % 8 == 0).map(|bits| bits / 8);
+        let width =
+            || if key.is_empty() { Some(0) } else { number(key).filter(|it| it >> 24 == 0) };
+        // The alignment that is needed, and perhaps one that is preferred.
+        let alignment = |mut fields: std::str::Split<'_, char>| {
+            let needed = bytes(fields.next()?)?;
+            let preferred = fields.next().map_or(Some(needed), bytes)?;
+            let is_legal = |bytes: u64| bytes.is_power_of_two() || (bytes == 0 && letter == "a");
+            let fits = (needed..=u16::MAX.into()).contains(&preferred);
+            (is_legal(needed) && is_legal(preferred) && fits).then_some(needed.max(1))
+        };
+        match letter {
+            "p" => {
+                let size = bytes(fields.next()?).filter(|&size| size > 0)?;
+                self.pointers.insert(width()?, Layout { size, align: alignment(fields)? });
+            }
+            "i" | "f" | "v" | "a" => {
+                let width = width().filter(|&width| letter != "a" || width == 0)?;
+                self.alignments.insert((letter.parse().ok()?, width), alignment(fields)?);
+            }
+            "n" => {
+                rest.split(':').try_for_each(|it| number(it).filter(|&bits| bits > 0).map(drop))?
+            }
+            "S" => _ = bytes(key)?,
+            "m" if matches!(rest, ":e" | ":o" | ":m" | ":w" | ":x") => {}
+            "e" | "E" | "s" => {}
+            _ => return None,
         }
         Some(())
     }

@@ -2,21 +2,22 @@
 
 use hashbrown::HashSet;
 
-use super::{Used, check_declaration};
+use super::{Used, attributes, globals};
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    Block, Body, Cfg, Context, DebugKind, DominatorTree, Function, FunctionDef, HandleMap, Inst,
-    Type, TypeKind, Value, ValueKind, typing,
+    AtomicOrdering, AttributeList, Block, Body, Cfg, Context, DebugKind, DominatorTree, Function,
+    HandleMap, Inst, MemoryAccess, Module, TailCall, Type, TypeKind, Value, ValueKind, typing,
 };
 
 pub(super) fn check(
     cx: &Context,
+    module: &Module,
     function: Function,
-    def: &FunctionDef,
     used: &mut Used,
 ) -> Result<()> {
-    let Some(body) = &def.body else { return check_declaration(def.linkage) };
+    let def = &module[function];
+    let Some(body) = &def.body else { return Ok(()) };
     let fits = matches!(cx.type_kind(def.ty()), TypeKind::Function { result, params, .. }
         if result == body.result_type() && body.params().map(|p| body.value_type(cx, p)).eq(params.iter().copied()));
     ensure!(fits, Type, "the body is that of a function of another type");
@@ -31,7 +32,7 @@ pub(super) fn check(
     let flow = (!is_straight).then(|| Cfg::new(body)).map(|cfg| (DominatorTree::new(&cfg), cfg));
     let passed = HandleMap::new().sized(body.inst_bound());
     let mut checker =
-        Checker { cx, body, flow, used, passed, types: Vec::new(), inputs: Vec::new() };
+        Checker { cx, module, body, flow, used, passed, types: Vec::new(), inputs: Vec::new() };
     for (position, block) in body.blocks().enumerate() {
         ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
         for (index, inst) in body.insts(block).enumerate() {
@@ -47,6 +48,7 @@ pub(super) fn check(
 
 struct Checker<'a> {
     cx: &'a Context,
+    module: &'a Module,
     body: &'a Body,
     flow: Option<(DominatorTree, Cfg)>,
     used: &'a mut Used,
@@ -103,13 +105,96 @@ impl Checker<'_> {
                 "nothing may branch to the entry block"
             );
         }
-        if op == Operation::Switch {
-            let cases: HashSet<Value> = operands[1..].iter().copied().collect();
-            ensure!(cases.len() == operands.len() - 1, Invalid, "two cases have the same value");
-        } else if op == Operation::Phi {
-            self.check_phi(inst, block)?;
+        match op {
+            Operation::Switch => {
+                let cases: HashSet<Value> = operands[1..].iter().copied().collect();
+                ensure!(
+                    cases.len() == operands.len() - 1,
+                    Invalid,
+                    "two cases have the same value"
+                );
+            }
+            Operation::Phi => self.check_phi(inst, block)?,
+            Operation::Call { attributes, tail, .. } => {
+                self.check_call(attributes, ty, operands)?;
+                if tail == Some(TailCall::MustTail) {
+                    self.check_tail_call(inst)?;
+                }
+            }
+            Operation::Load(access) => self.check_access(access, ty)?,
+            Operation::Store(access) => self.check_access(access, self.types[0])?,
+            Operation::AtomicRmw(..) => self.check_atomic_type(ty)?,
+            Operation::CmpXchg { access, failure, .. } => {
+                use AtomicOrdering::{Acquire, Monotonic, SeqCst};
+                let fits = matches!(failure, Monotonic | Acquire | SeqCst)
+                    && access.ordering.is_some_and(|success| success as u8 >= failure as u8);
+                ensure!(
+                    fits,
+                    Invalid,
+                    "`{failure}` is too strong an ordering on failure, or no ordering of a load"
+                );
+                self.check_atomic_type(self.types[1])?;
+            }
+            _ => {}
         }
         self.check_annotations(inst)
+    }
+
+    #[inline]
+    fn check_call(&self, list: AttributeList, result: Type, operands: &[Value]) -> Result<()> {
+        let (cx, args) = (self.cx, &self.types[..self.types.len() - 1]);
+        if list != AttributeList::EMPTY {
+            attributes::check(cx, list, result, args)?;
+        }
+        if let &[size, _, callee] = operands
+            && args[0] == cx.i64()
+            && cx
+                .as_function(callee)
+                .and_then(|it| self.module.function(it))
+                .is_some_and(globals::is_lifetime_marker)
+        {
+            ensure!(
+                cx.as_uint(size).is_some(),
+                Invalid,
+                "the size of a lifetime must be a constant"
+            );
+        }
+        Ok(())
+    }
+
+    fn check_tail_call(&self, call: Inst) -> Result<()> {
+        let (body, args) = (self.body, &self.types[..self.types.len() - 1]);
+        let is_alike = body.inst_type(call) == body.result_type()
+            && body.params().map(|param| body.value_type(self.cx, param)).eq(args.iter().copied());
+        let returns = body.next_inst(call).is_some_and(|next| {
+            body.operation(next) == Operation::Return
+                && body.operands(next).iter().all(|&it| it == call.into())
+        });
+        ensure!(
+            is_alike && returns,
+            Invalid,
+            "a `musttail` call must have its caller's type, and be returned at once"
+        );
+        Ok(())
+    }
+
+    fn check_access(&self, access: MemoryAccess, ty: Type) -> Result<()> {
+        if access.ordering.is_none() {
+            return Ok(());
+        }
+        ensure!(
+            access.align.bytes().is_some(),
+            Invalid,
+            "an atomic access must state its alignment"
+        );
+        if self.cx.pointee(ty).is_some() { Ok(()) } else { self.check_atomic_type(ty) }
+    }
+
+    fn check_atomic_type(&self, ty: Type) -> Result<()> {
+        let fits =
+            self.cx.int_bits(ty).is_some_and(|bits| bits >= u8::BITS && bits.is_power_of_two());
+        ensure!(fits, Type, "`{}` cannot be accessed atomically", ty.display(self.cx));
+        Ok(())
     }
 
     /// A phi uses its input at the end of the block that it comes `from`.

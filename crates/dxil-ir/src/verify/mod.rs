@@ -1,16 +1,19 @@
 //! The verifier: LLVM's own rules for a well-formed module. DXIL's rules are `dxil-validate`'s.
 
+mod attributes;
 mod function;
+mod globals;
+mod named;
 
 use crate::error::{Result, ensure};
 use crate::spelling::Name;
 use crate::{
-    Constant, ConstantKind, Context, DebugKind, HandleMap, Linkage, MetadataKind, Module, Type,
-    VariableDef, reach,
+    Constant, ConstantKind, Context, DebugKind, HandleMap, MetadataKind, Module, Type, reach,
 };
 
 /// Checks that a module is well formed: types fit, every block ends in a terminator, definitions dominate
-/// their uses, phis match their block's predecessors, and all that is referred to is there.
+/// their uses, phis match their block's predecessors, attributes and linkages apply where they are, and all
+/// that is referred to is there.
 ///
 /// # Errors
 ///
@@ -24,14 +27,16 @@ pub fn verify(cx: &Context, module: &Module) -> Result<()> {
     for (variable, def) in module.variables() {
         used.constants.add(variable.into());
         def.initializer.into_iter().for_each(|initializer| used.constants.add(initializer));
-        check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
+        globals::check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
     }
     for (function, def) in module.functions() {
         used.constants.add(function.into());
-        function::check(cx, function, def, &mut used)
+        globals::check_function(cx, def)
+            .and_then(|()| function::check(cx, module, function, &mut used))
             .map_err(|error| error.within(Name("@", def.name())).in_function(function, None))?;
     }
     check_metadata(cx, module, &mut used)?;
+    named::check(cx, module)?;
     while let Some(constant) = used.constants.next(cx) {
         used.add_type(cx.constant_type(constant));
         check_presence(cx, module, constant)?;
@@ -59,26 +64,6 @@ impl Used {
             self.types.push(ty);
         }
     }
-}
-
-fn check_variable(cx: &Context, def: &VariableDef) -> Result<()> {
-    ensure!(cx.is_data_type(def.ty()), Type, "a variable cannot hold a `{}`", def.ty().display(cx));
-    let Some(initializer) = def.initializer else { return check_declaration(def.linkage) };
-    let (wanted, found) = (def.ty(), cx.constant_type(initializer));
-    ensure!(
-        wanted == found,
-        Type,
-        "the initializer must be `{}`, not `{}`",
-        wanted.display(cx),
-        found.display(cx)
-    );
-    Ok(())
-}
-
-fn check_declaration(linkage: Linkage) -> Result<()> {
-    let is_external = matches!(linkage, Linkage::External | Linkage::ExternalWeak);
-    ensure!(is_external, Invalid, "a global of `{linkage}` linkage needs a definition");
-    Ok(())
 }
 
 fn check_presence(cx: &Context, module: &Module, constant: Constant) -> Result<()> {

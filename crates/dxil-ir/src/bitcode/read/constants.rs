@@ -155,6 +155,24 @@ impl Maker<'_, '_> {
         positions.into_iter().map(|position| self.constant(number(position)?)).collect()
     }
 
+    /// Like [`operands`](Self::operands), where the field before each must be its type.
+    fn typed_operands(
+        &mut self,
+        fields: Fields<'_>,
+        positions: impl IntoIterator<Item = usize> + Clone,
+    ) -> Result<Operands> {
+        let operands = self.operands(fields, positions.clone())?;
+        for (position, &operand) in positions.into_iter().zip(&operands) {
+            let stated = self.reader.ty(&mut Fields(&fields.0[position - 1..]))?;
+            ensure!(
+                stated == self.reader.cx.constant_type(operand),
+                Type,
+                "an operand of a constant is not of its stated type"
+            );
+        }
+        Ok(operands)
+    }
+
     fn make(&mut self, code: u64, mut fields: Fields<'_>, ty: Type) -> Result<Constant> {
         let (cx, all, len) = (self.reader.cx, fields, fields.0.len());
         let field = |position: usize| all.0.get(position).copied().unwrap_or(0);
@@ -165,15 +183,17 @@ impl Maker<'_, '_> {
             }
             constant::CAST => (
                 Operation::Cast(fields.known("cast", CastOp::from_code)?),
-                self.operands(all, [2])?,
+                self.typed_operands(all, [2])?,
             ),
             constant::GEP | constant::IN_BOUNDS_GEP => {
                 // An odd number of fields starts with the type that the pointer points at.
                 let positions = (len % 2 + 1..len.max(3)).step_by(2);
-                (
-                    Operation::GetElementPtr { in_bounds: code == constant::IN_BOUNDS_GEP },
-                    self.operands(all, positions)?,
-                )
+                let operands = self.typed_operands(all, positions)?;
+                let pointee = (len % 2 == 1).then(|| self.reader.ty(&mut fields)).transpose()?;
+                let fits =
+                    pointee.is_none() || pointee == cx.pointee(cx.constant_type(operands[0]));
+                ensure!(fits, Type, "the pointer of a constant address is not to its stated type");
+                (Operation::GetElementPtr { in_bounds: code == constant::IN_BOUNDS_GEP }, operands)
             }
             constant::SELECT => (Operation::Select, self.operands(all, 0..3)?),
             constant::EXTRACT_ELEMENT => {

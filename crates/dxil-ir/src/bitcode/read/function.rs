@@ -221,6 +221,11 @@ impl FunctionReader<'_, '_> {
             match code {
                 symbol::VALUE => {
                     let value = look_up(&self.reader.values, "value", number)?.value;
+                    ensure!(
+                        value.as_constant().is_none(),
+                        Malformed,
+                        "a function names value {number}, which is not its own"
+                    );
                     self.body.set_name(value, text_of(fields.0, &mut self.reader.text));
                 }
                 symbol::BLOCK => self
