@@ -5,7 +5,7 @@ use std::fmt;
 
 use dxil_core::{ShaderModel, ValidatorVersion};
 use dxil_ir::text::Printer;
-use dxil_ir::{Context, Module};
+use dxil_ir::{Context, DataLayout, Module};
 use dxil_shader::Shader;
 use dxil_shader::derive::Analysis;
 
@@ -22,6 +22,7 @@ pub(crate) struct Checker<'a> {
     pub(crate) validator: ValidatorVersion,
     /// The flags that the code gives, and what each function needs.
     pub(crate) analysis: Analysis,
+    pub(crate) layout: DataLayout<'a>,
     locator: Locator<'a>,
     report: RefCell<Report>,
 }
@@ -41,7 +42,9 @@ impl<'a> Checker<'a> {
             };
             return Err(locator.locate(Finding::new(Rule::BitcodeValid, error.message()), place));
         }
+        let layout = DataLayout::new(cx, shader.module.data_layout());
         Ok(Self {
+            layout: layout.map_err(|error| Finding::new(Rule::BitcodeValid, error))?,
             cx,
             shader,
             module: &shader.module,

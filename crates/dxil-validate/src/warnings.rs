@@ -1,6 +1,7 @@
 //! What Microsoft's validator lets pass, and Direct3D or a driver does not.
 
 use dxil_container::{Container, DigestStatus};
+use dxil_core::ValidatorVersion;
 use dxil_shader::derive;
 
 use crate::checker::{Checker, report};
@@ -16,9 +17,11 @@ pub(crate) fn check(checker: &Checker<'_>) {
             "there is no `!llvm.ident`; add one that names the compiler"
         );
     }
-    // The code of an invalid shader has no right table.
-    if let Some(entry) = checker.shader.sole_entry().filter(|_| checker.is_valid())
-        && !has_right_view_id_state(checker)
+    // The code of an invalid shader has no right table, and validator 1.0 has none at all.
+    if let Some(entry) = checker.shader.sole_entry()
+        && checker.validator > ValidatorVersion::V1_0
+        && checker.is_valid()
+        && !derive::has_right_view_id_state(checker.cx, checker.shader)
     {
         report!(
             checker,
@@ -27,13 +30,6 @@ pub(crate) fn check(checker: &Checker<'_>) {
             "`!dx.viewIdState` is not what the code gives; rebuild the shader to derive it"
         );
     }
-}
-
-fn has_right_view_id_state(checker: &Checker<'_>) -> bool {
-    let (stated, derived) =
-        (&checker.shader.view_id_state, derive::view_id_state(checker.cx, checker.shader));
-    // A state of zeros is the same as none.
-    *stated == derived || stated.iter().chain(&derived).all(|&word| word == 0)
 }
 
 pub(crate) fn digest(container: &Container<'_>) -> Option<Finding> {

@@ -50,3 +50,7 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/reading-and-patching.md")]
 mod reading_and_patching_manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/validation.md")]
+mod validation_manual {}

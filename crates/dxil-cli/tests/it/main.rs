@@ -6,6 +6,7 @@ mod inspect;
 mod keep_parts;
 mod parts;
 mod rootsig;
+mod validate;
 
 use std::io::Write;
 use std::process::{Command, Output, Stdio};

@@ -47,8 +47,13 @@ pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
+/// Whether the shader's view-ID state says what its code gives.
+pub fn has_right_view_id_state(cx: &Context, shader: &Shader) -> bool {
+    shader.has_dependencies_of(&view_id_state(cx, shader))
+}
+
 /// The words of `!dx.viewIdState`, from the flags and the signatures as they stand.
-pub fn view_id_state(cx: &Context, shader: &Shader) -> Vec<u32> {
+fn view_id_state(cx: &Context, shader: &Shader) -> Vec<u32> {
     let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
     (shader.sole_entry())
         .filter(|_| shader.validator.at_least(ValidatorVersion::V1_1))

@@ -67,7 +67,9 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
         row.stream = element.stream;
         row.register_type = RegisterType::of(element.component, shader.validator);
         row.mask = element.column_mask();
-        let used = element.in_row(element.usage_mask);
+        // DXC keeps bits past the element's own columns.
+        let used =
+            element.usage_mask.unbounded_shl(element.location.map_or(0, |at| at.column.into()));
         row.access_mask = match (knows_usage, is_input) {
             (true, true) => used,
             (true, false) => !used & WHOLE_ROW,

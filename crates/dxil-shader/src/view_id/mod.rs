@@ -75,8 +75,33 @@ fn layout(stage: ShaderKind) -> impl Iterator<Item = (SignatureKind, SignatureKi
 impl Shader {
     /// The tables in [`view_id_state`](Self::view_id_state), or `None` if it has too few words for them.
     pub fn dependency_tables(&self) -> Option<Vec<DependencyTable<'_>>> {
+        self.tables_in(&self.view_id_state)
+    }
+
+    /// Whether other words state the same dependencies as the shader's. Counts may differ, since some
+    /// producers round them up to whole rows, and no words at all say that nothing depends on anything.
+    pub(crate) fn has_dependencies_of(&self, words: &[u32]) -> bool {
+        let dependencies = |words| {
+            let tables = self.tables_in(words)?;
+            Some(Vec::from_iter(tables.iter().flat_map(|&table| {
+                // The view counts as the input `None`.
+                let inputs = (0..table.inputs.min(COMPONENTS)).map(Some).chain([None]);
+                let outputs = 0..table.outputs.min(COMPONENTS);
+                inputs
+                    .flat_map(move |input| outputs.clone().map(move |output| (input, output)))
+                    .filter(move |&(input, output)| match input {
+                        Some(input) => table.depends_on(output, input),
+                        None => table.depends_on_view(output),
+                    })
+                    .map(move |pair| (table.from, table.to, table.stream, pair))
+            })))
+        };
+        self.view_id_state == words || dependencies(&self.view_id_state) == dependencies(words)
+    }
+
+    fn tables_in<'a>(&self, words: &'a [u32]) -> Option<Vec<DependencyTable<'a>>> {
         let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
-        let Some((&inputs, mut rest)) = self.view_id_state.split_first() else {
+        let Some((&inputs, mut rest)) = words.split_first() else {
             return Some(Vec::new());
         };
         let mut tables: Vec<DependencyTable<'_>> = Vec::new();

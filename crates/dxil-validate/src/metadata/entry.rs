@@ -6,7 +6,6 @@ use dxil_core::{
     InputPrimitive, PrimitiveTopology, SemanticKind, TessellatorDomain,
     TessellatorOutputPrimitive as Primitive, TessellatorPartitioning,
 };
-use dxil_ir::DataLayout;
 use dxil_shader::{Entry, Geometry, Hull, Mesh, RayTracing, Stage};
 
 use super::signature::{STREAMS, scalars, values};
@@ -345,11 +344,7 @@ impl Properties<'_, '_> {
         else {
             return;
         };
-        let (cx, Ok(layout)) =
-            (checker.cx, DataLayout::new(checker.cx, checker.module.data_layout()))
-        else {
-            return;
-        };
+        let (cx, layout) = (checker.cx, &checker.layout);
         let declared = [
             ray.has_payload().then_some(("payload", ray.payload_bytes)),
             ray.has_attributes().then_some(("attribute", ray.attribute_bytes)),

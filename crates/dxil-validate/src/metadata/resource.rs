@@ -4,7 +4,7 @@ use dxil_core::{
     ComponentType as C, FeedbackType, ResourceClass, ResourceKind as Kind, SamplerKind, ShaderKind,
     ShaderModel,
 };
-use dxil_ir::{DataLayout, TypeKind};
+use dxil_ir::TypeKind;
 use dxil_ops::LowPrecision;
 use dxil_resources::{Resource, UavFlags};
 
@@ -32,10 +32,6 @@ const COMPONENTS: [C; 11] = [
 const INVALID_SAMPLER: SamplerKind = SamplerKind::from_raw(SamplerKind::KNOWN.len() as u32);
 
 pub(super) fn check(checker: &Checker<'_>) {
-    let layout = DataLayout::new(checker.cx, checker.module.data_layout());
-    if let Err(error) = &layout {
-        report!(checker, BitcodeValid, crate::place::Place::Module, "{error}");
-    }
     for &class in ResourceClass::KNOWN {
         let resources = checker.shader.resources.of_class(class);
         if let Some((id, resource)) = (0..).zip(resources).find(|(id, it)| it.id() != *id) {
@@ -54,7 +50,7 @@ pub(super) fn check(checker: &Checker<'_>) {
             }
             if matches!(class, ResourceClass::SRV | ResourceClass::UAV) {
                 check_view(checker, resource);
-                layout.iter().for_each(|layout| check_texel(checker, layout, resource));
+                check_texel(checker, resource);
             } else if resource.info().sampler_kind() == Some(INVALID_SAMPLER) {
                 report!(
                     checker,
@@ -210,13 +206,13 @@ fn check_view(checker: &Checker<'_>, view: &Resource) {
 }
 
 /// The symbol of a typed resource is a struct whose first field is an element.
-fn check_texel(checker: &Checker<'_>, layout: &DataLayout<'_>, view: &Resource) {
+fn check_texel(checker: &Checker<'_>, view: &Resource) {
     let cx = checker.cx;
     if !view.info().kind().is_typed() {
         return;
     }
     let size = match view.hlsl_type(cx).map(|ty| cx.type_kind(ty)) {
-        Some(TypeKind::Struct { fields: &[texel, ..], .. }) => layout.size_of(texel),
+        Some(TypeKind::Struct { fields: &[texel, ..], .. }) => checker.layout.size_of(texel),
         _ => None,
     };
     match size {

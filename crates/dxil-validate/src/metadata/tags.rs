@@ -156,8 +156,8 @@ fn check_annotation_lists(checker: &Checker<'_>) {
         let Some((&tag, pairs)) = checker.cx.metadata_kind(list).operands().split_first() else {
             continue;
         };
-        if pairs.contains(&None) {
-            report!(checker, MetaWellFormed, place, "a list holds `null`; remove that pair");
+        if pairs.iter().step_by(2).any(|&subject| checker.cx.as_md_constant(subject).is_none()) {
+            report!(checker, MetaWellFormed, place, "a pair has no struct or function; remove it");
         }
         let is_known = checker.cx.as_md_uint(tag).is_some_and(|tag| tag < LISTS as u64);
         if checker.model >= ShaderModel::V6_2 && (pairs.is_empty() || !is_known) {

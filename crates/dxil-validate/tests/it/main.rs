@@ -1,6 +1,9 @@
 //! Tests of the validator against containers whose verdict is DXC's.
 
 mod cases;
+mod container;
+mod edits;
+mod manual;
 
 use std::fs;
 use std::path::PathBuf;

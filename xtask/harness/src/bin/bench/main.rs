@@ -10,6 +10,7 @@ mod rootsig;
 mod sign;
 mod text;
 mod wgsl;
+mod validate;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
@@ -23,6 +24,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("sign", sign::run),
     ("text", text::run),
     ("wgsl", wgsl::run),
+    ("validate", validate::run),
 ];
 
 #[global_allocator]

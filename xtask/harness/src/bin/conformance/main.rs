@@ -18,6 +18,7 @@ mod sign;
 mod text;
 mod wgsl_interface;
 mod wgsl_valid;
+mod validate_edits;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
@@ -37,6 +38,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("runner-compute", runner_compute::run),
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
+    ("validate-edits", validate_edits::run),
     ("packing", packing::run),
     ("text", text::run),
     ("wgsl-interface", wgsl_interface::run),

@@ -1,0 +1,92 @@
+//! `dxil validate`, and the validation in `as` and `rebuild`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::{fail, read, run, succeed, testdata};
+
+const VALID: &str = "corpus/cs-empty.dxil";
+const UNSIGNED: &str = "pitfalls/constant-gep.dxil";
+const INVALID: &str = "invalid/Meta.StructBufAlignment.dxil";
+
+/// The exit code and the standard output.
+fn validate(args: &[&str], stdin: &[u8]) -> (i32, String) {
+    let output = run(&[&["validate"], args].concat(), stdin);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+}
+
+#[test]
+fn a_valid_file_gets_only_the_summary() {
+    let summary = "1 file: 1 valid, 0 invalid; 0 errors, 0 warnings\n".to_owned();
+    assert_eq!(validate(&[&testdata(VALID)], b""), (0, summary.clone()));
+    assert_eq!(validate(&["-"], &read("corpus/ps-textured.debug.ll")), (0, summary));
+}
+
+#[test]
+fn warnings_fail_only_when_denied() {
+    let (code, out) = validate(&["-"], &read(UNSIGNED));
+    assert!(code == 0 && out.starts_with("<stdin>: warning[Runtime.Digest]: "), "{out}");
+    assert_eq!(validate(&["-", "--deny-warnings"], &read(UNSIGNED)), (1, out));
+}
+
+#[test]
+fn a_folder_is_searched_in_order_and_past_bad_files() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("b")).unwrap();
+    for (name, bytes) in [
+        ("a.dxil", Vec::new()),
+        ("b/deep.bin", read(INVALID)),
+        ("b/notes.txt", b"not a shader".to_vec()),
+        ("c.CSO", read(VALID)[..99].to_vec()),
+        ("d.dxil", read(VALID)),
+    ] {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let root = folder.path().to_str().unwrap();
+    let (code, out) = validate(&[root, "no-such-file", "--json"], b"");
+    let out: Value = serde_json::from_str(&out).unwrap();
+    let verdict = |file: &Value| {
+        let path = file["path"].as_str().unwrap().trim_start_matches(root).replace('\\', "/");
+        json!([path, file["valid"], file["error"].is_string(), file["findings"][0]["rule"]])
+    };
+    assert_eq!(
+        Value::from_iter(out["files"].as_array().unwrap().iter().map(verdict)),
+        json!([
+            ["/a.dxil", false, true, null],
+            ["/b/deep.bin", false, false, "Meta.StructBufAlignment"],
+            ["/c.CSO", false, false, "Container.ContentInvalid"],
+            ["/d.dxil", true, false, null],
+            ["no-such-file", false, true, null],
+        ])
+    );
+    assert_eq!(
+        (code, &out["summary"]["invalid"], &out["summary"]["unreadable"]),
+        (1, &json!(2), &json!(2))
+    );
+}
+
+#[test]
+fn a_folder_with_no_containers_is_an_error() {
+    let (code, out) = validate(&[&testdata("corpus/hlsl")], b"");
+    assert!(code == 1 && out.contains("holds no containers"), "{out}");
+}
+
+#[test]
+fn text_that_does_not_parse_is_shown_with_its_line() {
+    let (code, out) = validate(&["-"], b"define void @main() {\n  oops\n}\n");
+    assert!(code == 1 && out.contains("<stdin>:2:3"), "{out}");
+}
+
+#[test]
+fn nothing_invalid_is_signed_unless_asked() {
+    let text = succeed(&["dis", &testdata(INVALID)], b"");
+    for command in ["as", "rebuild"] {
+        assert!(fail(&[command, "-", "-o", "-"], &text).contains("error[Meta.StructBufAlignment]"));
+        let signed = succeed(&[command, "-", "-o", "-", "--no-validate"], &text);
+        assert_eq!(validate(&["-"], &signed).0, 1);
+    }
+    succeed(&["rebuild", "--keep-parts", "-", "-o", "-"], &read(INVALID));
+    succeed(&["sign", "-", "-o", "-"], &read(INVALID));
+}
