@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dxil_ir::{AttributeKind, Context, DebugKind, Module, bitcode, text, verify};
+use dxil_ir::{AttributeKind, Context, DebugKind, Module, bitcode, text};
 
 use crate::listing::difference;
 use crate::random_module::{self, Dialect};
@@ -14,8 +14,8 @@ fn for_random_modules(mut check: impl FnMut(&Context, &Module) -> Option<String>
         let dialect = if seed % 4 == 0 { Dialect::Llvm } else { Dialect::Ours };
         let (cx, source) =
             (Context::new(), random_module::text(&mut fastrand::Rng::with_seed(seed), dialect));
-        let module =
-            text::parse(&cx, &source).and_then(|module| verify(&cx, &module).map(|()| module));
+        // They are not verified, since they have every attribute and linkage in every place.
+        let module = text::parse(&cx, &source);
         if let Some(fault) =
             module.map_or_else(|error| Some(error.to_string()), |module| check(&cx, &module))
         {
