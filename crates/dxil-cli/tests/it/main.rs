@@ -1,5 +1,6 @@
 //! Tests that run the `dxil` binary as a user does.
 
+mod compile;
 mod conventions;
 mod dis;
 mod inspect;

@@ -1,0 +1,67 @@
+//! `dxil compile`.
+
+use dxil::container::{Container, DigestStatus};
+use dxil::{ShaderKind, ShaderModel};
+
+use crate::{fail, run, succeed};
+
+const SOURCE: &str = "override bright: bool;
+struct Varyings { @builtin(position) position: vec4f, @location(0) unread: f32 }
+@vertex fn vertex() -> Varyings { return Varyings(); }
+@fragment fn fragment() -> @location(0) f32 { return f32(bright); }
+";
+
+fn args<'a>(more: &[&'a str]) -> Vec<&'a str> {
+    [&["compile", "-", "-o", "-"], more].concat()
+}
+
+#[test]
+fn it_gives_a_signed_container_for_the_chosen_entry_point() {
+    let call = args(&["--entry", "fragment", "--shader-model", "6.6", "--override", "bright=true"]);
+    let bytes = succeed(&call, SOURCE.as_bytes());
+    let container = Container::parse(&bytes).unwrap();
+    assert_eq!(container.digest_status(), DigestStatus::Valid);
+    let program = container.program().unwrap();
+    assert_eq!((program.kind(), program.shader_model()), (ShaderKind::PIXEL, ShaderModel::V6_6));
+}
+
+#[test]
+fn a_fragment_shader_trims_the_outputs() {
+    let outputs = |more| {
+        let bytes = succeed(&args(more), SOURCE.as_bytes());
+        Container::parse(&bytes).unwrap().pipeline_state().unwrap().unwrap().outputs.len()
+    };
+    assert_eq!(
+        (outputs(&["-e", "vertex"]), outputs(&["-e", "vertex", "--fragment", "fragment"])),
+        (2, 1)
+    );
+}
+
+#[test]
+fn the_encoding_of_the_source_does_not_matter() {
+    let call = args(&["-e", "vertex"]);
+    let saved = format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"));
+    let utf16 = Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes));
+    for source in [saved.as_bytes(), &utf16] {
+        assert!(succeed(&call, source) == succeed(&call, SOURCE.as_bytes()));
+    }
+}
+
+#[test]
+fn errors_show_their_lines_and_the_option_that_helps() {
+    let shown = fail(&args(&[]), b"fn f() {\n  let x = 1 +;\n}");
+    assert!(shown.contains(":2:14") && shown.contains("let x = 1 +;"), "{shown}");
+    let shown = fail(&args(&["-e", "fragment"]), SOURCE.as_bytes());
+    assert!(shown.contains("override bright") && shown.contains("--override"), "{shown}");
+    let shown = fail(&args(&[]), SOURCE.as_bytes());
+    assert!(shown.contains("`vertex`, `fragment`") && shown.contains("--entry"), "{shown}");
+}
+
+#[test]
+fn a_wrong_option_exits_with_2() {
+    for wrong in
+        [["--shader-model", "5.1"], ["--override", "bright"], ["--override", "bright=very"]]
+    {
+        assert_eq!(run(&args(&wrong), SOURCE.as_bytes()).status.code(), Some(2), "{wrong:?}");
+    }
+}

@@ -1,0 +1,73 @@
+//! The registers that resources get, by default and from wgpu's maps.
+
+use dxil::ir::Context;
+use dxil_naga::v31::Options;
+use dxil_naga::v31::naga::ResourceBinding;
+use dxil_naga::v31::naga::back::hlsl::{self, BindTarget};
+
+use crate::build;
+
+const SOURCE: &str = "enable wgpu_binding_array;
+    var<immediate> layer: u32;
+    @group(0) @binding(0) var<uniform> uv: vec2f;
+    @group(0) @binding(1) var<storage, read_write> out: vec4f;
+    @group(0) @binding(2) var<storage> unread: u32;
+    @group(1) @binding(3) var images: binding_array<texture_2d<f32>, 4>;
+    @group(1) @binding(4) var linear: sampler;
+    @group(1) @binding(5) var last: binding_array<texture_2d<f32>>;
+
+    @compute @workgroup_size(1) fn main(@builtin(num_workgroups) count: vec3u) {
+        let dead = unread;
+        out = textureSampleLevel(images[layer], linear, uv, 0) + textureLoad(last[count.x], vec2(0), 0);
+    }";
+
+fn registers(options: &Options<'_>) -> Vec<String> {
+    let shader = build(&Context::new(), SOURCE, options);
+    let place =
+        |resource: String| resource.split_once('(').unwrap().1.trim_end_matches(')').to_owned();
+    let mut registers = Vec::from_iter(shader.resources.iter().map(ToString::to_string).map(place));
+    registers.sort();
+    registers
+}
+
+#[test]
+fn by_default_a_binding_is_a_register_and_a_group_is_a_space() {
+    let expected = [
+        "b0, space0",
+        "b0, space255",
+        "b1, space255",
+        "s4, space1",
+        "t0 to t3, space2003",
+        "t5 and up, space1",
+        "u1, space0",
+    ];
+    assert_eq!(registers(&Options::new()), expected);
+}
+
+#[test]
+fn a_layout_adds_the_sampler_heap_and_the_dynamic_offsets() {
+    let at = |register| BindTarget { register, ..Default::default() };
+    let map = [
+        (0, 0, at(2)),
+        (0, 1, BindTarget { dynamic_storage_buffer_offsets_index: Some(1), ..at(0) }),
+        (0, 2, at(0)),
+        (1, 3, at(1)),
+        (1, 4, at(0)),
+        (1, 5, BindTarget { binding_array_size: Some(2), ..at(5) }),
+    ];
+    let offsets = hlsl::OffsetsBindTarget { space: 0, register: 3, size: 2 };
+    let layout = hlsl::Options {
+        binding_map: map
+            .map(|(group, binding, target)| (ResourceBinding { group, binding }, target))
+            .into(),
+        fake_missing_bindings: false,
+        immediates_target: Some(at(0)),
+        special_constants_binding: Some(at(1)),
+        sampler_buffer_binding_map: [(hlsl::SamplerIndexBufferKey { group: 1 }, at(7))].into(),
+        dynamic_storage_buffer_offsets_targets: [(0, offsets)].into(),
+        ..Default::default()
+    };
+    let expected = ["b0", "b1", "b2", "b3", "s0 to s2047", "t1 to t4", "t5 to t6", "t7", "u0"];
+    let expected = expected.map(|registers| format!("{registers}, space0"));
+    assert_eq!(registers(&Options::from_hlsl(&layout, &Default::default())), expected);
+}

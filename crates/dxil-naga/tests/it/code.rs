@@ -1,0 +1,118 @@
+//! What the code holds, where running it would not tell.
+
+use dxil::ir::{Context, InstKind, MathFlags};
+use dxil::ops::{Op, OpCall};
+use dxil_naga::v31::Options;
+
+use crate::{build, compute, try_compile};
+
+fn count(
+    source: &str,
+    options: &Options<'_>,
+    is_counted: impl Fn(InstKind<'_>, Option<Op>) -> bool,
+) -> usize {
+    let cx = Context::new();
+    let shader = build(&cx, source, options);
+    let (_, body) = shader.module.bodies().next().unwrap();
+    let op = |kind| OpCall::of(&cx, &shader.module, kind).map(|call| call.op());
+    body.all_insts().map(|inst| body.kind(inst)).filter(|&kind| is_counted(kind, op(kind))).count()
+}
+
+fn is_bounded(code: &str) -> bool {
+    let source = compute("fn skip(i: ptr<function, u32>) { *i -= out[1]; }", code);
+    let phis = |options| count(&source, &options, |kind, _| matches!(kind, InstKind::Phi { .. }));
+    phis(Options::new()) > phis(Options::new().with_bounded_loops(false))
+}
+
+#[test]
+fn only_a_loop_that_must_end_goes_without_a_counter() {
+    for finite in [
+        "for (var i = 0u; i < n; i++) { out[i] = i; }",
+        "for (var i = n; i < out[0]; i += 1) { out[0] += i; }",
+        "for (var i = n; i <= 100; i += 7) { out[i] = i; }",
+        "for (var i = i32(n); i >= 0; i--) { out[i] = n; }",
+        "for (var i = n; i > 0; i--) { if i == 2 { continue; } out[i] = i; }",
+    ] {
+        assert!(!is_bounded(finite), "{finite}");
+    }
+    for endless in [
+        "for (var i = 0u; i <= out[0]; i++) { out[1] = i; }",
+        "for (var i = 0u; i < out[0]; i += 2) { out[1] = i; }",
+        "for (var i = n; i < 4294967295; i += 2) { out[1] = i; }",
+        "for (var i = n; i > 0; i -= 2) { out[1] = i; }",
+        "for (var i = n; i < 9; i += n) { out[1] = i; }",
+        "for (var i = n; i < 9; i++) { i = out[i]; }",
+        "for (var i = n; i < 9; i++) { skip(&i); out[i] = n; }",
+        "var i = n; let old = i; loop { if i < 9 {} else { break; } out[i] = n; continuing { i = old + 1; } }",
+        "var i = n; let old = i; loop { if old < 9 {} else { break; } out[i] = n; continuing { i++; } }",
+        "while out[0] != 0 { out[0] = out[n]; }",
+    ] {
+        assert!(is_bounded(endless), "{endless}");
+    }
+}
+
+#[test]
+fn a_loop_with_no_way_out_compiles_without_bounding() {
+    let source = "@fragment fn main() -> @location(0) f32 { loop { discard; } return 1; }";
+    let options = Options::new().with_bounded_loops(false);
+    assert_eq!(count(source, &options, |_, op| op == Some(Op::STORE_OUTPUT)), 1);
+}
+
+#[test]
+fn clamping_and_zeroing_can_be_turned_off() {
+    let source =
+        compute("var<workgroup> seen: array<u32, 9>;", "seen[out[0]] = n; out[1] = seen[2];");
+    let guards =
+        |options| count(&source, &options, |_, op| matches!(op, Some(Op::UMIN | Op::BARRIER)));
+    assert_eq!(guards(Options::new()), 2);
+    assert_eq!(guards(Options::new().with_clamped_indices(false)), 1);
+    assert_eq!(guards(Options::new().with_zeroed_workgroup_memory(false)), 1);
+}
+
+#[test]
+fn an_array_that_is_never_written_is_a_constant_table() {
+    let stores = |items, body| {
+        count(&compute(items, body), &Options::new(), |kind, _| {
+            matches!(kind, InstKind::Store { .. })
+        })
+    };
+    assert_eq!(stores("const a = array(1u, 2, 3, 5, 8);", "out[0] = a[n];"), 0);
+    assert_eq!(stores("var<private> a = array(1u, 2, 3, 5, 8);", "out[0] = a[n];"), 0);
+    assert_eq!(stores("", "var a = array(1u, 2, 3, 5, 8); out[0] = a[n];"), 0);
+    let writer = "fn write(p: ptr<function, u32>) { *p = out[1]; }";
+    assert_ne!(
+        stores(writer, "var a = array(1u, 2, 3, 5, 8); write(&a[out[2]]); out[0] = a[n];"),
+        0
+    );
+}
+
+#[test]
+fn an_invariant_position_is_computed_precisely() {
+    let fast = |attribute| {
+        let source = format!(
+            "@vertex fn main(@location(0) p: vec4f) -> {attribute} @builtin(position) vec4f {{ return p * p + p; }}"
+        );
+        count(
+            &source,
+            &Options::new(),
+            |kind, _| matches!(kind, InstKind::Binary { flags, .. } if flags == MathFlags::FAST),
+        )
+    };
+    assert_eq!((fast(""), fast("@invariant")), (8, 0));
+}
+
+#[test]
+fn an_override_decides_branches_and_sizes() {
+    let source = "override wide: bool; override size = 1u;
+        var<workgroup> cells: array<u32, size>;
+        @group(0) @binding(0) var<storage, read_write> out: u32;
+        @compute @workgroup_size(size) fn main() { if wide { out = cells[out]; } }";
+    let with = |wide| Options::new().with_overrides([("wide", wide), ("size", 48.0)]);
+    let spelled = source
+        .replace("override wide: bool; override size = 1u", "const wide = true; const size = 48u");
+    assert_eq!(
+        try_compile(source, &with(1.0)).unwrap(),
+        try_compile(&spelled, &Options::new()).unwrap()
+    );
+    assert_eq!(count(source, &with(0.0), |_, op| op == Some(Op::BUFFER_STORE)), 0);
+}

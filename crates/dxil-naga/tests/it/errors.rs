@@ -1,0 +1,119 @@
+//! What is refused, in which words and at which place.
+
+use dxil::ShaderModel;
+use dxil::ir::Context;
+use dxil_naga::ErrorKind;
+use dxil_naga::v31::naga::back::hlsl;
+use dxil_naga::v31::naga::valid::{ValidationFlags, Validator};
+use dxil_naga::v31::{Options, capabilities, parse_wgsl};
+
+use crate::{build, compute, try_compile};
+
+#[track_caller]
+fn refuses(source: &str, options: &Options<'_>, kind: ErrorKind, words: &str, place: &str) {
+    let error = try_compile(source, options).unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(error.to_string().contains(words), "{error}");
+    let shown = error.span().map_or("", |span| &source[span]);
+    assert!(shown.contains(place), "`{error}` is at `{shown}`");
+}
+
+#[test]
+fn the_errors_of_naga_keep_their_places() {
+    let options = Options::new();
+    refuses(&compute("", "out[0] = missing;"), &options, ErrorKind::Parse, "`missing`", "missing");
+    let source = compute("@group(0) @binding(1) var<uniform> flags: bool;", "");
+    refuses(&source, &options, ErrorKind::Invalid, "HOST_SHAREABLE", "flags");
+}
+
+#[test]
+fn features_that_we_lack_are_named_and_placed() {
+    let mesh = "enable wgpu_mesh_shader;
+        struct Vertex { @builtin(position) position: vec4f }
+        struct Primitive { @builtin(triangle_indices) indices: vec3u }
+        struct Mesh {
+            @builtin(vertices) vertices: array<Vertex, 3>,
+            @builtin(primitives) primitives: array<Primitive, 1>,
+            @builtin(vertex_count) vertex_count: u32,
+            @builtin(primitive_count) primitive_count: u32,
+        }
+        var<workgroup> mesh: Mesh;
+        @mesh(mesh) @workgroup_size(1) fn main() { mesh.vertex_count = 3; }";
+    let scene = "enable wgpu_ray_query; @group(0) @binding(1) var scene: acceleration_structure;";
+    let video = "@group(0) @binding(1) var video: texture_external;";
+    let draw = "enable draw_index;
+        @vertex fn main(@builtin(draw_index) draw: u32) -> @builtin(position) vec4f { return vec4f(); }";
+    let trace = "var q: ray_query; rayQueryInitialize(&q, scene, RayDesc());";
+    for (source, feature, place) in [
+        (compute(scene, trace), "ray queries", "scene"),
+        (compute("enable wgpu_ray_query;", "var query: ray_query;"), "ray queries", "query"),
+        (compute(video, "out[0] = textureDimensions(video).x;"), "external textures", "video"),
+        (mesh.to_owned(), "mesh shaders", "mesh"),
+        (draw.to_owned(), "DrawIndex", "draw"),
+    ] {
+        refuses(&source, &Options::new(), ErrorKind::Unsupported, feature, place);
+        let (module, _) = parse_wgsl(&source).unwrap();
+        assert!(Validator::new(ValidationFlags::all(), capabilities()).validate(&module).is_err());
+    }
+    try_compile(&compute(video, "out[0] = 1;"), &Options::new()).expect("it is not used");
+}
+
+#[test]
+fn each_feature_gets_its_lowest_shader_model() {
+    let view =
+        "@fragment fn main(@builtin(view_index) view: u32) -> @location(0) u32 { return view; }";
+    let counter = "@group(0) @binding(1) var<storage, read_write> total: atomic<u64>;";
+    for (source, model, place) in [
+        (view.to_owned(), ShaderModel::V6_1, "view"),
+        (compute("enable f16;", "out[0] = u32(f16(n));"), ShaderModel::V6_2, "f16"),
+        (compute(counter, "atomicMax(&total, u64(n));"), ShaderModel::V6_6, "atomicMax"),
+    ] {
+        assert_eq!(build(&Context::new(), &source, &Options::new()).model(), model);
+        let older = Options::new().with_shader_model(ShaderModel::new(6, model.minor() - 1));
+        refuses(
+            &source,
+            &older,
+            ErrorKind::ShaderModel,
+            &format!("needs shader model {model}"),
+            place,
+        );
+        assert_eq!(try_compile(&source, &older).unwrap_err().needed_model(), Some(model));
+    }
+    let unknown = Options::new().with_shader_model(ShaderModel::new(7, 0));
+    refuses(&compute("", ""), &unknown, ErrorKind::ShaderModel, "not 7.0", "");
+}
+
+#[test]
+fn a_wrong_entry_point_lists_the_right_ones() {
+    let source = compute("@compute @workgroup_size(1) fn other() {}", "");
+    let kind = ErrorKind::EntryPoint;
+    refuses(&source, &Options::new(), kind, "must be chosen: the module has `other`, `main`", "");
+    refuses(&source, &Options::new().with_entry_point("mian"), kind, "no entry point `mian`", "");
+    refuses("", &Options::new(), kind, "there is no entry point", "");
+}
+
+#[test]
+fn overrides_need_values_and_values_need_overrides() {
+    let source = compute("@id(7) override gain: u32;", "out[0] = gain;");
+    refuses(&source, &Options::new(), ErrorKind::Override, "'7'", "gain");
+    let spare = Options::new().with_overrides([("7", 1.0), ("loss", 1.0)]);
+    refuses(&source, &spare, ErrorKind::Override, "loss", "");
+}
+
+#[test]
+fn a_layout_must_bind_all_that_is_used() {
+    let (layout, pipeline) =
+        (hlsl::Options { fake_missing_bindings: false, ..Default::default() }, Default::default());
+    let options = Options::from_hlsl(&layout, &pipeline);
+    refuses(
+        &compute("", "out[0] = 1;"),
+        &options,
+        ErrorKind::Binding,
+        "`@group(0) @binding(0)`",
+        "out",
+    );
+    let source = compute("var<immediate> skip: u32;", "if skip == 0 { workgroupBarrier(); }");
+    refuses(&source, &options, ErrorKind::Binding, "immediates", "skip");
+    let source = "@compute @workgroup_size(1) fn main(@builtin(num_workgroups) count: vec3u) {}";
+    refuses(source, &options, ErrorKind::Binding, "num_workgroups", "");
+}

@@ -1,0 +1,34 @@
+//! Tests that need no DXC. `cargo xtask conformance wgsl` validates and runs the shaders.
+
+mod bindings;
+mod code;
+mod errors;
+mod interface;
+mod limits;
+
+use dxil::container::Container;
+use dxil::ir::Context;
+use dxil::shader::Shader;
+use dxil_naga::Error;
+use dxil_naga::v31::{Options, compile, parse_wgsl};
+
+fn try_compile(source: &str, options: &Options<'_>) -> Result<Vec<u8>, Error> {
+    let (module, info) = parse_wgsl(source)?;
+    compile(&module, &info, options)
+}
+
+/// Compiles a shader, and reads it back.
+#[track_caller]
+fn build(cx: &Context, source: &str, options: &Options<'_>) -> Shader {
+    let bytes = try_compile(source, options).unwrap();
+    Shader::from_container(cx, &Container::parse(&bytes).unwrap()).unwrap()
+}
+
+/// A compute shader with `items` before it, a buffer of words `out`, and a `u32` named `n` that varies.
+fn compute(items: &str, body: &str) -> String {
+    format!(
+        "{items}
+         @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+         @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) n: u32) {{ {body} }}"
+    )
+}
