@@ -22,7 +22,7 @@ mod validate_edits;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
-    ("derive", derive::run),
+    ("derive-files", derive::run),
     ("derive-random", derive::run_random),
     ("derive-validators", derive::run_validators),
     ("dxc", dxc::run),
