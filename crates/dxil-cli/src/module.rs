@@ -1,4 +1,4 @@
-//! The one way in which commands load a module: from a container, bare bitcode or text.
+//! The one way in which commands load a module: from a container, one of its parts, bitcode or text.
 
 use anyhow::{Context as _, Result, ensure};
 use dxil::container::{Container, Program};
@@ -20,6 +20,8 @@ impl Input {
             select(&self.container()?).with_context(|| self.name.clone())?.bitcode()
         } else if self.is_bitcode() {
             &self.bytes
+        } else if let Ok(part) = Program::parse(&self.bytes) {
+            part.bitcode()
         } else {
             return self.parse_text(cx);
         };

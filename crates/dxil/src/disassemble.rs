@@ -1,10 +1,10 @@
 //! From a shader's bytes to its listing.
 
-use dxil_container::Container;
+use dxil_container::{Container, Program};
 use dxil_ir::{Context, bitcode};
 use dxil_shader::{Error, listing};
 
-/// What `dxc -dumpbin` prints for a container or for bare bitcode. See [`listing`].
+/// What `dxc -dumpbin` prints for a container, a part that holds a module, or bare bitcode. See [`listing`].
 ///
 /// ```
 /// # let bytes = &include_bytes!("../../../testdata/corpus/cs-empty.dxil")[..];
@@ -14,11 +14,13 @@ use dxil_shader::{Error, listing};
 ///
 /// # Errors
 ///
-/// If the bytes are neither, the container holds no DXIL, or the bitcode cannot be read.
+/// If the bytes are none of these, the container holds no DXIL, or the bitcode cannot be read.
 pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
-    if !bitcode::is_bitcode(bytes) {
-        return listing::of_container(&Container::parse(bytes)?);
-    }
+    let bitcode = match Program::parse(bytes) {
+        _ if bitcode::is_bitcode(bytes) => bytes,
+        Ok(program) if !Container::has_magic(bytes) => program.bitcode(),
+        _ => return listing::of_container(&Container::parse(bytes)?),
+    };
     let cx = Context::new();
-    Ok(listing::of_module(&cx, &bitcode::read(&cx, bytes)?))
+    Ok(listing::of_module(&cx, &bitcode::read(&cx, bitcode)?))
 }

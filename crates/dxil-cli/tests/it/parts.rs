@@ -17,6 +17,7 @@ fn extract_takes_a_part_or_its_bitcode() {
     let part = extract(&["--part", "dxil"]);
     assert!(shader.ends_with(&part));
     assert!(extract(&["--bitcode"]) == part[24..]);
+    assert!(succeed(&["dis", "-"], &part) == succeed(&["dis", "-"], &part[24..]));
     assert!(extract(&["--part", "ILDB", "--bitcode"]) == extract(&["--part", "ILDB"])[24..]);
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::budget::Budget;
 use crate::error::{Error, Result, malformed};
 use crate::metadata::name::TYPE_ANNOTATIONS as NAME;
-use crate::metadata::record::numbers;
+use crate::metadata::record::{Field, numbers};
 
 /// The first operand of a list, which says what the list annotates.
 mod list {
@@ -162,13 +162,13 @@ impl<'a> Reader<'a> {
     fn list(&mut self, node: Metadata, annotations: &mut TypeAnnotations) -> Result<()> {
         let cx = self.cx;
         let Some((&kind, (pairs, []))) = self
-            .tuple(Some(node), "a list")?
+            .tuple(Some(node), "list")?
             .split_first()
             .map(|(kind, rest)| (kind, rest.as_chunks()))
         else {
             return Err(malformed!("a list is not a tag followed by pairs"));
         };
-        let kind = self.number(kind, "the tag of a list")?;
+        let kind = self.number(kind, "tag of a list")?;
         for &[subject, annotation] in pairs {
             let subject = cx.as_md_constant(subject);
             if kind == list::STRUCTS {
@@ -199,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     fn structure(&mut self, node: Operand, count: usize) -> Result<StructAnnotation> {
-        let operands = self.tuple(node, "the annotation")?;
+        let operands = self.tuple(node, "annotation")?;
         let Some((&[size, ref fields @ ..], tags @ ([] | [_]))) =
             operands.split_at_checked(count + 1)
         else {
@@ -208,7 +208,7 @@ impl<'a> Reader<'a> {
                 operands.len()
             ));
         };
-        let mut annotation = StructAnnotation::new(self.number(size, "the size")?, Vec::new());
+        let mut annotation = StructAnnotation::new(self.number(size, "size")?, Vec::new());
         for (index, &field) in fields.iter().enumerate() {
             let field = self
                 .field(field, true)
@@ -217,9 +217,9 @@ impl<'a> Reader<'a> {
         }
         let Some(&tags @ Some(_)) = tags.first() else { return Ok(annotation) };
         for &[tag, value] in self.pairs(tags)? {
-            match self.number(tag, "a tag")? {
+            match self.number(tag, "tag")? {
                 template::ARGUMENTS => {
-                    let arguments = self.tuple(value, "the list of template arguments")?;
+                    let arguments = self.tuple(value, "list of template arguments")?;
                     annotation.template_arguments =
                         arguments.iter().map(|&it| self.argument(it)).collect::<Result<_>>()?;
                 }
@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
         let cx = self.cx;
         let read = || {
             let operands = cx.as_md_tuple(node)?;
-            let kind = operands.first().and_then(|&kind| self.number(kind, "a tag").ok());
+            let kind = operands.first().and_then(|&kind| self.number(kind, "tag").ok());
             let value = || cx.as_md_constant(*operands.get(1).filter(|_| operands.len() == 2)?);
             Some(match kind {
                 Some(template::TYPE) => TemplateArgument::Type(cx.constant_type(value()?)),
@@ -249,43 +249,43 @@ impl<'a> Reader<'a> {
         self.budget.spend(size_of::<FieldAnnotation>())?;
         let mut field = FieldAnnotation::default();
         for &[tag, value] in self.pairs(node)? {
-            match self.number(tag, "a tag")? {
-                tag::NAME => field.name = self.text(value, "the name")?,
-                tag::PRECISE => field.precise = self.number(value, "the `precise` mark")? != 0,
+            match self.number(tag, "tag")? {
+                tag::NAME => field.name = self.text(value, "name")?,
+                tag::PRECISE => field.precise = self.number(value, "`precise` mark")? != 0,
                 tag::MATRIX => {
                     let [rows, columns, orientation] =
-                        self.numbers(value, "the shape of a matrix")?[..]
+                        self.numbers(value, "shape of a matrix")?[..]
                     else {
                         return Err(malformed!("the shape of a matrix is not three numbers"));
                     };
                     field.matrix =
                         Some(Matrix::new(rows, columns, Orientation::from_raw(orientation)));
                 }
-                tag::OFFSET => field.offset = Some(self.number(value, "the offset")?),
-                tag::SEMANTIC => field.semantic = self.text(value, "the semantic")?,
+                tag::OFFSET => field.offset = Some(self.number(value, "offset")?),
+                tag::SEMANTIC => field.semantic = self.text(value, "semantic")?,
                 tag::INTERPOLATION => {
                     field.interpolation = Some(InterpolationMode::from_raw(
-                        self.number(value, "the interpolation mode")?,
+                        self.number(value, "interpolation mode")?,
                     ));
                 }
                 tag::COMPONENT => {
                     field.component =
-                        Some(ComponentType::from_raw(self.number(value, "the component type")?))
+                        Some(ComponentType::from_raw(self.number(value, "component type")?))
                 }
-                tag::USED => field.used = self.number(value, "the mark of use")? != 0,
+                tag::USED => field.used = self.number(value, "mark of use")? != 0,
                 tag::RESOURCE_PROPERTIES if let Some(words) = self.cx.as_md_constant(value) => {
                     field.resource_properties = Some(words);
                 }
                 tag::BIT_FIELDS if may_hold_bit_fields => {
-                    let nodes = self.tuple(value, "the list of bit fields")?;
+                    let nodes = self.tuple(value, "list of bit fields")?;
                     field.bit_fields =
                         nodes.iter().map(|&node| self.field(node, false)).collect::<Result<_>>()?;
                 }
                 tag::BIT_WIDTH => {
-                    field.bit_width = Some(self.number(value, "the width of a bit field")?)
+                    field.bit_width = Some(self.number(value, "width of a bit field")?)
                 }
                 tag::VECTOR_LEN => {
-                    field.vector_len = Some(self.number(value, "the length of a vector")?)
+                    field.vector_len = Some(self.number(value, "length of a vector")?)
                 }
                 tag => field.unknown_tags.push((tag, value)),
             }
@@ -295,7 +295,7 @@ impl<'a> Reader<'a> {
 
     /// `count` is that of the parameters and the result.
     fn function(&mut self, node: Operand, count: usize) -> Result<FunctionAnnotation> {
-        match self.tuple(node, "the annotation")? {
+        match self.tuple(node, "annotation")? {
             all @ &[result, ref parameters @ ..] if all.len() == count => Ok(FunctionAnnotation {
                 result: self.parameter(result)?,
                 parameters: parameters
@@ -308,46 +308,40 @@ impl<'a> Reader<'a> {
     }
 
     fn parameter(&mut self, node: Operand) -> Result<ParameterAnnotation> {
-        let &[qualifier, field, indices] = self.tuple(node, "the annotation of a parameter")?
-        else {
+        let &[qualifier, field, indices] = self.tuple(node, "annotation of a parameter")? else {
             return Err(malformed!("the annotation of a parameter does not have 3 operands"));
         };
         Ok(ParameterAnnotation {
-            qualifier: Qualifier::from_raw(self.number(qualifier, "the qualifier of a parameter")?),
+            qualifier: Qualifier::from_raw(self.number(qualifier, "qualifier of a parameter")?),
             field: self.field(field, true)?,
-            semantic_indices: self.numbers(indices, "the list of semantic indices")?,
+            semantic_indices: self.numbers(indices, "list of semantic indices")?,
         })
     }
 
-    fn tuple(&mut self, node: Operand, what: &str) -> Result<&'a [Operand]> {
-        let operands =
-            self.cx.as_md_tuple(node).ok_or_else(|| malformed!("{what} is not a tuple"))?;
+    fn tuple(&mut self, node: Operand, what: &'static str) -> Result<&'a [Operand]> {
+        let operands = Field::new(self.cx, node, what).operands()?;
         self.budget.spend(size_of_val(operands))?;
         Ok(operands)
     }
 
     fn pairs(&mut self, node: Operand) -> Result<&'a [[Operand; 2]]> {
-        match self.tuple(node, "a list of tags and values")?.as_chunks() {
+        match self.tuple(node, "list of tags and values")?.as_chunks() {
             (pairs, []) => Ok(pairs),
             _ => Err(malformed!("a tag has no value")),
         }
     }
 
-    /// An integer of any width, cut to 32 bits as DXC's reader does.
-    fn number(&self, node: Operand, what: &str) -> Result<u32> {
-        self.cx
-            .as_md_uint(node)
-            .map(|number| number as u32)
-            .ok_or_else(|| malformed!("{what} is not an integer"))
+    fn number(&self, node: Operand, what: &'static str) -> Result<u32> {
+        Field::new(self.cx, node, what).u32()
     }
 
-    fn numbers(&mut self, node: Operand, what: &str) -> Result<Vec<u32>> {
-        self.tuple(node, what)?.iter().map(|&item| self.number(item, "an operand")).collect()
+    fn numbers(&mut self, node: Operand, what: &'static str) -> Result<Vec<u32>> {
+        self.tuple(node, what)?.iter().map(|&item| self.number(item, "operand")).collect()
     }
 
-    fn text(&mut self, node: Operand, what: &str) -> Result<Vec<u8>> {
+    fn text(&mut self, node: Operand, what: &'static str) -> Result<Vec<u8>> {
         let text =
-            self.cx.as_md_string(node).ok_or_else(|| malformed!("{what} is not a string"))?;
+            self.cx.as_md_string(node).ok_or_else(|| malformed!("the {what} is not a string"))?;
         self.budget.spend(text.len())?;
         Ok(text.into())
     }

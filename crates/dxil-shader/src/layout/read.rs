@@ -136,7 +136,8 @@ impl<'a> LayoutReader<'a> {
         // DXC does not annotate a struct that holds no data.
         let annotation = self.annotations.of_struct(ty);
         let fields = annotation.map_or(&[][..], |annotation| &annotation.fields);
-        let natural_offsets = self.data_layout.field_offsets(ty).unwrap_or_default();
+        let natural_offsets =
+            annotation.and_then(|_| self.data_layout.field_offsets(ty)).unwrap_or_default();
         let mut members = Vec::new();
         for (index, (ty, field)) in cx.type_kind(ty).parts().zip(fields).enumerate() {
             let offset = match scope.in_rows {

@@ -85,7 +85,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    fn operands(self) -> Result<&'a [Option<Metadata>]> {
+    pub(crate) fn operands(self) -> Result<&'a [Option<Metadata>]> {
         self.cx.as_md_tuple(self.value).ok_or_else(|| self.is_not("a tuple"))
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use dxil_container::rdat::SubobjectData;
 use dxil_container::{Container, PartKind};
-use dxil_core::ResourceClass;
-use dxil_ir::Context;
+use dxil_core::{Escaped, ResourceClass};
+use dxil_ir::{Context, Module};
 use dxil_resources::{Binding, Resource};
 use dxil_rootsig::ShaderBindings;
 
@@ -22,7 +22,7 @@ type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
 /// A signed copy of a container with its resources moved to other registers.
 ///
 /// They move in the handles of the code, in the metadata, in `PSV0` or `RDAT`, in the reflection and the debug
-/// module, and in the root signature or a library's root signature subobjects.
+/// module, and in the root signature or those of a library's subobjects and entry points.
 ///
 /// # Errors
 ///
@@ -52,17 +52,24 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
         |it: &Resource| plan.get(&(it.class(), it.id())).map_or(it.binding(), |&(_, new)| new);
 
     let mut patch = Patch::new(container);
+    let root_moves = (!remapping.keeps_root_signature).then_some(&moves);
     if !plan.is_empty() {
         // With no code to rewrite, this only checks, and its errors have the names.
-        named.rebind(&cx, &mut Default::default(), place)?;
-        for (kind, Shader { module, resources, .. }) in &mut shaders {
-            resources.rebind(&cx, module, place)?;
-            replace_resources(&cx, module, resources);
-            patch.set_module(&cx, *kind, module)?;
-        }
+        named.rebind(&cx, &mut Module::new(), place)?;
         patch.move_pipeline_state(&plan)?;
     }
-    let root_moves = (!remapping.keeps_root_signature).then_some(&moves);
+    for (kind, shader) in &mut shaders {
+        let mut changed = root_moves
+            .map_or(Ok(false), |moves| root_signature::move_in_module(&cx, shader, moves))?;
+        if !plan.is_empty() {
+            shader.resources.rebind(&cx, &mut shader.module, place)?;
+            replace_resources(&cx, &mut shader.module, &shader.resources);
+            changed = true;
+        }
+        if changed {
+            patch.set_module(&cx, *kind, &shader.module)?;
+        }
+    }
     patch.move_runtime_data(&plan, root_moves)?;
     let Some(part) = container.part(PartKind::RTS0) else { return patch.finish() };
 
@@ -128,10 +135,7 @@ impl Patch<'_> {
                 && let Some(moves) = root_moves
             {
                 let within = |error: Error| {
-                    error.within(format_args!(
-                        "root signature `{}`",
-                        dxil_core::Escaped(&subobject.name)
-                    ))
+                    error.within(format_args!("root signature `{}`", Escaped(&subobject.name)))
                 };
                 *part = root_signature::moved(part, moves).map_err(within)?;
             }

@@ -1,10 +1,13 @@
 //! Moving a root signature's registers along with the shader's.
 
 use dxil_core::{ResourceClass, limits};
+use dxil_ir::{Context, Remap};
 use dxil_rootsig::{DescriptorRange, Element, RootSignature};
 
 use super::rules::{Moves, Register};
+use crate::Shader;
 use crate::error::{Error, ErrorKind, Result};
+use crate::metadata::record;
 
 /// The `RTS0` part with its registers moved. Parameters and descriptors keep their places.
 pub(super) fn moved(part: &[u8], moves: &Moves<'_>) -> Result<Vec<u8>> {
@@ -27,6 +30,22 @@ pub(super) fn moved(part: &[u8], moves: &Moves<'_>) -> Result<Vec<u8>> {
         (*space, *number) = (to.space, to.number);
     }
     Ok(if new == old { part.to_vec() } else { new.to_rts0()? })
+}
+
+/// Moves the root signatures that a module's own metadata holds, and tells whether any changed.
+pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves<'_>) -> Result<bool> {
+    let mut remap = None;
+    let of_entries = shader.entries().iter().filter_map(|entry| entry.root_signature.as_ref());
+    for signature in of_entries.chain(&shader.root_signature) {
+        let old = signature.to_rts0()?;
+        let new = moved(&old, moves)
+            .map_err(|error| error.within("the root signature of an entry point"))?;
+        if new != old {
+            let [old, new] = [old, new].map(|part| record::array(cx, cx.i8(), &part));
+            remap.get_or_insert_with(Remap::new).metadata(old, new);
+        }
+    }
+    Ok(remap.map(|remap| remap.apply(cx, &mut shader.module)).transpose()?.is_some())
 }
 
 /// A range falls into pieces where its registers part ways. Each piece follows the one before in the table.

@@ -59,7 +59,9 @@ pub fn strip(container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
         }
         changed |= what.contains(Strip::REFLECTION) && shader.strip_reflection(&cx);
         if what.contains(Strip::ROOT_SIGNATURE) {
-            changed |= shader.module.remove_named_metadata(name::ROOT_SIGNATURE).is_some();
+            for name in [name::ROOT_SIGNATURE, name::ROOT_SIGNATURE_LIST] {
+                changed |= shader.module.remove_named_metadata(name).is_some();
+            }
         }
         if changed {
             patch.set_module(&cx, PartKind::DXIL, &shader.module)?;

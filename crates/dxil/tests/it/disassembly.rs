@@ -35,6 +35,7 @@ fn every_listing_is_that_of_dxc() {
 fn bitcode_has_the_tables_that_its_metadata_gives() {
     let bytes = read("corpus/ps-textured.keep-reflect.dxil");
     let ours = dxil::disassemble(container(&bytes).program().unwrap().bitcode()).unwrap();
+    assert!(dxil::disassemble(crate::part(&bytes, PartKind::DXIL).unwrap()).unwrap() == ours);
     assert!(ours.starts_with(";\n; Input signature:"));
     assert!(read_text("corpus/ps-textured.keep-reflect.ll").ends_with(&ours));
 }

@@ -198,6 +198,24 @@ fn a_library_moves_its_open_resources_and_its_subobjects() {
 }
 
 #[test]
+fn the_root_signature_of_a_library_s_entry_point_moves() {
+    let registers = |bytes: &[u8]| {
+        let cx = Context::new();
+        let module =
+            dxil::ir::bitcode::read(&cx, container(bytes).program().unwrap().bitcode()).unwrap();
+        let shader = dxil::shader::Shader::from_module(&cx, module).unwrap();
+        let signature =
+            shader.entries().iter().find_map(|entry| entry.root_signature.as_ref()).unwrap();
+        Vec::from_iter(
+            signature.parameters().flat_map(|it| it.ranges()).map(|it| (it.space, it.register)),
+        )
+    };
+    let original = corpus("lib-graphics-entries.sm68");
+    assert_eq!(registers(&original), [(0, 1)]);
+    assert_eq!(registers(&moved(&original, Remapping::new().space(0, 3))), [(3, 1)]);
+}
+
+#[test]
 fn a_move_that_cannot_be_made_says_why() {
     let new = Remapping::new;
     let arrays = corpus("cs-root-signature");

@@ -3,7 +3,6 @@
 mod bitcode;
 mod builder;
 mod derive;
-mod listing;
 mod ops;
 mod passes;
 mod rootsig;
@@ -17,7 +16,6 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("bitcode", bitcode::run),
     ("builder", builder::run),
     ("derive", derive::run),
-    ("disassemble", listing::run),
     ("ops", ops::run),
     ("passes", passes::run),
     ("rootsig", rootsig::run),

@@ -1,22 +1,19 @@
-//! Bitcode to text, and DXC's listing to a container. DXC's disassembler also writes tables and comments.
+//! A container to its whole listing, and DXC's listing to a container.
 
 use anyhow::Result;
 use dxil::EmitOptions;
-use dxil::container::Container;
-use dxil::ir::{Context, bitcode, text};
+use dxil::ir::{Context, text};
 
 use harness::bench::{Bench, Sample};
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let containers = bench.samples(Ok)?;
-    let print = |bytes: &&[u8]| {
-        let (cx, container) = (Context::new(), Container::parse(bytes)?);
-        let program = container.debug_program()?.map_or_else(|| container.program(), Ok)?;
-        Ok(text::print(&cx, &bitcode::read(&cx, program.bitcode())?))
-    };
-    bench.compare("read and print", &containers, print, |bytes| {
-        Ok(bench.dxc.disassemble(bytes)?)
-    })?;
+    bench.compare(
+        "disassemble",
+        &containers,
+        |bytes| Ok(dxil::disassemble(bytes)?),
+        |bytes| Ok(bench.dxc.disassemble(bytes)?),
+    )?;
 
     let mut listings = Vec::new();
     for Sample { name, data, .. } in containers {
