@@ -51,6 +51,13 @@ pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;
 /// Each level of nested structs can double the number of members.
 pub const MAX_REFLECTION_BYTES: usize = 128 << 20;
 
+/// How many times their own size the records of entry points, resources and subobjects may take up once each
+/// node that they share is copied.
+pub const MAX_METADATA_EXPANSION: usize = 256;
+
+/// The bytes that those records may take up, beyond [`MAX_METADATA_EXPANSION`].
+pub const METADATA_EXPANSION_ALLOWANCE: usize = 4 << 20;
+
 /// The most fields that the validator lays out in a module's constant buffers, with arrays of structs unrolled.
 pub const MAX_CBUFFER_FIELDS: u32 = 1 << 22;
 

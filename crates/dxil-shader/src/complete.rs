@@ -11,7 +11,7 @@ use crate::{Amplification, Entry, Mesh, Shader, Stage};
 impl Shader {
     /// Derives what the author does not state, and [writes the metadata](Self::write_metadata).
     ///
-    /// It drops unused declarations and globals, and settles the data layout, registers, payload sizes,
+    /// It drops unused declarations and globals, and settles the triple, data layout, registers, payload sizes,
     /// signature packing, usage masks, flags and view-ID state. It may be called again after an edit.
     ///
     /// # Errors
@@ -20,6 +20,8 @@ impl Shader {
     /// for an element.
     pub fn complete(&mut self, cx: &Context) -> Result<()> {
         self.check_interface()?;
+        self.name_exports()?;
+        self.module.set_triple(Module::new().triple());
         self.set_low_precision(self.precision);
         self.remove_unused(cx);
         if let Some(space) = self.options.auto_binding_space {
@@ -52,6 +54,21 @@ impl Shader {
             }
             if entry.functions().any(|function| self.module.body(function).is_none()) {
                 return Err(invalid!("the patch constant function of {entry} has no code"));
+            }
+        }
+        Ok(())
+    }
+
+    /// A library exports an entry point under its function's name.
+    fn name_exports(&mut self) -> Result<()> {
+        for entry in self.entries.iter().filter(|_| self.resources.target().is_library()) {
+            let Some(function) = entry.function else { continue };
+            let is_named = |module: &Module| module[function].name() == entry.name.as_bytes();
+            if !is_named(&self.module) {
+                self.module.rename(function, &entry.name);
+            }
+            if !is_named(&self.module) {
+                return Err(invalid!("{entry} shares its name with another global of the library"));
             }
         }
         Ok(())

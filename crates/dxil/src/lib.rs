@@ -54,3 +54,7 @@ mod reading_and_patching_manual {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/validation.md")]
 mod validation_manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/shaders.md")]
+mod shaders_manual {}

@@ -3,6 +3,7 @@
 mod compile;
 mod conventions;
 mod dis;
+mod emit;
 mod inspect;
 mod keep_parts;
 mod parts;

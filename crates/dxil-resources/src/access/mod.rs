@@ -178,7 +178,7 @@ impl ResourceHandle {
     #[track_caller]
     fn dimensions(&self, b: &mut Builder<'_>) -> Value {
         let (cx, geometry) = (b.context(), self.geometry());
-        self.require(b, geometry.axes > 0, "tell its size");
+        self.require(b, geometry.axes > 0 && !self.info.is_feedback(), "tell its size");
         let level = if geometry.is_texture && !self.info.is_multisample() {
             number(cx, 0)
         } else {

@@ -1,6 +1,6 @@
 //! Accesses that go through a sampler: samples, gathers, levels of detail and sampler feedback.
 
-use dxil_core::{SamplerKind, ShaderModel};
+use dxil_core::{ResourceKind, SamplerKind, ShaderModel};
 use dxil_ir::{Builder, IntoValue, Type, Value};
 use dxil_ops::{BuilderExt, Op, OpInfo};
 use smallvec::SmallVec;
@@ -202,7 +202,12 @@ impl Sample<'_, '_> {
         let request = &mut self.request;
         let cx = request.b.context();
         let mut arguments = request.start()?;
-        if cx.int_bits(ty).is_some() {
+        if request.reference.is_some() {
+            let (info, component) = (request.texture.info, request.texture.components(cx).0);
+            let has_depths =
+                info.kind != ResourceKind::TEXTURE_3D && cx.float_bits(component).is_some();
+            request.texture.require(request.b, has_depths, "be sampled with a comparison")?;
+        } else if cx.int_bits(ty).is_some() {
             request.texture.require_model(request.b, ShaderModel::V6_7, "sampling integers")?;
         }
         arguments.extend(request.offsets()?);

@@ -1,6 +1,7 @@
 //! A shader's `!dx.*` metadata, read and written.
 
 mod entry;
+mod expansion;
 mod node;
 mod payload;
 pub(crate) mod record;
@@ -117,7 +118,8 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If the version, the shader model or the entry points are missing, or a record is malformed.
+    /// If the version, the shader model or the entry points are missing, a record is malformed, or records
+    /// share so much that they go past a [limit](dxil_core::limits).
     pub fn from_module(cx: &Context, module: Module) -> Result<Self> {
         let (shader, errors) = Self::described_by(cx, &module);
         errors.into_iter().next().map_or(Ok(Self { module, ..shader }), Err)
@@ -135,6 +137,10 @@ impl Shader {
         let is_library = kind == ShaderKind::LIBRARY;
         let target = if is_library { Target::library(model) } else { Target::shader(model) };
         let mut shader = Self::around(Module::new(), target);
+        if let Err(error) = expansion::check(cx, module) {
+            errors.push(error);
+            return (shader, errors);
+        }
 
         let view_id_state = |node: Field<'_>| node.fields(["state"])?[0].array(u32::BITS);
         let outcomes = [
@@ -187,7 +193,14 @@ impl Shader {
             true => self.other_properties = first.entry.other_properties,
             false => self.entries.push(first.entry),
         }
-        self.entries.extend(records.map(|record| record.entry));
+        self.entries.extend(records.map(|EntryRecord { mut entry, .. }| {
+            // A library's entry point goes by its function's name, whatever its record says.
+            let own = entry.function.and_then(|function| module.function(function));
+            if let Some(Ok(name)) = own.map(|def| str::from_utf8(def.name())) {
+                name.clone_into(&mut entry.name);
+            }
+            entry
+        }));
         if let Some(table) = first.resources {
             self.resources = ResourceTable::from_metadata(cx, table, self.resources.target())?;
         }

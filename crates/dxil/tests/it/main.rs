@@ -1,9 +1,17 @@
 //! Tests of whole shaders, through the crate that users add.
 
+mod access_scenes;
+mod built;
 mod disassembly;
+mod examples;
+mod metadata;
+mod misuse;
 mod passes;
 mod patching;
+mod pitfalls;
+mod rebuild;
 mod reflection;
+mod stage_scenes;
 
 use std::path::{Path, PathBuf};
 
@@ -50,6 +58,10 @@ fn shader(cx: &Context, bytes: &[u8]) -> Shader {
 #[track_caller]
 fn emit(cx: &Context, shader: Shader) -> Vec<u8> {
     dxil::emit(cx, shader, &EmitOptions::default()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn unchecked() -> EmitOptions {
+    EmitOptions::default().with_validation(false)
 }
 
 /// The text of the module that runs.

@@ -3,19 +3,21 @@
 mod bitcode;
 mod builder;
 mod derive;
+mod emit;
 mod ops;
 mod passes;
 mod rootsig;
 mod sign;
 mod text;
-mod wgsl;
 mod validate;
+mod wgsl;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("bitcode", bitcode::run),
     ("builder", builder::run),
     ("derive", derive::run),
+    ("emit", emit::run),
     ("ops", ops::run),
     ("passes", passes::run),
     ("rootsig", rootsig::run),

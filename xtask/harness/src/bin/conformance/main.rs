@@ -1,13 +1,16 @@
 //! The checks that `cargo xtask conformance` runs. Each is a module with a `run` function.
 
+mod built;
 mod derive;
 mod dxc;
+mod examples;
 mod layouts;
 mod listing;
 mod ops;
 mod packing;
 mod passes;
 mod patch;
+mod rebuild;
 mod reencode;
 mod resources;
 mod rootsig_shaders;
@@ -16,21 +19,25 @@ mod runner_compute;
 mod runner_draw;
 mod sign;
 mod text;
+mod validate_edits;
 mod wgsl_interface;
 mod wgsl_valid;
-mod validate_edits;
 
 #[rustfmt::skip]
 const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("derive-files", derive::run),
     ("derive-random", derive::run_random),
     ("derive-validators", derive::run_validators),
+    ("built", built::run),
     ("dxc", dxc::run),
     ("layouts", layouts::run),
     ("listing", listing::run),
     ("ops", ops::run),
     ("passes", passes::run),
     ("patch", patch::run),
+    ("examples", examples::run),
+    ("resources", resources::run),
+    ("rebuild", rebuild::run),
     ("reencode", reencode::run),
     ("resources", resources::run),
     ("rootsig-shaders", rootsig_shaders::run),

@@ -1,0 +1,69 @@
+//! `dxil as` and `dxil rebuild`.
+
+use dxil::container::{Container, DigestStatus, PartKind};
+
+use crate::{fail, read, succeed, testdata};
+
+const AS: &[&str] = &["as", "-", "-o", "-"];
+const REBUILD: &[&str] = &["rebuild", "-", "-o", "-"];
+
+fn part(bytes: &[u8], kind: PartKind) -> Option<&[u8]> {
+    Container::parse(bytes).unwrap().part(kind).map(|part| part.data())
+}
+
+fn listing(bytes: &[u8]) -> String {
+    String::from_utf8(succeed(&["dis", "-"], bytes)).unwrap()
+}
+
+#[test]
+fn text_assembles_however_it_was_saved() {
+    let text = String::from_utf8(read("corpus/ps-textured.ll")).unwrap();
+    let bytes = succeed(AS, text.as_bytes());
+    assert_eq!(Container::parse(&bytes).unwrap().digest_status(), DigestStatus::Valid);
+    assert_eq!(
+        part(&bytes, PartKind::PSV0),
+        part(&read("corpus/ps-textured.dxil"), PartKind::PSV0)
+    );
+
+    let windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+    assert!(succeed(AS, windows.as_bytes()) == bytes);
+    assert!(
+        succeed(AS, &Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes))) == bytes
+    );
+}
+
+#[test]
+fn as_keeps_stale_flags_and_rebuild_mends_them() {
+    let text = read("pitfalls/flags-stale.ll");
+    assert!(fail(AS, &text).contains("Meta.FlagsUsage"));
+    let stale = succeed(&[AS, &["--no-validate"]].concat(), &text);
+    assert!(listing(&stale).contains("i32 0, i64 33554448,"));
+    for input in [text, stale] {
+        assert!(listing(&succeed(REBUILD, &input)).contains("i32 0, i64 16,"));
+    }
+}
+
+#[test]
+fn a_rebuild_of_dxcs_shader_changes_nothing() {
+    for name in ["corpus/ps-textured.dxil", "corpus/lib-subobjects-only.micromaps.dxil"] {
+        assert!(succeed(REBUILD, &read(name)) == read(name), "{name}");
+    }
+}
+
+#[test]
+fn a_refusal_names_the_cause_and_leaves_the_output_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("out.dxil");
+    std::fs::write(&output, "old").unwrap();
+    let container = testdata("corpus/ps-textured.dxil");
+    for (command, input, stdin, cause) in [
+        ("as", &container[..], "", "is a container already"),
+        ("as", "-", "define void @main() {\n  ret voyd\n}", "<stdin>:2:7"),
+        ("rebuild", "-", "define void @main() { ret void }", "the module has no `!dx.shaderModel`"),
+        ("rebuild", "-", "", "is empty"),
+    ] {
+        let message = fail(&[command, input, "-o", output.to_str().unwrap()], stdin.as_bytes());
+        assert!(message.contains(cause), "{message}");
+        assert_eq!(std::fs::read(&output).unwrap(), b"old");
+    }
+}

@@ -1,0 +1,59 @@
+//! The examples make what they say. The conformance harness also validates and runs them.
+
+#![allow(dead_code, reason = "each example has a `main`")]
+
+#[path = "../../examples/compute.rs"]
+mod compute;
+#[path = "../../examples/mesh.rs"]
+mod mesh;
+#[path = "../../examples/patch.rs"]
+mod patch;
+#[path = "../../examples/raytracing.rs"]
+mod raytracing;
+#[path = "../../examples/triangle.rs"]
+mod triangle;
+
+use dxil::container::DigestStatus;
+use dxil::rootsig::RootSignature;
+use dxil::{FeatureFlags, ShaderKind};
+
+use crate::{container, containers};
+
+#[test]
+fn each_shader_is_signed_and_has_a_root_signature() {
+    for (bytes, kind) in [
+        (compute::build(), ShaderKind::COMPUTE),
+        (triangle::vertex(), ShaderKind::VERTEX),
+        (triangle::pixel(), ShaderKind::PIXEL),
+        (mesh::build(), ShaderKind::MESH),
+    ] {
+        let bytes = bytes.unwrap();
+        assert_eq!(container(&bytes).digest_status(), DigestStatus::Valid);
+        assert_eq!(container(&bytes).program().unwrap().kind(), kind);
+        assert!(RootSignature::from_container(&container(&bytes)).unwrap().is_some());
+    }
+}
+
+#[test]
+fn the_library_lists_its_shaders_and_subobjects() {
+    let data = container(&raytracing::build().unwrap()).runtime_data().unwrap().unwrap();
+    let functions = data
+        .functions
+        .iter()
+        .map(|it| (&it.unmangled_name[..], it.payload_bytes, it.attribute_bytes));
+    assert_eq!(Vec::from_iter(functions), [("generate", 0, 0), ("hit", 4, 8), ("miss", 4, 0)]);
+    assert_eq!(data.subobjects.len(), 4);
+}
+
+#[test]
+fn a_patch_reaches_the_parts() {
+    let vertex_shaders =
+        containers("corpus").into_iter().filter(|(name, _)| name.starts_with("vs-"));
+    for (name, original) in vertex_shaders {
+        let bytes = patch::patch(&original).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let state = container(&bytes).pipeline_state().unwrap().unwrap();
+        assert_eq!(state.resources.last().unwrap().space, patch::SPACE, "{name}");
+        let features = container(&bytes).features().unwrap().unwrap();
+        assert!(features.contains(FeatureFlags::UAVS_AT_EVERY_STAGE), "{name}");
+    }
+}
