@@ -2,18 +2,22 @@
 
 use dxil_core::ResourceKind as K;
 
+/// The shape of a kind of resource. This is public for `dxil-validate` alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Geometry {
+pub struct Geometry {
     /// The coordinates within one layer, which is also the length of a gradient.
-    pub(crate) axes: usize,
-    pub(crate) is_texture: bool,
-    pub(crate) is_array: bool,
-    pub(crate) is_cube: bool,
+    pub axes: usize,
+    /// It is a texture of any kind.
+    pub is_texture: bool,
+    /// It has layers.
+    pub is_array: bool,
+    /// It is addressed by a direction.
+    pub is_cube: bool,
 }
 
 impl Geometry {
     /// A kind that cannot be addressed has no axes.
-    pub(crate) fn of(kind: K) -> Self {
+    pub fn of(kind: K) -> Self {
         let buffer = |axes| Self { axes, ..Self::default() };
         let texture = |axes, is_array| Self { axes, is_texture: true, is_array, is_cube: false };
         match kind {
@@ -32,15 +36,18 @@ impl Geometry {
         }
     }
 
-    pub(crate) fn coordinates(self) -> usize {
+    /// The axes and any layer.
+    pub fn coordinates(self) -> usize {
         self.axes + usize::from(self.is_array)
     }
 
-    pub(crate) fn offsets(self) -> usize {
+    /// The texel offsets that an access may have.
+    pub fn offsets(self) -> usize {
         if self.is_texture && !self.is_cube { self.axes } else { 0 }
     }
 
-    pub(crate) fn sizes(self) -> usize {
+    /// The sizes that `getDimensions` gives.
+    pub fn sizes(self) -> usize {
         if self.is_texture { self.coordinates() - usize::from(self.is_cube) } else { 1 }
     }
 }

@@ -60,6 +60,8 @@ mod words;
 pub use access::{Feedback, Fetch, Gather, Sample};
 pub use binding::Binding;
 pub use error::{Error, ErrorKind};
+#[doc(hidden)]
+pub use geometry::Geometry;
 pub use handle::ResourceHandle;
 pub use info::{Element, ResourceInfo, TypedKind, UavFlags};
 pub use reference::ResourceRef;

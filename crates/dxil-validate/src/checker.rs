@@ -4,12 +4,11 @@ use std::cell::RefCell;
 use std::fmt;
 
 use dxil_core::{ShaderModel, ValidatorVersion};
-use dxil_ir::text::Printer;
 use dxil_ir::{Context, DataLayout, Module};
 use dxil_shader::Shader;
 use dxil_shader::derive::Analysis;
 
-use crate::place::{Locator, Place};
+use crate::place::{Locate, Locator, Place};
 use crate::{Finding, Report, Rule};
 
 /// One shader under validation. Its module has passed [`dxil_ir::verify`] and its metadata has DXIL's shape,
@@ -23,7 +22,7 @@ pub(crate) struct Checker<'a> {
     /// The flags that the code gives, and what each function needs.
     pub(crate) analysis: Analysis,
     pub(crate) layout: DataLayout<'a>,
-    locator: Locator<'a>,
+    locator: Box<dyn Locate + 'a>,
     report: RefCell<Report>,
 }
 
@@ -51,14 +50,14 @@ impl<'a> Checker<'a> {
             model: shader.model(),
             validator: shader.validator,
             analysis: Analysis::new(cx, shader),
-            locator,
+            locator: Box::new(locator),
             report: RefCell::default(),
         })
     }
 
     /// Spells types and values for a message.
-    pub(crate) fn printer(&self) -> &Printer<'a> {
-        &self.locator.printer
+    pub(crate) fn printer(&self) -> &dyn Locate {
+        &*self.locator
     }
 
     /// Records a finding. [`report!`] is the short way to call it.
@@ -77,6 +76,11 @@ impl<'a> Checker<'a> {
     /// Whether there is no error so far.
     pub(crate) fn is_valid(&self) -> bool {
         self.report.borrow().is_valid()
+    }
+
+    /// Whether the report takes no more findings, so that a long search for one can be spared.
+    pub(crate) fn is_full(&self) -> bool {
+        self.report.borrow().is_truncated()
     }
 
     pub(crate) fn finish(self) -> Report {

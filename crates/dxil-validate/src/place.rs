@@ -6,7 +6,9 @@ use std::fmt;
 
 use dxil_core::Escaped;
 use dxil_ir::text::Printer;
-use dxil_ir::{Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, passes};
+use dxil_ir::{
+    Block, Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, Type, passes,
+};
 use dxil_resources::Resource;
 use dxil_shader::Entry;
 
@@ -63,16 +65,18 @@ pub(crate) struct Locator<'a> {
     /// The same code with its debug info, or else `module` again.
     debug_module: &'a Module,
     locations: RefCell<HashMap<Function, Locations>>,
-    pub(crate) printer: Printer<'a>,
+    printer: Printer<'a>,
 }
 
-impl<'a> Locator<'a> {
-    pub(crate) fn new(cx: &'a Context, module: &'a Module, debug_module: &'a Module) -> Self {
-        let printer = Printer::new(cx, module);
-        Self { cx, module, debug_module, locations: RefCell::default(), printer }
-    }
+/// A [`Locator`] without its lifetime, which its caches would fix for all that borrows it.
+pub(crate) trait Locate {
+    fn locate(&self, finding: Finding, place: Place<'_>) -> Finding;
+    fn ty(&self, ty: Type) -> String;
+    fn block(&self, function: Function, block: Block) -> String;
+}
 
-    pub(crate) fn locate(&self, mut finding: Finding, place: Place<'_>) -> Finding {
+impl Locate for Locator<'_> {
+    fn locate(&self, mut finding: Finding, place: Place<'_>) -> Finding {
         let name = |function| Some(Escaped(self.module.function(function)?.name()).to_string());
         let details = &mut finding.0;
         match place {
@@ -95,6 +99,21 @@ impl<'a> Locator<'a> {
             Place::Subject(subject) => details.subject = Some(subject.to_string()),
         }
         finding
+    }
+
+    fn ty(&self, ty: Type) -> String {
+        self.printer.ty(ty)
+    }
+
+    fn block(&self, function: Function, block: Block) -> String {
+        self.printer.block(function, block)
+    }
+}
+
+impl<'a> Locator<'a> {
+    pub(crate) fn new(cx: &'a Context, module: &'a Module, debug_module: &'a Module) -> Self {
+        let printer = Printer::new(cx, module);
+        Self { cx, module, debug_module, locations: RefCell::default(), printer }
     }
 
     /// Pairs a function's instructions with those of its namesake in the debug module, which are the same but

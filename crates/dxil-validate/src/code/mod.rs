@@ -1,21 +1,65 @@
 //! The rules on code: functions and their instructions, global variables and groupshared memory, handles,
 //! control flow, types, the outputs that are written, and what each entry point's calls may use.
+//!
+//! Each body is walked once. What is learnt of a type, a declaration or a constant is kept in [`Code`].
 
-use crate::checker::{Checker, report};
+mod attachments;
+mod body;
+mod call_graph;
+mod flow;
+mod functions;
+mod globals;
+mod groupshared;
+mod instructions;
+mod ops;
+mod pointers;
+mod roles;
+mod types;
+
+use self::attachments::Attachments;
+use self::globals::Globals;
+use self::ops::Ops;
+use self::roles::Roles;
+use self::types::Types;
+use crate::checker::Checker;
+
+/// What lasts from one function to the next.
+struct Code<'a> {
+    checker: &'a Checker<'a>,
+    roles: &'a Roles<'a>,
+    types: Types<'a>,
+    globals: Globals<'a>,
+    attachments: Attachments,
+    ops: Ops,
+}
 
 pub(crate) fn check(checker: &Checker<'_>) {
-    for entry in checker.shader.entries() {
-        for function in entry.functions() {
-            let result = checker.module.body(function).map(|body| body.result_type());
-            if let Some(result) = result.filter(|&result| result != checker.cx.void()) {
-                let result = checker.printer().ty(result);
-                report!(
-                    checker,
-                    DeclShaderReturnVoid,
-                    function,
-                    "it returns `{result}`, not `void`"
-                );
-            }
+    let roles = Roles::new(checker);
+    let mut code = Code {
+        checker,
+        roles: &roles,
+        types: Types::new(checker),
+        globals: Globals::new(checker),
+        attachments: Attachments::default(),
+        ops: Ops::new(checker, call_graph::check_recursion(checker)),
+    };
+    for (function, def) in checker.module.functions() {
+        functions::check(&mut code, function, def);
+        if let Some(body) = &def.body {
+            body::check(&mut code, function, body);
         }
     }
+    code.globals.finish(&mut code.types);
+    groupshared::check(&code);
+    call_graph::check_compatibility(checker);
+    code.ops.finish(checker);
 }
+
+/// Records a finding at an instruction: `refuse!(site, InstrNoUDivByZero, "the divisor is 0")`.
+macro_rules! refuse {
+    ($site:expr, $rule:ident, $($message:tt)+) => {
+        $site.checker.add($crate::Rule::$rule, $site.place(), format_args!($($message)+))
+    };
+}
+
+use refuse;

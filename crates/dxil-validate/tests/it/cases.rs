@@ -1,8 +1,8 @@
 //! Whole folders: what DXC accepts, and a container that breaks each rule.
 
-use dxil_validate::{Rule, validate};
+use dxil_validate::validate;
 
-use crate::{containers, read};
+use crate::containers;
 
 #[test]
 fn what_dxc_accepts_has_no_error() {
@@ -13,6 +13,9 @@ fn what_dxc_accepts_has_no_error() {
 }
 
 #[test]
-fn a_module_that_is_not_well_formed_is_refused() {
-    assert!(validate(&read("invalid/Bitcode.Valid")).breaks(Rule::BitcodeValid));
+fn each_case_is_refused_for_the_rule_in_its_name() {
+    for (name, bytes) in containers("invalid") {
+        let report = validate(&bytes);
+        assert!(report.errors().any(|error| error.rule().name() == name), "{name}: {report}");
+    }
 }

@@ -1,0 +1,187 @@
+//! The metadata that an instruction may carry, and the shape of each kind.
+
+use dxil_core::Escaped;
+use dxil_ir::{Context, HandleMap, InstKind, Metadata};
+use dxil_shader::ShaderFlags;
+
+use super::body::Site;
+use super::refuse;
+
+/// The hints of `!dx.controlflow.hints` that a finished shader may have.
+const BRANCH: u32 = 1;
+const FLATTEN: u32 = 2;
+const FORCE_CASE: u32 = 5;
+
+/// The node's own reference and its name come before its hints.
+const FIRST_HINT: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Attachments {
+    /// The nodes that have been checked, as aliasing types, as loop hints, and as control flow hints on a
+    /// `switch` and on anything else. Many instructions can share one, and it may lead to a long chain.
+    seen: [HandleMap<Metadata, bool>; 4],
+}
+
+impl Attachments {
+    pub(super) fn check(&mut self, site: Site<'_>) {
+        let [types, loops, switch_hints, other_hints] = &mut self.seen;
+        for &(kind, node) in site.body.attachments(site.inst) {
+            match site.cx.attachment_name(kind) {
+                b"dx.precise" => check_precise(site, node),
+                b"dx.nonuniform" => check_non_uniform(site, node),
+                b"dx.controlflow.hints" => match site.body.kind(site.inst) {
+                    InstKind::Switch { .. } => check_hints(site, node, true, switch_hints),
+                    _ => check_hints(site, node, false, other_hints),
+                },
+                b"llvm.loop" => check_chain(site, node, loops, next_loop_node),
+                b"tbaa" => check_chain(site, node, types, next_aliasing_type),
+                b"range" | b"noalias" | b"alias.scope" => {}
+                name => refuse!(site, MetaUsed, "DXIL has no `!{}`; remove it", Escaped(name)),
+            }
+        }
+    }
+}
+
+/// The number in a node that holds nothing else.
+fn sole_number(cx: &Context, node: Metadata) -> Option<u64> {
+    let &[number] = cx.as_md_tuple(node)? else { return None };
+    cx.as_md_uint(number)
+}
+
+/// DXC looks at the mark only where there are minimum-precision values.
+fn check_precise(site: Site<'_>, node: Metadata) {
+    let (cx, flags) = (site.cx, site.checker.shader.flags);
+    if !flags.contains(ShaderFlags::LOW_PRECISION)
+        || flags.contains(ShaderFlags::NATIVE_LOW_PRECISION)
+    {
+        return;
+    }
+    let mut types = site.body.operands(site.inst).iter().map(|&operand| site.type_of(operand));
+    match sole_number(cx, node) {
+        None => refuse!(site, MetaWellFormed, "`!dx.precise` must hold one integer"),
+        Some(2..) => refuse!(site, MetaValueRange, "`!dx.precise` must hold 0 or 1"),
+        Some(1) if types.any(|ty| ty == cx.f16() || ty == cx.i16()) => refuse!(
+            site,
+            InstrMinPrecisionNotPrecise,
+            "it is precise and has a minimum-precision operand; widen that, or drop `!dx.precise`"
+        ),
+        Some(_) => {}
+    }
+}
+
+fn check_non_uniform(site: Site<'_>, node: Metadata) {
+    if !site.is_library {
+        refuse!(
+            site,
+            MetaUsed,
+            "`!dx.nonuniform` is for libraries; set the flag of the op that makes the handle"
+        );
+    }
+    if !matches!(site.body.kind(site.inst), InstKind::GetElementPtr { .. }) {
+        refuse!(site, MetaWellFormed, "`!dx.nonuniform` belongs on a `getelementptr`");
+    }
+    match sole_number(site.cx, node) {
+        None => refuse!(site, MetaWellFormed, "`!dx.nonuniform` must hold one integer"),
+        Some(1) => {}
+        Some(_) => refuse!(site, MetaValueRange, "`!dx.nonuniform` must hold 1"),
+    }
+}
+
+fn check_hints(
+    site: Site<'_>,
+    node: Metadata,
+    is_switch: bool,
+    seen: &mut HandleMap<Metadata, bool>,
+) {
+    if !site.body.is_terminator(site.inst) {
+        return refuse!(
+            site,
+            MetaControlFlowHintNotOnControlFlow,
+            "move `!dx.controlflow.hints` to the branch"
+        );
+    }
+    if std::mem::replace(&mut seen[node], true) {
+        return;
+    }
+    let (mut branches, mut flattens) = (false, false);
+    for &hint in site.cx.metadata_kind(node).operands().iter().skip(FIRST_HINT) {
+        match site.cx.as_md_uint(hint).map(|hint| hint as u32) {
+            None => refuse!(site, MetaWellFormed, "each control flow hint must be an integer"),
+            Some(BRANCH) => branches = true,
+            Some(FLATTEN) => flattens = true,
+            Some(FORCE_CASE) if is_switch => {}
+            Some(FORCE_CASE) => {
+                refuse!(
+                    site,
+                    MetaForceCaseOnSwitch,
+                    "this is no `switch`; remove hint {FORCE_CASE}"
+                );
+            }
+            Some(hint) => refuse!(
+                site,
+                MetaInvalidControlFlowHint,
+                "there is no hint {hint}; use {BRANCH} (branch), {FLATTEN} (flatten) or {FORCE_CASE} (force case)"
+            ),
+        }
+    }
+    if branches && flattens {
+        refuse!(site, MetaBranchFlatten, "it is hinted both to branch and to flatten; keep one");
+    }
+}
+
+/// The node that one leads on to, or what it should look like.
+type Link = Result<Option<Metadata>, &'static str>;
+
+fn check_chain(
+    site: Site<'_>,
+    first: Metadata,
+    seen: &mut HandleMap<Metadata, bool>,
+    next: fn(&Context, Metadata) -> Link,
+) {
+    let (mut link, mut passed) = (Ok(Some(first)), Vec::new());
+    while let Ok(Some(node)) = link {
+        link = match std::mem::replace(&mut seen[node], true) {
+            false => next(site.cx, node),
+            true if passed.contains(&node) => Err("an attached node cannot lead back to itself"),
+            true => Ok(None),
+        };
+        passed.push(node);
+    }
+    if let Err(shape) = link {
+        refuse!(site, MetaWellFormed, "{shape}");
+    }
+}
+
+fn next_aliasing_type(cx: &Context, node: Metadata) -> Link {
+    let is_node = |it: Metadata| cx.metadata_kind(it).is_node();
+    match *cx.metadata_kind(node).operands() {
+        [name] if cx.as_md_string(name).is_some() => Ok(None),
+        [_, Some(parent)] if is_node(parent) => Ok(Some(parent)),
+        [_, Some(parent), flag]
+            if is_node(parent) && matches!(cx.as_md_uint(flag), Some(0 | 1)) =>
+        {
+            Ok(Some(parent))
+        }
+        _ => Err("a `!tbaa` node holds a name alone, or a type, a parent node and perhaps 0 or 1"),
+    }
+}
+
+fn next_loop_node(cx: &Context, node: Metadata) -> Link {
+    let hint = match *cx.metadata_kind(node).operands() {
+        [own] if own == Some(node) => return Ok(None),
+        [own, Some(hint)] if own == Some(node) => hint,
+        _ => return Err("a `!llvm.loop` node holds itself and one hint at most"),
+    };
+    let operands = cx.metadata_kind(hint).operands();
+    let name = operands.first().and_then(|&name| cx.as_md_string(name));
+    match (name, operands) {
+        (_, &([own] | [own, _])) if own == Some(hint) => Ok(Some(hint)),
+        (Some(b"llvm.loop.unroll.count"), &[_, count]) if cx.as_md_uint(count).is_some() => {
+            Ok(None)
+        }
+        (Some(b"llvm.loop.unroll.full" | b"llvm.loop.unroll.disable"), [_] | [_, _]) => Ok(None),
+        _ => {
+            Err("a loop's hint is `llvm.loop.unroll.full`, `.disable`, or `.count` with an integer")
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The shape of a function's control flow: each loop has one way in, and a way out.
+
+use std::cell::OnceCell;
+
+use dxil_ir::{Body, Cfg, DominatorTree, Loops};
+
+use super::body::Scope;
+use crate::checker::report;
+
+/// A function's graph, which is built only if a rule needs it.
+pub(super) struct Flow<'a> {
+    body: &'a Body,
+    graph: OnceCell<(Cfg, DominatorTree)>,
+}
+
+impl<'a> Flow<'a> {
+    pub(super) fn new(body: &'a Body) -> Self {
+        Self { body, graph: OnceCell::new() }
+    }
+
+    fn graph(&self) -> &(Cfg, DominatorTree) {
+        self.graph.get_or_init(|| {
+            let cfg = Cfg::new(self.body);
+            let dominators = DominatorTree::new(&cfg);
+            (cfg, dominators)
+        })
+    }
+
+    pub(super) fn cfg(&self) -> &Cfg {
+        &self.graph().0
+    }
+
+    pub(super) fn dominators(&self) -> &DominatorTree {
+        &self.graph().1
+    }
+
+    /// Every cycle has an edge that does not lead to a later block.
+    fn may_loop(&self) -> bool {
+        let mut passed = dxil_ir::HandleMap::<_, bool>::new();
+        self.body.blocks().any(|block| {
+            passed[block] = true;
+            self.body.successors(block).iter().any(|&target| passed[target])
+        })
+    }
+
+    pub(super) fn check(&self, scope: &Scope<'_>) {
+        if self.body.next_block(self.body.entry()).is_none() || !self.may_loop() {
+            return;
+        }
+        let (checker, function) = (scope.checker, scope.function);
+        let name = |block| checker.printer().block(function, block);
+        let loops = Loops::new(self.cfg(), self.dominators());
+        if let Some((from, to)) = loops.irreducible_edge() {
+            report!(
+                checker,
+                FlowReducible,
+                function,
+                "the branch from {} to {} closes a cycle with several ways in; give the loop one header",
+                name(from),
+                name(to)
+            );
+        }
+        for &header in loops.headers().iter().filter(|&&header| !loops.has_exit(header)) {
+            report!(
+                checker,
+                FlowDeadLoop,
+                function,
+                "the loop at {} never ends; add a branch that leaves it",
+                name(header)
+            );
+        }
+    }
+}

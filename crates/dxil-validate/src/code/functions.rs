@@ -1,0 +1,188 @@
+//! The rules on a function's outside: its parameters, its result and its attributes.
+
+use dxil_core::{Escaped, NodeIoFlags, NodeLaunchType, ShaderKind};
+use dxil_ir::{Attribute, AttributeTarget, Context, Function, FunctionDef, Type, TypeKind};
+use dxil_shader::{Node, Stage};
+
+use super::Code;
+use super::roles::Role;
+use super::types::innermost_element;
+use crate::Rule;
+use crate::checker::{Checker, report};
+
+const DENORMAL_MODE: &[u8] = b"fp32-denorm-mode";
+const DENORMAL_MODES: [&[u8]; 3] = [b"any", b"ftz", b"preserve"];
+const HELPER_LANES: &[u8] = b"waveops-include-helper-lanes";
+
+/// Whether a declaration is that of a DXIL op, which needs at least its opcode.
+pub(super) fn is_op(cx: &Context, def: &FunctionDef) -> bool {
+    dxil_ops::is_op_name(def.name()) && cx.type_kind(def.ty()).parts().nth(1).is_some()
+}
+
+pub(super) fn is_lifetime_marker(def: &FunctionDef) -> bool {
+    matches!(def.name(), b"llvm.lifetime.start" | b"llvm.lifetime.end")
+}
+
+pub(super) fn check(code: &mut Code<'_>, function: Function, def: &FunctionDef) {
+    let (checker, cx) = (code.checker, code.checker.cx);
+    let TypeKind::Function { result, params, .. } = cx.type_kind(def.ty()) else { return };
+    match &def.body {
+        Some(body) => {
+            check_interface(checker, code.roles.of(function), function, result, params);
+            for &(kind, _) in body.function_attachments() {
+                let name = Escaped(cx.attachment_name(kind));
+                report!(
+                    checker,
+                    MetaUsed,
+                    function,
+                    "a function takes no metadata; remove `!{name}`"
+                );
+            }
+        }
+        None if def.name().starts_with(b"llvm.") || is_op(cx, def) => return,
+        None => {}
+    }
+    if let Some(&ty) = [result].iter().chain(params).find(|&&ty| code.types.holds_object(ty)) {
+        report!(
+            checker,
+            DeclResourceInFnSig,
+            function,
+            "`{}` is or holds a resource or one of DXIL's own types; inline the function",
+            checker.printer().ty(ty)
+        );
+    }
+    if !checker.shader.is_library() {
+        check_attributes(checker, function, def);
+    }
+}
+
+/// The structs that the pipeline passes to a stage, each with the rule that it breaks if it is not one.
+fn passed_structs(kind: ShaderKind) -> &'static [(&'static str, Rule)] {
+    const PAYLOAD: (&str, Rule) = ("payload", Rule::DeclPayloadStruct);
+    match kind {
+        ShaderKind::ANY_HIT | ShaderKind::CLOSEST_HIT => {
+            &[PAYLOAD, ("attributes", Rule::DeclAttrStruct)]
+        }
+        ShaderKind::MISS => &[PAYLOAD],
+        ShaderKind::CALLABLE => &[("argument", Rule::DeclParamStruct)],
+        _ => &[],
+    }
+}
+
+fn check_interface(
+    checker: &Checker<'_>,
+    role: &Role<'_>,
+    function: Function,
+    result: Type,
+    params: &[Type],
+) {
+    let cx = checker.cx;
+    let spell = |ty| checker.printer().ty(ty);
+    let pointee = |ty| cx.pointee(ty).unwrap_or(ty);
+    let is_struct = |ty| matches!(cx.type_kind(ty), TypeKind::Struct { .. });
+    let kind = role.owner().map(|(_, entry)| entry.kind());
+    let passed = kind.map_or(&[][..], passed_structs);
+    if let Some(kind) = kind {
+        if result != cx.void() {
+            let result = spell(result);
+            report!(checker, DeclShaderReturnVoid, function, "it returns `{result}`, not `void`");
+        }
+        if passed.is_empty() && !params.is_empty() {
+            report!(
+                checker,
+                FlowFunctionCall,
+                function,
+                "a {kind} shader takes no parameters; read its inputs with ops"
+            );
+        } else if params.len() > passed.len() {
+            report!(
+                checker,
+                DeclExtraArgs,
+                function,
+                "it has {} parameters, and a {kind} shader is passed {}; remove the others",
+                params.len(),
+                passed.len()
+            );
+        }
+        for (position, &(what, rule)) in passed.iter().enumerate() {
+            match params.get(position) {
+                None => report!(
+                    checker,
+                    DeclShaderMissingArg,
+                    function,
+                    "a {kind} shader is passed its {what}; add a pointer to a struct as parameter {position}"
+                ),
+                Some(&ty) if !is_struct(pointee(ty)) => checker.add(
+                    rule,
+                    function.into(),
+                    format_args!("the {what} must be a pointer to a struct, not `{}`", spell(ty)),
+                ),
+                Some(_) => {}
+            }
+        }
+    }
+    if !checker.shader.is_library()
+        && let Some(&ty) = params.iter().find(|&&ty| is_struct(innermost_element(cx, pointee(ty))))
+    {
+        report!(
+            checker,
+            DeclFnFlattenParam,
+            function,
+            "a parameter is a `{}`; pass the struct's fields one by one, or inline the function",
+            spell(ty)
+        );
+    }
+    if let Some(Stage::Node(node)) = role.stage() {
+        check_node_inputs(checker, function, node);
+    }
+}
+
+fn check_node_inputs(checker: &Checker<'_>, function: Function, node: &Node) {
+    let (count, launch) = (node.inputs.len(), node.launch);
+    if count > 1 {
+        report!(checker, DeclMultipleNodeInputs, function, "it has {count} inputs; keep one");
+    }
+    let (granularity, wanted) = match launch {
+        NodeLaunchType::BROADCASTING => (Some(NodeIoFlags::DISPATCH_RECORD), "a dispatch record"),
+        NodeLaunchType::COALESCING => (Some(NodeIoFlags::GROUP_RECORD), "group records"),
+        NodeLaunchType::THREAD => (Some(NodeIoFlags::THREAD_RECORD), "a thread record"),
+        _ => (None, "no record"),
+    };
+    for input in &node.inputs {
+        let is_empty = input.flags.contains(NodeIoFlags::EMPTY_RECORD | NodeIoFlags::INPUT);
+        if !is_empty && Some(input.flags & NodeIoFlags::DISPATCH_RECORD) != granularity {
+            report!(
+                checker,
+                DeclNodeLaunchInputType,
+                function,
+                "the launch type {launch} takes {wanted} or an empty input, not {:?}",
+                input.flags
+            );
+        }
+    }
+}
+
+fn check_attributes(checker: &Checker<'_>, function: Function, def: &FunctionDef) {
+    for attribute in checker.cx.attributes(def.attributes) {
+        let (AttributeTarget::Function, Attribute::Text(key, value)) = attribute else { continue };
+        match key {
+            HELPER_LANES => {}
+            DENORMAL_MODE if DENORMAL_MODES.contains(&value) => {}
+            DENORMAL_MODE => report!(
+                checker,
+                DeclFnAttribute,
+                function,
+                "`{}` is `{}`; make it `any`, `ftz` or `preserve`",
+                Escaped(key),
+                Escaped(value)
+            ),
+            _ => report!(
+                checker,
+                DeclFnAttribute,
+                function,
+                "DXIL has no attribute `{}`; remove it",
+                Escaped(key)
+            ),
+        }
+    }
+}

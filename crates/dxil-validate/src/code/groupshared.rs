@@ -1,0 +1,90 @@
+//! How much groupshared memory each entry point reaches, against what its stage has.
+
+use std::collections::HashSet;
+
+use dxil_core::{Escaped, ShaderKind};
+use dxil_ir::{Function, GlobalVariable};
+use dxil_shader::{Entry, PropertyTag};
+
+use super::Code;
+use crate::checker::report;
+
+const MAX_BYTES: u64 = 32 << 10;
+const MAX_MESH_BYTES: u64 = 28 << 10;
+
+/// The property by which an entry point sets its own limit, after shader model 6.9.
+const LIMIT_TAG: PropertyTag = PropertyTag::from_raw(24);
+
+pub(super) fn check(code: &Code<'_>) {
+    let checker = code.checker;
+    let named =
+        checker.module.bodies().flat_map(|(function, _)| &code.globals.groupshared[function]);
+    let all: HashSet<_> = named.copied().collect();
+    if all.is_empty() {
+        return;
+    }
+    let total = size(code, all);
+    for (function, _) in checker.module.bodies() {
+        let Some((_, entry)) = code.roles.of(function).owner() else { continue };
+        let own_limit = own_limit(code, entry);
+        let limit = own_limit.unwrap_or(match entry.kind() {
+            ShaderKind::MESH => MAX_MESH_BYTES,
+            _ if entry.stage.num_threads().is_some() => MAX_BYTES,
+            _ => 0,
+        });
+        if total <= limit || checker.is_full() {
+            continue;
+        }
+        let variables = reached_from(code, function);
+        let (used, kind) = (size(code, variables.iter().copied()), entry.kind());
+        if used <= limit {
+            continue;
+        }
+        if entry.stage.num_threads().is_none() {
+            report!(
+                checker,
+                SmTGSMUnsupported,
+                function,
+                "it reaches the groupshared @{}, and a {kind} shader has no thread group; use a UAV",
+                Escaped(checker.module[variables[0]].name())
+            );
+        } else if own_limit.is_some() {
+            report!(
+                checker,
+                SmExplicitTGSMSizeOnEntry,
+                function,
+                "it reaches {used} bytes of groupshared memory; raise its limit of {limit}"
+            );
+        } else {
+            report!(
+                checker,
+                SmMaxTGSMSizeOnEntry,
+                function,
+                "it reaches {used} bytes of groupshared memory, and a {kind} shader has {limit}"
+            );
+        }
+    }
+}
+
+fn own_limit(code: &Code<'_>, entry: &Entry) -> Option<u64> {
+    let &(_, value) = entry.other_properties.iter().find(|(tag, _)| *tag == LIMIT_TAG)?;
+    code.checker.cx.as_md_uint(value)
+}
+
+fn size(code: &Code<'_>, variables: impl IntoIterator<Item = GlobalVariable>) -> u64 {
+    let sizes = variables.into_iter().map(|it| code.types.size_of(code.checker.module[it].ty()));
+    sizes.fold(0, u64::saturating_add)
+}
+
+/// The groupshared variables that a function and its callees name, each once.
+fn reached_from(code: &Code<'_>, root: Function) -> Vec<GlobalVariable> {
+    let (mut waiting, mut seen, mut variables) = (vec![root], HashSet::from([root]), Vec::new());
+    while let Some(function) = waiting.pop() {
+        variables.extend(&code.globals.groupshared[function]);
+        let callees = code.checker.analysis.callees(function).iter();
+        waiting.extend(callees.filter(|&&callee| seen.insert(callee)));
+    }
+    variables.sort_unstable();
+    variables.dedup();
+    variables
+}

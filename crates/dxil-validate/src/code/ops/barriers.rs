@@ -1,0 +1,69 @@
+//! Barriers: their flags, and what each stage can wait for.
+
+use dxil_core::{ShaderKind as K, ShaderModel};
+use dxil_ops::{BarrierMode, BarrierSemantics, MemoryTypes, Op};
+
+use super::Call;
+use crate::code::refuse;
+
+pub(super) fn check(call: Call<'_>) {
+    let kind = call.kind;
+    let may_have_group =
+        matches!(kind, K::COMPUTE | K::MESH | K::AMPLIFICATION | K::NODE | K::LIBRARY);
+    if call.op == Op::BARRIER {
+        if let Some(mode) = call.constant(0).filter(|_| may_have_group) {
+            check_mode(call, BarrierMode::from_bits_retain(mode as u32));
+        }
+    } else {
+        if call.op == Op::BARRIER_BY_MEMORY_TYPE {
+            check_flags(call, 0, MemoryTypes::all().bits());
+        }
+        let mut semantics = BarrierSemantics::all();
+        semantics.set(BarrierSemantics::REORDER_SCOPE, call.checker.model >= ShaderModel::V6_9);
+        check_flags(call, 1, semantics.bits());
+    }
+    let Some(barrier) = call.recognized() else { return };
+    if !matches!(kind, K::NODE | K::LIBRARY) && barrier.needs_node(call.cx) {
+        refuse!(call, InstrBarrierRequiresNode, "a {kind} shader has no node records to fence");
+    }
+    if !may_have_group && barrier.needs_thread_group(call.cx) {
+        refuse!(
+            call,
+            InstrBarrierModeForNonCS,
+            "a {kind} shader has no thread group; fence only UAV memory, across the device"
+        );
+    }
+}
+
+fn check_mode(call: Call<'_>, mode: BarrierMode) {
+    let uav_fences = BarrierMode::UAV_FENCE_GLOBAL | BarrierMode::UAV_FENCE_THREAD_GROUP;
+    if mode.contains(uav_fences) {
+        refuse!(
+            call,
+            InstrBarrierModeUselessUGroup,
+            "the global UAV fence includes that of the group; clear the latter"
+        );
+    }
+    if !mode.intersects(uav_fences | BarrierMode::GROUPSHARED_FENCE) {
+        refuse!(
+            call,
+            InstrBarrierModeNoMemory,
+            "it fences nothing; add a UAV or a groupshared fence"
+        );
+    }
+}
+
+fn check_flags(call: Call<'_>, position: usize, known: u32) {
+    let name = call.name(position);
+    match call.number(position) {
+        None => refuse!(call, InstrBarrierNonConstantFlagArgument, "`{name}` must be a constant"),
+        Some(flags) if flags & !u64::from(known) != 0 => {
+            refuse!(
+                call,
+                InstrBarrierFlagInvalid,
+                "`{name}` is {flags:#x}; keep it within {known:#x}"
+            );
+        }
+        Some(_) => {}
+    }
+}

@@ -1,0 +1,218 @@
+//! Loads, stores, counters and atomics on buffers, and what any access to a resource shares with them.
+
+use std::collections::HashMap;
+
+use dxil_core::{ResourceClass, ResourceKind as K, ShaderModel};
+use dxil_ir::InstKind;
+use dxil_ops::{Op, OpCall};
+use dxil_resources::ResourceInfo;
+
+use super::Call;
+use super::handles::needs;
+use crate::code::refuse;
+use crate::code::types::is_result_of;
+
+/// Where the second coordinate stands, and where the values of a store start.
+const OFFSET: usize = 2;
+const STORED_VALUES: usize = 3;
+
+/// A store has this many values, and then its mask.
+const COMPONENTS: usize = 4;
+const FULL_MASK: u64 = 0b1111;
+
+/// The bytes that `cbufferLoadLegacy` loads at a time.
+const ROW_BYTES: u32 = 16;
+
+pub(super) fn is_buffer(kind: K) -> bool {
+    matches!(kind, K::RAW_BUFFER | K::STRUCTURED_BUFFER) || is_typed_buffer(kind)
+}
+
+fn is_typed_buffer(kind: K) -> bool {
+    matches!(kind, K::TYPED_BUFFER | K::TBUFFER)
+}
+
+pub(super) fn check_readable(call: Call<'_>, resource: ResourceInfo) {
+    if !matches!(resource.class(), ResourceClass::SRV | ResourceClass::UAV) {
+        needs!(call, resource, InstrResourceClassForLoad, "an SRV or a UAV");
+    }
+}
+
+pub(super) fn check_writable(call: Call<'_>, resource: ResourceInfo) {
+    if !resource.is_uav() {
+        needs!(call, resource, InstrResourceClassForUAVStore, "a UAV");
+    }
+}
+
+/// DXC asks nothing of a load whose place is not constant.
+pub(super) fn check_constant_load(call: Call<'_>, buffer: Option<ResourceInfo>) {
+    let (Some(buffer), Some(place)) = (buffer, call.number(1)) else { return };
+    if !buffer.is_cbuffer() {
+        return needs!(call, buffer, InstrCBufferClassForCBufferHandle, "a constant buffer");
+    }
+    let step = if call.op == Op::CBUFFER_LOAD_LEGACY { ROW_BYTES } else { 1 };
+    // It compares them as signed numbers.
+    let offset = (place as u32).wrapping_mul(step).cast_signed();
+    let size = buffer.size().unwrap_or(0).cast_signed();
+    if size > 0 && offset >= size {
+        refuse!(
+            call,
+            InstrCBufferOutOfBound,
+            "it reads at byte {offset}, and the buffer has {size}"
+        );
+    }
+}
+
+pub(super) fn check_load(call: Call<'_>, buffer: Option<ResourceInfo>) {
+    buffer.into_iter().for_each(|buffer| check_readable(call, buffer));
+    check_address(call, buffer, call.op == Op::BUFFER_LOAD);
+}
+
+pub(super) fn check_store(call: Call<'_>, buffer: Option<ResourceInfo>) {
+    buffer.into_iter().for_each(|buffer| check_writable(call, buffer));
+    let takes_typed = call.op == Op::BUFFER_STORE;
+    if call.op != Op::RAW_BUFFER_VECTOR_STORE {
+        let is_typed = takes_typed && buffer.is_some_and(|buffer| is_typed_buffer(buffer.kind()));
+        check_mask(call, STORED_VALUES, is_typed);
+    } else if call.is_undef(STORED_VALUES) {
+        refuse!(call, InstrUndefinedValueForUAVStore, "the vector is `undef`; give it a value");
+    }
+    check_address(call, buffer, takes_typed);
+}
+
+/// An op that does not take typed buffers is one of the raw ones, which end in an alignment.
+fn check_address(call: Call<'_>, buffer: Option<ResourceInfo>, takes_typed: bool) {
+    let cx = call.cx;
+    if !takes_typed && call.number(call.operands.len() - 1).is_none() {
+        refuse!(call, InstrConstAlignForRawBuf, "the alignment must be a constant");
+    }
+    if !takes_typed
+        && call.checker.model < ShaderModel::V6_3
+        && call
+            .recognized()
+            .and_then(|it| it.overload(cx))
+            .is_some_and(|it| it == cx.i64() || it == cx.f64())
+    {
+        refuse!(
+            call,
+            Sm64bitRawBufferLoadStore,
+            "before shader model 6.3, move a 64-bit value as two `i32`s"
+        );
+    }
+    let Some(buffer) = buffer else { return };
+    let kind = buffer.kind();
+    if takes_typed && !is_buffer(kind) {
+        needs!(call, buffer, InstrResourceKindForBufferLoadStore, "a buffer");
+    } else if !takes_typed && !matches!(kind, K::RAW_BUFFER | K::STRUCTURED_BUFFER) {
+        needs!(call, buffer, InstrResourceKindForBufferLoadStore, "a raw or structured buffer");
+    } else if kind == K::STRUCTURED_BUFFER && call.is_undef(OFFSET) {
+        refuse!(
+            call,
+            InstrCoordinateCountForStructBuf,
+            "`{}` is `undef`; give the byte offset within the element",
+            call.name(OFFSET)
+        );
+    } else if kind != K::STRUCTURED_BUFFER && !call.is_undef(OFFSET) {
+        refuse!(
+            call,
+            InstrCoordinateCountForRawTypedBuf,
+            "a {kind} takes one coordinate; make `{}` `undef`",
+            call.name(OFFSET)
+        );
+    }
+}
+
+/// Checks the mask of a store whose values start at `first`.
+pub(super) fn check_mask(call: Call<'_>, first: usize, is_typed: bool) {
+    let Some(mask) = call.constant(first + COMPONENTS) else { return };
+    let given = (0..COMPONENTS).filter(|component| !call.is_undef(first + component));
+    let given: u64 = given.map(|component| 1 << component).sum();
+    if is_typed && mask != FULL_MASK {
+        refuse!(
+            call,
+            InstrWriteMaskForTypedUAVStore,
+            "the mask is {mask}; a typed UAV takes {FULL_MASK} and four values, repeated if need be"
+        );
+    }
+    if !matches!(mask, 0b1 | 0b11 | 0b111 | FULL_MASK) {
+        refuse!(
+            call,
+            InstrWriteMaskGapForUAV,
+            "the mask is {mask}; split the store so that it is 1, 3, 7 or 15"
+        );
+    }
+    if mask & !given != 0 {
+        refuse!(
+            call,
+            InstrUndefinedValueForUAVStore,
+            "the mask is {mask}, and the values that are not `undef` make {given}; give each a value"
+        );
+    } else if mask != given {
+        refuse!(
+            call,
+            InstrWriteMaskMatchValueForUAVStore,
+            "the mask is {mask}, and the values make {given}; make those outside the mask `undef`"
+        );
+    }
+}
+
+/// `directions` tells for each UAV's id whether its counter has gone up or down.
+pub(super) fn check_counter(
+    call: Call<'_>,
+    buffer: Option<ResourceInfo>,
+    directions: &mut HashMap<u64, bool>,
+) {
+    let step = call.constant(1);
+    let Some(buffer) = buffer else { return };
+    if !buffer.is_uav() {
+        needs!(call, buffer, InstrBufferUpdateCounterOnUAV, "a UAV");
+    }
+    if !buffer.is_struct() {
+        needs!(call, buffer, SmCounterOnlyOnStructBuf, "a structured buffer");
+    }
+    if !buffer.has_counter() {
+        refuse!(call, InstrBufferUpdateCounterOnResHasCounter, "declare the buffer with a counter");
+    }
+    // DXC follows only the handles that name their resource by id.
+    let creation = call.body.definition(call.operands[0]);
+    let creation = creation.and_then(|kind| OpCall::of(call.cx, call.checker.module, kind));
+    let id =
+        creation.filter(|it| it.op() == Op::CREATE_HANDLE).and_then(|it| it.constant(call.cx, 1));
+    if let (Some(id), Some(step)) = (id, step)
+        && *directions.entry(id.into()).or_insert(step == 1) != (step == 1)
+    {
+        refuse!(
+            call,
+            InstrOnlyOneAllocConsume,
+            "this counter goes the other way elsewhere; use a buffer for each direction"
+        );
+    }
+}
+
+pub(super) fn check_atomic(call: Call<'_>, resource: Option<ResourceInfo>) {
+    if call.checker.model < ShaderModel::V6_6 && call.body.inst_type(call.inst) == call.cx.i64() {
+        refuse!(call, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+    }
+    if let Some(resource) = resource.filter(|resource| !resource.is_uav()) {
+        needs!(call, resource, InstrAtomicIntrinNonUAV, "a UAV");
+    }
+}
+
+/// The status is the last field of what a load returns.
+pub(super) fn check_status(call: Call<'_>) {
+    let is_status = match call.body.definition(call.operands[0]) {
+        Some(InstKind::ExtractValue { aggregate, indices: &[field], .. }) => {
+            let ty = call.type_of(aggregate);
+            let load = if field == 1 { Op::RAW_BUFFER_VECTOR_LOAD } else { Op::RAW_BUFFER_LOAD };
+            call.cx.member_count(ty) == Some(u64::from(field) + 1)
+                && is_result_of(call.checker, load, ty)
+        }
+        _ => false,
+    };
+    if !is_status {
+        refuse!(
+            call,
+            InstrCheckAccessFullyMapped,
+            "pass it the `extractvalue` of the last field of a load, a sample or a gather"
+        );
+    }
+}

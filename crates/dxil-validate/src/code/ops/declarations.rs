@@ -1,0 +1,159 @@
+//! Whether a call goes to the right declaration for its opcode. Each declaration is looked at once.
+
+use dxil_core::Escaped;
+use dxil_ir::{Context, Function, HandleMap, Type, TypeKind, Value};
+use dxil_ops::{Declaration, DxType, Op, OpCall};
+
+use super::Call;
+use crate::code::body::Site;
+use crate::code::functions::is_op;
+use crate::code::refuse;
+use crate::code::types::{is_named_like, share_a_name};
+
+#[derive(Default)]
+pub(super) struct Declarations {
+    positions: HandleMap<Function, Option<u32>>,
+    known: Vec<Option<Known>>,
+}
+
+/// A declaration whose name is that of an op.
+struct Known {
+    exact: Option<Declaration>,
+    /// The last op that was found to fit, as most declarations serve one.
+    fits: Option<Op>,
+    handles: HandleOperands,
+}
+
+/// A bit for each operand after the opcode that is a handle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HandleOperands {
+    pub(super) resources: u32,
+    pub(super) nodes: u32,
+}
+
+impl HandleOperands {
+    pub(super) fn is_empty(self) -> bool {
+        self.resources | self.nodes == 0
+    }
+
+    fn of(cx: &Context, function_type: Type) -> Self {
+        let mut handles = Self::default();
+        // The result and the opcode come first.
+        for (position, ty) in (0..u32::BITS).zip(cx.type_kind(function_type).parts().skip(2)) {
+            let is = |known| is_named_like(cx, ty, known);
+            if is(DxType::Handle) {
+                handles.resources |= 1 << position;
+            } else if is(DxType::NodeHandle) || is(DxType::NodeRecordHandle) {
+                handles.nodes |= 1 << position;
+            }
+        }
+        handles
+    }
+}
+
+impl Declarations {
+    /// Gives a call of an op, if it is one and is in order.
+    #[inline]
+    pub(super) fn resolve<'a>(
+        &mut self,
+        site: Site<'a>,
+        callee: Value,
+        args: &'a [Value],
+    ) -> Option<(Call<'a>, HandleOperands)> {
+        let cx = site.cx;
+        let Some(function) = cx.as_function(callee) else {
+            refuse!(site, InstrAllowed, "DXIL has no calls through pointers; name the function");
+            return None;
+        };
+        let known = self.known(site, function)?;
+        let (&opcode, operands) = args.split_first()?;
+        let Some(opcode) = cx.as_uint(opcode) else {
+            refuse!(site, InstrOpConst, "the opcode must be a constant");
+            return None;
+        };
+        let op = Op::from_raw(opcode as u32);
+        let Some(info) = op.info() else {
+            refuse!(site, InstrIllegalDXILOpCode, "no op has the opcode {opcode}");
+            return None;
+        };
+        if known.fits != Some(op) {
+            if op.is_experimental() {
+                refuse!(
+                    site,
+                    InstrExpDXILOpCodeRequiresExpSM,
+                    "{op} is experimental, and no released shader model has it"
+                );
+                return None;
+            }
+            let is_exact = known.exact.as_ref().is_some_and(|exact| exact.serves(op));
+            if !is_exact && !check_inexact(site, function, op) {
+                return None;
+            }
+            known.fits = Some(op);
+        }
+        Some((Call { site, op, info, operands }, known.handles))
+    }
+
+    #[inline]
+    fn known(&mut self, site: Site<'_>, function: Function) -> Option<&mut Known> {
+        let (cx, module) = (site.cx, site.checker.module);
+        let position = *self.positions[function].get_or_insert_with(|| {
+            let def = module.function(function).filter(|def| def.body.is_none() && is_op(cx, def));
+            self.known.push(def.map(|def| Known {
+                exact: Declaration::of(cx, module, function),
+                fits: None,
+                handles: HandleOperands::of(cx, def.ty()),
+            }));
+            self.known.len() as u32 - 1
+        });
+        self.known[position as usize].as_mut()
+    }
+}
+
+/// Tells whether DXC takes a declaration that is not quite the op's, and else reports why not. It knows its
+/// structs by name alone, and renames a declaration whose overload is a struct.
+#[cold]
+fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
+    let (cx, module) = (site.cx, site.checker.module);
+    let (name, ty) = (module[function].name(), module[function].ty());
+    let overload = OpCall::of(cx, module, site.body.kind(site.inst)).and_then(|it| it.overload(cx));
+    let overload = overload.as_slice();
+    let wanted = op.function_type(cx, overload, site.checker.shader.low_precision());
+    match wanted.and_then(|wanted| Ok((wanted, op.declaration_name(cx, overload)?))) {
+        Err(error) => refuse!(site, InstrOload, "{error}"),
+        Ok((wanted, wanted_name)) => {
+            let is_renamed = overload.iter().any(|&it| cx.pointee(it).is_some())
+                && module.function_named(&wanted_name).is_none();
+            let has_name = name == wanted_name || is_renamed;
+            if !are_alike(cx, ty, wanted) {
+                let (wanted, wanted_name) = (site.spell(wanted), Escaped(&wanted_name));
+                // DXC cannot make the right declaration while the wrong one has its name.
+                if has_name {
+                    refuse!(site, InstrOload, "no overload of {op} has this type");
+                }
+                refuse!(
+                    site,
+                    InstrCallOload,
+                    "{op} is called through @{wanted_name}, a `{wanted}`"
+                );
+            } else if has_name {
+                return true;
+            }
+        }
+    }
+    let class = op.info().map_or("", |info| info.class());
+    refuse!(
+        site,
+        InstrIllegalDXILOpFunction,
+        "@{} is not a declaration of {op}; call one of `dx.op.{class}`",
+        Escaped(name)
+    );
+    false
+}
+
+fn are_alike(cx: &Context, found: Type, wanted: Type) -> bool {
+    let (found, wanted) = (cx.type_kind(found), cx.type_kind(wanted));
+    matches!(found, TypeKind::Function { variadic: false, .. })
+        && found.parts().count() == wanted.parts().count()
+        && found.parts().zip(wanted.parts()).all(|(a, b)| a == b || share_a_name(cx, a, b))
+}

@@ -1,0 +1,53 @@
+//! Arithmetic ops: constants with no result, derivatives, and tests of a float's class.
+
+use dxil_core::{ShaderKind, ShaderModel};
+use dxil_ops::Op;
+
+use super::Call;
+use crate::Rule;
+use crate::code::refuse;
+
+/// Of all constants outside an op's domain, DXC refuses only the infinities.
+pub(super) fn check_domain(call: Call<'_>) {
+    if call.cx.as_float(call.operands[0]).is_some_and(f64::is_infinite) {
+        let rule = match call.op {
+            Op::ASIN => Rule::InstrNoIndefiniteAsin,
+            Op::ACOS => Rule::InstrNoIndefiniteAcos,
+            Op::LOG => Rule::InstrNoIndefiniteLog,
+            _ => Rule::InstrNoIndefiniteDsxy,
+        };
+        let message =
+            format_args!("{} of infinity is undefined; put a constant in its place", call.op);
+        call.checker.add(rule, call.place(), message);
+    }
+}
+
+/// In a library, derivatives are judged for each entry point that reaches them.
+pub(super) fn check_derivative(call: Call<'_>) {
+    let kind = call.kind;
+    if matches!(kind, ShaderKind::COMPUTE | ShaderKind::MESH | ShaderKind::AMPLIFICATION)
+        && !call.is_library
+        && call.checker.model < ShaderModel::V6_6
+    {
+        refuse!(
+            call,
+            SmOpcodeInInvalidFunction,
+            "{} takes derivatives, which a {kind} shader has from shader model 6.6",
+            call.op
+        );
+    }
+}
+
+pub(super) fn check_class_test(call: Call<'_>) {
+    let cx = call.cx;
+    if call.checker.model < ShaderModel::V6_9
+        && cx.scalar_type(call.type_of(call.operands[0])) == cx.f16()
+    {
+        refuse!(
+            call,
+            SmIsSpecialFloat,
+            "{} of a `half` needs shader model 6.9; extend it to `float`, or test its bits",
+            call.op
+        );
+    }
+}

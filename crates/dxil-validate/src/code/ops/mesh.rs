@@ -1,0 +1,157 @@
+//! Mesh and amplification shaders: the ops that come once, their order, and the payload's size.
+
+use dxil_ir::{DominatorTree, Inst, Type};
+use dxil_ops::Op;
+use dxil_shader::{Amplification, Mesh, Stage};
+
+use super::Call;
+use crate::checker::report;
+use crate::code::body::Scope;
+use crate::code::flow::Flow;
+use crate::code::refuse;
+use crate::code::types::Types;
+
+const MAX_PAYLOAD_BYTES: u64 = 16 << 10;
+
+/// The calls of one function that these rules are about.
+#[derive(Default)]
+pub(super) struct Calls {
+    counts: Option<Inst>,
+    payload: Option<Inst>,
+    /// With the type of its pointer to the payload.
+    dispatch: Option<(Inst, Type)>,
+    writes: Vec<Inst>,
+}
+
+impl Calls {
+    #[inline]
+    pub(super) fn note(&mut self, call: Call<'_>) {
+        let inst = call.inst;
+        match (call.op, call.operands) {
+            (Op::SET_MESH_OUTPUT_COUNTS, _) if self.counts.replace(inst).is_some() => {
+                refuse!(
+                    call,
+                    InstrMultipleSetMeshOutputCounts,
+                    "the counts are set twice; merge the calls"
+                );
+            }
+            (Op::GET_MESH_PAYLOAD, _) if self.payload.replace(inst).is_some() => {
+                refuse!(
+                    call,
+                    InstrMultipleGetMeshPayload,
+                    "the payload is got twice; reuse the pointer"
+                );
+            }
+            (Op::DISPATCH_MESH, &[.., payload])
+                if self.dispatch.replace((inst, call.type_of(payload))).is_some() =>
+            {
+                refuse!(
+                    call,
+                    InstrNotOnceDispatchMesh,
+                    "this is a second dispatch; merge the calls"
+                );
+            }
+            (Op::STORE_VERTEX_OUTPUT | Op::STORE_PRIMITIVE_OUTPUT | Op::EMIT_INDICES, _) => {
+                self.writes.push(inst);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn check(&self, scope: &Scope<'_>, flow: &Flow<'_>, types: &Types<'_>) {
+        match scope.role.stage() {
+            Some(Stage::Mesh(mesh)) => {
+                self.check_writes(scope, flow);
+                self.check_payload(scope, mesh, types);
+            }
+            Some(Stage::Amplification(stage)) => self.check_dispatch(scope, stage, flow, types),
+            _ => {}
+        }
+    }
+
+    /// DXC compares blocks, so a write may come before the counts within their block.
+    fn check_writes(&self, scope: &Scope<'_>, flow: &Flow<'_>) {
+        let counts = self.counts.and_then(|inst| scope.body.block_of(inst));
+        for &write in &self.writes {
+            match counts.zip(scope.body.block_of(write)) {
+                None => refuse!(
+                    scope.at(write),
+                    InstrMissingSetMeshOutputCounts,
+                    "call `setMeshOutputCounts` before this"
+                ),
+                Some((counts, block)) if !flow.dominators().dominates(counts, block) => refuse!(
+                    scope.at(write),
+                    InstrNonDominatingSetMeshOutputCounts,
+                    "a path to this does not pass `setMeshOutputCounts`; move that call before the branch"
+                ),
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn check_payload(&self, scope: &Scope<'_>, mesh: &Mesh, types: &Types<'_>) {
+        let Some(inst) = self.payload else { return };
+        let size = scope.cx.pointee(scope.body.inst_type(inst)).map_or(0, |ty| types.size_of(ty));
+        let declared = u64::from(mesh.payload_bytes);
+        if declared < size {
+            refuse!(
+                scope.at(inst),
+                SmMeshShaderPayloadSizeDeclared,
+                "the payload has {size} bytes; raise the entry point's {declared}"
+            );
+        }
+        if declared > MAX_PAYLOAD_BYTES {
+            refuse!(
+                scope.at(inst),
+                SmMeshShaderPayloadSize,
+                "the payload has {declared} bytes; keep it to {MAX_PAYLOAD_BYTES}"
+            );
+        }
+    }
+
+    fn check_dispatch(
+        &self,
+        scope: &Scope<'_>,
+        stage: &Amplification,
+        flow: &Flow<'_>,
+        types: &Types<'_>,
+    ) {
+        let Some((inst, pointer)) = self.dispatch else {
+            return report!(
+                scope.checker,
+                InstrNotOnceDispatchMesh,
+                scope.function,
+                "it never calls `dispatchMesh`; to launch nothing, dispatch 0 groups"
+            );
+        };
+        let (site, entry) = (scope.at(inst), scope.body.entry());
+        let size = scope.cx.pointee(pointer).map_or(0, |ty| types.size_of(ty));
+        let declared = u64::from(stage.payload_bytes);
+        // DXC holds the declared size against that of the pointer, not of the payload.
+        if declared < types.size_of(pointer) {
+            refuse!(
+                site,
+                SmAmplificationShaderPayloadSizeDeclared,
+                "the entry point declares a payload of {declared} bytes; make that {}",
+                size.max(types.size_of(pointer))
+            );
+        }
+        if size.max(declared) > MAX_PAYLOAD_BYTES {
+            refuse!(
+                site,
+                SmAmplificationShaderPayloadSize,
+                "the payload has {} bytes; keep it to {MAX_PAYLOAD_BYTES}",
+                size.max(declared)
+            );
+        }
+        if let Some(block) = scope.body.block_of(inst).filter(|&block| block != entry)
+            && !DominatorTree::post(flow.cfg()).dominates(block, entry)
+        {
+            refuse!(
+                site,
+                InstrNonDominatingDispatchMesh,
+                "a path through the shader misses this; dispatch 0 groups there, from this one call"
+            );
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The nodes of work graphs: the ids that each launch type has, and the life of an output record.
+
+use std::collections::HashMap;
+
+use dxil_core::NodeLaunchType;
+use dxil_ir::{Block, HandleMap, Inst, Value};
+use dxil_ops::Op;
+use dxil_shader::Stage;
+
+use super::Call;
+use crate::code::body::Scope;
+use crate::code::flow::Flow;
+use crate::code::refuse;
+
+pub(super) fn check_id(call: Call<'_>) {
+    let Some(Stage::Node(node)) = call.role.stage() else { return };
+    let is_in_group = matches!(call.op, Op::THREAD_ID_IN_GROUP | Op::FLATTENED_THREAD_ID_IN_GROUP);
+    match node.launch {
+        NodeLaunchType::BROADCASTING => {}
+        NodeLaunchType::COALESCING if is_in_group => {}
+        launch => refuse!(
+            call,
+            InstrSVConflictingLaunchMode,
+            "the launch type {launch} has no {}; make the node broadcasting",
+            call.op
+        ),
+    }
+}
+
+/// No use of a record may be dominated by its completion.
+pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions: &[(Inst, Value)]) {
+    let (body, dominators) = (scope.body, flow.dominators());
+    let mut completes = HandleMap::<Inst, Option<Value>>::new();
+    completions.iter().for_each(|&(inst, record)| completes[inst] = Some(record));
+    // A block is followed by all that it dominates, so only the last completion that stood can still apply.
+    let mut completed = HashMap::<Value, (Inst, Block)>::new();
+    let visit = |block: Block, completed: &mut HashMap<Value, (Inst, Block)>| {
+        for inst in body.insts(block) {
+            for &record in body.operands(inst) {
+                match completed.get(&record) {
+                    Some(&(by, _)) if by == inst => {}
+                    Some(&(_, from)) if dominators.dominates(from, block) => refuse!(
+                        scope.at(inst),
+                        InstrNodeRecordHandleUseAfterComplete,
+                        "`outputComplete` has given this record up; move that call after its last use"
+                    ),
+                    _ if completes[inst] == Some(record) => {
+                        completed.insert(record, (inst, block));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    };
+    dominators.preorder().iter().for_each(|&block| visit(block, &mut completed));
+    // Every instruction dominates one that cannot be reached.
+    for &(inst, record) in completions {
+        completed.entry(record).or_insert((inst, body.entry()));
+    }
+    let unreachable = body.blocks().filter(|&block| !dominators.contains(block));
+    unreachable.for_each(|block| visit(block, &mut completed));
+}

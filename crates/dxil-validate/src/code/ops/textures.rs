@@ -1,0 +1,321 @@
+//! Sampling, gathering, loading, storing and measuring textures.
+//!
+//! A handle with no resource is a finding already, and nothing more is asked of it.
+
+use std::collections::HashSet;
+use std::ops::{Range, RangeInclusive};
+
+use dxil_core::{ComponentType as C, ResourceClass, ResourceKind as K, SamplerKind, ShaderModel};
+use dxil_ir::{Inst, InstKind};
+use dxil_ops::Op;
+use dxil_resources::{Geometry, ResourceInfo};
+
+use super::handles::needs;
+use super::{Call, buffers, math};
+use crate::code::refuse;
+
+/// Where the operands of sampling and gathering stand.
+const COORDINATES: Range<usize> = 2..6;
+const SAMPLE_OFFSETS: Range<usize> = 6..9;
+const GATHER_OFFSETS: Range<usize> = 6..8;
+/// Likewise for `calculateLOD`.
+const LOD_COORDINATES: Range<usize> = 2..5;
+/// Likewise for `textureLoad` and `getDimensions`.
+const LEVEL: usize = 1;
+const LOAD_OFFSETS: Range<usize> = 5..8;
+/// Likewise for `textureStore`.
+const STORED_VALUES: usize = 4;
+
+const OFFSET_RANGE: RangeInclusive<i64> = -8..=7;
+const MIN_BIAS: f32 = -16.0;
+const MAX_BIAS: f32 = 15.99;
+
+/// Whether a sampler can read this kind of texture.
+fn can_be_sampled(kind: K) -> bool {
+    Geometry::of(kind).is_texture && !kind.is_multisample() && !kind.is_feedback()
+}
+
+/// Whether its texels have whole-number addresses.
+fn has_texels(kind: K) -> bool {
+    let geometry = Geometry::of(kind);
+    geometry.is_texture && !geometry.is_cube && !kind.is_feedback()
+}
+
+fn check_sampler(call: Call<'_>, sampler: Option<ResourceInfo>, compares: bool) {
+    match sampler.map(|sampler| sampler.sampler_kind()) {
+        None => {}
+        Some(kind) if compares && kind != Some(SamplerKind::COMPARISON) => {
+            refuse!(call, InstrSamplerModeForSampleC, "{} needs a comparison sampler", call.op);
+        }
+        Some(kind) if !compares && kind != Some(SamplerKind::DEFAULT) => {
+            refuse!(
+                call,
+                InstrSamplerModeForSample,
+                "{} needs a sampler that does not compare",
+                call.op
+            );
+        }
+        Some(_) => {}
+    }
+}
+
+fn check_srv(call: Call<'_>, texture: ResourceInfo) -> bool {
+    let is_srv = texture.class() == ResourceClass::SRV;
+    if !is_srv {
+        needs!(call, texture, InstrResourceClassForSamplerGather, "an SRV");
+    }
+    is_srv
+}
+
+pub(super) fn check_sample(
+    call: Call<'_>,
+    texture: Option<ResourceInfo>,
+    sampler: Option<ResourceInfo>,
+    compares: bool,
+) {
+    check_sampler(call, sampler, compares);
+    if matches!(call.op, Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_CMP | Op::SAMPLE_CMP_BIAS) {
+        math::check_derivative(call);
+    }
+    // The bias comes before the clamp, which is last.
+    if let (Op::SAMPLE_BIAS | Op::SAMPLE_CMP_BIAS, &[.., bias, _]) = (call.op, call.operands)
+        && let Some(bias) = call.cx.as_float(bias).map(|bias| bias as f32)
+        && bias.clamp(MIN_BIAS, MAX_BIAS).to_bits() != bias.to_bits()
+        && !bias.is_nan()
+    {
+        refuse!(
+            call,
+            InstrImmBiasForSampleB,
+            "the bias is {bias}; keep it from {MIN_BIAS} to {MAX_BIAS}"
+        );
+    }
+    let Some(texture) = texture else { return };
+    check_srv(call, texture);
+    match texture.stored_component().unwrap_or(C::INVALID) {
+        C::F16 | C::F32 | C::SNORM_F16 | C::SNORM_F32 | C::UNORM_F16 | C::UNORM_F32 => {}
+        C::I16 | C::I32 | C::U16 | C::U32
+            if !compares && call.checker.model >= ShaderModel::V6_7 => {}
+        component => refuse!(
+            call,
+            InstrSampleCompType,
+            "{} cannot filter components of type {component}; load the texels, or make them floats",
+            call.op
+        ),
+    }
+    let kind = texture.kind();
+    if compares && (kind == K::TEXTURE_3D || !can_be_sampled(kind)) {
+        needs!(call, texture, InstrResourceKindForSampleC, "a 1D, 2D or cube texture");
+    } else if !can_be_sampled(kind) {
+        needs!(call, texture, InstrResourceKindForSample, "a texture with one sample a texel");
+    } else {
+        check_coordinates(call, kind, COORDINATES, Geometry::of(kind).coordinates());
+        check_offsets(call, kind, SAMPLE_OFFSETS);
+    }
+}
+
+pub(super) fn check_gather(
+    call: Call<'_>,
+    texture: Option<ResourceInfo>,
+    sampler: Option<ResourceInfo>,
+) {
+    check_sampler(call, sampler, call.op == Op::TEXTURE_GATHER_CMP);
+    let Some(texture) = texture.filter(|&texture| check_srv(call, texture)) else { return };
+    let kind = texture.kind();
+    if !matches!(
+        kind,
+        K::TEXTURE_2D | K::TEXTURE_2D_ARRAY | K::TEXTURE_CUBE | K::TEXTURE_CUBE_ARRAY
+    ) {
+        return needs!(call, texture, InstrResourceKindForGather, "a 2D or cube texture");
+    }
+    let geometry = Geometry::of(kind);
+    check_coordinates(call, kind, COORDINATES, geometry.coordinates());
+    check_offset_count(call, kind, GATHER_OFFSETS, geometry.offsets());
+}
+
+pub(super) fn check_level_of_detail(
+    call: Call<'_>,
+    texture: Option<ResourceInfo>,
+    sampler: Option<ResourceInfo>,
+) {
+    match sampler.map(|sampler| sampler.sampler_kind()) {
+        None | Some(Some(SamplerKind::DEFAULT)) => {}
+        Some(Some(_)) if call.checker.model >= ShaderModel::V6_8 => {}
+        Some(_) => refuse!(
+            call,
+            InstrSamplerModeForLOD,
+            "it needs a sampler, and before shader model 6.8 one that does not compare"
+        ),
+    }
+    math::check_derivative(call);
+    let Some(texture) = texture.filter(|&texture| check_srv(call, texture)) else { return };
+    let kind = texture.kind();
+    if can_be_sampled(kind) {
+        check_coordinates(call, kind, LOD_COORDINATES, Geometry::of(kind).axes);
+    } else {
+        needs!(call, texture, InstrResourceKindForCalcLOD, "a texture with one sample a texel");
+    }
+}
+
+pub(super) fn check_load(call: Call<'_>, texture: Option<ResourceInfo>) {
+    let Some(texture) = texture else { return };
+    let kind = texture.kind();
+    buffers::check_readable(call, texture);
+    if texture.is_uav() && LOAD_OFFSETS.clone().any(|position| !call.is_undef(position)) {
+        refuse!(
+            call,
+            InstrOffsetOnUAVLoad,
+            "add the offsets to the coordinates, and leave them `undef`"
+        );
+    }
+    match (kind.is_multisample(), call.is_undef(LEVEL)) {
+        (true, true) => refuse!(call, InstrSampleIndexForLoad2DMS, "a {kind} needs a sample index"),
+        (false, false) if texture.is_uav() => {
+            refuse!(call, InstrMipOnUAVLoad, "a UAV has one mip level; make the level `undef`");
+        }
+        _ => {}
+    }
+    if has_texels(kind) {
+        check_offsets(call, kind, LOAD_OFFSETS);
+    } else {
+        needs!(call, texture, InstrResourceKindForTextureLoad, "a 1D, 2D or 3D texture");
+    }
+}
+
+pub(super) fn check_store(call: Call<'_>, texture: Option<ResourceInfo>) {
+    buffers::check_mask(call, STORED_VALUES, true);
+    let Some(texture) = texture else { return };
+    buffers::check_writable(call, texture);
+    if !has_texels(texture.kind()) {
+        needs!(call, texture, InstrResourceKindForTextureStore, "a 1D, 2D or 3D texture");
+    }
+}
+
+/// The first `count` of the operands at `positions` are given, and no others.
+fn check_coordinates(call: Call<'_>, kind: K, positions: Range<usize>, count: usize) {
+    for (axis, position) in positions.enumerate() {
+        match (axis < count, call.is_undef(position)) {
+            (true, true) => refuse!(
+                call,
+                InstrResourceCoordinateMiss,
+                "`{}` is `undef`, and a {kind} takes {count} here",
+                call.name(position)
+            ),
+            (false, false) => refuse!(
+                call,
+                InstrResourceCoordinateTooMany,
+                "a {kind} takes {count} here; make `{}` `undef`",
+                call.name(position)
+            ),
+            _ => {}
+        }
+    }
+}
+
+/// With the first offset, the others up to `count` are given. Those beyond never are.
+fn check_offset_count(call: Call<'_>, kind: K, positions: Range<usize>, count: usize) {
+    let has_offset = !call.is_undef(positions.start);
+    // Except in a gather, DXC lets even a cube have the first.
+    let free = usize::from(positions != GATHER_OFFSETS);
+    for (axis, position) in positions.enumerate().skip(free) {
+        match (axis < count, call.is_undef(position)) {
+            (true, true) if has_offset => refuse!(
+                call,
+                InstrResourceOffsetMiss,
+                "`{}` is `undef`; give a {kind} all {count} offsets or none",
+                call.name(position)
+            ),
+            (false, false) => refuse!(
+                call,
+                InstrResourceOffsetTooMany,
+                "a {kind} takes {count} offsets; make `{}` `undef`",
+                call.name(position)
+            ),
+            _ => {}
+        }
+    }
+}
+
+fn check_offsets(call: Call<'_>, kind: K, positions: Range<usize>) {
+    let count = Geometry::of(kind).offsets();
+    check_offset_count(call, kind, positions.clone(), count);
+    if call.checker.model >= ShaderModel::V6_7 || call.is_undef(positions.start) {
+        return;
+    }
+    for position in positions.take(count.max(1)).filter(|&position| !call.is_undef(position)) {
+        if !call.cx.as_int(call.operands[position]).is_some_and(|it| OFFSET_RANGE.contains(&it)) {
+            refuse!(
+                call,
+                InstrTextureOffset,
+                "before shader model 6.7, `{}` must be a constant from {} to {}",
+                call.name(position),
+                OFFSET_RANGE.start(),
+                OFFSET_RANGE.end()
+            );
+        }
+    }
+}
+
+/// The uses of what `getDimensions` gives in one function.
+#[derive(Default)]
+pub(super) struct SizeQueries {
+    /// The phis that have been followed, each for a set of defined fields.
+    followed: HashSet<(Inst, u32)>,
+}
+
+impl SizeQueries {
+    /// The field that holds the number of levels or of samples.
+    const LEVELS: u32 = 3;
+    /// The field where the result of a load has its status. DXC takes it to exist, and to be undefined.
+    const STATUS: u32 = 4;
+
+    pub(super) fn check(&mut self, call: Call<'_>, resource: Option<ResourceInfo>) {
+        let Some(resource) = resource else { return };
+        let (kind, geometry) = (resource.kind(), Geometry::of(resource.kind()));
+        let defined = if geometry.is_texture && !kind.is_feedback() {
+            ((1 << geometry.sizes()) - 1) | 1 << Self::LEVELS
+        } else if buffers::is_buffer(kind) {
+            if !call.is_undef(LEVEL) {
+                refuse!(
+                    call,
+                    InstrMipLevelForGetDimension,
+                    "a buffer has no levels; make it `undef`"
+                );
+            }
+            1
+        } else {
+            return needs!(call, resource, InstrResourceKindForGetDim, "a buffer or a texture");
+        };
+        let mut waiting = vec![call.inst];
+        while let Some(result) = waiting.pop() {
+            for &user in call.users(result) {
+                let site = call.at(user);
+                match call.body.kind(user) {
+                    InstKind::ExtractValue { indices: &[field, ..], .. }
+                        if field > Self::STATUS =>
+                    {
+                        refuse!(
+                            site,
+                            InstrDxilStructUserOutOfBound,
+                            "the result has fields 0 to 3"
+                        );
+                    }
+                    InstKind::ExtractValue { indices: &[field, ..], .. } => {
+                        if defined & 1 << field == 0 {
+                            refuse!(
+                                site,
+                                InstrUndefResultForGetDimension,
+                                "field {field} is undefined for a {kind}; do not read it"
+                            );
+                        }
+                    }
+                    InstKind::Phi { .. } => {
+                        waiting.extend(self.followed.insert((user, defined)).then_some(user));
+                    }
+                    _ => {
+                        refuse!(site, InstrDxilStructUser, "extract the sizes first, and use those")
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The rules on addresses, casts and atomic instructions, and following a pointer back to where it starts.
+
+use dxil_core::{Escaped, ShaderModel};
+use dxil_ir::{
+    AddressSpace, CastOp, ConstantKind, Context, HandleMap, Inst, InstKind, Type, TypeKind, Value,
+};
+use dxil_ops::LowPrecision;
+
+use super::body::{Scope, Site};
+use super::refuse;
+use super::types::{Types, innermost_element};
+
+/// The size of the smallest value whose bits are all fixed under minimum precision.
+const WORD_BYTES: u64 = 4;
+
+/// A way to go back from a value to the one that it is made from.
+type Step = fn(InstKind<'_>) -> Option<Value>;
+
+/// Goes back through addresses and casts.
+fn to_variable(kind: InstKind<'_>) -> Option<Value> {
+    match kind {
+        InstKind::GetElementPtr { pointer, .. } => Some(pointer),
+        InstKind::Cast { op: CastOp::Bitcast, value, .. } => Some(value),
+        _ => None,
+    }
+}
+
+/// Goes back through addresses and loads, which is how a library reaches a resource.
+pub(super) fn to_resource(kind: InstKind<'_>) -> Option<Value> {
+    match kind {
+        InstKind::GetElementPtr { pointer, .. } | InstKind::Load { pointer, .. } => Some(pointer),
+        _ => None,
+    }
+}
+
+/// Where the chains of one function start, so that no link is followed twice.
+#[derive(Default)]
+pub(super) struct Chains {
+    variables: HandleMap<Inst, Option<Value>>,
+    resources: HandleMap<Inst, Option<Value>>,
+    path: Vec<Inst>,
+}
+
+impl Chains {
+    /// The start of a chain of addresses and loads.
+    pub(super) fn resource(&mut self, scope: &Scope<'_>, value: Value) -> Value {
+        follow(scope, value, to_resource, &mut self.resources, &mut self.path)
+    }
+
+    fn variable(&mut self, scope: &Scope<'_>, value: Value) -> Value {
+        follow(scope, value, to_variable, &mut self.variables, &mut self.path)
+    }
+}
+
+fn follow(
+    scope: &Scope<'_>,
+    mut value: Value,
+    step: Step,
+    starts: &mut HandleMap<Inst, Option<Value>>,
+    path: &mut Vec<Inst>,
+) -> Value {
+    while let Some(inst) = value.as_inst() {
+        let Some(before) = step(scope.body.kind(inst)) else { break };
+        if let Some(start) = starts[inst] {
+            value = start;
+            break;
+        }
+        // Until its start is known it is its own, which ends a cycle in unreachable code.
+        starts[inst] = Some(value);
+        path.push(inst);
+        value = before;
+    }
+    let start = follow_constant(scope.cx, value, step);
+    path.drain(..).for_each(|inst| starts[inst] = Some(start));
+    start
+}
+
+/// The context limits how deep constants nest.
+pub(super) fn follow_constant(cx: &Context, mut value: Value, step: Step) -> Value {
+    while let Some(ConstantKind::Expr(expression)) =
+        value.as_constant().map(|it| cx.constant_kind(it))
+        && let Some(before) = step(expression.kind())
+    {
+        value = before;
+    }
+    value
+}
+
+pub(super) fn check_address(
+    site: Site<'_>,
+    pointer: Value,
+    indices: &[Value],
+    types: &mut Types<'_>,
+) {
+    let cx = site.cx;
+    let (Some(whole), Some(part)) =
+        (cx.pointee(site.type_of(pointer)), cx.pointee(site.body.inst_type(site.inst)))
+    else {
+        return;
+    };
+    if !types.check(part, site.place())
+        || indices.iter().any(|&index| cx.as_int(index).is_none())
+        || names_a_member(cx, whole, indices)
+    {
+        return;
+    }
+    let Some(offset) = offset(cx, whole, indices, types) else { return };
+    // DXC sums in 32 bits, and so lets an index of -1 pass.
+    let size = types.size_of(whole);
+    if offset.wrapping_add(types.size_of(part)) as u32 > size as u32 {
+        refuse!(
+            site,
+            InstrInBoundsAccess,
+            "the indices lead to byte {} of a `{}`, which has {size}; keep them inside it",
+            offset.cast_signed(),
+            site.spell(whole)
+        );
+    }
+}
+
+/// Whether each constant index is within its own array or struct, which needs no sizes to tell.
+fn names_a_member(cx: &Context, whole: Type, indices: &[Value]) -> bool {
+    let Some((&first, rest)) = indices.split_first() else { return true };
+    let member = |ty, &index| cx.member_type(ty, cx.as_int(index)?.try_into().ok()?);
+    cx.is_zero(first) && rest.iter().try_fold(whole, member).is_some()
+}
+
+fn offset(cx: &Context, mut ty: Type, indices: &[Value], types: &Types<'_>) -> Option<u64> {
+    let number = |index: &Value| cx.as_int(*index).map(i64::cast_unsigned);
+    let mut offset = number(indices.first()?)?.wrapping_mul(types.size_of(ty));
+    for index in &indices[1..] {
+        let index = number(index)?;
+        let (member, start) = match cx.type_kind(ty) {
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                (element, index.wrapping_mul(types.size_of(element)))
+            }
+            _ => (cx.member_type(ty, index)?, types.field_offset(ty, index)?),
+        };
+        (ty, offset) = (member, offset.wrapping_add(start));
+    }
+    Some(offset)
+}
+
+pub(super) fn check_bitcast(site: Site<'_>, mut from: Type, mut to: Type, types: &Types<'_>) {
+    let cx = site.cx;
+    if let (Some(old), Some(new)) = (cx.pointee(from), cx.pointee(to)) {
+        if is_lifetime_pointer(site, to) {
+            return;
+        }
+        let sizes = (types.size_of(old), types.size_of(new));
+        if sizes.0 != sizes.1 {
+            return refuse!(
+                site,
+                InstrPtrBitCast,
+                "it casts a pointer to {} bytes into one to {}; load, and convert the value",
+                sizes.0,
+                sizes.1
+            );
+        }
+        (from, to) = (innermost_element(cx, old), innermost_element(cx, new));
+    }
+    let is_struct = |ty| matches!(cx.type_kind(ty), TypeKind::Struct { .. });
+    let is_small = |ty| {
+        let bytes = cx.int_bits(ty).or(cx.float_bits(ty)).map(|bits| bits.div_ceil(8).into());
+        bytes.unwrap_or_else(|| types.size_of(ty)) < WORD_BYTES
+    };
+    if !site.is_library && (is_struct(from) || is_struct(to)) {
+        refuse!(site, InstrStructBitCast, "a struct cannot be cast; address its fields one by one");
+    } else if site.checker.shader.low_precision() == LowPrecision::Minimum
+        && (is_small(from) || is_small(to))
+    {
+        refuse!(
+            site,
+            InstrMinPrecisonBitCast,
+            "a minimum-precision value has no fixed bits; use 32 bits, or native 16-bit types"
+        );
+    }
+}
+
+fn is_lifetime_pointer(site: Site<'_>, ty: Type) -> bool {
+    let cx = site.cx;
+    site.checker.model >= ShaderModel::V6_6
+        && cx.pointee(ty) == Some(cx.i8())
+        && cx.address_space(ty) == Some(AddressSpace::DEFAULT)
+}
+
+pub(super) fn check_space_cast(site: Site<'_>, from: Type, to: Type) {
+    let generic = AddressSpace::GENERIC;
+    if [from, to].iter().all(|&ty| site.cx.address_space(ty) != Some(generic)) {
+        refuse!(
+            site,
+            InstrNoGenericPtrAddrSpaceCast,
+            "neither side is the generic address space, {}; use the pointer in its own",
+            generic.raw()
+        );
+    }
+}
+
+pub(super) fn check_atomic(site: Site<'_>, pointer: Value, chains: &mut Chains) {
+    let (cx, ty) = (site.cx, site.type_of(pointer));
+    if cx.pointee(ty) == Some(cx.i64()) && site.checker.model < ShaderModel::V6_6 {
+        refuse!(site, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+    }
+    if !matches!(cx.address_space(ty), Some(AddressSpace::GROUP_SHARED | AddressSpace::NODE_RECORD))
+    {
+        refuse!(
+            site,
+            InstrAtomicOpNonGroupsharedOrRecord,
+            "no other thread sees this memory; load and store it, or make it groupshared"
+        );
+    }
+    let variable = cx.as_variable(chains.variable(&site, pointer));
+    if let Some(def) = variable.and_then(|it| site.checker.module.variable(it))
+        && def.is_constant
+    {
+        refuse!(site, InstrAtomicConst, "@{} is constant; make it `global`", Escaped(def.name()));
+    }
+}
+
+/// A groupshared pointer is an address in a variable, or a cast of one. Each link of a chain is checked in its
+/// own turn, so one step back is enough.
+pub(super) fn check_groupshared(site: Site<'_>, kind: InstKind<'_>, ty: Type) {
+    let cx = site.cx;
+    let is_traced = |before: Value| match site.body.definition(before) {
+        Some(kind) => to_variable(kind).is_some(),
+        None => cx.as_variable(follow_constant(cx, before, to_variable)).is_some(),
+    };
+    if cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED)
+        && !to_variable(kind).is_some_and(is_traced)
+    {
+        refuse!(
+            site,
+            InstrFailToResloveTGSMPointer,
+            "this pointer does not lead back to one variable; choose between indices, not pointers"
+        );
+    }
+}

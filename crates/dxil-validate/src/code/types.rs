@@ -1,0 +1,269 @@
+//! The types that memory and functions may have. Each type is judged once.
+
+use dxil_core::ShaderModel;
+use dxil_ir::{Context, HandleMap, Type, TypeKind};
+use dxil_ops::{DxType, Op};
+
+use crate::checker::{Checker, report};
+use crate::place::Place;
+
+/// The structs that `extractvalue` may take apart, beside the results of loads.
+const RESULTS: [DxType; 8] = [
+    DxType::Dimensions,
+    DxType::I32Carry,
+    DxType::TwoI32,
+    DxType::FourI32,
+    DxType::FourI16,
+    DxType::SamplePos,
+    DxType::SplitDouble,
+    DxType::Handle,
+];
+
+/// An op for each family of structs that loads return.
+const LOADS: [Op; 3] = [Op::RAW_BUFFER_LOAD, Op::CBUFFER_LOAD_LEGACY, Op::RAW_BUFFER_VECTOR_LOAD];
+
+/// The names of HLSL's objects, up to any `<`, but for those in [`VIEWS`].
+#[rustfmt::skip]
+const OBJECTS: [&str; 25] = [
+    "SamplerState", "SamplerComparisonState", "RaytracingAccelerationStructure", "ConstantBuffer<",
+    "TextureBuffer<", "AppendStructuredBuffer<", "ConsumeStructuredBuffer<", "FeedbackTexture2D<",
+    "FeedbackTexture2DArray<", "PointStream<", "LineStream<", "TriangleStream<", "NodeOutput<",
+    "NodeOutputArray<", "EmptyNodeOutput", "EmptyNodeOutputArray", "EmptyNodeInput",
+    "DispatchNodeInputRecord<", "RWDispatchNodeInputRecord<", "GroupNodeInputRecords<",
+    "RWGroupNodeInputRecords<", "ThreadNodeInputRecord<", "RWThreadNodeInputRecord<",
+    "GroupNodeOutputRecords<", "ThreadNodeOutputRecords<",
+];
+
+/// The objects whose names may start with `RW` or `RasterizerOrdered`.
+#[rustfmt::skip]
+const VIEWS: [&str; 12] = [
+    "ByteAddressBuffer", "Buffer<", "StructuredBuffer<", "Texture1D<", "Texture1DArray<", "Texture2D<",
+    "Texture2DArray<", "Texture2DMS<", "Texture2DMSArray<", "Texture3D<", "TextureCube<",
+    "TextureCubeArray<",
+];
+
+/// What is wrong with a type, or with a part of it.
+#[derive(Clone, Copy)]
+enum Fault {
+    NestedPointer,
+    NestedArray,
+    Reserved,
+    Width,
+    Vector,
+    Foreign,
+}
+
+type Verdict = Result<(), (Fault, Type)>;
+
+pub(super) struct Types<'a> {
+    checker: &'a Checker<'a>,
+    verdicts: HandleMap<Type, Option<Verdict>>,
+    results: HandleMap<Type, Option<bool>>,
+    /// The types that are known to hold no object.
+    plain: HandleMap<Type, bool>,
+}
+
+impl<'a> Types<'a> {
+    pub(super) fn new(checker: &'a Checker<'a>) -> Self {
+        Self {
+            checker,
+            verdicts: HandleMap::new(),
+            results: HandleMap::new(),
+            plain: HandleMap::new(),
+        }
+    }
+
+    /// The bytes that a value takes in memory, or 0 if it has no size.
+    pub(super) fn size_of(&self, ty: Type) -> u64 {
+        self.checker.layout.size_of(ty).unwrap_or(0)
+    }
+
+    pub(super) fn field_offset(&self, ty: Type, field: u64) -> Option<u64> {
+        self.checker.layout.field_offset(ty, field.try_into().ok()?)
+    }
+
+    /// Checks the type of something in memory, and tells whether it is legal.
+    #[inline]
+    pub(super) fn check(&mut self, ty: Type, place: Place<'_>) -> bool {
+        self.outer(ty).inspect_err(|&(fault, part)| self.report(fault, part, place)).is_ok()
+    }
+
+    /// A whole may be a pointer, which a field may not. A field may be an array of arrays.
+    fn outer(&mut self, ty: Type) -> Verdict {
+        let cx = self.checker.cx;
+        let held = cx.pointee(ty).unwrap_or(ty);
+        match cx.type_kind(held) {
+            TypeKind::Pointer { .. } => Err((Fault::NestedPointer, ty)),
+            TypeKind::Array { element, .. } if innermost_element(cx, element) != element => {
+                Err((Fault::NestedArray, held))
+            }
+            _ => self.element(held),
+        }
+    }
+
+    /// The verifier limits how deep structs nest.
+    fn element(&mut self, ty: Type) -> Verdict {
+        if let Some(verdict) = self.verdicts[ty] {
+            return verdict;
+        }
+        let cx = self.checker.cx;
+        let element = innermost_element(cx, ty);
+        let verdict = match cx.type_kind(element) {
+            TypeKind::Struct { name: Some(name), .. } if name.starts_with(b"dx.") => {
+                let is_storable = is_named_like(cx, element, DxType::Handle)
+                    || is_named_like(cx, element, DxType::HitObject)
+                    || name.starts_with(b"dx.types.LinAlgMatrix");
+                if is_storable { Ok(()) } else { Err((Fault::Reserved, element)) }
+            }
+            TypeKind::Struct { fields, .. } => {
+                fields.iter().try_for_each(|&field| match cx.pointee(field) {
+                    Some(_) => Err((Fault::NestedPointer, field)),
+                    None => self.element(field),
+                })
+            }
+            TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64) => Ok(()),
+            TypeKind::Int(_) => Err((Fault::Width, element)),
+            _ if self.checker.shader.is_library() => Ok(()),
+            TypeKind::Vector { len: 2.., .. } if self.checker.model >= ShaderModel::V6_9 => Ok(()),
+            TypeKind::Vector { .. } => Err((Fault::Vector, element)),
+            _ => Err((Fault::Foreign, element)),
+        };
+        *self.verdicts[ty].insert(verdict)
+    }
+
+    #[cold]
+    fn report(&mut self, fault: Fault, part: Type, place: Place<'_>) {
+        let checker = self.checker;
+        if checker.is_full() {
+            return;
+        }
+        let ty = checker.printer().ty(part);
+        match fault {
+            Fault::NestedPointer => report!(
+                checker,
+                TypesNoPtrToPtr,
+                place,
+                "`{ty}` puts a pointer in a struct or behind another; keep an index instead"
+            ),
+            Fault::NestedArray => {
+                report!(checker, TypesNoMultiDim, place, "`{ty}` holds arrays; flatten it to one");
+            }
+            Fault::Reserved => {
+                if self.is_op_result(part) {
+                    report!(
+                        checker,
+                        InstrDxilStructUser,
+                        place,
+                        "`{ty}` cannot be kept in memory; extract its fields and keep those"
+                    );
+                }
+                report!(
+                    checker,
+                    DeclDxilNsReserved,
+                    place,
+                    "`{ty}` has a name that is kept for the types of ops; use a struct of your own"
+                );
+            }
+            Fault::Width => {
+                report!(
+                    checker,
+                    TypesIntWidth,
+                    place,
+                    "`{ty}` must be widened to 16, 32 or 64 bits"
+                );
+            }
+            Fault::Vector => report!(
+                checker,
+                TypesNoVector,
+                place,
+                "`{ty}` must be split into scalars, unless it has several and the shader model is 6.9"
+            ),
+            Fault::Foreign => report!(
+                checker,
+                TypesDefined,
+                place,
+                "`{ty}` is not a type of DXIL; use numbers, and arrays and structs of them"
+            ),
+        }
+    }
+
+    /// Whether `ty` is one of the structs that ops return.
+    #[inline]
+    pub(super) fn is_op_result(&mut self, ty: Type) -> bool {
+        let checker = self.checker;
+        let cx = checker.cx;
+        *self.results[ty].get_or_insert_with(|| {
+            LOADS.iter().any(|&op| is_result_of(checker, op, ty))
+                || RESULTS.iter().any(|&result| is_named_like(cx, ty, result))
+        })
+    }
+
+    /// Whether `ty` is, holds or points to a resource, another HLSL object, or a struct of DXIL's own.
+    pub(super) fn holds_object(&mut self, ty: Type) -> bool {
+        let cx = self.checker.cx;
+        let (mut found, mut next) = (Vec::new(), 0);
+        let mut add = |ty: Type, found: &mut Vec<Type>| {
+            if !std::mem::replace(&mut self.plain[ty], true) {
+                found.push(ty);
+            }
+        };
+        add(ty, &mut found);
+        while let Some(&ty) = found.get(next) {
+            next += 1;
+            match cx.type_kind(ty) {
+                TypeKind::Struct { name: Some(name), .. } if is_object_name(name) => {
+                    found.into_iter().for_each(|ty| self.plain[ty] = false);
+                    return true;
+                }
+                TypeKind::Function { .. } => {}
+                kind => kind.parts().for_each(|part| add(part, &mut found)),
+            }
+        }
+        false
+    }
+}
+
+/// What is left of a type without the arrays around it.
+pub(super) fn innermost_element(cx: &Context, mut ty: Type) -> Type {
+    while let TypeKind::Array { element, .. } = cx.type_kind(ty) {
+        ty = element;
+    }
+    ty
+}
+
+/// DXC knows its structs by name, whatever their fields.
+pub(super) fn share_a_name(cx: &Context, first: Type, second: Type) -> bool {
+    cx.struct_name(first)
+        .is_some_and(|name| !name.is_empty() && cx.struct_name(second) == Some(name))
+}
+
+pub(super) fn is_named_like(cx: &Context, ty: Type, known: DxType) -> bool {
+    cx.struct_name(ty).is_some() && share_a_name(cx, ty, known.ty(cx))
+}
+
+/// Whether `ty` is the struct that `load` returns for the type of its first field.
+pub(super) fn is_result_of(checker: &Checker<'_>, load: Op, ty: Type) -> bool {
+    let cx = checker.cx;
+    let is_legal =
+        |&first: &Type| load.info().is_some_and(|it| it.overloads()[0].contains(cx, first));
+    let first = cx.member_type(ty, 0).filter(is_legal);
+    first
+        .and_then(|first| load.function_type(cx, &[first], checker.shader.low_precision()).ok())
+        .and_then(|function| cx.type_kind(function).parts().next())
+        .is_some_and(|it| share_a_name(cx, ty, it) && cx.member_count(ty) == cx.member_count(it))
+}
+
+fn is_object_name(name: &[u8]) -> bool {
+    let without = |name, prefixes: [&str; 2]| {
+        prefixes
+            .iter()
+            .fold(name, |name: &[u8], it| name.strip_prefix(it.as_bytes()).unwrap_or(name))
+    };
+    let head = name.split_inclusive(|&byte| byte == b'<').next().unwrap_or(name);
+    let object = without(head, ["class.", "struct."]);
+    let view = without(object, ["RasterizerOrdered", "RW"]);
+    name.starts_with(b"dx.types.")
+        || name.ends_with(b"_slice_type")
+        || OBJECTS.iter().any(|known| known.as_bytes() == object)
+        || VIEWS.iter().any(|known| known.as_bytes() == view)
+}
