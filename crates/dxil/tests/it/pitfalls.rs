@@ -163,13 +163,13 @@ fn handle_index_base() {
 
 #[test]
 fn unused_declaration() {
-    assembled("unused-declaration");
+    assert_refused("unused-declaration", Rule::DeclUsedExternalFunction);
     assert!(!listing(&rebuilt("unused-declaration")).contains("dx.op.groupId"));
 }
 
 #[test]
 fn undef_operand() {
-    assembled("undef-operand");
+    assert_refused("undef-operand", Rule::InstrNoReadingUninitialized);
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn forward_references() {
 
 #[test]
 fn odd_integer_width() {
-    assembled("odd-integer-width");
+    assert_refused("odd-integer-width", Rule::TypesIntWidth);
     assert_lists(&assembled("odd-integer-width"), &["i13 ", "-1234"]);
 }
 
@@ -267,7 +267,7 @@ fn no_producer_ident() {
 
 #[test]
 fn loop_without_exit() {
-    assembled("loop-without-exit");
+    assert_refused("loop-without-exit", Rule::FlowDeadLoop);
 }
 
 #[test]
