@@ -92,3 +92,6 @@ pub const MAX_VALUE_PARTS: usize = 1 << 18;
 /// The steps through dominators, for each instruction of a function, that view-ID analysis spends on finding
 /// which branches choose the constants of phis. Beyond that it counts every branch that leads to them.
 pub const MAX_PHI_STEPS_PER_INST: usize = 256;
+
+/// The most operator characters, brackets and `else`s in one chain of WGSL. naga recurses on each.
+pub const MAX_WGSL_DEPTH: u32 = 4096;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use dxil::ShaderModel;
+use dxil::validate::{Finding, Report};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -67,6 +68,17 @@ impl Error {
 
     pub(crate) fn emit(cause: impl Display) -> Self {
         Self::new(ErrorKind::Emit, cause)
+    }
+
+    /// For a failure of [`dxil::emit`]. The first broken rule is the message, and any others are notes.
+    pub(crate) fn refused(cause: dxil::Error) -> Self {
+        let findings = cause.cause::<Report>().into_iter().flat_map(Report::errors);
+        let mut messages = findings.map(Finding::message);
+        match messages.next() {
+            Some(first) => Self::emit(format_args!("Direct3D does not allow this shader: {first}"))
+                .with_notes(messages),
+            None => Self::emit(&cause),
+        }
     }
 
     /// Fails if `model` is older than the one that `feature` needs.

@@ -23,6 +23,7 @@
 #![forbid(unsafe_code)]
 
 mod builtins;
+mod depth;
 mod error;
 pub mod v31;
 

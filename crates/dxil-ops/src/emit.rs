@@ -1,6 +1,8 @@
 //! Calling ops from a builder: the one checked path behind every emitter.
 
-use dxil_ir::{Builder, Context, Function, Module, Type, TypeKind, Value};
+use dxil_ir::{
+    AddressSpace, Builder, Context, Function, IntPredicate, Linkage, Module, Type, TypeKind, Value,
+};
 use smallvec::SmallVec;
 
 use crate::declaration::Overload;
@@ -51,6 +53,31 @@ impl<'a> Dx<'_, 'a> {
                 b.call(function, &args)
             }
             Err(error) => b.fail(cx.i32(), error),
+        }
+    }
+
+    /// An `i1` that is always true, in the form of DXC's `dx.break.cond`, which optimisers leave alone.
+    ///
+    /// A block that only leaves a loop lies outside it, so lanes from different turns may run its wave ops
+    /// together. To keep it inside, branch out on this, and else back into the loop.
+    #[track_caller]
+    pub fn break_condition(self) -> Value {
+        const NAME: &str = "dx.break.cond";
+        let (cx, module) = (self.context(), self.0.module_mut());
+        let variable = module.variable_named(NAME).unwrap_or_else(|| {
+            let ty = cx.array(cx.i32(), 1);
+            let variable = module.add_variable(cx, NAME, ty, AddressSpace::DEFAULT);
+            let def = &mut module[variable];
+            (def.linkage, def.is_constant) = (Linkage::Internal, true);
+            def.initializer = Some(cx.zero(ty));
+            variable
+        });
+        match cx.const_gep(variable, &[cx.constant(0u32); 2]) {
+            Ok(address) => {
+                let zero = self.0.load(address);
+                self.0.icmp(IntPredicate::Eq, zero, 0u32)
+            }
+            Err(error) => self.0.fail(cx.i1(), error),
         }
     }
 

@@ -65,3 +65,27 @@ fn a_wrong_option_exits_with_2() {
         assert_eq!(run(&args(&wrong), SOURCE.as_bytes()).status.code(), Some(2), "{wrong:?}");
     }
 }
+
+#[test]
+fn long_chains_compile_or_are_refused_and_never_overflow_the_stack() {
+    let chains = [
+        ("out = ", "~", "x;", 4000),
+        ("out = x", "+x", ";", 4000),
+        ("out = u32(x>0", "&&b", ");", 2000),
+        ("if b {}", "else if b {}", "", 4000),
+    ];
+    for (start, link, end, count) in chains {
+        let source = |count| {
+            format!(
+                "@group(0) @binding(0) var<storage, read_write> out: u32; // {comment}
+                 @compute @workgroup_size(1) fn main() {{ /* /* */ {comment} */
+                     let x = out; let b = x > 1; {start} {} {end}
+                 }}",
+                link.repeat(count),
+                comment = "-".repeat(5000),
+            )
+        };
+        succeed(&args(&[]), source(count).as_bytes());
+        assert!(fail(&args(&[]), source(100_000).as_bytes()).contains("more than 4096"), "{link}");
+    }
+}

@@ -297,20 +297,7 @@ impl Declarer<'_> {
                 } else {
                     InterpolationMode::LINEAR_NOPERSPECTIVE
                 };
-                // A shader may take both kinds, and each needs an index of its own.
-                let is_second = self
-                    .signatures
-                    .input()
-                    .elements()
-                    .iter()
-                    .any(|it| it.name == "SV_Barycentrics");
-                let element =
-                    input.element(if is_second { "SV_Barycentrics1" } else { "SV_Barycentrics" });
-                return self
-                    .signatures
-                    .add_input(element.with_interpolation(mode))
-                    .map(Source::Input)
-                    .map_err(Error::emit);
+                "SV_Barycentrics"
             }
             B::NumWorkGroups | B::WorkGroupSize => return Ok(Source::Computed(built_in)),
             _ if is_of_subgroup(built_in) => return Ok(Source::Computed(built_in)),

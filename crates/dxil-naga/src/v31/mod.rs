@@ -42,7 +42,7 @@ use crate::error::{Error, ErrorKind, Result};
 pub fn compile(module: &Module, info: &ModuleInfo, options: &Options<'_>) -> Result<Vec<u8>> {
     let cx = Context::new();
     let shader = lower(&cx, module, info, options)?;
-    dxil::emit(&cx, shader, &EmitOptions::default()).map_err(Error::emit)
+    dxil::emit(&cx, shader, &EmitOptions::default()).map_err(Error::refused)
 }
 
 /// Compiles one entry point to an optimised [`Shader`], to edit or to give a root signature before

@@ -28,10 +28,15 @@ pub fn capabilities() -> Capabilities {
 /// Parses and validates WGSL. It allows all that naga knows: what this back end lacks is refused only in an
 /// entry point that is compiled.
 ///
+/// naga recurses on long chains of operators or of `else if`, up to
+/// [`MAX_WGSL_DEPTH`](dxil::limits::MAX_WGSL_DEPTH) of them. For text that is not trusted, call this on a
+/// thread with a stack of 256 MB.
+///
 /// # Errors
 ///
-/// If naga refuses the text, with its labels and notes.
+/// If naga refuses the text, with its labels and notes, or if a chain is longer than that.
 pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
+    crate::depth::check(source)?;
     let module = naga::front::wgsl::parse_str(source).map_err(|error| {
         let labels = error.labels().map(|(span, text)| (span.to_range(), text));
         Error::new(ErrorKind::Parse, error.message()).with_labels(labels).with_notes(error.notes())

@@ -116,3 +116,25 @@ fn an_override_decides_branches_and_sizes() {
     );
     assert_eq!(count(source, &with(0.0), |_, op| op == Some(Op::BUFFER_STORE)), 0);
 }
+
+#[test]
+fn a_subgroup_operation_before_a_break_stays_in_its_loop() {
+    let markers = |exit| {
+        let turn =
+            format!("if subgroupBroadcastFirst(v) == v {{ out[v] = subgroupAdd(1u); {exit} }}");
+        let source = compute(&format!("fn each(v: u32) {{ loop {{ {turn} }} }}"), "each(out[n]);");
+        let cx = Context::new();
+        let shader = build(&cx, &source, &Options::new());
+        shader.module.variable_named("dx.break.cond").is_some()
+    };
+    assert_eq!(["break;", "return;", "continue;"].map(markers), [true, true, false]);
+}
+
+#[test]
+fn frexp_gives_an_exponent_as_wide_as_naga_says() {
+    for (extension, float) in [("f16", "f16"), ("wgpu_f64", "f64")] {
+        let body = format!("out[0] = u32(frexp({float}(n)).exp);");
+        let source = compute(&format!("enable {extension};"), &body);
+        assert_eq!(try_compile(&source, &Options::new()).map(drop), Ok(()), "{float}");
+    }
+}

@@ -117,3 +117,16 @@ fn a_layout_must_bind_all_that_is_used() {
     let source = "@compute @workgroup_size(1) fn main(@builtin(num_workgroups) count: vec3u) {}";
     refuses(source, &options, ErrorKind::Binding, "num_workgroups", "");
 }
+
+#[test]
+fn a_value_that_continue_skips_is_refused() {
+    let body =
+        "loop { if out[0] == 1 { continue; } let x = n * 3; continuing { break if x == 2; } }";
+    refuses(&compute("", body), &Options::new(), ErrorKind::Invalid, "`continue`", "n * 3");
+}
+
+#[test]
+fn the_limits_of_direct3d_are_named() {
+    let source = "@compute @workgroup_size(2000) fn main() {}";
+    refuses(source, &Options::new(), ErrorKind::Emit, "1024", "");
+}

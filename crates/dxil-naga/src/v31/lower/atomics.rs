@@ -199,7 +199,7 @@ impl Lowering<'_> {
         self.barrier(Barrier::WORK_GROUP, true);
         let value = self.load(pointer, self.shape(source))?;
         self.barrier(Barrier::WORK_GROUP, true);
-        self.frame.expressions[result.index()] = Some(Operand::Value(value));
+        self.bind(result, Operand::Value(value));
         Ok(())
     }
 }

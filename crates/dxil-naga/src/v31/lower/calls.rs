@@ -32,6 +32,7 @@ impl<'a> Frame<'a> {
             arguments: Vec::with_capacity(function.arguments.len()),
             locals: Vec::with_capacity(function.local_variables.len()),
             expressions: vec![None; function.expressions.len()],
+            bound: Vec::with_capacity(function.expressions.len()),
             targets: Vec::new(),
             returns: Returns { exit: b.create_block(), edges: Vec::new(), last: None },
         }
@@ -104,7 +105,7 @@ impl<'a> Lowering<'a> {
             self.frame.returns.last = value;
         } else {
             self.frame.returns.edges.push((self.b.current_block(), value));
-            self.jump(self.frame.returns.exit);
+            self.leave_loop(self.frame.returns.exit);
         }
         Ok(())
     }
@@ -112,8 +113,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn end_call(&mut self, caller: Frame<'a>, result: Option<Expr>) -> Result<()> {
         let value = self.end_function()?;
         self.frame = caller;
-        if let Some(result) = result {
-            self.frame.expressions[result.index()] = value.map(Operand::Value);
+        if let (Some(result), Some(value)) = (result, value) {
+            self.bind(result, Operand::Value(value));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use dxil::ir::{Block, Value};
 use dxil::ops::BuilderExt;
 use naga::{Statement, SwitchCase, SwitchValue};
 
-use super::loops::Loop;
+use super::loops::{Loop, Turn};
 use super::{Expr, Frame, Lowering};
 use crate::error::{Error, Result};
 
@@ -18,8 +18,8 @@ pub(super) enum Task<'a> {
     Jump(Block),
     /// Goes on in a block, if anything branches to it.
     Enter(Block),
-    /// Both, unless nothing else branches to the block, so that the current one can go on.
-    Merge(Block),
+    /// Goes on to a loop's `continuing` statements, in this block if a `continue` leads there.
+    Continuing(Block),
     EndSwitch,
     EndLoop(Loop),
     /// Goes back to a caller, with the expression that takes the result.
@@ -29,7 +29,9 @@ pub(super) enum Task<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Targets {
     pub(super) break_to: Block,
-    pub(super) continue_to: Option<Block>,
+    /// The innermost loop, unless there is only a `switch`.
+    pub(super) turn: Option<Turn>,
+    pub(super) is_loop: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -43,9 +45,9 @@ impl<'a> Lowering<'a> {
             match task {
                 Task::Run(statements, start) => self.run(statements, start)?,
                 Task::Jump(target) => self.jump(target),
-                Task::Enter(block) if self.reached[block] => self.b.switch_to(block),
+                Task::Enter(block) if self.is_reached(block) => self.b.switch_to(block),
                 Task::Enter(_) => {}
-                Task::Merge(block) => self.merge(block),
+                Task::Continuing(block) => self.start_continuing(block),
                 Task::EndSwitch => drop(self.frame.targets.pop()),
                 Task::EndLoop(state) => self.end_loop(&state)?,
                 Task::EndCall(caller, result) => self.end_call(*caller, result)?,
@@ -54,15 +56,24 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    fn reach(&mut self, block: Block) {
+        self.reached[block].get_or_insert(self.frame.bound.len());
+    }
+
+    pub(super) fn is_reached(&self, block: Block) -> bool {
+        self.reached[block].is_some()
+    }
+
     pub(super) fn jump(&mut self, target: Block) {
         if !self.b.is_terminated() {
-            self.reached[target] = true;
+            self.reach(target);
             self.b.br(target);
         }
     }
 
+    /// Jumps to a block and goes on there, unless nothing else branches to it.
     pub(super) fn merge(&mut self, block: Block) {
-        if self.reached[block] {
+        if self.is_reached(block) {
             self.jump(block);
             self.b.switch_to(block);
         }
@@ -72,7 +83,8 @@ impl<'a> Lowering<'a> {
         if if_true == if_false {
             return self.jump(if_true);
         }
-        (self.reached[if_true], self.reached[if_false]) = (true, true);
+        self.reach(if_true);
+        self.reach(if_false);
         self.b.cond_br(condition, if_true, if_false);
     }
 
@@ -117,7 +129,12 @@ impl<'a> Lowering<'a> {
                 let target = self
                     .target_of(statement)
                     .ok_or_else(|| Error::invalid("a jump is in no loop"))?;
-                self.jump(target);
+                let is_in_loop =
+                    self.frame.targets.last().is_some_and(|innermost| innermost.is_loop);
+                match statement {
+                    S::Break if is_in_loop => self.leave_loop(target),
+                    _ => self.jump(target),
+                }
             }
             S::Call { function, ref arguments, result } => {
                 self.start_call(function, arguments, result)?
@@ -164,7 +181,7 @@ impl<'a> Lowering<'a> {
     fn target_of(&self, statement: &Statement) -> Option<Block> {
         match statement {
             Statement::Break => Some(self.frame.targets.last()?.break_to),
-            Statement::Continue => self.frame.targets.last()?.continue_to,
+            Statement::Continue => Some(self.frame.targets.last()?.turn?.continuing),
             _ => None,
         }
     }
@@ -199,8 +216,8 @@ impl<'a> Lowering<'a> {
 
     fn start_switch(&mut self, selector: Expr, cases: &'a [SwitchCase]) -> Result<()> {
         let (selector, after) = (self.word(selector)?, self.b.create_block());
-        let continue_to = self.frame.targets.last().and_then(|outer| outer.continue_to);
-        self.frame.targets.push(Targets { break_to: after, continue_to });
+        let turn = self.frame.targets.last().and_then(|outer| outer.turn);
+        self.frame.targets.push(Targets { break_to: after, turn, is_loop: false });
         self.schedule([Task::EndSwitch, Task::Enter(after)]);
 
         let (mut following, mut default, mut table) = (after, after, Vec::new());
@@ -216,8 +233,8 @@ impl<'a> Lowering<'a> {
         if table.is_empty() {
             self.jump(default);
         } else {
-            table.iter().for_each(|&(_, target)| self.reached[target] = true);
-            self.reached[default] = true;
+            table.iter().for_each(|&(_, target)| self.reach(target));
+            self.reach(default);
             self.b.switch(selector, default, table.into_iter().rev());
         }
         Ok(())

@@ -34,6 +34,7 @@ pub(in crate::v31) fn lower_entry<'a>(
         open: Vec::new(),
         writes: Default::default(),
         size: 0,
+        subgroup_ops: 0,
     };
     lowering.entry(entry, interface)?;
     if interface.is_invariant {

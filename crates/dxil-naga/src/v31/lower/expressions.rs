@@ -21,8 +21,7 @@ impl<'a> Lowering<'a> {
     /// Evaluates an expression at its `Emit` statement.
     pub(super) fn emit(&mut self, expr: Expr) -> Result<()> {
         let operand = self.grow(1).and_then(|()| self.evaluate(expr));
-        self.frame.expressions[expr.index()] =
-            Some(operand.map_err(|error| self.locate(error, expr))?);
+        self.bind(expr, operand.map_err(|error| self.locate(error, expr))?);
         Ok(())
     }
 
@@ -165,7 +164,7 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 return Err(Error::invalid(
-                    "an expression is used where it has not been evaluated",
+                    "a value is used where a jump, such as `continue`, may have skipped it",
                 ));
             }
         };

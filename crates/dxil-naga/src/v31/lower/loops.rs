@@ -4,6 +4,7 @@
 //! not plainly finite also stops after about 2^64 turns.
 
 use dxil::ir::{Block, IntPredicate, Value};
+use dxil::ops::BuilderExt;
 use naga::{BinaryOperator, Expression, ScalarKind, Statement};
 
 use super::control::{Targets, Task};
@@ -14,11 +15,22 @@ use crate::error::Result;
 pub(super) struct Loop {
     before: Block,
     header: Block,
+    repeat: Block,
     after: Block,
     break_if: Option<Expr>,
     counting: Option<Counting>,
     /// How many `return`s the function had before the loop.
     returns: usize,
+}
+
+/// What the statements within a loop need to know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub(super) continuing: Block,
+    /// The very end of a turn, after the `continuing` statements.
+    repeat: Block,
+    /// How many subgroup operations came before the loop.
+    subgroup_ops: usize,
 }
 
 /// A loop of the form `for (; i < limit; i += step)`, or the same downwards.
@@ -45,31 +57,61 @@ impl<'a> Lowering<'a> {
         break_if: Option<Expr>,
     ) {
         let before = self.b.current_block();
-        let [header, latch, after] = [(); 3].map(|()| self.b.create_block());
+        let [header, latch, repeat, after] = [(); 4].map(|()| self.b.create_block());
         self.b.br(header);
         self.b.switch_to(header);
-        self.frame.targets.push(Targets { break_to: after, continue_to: Some(latch) });
+        let turn = Turn { continuing: latch, repeat, subgroup_ops: self.subgroup_ops };
+        self.frame.targets.push(Targets { break_to: after, turn: Some(turn), is_loop: true });
         let (counting, returns) = (self.counting(body, continuing), self.frame.returns.len());
         self.schedule([
             Task::Run(body, 0),
-            Task::Merge(latch),
+            Task::Continuing(latch),
             Task::Run(continuing, 0),
-            Task::EndLoop(Loop { before, header, after, break_if, counting, returns }),
+            Task::EndLoop(Loop { before, header, repeat, after, break_if, counting, returns }),
             Task::Enter(after),
         ]);
     }
 
+    /// WGSL forbids the use here of a value that a `continue` skips, and naga does not check that.
+    pub(super) fn start_continuing(&mut self, block: Block) {
+        let first_skipped = self.reached[block].unwrap_or(self.frame.bound.len());
+        for skipped in self.frame.bound.drain(first_skipped..) {
+            self.frame.expressions[skipped.index()] = None;
+        }
+        self.merge(block);
+    }
+
+    /// Branches out of the innermost loop, if there is one. Subgroup operations on the way here must stay
+    /// within it, so that only the lanes of one turn take part.
+    pub(super) fn leave_loop(&mut self, target: Block) {
+        match self.frame.targets.last().and_then(|targets| targets.turn) {
+            Some(turn) if self.subgroup_ops > turn.subgroup_ops => {
+                let always = self.b.dx().break_condition();
+                self.branch(always, target, turn.repeat);
+            }
+            _ => self.jump(target),
+        }
+    }
+
     pub(super) fn end_loop(&mut self, state: &Loop) -> Result<()> {
         self.frame.targets.pop();
+        let (mut is_done, mut is_finite) = (None, false);
+        if !self.b.is_terminated() {
+            is_done = state.break_if.map(|condition| self.scalar(condition)).transpose()?;
+            is_finite = self.is_finite(state)?;
+        }
+        if let Some(is_done) = is_done.take_if(|_| self.is_reached(state.repeat)) {
+            self.branch(is_done, state.after, state.repeat);
+        }
+        self.merge(state.repeat);
         if self.b.is_terminated() {
             return Ok(());
         }
-        let mut is_done = state.break_if.map(|condition| self.scalar(condition)).transpose()?;
         // The validator refuses a loop with no way out, whatever the options.
         let has_exit = is_done.is_some()
-            || self.reached[state.after]
+            || self.is_reached(state.after)
             || self.frame.returns.len() > state.returns;
-        if !has_exit || (self.input.safety.bound_loops && !self.is_finite(state)?) {
+        if !has_exit || (self.input.safety.bound_loops && !is_finite) {
             let is_spent = self.count_down(state);
             is_done = Some(is_done.map_or(is_spent, |is_done| self.b.or(is_done, is_spent)));
         }

@@ -4,13 +4,13 @@ use std::f64::consts::PI;
 
 use dxil::ir::{Builder, Value};
 use dxil::ops::{BuilderExt, Op};
-use naga::{MathFunction, ScalarKind};
+use naga::{MathFunction, Scalar, ScalarKind};
 use smallvec::smallvec;
 
 use super::operand::Scalars;
 use super::{Expr, Lowering, sign};
 use crate::builtins::Sign::{Signed, Unsigned};
-use crate::builtins::{Lanes, float, geometry, integer, packing};
+use crate::builtins::{Lanes, convert, float, geometry, integer, packing};
 use crate::error::Result;
 use crate::v31::shapes::Shape;
 
@@ -60,7 +60,14 @@ impl Lowering<'_> {
             F::Trunc => self.each(x, float::trunc),
             F::Fract => self.each(x, float::fract),
             F::Modf => self.split(x, float::modf),
-            F::Frexp => self.split(x, float::frexp),
+            F::Frexp => {
+                // naga gives the exponent the width of the float.
+                let ty = self.scalar_type(Scalar { kind: ScalarKind::Sint, ..scalar })?;
+                self.split(x, |b, x| {
+                    let (fraction, power) = float::frexp(b, x);
+                    (fraction, convert::resize(b, Signed, power, ty))
+                })
+            }
             F::Ldexp => self.map([x, y], |b, [x, power]| float::ldexp(b, x, power)),
             F::QuantizeToF16 => self.each(x, float::quantize_to_f16),
 
@@ -160,7 +167,7 @@ impl Lowering<'_> {
     fn split(
         &mut self,
         argument: Expr,
-        emit: fn(&mut Builder<'_>, Value) -> (Value, Value),
+        emit: impl Fn(&mut Builder<'_>, Value) -> (Value, Value),
     ) -> Result<Scalars> {
         self.whole([argument], |b, [lanes]| {
             let (mut first, second): (Lanes, Lanes) =

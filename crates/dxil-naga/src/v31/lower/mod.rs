@@ -1,7 +1,7 @@
 //! Turns an entry point, and all that it calls, into one function of scalar code.
 //!
-//! A call is expanded where it stands, because a WGSL pointer may name a buffer and a DXIL pointer cannot.
-//! So every pointer and every resource is known here, and only indices are left for run time.
+//! A call is expanded where it stands, because DXIL can pass neither a handle nor a pointer into a split
+//! variable. So every pointer and every resource is known here, and only indices are left for run time.
 
 mod access;
 mod atomics;
@@ -55,8 +55,9 @@ struct Lowering<'a> {
     frame: Frame<'a>,
     /// What is left to do, last first. Statements and calls nest here, and not on the machine's stack.
     tasks: Vec<control::Task<'a>>,
-    /// The blocks that something branches to.
-    reached: HandleMap<Block, bool>,
+    /// For each block that something branches to, how many expressions were [bound](Frame::bound) at the
+    /// first such branch.
+    reached: HandleMap<Block, Option<usize>>,
     /// The scalars of every value.
     pool: Vec<Value>,
     constants: Vec<Option<Scalars>>,
@@ -66,6 +67,8 @@ struct Lowering<'a> {
     writes: writes::Writes,
     /// How much has been lowered, towards [`MAX_CODE_GROWTH`].
     size: usize,
+    /// How many subgroup operations have been lowered.
+    subgroup_ops: usize,
 }
 
 /// One expansion of a function.
@@ -75,6 +78,8 @@ struct Frame<'a> {
     arguments: Vec<Operand>,
     locals: Vec<Operand>,
     expressions: Vec<Option<Operand>>,
+    /// The expressions that statements have evaluated, in order.
+    bound: Vec<Expr>,
     /// Where `break` and `continue` go, innermost last.
     targets: Vec<control::Targets>,
     returns: calls::Returns,
@@ -152,7 +157,13 @@ impl Lowering<'_> {
 
     /// Gives the result of a statement its value.
     fn define(&mut self, result: Expr, lanes: &[Value]) {
-        self.frame.expressions[result.index()] = Some(Operand::Value(self.keep(lanes)));
+        let value = self.keep(lanes);
+        self.bind(result, Operand::Value(value));
+    }
+
+    fn bind(&mut self, expr: Expr, operand: Operand) {
+        self.frame.expressions[expr.index()] = Some(operand);
+        self.frame.bound.push(expr);
     }
 
     fn value(&mut self, expr: Expr) -> Result<Scalars> {

@@ -15,6 +15,7 @@ impl Lowering<'_> {
     pub(super) fn ballot(&mut self, predicate: Option<Expr>, result: Expr) -> Result<()> {
         let predicate =
             predicate.map_or(Ok(self.b.value(true)), |predicate| self.scalar(predicate))?;
+        self.subgroup_ops += 1;
         let ballot = self.b.dx().wave_active_ballot(predicate);
         let words = [0, 1, 2, 3].map(|word| self.b.extract_value(ballot, word));
         self.define(result, &words);
@@ -83,7 +84,8 @@ impl Lowering<'_> {
                 self.map([argument], |b, [x]| b.dx().quad_op(x, kind))
             }
         };
-        self.frame.expressions[result.index()] = Some(Operand::Value(gathered?));
+        self.subgroup_ops += 1;
+        self.bind(result, Operand::Value(gathered?));
         Ok(())
     }
 
@@ -127,7 +129,8 @@ impl Lowering<'_> {
                 }
             })
         };
-        self.frame.expressions[result.index()] = Some(Operand::Value(combined?));
+        self.subgroup_ops += 1;
+        self.bind(result, Operand::Value(combined?));
         Ok(())
     }
 }

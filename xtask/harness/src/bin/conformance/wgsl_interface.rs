@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context as _, Result, ensure};
+use dxil::ComponentType;
 use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::shader::Shader;
@@ -76,8 +77,12 @@ fn interface(bytes: &[u8]) -> Result<BTreeSet<String>> {
     for resource in shader.resources.iter() {
         let info = resource.info();
         let (class, kind, binding) = (info.class(), info.kind(), resource.binding());
-        let details =
-            (info.element(), info.stride(), info.size(), info.sampler_kind(), info.uav_flags());
+        // naga's HLSL swaps the signs of `rg32uint` and `rg32sint`.
+        let element = info.element().map(|element| match element.component() {
+            ComponentType::I32 if info.is_uav() => (ComponentType::U32, element.count()),
+            component => (component, element.count()),
+        });
+        let details = (element, info.stride(), info.size(), info.sampler_kind(), info.uav_flags());
         lines.insert(format!("{class} {kind} at {binding:?}: {details:?}"));
     }
     Ok(lines)
