@@ -110,7 +110,7 @@ pub fn expect_error<T>(outcome: Result<T, impl Display>, words: &str) -> Result<
     Ok(())
 }
 
-fn catch_panic(body: impl FnOnce() -> Result<()>) -> Result<()> {
+pub(crate) fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| Err(anyhow!("panicked")))
 }
 

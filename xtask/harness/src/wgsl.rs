@@ -8,7 +8,7 @@ use dxil::container::Container;
 use dxil_naga::ErrorKind;
 use dxil_naga::v31::naga::back::pipeline_constants::process_overrides;
 use dxil_naga::v31::naga::back::{PipelineConstants, hlsl};
-use dxil_naga::v31::naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use dxil_naga::v31::naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use dxil_naga::v31::naga::{
     AddressSpace, ArraySize, ImageClass, Module, ShaderStage, StorageAccess, TypeInner,
 };
@@ -16,6 +16,7 @@ use dxil_naga::v31::{Options, compile, parse_wgsl};
 
 use crate::dxc::IsolatedDxc;
 use crate::inputs::Inputs;
+use crate::suite::catch_panic;
 
 macro_rules! vello {
     ($($name:ident),*) => {
@@ -164,9 +165,8 @@ impl Entry {
         model: ShaderModel,
     ) -> Option<Vec<u8>> {
         let build = || -> Result<Vec<u8>> {
-            // The HLSL back end panics on what it does not list.
-            Validator::new(ValidationFlags::all(), hlsl::supported_capabilities())
-                .validate(&self.source.module)?;
+            let capabilities = hlsl::supported_capabilities() | Capabilities::CLIP_DISTANCES;
+            Validator::new(ValidationFlags::all(), capabilities).validate(&self.source.module)?;
             let (text, args) = self.hlsl(layout, model)?;
             Ok(dxc.compile(&text, &args)?)
         };
@@ -175,10 +175,14 @@ impl Entry {
             eprintln!(
                 "no HLSL build of {}: {}",
                 self.name,
-                reason.lines().next().unwrap_or_default()
+                reason
+                    .lines()
+                    .find(|line| line.contains("error"))
+                    .or(reason.lines().next())
+                    .unwrap_or_default()
             );
         };
-        build().inspect_err(report).ok()
+        catch_panic(build).inspect_err(report).ok()
     }
 
     /// naga's HLSL, and the arguments that wgpu gives DXC with it.

@@ -16,8 +16,9 @@ use super::resources::component_type;
 use super::{Options, find_entry, span_of};
 use crate::error::{Error, ErrorKind, Result};
 
-/// The distances that one signature element holds.
-const DISTANCES_PER_ELEMENT: usize = 4;
+/// The room that a signature has for clip and cull distances together.
+const DISTANCE_ROWS: usize = 2;
+const DISTANCES_PER_ROW: usize = 4;
 
 pub(super) struct Interface {
     /// For each argument, where its members come from, or where it does if it is no struct.
@@ -333,24 +334,14 @@ impl Declarer<'_> {
                 }),
                 // Direct3D's points are one pixel wide.
                 Binding::BuiltIn(BuiltIn::PointSize) => continue,
-                Binding::BuiltIn(built_in @ (BuiltIn::ClipDistances | BuiltIn::CullDistance)) => {
-                    let name = if built_in == BuiltIn::ClipDistances {
-                        "SV_ClipDistance"
-                    } else {
-                        "SV_CullDistance"
-                    };
-                    for (index, start) in
-                        result.scalars.clone().step_by(DISTANCES_PER_ELEMENT).enumerate()
-                    {
-                        let scalars = start..result.scalars.end.min(start + DISTANCES_PER_ELEMENT);
-                        let component = component_type(result.scalar);
-                        let element =
-                            Element::new(&format!("{name}{index}"), component, scalars.len() as u8);
-                        outputs.push((
-                            self.signatures.add_output(element).map_err(Error::emit)?,
-                            scalars,
-                        ));
-                    }
+                Binding::BuiltIn(BuiltIn::ClipDistances) => {
+                    let has_cull =
+                        results.iter().any(|it| it.built_in() == Some(BuiltIn::CullDistance));
+                    self.distances("SV_ClipDistance", result, !has_cull, &mut outputs)?;
+                    continue;
+                }
+                Binding::BuiltIn(BuiltIn::CullDistance) => {
+                    self.distances("SV_CullDistance", result, false, &mut outputs)?;
                     continue;
                 }
                 Binding::BuiltIn(other) => {
@@ -363,5 +354,31 @@ impl Declarer<'_> {
             ));
         }
         Ok(outputs)
+    }
+
+    /// HLSL gives each element of an array a row, and so DXC cannot place more than two distances. Any more
+    /// go four to a row.
+    fn distances(
+        &mut self,
+        name: &str,
+        result: &Varying<'_>,
+        has_both_rows: bool,
+        outputs: &mut Vec<(Output, Range<usize>)>,
+    ) -> Result<()> {
+        let (component, scalars) = (component_type(result.scalar), result.scalars.clone());
+        let mut add = |element| self.signatures.add_output(element).map_err(Error::emit);
+        if has_both_rows && scalars.len() <= DISTANCE_ROWS {
+            let array = add(Element::new(name, component, 1).with_rows(scalars.len() as u32))?;
+            outputs.extend(scalars.zip(0u32..).map(|(at, row)| (array.row(row), at..at + 1)));
+            return Ok(());
+        }
+        for (index, start) in scalars.clone().step_by(DISTANCES_PER_ROW).enumerate() {
+            let part = start..scalars.end.min(start + DISTANCES_PER_ROW);
+            outputs.push((
+                add(Element::new(&format!("{name}{index}"), component, part.len() as u8))?,
+                part,
+            ));
+        }
+        Ok(())
     }
 }
