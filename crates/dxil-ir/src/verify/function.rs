@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Used, attributes, globals};
+use super::{Used, attributes, globals, range};
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
@@ -251,12 +251,12 @@ impl Checker<'_> {
             Invalid,
             "`!dbg` must be a DILocation"
         );
-        let are_nodes = self
-            .body
-            .attachments(inst)
-            .iter()
-            .all(|entry| self.cx.metadata_kind(entry.1).is_node());
-        ensure!(are_nodes, Invalid, "an attachment must be a node");
+        for &(kind, node) in self.body.attachments(inst) {
+            ensure!(self.cx.metadata_kind(node).is_node(), Invalid, "an attachment must be a node");
+            if self.cx.attachment_name(kind) == range::NAME {
+                range::check(self.cx, self.body.operation(inst), self.body.inst_type(inst), node)?;
+            }
+        }
         Ok(())
     }
 }

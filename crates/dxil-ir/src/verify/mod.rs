@@ -4,6 +4,7 @@ mod attributes;
 mod function;
 mod globals;
 mod named;
+mod range;
 
 use crate::error::{Result, ensure};
 use crate::spelling::Name;

@@ -66,10 +66,14 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
         let mut row = Row::default();
         row.stream = element.stream;
         row.register_type = RegisterType::of(element.component, shader.validator);
-        row.mask = element.column_mask();
+        // DXC gives an element with no columns the rest of its row.
+        let first = element.location.map_or(0, |at| at.column.into());
+        row.mask = match element.columns {
+            0 => WHOLE_ROW.unbounded_shl(first) & WHOLE_ROW,
+            _ => element.column_mask(),
+        };
         // DXC keeps bits past the element's own columns.
-        let used =
-            element.usage_mask.unbounded_shl(element.location.map_or(0, |at| at.column.into()));
+        let used = element.usage_mask.unbounded_shl(first);
         row.access_mask = match (knows_usage, is_input) {
             (true, true) => used,
             (true, false) => !used & WHOLE_ROW,

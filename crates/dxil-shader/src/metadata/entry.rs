@@ -37,8 +37,11 @@ impl EntryRecord {
             auto_binding_space: None,
         };
         properties.optional(|properties| record.read_properties(properties, profile))?;
-        record.entry.signatures =
-            Signatures::from_metadata(node.cx, record.entry.kind(), signatures.value)?;
+        // DXC does not read the signatures of the record that stands for a library.
+        let kind = record.entry.kind();
+        let signatures =
+            signatures.value.filter(|_| kind != ShaderKind::LIBRARY || function.is_some());
+        record.entry.signatures = Signatures::from_metadata(node.cx, kind, signatures)?;
         Ok(record)
     }
 
@@ -73,7 +76,13 @@ impl EntryRecord {
                 }
                 _ if states_kind(tag)
                     || read_stage_property(&mut self.entry.stage, tag, field)? => {}
-                _ => self.entry.other_properties.push((tag, value)),
+                _ => {
+                    // A property of another stage is kept as it is, but must still have its shape.
+                    for &kind in ShaderKind::KNOWN {
+                        read_stage_property(&mut Stage::blank(kind), tag, field)?;
+                    }
+                    self.entry.other_properties.push((tag, value));
+                }
             }
         }
         if let Stage::Pixel(pixel) = &mut self.entry.stage {

@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, InterpolationMode, SemanticKind, ShaderKind, Vali
 use dxil_ir::{Context, Metadata};
 use smallvec::SmallVec;
 
-use super::{Element, Interpretation, Location, SignatureKind, Signatures};
+use super::{Element, Interpretation, Location, SignatureKind, SignaturePoint, Signatures};
 use crate::error::{Error, ErrorKind, Result};
 
 const STREAM_TAG: u32 = 0;
@@ -35,11 +35,11 @@ impl Signatures {
             let records =
                 records.ok_or_else(|| malformed(format!("the {kind} signature is not a tuple")))?;
             for (id, &record) in records.iter().enumerate() {
-                let mut element = read_element(cx, record).map_err(|fault| {
+                let point = signatures[kind].point();
+                let mut element = read_element(cx, record, point).map_err(|fault| {
                     malformed(format!("element {id} of the {kind} signature: {fault}"))
                 })?;
                 // Like DXC, forget a system value that is the author's own at this point.
-                let point = signatures[kind].point();
                 if point
                     .is_some_and(|it| it.interpretation(element.kind) == Interpretation::Arbitrary)
                 {
@@ -62,7 +62,11 @@ impl Signatures {
     }
 }
 
-fn read_element(cx: &Context, record: Option<Metadata>) -> Result<Element, String> {
+fn read_element(
+    cx: &Context,
+    record: Option<Metadata>,
+    point: Option<SignaturePoint>,
+) -> Result<Element, String> {
     let Some(
         &[id, name, component, kind, indices, interpolation, rows, columns, row, column, tagged],
     ) = cx.as_md_tuple(record)
@@ -97,6 +101,13 @@ fn read_element(cx: &Context, record: Option<Metadata>) -> Result<Element, Strin
         dynamic_mask: 0,
         unknown: Vec::new(),
     };
+    // DXC would write such a row to the signature's part, though the element has no location.
+    if location.row != NOWHERE.row
+        && element.location.is_none()
+        && point.is_some_and(|it| !it.interpretation(element.kind).is_packed())
+    {
+        return Err("it has a start row and no start column; make both -1".into());
+    }
     if element.indices.is_empty() && element.kind != SemanticKind::ARBITRARY {
         element.indices.push(0);
     }

@@ -112,6 +112,10 @@ fn check_uav(checker: &Checker<'_>, uav: &Resource) {
             "a {kind} cannot be written; use a 2D array"
         );
     }
+    // DXC takes it, but its versions disagree on what `PSV0` must then say.
+    if kind == Kind::ACCELERATION_STRUCTURE {
+        report!(checker, SmInvalidResourceKind, uav, "a {kind} cannot be written; make it an SRV");
+    }
     if info.has_counter() && kind != Kind::STRUCTURED_BUFFER {
         report!(
             checker,

@@ -97,7 +97,7 @@ fn overwrites_own_state(kind: ShaderKind, tag: PropertyTag) -> bool {
         Tag::MESH_STATE | Tag::AMPLIFICATION_STATE => {
             has_state(kind) || matches!(kind, ShaderKind::COMPUTE | ShaderKind::NODE)
         }
-        Tag::RAY_ATTRIBUTE_SIZE if kind.is_ray_tracing() => false,
+        Tag::RAY_ATTRIBUTE_SIZE if kind.is_ray_tracing() || kind == ShaderKind::PIXEL => false,
         Tag::GEOMETRY_STATE
         | Tag::DOMAIN_STATE
         | Tag::HULL_STATE

@@ -186,11 +186,14 @@ fn check_from_record(call: Call<'_>) {
             "the class and the id must be constants that name a resource in `!dx.resources`"
         );
     };
-    let is_array = || {
-        let held = cx.pointee(cx.constant_type(resource.symbol(cx)));
-        matches!(held.map(|ty| cx.type_kind(ty)), Some(TypeKind::Array { .. }))
+    let Some(held) = cx.pointee(cx.constant_type(resource.symbol(cx))) else {
+        return refuse!(
+            call,
+            MetaWellFormed,
+            "the symbol of {resource} must be a pointer to its type"
+        );
     };
-    if call.number(REGISTER).is_none() && !is_array() {
+    if call.number(REGISTER).is_none() && !matches!(cx.type_kind(held), TypeKind::Array { .. }) {
         refuse!(
             call,
             InstrOpConstRange,
