@@ -7,6 +7,7 @@
 pub mod bench;
 pub mod child;
 pub mod dxc;
+pub mod edits;
 pub mod heap;
 pub mod inputs;
 mod options;

@@ -20,6 +20,7 @@ mod runner_draw;
 mod sign;
 mod text;
 mod validate_edits;
+mod validate_random;
 mod wgsl_interface;
 mod wgsl_valid;
 
@@ -46,6 +47,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
     ("validate-edits", validate_edits::run),
+    ("validate-random", validate_random::run),
     ("packing", packing::run),
     ("text", text::run),
     ("wgsl-interface", wgsl_interface::run),
