@@ -82,6 +82,8 @@ pub(super) fn check_function(cx: &Context, def: &FunctionDef) -> Result<()> {
     if is_lifetime_marker(def) {
         let fits = result == cx.void() && !variadic && params == [cx.i64(), cx.pointer(cx.i8())];
         ensure!(fits, Type, "a lifetime marker's type is `void (i64, i8*)`");
+        // LLVM replaces its attributes on reading.
+        return Ok(());
     }
 
     attributes::check(cx, def.attributes, result, params)?;

@@ -127,12 +127,18 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
         state.stage.group_shared_bytes = state.group_shared_bytes;
     }
 
+    // DXC marks the targets of 64-bit atomics itself, whatever their records say.
+    let may_have_targets = shader.flags.contains(ShaderFlags::INT64_OPS)
+        && shader.resources.iter().any(|it| it.info().is_uav() && !it.info().has_atomic64());
+    let analysis = may_have_targets.then(|| Analysis::new(cx, shader));
     let describe = |resource: &Resource| {
         let info = resource.info();
         let (space, registers) = register_range(resource);
         let ty = ResourceType::of(info.class(), info.kind(), info.has_counter());
         let mut record = psv::Resource::new(ty, info.kind(), space, registers);
-        record.used_by_atomic64 = info.has_atomic64();
+        record.used_by_atomic64 = info.has_atomic64()
+            || (info.is_uav()
+                && analysis.as_ref().is_some_and(|it| it.is_atomic64_target(resource.id())));
         record
     };
     state.resources = listed_resources(shader).map(describe).collect();

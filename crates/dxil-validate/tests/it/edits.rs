@@ -2,10 +2,12 @@
 
 use std::fs;
 
-use dxil_ir::{Context, text};
+use dxil_container::Container;
+use dxil_ir::{AttributeKind, Context, Module, text};
+use dxil_shader::{Shader, derive};
 use dxil_validate::{Report, Rule, validate_module};
 
-use crate::testdata;
+use crate::{containers, testdata};
 
 fn validate_text(text: &str) -> Report {
     let cx = Context::new();
@@ -86,4 +88,31 @@ fn long_and_circular_chains_get_a_verdict() {
         }";
     let report = validate_text(&library(cycle, "null"));
     assert!(report.breaks(Rule::InstrAtomicOpNonGroupsharedOrRecord), "{report}");
+}
+
+#[test]
+fn a_target_of_64_bit_atomics_needs_no_mark_in_its_record() {
+    let mut targets = 0;
+    for (name, bytes) in containers("corpus").iter().filter(|(name, _)| name.contains("atomic")) {
+        let (cx, container) = (Context::new(), Container::parse(bytes).unwrap());
+        let Some(stated) = container.pipeline_state().unwrap() else { continue };
+        let mut shader = Shader::from_container(&cx, &container).unwrap();
+        shader.resources.set_atomic64(|_| false);
+        assert_eq!(
+            derive::pipeline_state(&cx, &shader).unwrap().resources,
+            stated.resources,
+            "{name}"
+        );
+        targets += stated.resources.iter().filter(|it| it.used_by_atomic64).count();
+    }
+    assert!(targets > 0);
+}
+
+#[test]
+fn the_attributes_of_a_lifetime_marker_are_not_read() {
+    let (cx, mut module) = (Context::new(), Module::new());
+    let ty = cx.function_type(cx.void(), &[cx.i64(), cx.pointer(cx.i8())]);
+    let marker = module.add_function(&cx, "llvm.lifetime.end", ty);
+    module[marker].attributes = cx.function_attributes(&[AttributeKind::STRUCT_RET]);
+    dxil_ir::verify(&cx, &module).unwrap();
 }
