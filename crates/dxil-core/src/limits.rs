@@ -16,7 +16,7 @@ pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;
 
 /// How many bytes a root signature's macro may expand to, beyond the size of its HLSL file.
 ///
-/// Each level of macros can double the text.
+/// Each level of macros can double the text. The file's conditions together get as many again.
 pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 
 /// The most elements and ranges that the root signatures in a module's metadata may have in all.
@@ -27,7 +27,7 @@ pub const MAX_ROOT_SIGNATURE_NODES: usize = 1 << 18;
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// How deep types, constants and inline metadata may nest.
+/// How deep types, constants, inline metadata and the condition of an `#if` may nest.
 pub const MAX_NESTING: u32 = 128;
 
 /// The most parts in a type when it is spelled out. A named struct is one part.

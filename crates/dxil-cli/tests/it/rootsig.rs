@@ -34,7 +34,8 @@ fn a_file_gives_the_bytes_of_dxc_however_it_was_saved() {
         assert!(compile(&["--define", "RS"], file) == signed("rootsig/engine.dxil"));
     }
     assert!(fail(&COMPILE, &files[2][2..]).contains("UTF-16 with no byte order mark"));
-    assert!(fail(&COMPILE, b"#define RS \"\"").contains("looks like HLSL"));
+    let error = fail(&COMPILE, &files[0]);
+    assert!(error.contains("looks like HLSL") && error.contains("--define NAME"), "{error}");
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! The text form, as HLSL's `[RootSignature("...")]` attribute holds it.
 
-mod expand;
+mod hlsl;
 mod lex;
-mod macros;
-mod mapped;
 mod parse;
 mod print;
 
@@ -12,7 +10,7 @@ use std::str::FromStr;
 
 pub(crate) use print::Value;
 
-use crate::{Coverage, Diagnostic, Error, Place, RootSignature, ShaderBindings, Version};
+use crate::{Coverage, Diagnostic, Error, Place, RootSignature, Rule, ShaderBindings, Version};
 
 /// A signature that remembers where in the text each element was, to put spans on diagnostics.
 ///
@@ -39,34 +37,28 @@ impl Parsed {
     ///
     /// At the first mistake of form. The rules are left to [`validate`](Self::validate).
     pub fn from_text(text: &str, version: Version) -> Result<Self, Error> {
-        parse::parse(text, version)
+        parse::parse(text, version).map_err(|error| match text.find(['#', '"']) {
+            Some(start) if error.kind() == Rule::Syntax => {
+                let message = "this looks like HLSL, which needs the name of the macro to read";
+                Error::spanning(Rule::Syntax, start..start + 1, message)
+            }
+            _ => error,
+        })
     }
 
     /// Parses the macro `name` of an HLSL file, as `dxc -rootsig-define` does. Spans are in `source`.
     ///
     /// The macro is made of string literals and other macros of the file that take no arguments. It may
-    /// sit under an include guard, or a test of a number or of one macro that the file defines.
+    /// sit under an include guard, or under comparisons and logic that the file's own macros decide.
     ///
     /// # Errors
     ///
-    /// As [`from_text`](Self::from_text); if there is no such macro; if its value depends on an
-    /// `#include`, another condition or a macro with arguments; or if it expands past
+    /// As [`from_text`](Self::from_text); if there is no such macro; if the file has an `#error` in
+    /// force or an unmatched conditional; if the macro's value depends on an `#include`, another
+    /// condition or a macro with arguments; or if it expands past
     /// [`MAX_MACRO_GROWTH`](dxil_core::limits::MAX_MACRO_GROWTH).
     pub fn from_hlsl(source: &str, name: &str, version: Version) -> Result<Self, Error> {
-        let spliced = macros::splice_lines(source);
-        let in_source = |error: Error| {
-            let mut diagnostic = error.diagnostics()[0].clone();
-            diagnostic.span = diagnostic.span.map(|span| spliced.origin(span));
-            Error::one(diagnostic)
-        };
-        let macros = macros::collect(spliced.text()).map_err(in_source)?;
-        let expansion = expand::expand(spliced.text(), &macros, name).map_err(in_source)?;
-        let mut parsed = parse::parse(expansion.text.text(), version)
-            .map_err(|error| in_source(expansion.explain(&error)))?;
-        for (_, span) in &mut parsed.spans {
-            *span = spliced.origin(expansion.text.origin(span.clone()));
-        }
-        Ok(parsed)
+        hlsl::parse(source, name, version)
     }
 
     /// The signature.

@@ -66,9 +66,6 @@ impl<'a> Parser<'a> {
         let found = match text.chars().next() {
             None => "the end of the text".to_owned(),
             Some('/') => "`/`: root signature text has no comments".to_owned(),
-            Some('#' | '"' | '\\') => {
-                format!("`{text}`: this looks like HLSL, which needs the name of the macro to read")
-            }
             Some(c) if !c.is_ascii_graphic() => format!("the character U+{:04X}", u32::from(c)),
             Some(_) => quoted(text),
         };

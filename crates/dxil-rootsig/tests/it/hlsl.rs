@@ -35,6 +35,57 @@ fn the_definition_in_force_at_the_end_counts() {
     }
 }
 
+/// DXC 1.8 gives each of these the same signature.
+#[test]
+fn conditions_that_the_file_decides_are_followed() {
+    for (condition, holds) in [
+        ("defined(ONE) && TEN > 9", true),
+        ("(TEN == 0xA) && TEN != 010 && TEN >= 10u", true),
+        ("ALIAS <= ONE || !defined ONE", false),
+        ("ONE || ELSEWHERE", true),
+        ("defined(ELSEWHERE) && ONE < 1", false),
+        ("1 || 0 && 0", true),
+        ("2 == 2 < 3", false),
+        ("__cplusplus", false),
+        ("defined(__hlsl_dx_compiler) && true", true),
+    ] {
+        let source = format!(
+            "#define ONE 1\n#define TEN (10)\n#define ALIAS TEN\n\
+             #if {condition}\n#define RS \"CBV(b1)\"\n#else\n#define RS \"\"\n#endif"
+        );
+        assert_eq!(from_hlsl(&source).unwrap().signature().cost() > 0, holds, "{condition}");
+    }
+}
+
+#[test]
+fn other_conditions_are_not_guessed() {
+    let doubling = (0..64).map(|level| format!("#define M{level} (M{0} && M{0})\n", level + 1));
+    let macros =
+        doubling.collect::<String>() + "#define M64 1\n#define EITHER 1 || 1\n#define SELF SELF";
+    let deep = "(!".repeat(100_000);
+    for condition in
+        ["1 && ELSEWHERE", "0 && EITHER", "1 - 1", "__HLSL_VERSION > 2018", "SELF", "M0", &deep]
+    {
+        let error =
+            from_hlsl(&format!("{macros}\n#if {condition}\n#define RS\n#endif")).unwrap_err();
+        assert_eq!(error.kind(), Rule::Preprocessor, "{condition}");
+    }
+}
+
+#[test]
+fn tokens_are_those_of_dxc() {
+    for source in [
+        "#define RS\u{a0}\"StaticSampler(s0,\"\u{a0}\\\x0c\n\u{3000}\x0b\"maxLOD=1)\" // \u{65e5}",
+        "#define f 2\n#define RS \"StaticSampler(s0, maxLOD=\" 1.f \")\"",
+        "#ifndef G // guard\n#pragma once\n#define G\n#define RS StaticSampler(s0, maxLOD=.1e+1)\n#endif",
+    ] {
+        assert_eq!(
+            from_hlsl(source).unwrap().into_signature(),
+            parse("StaticSampler(s0, maxLOD=1)")
+        );
+    }
+}
+
 #[test]
 fn errors_point_into_the_file() {
     for (source, rule, at) in [
@@ -43,10 +94,17 @@ fn errors_point_into_the_file() {
         ("#define S(x) #x\n#define RS S(CBV(b0))", Rule::Preprocessor, "S"),
         ("#if A > 1\n#define RS \"\"\n#endif", Rule::Preprocessor, "#if A > 1"),
         ("#define RS \"CBV(b0),\" RS", Rule::Syntax, "RS"),
+        ("#define RS \"CBV(b0),\" \\ // per draw\n \"CBV(b1)\"", Rule::Syntax, "\\"),
+        ("#define RS \"CBV(\" b ## 1 \")\"", Rule::Preprocessor, "##"),
+        ("#define RS \"\"\n#undef RS", Rule::Missing, "#undef RS"),
+        ("#ifndef G\n#define G\n#define RS \"\"", Rule::Syntax, "#ifndef G"),
+        ("#define RS \"\"\n#endif", Rule::Syntax, "#endif"),
+        ("#if A\n#error a\n#endif\n#error b\n#define RS \"\"", Rule::Syntax, "#error b"),
         ("#define RS \"CBV(b0)", Rule::Syntax, "\"CBV(b0)"),
     ] {
         let error = from_hlsl(source).unwrap_err();
         assert_eq!((error.kind(), &source[error.span().unwrap()]), (rule, at), "{error}");
+        assert!(!error.to_string().contains("looks like HLSL"), "{error}");
     }
     assert_eq!(from_hlsl("#define OTHER \"\"").unwrap_err().kind(), Rule::Missing);
 }

@@ -55,7 +55,11 @@ impl Source {
                 None => Parsed::from_text(&text, version),
             };
             let parsed = parsed.map_err(|error| {
-                shown(&error.diagnostics()[0], "", true).fail(&input.name, &text)
+                let lacks_name = options.define.is_none() && text.contains("#define");
+                let note = lacks_name.then_some("name the macro with `--define NAME`");
+                shown(&error.diagnostics()[0], "", true)
+                    .with_notes(note.into_iter())
+                    .fail(&input.name, &text)
             })?;
             (text, parsed)
         };

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use dxil_core::limits::MAX_MACRO_GROWTH;
 
-use super::macros::{Macro, Macros, Token};
+use super::lines::Token;
+use super::macros::{Macro, Macros};
 use super::mapped::MappedText;
-use super::quoted;
+use crate::text::quoted;
 use crate::{Diagnostic, Error, Rule};
 
 const ADVICE: &str =
@@ -22,9 +23,7 @@ pub(super) struct Expansion {
 
 pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expansion, Error> {
     let Some(body) = body_of(macros, name, None)? else {
-        let name = quoted(name);
-        let message = format!("the file has no `#define` of {name} (includes are not followed)");
-        return Err(Error::new(Rule::Missing, message));
+        return Err(missing(macros, name));
     };
     let mut out =
         Expansion { text: MappedText::default(), bare_words: Vec::new(), has_literals: false };
@@ -63,10 +62,21 @@ pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expa
         if after_literal {
             out.push_literal(token)?;
         } else {
-            out.push_bare(token);
+            out.push_bare(token)?;
         }
     }
     Ok(out)
+}
+
+fn missing(macros: &Macros<'_>, name: &str) -> Error {
+    let shown = quoted(name);
+    if let Some(Macro::Removed(span)) = macros.get(name) {
+        let message = format!("{shown} is removed here, and only the end of the file counts");
+        return Error::spanning(Rule::Missing, span.clone(), message);
+    }
+    let message =
+        format!("the file has no `#define` of {shown} in force (includes are not followed)");
+    Error::new(Rule::Missing, message)
 }
 
 fn body_of<'m, 'a>(
@@ -75,7 +85,7 @@ fn body_of<'m, 'a>(
     used_at: Option<Range<usize>>,
 ) -> Result<Option<&'m [Token<'a>]>, Error> {
     let (reason, span) = match macros.get(name) {
-        None | Some(Macro::Removed) => return Ok(None),
+        None | Some(Macro::Removed(_) | Macro::Predefined { .. }) => return Ok(None),
         Some(Macro::Plain(body)) => return Ok(Some(body)),
         Some(Macro::WithArguments) => ("takes arguments", used_at),
         Some(Macro::Conditional(span)) => ("depends on this condition", Some(span.clone())),
@@ -106,12 +116,22 @@ impl Expansion {
         Ok(())
     }
 
-    fn push_bare(&mut self, token: Token<'_>) {
+    fn push_bare(&mut self, token: Token<'_>) -> Result<(), Error> {
+        if token.text == "\\" {
+            let message =
+                "a backslash continues a line only if nothing, not even a comment, follows it";
+            return Err(Error::spanning(Rule::Syntax, token.span(), message));
+        }
+        if token.text == "##" {
+            let message = format!("pasting tokens {ADVICE}");
+            return Err(Error::spanning(Rule::Preprocessor, token.span(), message));
+        }
         let start = self.text.text().len();
         self.text.push(token.text, token.start);
-        if token.text.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '#')) {
+        if token.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
             self.bare_words.push(start..start + token.text.len());
         }
+        Ok(())
     }
 
     /// Moves a parse error into the file. Among literals, a bare word at the error is taken for a macro
