@@ -2,8 +2,8 @@
 
 use dxil_core::{ResourceClass, ShaderKind};
 
-use crate::rules::MAX_COST;
 use crate::slot::Registers;
+use crate::validate::MAX_COST;
 use crate::{
     DescriptorRange, DescriptorTable, Error, RootFlags, RootSignature, ShaderBindings, Visibility,
 };

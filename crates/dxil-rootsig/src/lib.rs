@@ -28,22 +28,26 @@ mod coverage;
 mod derive;
 mod diagnostic;
 mod element;
+mod error;
 mod field;
 #[cfg(feature = "ir")]
 mod metadata;
 mod rts0;
-mod rules;
+mod rule;
 mod signature;
 mod slot;
 mod text;
+mod validate;
 mod values;
 
 pub use bindings::{ShaderBinding, ShaderBindings};
 pub use coverage::{Coverage, Location, verify_part};
-pub use diagnostic::{Diagnostic, Error, Place, Rule};
+pub use diagnostic::{Diagnostic, Place};
 pub use element::{
     DescriptorRange, DescriptorTable, Element, RootConstants, RootDescriptor, StaticSampler,
 };
+pub use error::Error;
+pub use rule::Rule;
 pub use signature::RootSignature;
 pub use text::Parsed;
 pub use values::{

@@ -6,8 +6,8 @@ use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
 use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
 
 use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
-use crate::rules::unknown_version;
 use crate::text::quoted;
+use crate::validate::unknown_version;
 use crate::{DescriptorRange, Diagnostic, Element, Error, Place, RootSignature, Rule, Version};
 
 /// The named metadata that lists `!{function, elements, i32 version}`.

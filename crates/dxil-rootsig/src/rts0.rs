@@ -3,7 +3,7 @@
 use dxil_core::ResourceClass;
 
 use crate::field::{Field, Record, SAMPLER_LAYOUT};
-use crate::rules::unknown_version;
+use crate::validate::unknown_version;
 use crate::{
     DescriptorRange, DescriptorTable, Element, Error, RootConstants, RootDescriptor, RootFlags,
     RootSignature, Rule, StaticSampler, Version, Visibility,

@@ -105,3 +105,14 @@ fn many_overlaps_are_reported_once_each() {
     let signature = RootSignature::default().with(DescriptorTable::new(ranges));
     assert_eq!(signature.validate().len(), 99_999);
 }
+
+#[test]
+fn an_error_prints_one_diagnostic_a_line() {
+    let error = parse("CBV(b0), CBV(b0), DescriptorTable(SRV(t0, numDescriptors=0))").to_rts0();
+    let error: Box<dyn std::error::Error> = error.unwrap_err().into();
+    assert_eq!(
+        error.to_string(),
+        "CBV b0 overlaps b0 (at element 1 and element 0)\n\
+         `numDescriptors` cannot be 0 (at element 2, range 0)"
+    );
+}
