@@ -10,10 +10,12 @@ pub enum ErrorKind {
     Overlap,
     /// A range of registers is empty or runs past the last, or there is no room for one.
     Range,
+    /// A resource that is to be removed may be used by the code.
+    InUse,
 }
 
-/// A fault in a resource's record or in its binding. The message names the resource.
-#[derive(Clone, Debug, thiserror::Error)]
+/// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,

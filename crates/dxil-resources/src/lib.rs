@@ -48,6 +48,7 @@ mod properties;
 mod record;
 mod reference;
 mod registers;
+mod remove;
 mod resource;
 mod rewrite;
 mod symbol;

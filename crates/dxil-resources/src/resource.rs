@@ -10,6 +10,9 @@ use crate::{Binding, Element, ResourceInfo, TypedKind, UavFlags, symbol};
 /// A resource as a shader declares it. It prints as a message names it: ``UAV `output` (u0, space1)``.
 ///
 /// The constructors here are short for [`new`](Self::new) with the commonest [`ResourceInfo`]s.
+///
+/// `==` compares the id, name, binding, info and tags, and how the symbol was given. A resource whose symbol is
+/// yet to be made thus differs from the one that its record reads back as: compare their records instead.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Resource {
     pub(crate) id: u32,
@@ -171,6 +174,11 @@ impl Resource {
     pub fn global(&self, cx: &Context) -> Option<GlobalVariable> {
         let Symbol::Given(symbol) = self.symbol else { return None };
         symbol::global(cx, symbol)
+    }
+
+    /// What `createHandleFromBinding` names it by.
+    pub(crate) fn operand_key(&self) -> (ResourceClass, Binding) {
+        (self.class(), self.binding.as_operand())
     }
 
     /// The record's tags that its class does not have, with their values. They are written back as they are.

@@ -1,20 +1,30 @@
 //! Bringing a module's code and its table into step: registers that moved, counters and 64-bit atomics.
 
-use dxil_ir::{Builder, Context, Function, Inst, Metadata, Module, Value};
+use dxil_ir::{Builder, Context, Function, Inst, Metadata, Module};
 use dxil_ops::{Op, OpCall};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::reference::{pending, shifted};
+use crate::reference::shifted;
+use crate::table::Slot;
 use crate::words::number;
-use crate::{Binding, Resource, ResourceTable};
+use crate::{Binding, Origin, Resource, ResourceTable};
 
-/// A call that makes a handle, and where its resource now is.
-struct Move {
-    call: Inst,
-    /// The position among the instruction's operands of the range. The register follows it.
-    range_position: usize,
-    range: Value,
-    registers: u32,
+/// A call that makes a handle from a resource's id or from its registers.
+pub(crate) struct BoundHandle {
+    pub(crate) function: Function,
+    pub(crate) call: Inst,
+    /// Whether it is a `createHandle`, and not a `createHandleFromBinding`.
+    pub(crate) is_by_id: bool,
+    pub(crate) is_pending: bool,
+    /// `None` if the operands do not show which resource it is.
+    pub(crate) slot: Option<Slot>,
+}
+
+impl BoundHandle {
+    /// The position among the instruction's operands of the id or the range. The register follows it.
+    pub(crate) fn range_position(&self) -> usize {
+        if self.is_by_id { 2 } else { 1 }
+    }
 }
 
 impl ResourceTable {
@@ -58,88 +68,54 @@ impl ResourceTable {
         Ok(())
     }
 
-    /// Drops the resources that `module` makes no handle to, as DXC does, and closes the gaps in the ids.
-    /// Earlier [`ResourceRef`](crate::ResourceRef)s must not be used after that. A library keeps them all.
-    pub fn remove_unused(&mut self, cx: &Context, module: &mut Module) {
-        if self.target().is_library() {
-            return;
-        }
-        let mut handles = Vec::new();
-        for (function, body) in module.bodies() {
-            for call in body.all_insts() {
-                if let Some(op) = OpCall::of(cx, module, body.kind(call)).map(|call| call.op())
-                    && matches!(op, Op::CREATE_HANDLE | Op::CREATE_HANDLE_FROM_BINDING)
-                    && let origin = self.trace(cx, module, body, call.into())
-                    && let Some(slot) = origin.slot
-                {
-                    handles.push((slot, function, call, op, origin.is_pending));
-                }
-            }
-        }
-        handles.sort_by_key(|&(slot, ..)| slot);
-        let by_resource = || handles.chunk_by(|a, b| a.0 == b.0);
-        if by_resource().count() == self.iter().count() {
-            return;
-        }
-        let mut kept = Self::new(self.target());
-        for handles in by_resource() {
-            let resource = self.at(handles[0].0);
-            let (class, id) = (resource.class(), kept.of_class(resource.class()).len() as u32);
-            kept.add(cx, module, resource.clone());
-            kept.has_pending |= self.has_pending;
-            for &(_, function, call, op, is_pending) in handles {
-                let (position, name) = match (op, is_pending) {
-                    (Op::CREATE_HANDLE, false) => (2, number(cx, id)),
-                    (Op::CREATE_HANDLE, true) => (2, number(cx, id | pending::ID_BIT)),
-                    (_, true) => (1, pending::binding(cx, class, id).into()),
-                    (_, false) => continue,
-                };
-                if let Some(body) = module.body_mut(function) {
-                    body.operands_mut(call)[position] = name;
-                }
-            }
-        }
-        *self = kept;
-    }
-
     fn settle_bindings(&mut self) -> Result<()> {
         self.check_bindings()?;
         if self.target().is_library() { Ok(()) } else { self.assign_registers(0) }
     }
 
+    /// Every such call of `module`, function by function.
+    pub(crate) fn bound_handles(&self, cx: &Context, module: &Module) -> Vec<BoundHandle> {
+        let mut handles = Vec::new();
+        for (function, body) in module.bodies() {
+            for call in body.all_insts() {
+                let is_by_id = match OpCall::of(cx, module, body.kind(call)).map(|it| it.op()) {
+                    Some(Op::CREATE_HANDLE) => true,
+                    Some(Op::CREATE_HANDLE_FROM_BINDING) => false,
+                    _ => continue,
+                };
+                let Origin { slot, is_pending, .. } = self.trace(cx, module, body, call.into());
+                handles.push(BoundHandle { function, call, is_by_id, is_pending, slot });
+            }
+        }
+        handles
+    }
+
     /// Makes the handles that name this table's registers name those of `moved`.
     fn move_handles(&self, cx: &Context, module: &mut Module, moved: &Self) -> Result<()> {
-        let mut work: Vec<(Function, Vec<Move>)> = Vec::new();
-        for (function, body) in module.bodies() {
-            let plan = |call| {
-                let op = OpCall::of(cx, module, body.kind(call))?.op();
-                if !matches!(op, Op::CREATE_HANDLE | Op::CREATE_HANDLE_FROM_BINDING) {
-                    return None;
-                }
-                let origin = self.trace(cx, module, body, call.into());
-                let (old, new) = (origin.resource()?, moved.at(origin.slot?));
-                if !origin.is_pending && old.binding == new.binding {
-                    return None;
-                }
-                let base = if origin.is_pending { 0 } else { old.binding.register().unwrap_or(0) };
-                let registers = new.binding.register()?.wrapping_sub(base);
-                let (range_position, range) = match op {
-                    Op::CREATE_HANDLE => (2, number(cx, new.id)),
-                    _ => (1, new.binding.to_constant(cx, new.class()).into()),
-                };
-                Some(Move { call, range_position, range, registers })
+        let plan = |handle: BoundHandle| {
+            let (old, new) = (self.at(handle.slot?), moved.at(handle.slot?));
+            if !handle.is_pending && old.binding == new.binding {
+                return None;
+            }
+            let base = if handle.is_pending { 0 } else { old.binding.register().unwrap_or(0) };
+            let registers = new.binding.register()?.wrapping_sub(base);
+            let range = match handle.is_by_id {
+                true => number(cx, new.id),
+                false => new.binding.to_constant(cx, new.class()).into(),
             };
-            work.push((function, body.all_insts().filter_map(plan).collect()));
-        }
-        for (function, moves) in work.into_iter().filter(|(_, moves)| !moves.is_empty()) {
-            let mut b = Builder::new(cx, module, function);
-            for Move { call, range_position, range, registers } in moves {
+            Some((handle, range, registers))
+        };
+        let moves = Vec::from_iter(self.bound_handles(cx, module).into_iter().filter_map(plan));
+        for moves in moves.chunk_by(|a, b| a.0.function == b.0.function) {
+            let mut b = Builder::new(cx, module, moves[0].0.function);
+            for (handle, range, registers) in moves {
+                let (call, position) = (handle.call, handle.range_position());
                 b.position_before(call);
                 b.set_location(b.body().location(call));
-                let register = b.body().operands(call)[range_position + 1];
-                let register = shifted(&mut b, register, registers);
-                b.body_mut().operands_mut(call)[range_position..][..2]
-                    .copy_from_slice(&[range, register]);
+                let register = b.body().operands(call)[position + 1];
+                let register = shifted(&mut b, register, *registers);
+                b.body_mut().operands_mut(call)[position..][..2]
+                    .copy_from_slice(&[*range, register]);
             }
             let unsound = |error: dxil_ir::Error| {
                 format!("cannot move the handles of a function: {}", error.message())

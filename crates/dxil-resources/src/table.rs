@@ -188,6 +188,13 @@ impl ResourceTable {
         pairs
     }
 
+    /// Every resource with its slot, in the order of [`iter`](Self::iter).
+    pub(crate) fn slots(&self) -> impl DoubleEndedIterator<Item = (Slot, &Resource)> {
+        self.lists.iter().enumerate().flat_map(|(list, resources)| {
+            resources.iter().enumerate().map(move |(position, it)| ((list, position), it))
+        })
+    }
+
     pub(crate) fn at(&self, (list, position): Slot) -> &Resource {
         &self.lists[list][position]
     }
@@ -207,17 +214,10 @@ impl ResourceTable {
     pub(crate) fn index(&self, cx: &Context) -> &Index {
         self.index.get_or_init(|| {
             let mut index = Index::default();
-            for (list, resources) in self.lists.iter().enumerate() {
-                // Backwards, so that of two with one key the first stays.
-                for (position, resource) in resources.iter().enumerate().rev() {
-                    index.by_binding.insert(
-                        (resource.class(), resource.binding.as_operand()),
-                        (list, position),
-                    );
-                    index
-                        .by_global
-                        .extend(resource.global(cx).map(|global| (global, (list, position))));
-                }
+            // Backwards, so that of two with one key the first stays.
+            for (slot, resource) in self.slots().rev() {
+                index.by_binding.insert(resource.operand_key(), slot);
+                index.by_global.extend(resource.global(cx).map(|global| (global, slot)));
             }
             index
         })
@@ -244,7 +244,7 @@ impl ResourceTable {
         reference
     }
 
-    fn push(&mut self, resource: Resource) {
+    pub(crate) fn push(&mut self, resource: Resource) {
         let list = resource.class().raw() as usize;
         self.next_ids[list] = self.next_ids[list].max(resource.id.saturating_add(1));
         let position = self.lists[list].len();

@@ -110,36 +110,3 @@ fn a_reference_outlives_the_choice_of_its_register() {
         }
     }
 }
-
-#[test]
-fn unused_resources_go_and_handles_follow_the_rest() {
-    for model in [ShaderModel::V6_0, ShaderModel::V6_6] {
-        let (cx, mut module) = (Context::new(), Module::new());
-        let mut table = ResourceTable::new(Target::shader(model));
-        let [_, fixed, _, free] = [
-            ("a", Binding::new(0, 0)),
-            ("b", Binding::new(0, 1)),
-            ("c", Binding::AUTO),
-            ("d", Binding::AUTO),
-        ]
-        .map(|(name, binding)| table.add(&cx, &mut module, Resource::raw_buffer(name, binding)));
-        let main = module.add_function(&cx, "main", cx.function_type(cx.void(), &[]));
-        let mut b = dxil_ir::Builder::new(&cx, &mut module, main);
-        let handles = [fixed, free].map(|resource| resource.handle(&mut b).value());
-        b.ret_void();
-        b.finish().unwrap();
-
-        table.remove_unused(&cx, &mut module);
-        table.finish(&cx, &mut module).unwrap();
-        assert_eq!(table.iter().count(), 2);
-        let traced = handles.map(|handle| {
-            let resource =
-                table.trace(&cx, &module, module.body(main).unwrap(), handle).resource().unwrap();
-            (resource.id(), resource.to_string())
-        });
-        assert_eq!(
-            traced,
-            [(0, "SRV `b` (t1, space0)".into()), (1, "SRV `d` (t0, space0)".into())]
-        );
-    }
-}

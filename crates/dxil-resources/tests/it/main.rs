@@ -6,6 +6,7 @@ mod cases;
 mod misuse;
 mod offsets;
 mod records;
+mod removal;
 mod scenes;
 
 use std::{fs, path::PathBuf};
