@@ -35,8 +35,7 @@ impl OpCall<'_> {
     /// An RDAT part must repeat the answers of its validator, so the mistakes of older ones are kept.
     pub fn availability(&self, cx: &Context, validator: ValidatorVersion) -> Option<Availability> {
         let (op, info) = (self.op(), self.info()?);
-        // Version 0.0 marks a module as unvalidated, and gets the latest rules.
-        let before = |version| validator < version && validator != ValidatorVersion::new(0, 0);
+        let before = |version| !validator.at_least(version);
         let (mut model, mut linked) = (info.shader_model(), info.linked_shader_model());
         let mut stages = info.stages();
         if before(ValidatorVersion::V1_8) && ONCE_PIXEL_ONLY.contains(&op) {

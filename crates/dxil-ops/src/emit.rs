@@ -158,9 +158,11 @@ fn check_constant(cx: &Context, op: Op, param: &Param, operand: Value) -> Result
         Err(Error::new(ErrorKind::Constant, op, format!("takes `{}` as {legal}", param.name())))
     };
     let Some(value) = cx.as_uint(operand) else {
-        let is_struct = matches!(param.shape, Shape::Named(_)) && operand.as_constant().is_some();
-        let fits = !param.is_constant() || (is_struct && !cx.is_undef(operand));
-        return if fits { Ok(()) } else { fail("a constant") };
+        let is_struct = matches!(param.shape, Shape::Named(_));
+        let is_defined = operand.as_constant().is_some() && !cx.is_undef(operand);
+        let fits = !param.is_constant() || (is_struct && is_defined);
+        let legal = if is_struct { "a constant" } else { "a constant integer" };
+        return if fits { Ok(()) } else { fail(legal) };
     };
     match (param.enum_kind(), param.max()) {
         (Some(kind), _) if !kind.contains(value) => {

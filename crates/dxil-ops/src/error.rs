@@ -19,7 +19,7 @@ pub enum ErrorKind {
 }
 
 /// An op that cannot be declared or called as asked.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{op}` {message}")]
 pub struct Error {
     kind: ErrorKind,

@@ -12,6 +12,7 @@ pub(crate) type Name = SmallVec<[u8; 64]>;
 
 /// What `half` and `i16` mean in a module. Its data layout says which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum LowPrecision {
     /// They have at least 16 bits, and take four bytes in memory.
     #[default]

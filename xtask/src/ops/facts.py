@@ -90,6 +90,8 @@ def row(op: Any) -> list[str]:
 def main() -> None:
     sys.path.insert(0, sys.argv[1])
     database = importlib.import_module("hctdb").db_dxil()
+    if not hasattr(database, "get_dxil_ops"):
+        sys.exit("this DXC is older than the op table: its hctdb.py has no `get_dxil_ops`")
     for op in sorted(database.get_dxil_ops(), key=lambda op: op.dxil_opid):
         if not op.is_reserved:
             print("\t".join(row(op)))

@@ -62,7 +62,11 @@ fn an_error_names_the_op_the_parameter_and_what_is_legal() {
     );
     refused("`FMax` takes 2 operands (a, b), not 0", |b| _ = b.dx().call(Op::FMAX, &[], &[]));
     refused("`Op(226)` is not a known operation", |b| _ = b.dx().call(Op::from_raw(226), &[], &[]));
-    refused("`Barrier` takes `barrierMode` as a constant", |b| {
+    refused("`Barrier` takes `barrierMode` as a constant integer", |b| {
+        let mode = b.context().constant(1f32).into();
+        b.dx().call(Op::BARRIER, &[], &[mode]);
+    });
+    refused("`Barrier` takes `barrierMode` as a constant integer", |b| {
         let mode = b.param(0);
         b.dx().call(Op::BARRIER, &[], &[mode]);
     });
