@@ -137,3 +137,25 @@ fn a_derived_signature_is_checked_and_attached() {
         );
     }
 }
+
+#[test]
+fn attach_says_when_the_validator_would_refuse_the_result() {
+    let shader = testdata("corpus/cs-empty.dxil");
+    for (version, is_refused) in [("1.1", false), ("1.2", true)] {
+        let output =
+            run(&["rootsig", "attach", "-", &shader, "-o", "-", "--version", version], b"CBV(b0)");
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{notes}");
+        assert_eq!(notes.contains("does not know version 1.2"), is_refused, "{notes}");
+    }
+}
+
+#[test]
+fn define_takes_only_a_name() {
+    for name in ["RS=1", "main rs", "1", ""] {
+        for command in [&COMPILE[..], &["rootsig", "dump", "-"]] {
+            let output = run(&[command, &["--define", name]].concat(), b"");
+            assert_eq!(output.status.code(), Some(2), "{name}");
+        }
+    }
+}

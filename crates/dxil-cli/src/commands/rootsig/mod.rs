@@ -8,10 +8,11 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use dxil::rootsig::{RootSignature, ShaderBindings};
+use dxil::rootsig::{RootSignature, ShaderBindings, verify_part};
 
 use self::output::Output;
 use self::source::{Options, Source};
+use crate::diagnostic::print_line;
 use crate::io::{Input, print, write_binary};
 
 /// Compile, print, check, derive and attach root signatures
@@ -185,10 +186,20 @@ impl Attach {
         let source = Source::read(&self.signature, &self.options)?;
         let input = Input::read(&self.shader)?;
         source.report_mismatches(&input.name, &source.check(&bindings_of(&input)?))?;
-        write_binary(&self.output, source.signature().attach(&input.container()?)?)
+        write_binary(&self.output, source.signature().attach(&input.container()?)?)?;
+        if let Err(error) = verify_part(&source.signature().to_rts0()?, None) {
+            print_line(&format!("note: the result is signed, but will not validate: {error}"));
+        }
+        Ok(())
     }
 }
 
 fn bindings_of(input: &Input) -> Result<ShaderBindings> {
     ShaderBindings::from_container(&input.container()?).with_context(|| input.name.clone())
+}
+
+fn macro_name(name: &str) -> Result<String, &'static str> {
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then(|| name.into()).ok_or("expected only the name of a macro, such as MAIN_RS")
 }

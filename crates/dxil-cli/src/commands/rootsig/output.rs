@@ -18,7 +18,7 @@ pub(super) struct Output {
     #[arg(long)]
     json: bool,
     /// Print an HLSL macro of this name
-    #[arg(short, long, value_name = "NAME", conflicts_with = "json")]
+    #[arg(short, long, value_name = "NAME", value_parser = super::macro_name, conflicts_with = "json")]
     define: Option<String>,
     /// Where to write it
     #[arg(short, long, default_value = "-")]

@@ -14,7 +14,7 @@ use crate::io::Input;
 #[derive(Debug, clap::Args)]
 pub(super) struct Options {
     /// Read the signature from this macro of an HLSL file
-    #[arg(short, long, value_name = "NAME")]
+    #[arg(short, long, value_name = "NAME", value_parser = super::macro_name)]
     define: Option<String>,
     /// 1.0, 1.1 or 1.2. Text is 1.1 by default, and a container is converted
     #[arg(long)]
