@@ -1,14 +1,44 @@
 //! A toolkit for DXIL, the shader format of Direct3D 12, that needs no DXC and no LLVM.
 //!
 //! ```
-//! use dxil::container::{Container, ContainerBuilder, DigestStatus, PartKind};
+//! use dxil::ir::Context;
+//! use dxil::ops::BuilderExt;
+//! use dxil::resources::{Binding, Resource};
+//! use dxil::shader::{Compute, Shader};
+//! use dxil::{EmitOptions, ShaderModel};
 //!
-//! let mut builder = ContainerBuilder::new();
-//! builder.set(PartKind::PRIV, b"build 17".as_slice());
-//! let bytes = builder.finish()?;
-//! assert_eq!(Container::parse(&bytes)?.digest_status(), DigestStatus::Valid);
-//! # Ok::<(), dxil::container::Error>(())
+//! let cx = Context::new();
+//! let mut shader = Shader::new(ShaderModel::V6_6);
+//! let main = shader.add_entry(&cx, "main", Compute::new([64, 1, 1]));
+//! let output = shader.add_resource(&cx, Resource::rw_raw_buffer("output", Binding::new(0, 0)));
+//! shader.set_root_signature("UAV(u0)".parse()?);
+//!
+//! let mut b = shader.define(&cx, main);
+//! let output = output.handle(&mut b);
+//! let id = b.dx().thread_id(0u32);
+//! let x = b.uitofp(id, cx.f32());
+//! let y = b.fmul(x, 0.5f32);
+//! let offset = b.shl(id, 2u32);
+//! output.store(&mut b, offset, y);
+//! b.ret_void();
+//! b.finish()?;
+//!
+//! let bytes = dxil::emit(&cx, shader, &EmitOptions::default())?; // derives, validates, signs
+//! assert!(dxil::validate::validate(&bytes).is_valid());
+//! assert!(dxil::disassemble(&bytes)?.contains("fmul float"));
+//! # Ok::<(), dxil::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | build, reflect or edit a shader | [`shader::Shader`], and then [`emit`] |
+//! | write its code | [`ir::Builder`], [`ops::BuilderExt`] and [`resources::ResourceHandle`] |
+//! | strip it, or move its bindings | [`shader::patch`] |
+//! | check it | [`validate::validate`] |
+//! | work with a root signature | [`rootsig::RootSignature`] |
+//! | read parts, or sign | [`container`] |
+//!
+//! The feature `text`, which is on by default, adds the parser of LLVM text.
 
 #![forbid(unsafe_code)]
 
@@ -21,40 +51,32 @@ pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
-pub use dxil_shader::{Error, ErrorKind};
+pub use dxil_shader as shader;
+pub use dxil_shader::{Error, ErrorKind, reencode};
+pub use dxil_validate as validate;
 
 pub use self::disassemble::disassemble;
 #[cfg(feature = "text")]
 pub use self::emit::assemble;
 pub use self::emit::{EmitOptions, assemble_module, emit};
-pub use dxil_shader as shader;
-pub use dxil_shader::reencode;
-pub use dxil_validate as validate;
 
+/// Compiles and runs the code in the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/root-signatures.md")]
-mod root_signatures_manual {}
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $name {}
+        )*};
+    }
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/passes.md")]
-mod passes_manual {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/signatures.md")]
-mod signatures_manual {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-mod readme {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/reading-and-patching.md")]
-mod reading_and_patching_manual {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/validation.md")]
-mod validation_manual {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/shaders.md")]
-mod shaders_manual {}
+    pages! {
+        readme "README.md",
+        passes "docs/passes.md",
+        reading_and_patching "docs/reading-and-patching.md",
+        root_signatures "docs/root-signatures.md",
+        shaders "docs/shaders.md",
+        signatures "docs/signatures.md",
+        validation "docs/validation.md",
+    }
+}
