@@ -46,6 +46,9 @@ pub const MAX_HANDLE_STEPS: u32 = 32;
 /// The most types that are looked at inside a resource's element, to find its width and its alignment.
 pub const MAX_RESOURCE_ELEMENT_PARTS: u32 = 512;
 
+/// The most bytes of a resource type's name that are searched for the sign of its element.
+pub const MAX_RESOURCE_TYPE_NAME: usize = 128;
+
 /// The most bytes that a shader's type annotations, or the layouts of its buffers, take up once they are read.
 ///
 /// Each level of nested structs can double the number of members.

@@ -12,6 +12,8 @@ pub enum ErrorKind {
     Range,
     /// A resource that is to be removed may be used by the code.
     InUse,
+    /// The input goes past one of [`dxil_core::limits`].
+    Limit,
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.

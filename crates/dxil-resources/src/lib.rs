@@ -44,6 +44,7 @@ mod error;
 mod geometry;
 mod handle;
 mod info;
+mod metadata;
 mod properties;
 mod record;
 mod reference;

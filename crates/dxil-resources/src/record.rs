@@ -10,7 +10,7 @@ use crate::{Binding, Element, Resource, ResourceInfo, UavFlags, symbol};
 
 /// The fields that every record starts with. Those of its class follow, and then its tags.
 const COMMON_FIELDS: [&str; 6] = ["id", "symbol", "name", "space", "lower bound", "size"];
-const NAME_FIELD: usize = 2;
+pub(crate) const NAME_FIELD: usize = 2;
 
 const fn class_fields(class: ResourceClass) -> Option<&'static [&'static str]> {
     Some(match class {

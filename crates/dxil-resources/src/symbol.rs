@@ -152,7 +152,8 @@ pub(crate) fn complete(cx: &Context, symbol: Constant, info: &mut ResourceInfo) 
     let Scalars { count, widest } = Scalars::of(cx, inner, &mut budget);
     if let Some(element) = &mut info.element {
         let unsigned = || {
-            cx.struct_name(ty).is_some_and(|name| name.windows(8).any(|word| word == b"unsigned"))
+            let words = cx.struct_name(ty).unwrap_or_default().windows("unsigned".len());
+            words.take(limits::MAX_RESOURCE_TYPE_NAME).any(|word| word == b"unsigned")
         };
         let component = match widest {
             Some((64, ty)) if element.component() == C::U32 && ty == cx.f64() => C::F64,

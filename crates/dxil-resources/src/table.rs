@@ -1,22 +1,15 @@
-//! A module's resources: their ids, their registers and `!dx.resources`.
+//! A module's resources: their ids, and the ways to find one.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use dxil_core::ResourceClass;
-use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Metadata, Module, TypeKind};
+use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Module, TypeKind};
 use dxil_ops::DxType;
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::reference::Place;
-use crate::registers::Registers;
 use crate::resource::Symbol;
 use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target};
-
-/// The named metadata that holds the table.
-const NAME: &str = "dx.resources";
-/// The named metadata whose first record refers to the table again.
-const ENTRY_POINTS: &str = "dx.entryPoints";
 
 /// The resources of one module, by class and then in the order of their ids.
 #[derive(Clone, Debug)]
@@ -42,7 +35,7 @@ pub(crate) struct Index {
     pub(crate) by_global: HashMap<GlobalVariable, Slot>,
 }
 
-/// Reading and writing.
+/// Looking up.
 impl ResourceTable {
     /// An empty table.
     pub fn new(target: Target) -> Self {
@@ -56,75 +49,6 @@ impl ResourceTable {
         }
     }
 
-    /// Reads a module's `!dx.resources`. A module without it has no resources.
-    ///
-    /// # Errors
-    ///
-    /// If that does not hold one node, or as for [`from_metadata`](Self::from_metadata).
-    pub fn read(cx: &Context, module: &Module, target: Target) -> Result<Self> {
-        match module.named_metadata(NAME) {
-            None => Ok(Self::new(target)),
-            Some(&[table]) => Self::from_metadata(cx, table, target),
-            Some(nodes) => Err(malformed(format!("`!{NAME}` has {} nodes, not 1", nodes.len()))),
-        }
-    }
-
-    /// Reads the node with the four lists. Ids with gaps and registers that overlap are kept as they are.
-    ///
-    /// # Errors
-    ///
-    /// If it is not four lists, or [`Resource::from_metadata`] refuses a record.
-    pub fn from_metadata(cx: &Context, node: Metadata, target: Target) -> Result<Self> {
-        let lists = cx.as_md_tuple(node).filter(|lists| lists.len() == ResourceClass::KNOWN.len());
-        let lists = lists
-            .ok_or_else(|| malformed("the resource table is not a tuple of four lists".into()))?;
-        let mut table = Self::new(target);
-        for (&class, list) in ResourceClass::KNOWN.iter().zip(lists) {
-            let Some(list) = *list else { continue };
-            let records = cx.as_md_tuple(list);
-            let records = records
-                .ok_or_else(|| malformed(format!("the list of {class} records is not a tuple")))?;
-            for (position, &record) in records.iter().enumerate() {
-                table.push(Resource::read(cx, class, record, Some(position))?);
-            }
-        }
-        Ok(table)
-    }
-
-    /// The node with the four lists, or `None` if there are no resources.
-    pub fn to_metadata(&self, cx: &Context) -> Option<Metadata> {
-        let list = |list: &Vec<Resource>| {
-            (!list.is_empty())
-                .then(|| cx.md_tuple(list.iter().map(|resource| resource.to_metadata(cx))))
-        };
-        (!self.is_empty()).then(|| cx.md_tuple(self.lists.iter().map(list)))
-    }
-
-    /// Sets the module's `!dx.resources`, or removes it if there are no resources, and gives the node. If
-    /// the module has entry point records, the first is pointed at it, as the format demands.
-    pub fn write(&self, cx: &Context, module: &mut Module) -> Option<Metadata> {
-        let node = self.to_metadata(cx);
-        match node {
-            Some(node) => module.set_named_metadata(NAME, [node]),
-            None => drop(module.remove_named_metadata(NAME)),
-        }
-        if let Some(&[first, ref others @ ..]) = module.named_metadata(ENTRY_POINTS)
-            && let Some(&[function, name, signatures, old, properties]) = cx.as_md_tuple(first)
-            && old != node
-        {
-            let first = cx.md_tuple([function, name, signatures, node, properties]);
-            module.set_named_metadata(ENTRY_POINTS, [&[first], others].concat());
-        }
-        node
-    }
-}
-
-fn malformed(message: String) -> Error {
-    Error::new(ErrorKind::Malformed, message)
-}
-
-/// Looking up.
-impl ResourceTable {
     /// The target that its handles are made for.
     pub fn target(&self) -> Target {
         self.target
@@ -161,31 +85,6 @@ impl ResourceTable {
     /// (shader model 6.6). They have no records, so the table does not change.
     pub fn heap(&self, info: ResourceInfo) -> ResourceRef {
         ResourceRef { info, place: Place::Heap, target: self.target }
-    }
-
-    /// Pairs of resources that share a register. Each resource that overlaps an earlier range comes second
-    /// in one pair.
-    pub fn overlaps(&self) -> Vec<(&Resource, &Resource)> {
-        let mut bound: Vec<_> =
-            self.iter().filter(|resource| resource.binding.last_register().is_some()).collect();
-        bound.sort_by_key(|resource| {
-            (resource.class(), resource.binding.space(), resource.binding.register())
-        });
-        let mut pairs = Vec::new();
-        for space in
-            bound.chunk_by(|a, b| (a.class(), a.binding.space()) == (b.class(), b.binding.space()))
-        {
-            let mut farthest = space[0];
-            for &next in &space[1..] {
-                if farthest.binding.overlaps(next.binding) {
-                    pairs.push((farthest, next));
-                }
-                if next.binding.last_register() > farthest.binding.last_register() {
-                    farthest = next;
-                }
-            }
-        }
-        pairs
     }
 
     /// Every resource with its slot, in the order of [`iter`](Self::iter).
@@ -273,35 +172,6 @@ impl ResourceTable {
         resource.symbol = Symbol::Given(cast.flatten().unwrap_or(global.into()));
     }
 
-    /// Gives each resource that has no register the lowest free ones of its space, or else of `default_space`.
-    /// An unbounded array starts after all others.
-    ///
-    /// [`finish`](Self::finish) does this with space 0, except in a library, which may leave it to a linker.
-    ///
-    /// # Errors
-    ///
-    /// If there is no room for one. The table is then unchanged.
-    pub fn assign_registers(&mut self, default_space: u32) -> Result<()> {
-        if self.iter().all(|resource| resource.binding.register().is_some()) {
-            return Ok(());
-        }
-        let mut registers = Registers::default();
-        self.iter().for_each(|resource| registers.take(resource.class(), resource.binding));
-        let mut waiting: Vec<_> =
-            self.iter().enumerate().filter(|(_, r)| r.binding.register().is_none()).collect();
-        waiting.sort_by_key(|(_, resource)| resource.binding.count().is_none());
-        let mut bindings: Vec<Binding> = self.iter().map(Resource::binding).collect();
-        for (position, resource) in waiting {
-            let binding = registers.assign(resource.class(), resource.binding, default_space);
-            let no_room = || {
-                Error::new(ErrorKind::Range, format!("there are no free registers for {resource}"))
-            };
-            bindings[position] = binding.ok_or_else(no_room)?;
-        }
-        self.set_bindings(bindings);
-        Ok(())
-    }
-
     /// Sets every binding, in the order of [`iter`](Self::iter).
     pub(crate) fn set_bindings(&mut self, bindings: Vec<Binding>) {
         self.lists
@@ -310,26 +180,6 @@ impl ResourceTable {
             .zip(bindings)
             .for_each(|(resource, binding)| resource.binding = binding);
         self.index.take();
-    }
-
-    /// Checks that each range has registers, fits in 32 bits and overlaps no other.
-    pub(crate) fn check_bindings(&self) -> Result<()> {
-        for resource in self.iter() {
-            let fault = match resource.binding {
-                binding if binding.count() == Some(0) => "is an array of no resources",
-                binding if binding.register().is_some() && binding.last_register().is_none() => {
-                    "runs past the last register"
-                }
-                _ => continue,
-            };
-            return Err(Error::new(ErrorKind::Range, format!("{resource} {fault}")));
-        }
-        match self.overlaps().first() {
-            Some((first, second)) => {
-                Err(Error::new(ErrorKind::Overlap, format!("{second} overlaps {first}")))
-            }
-            None => Ok(()),
-        }
     }
 
     /// Gives `undef` as its symbol to each resource whose global `module` no longer has, as after a pass

@@ -149,6 +149,22 @@ fn a_malformed_record_is_named_with_its_field() {
 }
 
 #[test]
+fn records_cannot_multiply_a_long_name_or_many_tags() {
+    let cx = &Context::new();
+    let name = cx.md_string("n".repeat(1 << 14));
+    let tags = cx.md_tuple(vec![cx.md_constant(50u32); 1 << 12]);
+    for (position, shared) in [(2, name), (10, tags)] {
+        let record = edited(cx, |fields| fields[position] = Some(shared));
+        let read = |copies| {
+            let node = cx.md_tuple([None, Some(cx.md_tuple(vec![record; copies])), None, None]);
+            ResourceTable::from_metadata(cx, node, Target::shader(ShaderModel::V6_0))
+        };
+        assert_eq!(read(10).unwrap().iter().count(), 10);
+        assert_eq!(read(1 << 16).unwrap_err().kind(), ErrorKind::Limit);
+    }
+}
+
+#[test]
 fn a_symbol_whose_type_holds_itself_is_read() {
     let cx = &Context::new();
     let endless = cx.declare_struct("endless");
