@@ -78,6 +78,17 @@ pub const MAX_BITCODE_BYTES: usize = 1 << 28;
 /// Abbreviations and shared lists let a few bits stand for many fields.
 pub const BITCODE_EXPANSION_ALLOWANCE: usize = 1 << 16;
 
+/// The bytes that a module's listing may take for each operand, member and byte of a name that it holds.
+///
+/// Text spells a shared type, constant or name in full at every use.
+pub const MAX_LISTING_EXPANSION: usize = 256;
+
+/// The bytes that a listing may take beyond [`MAX_LISTING_EXPANSION`].
+pub const LISTING_ALLOWANCE: usize = 32 << 20;
+
+/// The bytes after which one type, constant, node or instruction that is printed alone is cut short.
+pub const MAX_PIECE_BYTES: usize = 1 << 16;
+
 /// How many instructions are looked at to find the array that a pointer or an index leads into.
 pub const MAX_INDEX_STEPS: u32 = 64;
 

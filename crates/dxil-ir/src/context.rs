@@ -46,6 +46,14 @@ pub(crate) struct Tables<'a> {
     pub(crate) attributes: Interner<&'a [StoredAttribute]>,
 }
 
+/// How many of each thing a context holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Counts {
+    pub(crate) types: usize,
+    pub(crate) constants: usize,
+    pub(crate) metadata: usize,
+}
+
 type SharedTables<'a> = RefCell<Tables<'a>>;
 
 self_cell::self_cell! {
@@ -73,9 +81,22 @@ impl Context {
         cx
     }
 
-    /// How many types, constants and pieces of metadata there are.
-    pub(crate) fn counts(&self) -> (usize, usize, usize) {
-        self.read(|t| (t.types.entries.len(), t.constants.entries.len(), t.metadata.entries.len()))
+    pub(crate) fn counts(&self) -> Counts {
+        self.read(|tables| Counts {
+            types: tables.types.entries.len(),
+            constants: tables.constants.entries.len(),
+            metadata: tables.metadata.entries.len(),
+        })
+    }
+
+    /// How many entries, parts of those and bytes there are in all.
+    pub(crate) fn size(&self) -> usize {
+        let Arenas { bytes, numbers, types, constants, values, metadata, attributes } =
+            self.storage.borrow_owner();
+        let counts = self.counts();
+        let parts =
+            types.len() + constants.len() + values.len() + metadata.len() + attributes.len();
+        counts.types + counts.constants + counts.metadata + parts + numbers.len() + bytes.len()
     }
 
     /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
@@ -102,7 +123,7 @@ impl Default for Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (types, constants, metadata) = self.counts();
+        let Counts { types, constants, metadata } = self.counts();
         f.debug_struct("Context")
             .field("types", &types)
             .field("constants", &constants)

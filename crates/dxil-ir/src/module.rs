@@ -97,6 +97,13 @@ impl Module {
         self.attachment_kinds.reserve(count * 2);
     }
 
+    /// How many operands, bytes of names and so on it holds outside its context.
+    pub(crate) fn size(&self) -> usize {
+        let names: usize = self.symbols.keys().map(|name| name.len()).sum();
+        let lists = self.all_named_metadata().map(|(name, nodes)| name.len() + nodes.len());
+        names + lists.chain(self.bodies().map(|(_, body)| body.size())).sum::<usize>()
+    }
+
     #[inline]
     fn edit(&mut self) -> &mut Self {
         self.use_lists = None;

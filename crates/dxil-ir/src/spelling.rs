@@ -8,8 +8,19 @@ use dxil_core::limits;
 use crate::{AddressSpace, Context, Type, TypeKind};
 
 /// Text that is being written. It is always UTF-8, and kept as bytes so that no piece is checked alone.
-#[derive(Default)]
-pub(crate) struct Text(Vec<u8>);
+///
+/// Past its limit it takes no more long pieces, so a writer need only stop its own loops.
+pub(crate) struct Text {
+    bytes: Vec<u8>,
+    limit: usize,
+}
+
+impl Default for Text {
+    /// Room for one piece of a message.
+    fn default() -> Self {
+        Self::new(0, limits::MAX_PIECE_BYTES)
+    }
+}
 
 /// Most types and operands take no more bytes than this.
 const SHORT: usize = 32;
@@ -23,40 +34,57 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
 }
 
 impl Text {
-    pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self(Vec::with_capacity(capacity))
+    pub(crate) fn new(capacity: usize, limit: usize) -> Self {
+        Self { bytes: Vec::with_capacity(capacity), limit }
     }
 
+    /// The text, which is cut short and ends in `...` if it went past its limit.
     pub(crate) fn finish(self) -> String {
-        String::from_utf8(self.0).expect("only whole strings and ASCII are written")
+        let mut text =
+            String::from_utf8(self.bytes).expect("only whole strings and ASCII are written");
+        if text.len() > self.limit {
+            text.replace_range(text.floor_char_boundary(self.limit).., "...");
+        }
+        text
+    }
+
+    #[inline]
+    pub(crate) fn is_past_limit(&self) -> bool {
+        self.bytes.len() > self.limit
+    }
+
+    /// How many bytes of a piece of `len` to write: all, or just enough to pass the limit.
+    #[inline]
+    fn clip(&self, len: usize) -> usize {
+        len.min(self.limit.saturating_add(1).saturating_sub(self.bytes.len()))
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.bytes.len()
     }
 
     #[inline]
     pub(crate) fn put(&mut self, text: &str) -> &mut Self {
-        self.0.extend_from_slice(text.as_bytes());
+        self.bytes.extend_from_slice(text.as_bytes());
         self
     }
 
     /// Writes again what was written earlier.
     #[inline]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
-        match self.0[range.start..].first_chunk::<SHORT>() {
+        match self.bytes[range.start..].first_chunk::<SHORT>() {
             Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
-            _ => self.0.extend_from_within(range),
+            _ => self.bytes.extend_from_within(range.start..range.start + self.clip(range.len())),
         }
     }
 
     /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
     #[inline]
     fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
-        let end = self.0.len() + len;
-        self.0.extend_from_slice(&chunk);
-        self.0.truncate(end);
+        let end = self.bytes.len() + len;
+        self.bytes.extend_from_slice(&chunk);
+        self.bytes.truncate(end);
     }
 
     /// Writes the comma that goes before all but the first item of a list.
@@ -66,7 +94,7 @@ impl Text {
     }
 
     pub(crate) fn spaces(&mut self, count: usize) -> &mut Self {
-        self.0.resize(self.0.len() + count, b' ');
+        self.bytes.resize(self.bytes.len() + count, b' ');
         self
     }
 
@@ -95,10 +123,10 @@ impl Text {
 
     /// Writes a number with at least `width` digits.
     pub(crate) fn digits<const RADIX: u64>(&mut self, mut number: u64, width: usize) -> &mut Self {
-        let start = self.0.len();
+        let start = self.bytes.len();
         let count = number.checked_ilog(RADIX).map_or(1, |log| log as usize + 1).max(width);
         self.put_prefix([b'0'; SHORT], count);
-        for digit in self.0[start..].iter_mut().rev() {
+        for digit in self.bytes[start..].iter_mut().rev() {
             *digit = HEX_DIGITS[(number % RADIX) as usize];
             number /= RADIX;
         }
@@ -108,13 +136,14 @@ impl Text {
     /// Writes the bytes that are `plain`, which must be ASCII, as they are, and the others as `\XX`.
     #[inline]
     fn escape(&mut self, mut bytes: &[u8], plain: impl Fn(u8) -> bool) -> &mut Self {
+        bytes = &bytes[..self.clip(bytes.len())];
         while let Some(at) = bytes.iter().position(|&byte| !plain(byte)) {
             let [high, low] = [bytes[at] >> 4, bytes[at] & 15].map(|n| HEX_DIGITS[usize::from(n)]);
-            self.0.extend_from_slice(&bytes[..at]);
-            self.0.extend_from_slice(&[b'\\', high, low]);
+            self.bytes.extend_from_slice(&bytes[..at]);
+            self.bytes.extend_from_slice(&[b'\\', high, low]);
             bytes = &bytes[at + 1..];
         }
-        self.0.extend_from_slice(bytes);
+        self.bytes.extend_from_slice(bytes);
         self
     }
 
@@ -126,11 +155,12 @@ impl Text {
 
     /// Writes a name, in quotes if it needs them.
     pub(crate) fn name(&mut self, name: &[u8]) -> &mut Self {
+        let name = &name[..self.clip(name.len())];
         let starts_well = name.first().is_some_and(|first| !first.is_ascii_digit());
         if !starts_well || !name.iter().all(|&byte| is_name_byte(byte)) {
             return self.quoted(name);
         }
-        self.0.extend_from_slice(name);
+        self.bytes.extend_from_slice(name);
         self
     }
 
@@ -157,7 +187,7 @@ impl fmt::Display for Name<'_> {
 }
 
 impl Type {
-    /// The type as text spells it.
+    /// The type as text spells it, cut short after [`MAX_PIECE_BYTES`](limits::MAX_PIECE_BYTES).
     pub fn display(self, cx: &Context) -> impl fmt::Display + '_ {
         fmt::from_fn(move |f| {
             let mut text = Text::default();
@@ -179,6 +209,7 @@ impl TypeSpeller<'_> {
     pub(crate) fn write(&self, out: &mut Text, ty: Type) {
         let extent = self.cx.type_extent(ty);
         match self.cx.type_kind(ty) {
+            _ if out.is_past_limit() => {}
             TypeKind::Struct { name: Some(name), .. } => (self.identified)(out.put("%"), ty, name),
             // Nothing checks a type as it is made.
             _ if extent.depth > limits::MAX_NESTING || extent.size > limits::MAX_TYPE_SIZE => {

@@ -14,7 +14,8 @@ use dxil_shader::{Error, listing};
 ///
 /// # Errors
 ///
-/// If the bytes are none of these, the container holds no DXIL, or the bitcode cannot be read.
+/// If the bytes are none of these, the container holds no DXIL, the bitcode cannot be read, or the text would
+/// be out of all proportion to it.
 pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
     let bitcode = match Program::parse(bytes) {
         _ if bitcode::is_bitcode(bytes) => bytes,
@@ -22,5 +23,5 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
         _ => return listing::of_container(&Container::parse(bytes)?),
     };
     let cx = Context::new();
-    Ok(listing::of_module(&cx, &bitcode::read(&cx, bitcode)?))
+    listing::of_module(&cx, &bitcode::read(&cx, bitcode)?)
 }

@@ -220,6 +220,11 @@ impl Body {
         self.blocks.len()
     }
 
+    /// How many instructions, operands and bytes of names it holds.
+    pub(crate) fn size(&self) -> usize {
+        self.insts.len() + self.value_pool.len() + self.index_pool.len() + self.names.size()
+    }
+
     /// The instruction that was made at this position.
     #[inline]
     pub(crate) fn inst_at(&self, index: usize) -> Inst {

@@ -33,6 +33,10 @@ pub(super) struct Names {
 }
 
 impl Names {
+    pub(super) fn size(&self) -> usize {
+        self.text.len()
+    }
+
     /// Frees `old` and takes `name`, with a number after it if it is taken.
     fn exchange(&mut self, old: Span, name: &[u8]) -> Span {
         let Self { text, taken, hasher, last_suffix, .. } = self;

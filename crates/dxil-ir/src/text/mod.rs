@@ -7,7 +7,7 @@
 //! let cx = Context::new();
 //! let module = text::parse(&cx, "define float @halve(float %x) { %y = fmul float %x, 0.5  ret float %y }")?;
 //! assert_eq!(
-//!     text::print(&cx, &module),
+//!     text::print(&cx, &module)?,
 //!     "
 //! define float @halve(float %x) {
 //!   %y = fmul float %x, 5.000000e-01

@@ -40,7 +40,11 @@ fn what_mesa_wrote_keeps_its_meaning() {
         let module = bitcode::read(&cx, &modules(&path)[0]).unwrap();
         verify(&cx, &module).unwrap();
         let again = bitcode::read(&other, &bitcode::write(&cx, &module).unwrap()).unwrap();
-        assert_eq!(text::print(&other, &again), text::print(&cx, &module), "{path:?}");
+        assert_eq!(
+            text::print(&other, &again).unwrap(),
+            text::print(&cx, &module).unwrap(),
+            "{path:?}"
+        );
     }
 }
 
@@ -51,7 +55,10 @@ fn an_edit_drops_the_use_list_orders_and_nothing_else() {
     module.set_triple("dxil-ms-dx");
     let written = bitcode::write(&cx, &module).unwrap();
     assert!(written.len() < bytes.len());
-    assert_eq!(text::print(&cx, &bitcode::read(&cx, &written).unwrap()), text::print(&cx, &module));
+    assert_eq!(
+        text::print(&cx, &bitcode::read(&cx, &written).unwrap()).unwrap(),
+        text::print(&cx, &module).unwrap()
+    );
 }
 
 #[test]
@@ -85,7 +92,7 @@ fn flipped_bits_give_an_error_with_an_offset_or_a_module_that_can_be_used() {
                 errors += 1;
             }
             Ok(module) => {
-                assert!(!text::print(&cx, &module).is_empty());
+                assert!(!text::print(&cx, &module).unwrap().is_empty());
                 match (bitcode::write(&cx, &module), verify(&cx, &module)) {
                     (Ok(written), _) => _ = bitcode::read(&cx, &written).unwrap(),
                     (Err(error), verdict) => assert!(verdict.is_err(), "round {round}: {error}"),

@@ -15,7 +15,8 @@ fn a_module_that_was_read_can_be_patched() {
     let program = Container::parse(&bytes).unwrap().debug_program().unwrap().unwrap();
     let mut module = bitcode::read(&cx, program.bitcode()).unwrap();
     let (function, _) = module.bodies().next().unwrap();
-    let count = |module: &Module, word: &str| text::print(&cx, module).matches(word).count();
+    let count =
+        |module: &Module, word: &str| text::print(&cx, module).unwrap().matches(word).count();
     let (products, quotients) = (count(&module, "= fmul"), count(&module, "= fdiv"));
     assert!(products > 0);
 
@@ -66,7 +67,7 @@ fn replacements_follow_chains_and_reach_debug_arguments() {
     body.operands_mut(call)[0] = values[1].to_metadata(&cx);
     body.remove(values[1].as_inst().unwrap());
     let again = bitcode::read(&cx, &bitcode::write(&cx, &module).unwrap()).unwrap();
-    assert!(text::print(&cx, &again).contains("call void @note(metadata !0)"));
+    assert!(text::print(&cx, &again).unwrap().contains("call void @note(metadata !0)"));
 }
 
 #[test]
@@ -134,7 +135,7 @@ fn remapping_reaches_into_expressions_and_cycles() {
 
     assert!(Remap::new().constant(globals[0], cx.constant(1)).apply(&cx, &mut module).is_err());
     Remap::new().constant(globals[0], globals[1]).apply(&cx, &mut module).unwrap();
-    let listing = text::print(&cx, &module);
+    let listing = text::print(&cx, &module).unwrap();
     assert_eq!(
         (listing.matches("@old").count(), listing.matches("@new").count()),
         (1, 3),

@@ -1,7 +1,8 @@
 //! Printing pieces of a module, comments, and modules that only the API can make.
 
+use dxil_core::limits::MAX_PIECE_BYTES;
 use dxil_ir::text::{self, Printer};
-use dxil_ir::{AddressSpace, Context, Module, verify};
+use dxil_ir::{AddressSpace, Context, ErrorKind, Module, verify};
 
 use crate::define;
 
@@ -43,11 +44,13 @@ fn a_comment_can_use_the_printer() {
     let cx = Context::new();
     let module = text::parse(&cx, SOURCE).unwrap();
     let (printer, f) = (Printer::new(&cx, &module), module.function_named("f").unwrap());
-    let listing = printer.module_with_comments(|body, inst, comment| {
-        comment.extend(
-            body.operands(inst).first().map(|&first| format!(" ; {}", printer.value(f, first))),
-        );
-    });
+    let listing = printer
+        .module_with_comments(|body, inst, comment| {
+            comment.extend(
+                body.operands(inst).first().map(|&first| format!(" ; {}", printer.value(f, first))),
+            );
+        })
+        .unwrap();
     assert!(listing.contains("!note !1 ; %0\n  br label %last\n"), "{listing}");
     assert!(listing.contains("  ret i32 %2 ; %2\n"), "{listing}");
 }
@@ -59,7 +62,7 @@ fn structs_that_share_a_name_stay_apart() {
         module.add_variable(&cx, "", cx.named_struct(name, &[field]), AddressSpace::DEFAULT);
     }
     let expected = "%S = type { i32 }\n%S.1 = type { float }\n%S.0 = type { i1 }\n";
-    assert!(text::print(&cx, &module).contains(expected));
+    assert!(text::print(&cx, &module).unwrap().contains(expected));
 }
 
 #[test]
@@ -85,7 +88,7 @@ fn a_broken_module_is_printed_with_marks_for_what_is_missing() {
     module.set_named_metadata("gone", [cx.md_constant(g)]);
 
     assert!(verify(&cx, &module).is_err());
-    let listing = text::print(&cx, &module);
+    let listing = text::print(&cx, &module).unwrap();
     for line in [
         "@deep = external global <type past the limits>",
         "  %2 = add i32 <badref>, <badref> <badref>, !note !0",
@@ -96,4 +99,26 @@ fn a_broken_module_is_printed_with_marks_for_what_is_missing() {
         assert!(listing.lines().any(|found| found == line), "no `{line}` in\n{listing}");
     }
     assert_eq!(Printer::new(&cx, &module).inst(g, insts[1]), "<badref>");
+}
+
+#[test]
+fn what_is_huge_and_used_often_is_refused_in_a_listing_and_cut_short_in_a_piece() {
+    let cx = Context::new();
+    let row = cx.const_aggregate(cx.array(cx.i32(), 2000), &[cx.constant(7); 2000]).unwrap();
+    let table = cx.const_aggregate(cx.array(cx.constant_type(row), 2000), &[row; 2000]).unwrap();
+    let long_name = cx.named_struct("S".repeat(30_000), &[]);
+    let wide = cx.literal_struct(&[long_name; 30_000]);
+    assert_eq!(wide.display(&cx).to_string().len(), MAX_PIECE_BYTES + "...".len());
+
+    for constant in [table, cx.undef(wide)] {
+        let (module, f) = define(&cx, cx.void(), &[], |b| {
+            (0..10_000).for_each(|_| _ = b.extract_value(constant, 0));
+            b.ret_void();
+        });
+        assert_eq!(text::print(&cx, &module).unwrap_err().kind(), ErrorKind::Limit);
+        let first = module.body(f).unwrap().all_insts().next().unwrap();
+        let piece = Printer::new(&cx, &module).inst(f, first);
+        assert!(piece.starts_with("%1 = extractvalue ") && piece.ends_with("..."));
+        assert_eq!(piece.len(), MAX_PIECE_BYTES + "...".len());
+    }
 }

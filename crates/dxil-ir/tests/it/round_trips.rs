@@ -35,17 +35,19 @@ fn compare(
         Ok(again) => again,
         Err(error) => return Some(error.to_string()),
     };
-    difference(&text::print(&other, &again), &text::print(cx, module)).or_else(|| {
-        let is_same =
-            bitcode::write(&other, &again).unwrap() == bitcode::write(cx, module).unwrap();
-        (!is_same).then(|| "the bitcode differs".into())
-    })
+    difference(&text::print(&other, &again).unwrap(), &text::print(cx, module).unwrap()).or_else(
+        || {
+            let is_same =
+                bitcode::write(&other, &again).unwrap() == bitcode::write(cx, module).unwrap();
+            (!is_same).then(|| "the bitcode differs".into())
+        },
+    )
 }
 
 #[test]
 fn random_modules_come_back_from_text() {
     for_random_modules(|cx, module| {
-        compare(cx, module, |other| text::parse(other, &text::print(cx, module)))
+        compare(cx, module, |other| text::parse(other, &text::print(cx, module).unwrap()))
     });
 }
 
@@ -60,7 +62,7 @@ fn random_modules_come_back_from_bitcode() {
 fn random_modules_hold_every_kind_of_thing() {
     let mut words = HashSet::new();
     for_random_modules(|cx, module| {
-        let listing = text::print(cx, module);
+        let listing = text::print(cx, module).unwrap();
         words
             .extend(listing.split(|it: char| !it.is_alphanumeric() && it != '_').map(String::from));
         None

@@ -161,7 +161,7 @@ fn deep_nesting_is_refused_at_the_limit_on_a_small_stack() {
             let cx = Context::new();
             let modules =
                 nests(depth).into_iter().filter_map(|source| text::parse(&cx, &source).ok());
-            let listings = Vec::from_iter(modules.map(|module| text::print(&cx, &module)));
+            let listings = Vec::from_iter(modules.map(|module| text::print(&cx, &module).unwrap()));
             assert_eq!(listings.len(), accepted);
         }
         for source in [nests(limit + 1), nests(20_000)].concat() {
@@ -172,7 +172,7 @@ fn deep_nesting_is_refused_at_the_limit_on_a_small_stack() {
         // A chain of numbered nodes is no nesting.
         let chain: String = (0..20_000).map(|n| format!("!{n} = !{{!{}}}\n", n + 1)).collect();
         let (cx, source) = (Context::new(), format!("\n!a = !{{!0}}\n\n{chain}!20000 = !{{}}\n"));
-        assert!(text::print(&cx, &text::parse(&cx, &source).unwrap()) == source);
+        assert!(text::print(&cx, &text::parse(&cx, &source).unwrap()).unwrap() == source);
     };
     std::thread::Builder::new().stack_size(1 << 20).spawn(run).unwrap().join().unwrap();
 }
@@ -194,7 +194,7 @@ fn damaged_text_gives_an_error_with_a_span_or_a_module_that_can_be_used() {
             match text::parse(&cx, &damaged) {
                 Err(error) => assert!(damaged.get(error.span().unwrap()).is_some(), "{error}"),
                 Ok(module) => {
-                    text::parse(&cx, &text::print(&cx, &module)).expect(&damaged);
+                    text::parse(&cx, &text::print(&cx, &module).unwrap()).expect(&damaged);
                     assert!(bitcode::write(&cx, &module).is_ok() || verify(&cx, &module).is_err());
                 }
             }

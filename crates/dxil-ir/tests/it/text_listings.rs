@@ -20,7 +20,7 @@ fn read_beside(cx: &Context, path: &Path) -> Module {
 
 #[track_caller]
 fn assert_lists_as(cx: &Context, module: &Module, expected: &str, path: &Path) {
-    if let Some(difference) = difference(&text::print(cx, module), expected) {
+    if let Some(difference) = difference(&text::print(cx, module).unwrap(), expected) {
         panic!("{}: {difference}", path.display());
     }
 }
@@ -45,7 +45,7 @@ fn pitfalls_parse_to_what_dxc_assembled() {
     for path in files("pitfalls", "ll") {
         let cx = Context::new();
         let parsed = text::parse(&cx, &fs::read_to_string(&path).unwrap()).unwrap();
-        assert_lists_as(&cx, &parsed, &text::print(&cx, &read_beside(&cx, &path)), &path);
+        assert_lists_as(&cx, &parsed, &text::print(&cx, &read_beside(&cx, &path)).unwrap(), &path);
     }
 }
 
@@ -95,7 +95,7 @@ fn a_parsed_struct_is_the_one_that_the_context_makes() {
 #[test]
 fn some_spellings_that_llvm_refuses_are_plain_enough_to_take() {
     let cx = Context::new();
-    let print = |source| text::print(&cx, &text::parse(&cx, source).unwrap());
+    let print = |source| text::print(&cx, &text::parse(&cx, source).unwrap()).unwrap();
     assert_eq!(
         print("define float @f(float %0) { 1: br label %2  2: ret float 1e3 } @g = global half 2"),
         print("define float @f(float) { br label %2  ret float 1000.0 } @g = global half 2.0"),
@@ -107,7 +107,7 @@ fn a_tuple_of_one_constant_is_that_constant_as_an_argument_as_in_llvm() {
     let cx = Context::new();
     let source = "declare void @llvm.f(metadata, metadata)
         define void @g() { call void @llvm.f(metadata !{i8 1}, metadata !{null})  ret void }";
-    let listing = text::print(&cx, &text::parse(&cx, source).unwrap());
+    let listing = text::print(&cx, &text::parse(&cx, source).unwrap()).unwrap();
     assert!(listing.contains("(metadata i8 1, metadata !0)") && listing.ends_with("!0 = !{}\n"));
 }
 
@@ -115,5 +115,5 @@ fn a_tuple_of_one_constant_is_that_constant_as_an_argument_as_in_llvm() {
 fn a_group_that_is_never_defined_is_empty_as_in_llvm() {
     let cx = Context::new();
     let module = text::parse(&cx, "declare void @f() #3").unwrap();
-    assert_eq!(text::print(&cx, &module), "\ndeclare void @f()\n");
+    assert_eq!(text::print(&cx, &module).unwrap(), "\ndeclare void @f()\n");
 }

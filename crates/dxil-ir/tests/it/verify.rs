@@ -33,7 +33,7 @@ fn assert_broken(words: &str, edit: impl FnOnce(&Context, &mut Module)) {
     edit(&cx, &mut module);
     let error = verify(&cx, &module).unwrap_err();
     assert!(error.message().contains(words), "{error}");
-    assert!(text::print(&cx, &module).contains("@f"));
+    assert!(text::print(&cx, &module).unwrap().contains("@f"));
     _ = bitcode::write(&cx, &module);
 }
 

@@ -11,7 +11,7 @@ use dxil_resources::{ResourceInfo, UavFlags};
 use super::out::put;
 
 /// The module's text, with comments.
-pub(super) fn module_text(cx: &Context, module: &Module) -> String {
+pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));

@@ -52,7 +52,7 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
 ///
 /// # Errors
 ///
-/// If the container holds no DXIL, or its bitcode cannot be read.
+/// If the container holds no DXIL, its bitcode cannot be read, or as for [`of_module`].
 pub fn of_container(container: &Container<'_>) -> Result<String> {
     let (cx, mut out) = (Context::new(), Out::default());
     parts::write(&mut out, container);
@@ -66,11 +66,15 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
     let reflection = out.or_note(read_part(&cx, container, PartKind::STAT)).flatten();
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
-    Ok(finish(out, &cx, &module, reflection.as_ref(), subobjects))
+    finish(out, &cx, &module, reflection.as_ref(), subobjects)
 }
 
 /// The listing of a module that is in no container, which lacks the tables that parts give.
-pub fn of_module(cx: &Context, module: &Module) -> String {
+///
+/// # Errors
+///
+/// If the text would be out of all proportion to the module, as for [`dxil_ir::text::print`].
+pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
     finish(Out::default(), cx, module, None, &[])
 }
 
@@ -80,7 +84,7 @@ fn finish(
     module: &Module,
     reflection: Option<&Module>,
     subobjects: &[Subobject],
-) -> String {
+) -> Result<String> {
     if module.named_metadata(name::VERSION).is_some() {
         let shader = described_by(&mut out, cx, module);
         if let Some(entry) = shader.sole_entry() {
@@ -104,9 +108,9 @@ fn finish(
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
         );
     }
-    let mut text = comments::module_text(cx, module);
+    let mut text = comments::module_text(cx, module)?;
     text.insert_str(0, &out.0);
-    text
+    Ok(text)
 }
 
 fn described_by(out: &mut Out, cx: &Context, module: &Module) -> Shader {

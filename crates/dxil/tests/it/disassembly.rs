@@ -10,7 +10,7 @@ fn relisted(name: &str, from: &str, to: &str) -> String {
     let source = read_text(&format!("corpus/{name}.ll"));
     assert!(source.contains(from));
     let cx = Context::new();
-    listing::of_module(&cx, &text::parse(&cx, &source.replace(from, to)).unwrap())
+    listing::of_module(&cx, &text::parse(&cx, &source.replace(from, to)).unwrap()).unwrap()
 }
 
 #[test]

@@ -68,5 +68,5 @@ fn unchecked() -> EmitOptions {
 fn listing(bytes: &[u8]) -> String {
     let cx = Context::new();
     let module = dxil::ir::bitcode::read(&cx, container(bytes).program().unwrap().bitcode());
-    dxil::ir::text::print(&cx, &module.unwrap())
+    dxil::ir::text::print(&cx, &module.unwrap()).unwrap()
 }

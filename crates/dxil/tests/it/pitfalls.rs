@@ -197,7 +197,7 @@ fn forward_references() {
     let cx = Context::new();
     let parsed = text::parse(&cx, &read_text("pitfalls/forward-references.ll")).unwrap();
     let read = bitcode::read(&cx, container(&bytes).program().unwrap().bitcode()).unwrap();
-    assert_eq!(text::print(&cx, &read), text::print(&cx, &parsed));
+    assert_eq!(text::print(&cx, &read).unwrap(), text::print(&cx, &parsed).unwrap());
 }
 
 #[test]

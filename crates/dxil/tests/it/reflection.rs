@@ -260,7 +260,11 @@ fn structs_that_double_at_each_level_meet_the_limit() {
     let module =
         text::parse(&cx, &source.replace("%Material undef, ", &format!("{list}%Material undef, ")))
             .unwrap();
-    assert!(listing::of_module(&cx, &module).contains("; error: the types expand past the limit"));
+    assert!(
+        listing::of_module(&cx, &module)
+            .unwrap()
+            .contains("; error: the types expand past the limit")
+    );
     assert_eq!(
         Shader::from_module(&cx, module).unwrap().layouts(&cx).unwrap_err().kind(),
         ErrorKind::Limit

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::locals::Locals;
 use crate::attribute::StoredAttribute;
+use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::module::IndexSet;
 use crate::spelling::Name;
@@ -72,7 +73,7 @@ pub(super) fn groups_of(
 impl<'a> Numbering<'a> {
     /// Also gives the numbering within each body.
     pub(super) fn new(cx: &'a Context, module: &Module) -> Result<(Self, Vec<Locals>)> {
-        let (types, constants, metadata) = cx.counts();
+        let Counts { types, constants, metadata } = cx.counts();
         // A context may hold many modules, and one need not pay for the others' sizes.
         let room = |count: usize| count.min(1 << 12);
         let mut numbers = Self {

@@ -16,6 +16,7 @@ mod types;
 use dxil_core::limits;
 
 use self::lexer::{Kind, Token, token_at};
+use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::{Context, Module};
 
@@ -145,10 +146,8 @@ impl Parser<'_> {
             return Ok(());
         }
         self.next_count = self.token.start + BYTES_BETWEEN_COUNTS;
-        let most = self.cx.read(|tables| {
-            let metadata = tables.metadata.entries.len().max(self.nodes.len());
-            metadata.max(tables.types.entries.len()).max(tables.constants.entries.len())
-        });
+        let Counts { types, constants, metadata } = self.cx.counts();
+        let most = types.max(constants).max(metadata).max(self.nodes.len());
         self.check_count(most, "types, constants or metadata nodes")
     }
 

@@ -35,6 +35,9 @@ impl Writer<'_> {
 
         self.section(module.variables(), |this, (variable, def)| this.variable(variable, def));
         for (function, def) in module.functions() {
+            if self.out.is_past_limit() {
+                return;
+            }
             self.function(function, def, comment.as_deref_mut());
         }
         self.section(numbering.attribute_groups.iter().enumerate(), |this, (number, group)| {
@@ -191,6 +194,9 @@ impl Writer<'_> {
             let order = orders.get(&position).copied();
             self.label(&locals, block, &in_use_order(users.get(block.0.index()), order));
             for inst in body.insts(block) {
+                if self.out.is_past_limit() {
+                    return;
+                }
                 self.out.put("  ");
                 self.inst(&locals, inst);
                 if let Some(comment) = &mut comment {

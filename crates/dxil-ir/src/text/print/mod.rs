@@ -12,9 +12,11 @@ use std::cell::{OnceCell, RefCell};
 use std::fmt;
 use std::ops::Range;
 
+use dxil_core::limits;
 use hashbrown::HashMap;
 
 use self::numbering::{Locals, Numbering};
+use crate::error::{Result, ensure};
 use crate::spelling::Text;
 use crate::{
     Block, Body, Constant, Context, Function, HandleMap, Inst, Metadata, Module, Type, Value,
@@ -23,13 +25,19 @@ use crate::{
 /// The text of a module, as DXC lists it from `target datalayout` on, without its comments on instructions.
 ///
 /// A module that fails [`verify`](crate::verify) is printed too, with `<badref>` for what is not there.
-pub fn print(cx: &Context, module: &Module) -> String {
+///
+/// # Errors
+///
+/// If the text would be out of all proportion to the module: see
+/// [`MAX_LISTING_EXPANSION`](limits::MAX_LISTING_EXPANSION).
+pub fn print(cx: &Context, module: &Module) -> Result<String> {
     Printer::new(cx, module).module()
 }
 
 /// Prints a module with comments, or single pieces of it with the numbers that they have in its listing.
 ///
-/// The module, and each function, is numbered once, when it is first needed.
+/// The module, and each function, is numbered once, when it is first needed. A piece is cut short, and ends
+/// in `...`, after [`MAX_PIECE_BYTES`](limits::MAX_PIECE_BYTES).
 ///
 /// ```
 /// use dxil_ir::text::Printer;
@@ -50,7 +58,7 @@ pub fn print(cx: &Context, module: &Module) -> String {
 ///     if body.is_terminator(inst) {
 ///         comment.push_str("  ; done");
 ///     }
-/// });
+/// })?;
 /// assert!(listing.contains("  ret float %2  ; done\n"));
 /// # Ok::<(), dxil_ir::Error>(())
 /// ```
@@ -76,16 +84,24 @@ impl<'a> Printer<'a> {
     }
 
     /// The whole module.
-    pub fn module(&self) -> String {
+    ///
+    /// # Errors
+    ///
+    /// As for [`print`](fn@print).
+    pub fn module(&self) -> Result<String> {
         self.listing(None)
     }
 
     /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
     /// line. That must start with a `;`, after any blanks, and hold no line break. It may use this printer.
+    ///
+    /// # Errors
+    ///
+    /// As for [`print`](fn@print). The comments count as part of the text.
     pub fn module_with_comments(
         &self,
         mut comment: impl FnMut(&Body, Inst, &mut String),
-    ) -> String {
+    ) -> Result<String> {
         self.listing(Some(&mut comment))
     }
 
@@ -137,14 +153,23 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    fn listing(&self, comment: Option<&mut Comment<'_>>) -> String {
+    fn listing(&self, comment: Option<&mut Comment<'_>>) -> Result<String> {
         const BYTES_A_LINE: usize = 80;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len();
+        let limit = (self.cx.size() + self.module.size())
+            .saturating_mul(limits::MAX_LISTING_EXPANSION)
+            .saturating_add(limits::LISTING_ALLOWANCE);
         let mut writer =
-            self.writer(Text::with_capacity(lines * BYTES_A_LINE), Some(Earlier::new(self.cx)));
+            self.writer(Text::new(lines * BYTES_A_LINE, limit), Some(Earlier::new(self.cx)));
         writer.module(comment);
-        writer.out.finish()
+        ensure!(
+            !writer.out.is_past_limit(),
+            Limit,
+            "the module repeats huge types, constants or names so often that its text is over the limit of {} MiB",
+            limit >> 20
+        );
+        Ok(writer.out.finish())
     }
 
     fn piece(&self, write: impl FnOnce(&mut Writer<'_>)) -> String {
@@ -201,13 +226,13 @@ impl Earlier {
 // Tables with room for all that the context holds, which then never grow.
 
 fn type_table<V: Clone + Default>(cx: &Context) -> HandleMap<Type, V> {
-    HandleMap::new().sized(cx.read(|tables| tables.types.entries.len()))
+    HandleMap::new().sized(cx.counts().types)
 }
 
 fn constant_table<V: Clone + Default>(cx: &Context) -> HandleMap<Constant, V> {
-    HandleMap::new().sized(cx.read(|tables| tables.constants.entries.len()))
+    HandleMap::new().sized(cx.counts().constants)
 }
 
 fn metadata_table<V: Clone + Default>(cx: &Context) -> HandleMap<Metadata, V> {
-    HandleMap::new().sized(cx.read(|tables| tables.metadata.entries.len()))
+    HandleMap::new().sized(cx.counts().metadata)
 }

@@ -61,6 +61,7 @@ impl Writer<'_> {
         let width =
             if let TypeKind::Int(bits) | TypeKind::Float(bits) = type_kind { bits } else { 0 };
         match self.cx.constant_kind(constant) {
+            _ if self.out.is_past_limit() => {}
             ConstantKind::Undef => _ = self.out.put("undef"),
             ConstantKind::Null => {
                 self.out.put(match type_kind {

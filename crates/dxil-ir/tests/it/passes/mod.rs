@@ -46,7 +46,8 @@ fn random_programs_keep_their_results() {
             pipeline.native_vectors(native_vectors);
             let run = if optimize { Pipeline::optimize } else { Pipeline::legalize };
             let outcome = run(&pipeline, cx, &mut module).and_then(|()| verify(cx, &module));
-            let listing = || format!("seed {seed}, {pipeline:?}:{}", text::print(cx, &module));
+            let listing =
+                || format!("seed {seed}, {pipeline:?}:{}", text::print(cx, &module).unwrap());
             outcome.unwrap_or_else(|error| panic!("{error}, {}", listing()));
             assert_eq!(results(&module), expected, "{}", listing());
             assert!(native_vectors || is_scalar_code(cx, &module), "{}", listing());

@@ -13,7 +13,7 @@ use dxil::shader::Shader;
 /// The variables and `@main`, with no local names.
 fn listing(cx: &Context, mut module: Module) -> String {
     module.bodies_mut().for_each(|(_, body)| body.clear_names());
-    let all = text::print(cx, &module);
+    let all = text::print(cx, &module).unwrap();
     let variables = all.lines().filter(|line| line.starts_with('@'));
     let main = all.lines().skip_while(|line| !line.starts_with("define void @main"));
     // The order in which predecessors are listed means nothing.

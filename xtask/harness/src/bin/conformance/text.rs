@@ -39,7 +39,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         };
         suite.case(format_args!("list/{}", input.name), || {
             let cx = Context::new();
-            same(&text::print(&cx, &read(&cx, &input.bytes)?), &expected)?;
+            same(&text::print(&cx, &read(&cx, &input.bytes)?)?, &expected)?;
             parses_to(&expected, &input.bytes)
         });
     }
@@ -59,7 +59,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         let source = random_module::text(rng, Dialect::Llvm) + SHADER;
         let cx = Context::new();
         let module = text::parse(&cx, &source)?;
-        let ours = text::print(&cx, &module);
+        let ours = text::print(&cx, &module)?;
         same(&ours, &suite.dxc.disassemble(&bitcode::write(&cx, &module)?)?)
             .context("from our bitcode")?;
         let assembled = suite.dxc.assemble(source.as_bytes())?;
@@ -80,7 +80,7 @@ fn parses_to(source: &str, container: &[u8]) -> Result<()> {
     let mut expected = read(&cx, container)?;
     // Any edit drops the order of uses, which text does not hold.
     expected.set_triple(expected.triple().to_owned());
-    same(&text::print(&cx, &text::parse(&cx, source)?), &text::print(&cx, &expected))
+    same(&text::print(&cx, &text::parse(&cx, source)?)?, &text::print(&cx, &expected)?)
 }
 
 fn same(ours: &str, expected: &str) -> Result<()> {
