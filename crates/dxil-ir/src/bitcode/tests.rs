@@ -19,12 +19,16 @@ fn error_of(rest: impl FnOnce(&mut StreamWriter)) -> Error {
 }
 
 fn error_with_types(types: Records<'_>, rest: impl FnOnce(&mut StreamWriter)) -> Error {
+    super::read(&Context::new(), &module_with_types(types, rest)).unwrap_err()
+}
+
+fn module_with_types(types: Records<'_>, rest: impl FnOnce(&mut StreamWriter)) -> Vec<u8> {
     let mut out = StreamWriter::new(0);
     let open = out.enter(block::MODULE, 3, 0);
     put_block(&mut out, block::TYPES, types);
     rest(&mut out);
     out.leave(open);
-    super::read(&Context::new(), &out.finish()).unwrap_err()
+    out.finish()
 }
 
 fn error_in_function(records: Records<'_>) -> Error {
@@ -111,4 +115,40 @@ fn cycles_that_have_no_meaning_are_refused() {
 
     let undefined = error_of(|out| put_block(out, block::METADATA, &[(metadata::TUPLE, &[7])]));
     assert_error(undefined, ErrorKind::Malformed, "metadata 6 is used and never defined");
+}
+
+#[test]
+fn each_function_numbers_nodes_of_its_own_after_the_modules() {
+    let bytes = module_with_types(
+        &[(ty::VOID, &[]), (ty::FUNCTION, &[0, 0]), (ty::POINTER, &[1])],
+        |out| {
+            (0..2).for_each(|_| out.record(module::FUNCTION, &[1, 0, 0, 0, 0, 0, 0, 0]));
+            put_block(
+                out,
+                block::METADATA,
+                &[(metadata::TUPLE, &[]), (metadata::KIND, &[20, b'k'.into()])],
+            );
+            for (letter, function) in [(b'a', 0), (b'b', 1)] {
+                let open = out.enter(block::FUNCTION, 4, 0);
+                out.record(inst::DECLARE_BLOCKS, &[1]);
+                let own: Records<'_> = &[
+                    (metadata::STRING, &[letter.into()]),
+                    (metadata::VALUE, &[2, function]),
+                    (metadata::DISTINCT_TUPLE, &[4, 1, 2, 3]),
+                ];
+                put_block(out, block::METADATA, own);
+                out.record(inst::RETURN, &[]);
+                put_block(out, block::ATTACHMENTS, &[(metadata::ATTACHMENT, &[0, 20, 3])]);
+                out.leave(open);
+            }
+        },
+    );
+    let cx = Context::new();
+    let listing = crate::text::print(&cx, &super::read(&cx, &bytes).unwrap()).unwrap();
+    let nodes = r#"
+!0 = distinct !{!0, !1, !"a", void ()* @0}
+!1 = !{}
+!2 = distinct !{!2, !1, !"b", void ()* @1}
+"#;
+    assert!(listing.ends_with(nodes) && listing.contains("ret void, !k !2"), "{listing}");
 }

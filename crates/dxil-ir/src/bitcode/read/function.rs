@@ -2,6 +2,7 @@
 
 use dxil_core::limits;
 
+use super::metadata::Wrapped;
 use super::{
     Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined,
 };
@@ -17,8 +18,7 @@ pub(super) struct FunctionReader<'r, 'a> {
     /// The position of the block that is being filled.
     pub(super) current: usize,
     location: Option<Metadata>,
-    /// The number and the type of each value that is wrapped as metadata. They follow the module's metadata.
-    wrapped: Vec<(u64, Type)>,
+    wrapped: Wrapped,
     forward: Vec<Forward>,
     /// The instructions that have a placeholder among their operands.
     pub(super) incomplete: Vec<Inst>,
@@ -50,7 +50,7 @@ impl Reader<'_> {
         let bits = self.stream.block_bits();
         self.stream.spend(body.params().len())?;
         body.reserve(bits / BITS_PER_INST, bits / BITS_PER_OPERAND);
-        let module_values = self.values.len();
+        let (module_values, module_metadata) = (self.values.len(), self.metadata.len());
         for param in body.params() {
             self.push_value(param, body.value_type(self.cx, param))?;
         }
@@ -73,6 +73,7 @@ impl Reader<'_> {
         let body = reader.body;
         self.module[function].body = Some(body);
         self.values.truncate(module_values);
+        self.metadata.truncate(module_metadata);
         Ok(())
     }
 }
@@ -91,7 +92,9 @@ impl FunctionReader<'_, '_> {
                 Entry::Record(inst::SAME_LOCATION) => self.locate_last()?,
                 Entry::Record(code) => self.read_instruction(code, Fields(record))?,
                 Entry::Block(block::CONSTANTS) => self.reader.read_constants(record)?,
-                Entry::Block(block::METADATA) => self.read_wrapped_values(record)?,
+                Entry::Block(block::METADATA) => {
+                    self.reader.read_metadata(record, Some(&mut self.wrapped))?
+                }
                 Entry::Block(block::SYMBOLS) => self.read_names(record)?,
                 Entry::Block(block::ATTACHMENTS) => self.read_attachments(record)?,
                 Entry::Block(block::USE_LISTS) => {
@@ -148,18 +151,6 @@ impl FunctionReader<'_, '_> {
         Ok(())
     }
 
-    fn read_wrapped_values(&mut self, record: &mut Record) -> Result<()> {
-        while let Some(code) = self.reader.stream.next_record(record)? {
-            if code != metadata::VALUE {
-                return Err(not_in_llvm_3_7("in a function, metadata record", code));
-            }
-            let mut fields = Fields(record);
-            let ty = self.reader.ty(&mut fields)?;
-            self.wrapped.push((fields.next()?, ty));
-        }
-        Ok(())
-    }
-
     /// The operand with this number, whose type the record or the instruction has told.
     #[inline(always)]
     pub(super) fn value_of_type(&mut self, number: u64, ty: Type) -> Result<Typed> {
@@ -174,11 +165,10 @@ impl FunctionReader<'_, '_> {
         if ty != self.reader.cx.metadata_type() {
             return self.placeholder(Forward { number, ty, is_wrapped: false });
         }
-        let Some(local) = number.checked_sub(self.reader.metadata.len() as u64) else {
-            return Ok(self.reader.any_metadata(number)?.into());
-        };
-        let &(number, ty) = look_up(&self.wrapped, "local metadata", local)?;
-        self.placeholder(Forward { number, ty, is_wrapped: true })
+        match self.wrapped.get(&number) {
+            Some(&(number, ty)) => self.placeholder(Forward { number, ty, is_wrapped: true }),
+            None => self.reader.any_metadata(number).map(Value::from),
+        }
     }
 
     /// A parameter of no function, whose position tells which use it stands for.

@@ -1,16 +1,20 @@
-//! Reads the module's metadata: nodes, names, and the kinds of attachment.
+//! Reads metadata: nodes, names, and the kinds of attachment.
+//!
+//! DXC keeps all nodes in the module's block. Clang puts those that only one function uses in that function's.
 
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{
-    Fields, Reader, Record, check_count, look_up, not_in_llvm_3_7, text_of, too_short, undefined,
-};
+use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined};
 use crate::bitcode::codes::metadata;
 use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
 use crate::metadata::debug::{Form, Numbers};
 use crate::metadata::graph::Link;
-use crate::{AttachmentKind, DebugKind, Metadata};
+use crate::{AttachmentKind, DebugKind, Metadata, Type};
+
+/// For each number of metadata that stands for a function's own value, that value's number and type.
+pub(super) type Wrapped = HashMap<u64, (u64, Type)>;
 
 type Links = SmallVec<[Link; 16]>;
 
@@ -23,7 +27,12 @@ fn link(field: u64) -> Link {
 }
 
 impl Reader<'_> {
-    pub(super) fn read_metadata(&mut self, record: &mut Record) -> Result<()> {
+    /// Reads a block of the module, or with `wrapped` one of a function.
+    pub(super) fn read_metadata(
+        &mut self,
+        record: &mut Record,
+        mut wrapped: Option<&mut Wrapped>,
+    ) -> Result<()> {
         let cx = self.cx;
         let mut named = Vec::new();
         let mut links = Vec::with_capacity(32);
@@ -36,12 +45,7 @@ impl Reader<'_> {
                 }
                 metadata::VALUE => {
                     let (ty, number) = (self.ty(&mut fields)?, fields.next()?);
-                    let typed = look_up(&self.values, "value", number)?;
-                    let constant = typed.value.as_constant().filter(|_| typed.ty == ty);
-                    let constant = constant
-                        .ok_or_else(|| error!(Type, "value {number} is not of its stated type"))?;
-                    let entry = self.metadata.add();
-                    self.metadata.set(entry, cx.md_constant(constant));
+                    self.add_value(number, ty, wrapped.as_deref_mut())?;
                 }
                 metadata::TUPLE | metadata::DISTINCT_TUPLE => {
                     links.clear();
@@ -80,6 +84,22 @@ impl Reader<'_> {
                 .map(|&number| self.node(number))
                 .collect::<Result<SmallVec<[_; 2]>>>()?;
             self.module.extend_named_metadata(name, nodes);
+        }
+        Ok(())
+    }
+
+    /// Gives a value the next number of metadata. Only a constant can then be part of a node.
+    fn add_value(&mut self, number: u64, ty: Type, wrapped: Option<&mut Wrapped>) -> Result<()> {
+        let entry = self.metadata.add();
+        let typed = usize::try_from(number).ok().and_then(|number| self.values.get(number));
+        match (typed.and_then(|typed| typed.value.as_constant()), wrapped) {
+            (Some(constant), _) => {
+                let fits = self.cx.constant_type(constant) == ty;
+                ensure!(fits, Type, "value {number} is not of its stated type");
+                self.metadata.set(entry, self.cx.md_constant(constant));
+            }
+            (None, Some(wrapped)) => _ = wrapped.insert(entry.into(), (number, ty)),
+            (None, None) => return Err(undefined("value", number)),
         }
         Ok(())
     }

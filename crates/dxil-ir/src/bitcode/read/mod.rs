@@ -210,7 +210,7 @@ impl Reader<'_> {
                 Entry::Block(block::ATTRIBUTE_LISTS) => self.read_attribute_lists(&mut fields)?,
                 Entry::Block(block::TYPES) => self.read_types(&mut fields)?,
                 Entry::Block(block::CONSTANTS) => self.read_constants(&mut fields)?,
-                Entry::Block(block::METADATA) => self.read_metadata(&mut fields)?,
+                Entry::Block(block::METADATA) => self.read_metadata(&mut fields, None)?,
                 Entry::Block(block::SYMBOLS) => self.read_global_names(&mut fields)?,
                 Entry::Block(block::USE_LISTS) => self.read_use_lists(&mut fields, None)?,
                 Entry::Block(block::FUNCTION) => self.read_function(&mut fields)?,
