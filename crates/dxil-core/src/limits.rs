@@ -70,13 +70,16 @@ pub const MAX_REPORT_BYTES: usize = 64 << 20;
 /// The most nodes attached to one instruction or function.
 pub const MAX_ATTACHMENTS: usize = 256;
 
-/// The largest bitcode, in bytes.
+/// The most lanes that a `shufflevector` names. Many can share one mask, and each checks it.
+pub const MAX_SHUFFLE_LANES: usize = 4096;
+
+/// The largest bitcode that is read or written, in bytes.
 pub const MAX_BITCODE_BYTES: usize = 1 << 28;
 
-/// The fields that bitcode may describe, beyond one for each of its bits.
+/// The fields that bitcode or text may describe, beyond one for each of its bits.
 ///
 /// Abbreviations and shared lists let a few bits stand for many fields.
-pub const BITCODE_EXPANSION_ALLOWANCE: usize = 1 << 16;
+pub const FIELD_EXPANSION_ALLOWANCE: usize = 1 << 16;
 
 /// The bytes that a module's listing may take for each operand, member and byte of a name that it holds.
 ///

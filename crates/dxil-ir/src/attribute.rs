@@ -13,7 +13,7 @@ handle! {
 
 impl AttributeList {
     /// The list with no attributes, in any context.
-    pub const EMPTY: Self = Self(Id::UNOWNED);
+    pub const EMPTY: Self = Self(Id::FIRST);
 }
 
 dxil_core::wire_enum! {
@@ -92,6 +92,16 @@ pub enum Attribute<'a> {
     Number(AttributeKind, u64),
     /// A key and a value, which may be empty: `"fp32-denorm-mode"="any"`.
     Text(&'a [u8], &'a [u8]),
+}
+
+impl Attribute<'_> {
+    /// The work that it takes to put it into a list.
+    pub(crate) fn size(self) -> usize {
+        match self {
+            Self::Text(key, value) => 1 + key.len() + value.len(),
+            _ => 1,
+        }
+    }
 }
 
 impl From<AttributeKind> for Attribute<'_> {

@@ -69,11 +69,14 @@ impl Context {
     pub fn new() -> Self {
         // Room for a small shader, which then never rehashes.
         let storage = Storage::new(Arenas::default(), |_| {
+            let mut attributes = Interner::with_capacity(7);
+            // The place of `AttributeList::EMPTY`, so that no other list has its index.
+            attributes.push(&[][..]);
             RefCell::new(Tables {
                 types: Interner::with_capacity(112),
                 constants: Interner::with_capacity(224),
                 metadata: Interner::with_capacity(224),
-                attributes: Interner::with_capacity(7),
+                attributes,
             })
         });
         let cx = Self { owner: Owner::fresh(), storage };

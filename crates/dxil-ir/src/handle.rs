@@ -10,6 +10,12 @@ const OWNER_BITS: u32 = 3;
 /// An id takes this many bits, which leaves a [`Value`](crate::Value) room for its tag.
 pub(crate) const ID_BITS: u32 = INDEX_BITS + OWNER_BITS;
 
+/// A position in a pool of operands or of names' bytes, which records keep in 32 bits.
+#[inline]
+pub(crate) fn pool_offset(position: usize) -> u32 {
+    u32::try_from(position).expect("a function has run out of room for operands or names")
+}
+
 /// Marks the handles of one context or body. It is never zero.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Owner(u32);
@@ -40,7 +46,9 @@ pub(crate) struct Id(NonZeroU32);
 
 impl Id {
     /// An id that no owner hands out.
-    pub(crate) const UNOWNED: Self = Self(NonZeroU32::MIN);
+    const UNOWNED: Self = Self(NonZeroU32::MIN);
+    /// An id with the index 0, for a table that hands out none with that.
+    pub(crate) const FIRST: Self = Self(NonZeroU32::new(1 << INDEX_BITS).unwrap());
 
     #[inline]
     pub(crate) fn from_bits(bits: u32) -> Self {

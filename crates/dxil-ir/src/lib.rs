@@ -32,6 +32,7 @@ mod analysis;
 mod attribute;
 pub mod bitcode;
 mod body;
+mod budget;
 mod builder;
 mod constant;
 mod context;

@@ -1,5 +1,7 @@
 //! The type rules of instructions, shared by the builder, both readers, constant expressions and the verifier.
 
+use dxil_core::limits;
+
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
@@ -228,6 +230,8 @@ impl Rules<'_> {
         let lanes = cx.vector_len(types[0]).ok_or_else(|| self.needs("vectors", types[0]))?;
         let len = cx.vector_len(types[2]).filter(|_| cx.scalar_type(types[2]) == cx.i32());
         let len = len.ok_or_else(|| self.needs("a vector of `i32` as its mask", types[2]))?;
+        let limit = limits::MAX_SHUFFLE_LANES;
+        ensure!(len as usize <= limit, Limit, "`shufflevector` has more than {limit} lanes");
         let picks_a_lane =
             |&lane| cx.is_undef(lane) || cx.as_uint(lane).is_some_and(|n| n < 2 * u64::from(lanes));
         let legal = match mask.as_constant().map(|mask| cx.constant_kind(mask)) {

@@ -23,6 +23,9 @@ mod stream_writer;
 mod tests;
 mod write;
 
+use dxil_core::limits;
+
+use crate::error::ensure;
 use crate::{Context, Error, Module};
 
 /// Whether `bytes` start as bitcode does.
@@ -44,8 +47,16 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
 ///
 /// # Errors
 ///
-/// If the module refers to a global, an instruction, a block or a node that it does not hold. Other faults
-/// are written as they are: see [`verify`](crate::verify).
+/// If the module refers to a global, an instruction, a block or a node that it does not hold, or the bitcode
+/// would be over [`MAX_BITCODE_BYTES`](limits::MAX_BITCODE_BYTES). Other faults are written as they are: see
+/// [`verify`](crate::verify).
 pub fn write(cx: &Context, module: &Module) -> Result<Vec<u8>, Error> {
     write::write(cx, module)
+}
+
+/// Within the limit, the length of every block fits its 32 bits.
+fn check_size(bytes: usize) -> Result<(), Error> {
+    let limit = limits::MAX_BITCODE_BYTES;
+    ensure!(bytes <= limit, Limit, "the bitcode has more than {limit} bytes");
+    Ok(())
 }

@@ -2,13 +2,13 @@
 
 use std::ops::{Deref, Range};
 
-use dxil_core::limits;
 use smallvec::SmallVec;
 
 use super::abbreviation::{self, CHAR6};
 use super::bits::BitReader;
 use super::codes::{block, entry, info};
 use crate::Error;
+use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 
 #[derive(Clone, Copy, Debug)]
@@ -114,8 +114,7 @@ pub(super) struct StreamReader<'a> {
     active: Vec<Abbreviation>,
     /// Those that the info block gave to each kind of block.
     shared: [SmallVec<[Abbreviation; 8]>; block::USE_LISTS as usize + 1],
-    /// See [`spend`](Self::spend).
-    budget: usize,
+    pub(super) budget: Budget,
 }
 
 /// The length of a list, each of whose items takes at least `width` bits.
@@ -146,10 +145,7 @@ impl<'a> StreamReader<'a> {
             steps: Vec::with_capacity(128),
             active: Vec::with_capacity(16),
             shared: Default::default(),
-            budget: bytes
-                .len()
-                .saturating_mul(8)
-                .saturating_add(limits::BITCODE_EXPANSION_ALLOWANCE),
+            budget: Budget::for_input(bytes),
         }
     }
 
@@ -161,19 +157,6 @@ impl<'a> StreamReader<'a> {
     /// How much of the current block is left.
     pub(super) fn block_bits(&self) -> usize {
         self.scope.end.saturating_sub(self.bits.position())
-    }
-
-    /// Accounts for work that takes no bits of input, such as literal fields or a shared list that is
-    /// copied, so that a small input cannot ask for much.
-    #[inline]
-    pub(super) fn spend(&mut self, items: usize) -> Result<()> {
-        ensure!(
-            items <= self.budget,
-            Limit,
-            "the bitcode describes far more than its size accounts for"
-        );
-        self.budget -= items;
-        Ok(())
     }
 
     /// The next entry of the current block, or `None` at its end.
@@ -247,7 +230,7 @@ impl<'a> StreamReader<'a> {
         if let Some(shared) = usize::try_from(id).ok().and_then(|id| self.shared.get(id)) {
             self.active.extend_from_slice(shared);
         }
-        self.spend(self.active.len() - first_abbreviation)?;
+        self.budget.spend(self.active.len() - first_abbreviation)?;
         Ok(id)
     }
 
@@ -356,7 +339,7 @@ impl<'a> StreamReader<'a> {
             .get(position)
             .ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"));
         let Abbreviation { start, end, tail, has_char6 } = *abbreviation?;
-        self.spend((end - start) as usize)?;
+        self.budget.spend((end - start) as usize)?;
         let steps = &self.steps[start as usize..end as usize];
         let head = record.part(0..steps.len());
         for (field, step) in head.iter_mut().zip(steps) {

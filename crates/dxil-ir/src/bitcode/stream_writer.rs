@@ -32,6 +32,11 @@ impl StreamWriter {
         Self { buffer, width: 2, next_id: entry::FIRST_ABBREVIATION }
     }
 
+    /// The whole bytes so far.
+    pub(super) fn len(&self) -> usize {
+        self.buffer.len()
+    }
+
     pub(super) fn finish(self) -> Vec<u8> {
         self.buffer.into_bytes()
     }

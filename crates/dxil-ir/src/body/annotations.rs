@@ -1,9 +1,11 @@
 //! The metadata on instructions and on the function: source locations and attachments.
 
+use dxil_core::limits;
 use smallvec::SmallVec;
 
 use super::Body;
-use crate::{AttachmentKind, HandleMap, Inst, Metadata};
+use crate::error::{Result, ensure};
+use crate::{AttachmentKind, Context, HandleMap, Inst, Metadata};
 
 type List = SmallVec<[(AttachmentKind, Metadata); 2]>;
 
@@ -75,6 +77,29 @@ impl Body {
         node: impl Into<Option<Metadata>>,
     ) {
         set(&mut self.attachments.function, kind, node.into());
+    }
+
+    /// Attaches a node as a file does: to an instruction, whose `!dbg` is its location, or else to the function.
+    pub(crate) fn attach_as_read(
+        &mut self,
+        cx: &Context,
+        inst: Option<Inst>,
+        kind: AttachmentKind,
+        node: Metadata,
+    ) -> Result<()> {
+        match inst {
+            Some(inst) if cx.attachment_name(kind) == b"dbg" => self.set_location(inst, Some(node)),
+            Some(inst) => self.set_attachment(inst, kind, node),
+            None => self.set_function_attachment(kind, node),
+        }
+        let count = inst.map_or(self.function_attachments(), |inst| self.attachments(inst)).len();
+        let limit = limits::MAX_ATTACHMENTS;
+        ensure!(
+            count <= limit,
+            Limit,
+            "an instruction or a function has more than {limit} attachments"
+        );
+        Ok(())
     }
 
     /// Passes every location and attachment through `map`, which drops one by giving `None`.

@@ -5,7 +5,7 @@ pub(crate) mod edit;
 mod layout;
 mod names;
 
-use crate::handle::Owner;
+use crate::handle::{Owner, pool_offset};
 use crate::inst::Operation;
 use crate::{Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, ValueKind};
 
@@ -18,7 +18,7 @@ use crate::{Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, Val
 /// # Panics
 ///
 /// An [`Inst`] or a [`Block`] belongs to the body that made it, and to its clones. Most uses of one with
-/// another body panic.
+/// another body panic. So does growth past 2^26 instructions or blocks, or 2^32 operands or bytes of names.
 #[derive(Clone, Debug)]
 pub struct Body {
     owner: Owner,
@@ -207,7 +207,7 @@ impl Body {
                 self.block_pool.resize(extra_start + capacity, filler);
             }
         }
-        (values_start as u32, new.values.len() as u32, extra_start as u32)
+        (pool_offset(values_start), pool_offset(new.values.len()), pool_offset(extra_start))
     }
 
     /// One more than the highest index of an instruction, removed ones included.

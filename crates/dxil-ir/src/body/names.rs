@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Body;
+use crate::handle::pool_offset;
 use crate::{Block, HandleMap, Inst, Value, ValueKind};
 
 /// A range of `Names::text`. An empty one is no name.
@@ -54,7 +55,7 @@ impl Names {
         loop {
             let hash = hasher.hash_one(&text[start..]);
             if taken.find(hash, |span| span.of(text) == &text[start..]).is_none() {
-                let span = Span { start: start as u32, end: text.len() as u32 };
+                let span = Span { start: pool_offset(start), end: pool_offset(text.len()) };
                 taken.insert_unique(hash, span, |span| hasher.hash_one(span.of(text)));
                 return span;
             }

@@ -2,8 +2,8 @@
 
 use dxil_container::Container;
 use dxil_ir::{
-    AddressSpace, BinaryOp, Builder, Context, DataLayout, InstKind, Linkage, Module, Remap, Uses,
-    ValueKind, bitcode, passes, text, verify,
+    AddressSpace, AttributeKind, AttributeList, BinaryOp, Builder, Context, DataLayout, HandleMap,
+    InstKind, Linkage, Module, Remap, Uses, ValueKind, bitcode, passes, text, verify,
 };
 
 use crate::{define, testdata};
@@ -193,4 +193,13 @@ fn sizes_follow_the_data_layout() {
         assert_eq!(layout.size_of(cx.declare_struct("opaque")), None);
     }
     assert!(DataLayout::new(&cx, "i32:24").unwrap_err().message().contains("`i32:24`"));
+}
+
+#[test]
+fn the_empty_list_of_attributes_is_a_key_of_its_own() {
+    let (cx, mut seen) = (Context::new(), HandleMap::<AttributeList, bool>::new());
+    seen[AttributeList::EMPTY] = true;
+    for kind in [AttributeKind::COLD, AttributeKind::NO_UNWIND, AttributeKind::READ_NONE] {
+        assert!(!seen[cx.function_attributes(&[kind])], "{kind}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dxil_core::limits::MAX_NESTING;
+use dxil_core::limits::{MAX_ATTACHMENTS, MAX_NESTING, MAX_SHUFFLE_LANES};
 use dxil_ir::ErrorKind::{self, Invalid, Limit, Malformed, Type, Unsupported};
 use dxil_ir::{Context, bitcode, text, verify};
 
@@ -131,11 +131,33 @@ fn text_of_a_later_llvm_is_named_as_the_cause() {
     }
 }
 
+#[test]
+fn a_short_text_cannot_ask_for_much() {
+    let attachments: String = (0..MAX_ATTACHMENTS).map(|n| format!(", !k{n} !{{}}")).collect();
+    refuses(
+        &in_function(&format!("fence seq_cst{attachments}, «!last» !{{}}")),
+        Limit,
+        "attachments",
+    );
+
+    let mask = format!("<{} x i32> undef", MAX_SHUFFLE_LANES + 1);
+    let shuffle = format!("«shufflevector <1 x i8> undef, <1 x i8> undef, {mask}»");
+    refuses(&in_function(&shuffle), Limit, "lanes");
+
+    // Each group is added to the list of all before it.
+    let uses: String = (0..3000).map(|n| format!(" #{n}")).collect();
+    let groups: String = (0..3000).map(|n| format!("attributes #{n} = {{ \"{n}\" }}\n")).collect();
+    let error =
+        text::parse(&Context::new(), &format!("declare void @f(){uses}\n{groups}")).unwrap_err();
+    assert_eq!((error.kind(), error.span().is_some()), (Limit, true), "{error}");
+}
+
 /// Texts that nest `depth` deep, in each way that text can.
 fn nests(depth: usize) -> Vec<String> {
     let around =
         |open: &str, core: &str, close: &str| open.repeat(depth) + core + &close.repeat(depth);
     let chain: String = (0..depth).map(|n| format!("%t{n} = type {{ %t{} }}\n", n + 1)).collect();
+    let unnamed: String = (0..depth).map(|n| format!("%{} = type {{ %{n} }}\n", n + 1)).collect();
     let ty = around("{", "i8", "}");
     let constant = around("i8 xor (i8 ptrtoint (i8* null to i8), ", "i8 1", ")");
     let deepest_constant = around("i8 ptrtoint (i8* inttoptr (", "i8 1", " to i8*) to i8)");
@@ -146,6 +168,7 @@ fn nests(depth: usize) -> Vec<String> {
         format!("@g = external global {}", around("", "i8", "*")),
         format!("@g = external global {}", around("i8 (", "i8", ")*")),
         format!("{chain} %t{depth} = type {{}} @g = external global %t0"),
+        format!("%0 = type {{}} {unnamed} @g = external global %{depth}"),
         format!("@g = global {constant}"),
         format!("@g = global {deepest_constant}"),
         format!("!a = !{{{}}}", around("!{", &with_type, "}")),
@@ -157,7 +180,7 @@ fn nests(depth: usize) -> Vec<String> {
 fn deep_nesting_is_refused_at_the_limit_on_a_small_stack() {
     let run = || {
         let limit = MAX_NESTING as usize;
-        for (depth, accepted) in [(limit / 2 - 2, 9), (limit - 4, 7)] {
+        for (depth, accepted) in [(limit / 2 - 2, 10), (limit - 4, 8)] {
             let cx = Context::new();
             let modules =
                 nests(depth).into_iter().filter_map(|source| text::parse(&cx, &source).ok());

@@ -70,11 +70,7 @@ impl<'a> Reader<'a> {
                     .attribute_groups
                     .get(&id)
                     .ok_or_else(|| undefined("attribute group", id))?;
-                let size = |entry: &(_, Attribute<'_>)| match entry.1 {
-                    Attribute::Text(key, value) => 1 + key.len() + value.len(),
-                    _ => 1,
-                };
-                self.stream.spend(group.iter().map(size).sum())?;
+                self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }
             self.attribute_lists.push(self.cx.attribute_list(&attributes));

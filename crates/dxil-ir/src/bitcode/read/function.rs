@@ -1,7 +1,5 @@
 //! Reads a function's block: its blocks, locations, names and attachments, and what is used ahead of itself.
 
-use dxil_core::limits;
-
 use super::metadata::Wrapped;
 use super::{
     Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined,
@@ -48,7 +46,7 @@ impl Reader<'_> {
             function.ok_or_else(|| error!(Malformed, "there are more bodies than functions"))?;
         let mut body = Body::new(self.cx, self.module[function].ty());
         let bits = self.stream.block_bits();
-        self.stream.spend(body.params().len())?;
+        self.stream.budget.spend(body.params().len())?;
         body.reserve(bits / BITS_PER_INST, bits / BITS_PER_OPERAND);
         let (module_values, module_metadata) = (self.values.len(), self.metadata.len());
         for param in body.params() {
@@ -112,7 +110,7 @@ impl FunctionReader<'_, '_> {
         let count = usize::try_from(count).unwrap_or(usize::MAX);
         check_count(count, "blocks")?;
         // Each needs a terminator, which takes some bits.
-        self.reader.stream.spend(count * 3)?;
+        self.reader.stream.budget.spend(count * 3)?;
         for _ in 0..count {
             let block = self.body.make_block();
             self.body.append_block(block);
@@ -229,7 +227,6 @@ impl FunctionReader<'_, '_> {
 
     fn read_attachments(&mut self, record: &mut Record) -> Result<()> {
         let cx = self.reader.cx;
-        let location_kind = cx.attachment_kind("dbg");
         while let Some(code) = self.reader.stream.next_record(record)? {
             ensure!(code == metadata::ATTACHMENT, Malformed, "attachment record {code} is unknown");
             // With an odd number of fields, the first is an instruction. Otherwise they are the function's.
@@ -238,29 +235,15 @@ impl FunctionReader<'_, '_> {
             for pair in pairs.chunks_exact(2) {
                 let (kind, node) =
                     (self.reader.attachment_kind(pair[0])?, self.reader.node(pair[1])?);
-                let count = match target {
-                    Some(inst) if kind == location_kind => {
-                        let is_location = cx
-                            .as_md_debug(node)
-                            .is_some_and(|node| node.kind == DebugKind::LOCATION);
-                        ensure!(is_location, Malformed, "`!dbg` must be a DILocation");
-                        self.body.set_location(inst, Some(node));
-                        continue;
-                    }
-                    Some(inst) => {
-                        self.body.set_attachment(inst, kind, node);
-                        self.body.attachments(inst).len()
-                    }
-                    None => {
-                        self.body.set_function_attachment(kind, node);
-                        self.body.function_attachments().len()
-                    }
-                };
-                let limit = limits::MAX_ATTACHMENTS;
+                self.body.attach_as_read(cx, target, kind, node)?;
+            }
+            let location = target.and_then(|inst| self.body.location(inst));
+            if location.is_some() {
+                let kind = cx.as_md_debug(location).map(|node| node.kind);
                 ensure!(
-                    count <= limit,
-                    Limit,
-                    "an instruction or a function has more than {limit} attachments"
+                    kind == Some(DebugKind::LOCATION),
+                    Malformed,
+                    "`!dbg` must be a DILocation"
                 );
             }
         }

@@ -172,8 +172,7 @@ impl Reader<'_> {
             Malformed,
             "this is not bitcode: it does not start with `BC C0 DE`"
         );
-        let limit = limits::MAX_BITCODE_BYTES;
-        ensure!(bytes.len() <= limit, Limit, "the bitcode has more than {limit} bytes");
+        super::check_size(bytes.len())?;
         let mut fields = Record::default();
         loop {
             match self.stream.next_entry(&mut fields)? {

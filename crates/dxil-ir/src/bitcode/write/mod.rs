@@ -14,6 +14,7 @@ use numbering::Numbering;
 use shared::SharedAbbreviations;
 
 use super::abbreviation::is_char6;
+use super::check_size;
 use super::codes::{self, block, module, symbol, use_list};
 use super::stream_writer::StreamWriter;
 use crate::error::Result;
@@ -39,8 +40,11 @@ pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
     writer.write_use_lists(None, writer.numbers.value_count(), 0);
     for ((function, body), locals) in module.bodies().zip(locals) {
         writer.write_function(function, body, locals)?;
+        // Each function repeats the constants that it uses, which other writers can share.
+        check_size(writer.out.len())?;
     }
     writer.out.leave(open);
+    check_size(writer.out.len())?;
     Ok(writer.out.finish())
 }
 

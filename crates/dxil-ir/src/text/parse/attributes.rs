@@ -117,6 +117,8 @@ impl<'a> Parser<'a> {
         // As in LLVM, a group that is never defined is empty. Some of DXC's own tests count on that.
         let group = self.groups.defined.get(&key.1).map_or(&[][..], Vec::as_slice);
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
+        let size = all.iter().map(|entry| entry.1.size()).sum();
+        self.budget.spend(size).map_err(|error| error.at_span(name.span()))?;
         Ok(*self.groups.merged.entry(key).or_insert(self.cx.attribute_list(&all)))
     }
 

@@ -2,12 +2,13 @@
 
 use super::Parser;
 use super::lexer::{Kind, Token};
+use super::metadata::Attachment;
 use super::scope::{Entry, Id, Scope};
 use crate::body::NewInst;
 use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::metadata::graph::Link;
-use crate::{AttachmentKind, Block, Body, FunctionDef, Inst, Metadata, Type, Value, typing};
+use crate::{Block, Body, FunctionDef, Inst, Metadata, Type, Value, typing};
 
 /// A function whose blocks are being parsed.
 pub(super) struct Code<'a> {
@@ -40,7 +41,7 @@ enum Local {
 /// What an instruction, or with `None` the function, gets once the whole text has been read.
 pub(super) enum Fixup {
     Group(Option<Inst>, Token),
-    Attachment(Option<Inst>, AttachmentKind, u32),
+    Attachment(Option<Inst>, Attachment),
     Operand(Inst, usize, u32),
 }
 
@@ -60,8 +61,7 @@ impl<'a> Parser<'a> {
             code.scope.define(id, Local::Value(param));
         }
         while self.token.kind == Kind::MetadataName {
-            let (kind, entry) = self.attachment()?;
-            fixups.push(Fixup::Attachment(None, kind, entry));
+            fixups.push(Fixup::Attachment(None, self.attachment()?));
         }
         self.expect(b'{')?;
         loop {
@@ -149,8 +149,7 @@ impl<'a> Parser<'a> {
             );
         }
         while self.eat(b',') {
-            let (kind, entry) = self.attachment()?;
-            fixups.push(Fixup::Attachment(Some(inst), kind, entry));
+            fixups.push(Fixup::Attachment(Some(inst), self.attachment()?));
         }
         Ok(inst)
     }
@@ -294,15 +293,10 @@ impl<'a> Parser<'a> {
                     *attributes = self.with_group(*attributes, name)?;
                 }
             }
-            (Fixup::Attachment(inst, kind, entry), Some(body)) => {
-                let node = self.nodes.get(entry);
-                match inst {
-                    None => body.set_function_attachment(kind, node),
-                    Some(inst) if self.cx.attachment_name(kind) == b"dbg" => {
-                        body.set_location(inst, Some(node))
-                    }
-                    Some(inst) => body.set_attachment(inst, kind, node),
-                }
+            (Fixup::Attachment(inst, attachment), Some(body)) => {
+                let Attachment { name, kind, entry } = attachment;
+                body.attach_as_read(self.cx, inst, kind, self.nodes.get(entry))
+                    .map_err(|error| error.at_span(name.span()))?
             }
             (Fixup::Operand(inst, position, entry), Some(body)) => {
                 body.operands_mut(inst)[position] = self.as_argument(self.nodes.get(entry)).into()

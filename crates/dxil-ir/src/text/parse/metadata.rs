@@ -26,6 +26,13 @@ pub(super) struct Nodes<'a> {
     attachment_kinds: IndexSet<AttachmentKind>,
 }
 
+/// `!name !N`, with the node's entry in the graph.
+pub(super) struct Attachment {
+    pub(super) name: Token,
+    pub(super) kind: AttachmentKind,
+    pub(super) entry: u32,
+}
+
 impl Nodes<'_> {
     pub(super) fn len(&self) -> usize {
         self.graph.len()
@@ -64,11 +71,11 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// `!name !N`, which gives the node's entry.
-    pub(super) fn attachment(&mut self) -> Result<(AttachmentKind, u32)> {
+    pub(super) fn attachment(&mut self) -> Result<Attachment> {
+        let name = self.token;
         let kind = self.cx.attachment_kind(self.metadata_name()?);
         self.nodes.attachment_kinds.insert(kind);
-        Ok((kind, self.node()?))
+        Ok(Attachment { name, kind, entry: self.node()? })
     }
 
     fn metadata_name(&mut self) -> Result<Cow<'a, [u8]>> {

@@ -16,6 +16,7 @@ mod types;
 use dxil_core::limits;
 
 use self::lexer::{Kind, Token, token_at};
+use crate::budget::Budget;
 use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::{Context, Module};
@@ -39,6 +40,7 @@ pub fn parse(cx: &Context, text: &str) -> Result<Module> {
         previous_end: 0,
         depths: [0; _],
         next_count: 0,
+        budget: Budget::for_input(text.as_bytes()),
         module: Module::new(),
         types: Default::default(),
         globals: Default::default(),
@@ -61,6 +63,7 @@ struct Parser<'a> {
     depths: [u32; 3],
     /// The place in the text from which [`check_counts`](Self::check_counts) next counts.
     next_count: usize,
+    budget: Budget,
     module: Module,
     types: types::Types<'a>,
     globals: globals::Globals<'a>,

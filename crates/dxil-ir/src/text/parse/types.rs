@@ -19,8 +19,8 @@ pub(super) struct Types<'a> {
     named: HashMap<Id<'a>, Definition>,
     /// How far the text has been searched for definitions.
     searched: usize,
-    /// The structs that lead back to themselves, with their names.
-    recursive: Vec<(Type, Token)>,
+    /// The structs that were declared before they were defined, and so keep no depth, with their names.
+    declared: Vec<(Type, Token)>,
 }
 
 #[derive(Clone, Copy)]
@@ -182,8 +182,7 @@ impl<'a> Parser<'a> {
         match state {
             State::Done { ty, .. } | State::Open(Some(ty)) => Ok(ty),
             State::Open(None) => {
-                let ty = self.cx.declare_struct(id.name());
-                self.types.recursive.push((ty, name));
+                let ty = self.declare_struct(&id, name);
                 self.types.named.insert(id, Definition { start, state: State::Open(Some(ty)) });
                 Ok(ty)
             }
@@ -260,7 +259,7 @@ impl<'a> Parser<'a> {
         let ty = if self.eat_word("opaque") {
             self.cx.declare_struct(id.name())
         } else if let Some((fields, packed)) = self.fields()? {
-            self.make_struct(&id, start, &fields, packed)?
+            self.make_struct(&id, name, &fields, packed)?
         } else {
             let alias = self.ty()?;
             if self.declared(&id).is_some() {
@@ -278,22 +277,29 @@ impl<'a> Parser<'a> {
         if let State::Open(declared) = self.types.named.get(id)?.state { declared } else { None }
     }
 
+    fn declare_struct(&mut self, id: &Id<'a>, place: Token) -> Type {
+        let ty = self.cx.declare_struct(id.name());
+        self.types.declared.push((ty, place));
+        ty
+    }
+
     fn make_struct(
         &mut self,
         id: &Id<'a>,
-        start: usize,
+        place: Token,
         fields: &[Type],
         packed: bool,
     ) -> Result<Type> {
         let name = id.name();
         // Structs with no name differ even when their fields do not.
-        match self.declared(id).or_else(|| name.is_empty().then(|| self.cx.declare_struct(name))) {
+        match self.declared(id).or_else(|| name.is_empty().then(|| self.declare_struct(id, place)))
+        {
             Some(ty) => {
                 self.cx.complete_struct(ty, name, Some(fields), packed);
                 Ok(ty)
             }
             None => self.make_type(
-                start,
+                place.start,
                 TypeKind::Struct { name: Some(name), fields, packed, opaque: false },
             ),
         }
@@ -302,7 +308,7 @@ impl<'a> Parser<'a> {
     pub(super) fn finish_types(&self) -> Result<()> {
         // The check stops at the first fault, so the last struct that it took is the one.
         let mut span = 0..0;
-        let structs = self.types.recursive.iter().inspect(|entry| span = entry.1.span());
+        let structs = self.types.declared.iter().inspect(|entry| span = entry.1.span());
         let outcome = self.cx.check_containment(structs.map(|entry| entry.0));
         outcome.map_err(|error| error.at_span(span))
     }

@@ -18,11 +18,8 @@ impl Writer<'_> {
     /// Writes the ` #N` that stands for the attributes of a function or a call as a whole.
     #[inline]
     pub(super) fn group_reference(&mut self, list: AttributeList) {
-        let group = attributes_of(self.cx, list, AttributeTarget::Function);
-        if !group.is_empty()
-            && let Some(number) = self.numbering.attribute_groups.get_index_of(group)
-        {
-            self.out.put(" #").number(number as u64);
+        if let Some(number) = self.numbering.group_numbers[list] {
+            self.out.put(" #").number(number);
         }
     }
 

@@ -23,6 +23,8 @@ pub(super) struct Numbering<'a> {
     pub(super) nodes: Vec<Metadata>,
     pub(super) node_numbers: HandleMap<Metadata, Option<u32>>,
     pub(super) attribute_groups: IndexSet<&'a [StoredAttribute]>,
+    /// The group of each list that has one, so that a long list is not hashed again at each call.
+    pub(super) group_numbers: HandleMap<AttributeList, Option<u32>>,
     attachment_kinds: OnceCell<IndexSet<AttachmentKind>>,
     /// The stack of `add_node`.
     waiting: Vec<Metadata>,
@@ -41,6 +43,7 @@ impl<'a> Numbering<'a> {
             nodes: Vec::with_capacity(ROOM),
             node_numbers: metadata_table(cx),
             attribute_groups: IndexSet::default(),
+            group_numbers: HandleMap::new(),
             attachment_kinds: OnceCell::new(),
             waiting: Vec::with_capacity(ROOM),
         };
@@ -103,9 +106,10 @@ impl<'a> Numbering<'a> {
 
     #[inline]
     fn add_group(&mut self, list: AttributeList) {
-        let group = attributes_of(self.cx, list, AttributeTarget::Function);
-        if !group.is_empty() {
-            self.attribute_groups.insert(group);
+        if self.group_numbers[list].is_none()
+            && let group @ [_, ..] = attributes_of(self.cx, list, AttributeTarget::Function)
+        {
+            self.group_numbers[list] = Some(self.attribute_groups.insert_full(group).0 as u32);
         }
     }
 
