@@ -16,7 +16,7 @@ impl Budget {
     pub(crate) fn spend(&mut self, bytes: usize, place: &Reader<'_>) -> Result<()> {
         self.0 = self.0.checked_sub(bytes).ok_or_else(|| {
             let message = format!("shared offsets expand the part past the limit of {MAX_PART_EXPANSION} times its size");
-            place.error(ErrorKind::LimitExceeded, message)
+            place.error(ErrorKind::Limit, message)
         })?;
         Ok(())
     }

@@ -275,7 +275,7 @@ pub(crate) fn check_limits(size: usize, parts: usize) -> Result<()> {
     {
         if found > limit {
             let message = format!("the container has {found} {unit}, over the limit of {limit}");
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
+            return Err(Error::new(ErrorKind::Limit, message));
         }
     }
     Ok(())

@@ -34,7 +34,7 @@ pub enum ErrorKind {
     /// The container has no `DXIL` part, as one of Shader Model 5 does not.
     NoDxil,
     /// The input goes past one of [`dxil_core::limits`].
-    LimitExceeded,
+    Limit,
     /// A value to be written does not fit the format.
     Unrepresentable,
 }

@@ -75,6 +75,7 @@ impl Error {
         self.at(Place::Bit(bit))
     }
 
+    #[cfg_attr(not(feature = "text"), expect(dead_code, reason = "only the parser has spans"))]
     pub(crate) fn at_span(self, span: Range<usize>) -> Self {
         self.at(Place::Span(span))
     }

@@ -26,7 +26,6 @@
 //! bytes, `Copy`, and have no lifetime.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, reason = "bitcode and text are the users of much")]
 
 mod analysis;
 mod attribute;

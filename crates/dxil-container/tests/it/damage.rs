@@ -138,7 +138,7 @@ fn extreme_words_anywhere_give_an_error_or_a_model() {
 #[track_caller]
 fn assert_over_limit<T>(result: Result<T, Error>, len: usize) {
     let error = result.err().unwrap();
-    assert_eq!(error.kind(), ErrorKind::LimitExceeded, "{error}");
+    assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
     assert_placed(&error, len);
 }
 

@@ -56,14 +56,6 @@ impl<'a> MetadataKind<'a> {
         !matches!(self, Self::String(_) | Self::Constant(_))
     }
 
-    /// The same kind of node, with other operands.
-    pub(crate) fn with_operands(self, operands: &'a [Option<Metadata>]) -> Self {
-        match self {
-            Self::Debug(node) => Self::Debug(DebugNode { operands, ..node }),
-            _ => Self::Tuple(operands),
-        }
-    }
-
     fn copy_into(self, arenas: &Arenas) -> MetadataKind<'_> {
         match self {
             Self::String(bytes) => MetadataKind::String(copy(&arenas.bytes, bytes)),
