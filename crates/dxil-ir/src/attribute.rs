@@ -94,7 +94,15 @@ pub enum Attribute<'a> {
     Text(&'a [u8], &'a [u8]),
 }
 
-impl Attribute<'_> {
+impl<'a> Attribute<'a> {
+    /// What it is, apart from its value.
+    fn key(self) -> (Option<u8>, &'a [u8]) {
+        match self {
+            Self::Flag(kind) | Self::Number(kind, _) => (Some(kind.raw()), &[]),
+            Self::Text(key, _) => (None, key),
+        }
+    }
+
     /// The work that it takes to put it into a list.
     pub(crate) fn size(self) -> usize {
         match self {
@@ -136,18 +144,19 @@ enum StoredValue {
 }
 
 impl Context {
-    /// The list of these attributes, in whatever order they are given.
+    /// The list of these attributes, in whatever order they are given. Of two values for one key, the later holds.
     pub fn attribute_list(&self, attributes: &[(AttributeTarget, Attribute<'_>)]) -> AttributeList {
         if attributes.is_empty() {
             return AttributeList::EMPTY;
         }
-        let mut sorted = SmallVec::<[_; 4]>::from_slice(attributes);
+        let mut sorted: SmallVec<[_; 4]> = attributes.iter().rev().copied().collect();
+        sorted.sort_by_key(|&(target, attribute)| (target, attribute.key()));
+        sorted.dedup_by_key(|&mut (target, attribute)| (target, attribute.key()));
         sorted.sort_by_key(|&(target, attribute)| match attribute {
             Attribute::Flag(kind) => (target, 0, 0, kind.rank(), &[][..], &[][..]),
             Attribute::Number(kind, number) => (target, 1, number, kind.rank(), &[][..], &[][..]),
             Attribute::Text(key, value) => (target, 2, 0, 0, key, value),
         });
-        sorted.dedup();
         let store = |&(target, attribute)| {
             let value = match attribute {
                 Attribute::Flag(kind) => StoredValue::Flag(kind),

@@ -117,3 +117,20 @@ fn a_group_that_is_never_defined_is_empty_as_in_llvm() {
     let module = text::parse(&cx, "declare void @f() #3").unwrap();
     assert_eq!(text::print(&cx, &module).unwrap(), "\ndeclare void @f()\n");
 }
+
+#[test]
+fn rare_spellings_mean_what_they_do_to_dxc() {
+    let cx = Context::new();
+    for (source, line) in [
+        ("@g = global i32 u0x10", "@g = global i32 16"),
+        ("@g = global [0 x i32] []", "@g = global [0 x i32] undef"),
+        (r#"declare void @f() "a"="c" "a"="b""#, r#"attributes #0 = { "a"="b" }"#),
+        (
+            r#"declare void @f() #0 #1 attributes #0 = { "k"="1" } attributes #1 = { "k"="2" }"#,
+            r#"attributes #0 = { "k"="2" }"#,
+        ),
+    ] {
+        let listing = text::print(&cx, &text::parse(&cx, source).unwrap()).unwrap();
+        assert_eq!(listing.lines().last(), Some(line));
+    }
+}

@@ -82,9 +82,14 @@ impl Parser<'_> {
     fn integer(&self, text: &str, ty: Type, bits: u32) -> Result<Constant> {
         let (is_negative, digits) =
             text.strip_prefix('-').map_or((false, text), |digits| (true, digits));
-        let is_decimal = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        ensure!(is_decimal, Type, "an `i{bits}` must be a whole number in decimal");
-        let magnitude = digits.parse::<u128>().ok();
+        let (radix, digits) = text.strip_prefix("u0x").map_or((10, digits), |digits| (16, digits));
+        let is_whole = !digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix));
+        ensure!(
+            is_whole,
+            Type,
+            "an `i{bits}` must be a whole number in decimal, or in hexadecimal after `u0x`"
+        );
+        let magnitude = u128::from_str_radix(digits, radix).ok();
         if magnitude == Some(0) {
             return Ok(self.cx.zero(ty));
         }
@@ -156,7 +161,11 @@ impl Parser<'_> {
             self.list(close, |this| this.typed_constant().map(|member| members.push(member)))?;
         }
         closers.try_for_each(|close| self.expect(close))?;
-        self.cx.const_aggregate(ty, &members).map_err(|error| self.since(start, error))
+        let made =
+            self.cx.const_aggregate(ty, &members).map_err(|error| self.since(start, error))?;
+        // LLVM reads `[]` as `undef`.
+        let is_empty_array = matches!(self.cx.type_kind(ty), TypeKind::Array { len: 0, .. });
+        Ok(if is_empty_array { self.cx.undef(ty) } else { made })
     }
 
     /// `c"text"`.

@@ -11,7 +11,7 @@ pub(super) enum Kind {
     Word,
     /// `entry:`, `"a b":`, `line:`.
     Label,
-    /// `-1`, `1.5e3`, `0xH3C00`.
+    /// `-1`, `1.5e3`, `0xH3C00`, `u0xFF`.
     Number,
     /// `"text"`.
     String,
@@ -122,6 +122,7 @@ pub(super) fn token_at(text: &str, mut start: usize) -> Token {
                     _ if byte_at(end) == b':' => (Kind::Label, end + 1),
                     b'0'..=b'9' => (Kind::Number, number_end(bytes, start)),
                     b'-' => (Kind::Number, number_end(bytes, next)),
+                    b'u' if bytes[start..end].starts_with(b"u0x") => (Kind::Number, end),
                     b'$' => identifier(bytes, next, Kind::Comdat),
                     b'.' if bytes[start..end] == *b"..." => (Kind::Ellipsis, end),
                     _ => (Kind::Word, end),
