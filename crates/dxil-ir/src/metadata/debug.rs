@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
 use crate::{Context, Metadata, MetadataKind};
 
@@ -90,6 +91,16 @@ impl From<Metadata> for DebugField {
 impl Context {
     /// A node of debug info. A field that is left out is zero or `null`.
     ///
+    /// ```
+    /// use dxil_ir::{Context, DebugKind};
+    ///
+    /// let cx = Context::new();
+    /// let file = cx.md_debug(DebugKind::FILE, &[("filename", cx.md_string("a.wgsl").into())])?;
+    /// let main = cx.md_debug(DebugKind::SUBPROGRAM, &[("file", file.into()), ("line", 7.into())])?;
+    /// assert_eq!(cx.as_md_debug(main).unwrap().number("line"), Some(7));
+    /// # Ok::<(), dxil_ir::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If the node has no such field, the field cannot hold the value, or a location has no scope.
@@ -101,7 +112,9 @@ impl Context {
             let field =
                 schema.field(name).ok_or_else(|| error!(Type, "a {kind} has no field `{name}`"))?;
             match (value, field.form) {
-                (DebugField::Number(number), form) if !form.is_operand() => {
+                (DebugField::Number(number), form)
+                    if !form.is_operand() && truncate(number, form.bits()) == number =>
+                {
                     numbers[usize::from(field.slot)] = number
                 }
                 (DebugField::Operand(text), Form::Text) if self.as_md_string(text) == Some(b"") => {
@@ -178,6 +191,17 @@ impl Form {
         matches!(self, Self::Node | Self::Text)
     }
 
+    /// How many bits a number of this form has.
+    pub(crate) fn bits(self) -> u32 {
+        match self {
+            Self::Bool => 1,
+            Self::Tag => u16::BITS,
+            Self::Unsigned(bits) => bits.into(),
+            Self::Signed | Self::Rotated => u64::BITS,
+            _ => u32::BITS,
+        }
+    }
+
     pub(crate) fn accepts(self, operand: MetadataKind<'_>) -> bool {
         self == Self::Node || (self == Self::Text && matches!(operand, MetadataKind::String(_)))
     }
@@ -207,7 +231,7 @@ pub(crate) type Operands = SmallVec<[Option<Metadata>; 12]>;
 
 impl Schema {
     pub(crate) fn field(&self, name: &str) -> Option<&Field> {
-        self.0.iter().find(|field| field.name == name)
+        self.0.iter().find(|field| field.name == name && !name.is_empty())
     }
 
     pub(crate) fn operand_count(&self) -> usize {

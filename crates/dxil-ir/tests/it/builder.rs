@@ -1,8 +1,8 @@
 //! What the builder makes, and how it reports a wrong call.
 
 use dxil_ir::{
-    AddressSpace, AtomicOp, Builder, Context, Error, ErrorKind, FloatPredicate, Linkage, MathFlags,
-    Module, f16, text, verify,
+    AddressSpace, AtomicOp, BinaryOp, Builder, Context, DebugKind, Error, ErrorKind,
+    FloatPredicate, Linkage, MathFlags, Module, f16, text, verify,
 };
 
 use crate::define;
@@ -110,4 +110,33 @@ fn instructions_are_spelled_and_aligned_as_dxc_has_them() {
         "ret void",
     ];
     assert_eq!(lines, expected);
+}
+
+#[test]
+fn debug_nodes_and_constant_expressions_are_those_that_text_gives() {
+    let cx = Context::new();
+    let fields = [("name", cx.md_string("int").into()), ("tag", 0x24.into()), ("size", 32.into())];
+    let sum = cx.const_binary(BinaryOp::Add, 1, 2).unwrap();
+    let made = [
+        cx.md_debug(DebugKind::BASIC_TYPE, &fields).unwrap(),
+        cx.md_expression(&[6]),
+        cx.md_tuple([cx.md_constant(sum)]),
+    ];
+    let source = r#"!a = !{!DIBasicType(name: "int", size: 32), !DIExpression(DW_OP_deref), !{i32 add (i32 1, i32 2)}}"#;
+    assert_eq!(text::parse(&cx, source).unwrap().named_metadata("a"), Some(&made[..]));
+}
+
+#[test]
+fn a_debug_field_refuses_what_it_cannot_hold() {
+    let cx = Context::new();
+    for (kind, field, value) in [
+        (DebugKind::BASIC_TYPE, "tag", (1 << 16).into()),
+        (DebugKind::SUBPROGRAM, "line", (1 << 32).into()),
+        (DebugKind::SUBPROGRAM, "isLocal", 2.into()),
+        (DebugKind::SUBPROGRAM, "name", cx.md_empty().into()),
+        (DebugKind::GENERIC, "", 1.into()),
+    ] {
+        let error = cx.md_debug(kind, &[(field, value)]).unwrap_err();
+        assert!(error.message().contains(&format!("field `{field}`")), "{error}");
+    }
 }

@@ -122,11 +122,9 @@ impl Reader<'_> {
                 }
                 Form::Node => links[slot] = link(stored),
                 Form::Text => links[slot] = self.string(stored)?,
-                Form::Signed => numbers[slot] = stored,
                 Form::Rotated => numbers[slot] = stored >> 1 ^ (stored & 1).wrapping_neg(),
                 Form::Bool => numbers[slot] = (stored != 0).into(),
-                Form::Unsigned(bits) => numbers[slot] = truncate(stored, bits.into()),
-                _ => numbers[slot] = truncate(stored, 32),
+                form => numbers[slot] = truncate(stored, form.bits()),
             }
         }
         let rest = fields.0.get(schema.0.len()..).unwrap_or_default();

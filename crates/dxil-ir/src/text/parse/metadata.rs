@@ -201,18 +201,17 @@ impl<'a> Parser<'a> {
     fn number_field(&mut self, form: Form) -> Result<u64> {
         match (form, Words::of(form)) {
             (Form::Flags, Some(words)) => {
-                let mut flags = self.word_or_number(words, u32::BITS)?;
+                let mut flags = self.word_or_number(words, form.bits())?;
                 while self.eat(b'|') {
-                    flags |= self.word_or_number(words, u32::BITS)?;
+                    flags |= self.word_or_number(words, form.bits())?;
                 }
                 Ok(flags)
             }
-            (Form::Tag, Some(words)) => self.word_or_number(words, u16::BITS),
-            (_, Some(words)) => self.word_or_number(words, u32::BITS),
+            (_, Some(words)) => self.word_or_number(words, form.bits()),
             (Form::Bool, _) => self
                 .expect_keyword(|word| word.parse::<bool>().ok(), "`true` or `false`")
                 .map(u64::from),
-            (Form::Unsigned(bits), _) => self.unsigned(bits.into()),
+            (Form::Unsigned(_), _) => self.unsigned(form.bits()),
             _ => self.number::<i64>("a number of 64 bits, with a sign").map(i64::cast_unsigned),
         }
     }
