@@ -1,7 +1,7 @@
 //! The one way in which commands load a module: from a container, one of its parts, bitcode or text.
 
 use anyhow::{Context as _, Result, ensure};
-use dxil::container::{Container, Program};
+use dxil::container::Program;
 use dxil::ir::{Context, Module, bitcode, text};
 use dxil::shader::Shader;
 
@@ -9,15 +9,11 @@ use crate::diagnostic::Diagnostic;
 use crate::io::Input;
 
 impl Input {
-    /// The module that the input holds. Of a container's programs, `select` picks one, and
-    /// `Container::program` picks the one that runs. A fault in text is shown with its line.
-    pub(crate) fn module<'a>(
-        &'a self,
-        cx: &Context,
-        select: impl FnOnce(&Container<'a>) -> Result<Program<'a>, dxil::container::Error>,
-    ) -> Result<Module> {
+    /// The module that the input holds: of a container, the one that runs. A fault in text is shown with
+    /// its line.
+    pub(crate) fn module(&self, cx: &Context) -> Result<Module> {
         let bytes = if self.is_container() {
-            select(&self.container()?).with_context(|| self.name.clone())?.bitcode()
+            self.container()?.program().with_context(|| self.name.clone())?.bitcode()
         } else if self.is_bitcode() {
             &self.bytes
         } else if let Ok(part) = Program::parse(&self.bytes) {
@@ -32,7 +28,7 @@ impl Input {
     pub(crate) fn shader(&self, cx: &Context) -> Result<Shader> {
         let shader = match self.is_container() {
             true => Shader::from_container(cx, &self.container()?),
-            false => Shader::from_module(cx, self.module(cx, Container::program)?),
+            false => Shader::from_module(cx, self.module(cx)?),
         };
         shader.with_context(|| self.name.clone())
     }

@@ -1,12 +1,14 @@
 //! Bringing a module's code and its table into step: registers that moved, counters and 64-bit atomics.
 
-use dxil_ir::{Builder, Context, Function, Inst, Metadata, Module};
+use dxil_ir::{
+    BinaryOp, Body, Builder, Context, Function, Inst, InstKind, Metadata, Module, Uses, Value,
+};
 use dxil_ops::{Op, OpCall};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::reference::shifted;
 use crate::table::Slot;
-use crate::words::number;
+use crate::words::{as_u32, number};
 use crate::{Binding, Origin, Resource, ResourceTable};
 
 /// A call that makes a handle from a resource's id or from its registers.
@@ -24,6 +26,18 @@ impl BoundHandle {
     /// The position among the instruction's operands of the id or the range. The register follows it.
     pub(crate) fn range_position(&self) -> usize {
         if self.is_by_id { 2 } else { 1 }
+    }
+}
+
+/// The `add` that gives `index` its first register, and that register, if nothing else uses the sum.
+fn own_base(cx: &Context, body: &Body, uses: &Uses, index: Value) -> Option<(Inst, u32)> {
+    match body.definition(index)? {
+        InstKind::Binary { op: BinaryOp::Add, rhs, flags, .. }
+            if flags.is_empty() && uses.users(index).len() == 1 =>
+        {
+            Some((index.as_inst()?, as_u32(cx, rhs)?))
+        }
+        _ => None,
     }
 }
 
@@ -108,12 +122,20 @@ impl ResourceTable {
         let moves = Vec::from_iter(self.bound_handles(cx, module).into_iter().filter_map(plan));
         for moves in moves.chunk_by(|a, b| a.0.function == b.0.function) {
             let mut b = Builder::new(cx, module, moves[0].0.function);
+            // New code has no first registers to replace.
+            let uses = (!self.has_pending).then(|| Uses::new(b.body()));
             for (handle, range, registers) in moves {
                 let (call, position) = (handle.call, handle.range_position());
                 b.position_before(call);
                 b.set_location(b.body().location(call));
-                let register = b.body().operands(call)[position + 1];
-                let register = shifted(&mut b, register, *registers);
+                let mut register = b.body().operands(call)[position + 1];
+                match uses.as_ref().and_then(|uses| own_base(cx, b.body(), uses, register)) {
+                    Some((add, base)) => {
+                        b.body_mut().operands_mut(add)[1] =
+                            number(cx, base.wrapping_add(*registers))
+                    }
+                    None => register = shifted(&mut b, register, *registers),
+                }
                 b.body_mut().operands_mut(call)[position..][..2]
                     .copy_from_slice(&[*range, register]);
             }

@@ -47,7 +47,7 @@ impl Error {
 impl From<dxil_container::Error> for Error {
     fn from(error: dxil_container::Error) -> Self {
         let rule = match error.kind() {
-            dxil_container::ErrorKind::LimitExceeded => Rule::Limit,
+            dxil_container::ErrorKind::Limit => Rule::Limit,
             dxil_container::ErrorKind::NoDxil => Rule::Missing,
             _ => Rule::Malformed,
         };

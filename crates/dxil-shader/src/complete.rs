@@ -74,7 +74,7 @@ impl Shader {
         Ok(())
     }
 
-    fn remove_unused(&mut self, cx: &Context) {
+    pub(crate) fn remove_unused(&mut self, cx: &Context) {
         let entries = self.entries.iter().flat_map(Entry::functions).map(Constant::from);
         // Outside a library, code never names a resource's global: only its record does.
         let symbols = self.resources.iter().filter(|_| !self.resources.target().is_library());

@@ -7,60 +7,66 @@ use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
 
+use crate::debug_info::default_debug_name;
 use crate::error::{Error, Result};
 use crate::metadata::name;
-use crate::programs::{read_part, read_program};
+use crate::programs::{read_program, read_shader};
 use crate::{Reflection, Shader};
 
-/// The named metadata that only the `ILDB` part has: the sources and the compiler's arguments.
-const SOURCE_PREFIX: &[u8] = b"dx.source.";
-const BINDING_TABLE: &[u8] = b"dx.binding.table";
-
-/// The name that DXC gives the file with a shader's debug info.
-pub(crate) fn default_debug_name(hash: ShaderHash) -> String {
-    format!("{}.pdb", hash.digest())
-}
-
 impl Shader {
-    /// Reads a container: its module, and what only its parts hold.
+    /// Reads a container: its module, and [what only its parts hold](Self::read_parts).
     ///
-    /// The module is that of the `ILDB` part if there is one, so that edits keep their debug info. Derived
-    /// parts are not read, apart from the subobjects in `RDAT` and the names and annotations in `STAT`.
-    /// Unknown parts are dropped.
+    /// The module is that of the `ILDB` part, so that edits keep their debug info. But if that is not the code
+    /// that runs, as after a tool has patched the `DXIL` part alone, the `DXIL` part is read and the shader has
+    /// no debug info.
     ///
     /// # Errors
     ///
     /// If it holds no DXIL, a part that is read is malformed, or as for [`from_module`](Self::from_module).
     pub fn from_container(cx: &Context, container: &Container<'_>) -> Result<Self> {
-        let debug_module = read_part(cx, container, PartKind::ILDB)?;
-        let has_debug_part = debug_module.is_some();
-        let module = debug_module.map_or_else(|| read_program(cx, container), Ok)?;
-        let mut shader = Self::from_module(cx, module)?;
-        shader.read_reflection(cx, container)?;
-
-        let root_signature = RootSignature::from_container(container);
-        let root_signature =
-            root_signature.map_err(|error| Error::from(error).within("the `RTS0` part"))?;
-        shader.root_signature = root_signature.or(shader.root_signature);
-        if let Some(data) = container.runtime_data()?.filter(|data| !data.subobjects.is_empty()) {
-            shader.subobjects = data.subobjects;
+        let mut shader = Self::from_module(cx, read_program(cx, container)?)?;
+        if let Some(mut debug) = read_shader(cx, container, PartKind::ILDB)?
+            && debug.runs_like(cx, &shader)
+        {
+            // The debug module always has its reflection, so only the program shows what was chosen.
+            if !shader.strip_reflection(cx) {
+                debug.options.reflection = Reflection::Stripped;
+            }
+            shader = debug;
         }
-        shader.private_data = container.private_data().map(<[u8]>::to_vec);
-        shader.compiler_version = container.compiler_version()?;
-        // A name that follows from the hash must go on following it.
-        let derived = container.shader_hash()?.filter(|_| has_debug_part).map(default_debug_name);
-        let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());
-        shader.debug_name = debug_name.filter(|name| Some(name) != derived.as_ref());
+        shader.read_parts(cx, container)?;
         Ok(shader)
     }
 
-    /// Removes the debug info, the embedded sources and the names of values.
-    pub fn strip_debug_info(&mut self, cx: &Context) {
-        passes::strip_debug_info(cx, &mut self.module);
-        self.module.retain_named_metadata(|name| {
-            !name.starts_with(SOURCE_PREFIX) && name != BINDING_TABLE
-        });
-        self.strip_value_names();
+    /// Takes what a container holds beside its code, and a listing therefore lacks: the root signature, the
+    /// subobjects, the names and annotations in `STAT`, the private data, the debug name and the compiler's
+    /// version. Derived parts and unknown ones are passed over.
+    ///
+    /// Resources get their names by class and id, so the module should be the container's, or an edit of it.
+    ///
+    /// # Errors
+    ///
+    /// If a part that is read is malformed. The shader may then have some of the others.
+    pub fn read_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
+        if let Some(reflection) = read_shader(cx, container, PartKind::STAT)? {
+            self.restore_reflection(cx, reflection);
+            self.options.reflection = Reflection::Separate;
+        }
+        let root_signature = RootSignature::from_container(container);
+        let root_signature =
+            root_signature.map_err(|error| Error::from(error).within("part `RTS0`"))?;
+        self.root_signature = root_signature.or(self.root_signature.take());
+        if let Some(data) = container.runtime_data()?.filter(|data| !data.subobjects.is_empty()) {
+            self.subobjects = data.subobjects;
+        }
+        self.private_data = container.private_data().map(<[u8]>::to_vec);
+        self.compiler_version = container.compiler_version()?;
+        // A name that follows from the hash must go on following it.
+        let has_debug_info = passes::has_debug_info(cx, &self.module);
+        let derived = container.shader_hash()?.filter(|_| has_debug_info).map(default_debug_name);
+        let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());
+        self.debug_name = debug_name.filter(|name| Some(name) != derived.as_ref());
+        Ok(())
     }
 
     /// The shader as its `DXIL` part holds it: with no debug info, and none of the metadata that moves to

@@ -32,6 +32,7 @@ mod budget;
 mod build;
 mod complete;
 mod container;
+mod debug_info;
 #[doc(hidden)]
 pub mod derive;
 mod entry;
@@ -47,7 +48,6 @@ pub mod patch;
 mod programs;
 mod ray;
 mod reencode;
-
 mod reflection;
 mod shader;
 mod shader_flags;

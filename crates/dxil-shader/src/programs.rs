@@ -3,6 +3,7 @@
 use dxil_container::{Container, PartKind, Program};
 use dxil_ir::{Context, Module, bitcode};
 
+use crate::Shader;
 use crate::error::{Error, Result};
 
 /// The module that a driver runs.
@@ -21,6 +22,16 @@ pub(crate) fn read_part(
         _ => container.part(kind).map(|part| part.parse(Program::parse)).transpose()?,
     };
     program.map(|program| read(cx, program, kind)).transpose()
+}
+
+/// The shader in one of the three parts, if the container has that.
+pub(crate) fn read_shader(
+    cx: &Context,
+    container: &Container<'_>,
+    kind: PartKind,
+) -> Result<Option<Shader>> {
+    let shader = read_part(cx, container, kind)?.map(|module| Shader::from_module(cx, module));
+    shader.transpose().map_err(|error| error.within(format_args!("part `{kind}`")))
 }
 
 fn read(cx: &Context, program: Program<'_>, kind: PartKind) -> Result<Module> {

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, ensure};
-use dxil::container::Container;
 use dxil::ir::Context;
 
 use crate::emitting::Emitting;
@@ -12,7 +11,8 @@ use crate::io::{Input, write_binary};
 /// Assemble text into a signed container
 ///
 /// The module is taken as it stands, with its flags, usage masks and view-ID state. After an edit that
-/// changes those, use `dxil rebuild`, which derives them. Text holds no root signature and no subobjects.
+/// changes those, use `dxil rebuild`, which derives them. Text holds no root signature, subobjects or
+/// STAT part: `dxil rebuild --parts-from` takes them from a container.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -37,7 +37,7 @@ impl Args {
             input.name
         );
         let cx = Context::new();
-        let module = input.module(&cx, Container::program)?;
+        let module = input.module(&cx)?;
         let options = self.emitting.options();
         let bytes = dxil::assemble_module(&cx, module, &options).context(input.name)?;
         write_binary(&self.output, bytes)

@@ -48,6 +48,6 @@ fn listing(input: &Input) -> Result<String> {
         return listing::of_container(&input.container()?).with_context(|| input.name.clone());
     }
     let cx = Context::new();
-    let module = input.module(&cx, Container::program)?;
+    let module = input.module(&cx)?;
     listing::of_module(&cx, &module).with_context(|| input.name.clone())
 }

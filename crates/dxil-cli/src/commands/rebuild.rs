@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
+use dxil::container::{Container, PartKind};
 use dxil::ir::Context;
 
+use crate::diagnostic::print_line;
 use crate::emitting::Emitting;
 use crate::io::{Input, write_binary};
 
@@ -12,11 +14,13 @@ use crate::io::{Input, write_binary};
 ///
 /// This mends an edited shader: flags, usage masks and view-ID state follow the code again, and unused
 /// declarations and globals go. What its author chose stays, as do the root signature, subobjects, debug
-/// info, reflection and private data. Code is taken from the ILDB part if there is one.
+/// info, reflection and private data. A listing lacks most of those: name its container with --parts-from.
+/// There is a warning for each part that is dropped.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   dxil rebuild edited.ll -o shader.dxil
+  dxil rebuild edited.ll --parts-from shader.dxil -o shader.dxil
   dxil rebuild shader.dxil -o shader.dxil
   dxil rebuild --keep-parts shader.dxil -o same.dxil")]
 pub(crate) struct Args {
@@ -27,20 +31,44 @@ pub(crate) struct Args {
     output: PathBuf,
     #[command(flatten)]
     emitting: Emitting,
+    /// Take the root signature, subobjects, reflection and private data from this container
+    #[arg(long, value_name = "FILE")]
+    parts_from: Option<PathBuf>,
     /// Encode a container's bitcode again and copy its other parts, deriving and validating nothing
-    #[arg(long, conflicts_with = "reflection")]
+    #[arg(long, conflicts_with_all = ["reflection", "parts_from"])]
     keep_parts: bool,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
-        let bytes = if self.keep_parts {
-            dxil::reencode(input.container()?.as_bytes())
-        } else {
-            let cx = Context::new();
-            dxil::emit(&cx, input.shader(&cx)?, &self.emitting.options())
+        if self.keep_parts {
+            let bytes = dxil::reencode(input.container()?.as_bytes()).context(input.name)?;
+            return write_binary(&self.output, bytes);
+        }
+        let cx = Context::new();
+        let mut shader = input.shader(&cx)?;
+        if let Some(path) = &self.parts_from {
+            let donor = Input::read(path)?;
+            shader.read_parts(&cx, &donor.container()?).context(donor.name)?;
+        }
+        let bytes = dxil::emit(&cx, shader, &self.emitting.options());
+        let bytes = bytes.with_context(|| input.name.clone())?;
+        if input.is_container() {
+            warn_of_dropped_parts(&input.name, &input.container()?, &Container::parse(&bytes)?);
+        }
+        write_binary(&self.output, bytes)
+    }
+}
+
+fn warn_of_dropped_parts(name: &str, old: &Container<'_>, new: &Container<'_>) {
+    for kind in old.parts().map(|part| part.kind()).filter(|&kind| new.part(kind).is_none()) {
+        let reason = match kind {
+            // It only goes when that is asked for.
+            PartKind::STAT => continue,
+            PartKind::ILDB => "it is not the debug info of the code in part DXIL",
+            _ => "such a shader has no place for it",
         };
-        write_binary(&self.output, bytes.context(input.name)?)
+        print_line(&format!("warning: {name}: part {kind} is dropped, as {reason}"));
     }
 }

@@ -144,7 +144,7 @@ fn check(input: &Input) -> Result<Report> {
         return Ok(validate(&input.bytes));
     }
     let cx = Context::new();
-    Ok(validate_module(&cx, input.module(&cx, Container::program)?))
+    Ok(validate_module(&cx, input.module(&cx)?))
 }
 
 impl Summary {

@@ -1,8 +1,8 @@
 //! `dxil as` and `dxil rebuild`.
 
-use dxil::container::{Container, DigestStatus, PartKind};
+use dxil::container::{Container, ContainerBuilder, DigestStatus, PartKind};
 
-use crate::{fail, read, succeed, testdata};
+use crate::{fail, read, run, succeed, testdata};
 
 const AS: &[&str] = &["as", "-", "-o", "-"];
 const REBUILD: &[&str] = &["rebuild", "-", "-o", "-"];
@@ -66,4 +66,36 @@ fn a_refusal_names_the_cause_and_leaves_the_output_alone() {
         assert!(message.contains(cause), "{message}");
         assert_eq!(std::fs::read(&output).unwrap(), b"old");
     }
+}
+
+#[test]
+fn a_listing_gets_back_the_parts_of_its_container() {
+    for name in ["cs-root-signature", "ps-textured", "lib-subobjects-only.micromaps"] {
+        let path = format!("corpus/{name}.dxil");
+        let (original, path) = (read(&path), testdata(&path));
+        let args = [REBUILD, &["--parts-from", &path]].concat();
+        let bytes = succeed(&args, listing(&original).as_bytes());
+        // Text lacks the table of metadata kinds, so the bitcode has another hash.
+        let [ours, dxc] = [&bytes, &original].map(|bytes| listing(bytes));
+        let is_kept = |line: &&str| !line.starts_with("; shader hash");
+        assert!(ours.lines().filter(is_kept).eq(dxc.lines().filter(is_kept)), "{name}");
+        for kind in [PartKind::RTS0, PartKind::RDAT, PartKind::VERS] {
+            assert_eq!(part(&bytes, kind), part(&original, kind), "{name} {kind}");
+        }
+    }
+}
+
+#[test]
+fn a_rebuild_warns_of_the_parts_that_it_drops() {
+    let (original, other) =
+        (read("corpus/ps-textured.debug.dxil"), read("corpus/cs-thread-ids.debug.dxil"));
+    assert!(run(REBUILD, &original).stderr.is_empty());
+
+    let mut parts = ContainerBuilder::from(&Container::parse(&original).unwrap());
+    parts.set(PartKind::ILDB, part(&other, PartKind::ILDB).unwrap());
+    parts.set(PartKind::from_bytes(*b"MINE"), &b"data"[..]);
+    let output = run(REBUILD, &parts.finish().unwrap());
+    assert_eq!(part(&output.stdout, PartKind::DXIL), part(&original, PartKind::DXIL));
+    let warnings = String::from_utf8(output.stderr).unwrap();
+    assert!(warnings.contains("part ILDB is dropped") && warnings.contains("part MINE is dropped"));
 }

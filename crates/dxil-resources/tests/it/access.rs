@@ -136,11 +136,7 @@ fn rebinding_moves_the_registers_of_every_handle() {
         assert_eq!(before.len(), after.len());
         // `some[2]` was register 5, and `some[i]` was `i + 3`.
         assert!(after[2].contains("i32 Int(105), i1"), "{}", after[2]);
-        assert!(
-            after[3].contains("Add(Add(i32 Int(3), ") && after[3].contains("), i32 Int(100))"),
-            "{}",
-            after[3]
-        );
+        assert!(after[3].contains("Add(i32 Int(103), "), "{}", after[3]);
         let has_range = after[2].contains("{i32 Int(103), i32 Int(106), i32 Int(8), i8 Int(0)}");
         assert_eq!(has_range, target.model() >= ShaderModel::V6_6);
     });

@@ -10,7 +10,6 @@ mod scan;
 
 use dxil_core::{ShaderKind, ValidatorVersion};
 use dxil_ir::Context;
-use dxil_ops::LowPrecision;
 
 pub use self::analysis::{Analysis, Needs};
 pub(crate) use self::io::Access;
@@ -32,8 +31,7 @@ pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
 
     let is_library = shader.is_library();
     for entry in &mut shader.entries {
-        let packed =
-            entry.signatures.pack(shader.options.packing, shader.precision == LowPrecision::Native);
+        let packed = entry.signatures.pack(shader.options.packing, shader.precision);
         packed.map_err(|error| error.within(&entry))?;
         for element in entry.signatures.elements_mut() {
             (element.usage_mask, element.dynamic_mask) = (0, 0);

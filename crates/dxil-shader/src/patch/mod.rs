@@ -26,7 +26,7 @@ use dxil_ir::{Context, Module, bitcode};
 pub use self::remap::remap;
 pub use self::rules::Remapping;
 pub use self::strip::{Strip, strip};
-use crate::container::default_debug_name;
+use crate::debug_info::default_debug_name;
 use crate::error::Result;
 
 /// A container that is being edited.

@@ -14,7 +14,7 @@ use super::{Patch, Remapping, root_signature};
 use crate::Shader;
 use crate::error::{Error, Result, malformed};
 use crate::metadata::replace_resources;
-use crate::programs::{read_part, read_program};
+use crate::programs::{read_program, read_shader};
 
 /// The old and the new binding of each resource that moves, by class and id.
 type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
@@ -26,17 +26,16 @@ type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
 ///
 /// # Errors
 ///
-/// If a part is malformed; if a move names what the shader lacks, leaves the range of registers or makes two
-/// resources overlap; or if the root signature breaks a rule or no longer suits the shader.
+/// If a part is malformed; if a move picks a resource that the shader lacks, contradicts another, leaves the
+/// range of registers or makes two resources overlap; or if the root signature breaks a rule or no longer
+/// suits the shader.
 pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>> {
     let cx = Context::new();
     let mut shaders =
         vec![(PartKind::DXIL, Shader::from_module(&cx, read_program(&cx, container)?)?)];
     let mut named = shaders[0].1.resources.clone();
     for kind in [PartKind::ILDB, PartKind::STAT] {
-        let Some(module) = read_part(&cx, container, kind)? else { continue };
-        let shader = Shader::from_module(&cx, module)
-            .map_err(|error| error.within(format_args!("part `{kind}`")))?;
+        let Some(shader) = read_shader(&cx, container, kind)? else { continue };
         named.restore_names(&cx, &shader.resources);
         shaders.push((kind, shader));
     }
@@ -117,7 +116,7 @@ impl Patch<'_> {
         Ok(())
     }
 
-    fn move_runtime_data(&mut self, plan: &Plan, root_moves: Option<&Moves<'_>>) -> Result<()> {
+    fn move_runtime_data(&mut self, plan: &Plan, root_moves: Option<&Moves>) -> Result<()> {
         let Some(old) = self.original.runtime_data()? else { return Ok(()) };
         let mut data = old.clone();
         for it in &mut data.resources {

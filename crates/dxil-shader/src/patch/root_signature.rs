@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::metadata::record;
 
 /// The `RTS0` part with its registers moved. Parameters and descriptors keep their places.
-pub(super) fn moved(part: &[u8], moves: &Moves<'_>) -> Result<Vec<u8>> {
+pub(super) fn moved(part: &[u8], moves: &Moves) -> Result<Vec<u8>> {
     let old = RootSignature::from_rts0(part)?;
     let mut new = old.clone();
     let mut room = limits::MAX_ROOT_SIGNATURE_NODES;
@@ -33,7 +33,7 @@ pub(super) fn moved(part: &[u8], moves: &Moves<'_>) -> Result<Vec<u8>> {
 }
 
 /// Moves the root signatures that a module's own metadata holds, and tells whether any changed.
-pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves<'_>) -> Result<bool> {
+pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves) -> Result<bool> {
     let mut remap = None;
     let of_entries = shader.entries().iter().filter_map(|entry| entry.root_signature.as_ref());
     for signature in of_entries.chain(&shader.root_signature) {
@@ -49,11 +49,7 @@ pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves<'_
 }
 
 /// A range falls into pieces where its registers part ways. Each piece follows the one before in the table.
-fn split(
-    range: DescriptorRange,
-    moves: &Moves<'_>,
-    room: &mut usize,
-) -> Result<Vec<DescriptorRange>> {
+fn split(range: DescriptorRange, moves: &Moves, room: &mut usize) -> Result<Vec<DescriptorRange>> {
     let DescriptorRange { class, space, register: mut number, count, .. } = range;
     let end = if range.is_unbounded() {
         u32::MAX

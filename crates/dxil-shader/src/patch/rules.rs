@@ -14,8 +14,8 @@ use crate::error::{Result, invalid};
 #[derive(Clone, Debug, Default)]
 pub struct Remapping {
     picks: Vec<(Pick, Binding)>,
-    spaces: BTreeMap<u32, u32>,
-    shifts: BTreeMap<ResourceClass, i64>,
+    spaces: Vec<(u32, u32)>,
+    shifts: Vec<(ResourceClass, i64)>,
     ignores_missing: bool,
     pub(super) keeps_root_signature: bool,
 }
@@ -76,14 +76,14 @@ impl Remapping {
     /// Moves the registers of one space to another.
     #[must_use]
     pub fn space(mut self, from: u32, to: u32) -> Self {
-        self.spaces.insert(from, to);
+        self.spaces.push((from, to));
         self
     }
 
     /// Adds a number to every register of a class, in any space.
     #[must_use]
     pub fn shift(mut self, class: ResourceClass, by: i64) -> Self {
-        self.shifts.insert(class, by);
+        self.shifts.push((class, by));
         self
     }
 
@@ -102,7 +102,7 @@ impl Remapping {
     }
 
     /// Finds what each pick means among a shader's resources.
-    pub(super) fn resolve(&self, resources: &ResourceTable) -> Result<Moves<'_>> {
+    pub(super) fn resolve(&self, resources: &ResourceTable) -> Result<Moves> {
         let mut by_pick = HashMap::new();
         for resource in resources.iter() {
             if !resource.name().is_empty() {
@@ -117,7 +117,14 @@ impl Remapping {
                 );
             }
         }
-        let mut moves = Moves { rules: self, by_id: HashMap::new(), ranges: BTreeMap::new() };
+        let mut moves = Moves {
+            spaces: one_for_each(&self.spaces)
+                .map_err(|space| invalid!("space{space} is moved to two places"))?,
+            shifts: one_for_each(&self.shifts)
+                .map_err(|class| invalid!("the {class} registers are given two shifts"))?,
+            by_id: HashMap::new(),
+            ranges: BTreeMap::new(),
+        };
         for &(ref pick, to) in &self.picks {
             if to.register().is_none() {
                 return Err(invalid!("a resource can only move to a register that is stated"));
@@ -166,15 +173,22 @@ impl Remapping {
     }
 }
 
+/// The pairs as a map, or else a key that has two values.
+fn one_for_each<K: Copy + Ord, V: Copy + Eq>(pairs: &[(K, V)]) -> Result<BTreeMap<K, V>, K> {
+    let map = BTreeMap::from_iter(pairs.iter().copied());
+    pairs.iter().find(|(key, value)| map[key] != *value).map_or(Ok(map), |&(key, _)| Err(key))
+}
+
 /// A [`Remapping`] for one shader.
-pub(super) struct Moves<'a> {
-    rules: &'a Remapping,
+pub(super) struct Moves {
+    spaces: BTreeMap<u32, u32>,
+    shifts: BTreeMap<ResourceClass, i64>,
     by_id: HashMap<(ResourceClass, u32), Binding>,
     /// For the first register of each pick: its last, and where the first goes.
     ranges: BTreeMap<Register, (u32, Binding)>,
 }
 
-impl Moves<'_> {
+impl Moves {
     /// Where a resource goes. One of a library that has no register yet can change its space.
     pub(super) fn of_resource(&self, resource: &Resource) -> Result<Binding> {
         let old = resource.binding();
@@ -199,11 +213,7 @@ impl Moves<'_> {
             _ => {
                 let next = self.ranges.range(old..).next().filter(|(next, _)| beside(next));
                 let last = next.map_or(u32::MAX, |(next, _)| next.number - 1);
-                (
-                    self.space(old.space),
-                    self.rules.shifts.get(&old.class).copied().unwrap_or(0),
-                    last,
-                )
+                (self.space(old.space), self.shifts.get(&old.class).copied().unwrap_or(0), last)
             }
         };
         match u32::try_from(by.saturating_add(old.number.into())) {
@@ -216,6 +226,6 @@ impl Moves<'_> {
     }
 
     fn space(&self, old: u32) -> u32 {
-        self.rules.spaces.get(&old).copied().unwrap_or(old)
+        self.spaces.get(&old).copied().unwrap_or(old)
     }
 }

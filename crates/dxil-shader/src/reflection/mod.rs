@@ -4,7 +4,6 @@ mod counters;
 
 use std::collections::HashMap;
 
-use dxil_container::{Container, PartKind};
 use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, Function, Linkage, Module};
 use dxil_ops::LowPrecision;
@@ -13,7 +12,6 @@ use crate::annotations::FunctionAnnotation;
 use crate::error::Result;
 use crate::layout::mark_used;
 use crate::metadata::replace_resources;
-use crate::programs::{read_part, read_program};
 use crate::{Shader, view_id};
 
 /// Where a container has the names of resources and values, and the layouts of buffers.
@@ -30,26 +28,6 @@ pub enum Reflection {
 }
 
 impl Shader {
-    /// Finds where a container has its reflection, and takes back what its program lacks.
-    pub(crate) fn read_reflection(
-        &mut self,
-        cx: &Context,
-        container: &Container<'_>,
-    ) -> Result<()> {
-        if let Some(module) = read_part(cx, container, PartKind::STAT)? {
-            let reflection =
-                Self::from_module(cx, module).map_err(|error| error.within("part `STAT`"))?;
-            self.restore_reflection(cx, reflection);
-            self.options.reflection = Reflection::Separate;
-        } else if container.part(PartKind::ILDB).is_some()
-            && !Self::from_module(cx, read_program(cx, container)?)?.strip_reflection(cx)
-        {
-            // This module is the one with debug info, which is never stripped.
-            self.options.reflection = Reflection::Stripped;
-        }
-        Ok(())
-    }
-
     /// The module of the `STAT` part: the globals without their code, the metadata in its latest form
     /// whatever the validator, and the counts of the code. The shader is complete, and has no debug info.
     pub(crate) fn reflection_module(&mut self, cx: &Context) -> Result<Module> {
@@ -120,7 +98,7 @@ impl Shader {
     }
 
     /// Takes names and annotations from the shader of the `STAT` part. Its own stay where that has none.
-    fn restore_reflection(&mut self, cx: &Context, reflection: Self) {
+    pub(crate) fn restore_reflection(&mut self, cx: &Context, reflection: Self) {
         let Self { module, resources, mut annotations, entries, .. } = reflection;
         self.resources.restore_names(cx, &resources);
         let mut root_signatures: HashMap<_, _> = entries

@@ -2,13 +2,14 @@
 //!
 //! ```
 //! use dxil_core::{ComponentType, ShaderKind};
+//! use dxil_ops::LowPrecision;
 //! use dxil_shader::signature::{Element, Location, Packing, Signatures};
 //!
 //! let mut vertex = Signatures::new(ShaderKind::VERTEX);
 //! vertex.add_output(Element::new("SV_Position", ComponentType::F32, 4))?;
 //! vertex.add_output(Element::new("TEXCOORD0", ComponentType::F32, 2))?;
 //! vertex.add_output(Element::new("TEXCOORD1", ComponentType::F32, 2))?;
-//! vertex.pack(Packing::PrefixStable, false)?;
+//! vertex.pack(Packing::PrefixStable, LowPrecision::Minimum)?;
 //! assert_eq!(vertex.output().elements()[2].location, Some(Location { row: 1, column: 2 }));
 //! # Ok::<(), dxil_shader::Error>(())
 //! ```

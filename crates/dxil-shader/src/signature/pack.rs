@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use dxil_ops::LowPrecision;
+
 use super::grid::{Footprint, Grid};
 use super::{
     COLUMNS, Interpretation, Location, ROWS, STREAMS, Signature, SignatureKind, SignaturePoint,
@@ -57,20 +59,20 @@ impl Signatures {
     /// # Errors
     ///
     /// If an element finds no room, or cannot be where it was put.
-    pub fn pack(&mut self, packing: Packing, native_16_bit: bool) -> Result<()> {
-        SignatureKind::ALL.into_iter().try_for_each(|kind| self[kind].pack(packing, native_16_bit))
+    pub fn pack(&mut self, packing: Packing, precision: LowPrecision) -> Result<()> {
+        SignatureKind::ALL.into_iter().try_for_each(|kind| self[kind].pack(packing, precision))
     }
 }
 
 impl Signature {
     /// Gives a location to each element that needs one and has none, around those that have one.
     ///
-    /// With `native_16_bit`, 16-bit types are true ones and not minimum precisions, and get rows of their own.
+    /// With [`LowPrecision::Native`], 16-bit types get rows of their own.
     ///
     /// # Errors
     ///
     /// If an element finds no room, or cannot be where it was put.
-    pub fn pack(&mut self, packing: Packing, native_16_bit: bool) -> Result<()> {
+    pub fn pack(&mut self, packing: Packing, precision: LowPrecision) -> Result<()> {
         let waits = |(id, it): (_, &super::Element)| {
             it.location.is_none() && self.interpretation(id).is_packed()
         };
@@ -82,14 +84,20 @@ impl Signature {
             let fault = format_args!("is in stream {}, and there are {STREAMS}", element.stream);
             return Err(element.error(fault));
         }
-        (0..STREAMS).try_for_each(|stream| self.pack_stream(stream, packing, native_16_bit))
+        (0..STREAMS).try_for_each(|stream| self.pack_stream(stream, packing, precision))
     }
 
-    fn pack_stream(&mut self, stream: u32, packing: Packing, native_16_bit: bool) -> Result<()> {
+    fn pack_stream(
+        &mut self,
+        stream: u32,
+        packing: Packing,
+        precision: LowPrecision,
+    ) -> Result<()> {
         let (placed, mut waiting): (Vec<_>, Vec<_>) = (self.elements.iter().enumerate())
             .filter(|&(id, it)| it.stream == stream && self.interpretation(id).is_packed())
             .map(|(id, it)| {
-                let footprint = Footprint::new(it, self.interpretation(id), native_16_bit);
+                let footprint =
+                    Footprint::new(it, self.interpretation(id), precision == LowPrecision::Native);
                 Item { id, footprint, location: it.location }
             })
             .partition(|item| item.location.is_some());

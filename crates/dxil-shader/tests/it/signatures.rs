@@ -2,7 +2,7 @@
 
 use dxil_core::{ComponentType as C, InterpolationMode, ShaderKind};
 use dxil_ir::{Builder, Context, Module};
-use dxil_ops::{Op, OpCall};
+use dxil_ops::{LowPrecision, Op, OpCall};
 use dxil_shader::ErrorKind;
 use dxil_shader::signature::{Element, Evaluation, Packing, Signature, Signatures};
 
@@ -19,7 +19,7 @@ fn packed(stage: ShaderKind, is_input: bool, elements: &[Element]) -> Signatures
             false => _ = signatures.add_output(element).unwrap(),
         }
     }
-    signatures.pack(Packing::PrefixStable, false).unwrap();
+    signatures.pack(Packing::PrefixStable, LowPrecision::Minimum).unwrap();
     signatures
 }
 
@@ -62,7 +62,7 @@ fn packing_names_the_element_that_has_no_place() {
     let error = |elements: &[Element]| {
         let mut vertex = Signatures::new(ShaderKind::VERTEX);
         elements.iter().for_each(|element| _ = vertex.add_output(element.clone()).unwrap());
-        vertex.pack(Packing::PrefixStable, false).unwrap_err().to_string()
+        vertex.pack(Packing::PrefixStable, LowPrecision::Minimum).unwrap_err().to_string()
     };
     assert_eq!(
         error(&[float("A", 3).with_rows(32), float("B7", 2)]),

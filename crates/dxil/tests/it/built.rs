@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use dxil::container::DigestStatus;
+use dxil::container::{DigestStatus, PartKind};
 use dxil::ir::Context;
 use dxil::ops::OpCall;
-use dxil::shader::Shader;
+use dxil::shader::signature::Element;
+use dxil::shader::{Compute, Shader, Vertex};
+use dxil::{ComponentType, ShaderModel};
 
 use crate::access_scenes::{self, ACCESSES, KINDS, TARGETS};
 use crate::stage_scenes::SCENES;
-use crate::{container, emit, listing, shader};
+use crate::{container, emit, listing, part, read, shader};
 
 #[test]
 fn each_stage_has_its_golden_listing() {
@@ -87,4 +89,52 @@ fn each_resource_has_its_golden_accesses() {
         }
     }
     insta::assert_snapshot!("accesses", table);
+}
+
+/// The harness's DXC is too old to judge these.
+#[test]
+fn every_stage_and_access_is_valid_for_shader_model_6_9() {
+    let cx = Context::new();
+    let model = ShaderModel::V6_9;
+    let stages = SCENES.iter().map(|scene| scene.build(&cx, model).unwrap());
+    let accesses = KINDS.iter().flat_map(|kind| ACCESSES.iter().map(move |access| (kind, access)));
+    let accesses = accesses.filter_map(|(kind, &(name, access))| {
+        let [before, built] = [ShaderModel::V6_8, model]
+            .map(|model| access_scenes::build(&cx, kind, access, (model, false)));
+        assert!(built.is_some() || before.is_none(), "{}: {name}", kind.name);
+        built
+    });
+    for built in stages.chain(accesses) {
+        assert_eq!(shader(&cx, &emit(&cx, built)).validator, model.default_validator());
+    }
+}
+
+#[test]
+fn shader_model_6_9_is_built_as_dxc_builds_it() {
+    let cx = Context::new();
+    let mut empty = Shader::new(ShaderModel::V6_9);
+    let main = empty.add_entry(&cx, "main", Compute::new([1, 1, 1]));
+    let mut b = empty.define(&cx, main);
+    b.ret_void();
+    b.finish().unwrap();
+
+    let mut copy = Shader::new(ShaderModel::V6_9);
+    let main = copy.add_entry(&cx, "main", Vertex::new());
+    let [from, to] = ["POSITION", "SV_Position"].map(|it| Element::new(it, ComponentType::F32, 4));
+    let io = &mut copy[main].signatures;
+    let (from, to) = (io.add_input(from).unwrap(), io.add_output(to).unwrap());
+    let mut b = copy.define(&cx, main);
+    let position = from.load(&mut b);
+    to.store(&mut b, position);
+    b.ret_void();
+    b.finish().unwrap();
+
+    for (name, built) in [("cs-empty", empty), ("vs-passthrough", copy)] {
+        let (ours, dxc) = (emit(&cx, built), read(&format!("corpus/{name}.sm69.dxil")));
+        for kind in [PartKind::SFI0, PartKind::ISG1, PartKind::OSG1, PartKind::PSV0] {
+            assert_eq!(part(&ours, kind), part(&dxc, kind), "{name} {kind}");
+        }
+        let producer = "dxc(private) 1.9.0.5402 (0d3ee6b55-dirty)";
+        assert_eq!(listing(&ours), listing(&dxc).replace(producer, "dxil"), "{name}");
+    }
 }

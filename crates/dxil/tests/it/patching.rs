@@ -105,6 +105,19 @@ fn moving_there_and_back_restores_every_part_that_has_no_code() {
 }
 
 #[test]
+fn moving_an_array_again_and_again_adds_no_code() {
+    let shift = |bytes: &[u8], by| moved(bytes, Remapping::new().shift(Class::SRV, by));
+    let original = read("pitfalls/handle-index-base.dxil");
+    assert_eq!(listing(&shift(&shift(&original, 5), -5)), listing(&original));
+
+    // Here one sum may serve two resources, which part ways at the first move.
+    for name in ["cs-resource-arrays", "cs-resource-arrays.sm66"] {
+        let original = corpus(name);
+        assert_eq!(listing(&shift(&shift(&original, 2), 3)), listing(&shift(&original, 5)));
+    }
+}
+
+#[test]
 fn a_resource_moves_in_every_module_and_part() {
     let original = corpus("ps-textured.debug");
     let bytes =
@@ -238,6 +251,8 @@ fn a_move_that_cannot_be_made_says_why() {
             new().register(Class::SRV, at(0), at(8)).resource(Class::SRV, "source", at(9)),
             "two places",
         ),
+        (&arrays, new().space(0, 4).space(0, 5), "space0 is moved to two places"),
+        (&arrays, new().shift(Class::SRV, 1).shift(Class::SRV, 2), "are given two shifts"),
         (&arrays, new().shift(Class::UAV, -1), "u0, space1 cannot move by -1"),
         (&arrays, new().register(Class::SRV, at(1), Binding::AUTO), "a register that is stated"),
         (&nameless, new().resource(Class::SRV, "source", at(9)), "reflection is stripped"),

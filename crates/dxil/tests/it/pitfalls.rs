@@ -157,7 +157,7 @@ fn handle_index_base() {
     moved.resources.rebind(&cx, &mut moved.module, place).unwrap();
     assert_lists(
         &emit(&cx, moved),
-        &["{ i32 50, i32 55, i32 1, i8 0 }, i32 52, i1 false)", "add i32 %7, 30\n"],
+        &["{ i32 50, i32 55, i32 1, i8 0 }, i32 52, i1 false)", ", 50\n"],
     );
 }
 

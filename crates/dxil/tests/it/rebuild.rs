@@ -1,9 +1,10 @@
 //! DXC's shaders go through the model, and come out as DXC wrote them.
 
-use dxil::EmitOptions;
-use dxil::container::PartKind;
+use dxil::container::{ContainerBuilder, PartKind};
 use dxil::ir::{Context, bitcode};
 use dxil::shader::Shader;
+use dxil::shader::patch::{Remapping, remap};
+use dxil::{EmitOptions, ResourceClass};
 
 use crate::{container, containers, emit, listing, part, read, read_text, shader, testdata};
 
@@ -98,4 +99,22 @@ fn private_data_and_a_chosen_debug_name_stay() {
     let bytes = emit(&cx, shader(&cx, &emit(&cx, edited)));
     assert_eq!(container(&bytes).parts().last().unwrap().data(), b"odd");
     assert_eq!(container(&bytes).debug_name().unwrap().unwrap().as_str(), "threads.pdb");
+}
+
+#[test]
+fn a_patch_to_the_program_alone_outranks_the_debug_info() {
+    let original = read("corpus/ps-textured.debug.dxil");
+    let text = listing(&original).replacen("fmul fast", "fadd fast", 1);
+    let other_code = dxil::assemble(&text, &EmitOptions::default()).unwrap();
+    let shift = Remapping::new().shift(ResourceClass::SRV, 3);
+    let other_bindings = remap(&container(&original), &shift).unwrap();
+    for patched in [other_code, other_bindings] {
+        assert_ne!(listing(&patched), listing(&original));
+        let mut parts = ContainerBuilder::from(&container(&original));
+        parts.set(PartKind::DXIL, part(&patched, PartKind::DXIL).unwrap());
+        let cx = Context::new();
+        let bytes = emit(&cx, shader(&cx, &parts.finish().unwrap()));
+        assert_eq!(listing(&bytes), listing(&patched));
+        assert_eq!(part(&bytes, PartKind::ILDB), None);
+    }
 }

@@ -40,7 +40,7 @@ impl Args {
         let facts = if input.is_container() {
             of_container(&cx, &input.container()?)
         } else {
-            of_module(&cx, input.module(&cx, Container::program)?)
+            of_module(&cx, input.module(&cx)?)
         };
         let facts = facts.with_context(|| input.name.clone())?;
         write(&self.output, if self.json { json::to_text(&facts) } else { tables::render(&facts) })
