@@ -37,8 +37,20 @@ pub struct DataLayout<'a> {
 }
 
 /// What LLVM assumes where a data layout is silent.
-const DEFAULTS: &str =
-    "i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-v64:64-v128:128-a:0-p:64:64";
+const DEFAULT_ALIGNMENTS: [((char, u64), u64); 11] = [
+    (('i', 1), 1),
+    (('i', 8), 1),
+    (('i', 16), 2),
+    (('i', 32), 4),
+    (('i', 64), 4),
+    (('f', 16), 2),
+    (('f', 32), 4),
+    (('f', 64), 8),
+    (('v', 64), 8),
+    (('v', 128), 16),
+    (('a', 0), 1),
+];
+const DEFAULT_POINTER: Layout = Layout { size: 8, align: 8 };
 
 impl<'a> DataLayout<'a> {
     /// Reads a [module's data layout](crate::Module::data_layout).
@@ -49,11 +61,11 @@ impl<'a> DataLayout<'a> {
     pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
         let mut layout = Self {
             cx,
-            alignments: HashMap::new(),
-            pointers: HashMap::new(),
+            alignments: HashMap::from(DEFAULT_ALIGNMENTS),
+            pointers: HashMap::from([(0, DEFAULT_POINTER)]),
             structs: RefCell::default(),
         };
-        for item in DEFAULTS.split('-').chain(text.split('-').filter(|_| !text.is_empty())) {
+        for item in text.split('-').filter(|_| !text.is_empty()) {
             layout.add(item).ok_or_else(|| {
                 error!(Malformed, "`{}` in the data layout is malformed", Escaped(item.as_bytes()))
             })?;

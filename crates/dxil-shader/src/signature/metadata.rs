@@ -108,6 +108,9 @@ fn read_element(
     {
         return Err("it has a start row and no start column; make both -1".into());
     }
+    if matches!(element.component, ComponentType::PACKED_S8X32 | ComponentType::PACKED_U8X32) {
+        element.component = ComponentType::U32;
+    }
     if element.indices.is_empty() && element.kind != SemanticKind::ARBITRARY {
         element.indices.push(0);
     }

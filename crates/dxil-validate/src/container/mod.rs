@@ -2,7 +2,6 @@
 
 mod pipeline_state;
 
-use std::collections::HashSet;
 use std::fmt;
 
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
@@ -99,21 +98,33 @@ fn read_module(cx: &Context, part: PartKind, program: Program<'_>) -> Result<Mod
 fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
     let shader = checker.shader;
     let home = if shader.is_library() { Home::Library } else { Home::Shader };
-    let allowed = PARTS.iter().filter(|row| row.1 == home || row.1 == Home::Both);
-    let mut seen = HashSet::new();
+    let is_allowed = |of_part| of_part == home || of_part == Home::Both;
+    let mut seen = [false; PARTS.len()];
     for part in container.parts() {
         let place = Place::Subject(&PartName(part.kind()));
-        if !seen.insert(part.kind()) {
-            report!(checker, ContainerPartRepeated, place, "it is there more than once; keep one");
-        } else if allowed.clone().any(|row| row.0 == part.kind()) {
-            check_part(checker, part);
-        } else {
-            let owner = if shader.is_library() { "library" } else { "shader" };
-            report!(checker, ContainerPartInvalid, place, "a {owner} has no such part; remove it");
+        match PARTS.iter().position(|&(kind, home, _)| kind == part.kind() && is_allowed(home)) {
+            Some(row) if std::mem::replace(&mut seen[row], true) => {
+                report!(
+                    checker,
+                    ContainerPartRepeated,
+                    place,
+                    "it is there more than once; keep one"
+                );
+            }
+            Some(_) => check_part(checker, part),
+            None => {
+                let owner = if shader.is_library() { "library" } else { "shader" };
+                report!(
+                    checker,
+                    ContainerPartInvalid,
+                    place,
+                    "a {owner} has no such part; remove it"
+                );
+            }
         }
     }
-    for &(kind, ..) in allowed.filter(|&&(kind, _, needed)| needed && !is_spared(shader, kind)) {
-        if container.part(kind).is_none() {
+    for ((kind, home, is_needed), is_seen) in PARTS.into_iter().zip(seen) {
+        if is_needed && !is_seen && is_allowed(home) && !is_spared(shader, kind) {
             let place = Place::Subject(&PartName(kind));
             report!(checker, ContainerPartMissing, place, "it is missing; rebuild the shader");
         }

@@ -56,7 +56,7 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
         }
     }
     let is_early = checker.shader.flags.contains(ShaderFlags::EARLY_DEPTH_STENCIL);
-    if is_early && !checker.shader.is_library() && kind != ShaderKind::PIXEL && has_state(kind) {
+    if is_early && !checker.shader.is_library() && has_state(kind) {
         report!(
             checker,
             MetaFlagsUsage,
@@ -82,10 +82,13 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
 /// A signature element's tag from before DXIL is generated, which DXC skips.
 const SYMBOL_TAG: u32 = 1;
 
-/// Whether the stage keeps properties in the memory that DXC shares between stages.
+/// Whether the stage keeps properties that matter in the memory that DXC shares between stages.
 fn has_state(kind: ShaderKind) -> bool {
     use ShaderKind as K;
-    !matches!(kind, K::VERTEX | K::COMPUTE | K::NODE | K::RAY_GENERATION | K::INTERSECTION)
+    !matches!(
+        kind,
+        K::VERTEX | K::PIXEL | K::COMPUTE | K::NODE | K::RAY_GENERATION | K::INTERSECTION
+    )
 }
 
 /// DXC takes a property of another stage, which is harmless unless it lands on one of the stage's own.
@@ -97,7 +100,7 @@ fn overwrites_own_state(kind: ShaderKind, tag: PropertyTag) -> bool {
         Tag::MESH_STATE | Tag::AMPLIFICATION_STATE => {
             has_state(kind) || matches!(kind, ShaderKind::COMPUTE | ShaderKind::NODE)
         }
-        Tag::RAY_ATTRIBUTE_SIZE if kind.is_ray_tracing() || kind == ShaderKind::PIXEL => false,
+        Tag::RAY_ATTRIBUTE_SIZE if kind.is_ray_tracing() => false,
         Tag::GEOMETRY_STATE
         | Tag::DOMAIN_STATE
         | Tag::HULL_STATE

@@ -4,6 +4,7 @@ mod cases;
 mod container;
 mod edits;
 mod manual;
+mod places;
 
 use std::fs;
 use std::path::PathBuf;
