@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::shader::listing;
 
