@@ -12,13 +12,15 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Effect;
-use super::cursor::{defined, is_debug_call, make_jump};
+use super::cursor::{Cursor, defined, is_debug_call, make_jump};
 use super::intrinsics::{Surroundings, is_plain};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::context::spread;
 use crate::inst::Operation;
-use crate::{AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, Value};
+use crate::{
+    AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, Value,
+};
 use algebra::{Algebra, Simpler, is_commutative};
 use memory::{Memory, Versions};
 
@@ -324,9 +326,29 @@ impl Walk<'_> {
         }
     }
 
+    /// Makes a branch of a switch with one case, as DXC does. Some consumers cannot structure such a switch
+    /// when it leaves a loop.
+    fn switch_to_branch(&mut self, inst: Inst) {
+        let (&[value, case], &[default, target]) =
+            (self.body.operands(inst), self.body.block_operands(inst))
+        else {
+            return;
+        };
+        let cx = self.around.cx;
+        let mut cursor = Cursor { cx, body: self.body, before: inst };
+        let is_case = [cursor.add(Operation::ICmp(IntPredicate::Eq), cx.i1(), &[value, case])];
+        let branch = NewInst::new(Operation::Branch, cx.void(), &is_case);
+        self.body.rewrite(inst, NewInst { blocks: &[target, default], ..branch });
+    }
+
     /// Gives the one target that is left, if the terminator has lost others.
     fn visit_terminator(&mut self, inst: Inst, block: Block) -> Option<Block> {
         let cx = self.around.cx;
+        if self.body.operation(inst) == Operation::Switch
+            && self.body.operands(inst)[0].as_constant().is_none()
+        {
+            self.switch_to_branch(inst);
+        }
         if self.body.operation(inst) == Operation::Branch {
             if let Some(inner) =
                 (Algebra { cx, body: self.body }).negated(self.body.operands(inst)[0])
