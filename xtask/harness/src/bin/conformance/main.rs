@@ -22,6 +22,7 @@ mod text;
 mod validate_edits;
 mod validate_random;
 mod wgsl_interface;
+mod wgsl_run;
 mod wgsl_valid;
 
 #[rustfmt::skip]
@@ -50,7 +51,10 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("validate-random", validate_random::run),
     ("packing", packing::run),
     ("text", text::run),
+    ("wgsl-compute", wgsl_run::compute),
+    ("wgsl-draw", wgsl_run::draw),
     ("wgsl-interface", wgsl_interface::run),
+    ("wgsl-random", wgsl_run::random),
     ("wgsl-valid", wgsl_valid::run),
 ];
 

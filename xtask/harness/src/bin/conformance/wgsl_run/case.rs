@@ -1,0 +1,126 @@
+//! A WGSL file with its settings, inputs and expected results in comments, as `testdata/wgsl/README.md`
+//! describes them.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, ensure};
+use dxil::ShaderModel;
+use dxil_naga::v31::naga::{Handle, ImageClass, Module, Scalar, Type, TypeInner};
+
+use harness::wgsl::Entry;
+
+use super::values::{self, Number};
+
+/// The words of each comment of one sort, by name. Comments with the same name add up.
+type Words<'a> = BTreeMap<&'a str, Vec<&'a str>>;
+
+/// The bytes that a run left in each buffer, texture and render target, by name.
+pub(super) type Results = BTreeMap<String, Vec<u8>>;
+
+pub(super) struct Case<'a> {
+    /// A compute shader, or a vertex and a fragment shader.
+    pub(super) entries: Vec<Entry>,
+    settings: Words<'a>,
+    inputs: Words<'a>,
+    outputs: Words<'a>,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn parse(text: &'a str) -> Result<Self> {
+        let comments = |marker| {
+            let mut found = Words::new();
+            let split = |line: &'a str| line.split_once(marker)?.1.split_once(':');
+            for (name, words) in text.lines().filter_map(split) {
+                found.entry(name).or_default().extend(words.split_whitespace());
+            }
+            found
+        };
+        let [settings, inputs, outputs] = ["// set ", "// in ", "// out "].map(comments);
+        let mut entries = Entry::all("case", text)?;
+        if let [vertex, fragment] = &mut entries[..] {
+            vertex.fragment = Some(fragment.stage_and_name().1.to_owned());
+        }
+        for pair in settings.get("overrides").into_iter().flatten() {
+            let (key, value) = pair.split_once('=').context("an override is KEY=VALUE")?;
+            for entry in &mut entries {
+                entry.overrides.insert(key.to_owned(), value.parse()?);
+            }
+        }
+        ensure!(!entries.is_empty() && !outputs.is_empty(), "the case runs or expects nothing");
+        Ok(Self { entries, settings, inputs, outputs })
+    }
+
+    pub(super) fn module(&self) -> &Module {
+        &self.entries[0].source.module
+    }
+
+    pub(super) fn lowest_model(&self) -> Result<ShaderModel> {
+        let highest = |model: ShaderModel, entry: &Entry| Ok(model.max(entry.lowest_model()?));
+        self.entries.iter().try_fold(ShaderModel::V6_0, highest)
+    }
+
+    pub(super) fn has(&self, setting: &str) -> bool {
+        self.settings.contains_key(setting)
+    }
+
+    pub(super) fn words(&self, setting: &str) -> &[&'a str] {
+        self.settings.get(setting).map_or(&[], Vec::as_slice)
+    }
+
+    /// The numbers among a setting's words, and `defaults` for those that it leaves out.
+    pub(super) fn numbers<T: FromStr, const N: usize>(
+        &self,
+        setting: &str,
+        mut defaults: [T; N],
+    ) -> [T; N] {
+        let given = self.words(setting).iter().filter_map(|word| word.parse().ok());
+        defaults.iter_mut().zip(given).for_each(|(number, given)| *number = given);
+        defaults
+    }
+
+    /// What `name` holds at the start. If only its result is stated, that is as much filler.
+    pub(super) fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let bytes =
+            |words: &Vec<_>| values::bytes(words, self.number(name)).context(name.to_owned());
+        match (self.inputs.get(name), self.outputs.get(name)) {
+            (Some(words), _) => bytes(words).map(Some),
+            (None, Some(words)) => Ok(Some(vec![values::FILLER; bytes(words)?.len()])),
+            (None, None) => Ok(None),
+        }
+    }
+
+    pub(super) fn check(&self, results: &Results) -> Result<()> {
+        let [tolerance] = self.numbers("tolerance", [0.0]);
+        for (&name, words) in &self.outputs {
+            let actual = results.get(name).with_context(|| format!("nothing writes `{name}`"))?;
+            values::check(actual, words, self.number(name), tolerance)
+                .with_context(|| format!("`{name}`"))?;
+        }
+        Ok(())
+    }
+
+    /// The type of the values of `name`, until they name another.
+    fn number(&self, name: &str) -> Number {
+        let variable = name.split('[').next();
+        let mut globals = self.module().global_variables.iter().map(|(_, global)| global);
+        let global = globals.find(|global| global.name.as_deref() == variable);
+        let scalar = global.and_then(|global| first_scalar(self.module(), global.ty));
+        Number(scalar.unwrap_or(Scalar::F32))
+    }
+}
+
+fn first_scalar(module: &Module, ty: Handle<Type>) -> Option<Scalar> {
+    match module.types[ty].inner {
+        TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
+            first_scalar(module, base)
+        }
+        TypeInner::Struct { ref members, .. } => first_scalar(module, members.first()?.ty),
+        TypeInner::Atomic(scalar) => Some(scalar),
+        TypeInner::Image { class: ImageClass::Storage { format, .. }, .. } => Some(format.into()),
+        TypeInner::Image { class: ImageClass::Sampled { kind, .. }, .. } => {
+            Some(Scalar { kind, width: 4 })
+        }
+        ref inner => inner.scalar(),
+    }
+}
