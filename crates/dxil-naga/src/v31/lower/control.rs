@@ -5,9 +5,10 @@
 
 use dxil::ir::{Block, Value};
 use dxil::ops::BuilderExt;
-use naga::{Statement, SwitchCase, SwitchValue};
+use naga::Statement;
 
 use super::loops::{Loop, Turn};
+use super::switches::Switch;
 use super::{Expr, Frame, Lowering};
 use crate::error::{Error, Result};
 
@@ -20,7 +21,7 @@ pub(super) enum Task<'a> {
     Enter(Block),
     /// Goes on to a loop's `continuing` statements, in this block if a `continue` leads there.
     Continuing(Block),
-    EndSwitch,
+    EndSwitch(Switch),
     EndLoop(Loop),
     /// Goes back to a caller, with the expression that takes the result.
     EndCall(Box<Frame<'a>>, Option<Expr>),
@@ -48,7 +49,7 @@ impl<'a> Lowering<'a> {
                 Task::Enter(block) if self.is_reached(block) => self.b.switch_to(block),
                 Task::Enter(_) => {}
                 Task::Continuing(block) => self.start_continuing(block),
-                Task::EndSwitch => drop(self.frame.targets.pop()),
+                Task::EndSwitch(state) => self.end_switch(state),
                 Task::EndLoop(state) => self.end_loop(&state)?,
                 Task::EndCall(caller, result) => self.end_call(*caller, result)?,
             }
@@ -56,7 +57,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn reach(&mut self, block: Block) {
+    pub(super) fn reach(&mut self, block: Block) {
         self.reached[block].get_or_insert(self.frame.bound.len());
     }
 
@@ -187,7 +188,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Where to branch for some statements that go on to `next`. Most get a block, which is scheduled.
-    fn arm(&mut self, statements: &'a naga::Block, next: Block) -> Block {
+    pub(super) fn arm(&mut self, statements: &'a naga::Block, next: Block) -> Block {
         let Some(first) = statements.first() else { return next };
         self.target_of(first).unwrap_or_else(|| {
             let start = self.b.create_block();
@@ -211,32 +212,6 @@ impl<'a> Lowering<'a> {
         self.tasks.push(Task::Enter(after));
         let (if_false, if_true) = (self.arm(reject, after), self.arm(accept, after));
         self.branch(condition, if_true, if_false);
-        Ok(())
-    }
-
-    fn start_switch(&mut self, selector: Expr, cases: &'a [SwitchCase]) -> Result<()> {
-        let (selector, after) = (self.word(selector)?, self.b.create_block());
-        let turn = self.frame.targets.last().and_then(|outer| outer.turn);
-        self.frame.targets.push(Targets { break_to: after, turn, is_loop: false });
-        self.schedule([Task::EndSwitch, Task::Enter(after)]);
-
-        let (mut following, mut default, mut table) = (after, after, Vec::new());
-        for case in cases.iter().rev() {
-            following = self.arm(&case.body, if case.fall_through { following } else { after });
-            match case.value {
-                SwitchValue::I32(value) => table.push((value.cast_unsigned(), following)),
-                SwitchValue::U32(value) => table.push((value, following)),
-                SwitchValue::Default => default = following,
-            }
-        }
-        table.retain(|&(_, target)| target != default);
-        if table.is_empty() {
-            self.jump(default);
-        } else {
-            table.iter().for_each(|&(_, target)| self.reach(target));
-            self.reach(default);
-            self.b.switch(selector, default, table.into_iter().rev());
-        }
         Ok(())
     }
 }

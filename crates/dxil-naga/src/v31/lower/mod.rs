@@ -18,6 +18,7 @@ mod operand;
 mod operators;
 mod resources;
 mod subgroups;
+mod switches;
 mod writes;
 
 use dxil::ShaderModel;
