@@ -1,5 +1,5 @@
 // Matrices of halves in uniform, storage and workgroup memory.
-// set unlike-hlsl: it gives each column of a uniform matrix a row of its own
+// set unlike-hlsl: it misplaces the columns of a uniform matrix
 
 enable f16;
 // in x: 1 2 3 _ 4 5 6 _ 7 8 9 _

@@ -1,7 +1,7 @@
 // Two of five planes cut off the outer columns.
 // set size: 4 1
 // set target0: R32Float
-// set unlike-hlsl: its array of distances is too long for a signature
+// set unlike-hlsl: DXC refuses its array of distances
 
 enable clip_distances;
 struct Outputs { @builtin(position) position: vec4f, @builtin(clip_distances) distances: array<f32, 5> }

@@ -15,6 +15,9 @@ use dxil_naga::v31::naga::back::hlsl;
 use harness::suite::Suite;
 use harness::wgsl::{Entry, entries, wgpu_layout};
 
+/// Marks a case whose uniform buffers do not have WGSL's layout in naga's HLSL, nor so their sizes.
+const MISPLACED_UNIFORMS: &str = "unlike-hlsl: it misplaces";
+
 pub(super) fn run(suite: &Suite) -> Result<()> {
     for entry in entries(&suite.inputs)? {
         let module = &entry.source.module;
@@ -41,8 +44,9 @@ fn compare(suite: &Suite, name: &str, entry: &Entry, layout: &hlsl::Options) -> 
     let model = entry.lowest_model().context(name.to_owned())?;
     let Some(theirs) = entry.peer_build(&suite.dxc, layout, model) else { return Ok(()) };
     suite.case(name, || {
-        let (ours, theirs) =
-            (interface(&entry.compile(Some(layout), Some(model))?)?, interface(&theirs)?);
+        let has_sizes = !entry.source.text.contains(MISPLACED_UNIFORMS);
+        let ours = interface(&entry.compile(Some(layout), Some(model))?, has_sizes)?;
+        let theirs = interface(&theirs, has_sizes)?;
         let only = |these: &BTreeSet<_>, those| {
             Vec::from_iter(these.difference(those).cloned()).join("\n")
         };
@@ -58,7 +62,7 @@ fn compare(suite: &Suite, name: &str, entry: &Entry, layout: &hlsl::Options) -> 
 }
 
 /// A line for each thing that a pipeline has to match. Which columns are read is up to the optimiser.
-fn interface(bytes: &[u8]) -> Result<BTreeSet<String>> {
+fn interface(bytes: &[u8], has_sizes: bool) -> Result<BTreeSet<String>> {
     let cx = Context::new();
     let shader = Shader::from_container(&cx, &Container::parse(bytes)?)?;
     let mut lines = BTreeSet::new();
@@ -82,7 +86,8 @@ fn interface(bytes: &[u8]) -> Result<BTreeSet<String>> {
             ComponentType::I32 if info.is_uav() => (ComponentType::U32, element.count()),
             component => (component, element.count()),
         });
-        let details = (element, info.stride(), info.size(), info.sampler_kind(), info.uav_flags());
+        let size = info.size().filter(|_| has_sizes);
+        let details = (element, info.stride(), size, info.sampler_kind(), info.uav_flags());
         lines.insert(format!("{class} {kind} at {binding:?}: {details:?}"));
     }
     Ok(lines)
