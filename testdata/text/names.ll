@@ -21,7 +21,7 @@ $-._ = comdat any
 
 define protected spir_func void @1(i32 %"a b") unnamed_addr section "code" align 32 !my.note !0 !prof !1 {
 "the\5Centry":
-  %"7" = add i32 %"a b", 1, !z !0, !\31\20x !1, !range !1
+  %"7" = add i32 %"a b", 1, !z !0, !\31\20x !1, !prof !1
   br label %"7up"
 "7up":
   ret void, !z !1
