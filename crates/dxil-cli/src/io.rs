@@ -48,7 +48,7 @@ impl Input {
     }
 
     pub(crate) fn is_bitcode(&self) -> bool {
-        dxil::ir::bitcode::is_bitcode(&self.bytes)
+        dxil::ir::bitcode::has_magic(&self.bytes)
     }
 
     /// The input as a container, for a command that works on parts.

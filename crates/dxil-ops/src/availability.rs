@@ -80,7 +80,7 @@ impl OpCall<'_> {
                 .constant(cx, 0)
                 .is_some_and(|mode| mode != BarrierMode::UAV_FENCE_GLOBAL.bits());
         }
-        self.named_memory(cx).contains(MemoryTypes::GROUPSHARED)
+        self.named_memory(cx).contains(MemoryTypes::GROUP_SHARED)
             || self
                 .semantics(cx)
                 .intersects(BarrierSemantics::GROUP_SYNC | BarrierSemantics::GROUP_SCOPE)
@@ -104,11 +104,11 @@ impl OpCall<'_> {
         let (named, semantics) = (self.named_memory(cx), self.semantics(cx));
         let all = self.constant(cx, 0) == Some(MemoryTypes::ALL.bits());
         let does_something = all
-            || named.contains(MemoryTypes::GROUPSHARED)
+            || named.contains(MemoryTypes::GROUP_SHARED)
             || semantics.contains(S::GROUP_SYNC)
             || (named.contains(MemoryTypes::UAV) && !semantics.is_empty());
         does_something
-            && (MemoryTypes::UAV | MemoryTypes::GROUPSHARED).contains(named)
+            && (MemoryTypes::UAV | MemoryTypes::GROUP_SHARED).contains(named)
             && (S::GROUP_SYNC | S::GROUP_SCOPE | S::DEVICE_SCOPE).contains(semantics)
     }
 

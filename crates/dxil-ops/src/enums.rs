@@ -100,7 +100,7 @@ bitflags::bitflags! {
         /// Orders UAV accesses for the group.
         const UAV_FENCE_THREAD_GROUP = 4;
         /// Orders groupshared accesses.
-        const GROUPSHARED_FENCE = 8;
+        const GROUP_SHARED_FENCE = 8;
     }
 
     /// The memory that `BarrierByMemoryType` orders.
@@ -109,7 +109,7 @@ bitflags::bitflags! {
         /// UAVs.
         const UAV = 1;
         /// Groupshared variables.
-        const GROUPSHARED = 2;
+        const GROUP_SHARED = 2;
         /// A node's input records.
         const NODE_INPUT = 4;
         /// A node's output records.

@@ -2,14 +2,14 @@
 
 use dxil_core::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
 
-/// The element of a texture or a typed buffer: `float4` is `Element::new(ComponentType::F32, 4)`.
+/// The element of a texture or a typed buffer: `float4` is `TypedElement::new(ComponentType::F32, 4)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Element {
+pub struct TypedElement {
     component: ComponentType,
     count: u8,
 }
 
-impl Element {
+impl TypedElement {
     /// An element of `count` components.
     pub const fn new(component: ComponentType, count: u8) -> Self {
         Self { component, count }
@@ -77,7 +77,7 @@ bitflags::bitflags! {
 pub struct ResourceInfo {
     pub(crate) class: ResourceClass,
     pub(crate) kind: ResourceKind,
-    pub(crate) element: Option<Element>,
+    pub(crate) element: Option<TypedElement>,
     /// The component type as the format stores it, which may not be the element's.
     pub(crate) stored_component: Option<ComponentType>,
     pub(crate) sample_count: u32,
@@ -110,7 +110,7 @@ impl ResourceInfo {
         }
     }
 
-    const fn typed(kind: ResourceKind, element: Element, sample_count: u32) -> Self {
+    const fn with_element(kind: ResourceKind, element: TypedElement, sample_count: u32) -> Self {
         use ComponentType as C;
         // Views have no such formats, so these travel as 32-bit words.
         let stored = match element.component {
@@ -131,8 +131,8 @@ impl ResourceInfo {
     }
 
     /// A read-only texture or typed buffer.
-    pub const fn srv(kind: TypedKind, element: Element) -> Self {
-        Self::typed(kind.kind(), element, 0)
+    pub const fn typed(kind: TypedKind, element: TypedElement) -> Self {
+        Self::with_element(kind.kind(), element, 0)
     }
 
     /// A `ByteAddressBuffer`.
@@ -155,13 +155,13 @@ impl ResourceInfo {
     }
 
     /// A `Texture2DMS`. A `sample_count` of 0 leaves the count open.
-    pub const fn texture_2d_ms(element: Element, sample_count: u8) -> Self {
-        Self::typed(ResourceKind::TEXTURE_2D_MS, element, sample_count as u32)
+    pub const fn texture_2d_ms(element: TypedElement, sample_count: u8) -> Self {
+        Self::with_element(ResourceKind::TEXTURE_2D_MS, element, sample_count as u32)
     }
 
     /// A `Texture2DMSArray`. A `sample_count` of 0 leaves the count open.
-    pub const fn texture_2d_ms_array(element: Element, sample_count: u8) -> Self {
-        Self::typed(ResourceKind::TEXTURE_2D_MS_ARRAY, element, sample_count as u32)
+    pub const fn texture_2d_ms_array(element: TypedElement, sample_count: u8) -> Self {
+        Self::with_element(ResourceKind::TEXTURE_2D_MS_ARRAY, element, sample_count as u32)
     }
 
     /// A `tbuffer` of `size` bytes.
@@ -177,8 +177,8 @@ impl ResourceInfo {
     }
 
     /// A writable texture or typed buffer. Direct3D has no writable cubes.
-    pub const fn uav(kind: TypedKind, element: Element, flags: UavFlags) -> Self {
-        Self::srv(kind, element).writable(flags)
+    pub const fn rw_typed(kind: TypedKind, element: TypedElement, flags: UavFlags) -> Self {
+        Self::typed(kind, element).writable(flags)
     }
 
     /// An `RWByteAddressBuffer`.
@@ -197,14 +197,18 @@ impl ResourceInfo {
     }
 
     /// An `RWTexture2DMS` (shader model 6.7). It cannot be rasterizer ordered, so that flag is dropped.
-    pub const fn rw_texture_2d_ms(element: Element, sample_count: u8, flags: UavFlags) -> Self {
+    pub const fn rw_texture_2d_ms(
+        element: TypedElement,
+        sample_count: u8,
+        flags: UavFlags,
+    ) -> Self {
         Self::texture_2d_ms(element, sample_count)
             .writable(flags.difference(UavFlags::RASTERIZER_ORDERED))
     }
 
     /// An `RWTexture2DMSArray`; see [`rw_texture_2d_ms`](Self::rw_texture_2d_ms).
     pub const fn rw_texture_2d_ms_array(
-        element: Element,
+        element: TypedElement,
         sample_count: u8,
         flags: UavFlags,
     ) -> Self {
@@ -258,7 +262,7 @@ impl ResourceInfo {
     }
 
     /// A typed resource's element, as it was declared.
-    pub const fn element(&self) -> Option<Element> {
+    pub const fn element(&self) -> Option<TypedElement> {
         self.element
     }
 

@@ -65,7 +65,7 @@ pub use error::{Error, ErrorKind};
 #[doc(hidden)]
 pub use geometry::Geometry;
 pub use handle::ResourceHandle;
-pub use info::{Element, ResourceInfo, TypedKind, UavFlags};
+pub use info::{ResourceInfo, TypedElement, TypedKind, UavFlags};
 pub use reference::ResourceRef;
 pub use resource::Resource;
 pub use table::ResourceTable;

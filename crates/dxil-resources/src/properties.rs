@@ -5,7 +5,7 @@ use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
 
 use crate::constants::int_fields;
-use crate::{Element, ResourceInfo, UavFlags};
+use crate::{ResourceInfo, TypedElement, UavFlags};
 
 const ALIGNMENT_SHIFT: u32 = 8;
 const ALIGNMENT_MASK: u32 = 0xf;
@@ -29,7 +29,7 @@ impl ResourceInfo {
             | FLAGS.iter().map(|&(flag, mask)| bit(self.flags.contains(flag), mask)).sum::<u32>();
         let second = if self.is_typed() {
             let component = self.stored_component.map_or(0, ComponentType::raw);
-            let count = self.element.map_or(0, Element::count);
+            let count = self.element.map_or(0, TypedElement::count);
             u32::from_le_bytes([component as u8, count, self.sample_count as u8, 0])
         } else if self.is_feedback() {
             self.feedback.map_or(0, FeedbackType::raw)
@@ -59,7 +59,7 @@ impl ResourceInfo {
         if kind.is_typed() {
             let [component, count, samples, _] = second.to_le_bytes();
             let component = ComponentType::from_raw(component.into());
-            info.element = Some(Element::new(component, count));
+            info.element = Some(TypedElement::new(component, count));
             info.stored_component = Some(component);
             info.sample_count = samples.into();
         } else if kind.is_feedback() {

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::resource::Symbol;
-use crate::{Binding, Element, Resource, ResourceInfo, UavFlags, symbol};
+use crate::{Binding, Resource, ResourceInfo, TypedElement, UavFlags, symbol};
 
 /// The fields that every record starts with. Those of its class follow, and then its tags.
 const COMMON_FIELDS: [&str; 6] = ["id", "symbol", "name", "space", "lower bound", "size"];
@@ -185,7 +185,7 @@ fn read_fields(
     }
 
     if info.is_typed() {
-        info.element = Some(Element::new(info.stored_component.unwrap_or_default(), 1));
+        info.element = Some(TypedElement::new(info.stored_component.unwrap_or_default(), 1));
     }
     symbol::complete(cx, symbol, &mut info);
     Ok(Resource {

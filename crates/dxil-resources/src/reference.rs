@@ -86,7 +86,12 @@ impl ResourceRef {
         let cx = b.context();
         let mut value = match self.place {
             Place::Heap => {
-                require_model(b, self.target.model(), ShaderModel::V6_6, "a descriptor heap");
+                require_model(
+                    b,
+                    self.target.shader_model(),
+                    ShaderModel::V6_6,
+                    "a descriptor heap",
+                );
                 b.dx().create_handle_from_heap(index, self.info.is_sampler(), non_uniform)
             }
             Place::Table { id, binding, global } => {
@@ -110,7 +115,7 @@ impl ResourceRef {
         if self.target.annotates() {
             value = b.dx().annotate_handle(value, self.info.to_constant(cx));
         }
-        ResourceHandle::new(value, self.info, self.target.model())
+        ResourceHandle::new(value, self.info, self.target.shader_model())
     }
 
     #[track_caller]

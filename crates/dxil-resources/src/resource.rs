@@ -5,7 +5,7 @@ use std::fmt;
 use dxil_core::{Escaped, ResourceClass, SamplerKind};
 use dxil_ir::{Constant, Context, GlobalVariable, Metadata, Type};
 
-use crate::{Binding, Element, ResourceInfo, TypedKind, UavFlags, symbol};
+use crate::{Binding, ResourceInfo, TypedElement, TypedKind, UavFlags, symbol};
 
 /// A resource as a shader declares it. It prints as a message names it: ``UAV `output` (u0, space1)``.
 ///
@@ -70,9 +70,9 @@ impl Resource {
         name: impl AsRef<[u8]>,
         binding: Binding,
         kind: TypedKind,
-        element: Element,
+        element: TypedElement,
     ) -> Self {
-        Self::new(name, binding, ResourceInfo::srv(kind, element))
+        Self::new(name, binding, ResourceInfo::typed(kind, element))
     }
 
     /// A writable texture or typed buffer.
@@ -80,9 +80,9 @@ impl Resource {
         name: impl AsRef<[u8]>,
         binding: Binding,
         kind: TypedKind,
-        element: Element,
+        element: TypedElement,
     ) -> Self {
-        Self::new(name, binding, ResourceInfo::uav(kind, element, UavFlags::empty()))
+        Self::new(name, binding, ResourceInfo::rw_typed(kind, element, UavFlags::empty()))
     }
 
     /// A constant buffer whose last member ends at byte `size`.

@@ -3,7 +3,7 @@
 use dxil_core::{ComponentType as C, FeedbackType, ResourceKind as K, SamplerKind, limits};
 use dxil_ir::{Constant, ConstantKind, Context, GlobalVariable, Type, TypeKind};
 
-use crate::{Element, ResourceInfo, UavFlags};
+use crate::{ResourceInfo, TypedElement, UavFlags};
 
 /// The scalar type that code sees a component as.
 pub(crate) fn component_type(cx: &Context, component: C) -> Type {
@@ -56,7 +56,7 @@ pub(crate) fn hlsl_type(
         ),
         kind => {
             let element = element.unwrap_or_else(|| element_type(cx, info));
-            let mut arguments = spell(cx, element, info.element.map(Element::component));
+            let mut arguments = spell(cx, element, info.element.map(TypedElement::component));
             if kind.is_multisample() {
                 arguments += &format!(", {}", info.sample_count);
             }
@@ -161,7 +161,7 @@ pub(crate) fn complete(cx: &Context, symbol: Constant, info: &mut ResourceInfo) 
             Some((64, _)) if element.component() == C::U32 => C::I64,
             _ => element.component(),
         };
-        *element = Element::new(component, count.try_into().unwrap_or(u8::MAX));
+        *element = TypedElement::new(component, count.try_into().unwrap_or(u8::MAX));
     } else if info.is_struct() && cx.member_count(inner).is_some() && cx.vector_len(inner).is_none()
     {
         // A `bool` takes a word.

@@ -21,7 +21,7 @@ impl Target {
     }
 
     /// The shader model.
-    pub const fn model(self) -> ShaderModel {
+    pub const fn shader_model(self) -> ShaderModel {
         self.model
     }
 

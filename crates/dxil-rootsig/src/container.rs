@@ -37,7 +37,7 @@ impl RootSignature {
     /// not [suit](Self::check) the shader.
     pub fn attach(&self, shader: &Container<'_>) -> Result<Vec<u8>, Error> {
         let part = self.to_rts0()?;
-        Error::unless_clean(self.check(&ShaderBindings::from_container(shader)?).diagnostics)?;
+        Error::unless_clean(self.check(&ShaderBindings::from_container(shader)?).findings)?;
         Ok(ContainerBuilder::from(shader).set(PartKind::RTS0, part).finish()?)
     }
 }

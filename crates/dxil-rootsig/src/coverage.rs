@@ -8,8 +8,8 @@ use crate::field::Field;
 use crate::slot::{Registers, Slot};
 use crate::text::Value;
 use crate::{
-    Diagnostic, Element, Error, Place, RootFlags, RootSignature, Rule, ShaderBinding,
-    ShaderBindings, Version, Visibility, rts0,
+    Element, Error, Finding, Place, RootFlags, RootSignature, Rule, ShaderBinding, ShaderBindings,
+    Version, Visibility, rts0,
 };
 
 /// Where an application supplies a resource.
@@ -61,13 +61,13 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug)]
 pub struct Coverage {
     locations: Vec<Option<Location>>,
-    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl Coverage {
     /// Whether the signature suits the shader, warnings aside.
     pub fn is_ok(&self) -> bool {
-        self.diagnostics.iter().all(Diagnostic::is_warning)
+        self.findings.iter().all(Finding::is_warning)
     }
 
     /// Where each of the shader's bindings is, in their order; `None` for one that is not bound.
@@ -76,8 +76,8 @@ impl Coverage {
     }
 
     /// Every way in which the two do not match.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
     }
 }
 
@@ -89,14 +89,14 @@ impl RootSignature {
     /// checks of its compiler and of Direct3D 12, see [`verify_part`].
     pub fn check(&self, shader: &ShaderBindings) -> Coverage {
         let visible = Visible::new(self, shader.stage);
-        let mut diagnostics = Vec::new();
+        let mut findings = Vec::new();
         let locate = |binding: &ShaderBinding| {
             let Some(slot) = visible.holding(binding.registers) else {
                 let message = format!(
                     "{binding} does not lie within one binding that the {} stage sees",
                     shader.stage
                 );
-                diagnostics.push(Diagnostic::new(Rule::Unbound, message));
+                findings.push(Finding::new(Rule::Unbound, message));
                 return None;
             };
             let mut location = slot.location;
@@ -105,7 +105,7 @@ impl RootSignature {
                     let message = format!(
                         "{binding} is typed or has a counter, so it needs a table, not a root descriptor"
                     );
-                    diagnostics.push(Diagnostic::new(Rule::NeedsTable, message).at(slot.place));
+                    findings.push(Finding::new(Rule::NeedsTable, message).at(slot.place));
                 }
                 Location::Table { offset, .. } => {
                     *offset =
@@ -116,34 +116,34 @@ impl RootSignature {
             Some(location)
         };
         let locations = shader.bindings.iter().map(locate).collect();
-        self.check_flags(shader, &mut diagnostics);
-        Coverage { locations, diagnostics }
+        self.check_flags(shader, &mut findings);
+        Coverage { locations, findings }
     }
 
-    fn check_flags(&self, shader: &ShaderBindings, found: &mut Vec<Diagnostic>) {
+    fn check_flags(&self, shader: &ShaderBindings, found: &mut Vec<Finding>) {
         let (flags, stage) = (self.flags(), shader.stage);
         let position = self.elements.iter().position(|it| matches!(it, Element::Flags(_)));
-        let mut report = |diagnostic: Diagnostic| {
+        let mut report = |finding: Finding| {
             found.push(match position {
-                Some(position) => diagnostic.at(Place::of(position)),
-                None => diagnostic,
+                Some(position) => finding.at(Place::of(position)),
+                None => finding,
             });
         };
         let names = |flags: RootFlags| Value(Field::RootFlags, flags.bits());
         let denied = flags & RootFlags::denying(stage);
         if !denied.is_empty() && !shader.bindings.is_empty() {
             let message = format!("the {stage} shader has resources, but {} is set", names(denied));
-            report(Diagnostic::new(Rule::StageDenied, message));
+            report(Finding::new(Rule::StageDenied, message));
         }
         let has_record =
             stage.is_ray_tracing() || matches!(stage, ShaderKind::NODE | ShaderKind::LIBRARY);
         if flags.contains(RootFlags::LOCAL_ROOT_SIGNATURE) && !has_record {
             let message = format!("a {stage} shader cannot have a local root signature");
-            report(Diagnostic::new(Rule::LocalSignature, message).passing_dxc(true));
+            report(Finding::new(Rule::LocalSignature, message).passing_dxc(true));
         }
         for missing in shader.heap_flags() - flags {
             let message = format!("the shader indexes a heap, which needs {}", names(missing));
-            report(Diagnostic::new(Rule::HeapFlag, message));
+            report(Finding::new(Rule::HeapFlag, message));
         }
     }
 }
@@ -203,10 +203,10 @@ pub fn verify_part(part: &[u8], shader: Option<&ShaderBindings>) -> Result<(), E
             && !sampler.filter.has_keyword()
         {
             let message = format!("DXC's validator does not know {}", sampler.filter);
-            found.push(Diagnostic::new(Rule::UnknownValue, message).at(Place::of(index)));
+            found.push(Finding::new(Rule::UnknownValue, message).at(Place::of(index)));
         }
     }
-    found.extend(shader.into_iter().flat_map(|shader| signature.check(shader).diagnostics));
-    found.retain(|diagnostic| !diagnostic.passes_dxc);
+    found.extend(shader.into_iter().flat_map(|shader| signature.check(shader).findings));
+    found.retain(|finding| !finding.passes_dxc);
     Error::unless_clean(found)
 }

@@ -2,30 +2,30 @@
 
 use std::ops::Range;
 
-use crate::{Diagnostic, Rule};
+use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", Vec::from_iter(.0.iter().map(Diagnostic::to_string)).join("\n"))]
-pub struct Error(Box<[Diagnostic]>);
+#[error("{}", Vec::from_iter(.0.iter().map(Finding::to_string)).join("\n"))]
+pub struct Error(Box<[Finding]>);
 
 impl Error {
-    /// Fails with those of `diagnostics` that are not warnings, if there are any.
-    pub(crate) fn unless_clean(mut diagnostics: Vec<Diagnostic>) -> Result<(), Self> {
-        diagnostics.retain(|diagnostic| !diagnostic.is_warning());
-        if diagnostics.is_empty() { Ok(()) } else { Err(Self(diagnostics.into())) }
+    /// Fails with those of `findings` that are not warnings, if there are any.
+    pub(crate) fn unless_clean(mut findings: Vec<Finding>) -> Result<(), Self> {
+        findings.retain(|finding| !finding.is_warning());
+        if findings.is_empty() { Ok(()) } else { Err(Self(findings.into())) }
     }
 
-    pub(crate) fn one(diagnostic: Diagnostic) -> Self {
-        Self(Box::new([diagnostic]))
+    pub(crate) fn one(finding: Finding) -> Self {
+        Self(Box::new([finding]))
     }
 
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
-        Self::one(Diagnostic::new(rule, message))
+        Self::one(Finding::new(rule, message))
     }
 
     pub(crate) fn spanning(rule: Rule, span: Range<usize>, message: impl Into<String>) -> Self {
-        Self::one(Diagnostic::new(rule, message).spanning(span))
+        Self::one(Finding::new(rule, message).spanning(span))
     }
 
     /// The first rule that is broken.
@@ -33,13 +33,13 @@ impl Error {
         self.0[0].rule()
     }
 
-    /// The [span](Diagnostic::span) of the first diagnostic.
+    /// The [span](Finding::span) of the first finding.
     pub fn span(&self) -> Option<Range<usize>> {
         self.0[0].span()
     }
 
-    /// Everything that is wrong: at least one diagnostic.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
+    /// Everything that is wrong: at least one finding.
+    pub fn findings(&self) -> &[Finding] {
         &self.0
     }
 }

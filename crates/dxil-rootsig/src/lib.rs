@@ -26,10 +26,10 @@ mod container;
 mod convert;
 mod coverage;
 mod derive;
-mod diagnostic;
 mod element;
 mod error;
 mod field;
+mod finding;
 #[cfg(feature = "ir")]
 mod metadata;
 mod rts0;
@@ -42,11 +42,11 @@ mod values;
 
 pub use bindings::{ShaderBinding, ShaderBindings};
 pub use coverage::{Coverage, Location, verify_part};
-pub use diagnostic::{Diagnostic, Place};
 pub use element::{
     DescriptorRange, DescriptorTable, Element, RootConstants, RootDescriptor, StaticSampler,
 };
 pub use error::Error;
+pub use finding::{Finding, Place};
 pub use rule::Rule;
 pub use signature::RootSignature;
 pub use text::Parsed;

@@ -8,7 +8,7 @@ use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
 use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
 use crate::text::quoted;
 use crate::validate::unknown_version;
-use crate::{DescriptorRange, Diagnostic, Element, Error, Place, RootSignature, Rule, Version};
+use crate::{DescriptorRange, Element, Error, Finding, Place, RootSignature, Rule, Version};
 
 /// The named metadata that lists `!{function, elements, i32 version}`.
 const LIST_NAME: &str = "dx.rootsignatures";
@@ -111,7 +111,7 @@ impl RootSignature {
                 Err(error) if error.kind() == Rule::Limit => return Err(error),
                 Err(error) => {
                     let context = format!("entry {index} of !{LIST_NAME}");
-                    found.extend(error.diagnostics().iter().map(|it| it.clone().within(&context)));
+                    found.extend(error.findings().iter().map(|it| it.clone().within(&context)));
                 }
             }
         }
@@ -200,7 +200,7 @@ impl<'a> Reader<'a> {
                     positions.push(position);
                 }
                 Err(fault) if fault.kind() == Rule::Limit => return Err(fault),
-                Err(fault) => found.extend_from_slice(fault.diagnostics()),
+                Err(fault) => found.extend_from_slice(fault.findings()),
             }
         }
         found.extend(signature.validate().into_iter().map(|it| it.renumbered(&positions)));
@@ -314,5 +314,5 @@ impl<'a> Reader<'a> {
 }
 
 fn fault(rule: Rule, place: Place, message: String) -> Error {
-    Error::one(Diagnostic::new(rule, message).at(place))
+    Error::one(Finding::new(rule, message).at(place))
 }

@@ -9,7 +9,7 @@ use crate::slot::Slot;
 use crate::text::Value;
 use crate::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, DescriptorRange, DescriptorTable,
-    Diagnostic, Element, Filter, Place, RangeFlags, RootDescriptor, RootFlags, RootSignature, Rule,
+    Element, Filter, Finding, Place, RangeFlags, RootDescriptor, RootFlags, RootSignature, Rule,
     SamplerFlags, StaticSampler, Version, Visibility,
 };
 
@@ -26,7 +26,7 @@ impl RootSignature {
     /// Every rule that the signature breaks, warnings included, in the order of the elements.
     ///
     /// [`Parsed::validate`](crate::Parsed::validate) also gives the place in the text.
-    pub fn validate(&self) -> Vec<Diagnostic> {
+    pub fn validate(&self) -> Vec<Finding> {
         let mut checker = Checker { version: self.version, found: self.unknown_values() };
         let mut first_flags = None;
         for (index, element) in self.elements.iter().enumerate() {
@@ -51,16 +51,16 @@ impl RootSignature {
         } else {
             checker.size(self, MAX_COST, "DWORDs", |size, it| size.saturating_add(it.cost()));
         }
-        checker.found.sort_by_key(Diagnostic::place);
+        checker.found.sort_by_key(Finding::place);
         checker.found
     }
 
     /// The values that no form may hold: unknown numbers and bits, and NaN.
-    pub(crate) fn unknown_values(&self) -> Vec<Diagnostic> {
+    pub(crate) fn unknown_values(&self) -> Vec<Finding> {
         let mut found = Vec::from_iter(unknown_version(self.version));
         for (index, element) in self.elements.iter().enumerate() {
             let place = Place::of(index);
-            let unknown = |message| Diagnostic::new(Rule::UnknownValue, message);
+            let unknown = |message| Finding::new(Rule::UnknownValue, message);
             unknown_fields(place, element.record(), &mut found);
             if let Element::Descriptor(RootDescriptor { class, .. }) = element
                 && (*class == ResourceClass::SAMPLER || class.name().is_none())
@@ -81,17 +81,17 @@ impl RootSignature {
     }
 }
 
-pub(crate) fn unknown_version(version: Version) -> Option<Diagnostic> {
+pub(crate) fn unknown_version(version: Version) -> Option<Finding> {
     version.name().is_none().then(|| {
         let message = format!(
             "unknown root signature version {}: 1.0, 1.1 and 1.2 are stored as 1, 2 and 3",
             version.raw()
         );
-        Diagnostic::new(Rule::UnknownValue, message)
+        Finding::new(Rule::UnknownValue, message)
     })
 }
 
-fn unknown_fields(place: Place, record: &dyn Record, found: &mut Vec<Diagnostic>) {
+fn unknown_fields(place: Place, record: &dyn Record, found: &mut Vec<Finding>) {
     for &field in record.fields() {
         let Some(word) = record.get(field) else { continue };
         let Some(message) = field.fault(word) else { continue };
@@ -103,22 +103,22 @@ fn unknown_fields(place: Place, record: &dyn Record, found: &mut Vec<Diagnostic>
             Field::RootFlags => field.fault(word & !ALLOW_LOW_TIER_RESERVED_HW_CB_LIMIT).is_none(),
             _ => false,
         };
-        found.push(Diagnostic::new(Rule::UnknownValue, message).at(place).passing_dxc(passes_dxc));
+        found.push(Finding::new(Rule::UnknownValue, message).at(place).passing_dxc(passes_dxc));
     }
 }
 
 struct Checker {
     version: Version,
-    found: Vec<Diagnostic>,
+    found: Vec<Finding>,
 }
 
 impl Checker {
     fn report(&mut self, rule: Rule, place: Place, message: impl Into<String>) {
-        self.found.push(Diagnostic::new(rule, message).at(place));
+        self.found.push(Finding::new(rule, message).at(place));
     }
 
     fn conflict(&mut self, rule: Rule, place: Place, other: Place, message: impl Into<String>) {
-        self.found.push(Diagnostic::new(rule, message).at(place).against(other));
+        self.found.push(Finding::new(rule, message).at(place).against(other));
     }
 
     fn space(&mut self, place: Place, record: &dyn Record) {
@@ -209,8 +209,8 @@ impl Checker {
             if flags.contains(RangeFlags::DESCRIPTORS_VOLATILE | other) {
                 let other = Value(Field::RangeFlags, other.bits());
                 let message = format!("DESCRIPTORS_VOLATILE contradicts {other}");
-                let diagnostic = Diagnostic::new(Rule::RangeFlags, message).at(place);
-                self.found.push(diagnostic.passing_dxc(passes_dxc));
+                let finding = Finding::new(Rule::RangeFlags, message).at(place);
+                self.found.push(finding.passing_dxc(passes_dxc));
             }
         }
     }

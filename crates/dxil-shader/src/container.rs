@@ -146,6 +146,6 @@ impl Shader {
 
     /// A part that holds bitcode of this shader.
     pub(crate) fn program(&self, bitcode: &[u8]) -> Result<Vec<u8>> {
-        Ok(Program::new(self.kind(), self.model(), bitcode).to_bytes()?)
+        Ok(Program::new(self.kind(), self.shader_model(), bitcode).to_bytes()?)
     }
 }

@@ -95,8 +95,8 @@ impl Shader {
     pub(crate) fn around(module: Module, target: Target) -> Self {
         Self {
             module,
-            dxil_version: target.model().dxil_version(),
-            validator: target.model().default_validator(),
+            dxil_version: target.shader_model().dxil_version(),
+            validator: target.shader_model().default_validator(),
             resources: ResourceTable::new(target),
             annotations: TypeAnnotations::new(),
             root_signature: None,
@@ -115,8 +115,8 @@ impl Shader {
     }
 
     /// The shader model.
-    pub fn model(&self) -> ShaderModel {
-        self.resources.target().model()
+    pub fn shader_model(&self) -> ShaderModel {
+        self.resources.target().shader_model()
     }
 
     /// Whether it is a library.

@@ -47,7 +47,7 @@ impl<'a> Checker<'a> {
             cx,
             shader,
             module: &shader.module,
-            model: shader.model(),
+            model: shader.shader_model(),
             validator: shader.validator,
             analysis: Analysis::new(cx, shader),
             locator: Box::new(locator),

@@ -5,7 +5,7 @@
 
 use dxil::ir::Context;
 use dxil::ops::{BuilderExt, RayFlags};
-use dxil::resources::{Binding, Element, Resource, ResourceInfo, TypedKind};
+use dxil::resources::{Binding, Resource, ResourceInfo, TypedElement, TypedKind};
 use dxil::rootsig::RootSignature;
 use dxil::shader::{RayTracing, Shader, SubobjectData};
 use dxil::{ComponentType, EmitOptions, HitGroupType, ShaderModel};
@@ -17,7 +17,7 @@ pub(crate) fn build() -> Result<Vec<u8>, dxil::Error> {
     let mut shader = Shader::library(ShaderModel::V6_3);
     let scene = Resource::new("scene", Binding::new(0, 0), ResourceInfo::acceleration_structure());
     let scene = shader.add_resource(&cx, scene);
-    let depth = Element::new(ComponentType::F32, 1);
+    let depth = TypedElement::new(ComponentType::F32, 1);
     let image = shader.add_resource(
         &cx,
         Resource::rw_typed("image", Binding::new(0, 0), TypedKind::Texture2D, depth),

@@ -18,7 +18,7 @@ use dxil_shader::{Error, listing};
 /// be out of all proportion to it.
 pub fn disassemble(bytes: &[u8]) -> Result<String, Error> {
     let bitcode = match Program::parse(bytes) {
-        _ if bitcode::is_bitcode(bytes) => bytes,
+        _ if bitcode::has_magic(bytes) => bytes,
         Ok(program) if !Container::has_magic(bytes) => program.bitcode(),
         _ => return listing::of_container(&Container::parse(bytes)?),
     };

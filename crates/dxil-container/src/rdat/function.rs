@@ -122,7 +122,7 @@ pub struct SignatureElement {
     /// The system value.
     pub kind: SemanticKind,
     /// The type of a component.
-    pub component_type: ComponentType,
+    pub component: ComponentType,
     /// How it is interpolated.
     pub interpolation: InterpolationMode,
     /// The components in a row, from 1 to 4.

@@ -147,7 +147,7 @@ impl SignatureElement {
         c.string(word(0), &mut self.name)?;
         c.words(word(4), Empty::Stored, &mut self.indices)?;
         c.field(byte(8), &mut self.kind);
-        c.field(byte(9), &mut self.component_type);
+        c.field(byte(9), &mut self.component);
         c.field(byte(10), &mut self.interpolation);
         let (row, column) = self.start.unwrap_or(NOT_PACKED);
         let start = (c.exchange(byte(11), row), c.exchange(bits(12, 2, 2), column));
@@ -215,7 +215,7 @@ impl Attribute<'_> {
                 let grid = grid.get_or_insert_default();
                 grid.offset = c.exchange(half(4), grid.offset & 0xffff);
                 c.field(bits(6, 0, 2), &mut grid.components);
-                c.field(bits(6, 2, 14), &mut grid.component_type);
+                c.field(bits(6, 2, 14), &mut grid.component);
             }
         }
         Ok(())

@@ -80,14 +80,14 @@ pub struct DispatchGridField {
     /// Its offset in the record, in bytes. The part keeps the low 16 bits.
     pub offset: u32,
     /// The type of a component.
-    pub component_type: ComponentType,
+    pub component: ComponentType,
     /// The number of components, from 1 to 3.
     pub components: u32,
 }
 
 impl DispatchGridField {
     /// A field of `components` values, `offset` bytes into its record.
-    pub fn new(offset: u32, component_type: ComponentType, components: u32) -> Self {
-        Self { offset, component_type, components }
+    pub fn new(offset: u32, component: ComponentType, components: u32) -> Self {
+        Self { offset, component, components }
     }
 }

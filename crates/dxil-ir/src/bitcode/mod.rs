@@ -29,7 +29,7 @@ use crate::error::ensure;
 use crate::{Context, Error, Module};
 
 /// Whether `bytes` start as bitcode does.
-pub fn is_bitcode(bytes: &[u8]) -> bool {
+pub fn has_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(&codes::MAGIC) || bytes.starts_with(&codes::WRAPPER_MAGIC)
 }
 

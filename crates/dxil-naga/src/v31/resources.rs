@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use dxil::ir::Context;
-use dxil::resources::{Binding, Element, Resource, ResourceInfo, ResourceRef, TypedKind, UavFlags};
+use dxil::resources::{
+    Binding, Resource, ResourceInfo, ResourceRef, TypedElement, TypedKind, UavFlags,
+};
 use dxil::shader::Shader;
 use dxil::{ComponentType, SamplerKind};
 use naga::proc::IndexableLength;
@@ -232,23 +234,23 @@ fn texture(dimension: ImageDimension, is_array: bool, class: ImageClass) -> Resu
     };
     let element = match class {
         ImageClass::Sampled { kind, .. } => {
-            Element::new(component_type(Scalar { kind, width: 4 }), 4)
+            TypedElement::new(component_type(Scalar { kind, width: 4 }), 4)
         }
-        ImageClass::Depth { .. } => Element::new(ComponentType::F32, 1),
+        ImageClass::Depth { .. } => TypedElement::new(ComponentType::F32, 1),
         ImageClass::Storage { format, .. } => {
-            return Ok(ResourceInfo::uav(kind, texel(format), UavFlags::empty()));
+            return Ok(ResourceInfo::rw_typed(kind, texel(format), UavFlags::empty()));
         }
         ImageClass::External => return Err(Error::unsupported("external textures")),
     };
     Ok(match (class.is_multisampled(), is_array) {
         (true, false) => ResourceInfo::texture_2d_ms(element, 0),
         (true, true) => ResourceInfo::texture_2d_ms_array(element, 0),
-        (false, _) => ResourceInfo::srv(kind, element),
+        (false, _) => ResourceInfo::typed(kind, element),
     })
 }
 
 /// The element of a storage texture: one channel, which atomics need, or else four.
-fn texel(format: StorageFormat) -> Element {
+fn texel(format: StorageFormat) -> TypedElement {
     use StorageFormat as F;
     let component = match format {
         F::R8Unorm | F::Rg8Unorm | F::Rgba8Unorm | F::Bgra8Unorm | F::Rgb10a2Unorm => {
@@ -262,7 +264,7 @@ fn texel(format: StorageFormat) -> Element {
     let is_single = matches!(format, F::R8Unorm | F::R8Snorm | F::R8Uint | F::R8Sint)
         || matches!(format, F::R16Unorm | F::R16Snorm | F::R16Uint | F::R16Sint | F::R16Float)
         || matches!(format, F::R32Uint | F::R32Sint | F::R32Float | F::R64Uint);
-    Element::new(component, if is_single { 1 } else { 4 })
+    TypedElement::new(component, if is_single { 1 } else { 4 })
 }
 
 pub(super) fn component_type(scalar: Scalar) -> ComponentType {

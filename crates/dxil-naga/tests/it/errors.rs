@@ -68,7 +68,7 @@ fn each_feature_gets_its_lowest_shader_model() {
         (compute("enable f16;", "out[0] = u32(f16(n));"), ShaderModel::V6_2, "f16"),
         (compute(counter, "atomicMax(&total, u64(n));"), ShaderModel::V6_6, "atomicMax"),
     ] {
-        assert_eq!(build(&Context::new(), &source, &Options::new()).model(), model);
+        assert_eq!(build(&Context::new(), &source, &Options::new()).shader_model(), model);
         let older = Options::new().with_shader_model(ShaderModel::new(6, model.minor() - 1));
         refuses(
             &source,

@@ -100,9 +100,9 @@ fn availability_counts_operands_and_the_validator() {
     let (old, new) = (ValidatorVersion::V1_7, ValidatorVersion::V1_9);
     let groups = Stages::of(&[K::LIBRARY, K::COMPUTE, K::AMPLIFICATION, K::MESH, K::NODE]);
     check(new, [0, 0], Stages::ALL, |b| b.dx().barrier(BarrierMode::UAV_FENCE_GLOBAL));
-    check(new, [0, 0], groups, |b| b.dx().barrier(BarrierMode::GROUPSHARED_FENCE));
+    check(new, [0, 0], groups, |b| b.dx().barrier(BarrierMode::GROUP_SHARED_FENCE));
     check(ValidatorVersion::V1_4, [0, 0], Stages::ALL, |b| {
-        b.dx().barrier(BarrierMode::GROUPSHARED_FENCE)
+        b.dx().barrier(BarrierMode::GROUP_SHARED_FENCE)
     });
     check(new, [8, 0], Stages::ALL, |b| b.dx().barrier_by_memory_type(M::ALL, S::DEVICE_SCOPE));
     check(new, [8, 0], groups, |b| b.dx().barrier_by_memory_type(M::UAV, S::GROUP_SCOPE));

@@ -142,7 +142,7 @@ impl ResourceHandle {
 
     /// The type and the number of an element's components. A resource with none, whose access fails, gets four.
     pub(super) fn components(&self, cx: &Context) -> (Type, u32) {
-        let of = |element: crate::Element| {
+        let of = |element: crate::TypedElement| {
             (component_type(cx, element.component()), element.count().into())
         };
         self.info.element.map_or((cx.f32(), 4), of)

@@ -138,6 +138,6 @@ fn rebinding_moves_the_registers_of_every_handle() {
         assert!(after[2].contains("i32 Int(105), i1"), "{}", after[2]);
         assert!(after[3].contains("Add(i32 Int(103), "), "{}", after[3]);
         let has_range = after[2].contains("{i32 Int(103), i32 Int(106), i32 Int(8), i8 Int(0)}");
-        assert_eq!(has_range, target.model() >= ShaderModel::V6_6);
+        assert_eq!(has_range, target.shader_model() >= ShaderModel::V6_6);
     });
 }

@@ -4,7 +4,7 @@ use dxil_core::{ComponentType as C, FeedbackType, SamplerKind, ShaderModel};
 use dxil_ir::{Context, Metadata, MetadataKind, Module, Type};
 use dxil_resources::TypedKind::*;
 use dxil_resources::{
-    Binding, Element, Resource, ResourceInfo as Info, ResourceTable, Target, UavFlags,
+    Binding, Resource, ResourceInfo as Info, ResourceTable, Target, TypedElement, UavFlags,
 };
 use serde_json::{Value as Json, json};
 
@@ -16,7 +16,7 @@ const REORDER: UavFlags = UavFlags::REORDER_COHERENT;
 /// What each line's `hlsl` declares.
 #[rustfmt::skip]
 fn resources(cx: &Context) -> Vec<Resource> {
-    let (of, at) = (Element::new, Binding::new);
+    let (of, at) = (TypedElement::new, Binding::new);
     let r = |binding, info| Resource::new("r", binding, info);
     let (f32, i32, float3) = (cx.f32(), cx.i32(), cx.vector(cx.f32(), 3));
     let item = |fields: &[Type]| cx.named_struct("struct.Item", fields);
@@ -26,30 +26,30 @@ fn resources(cx: &Context) -> Vec<Resource> {
     let symbol = |ty| cx.undef(cx.pointer(ty));
     let class = |name: &str, inner| symbol(named(name, inner));
     vec![
-        r(at(0, 0), Info::srv(Texture1D, of(C::F32, 1))),
-        r(at(2, 3), Info::srv(Texture2D, of(C::F32, 4))),
-        r(at(0, 1), Info::srv(Texture3D, of(C::I32, 3))),
-        r(at(0, 4), Info::srv(Texture1DArray, of(C::U32, 2))),
-        r(at(1, 5), Info::srv(Texture2DArray, of(C::UNORM_F32, 4))),
-        r(at(0, 6), Info::srv(TextureCube, of(C::F32, 3))),
-        r(at(3, 7), Info::srv(TextureCubeArray, of(C::F32, 2))),
-        r(at(0, 0), Info::srv(Buffer, of(C::F32, 4))),
-        r(at(0, 1), Info::srv(Buffer, of(C::I32, 1))),
-        r(at(0, 2), Info::srv(Buffer, of(C::SNORM_F32, 2))),
-        r(at(0, 3), Info::srv(Buffer, of(C::F32, 2))).with_symbol(class("class.Buffer<vector<half, 2> >", cx.vector(f32, 2))),
-        r(at(0, 4), Info::srv(Buffer, of(C::F16, 4))).with_symbol(class("class.Buffer<vector<min16float, 4> >", cx.vector(cx.f16(), 4))),
-        r(at(0, 5), Info::srv(Buffer, of(C::I16, 1))).with_symbol(class("class.Buffer<min16int>", cx.i16())),
-        r(at(0, 6), Info::srv(Buffer, of(C::U16, 2))).with_symbol(class("class.Buffer<vector<min16uint, 2> >", cx.vector(cx.i16(), 2))),
-        r(at(0, 0), Info::srv(Buffer, of(C::F64, 2))),
-        r(at(0, 1), Info::srv(Buffer, of(C::I64, 1))),
-        r(at(0, 2), Info::srv(Buffer, of(C::U64, 2))),
-        r(at(0, 3), Info::srv(Buffer, of(C::UNORM_F64, 1))),
-        r(at(0, 2), Info::srv(Buffer, of(C::F16, 3))),
-        r(at(0, 2), Info::srv(Buffer, of(C::I16, 2))),
-        r(at(0, 2), Info::srv(Buffer, of(C::U16, 1))),
-        r(at(0, 1), Info::srv(Buffer, of(C::PACKED_U8X32, 1))),
-        r(at(0, 1), Info::srv(Buffer, of(C::F32, 4))).with_element_type(named("matrix<float, 2, 2>", cx.array(cx.vector(f32, 2), 2))),
-        r(at(0, 1), Info::srv(Buffer, of(C::F32, 3))).with_element_type(cx.named_struct("struct.Pair", &[f32, cx.vector(f32, 2)])),
+        r(at(0, 0), Info::typed(Texture1D, of(C::F32, 1))),
+        r(at(2, 3), Info::typed(Texture2D, of(C::F32, 4))),
+        r(at(0, 1), Info::typed(Texture3D, of(C::I32, 3))),
+        r(at(0, 4), Info::typed(Texture1DArray, of(C::U32, 2))),
+        r(at(1, 5), Info::typed(Texture2DArray, of(C::UNORM_F32, 4))),
+        r(at(0, 6), Info::typed(TextureCube, of(C::F32, 3))),
+        r(at(3, 7), Info::typed(TextureCubeArray, of(C::F32, 2))),
+        r(at(0, 0), Info::typed(Buffer, of(C::F32, 4))),
+        r(at(0, 1), Info::typed(Buffer, of(C::I32, 1))),
+        r(at(0, 2), Info::typed(Buffer, of(C::SNORM_F32, 2))),
+        r(at(0, 3), Info::typed(Buffer, of(C::F32, 2))).with_symbol(class("class.Buffer<vector<half, 2> >", cx.vector(f32, 2))),
+        r(at(0, 4), Info::typed(Buffer, of(C::F16, 4))).with_symbol(class("class.Buffer<vector<min16float, 4> >", cx.vector(cx.f16(), 4))),
+        r(at(0, 5), Info::typed(Buffer, of(C::I16, 1))).with_symbol(class("class.Buffer<min16int>", cx.i16())),
+        r(at(0, 6), Info::typed(Buffer, of(C::U16, 2))).with_symbol(class("class.Buffer<vector<min16uint, 2> >", cx.vector(cx.i16(), 2))),
+        r(at(0, 0), Info::typed(Buffer, of(C::F64, 2))),
+        r(at(0, 1), Info::typed(Buffer, of(C::I64, 1))),
+        r(at(0, 2), Info::typed(Buffer, of(C::U64, 2))),
+        r(at(0, 3), Info::typed(Buffer, of(C::UNORM_F64, 1))),
+        r(at(0, 2), Info::typed(Buffer, of(C::F16, 3))),
+        r(at(0, 2), Info::typed(Buffer, of(C::I16, 2))),
+        r(at(0, 2), Info::typed(Buffer, of(C::U16, 1))),
+        r(at(0, 1), Info::typed(Buffer, of(C::PACKED_U8X32, 1))),
+        r(at(0, 1), Info::typed(Buffer, of(C::F32, 4))).with_element_type(named("matrix<float, 2, 2>", cx.array(cx.vector(f32, 2), 2))),
+        r(at(0, 1), Info::typed(Buffer, of(C::F32, 3))).with_element_type(cx.named_struct("struct.Pair", &[f32, cx.vector(f32, 2)])),
         r(at(0, 2), Info::texture_2d_ms(of(C::F32, 4), 8)),
         r(at(5, 2), Info::texture_2d_ms(of(C::U32, 1), 0)),
         r(at(0, 9), Info::texture_2d_ms_array(of(C::I32, 2), 4)),
@@ -66,17 +66,17 @@ fn resources(cx: &Context) -> Vec<Resource> {
         r(at(0, 12), Info::acceleration_structure()),
         r(at(0, 13), Info::tbuffer(20)),
         r(at(0, 14), Info::tbuffer(24)),
-        r(at(6, 16).array(5), Info::srv(Texture2D, of(C::F32, 4))),
-        r(at(7, 2).unbounded(), Info::srv(Texture2D, of(C::F32, 1))),
-        r(at(0, 1).array(12), Info::srv(Buffer, of(C::U32, 1))).with_symbol(symbol(cx.array(cx.array(named("class.Buffer<unsigned int>", i32), 4), 3))),
-        r(at(0, 1), Info::uav(Texture1D, of(C::F32, 2), PLAIN)),
+        r(at(6, 16).array(5), Info::typed(Texture2D, of(C::F32, 4))),
+        r(at(7, 2).unbounded(), Info::typed(Texture2D, of(C::F32, 1))),
+        r(at(0, 1).array(12), Info::typed(Buffer, of(C::U32, 1))).with_symbol(symbol(cx.array(cx.array(named("class.Buffer<unsigned int>", i32), 4), 3))),
+        r(at(0, 1), Info::rw_typed(Texture1D, of(C::F32, 2), PLAIN)),
         Resource::rw_typed("r", at(3, 2), Texture2D, of(C::UNORM_F32, 4)),
-        r(at(0, 3), Info::uav(Texture3D, of(C::U32, 1), COHERENT)),
-        r(at(0, 4), Info::uav(Texture1DArray, of(C::I32, 4), PLAIN)),
-        r(at(0, 5).unbounded(), Info::uav(Texture2DArray, of(C::F32, 3), PLAIN)),
-        r(at(0, 6).array(2), Info::uav(Buffer, of(C::I32, 2), PLAIN)),
-        r(at(0, 7), Info::uav(Texture2D, of(C::F32, 4), ORDERED)),
-        r(at(0, 8), Info::uav(Buffer, of(C::U32, 1), COHERENT | ORDERED)),
+        r(at(0, 3), Info::rw_typed(Texture3D, of(C::U32, 1), COHERENT)),
+        r(at(0, 4), Info::rw_typed(Texture1DArray, of(C::I32, 4), PLAIN)),
+        r(at(0, 5).unbounded(), Info::rw_typed(Texture2DArray, of(C::F32, 3), PLAIN)),
+        r(at(0, 6).array(2), Info::rw_typed(Buffer, of(C::I32, 2), PLAIN)),
+        r(at(0, 7), Info::rw_typed(Texture2D, of(C::F32, 4), ORDERED)),
+        r(at(0, 8), Info::rw_typed(Buffer, of(C::U32, 1), COHERENT | ORDERED)),
         Resource::rw_raw_buffer("r", at(0, 9)),
         r(at(2, 9), Info::rw_raw_buffer(COHERENT)),
         r(at(0, 10), Info::rw_raw_buffer(ORDERED)),
@@ -90,7 +90,7 @@ fn resources(cx: &Context) -> Vec<Resource> {
         r(at(0, 7), Info::rw_texture_2d_ms_array(of(C::U32, 2), 2, COHERENT)),
         r(at(0, 1), Info::feedback_texture_2d(FeedbackType::MIN_MIP)),
         r(at(1, 2), Info::feedback_texture_2d_array(FeedbackType::MIP_REGION_USED)),
-        r(at(0, 3), Info::uav(Texture2D, of(C::U64, 1), PLAIN).with_atomic64(true)),
+        r(at(0, 3), Info::rw_typed(Texture2D, of(C::U64, 1), PLAIN).with_atomic64(true)),
         r(at(0, 4), Info::rw_structured_buffer(8, 1, PLAIN).with_atomic64(true)).with_symbol(class("class.RWStructuredBuffer<long long>", cx.i64())),
         r(at(0, 5), Info::rw_raw_buffer(PLAIN).with_atomic64(true)),
         Resource::cbuffer("r", at(0, 1), 4),
@@ -100,9 +100,9 @@ fn resources(cx: &Context) -> Vec<Resource> {
         Resource::sampler("r", at(0, 1)),
         Resource::comparison_sampler("r", at(1, 2)),
         r(at(2, 3).unbounded(), Info::sampler(SamplerKind::DEFAULT)),
-        r(at(1, 3), Info::uav(Buffer, of(C::U32, 1), PLAIN)),
+        r(at(1, 3), Info::rw_typed(Buffer, of(C::U32, 1), PLAIN)),
         r(at(0, 1), Info::rw_structured_buffer(4, 1, REORDER)).with_element_type(f32),
-        r(at(0, 2), Info::uav(Texture2D, of(C::F32, 4), REORDER)),
+        r(at(0, 2), Info::rw_typed(Texture2D, of(C::F32, 4), REORDER)),
     ]
 }
 

@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, SamplerKind, ShaderModel};
 use dxil_ir::{Builder, Context, Module};
 use dxil_ops::AtomicOpKind;
 use dxil_resources::{
-    Binding, Element, Resource, ResourceHandle, ResourceInfo as Info, ResourceTable, Target,
+    Binding, Resource, ResourceHandle, ResourceInfo as Info, ResourceTable, Target, TypedElement,
     TypedKind, UavFlags,
 };
 
@@ -25,10 +25,10 @@ fn refused(message: &str, emit: impl FnOnce(&mut Builder<'_>, Bind<'_>)) {
     assert_eq!((error.message(), error.caller().unwrap().file()), (message, file!()));
 }
 
-const FLOAT2: Element = Element::new(ComponentType::F32, 2);
+const FLOAT2: TypedElement = TypedElement::new(ComponentType::F32, 2);
 const RAW: Info = Info::rw_raw_buffer(UavFlags::empty());
-const IMAGE: Info = Info::srv(TypedKind::Texture2D, FLOAT2);
-const CANVAS: Info = Info::uav(TypedKind::Texture2D, FLOAT2, UavFlags::empty());
+const IMAGE: Info = Info::typed(TypedKind::Texture2D, FLOAT2);
+const CANVAS: Info = Info::rw_typed(TypedKind::Texture2D, FLOAT2, UavFlags::empty());
 
 #[test]
 fn buffers() {

@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, ResourceClass, ResourceKind, ShaderModel};
 use dxil_ir::{Context, Metadata};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{
-    Binding, Element, ErrorKind, Resource, ResourceInfo, ResourceTable, Target, TypedKind,
+    Binding, ErrorKind, Resource, ResourceInfo, ResourceTable, Target, TypedElement, TypedKind,
 };
 
 use crate::for_each_module;
@@ -60,7 +60,7 @@ fn every_handle_leads_to_the_record_that_its_annotation_describes() {
                     continue;
                 };
                 let facts = |info: &ResourceInfo| {
-                    let count = info.element().map(Element::count);
+                    let count = info.element().map(TypedElement::count);
                     (
                         info.class(),
                         info.kind(),
@@ -80,7 +80,7 @@ fn every_handle_leads_to_the_record_that_its_annotation_describes() {
 
 /// A texture UAV's record, after `edit`.
 fn edited(cx: &Context, edit: impl FnOnce(&mut Vec<Option<Metadata>>)) -> Metadata {
-    let element = Element::new(ComponentType::F32, 4);
+    let element = TypedElement::new(ComponentType::F32, 4);
     let record = Resource::rw_typed("image", Binding::new(0, 1), TypedKind::Texture2D, element)
         .to_metadata(cx);
     let mut fields = cx.as_md_tuple(record).unwrap().to_vec();
@@ -184,7 +184,7 @@ fn equality_counts_every_parameter() {
             "a",
             Binding::new(0, 0),
             TypedKind::Texture2D,
-            Element::new(ComponentType::F32, count),
+            TypedElement::new(ComponentType::F32, count),
         )
     };
     assert_eq!(image(4), image(4));

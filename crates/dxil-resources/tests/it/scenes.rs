@@ -7,8 +7,8 @@ use dxil_ir::{Builder, IntoValue, Value, f16};
 use dxil_ops::{AtomicOpKind as Atomic, BuilderExt};
 use dxil_resources::TypedKind::*;
 use dxil_resources::{
-    Binding, Element, Resource, ResourceHandle, ResourceInfo as Info, ResourceRef, ResourceTable,
-    UavFlags,
+    Binding, Resource, ResourceHandle, ResourceInfo as Info, ResourceRef, ResourceTable,
+    TypedElement, UavFlags,
 };
 
 /// Adds a shader's resources to the table, and emits its code.
@@ -54,8 +54,8 @@ fn bind(
     add(b, table, Resource::new("", Binding::new(0, register), info)).handle(b)
 }
 
-fn of(component: C, count: u8) -> Element {
-    Element::new(component, count)
+fn of(component: C, count: u8) -> TypedElement {
+    TypedElement::new(component, count)
 }
 
 fn raw(b: &mut Builder<'_>, table: &mut ResourceTable) {
@@ -135,9 +135,9 @@ fn constants(b: &mut Builder<'_>, table: &mut ResourceTable) {
 fn native16(b: &mut Builder<'_>, table: &mut ResourceTable) {
     let cx = b.context();
     let raw = bind(b, table, 0, Info::raw_buffer());
-    let image = bind(b, table, 1, Info::srv(Texture2D, of(C::F16, 4)));
+    let image = bind(b, table, 1, Info::typed(Texture2D, of(C::F16, 4)));
     let items = bind(b, table, 0, Info::rw_structured_buffer(6, 2, PLAIN));
-    let pairs = bind(b, table, 1, Info::uav(Buffer, of(C::I16, 2), PLAIN));
+    let pairs = bind(b, table, 1, Info::rw_typed(Buffer, of(C::I16, 2), PLAIN));
     let c = bind(b, table, 0, Info::cbuffer(16));
     let t = bind(b, table, 2, Info::tbuffer(16));
     let s = bind(b, table, 0, Info::sampler(SamplerKind::DEFAULT));
@@ -155,13 +155,14 @@ fn native16(b: &mut Builder<'_>, table: &mut ResourceTable) {
 }
 
 fn typed(b: &mut Builder<'_>, table: &mut ResourceTable) {
-    let floats = bind(b, table, 0, Info::srv(Buffer, of(C::F32, 3)));
-    let doubles = bind(b, table, 1, Info::srv(Buffer, of(C::F64, 2)));
-    let shorts = bind(b, table, 2, Info::srv(Buffer, of(C::I16, 1)));
-    let words = bind(b, table, 0, Info::uav(Buffer, of(C::U32, 1), PLAIN));
-    let pairs = bind(b, table, 1, Info::uav(Buffer, of(C::F32, 2), PLAIN));
-    let longs = bind(b, table, 2, Info::uav(Buffer, of(C::U64, 1), PLAIN));
-    let ordered = bind(b, table, 3, Info::uav(Buffer, of(C::F64, 1), UavFlags::RASTERIZER_ORDERED));
+    let floats = bind(b, table, 0, Info::typed(Buffer, of(C::F32, 3)));
+    let doubles = bind(b, table, 1, Info::typed(Buffer, of(C::F64, 2)));
+    let shorts = bind(b, table, 2, Info::typed(Buffer, of(C::I16, 1)));
+    let words = bind(b, table, 0, Info::rw_typed(Buffer, of(C::U32, 1), PLAIN));
+    let pairs = bind(b, table, 1, Info::rw_typed(Buffer, of(C::F32, 2), PLAIN));
+    let longs = bind(b, table, 2, Info::rw_typed(Buffer, of(C::U64, 1), PLAIN));
+    let ordered =
+        bind(b, table, 3, Info::rw_typed(Buffer, of(C::F64, 1), UavFlags::RASTERIZER_ORDERED));
     let (i, f, d, l) = (any(b, 1u32), any(b, 2f32), any(b, 3f64), any(b, 4u64));
     let element = floats.fetch(b, i).emit();
     keep!(b, &element);
@@ -179,20 +180,20 @@ fn typed(b: &mut Builder<'_>, table: &mut ResourceTable) {
 }
 
 fn texels(b: &mut Builder<'_>, table: &mut ResourceTable) {
-    let t1 = bind(b, table, 0, Info::srv(Texture1D, of(C::F32, 1)));
-    let t1a = bind(b, table, 1, Info::srv(Texture1DArray, of(C::I32, 2)));
-    let t2 = bind(b, table, 2, Info::srv(Texture2D, of(C::F32, 4)));
-    let t2a = bind(b, table, 3, Info::srv(Texture2DArray, of(C::U32, 3)));
-    let t3 = bind(b, table, 4, Info::srv(Texture3D, of(C::F64, 1)));
+    let t1 = bind(b, table, 0, Info::typed(Texture1D, of(C::F32, 1)));
+    let t1a = bind(b, table, 1, Info::typed(Texture1DArray, of(C::I32, 2)));
+    let t2 = bind(b, table, 2, Info::typed(Texture2D, of(C::F32, 4)));
+    let t2a = bind(b, table, 3, Info::typed(Texture2DArray, of(C::U32, 3)));
+    let t3 = bind(b, table, 4, Info::typed(Texture3D, of(C::F64, 1)));
     let ms = bind(b, table, 5, Info::texture_2d_ms(of(C::F32, 2), 4));
     let msa = bind(b, table, 6, Info::texture_2d_ms_array(of(C::F32, 1), 0));
-    let cube = bind(b, table, 7, Info::srv(TextureCube, of(C::F32, 1)));
-    let cubes = bind(b, table, 8, Info::srv(TextureCubeArray, of(C::F32, 1)));
-    let u1 = bind(b, table, 0, Info::uav(Texture1D, of(C::F32, 1), PLAIN));
-    let u1a = bind(b, table, 1, Info::uav(Texture1DArray, of(C::I32, 2), PLAIN));
-    let u2 = bind(b, table, 2, Info::uav(Texture2D, of(C::U32, 1), PLAIN));
-    let u2a = bind(b, table, 3, Info::uav(Texture2DArray, of(C::F32, 3), PLAIN));
-    let u3 = bind(b, table, 4, Info::uav(Texture3D, of(C::I32, 1), PLAIN));
+    let cube = bind(b, table, 7, Info::typed(TextureCube, of(C::F32, 1)));
+    let cubes = bind(b, table, 8, Info::typed(TextureCubeArray, of(C::F32, 1)));
+    let u1 = bind(b, table, 0, Info::rw_typed(Texture1D, of(C::F32, 1), PLAIN));
+    let u1a = bind(b, table, 1, Info::rw_typed(Texture1DArray, of(C::I32, 2), PLAIN));
+    let u2 = bind(b, table, 2, Info::rw_typed(Texture2D, of(C::U32, 1), PLAIN));
+    let u2a = bind(b, table, 3, Info::rw_typed(Texture2DArray, of(C::F32, 3), PLAIN));
+    let u3 = bind(b, table, 4, Info::rw_typed(Texture3D, of(C::I32, 1), PLAIN));
     let (i, f) = (any(b, 1u32), any(b, 2f32));
     keep!(b, t1.fetch(b, i).emit());
     keep!(b, t1a.fetch(b, (i, 2)).level(3).offset(1).emit());
@@ -244,12 +245,12 @@ fn sampling(b: &mut Builder<'_>, table: &mut ResourceTable) {
     let mut textures = Vec::new();
     for ((kind, count, coordinates, axes), register) in kinds.into_iter().zip(0..) {
         textures.push((
-            bind(b, table, register, Info::srv(kind, of(C::F32, count))),
+            bind(b, table, register, Info::typed(kind, of(C::F32, count))),
             coordinates,
             axes,
         ));
     }
-    let ints = bind(b, table, 7, Info::srv(Texture2D, of(C::U32, 2)));
+    let ints = bind(b, table, 7, Info::typed(Texture2D, of(C::U32, 2)));
     let s = add(b, table, Resource::sampler("s", Binding::new(0, 0))).handle(b);
     let cmp = add(b, table, Resource::comparison_sampler("cmp", Binding::new(0, 1))).handle(b);
     let (i, f) = (any(b, 1u32), any(b, 2f32));
@@ -319,15 +320,15 @@ fn handles(b: &mut Builder<'_>, table: &mut ResourceTable) {
 
 fn recent(b: &mut Builder<'_>, table: &mut ResourceTable) {
     let cx = b.context();
-    let t2 = bind(b, table, 0, Info::srv(Texture2D, of(C::F32, 4)));
-    let words = bind(b, table, 1, Info::srv(Texture2DArray, of(C::U32, 1)));
+    let t2 = bind(b, table, 0, Info::typed(Texture2D, of(C::F32, 4)));
+    let words = bind(b, table, 1, Info::typed(Texture2DArray, of(C::U32, 1)));
     let ms = bind(b, table, 0, Info::rw_texture_2d_ms(of(C::F32, 2), 4, PLAIN));
     let msa = bind(b, table, 1, Info::rw_texture_2d_ms_array(of(C::U32, 1), 0, PLAIN));
     let seen = bind(b, table, 2, Info::feedback_texture_2d(FeedbackType::MIN_MIP));
     let regions = bind(b, table, 3, Info::feedback_texture_2d_array(FeedbackType::MIP_REGION_USED));
     let raw = bind(b, table, 4, Info::rw_raw_buffer(PLAIN));
     let longs = bind(b, table, 5, Info::rw_structured_buffer(8, 1, PLAIN));
-    let depths = bind(b, table, 6, Info::uav(Texture2D, of(C::I64, 1), PLAIN));
+    let depths = bind(b, table, 6, Info::rw_typed(Texture2D, of(C::I64, 1), PLAIN));
     let s = bind(b, table, 0, Info::sampler(SamplerKind::DEFAULT));
     let cmp = bind(b, table, 1, Info::sampler(SamplerKind::COMPARISON));
     let (i, f, l) = (any(b, 1u32), any(b, 2f32), any(b, 4u64));
@@ -347,7 +348,10 @@ fn recent(b: &mut Builder<'_>, table: &mut ResourceTable) {
     keep!(b, [raw.atomic(b, Atomic::ADD, i, l)]);
     longs.compare_exchange(b, (i, 0), l, 1u64);
     depths.atomic(b, Atomic::IMAX, (i, 2), l);
-    table.heap(Info::uav(Buffer, of(C::F32, 1), PLAIN)).non_uniform_handle_at(b, i).store(b, 0, f);
+    table
+        .heap(Info::rw_typed(Buffer, of(C::F32, 1), PLAIN))
+        .non_uniform_handle_at(b, i)
+        .store(b, 0, f);
     let s = table.heap(Info::sampler(SamplerKind::DEFAULT)).handle_at(b, 3);
     keep!(b, t2.sample(b, s, at).level(0f32).emit());
 }

@@ -10,9 +10,9 @@ use std::str::FromStr;
 
 pub(crate) use print::Value;
 
-use crate::{Coverage, Diagnostic, Error, Place, RootSignature, Rule, ShaderBindings, Version};
+use crate::{Coverage, Error, Finding, Place, RootSignature, Rule, ShaderBindings, Version};
 
-/// A signature that remembers where in the text each element was, to put spans on diagnostics.
+/// A signature that remembers where in the text each element was, to put spans on findings.
 ///
 /// ```
 /// use dxil_rootsig::{Parsed, Rule, Version};
@@ -72,7 +72,7 @@ impl Parsed {
     }
 
     /// [`RootSignature::validate`], with spans.
-    pub fn validate(&self) -> Vec<Diagnostic> {
+    pub fn validate(&self) -> Vec<Finding> {
         let mut found = self.signature.validate();
         self.add_spans(&mut found);
         found
@@ -81,18 +81,18 @@ impl Parsed {
     /// [`RootSignature::check`], with spans.
     pub fn check(&self, shader: &ShaderBindings) -> Coverage {
         let mut coverage = self.signature.check(shader);
-        self.add_spans(&mut coverage.diagnostics);
+        self.add_spans(&mut coverage.findings);
         coverage
     }
 
-    fn add_spans(&self, diagnostics: &mut [Diagnostic]) {
+    fn add_spans(&self, findings: &mut [Finding]) {
         let span = |place| {
             let index = self.spans.binary_search_by_key(&place, |entry| entry.0).ok()?;
             Some(self.spans[index].1.clone())
         };
-        for diagnostic in diagnostics {
-            diagnostic.span = diagnostic.place().and_then(span);
-            diagnostic.other_span = diagnostic.other_place().and_then(span);
+        for finding in findings {
+            finding.span = finding.place().and_then(span);
+            finding.other_span = finding.other_place().and_then(span);
         }
     }
 }

@@ -6,8 +6,8 @@ use dxil_core::ResourceClass;
 
 use crate::field::{Field, Record, Type, class_keyword};
 use crate::{
-    DescriptorRange, Diagnostic, Element, Error, Place, RootConstants, RootDescriptor,
-    RootSignature, Rule, StaticSampler, Version, Visibility,
+    DescriptorRange, Element, Error, Finding, Place, RootConstants, RootDescriptor, RootSignature,
+    Rule, StaticSampler, Version, Visibility,
 };
 
 /// `f32::MAX` as Direct3D spells it. Rust's shorter spelling is above it as a double, and is refused.
@@ -26,7 +26,7 @@ impl RootSignature {
             let Element::StaticSampler(sampler) = element else { continue };
             let mut report = |what: &dyn Display| {
                 let message = format!("root signature text cannot spell {what}");
-                found.push(Diagnostic::new(Rule::Inexpressible, message).at(Place::of(index)));
+                found.push(Finding::new(Rule::Inexpressible, message).at(Place::of(index)));
             };
             if !sampler.filter.has_keyword() {
                 report(&sampler.filter);

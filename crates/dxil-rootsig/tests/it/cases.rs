@@ -46,14 +46,14 @@ fn each_case_breaks_its_rules_and_says_where() {
     for case in Case::all() {
         let found = match Parsed::from_text(&case.text, case.version) {
             Ok(parsed) => parsed.validate(),
-            Err(error) => error.diagnostics().to_vec(),
+            Err(error) => error.findings().to_vec(),
         };
         let expected = case.answers["rules"].as_array().into_iter().flatten();
         let expected: BTreeSet<_> = expected.map(|rule| rule.as_str().unwrap()).collect();
         assert_eq!(BTreeSet::from_iter(rules(&found)), expected, "{}", case.name);
         assert_eq!(case.answers["ok"], found.is_empty(), "{}", case.name);
-        for diagnostic in found {
-            assert!(case.text.get(diagnostic.span().unwrap()).is_some(), "{}", case.name);
+        for finding in found {
+            assert!(case.text.get(finding.span().unwrap()).is_some(), "{}", case.name);
         }
     }
 }

@@ -9,7 +9,7 @@ mod properties;
 mod rts0;
 mod shaders;
 
-use dxil_rootsig::{Diagnostic, RootSignature};
+use dxil_rootsig::{Finding, RootSignature};
 
 /// A file of `testdata/`.
 fn read(path: &str) -> Vec<u8> {
@@ -25,6 +25,6 @@ fn parse(text: &str) -> RootSignature {
     text.parse().unwrap()
 }
 
-fn rules(diagnostics: &[Diagnostic]) -> Vec<&'static str> {
-    diagnostics.iter().map(|diagnostic| diagnostic.rule().name()).collect()
+fn rules(findings: &[Finding]) -> Vec<&'static str> {
+    findings.iter().map(|finding| finding.rule().name()).collect()
 }

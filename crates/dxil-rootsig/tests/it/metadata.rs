@@ -124,7 +124,7 @@ fn a_module_keeps_a_signature_for_each_function() {
     }
     let error = RootSignature::from_module(&cx, &broken).unwrap_err();
     let expected = ["repeated", "malformed", "malformed", "malformed", "unknown-value"];
-    assert_eq!(crate::rules(error.diagnostics()), expected);
+    assert_eq!(crate::rules(error.findings()), expected);
     assert!(error.to_string().starts_with("entry 2 of !dx.rootsignatures: "), "{error}");
 }
 

@@ -107,7 +107,7 @@ fn many_overlaps_are_reported_once_each() {
 }
 
 #[test]
-fn an_error_prints_one_diagnostic_a_line() {
+fn an_error_prints_one_finding_a_line() {
     let error = parse("CBV(b0), CBV(b0), DescriptorTable(SRV(t0, numDescriptors=0))").to_rts0();
     let error: Box<dyn std::error::Error> = error.unwrap_err().into();
     assert_eq!(

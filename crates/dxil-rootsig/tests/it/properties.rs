@@ -105,7 +105,7 @@ fn any_signature() -> impl Strategy<Value = RootSignature> {
 pub(crate) fn valid_signature() -> impl Strategy<Value = RootSignature> {
     any_signature().prop_map(|mut signature| {
         while let Err(error) = signature.to_rts0() {
-            let place = error.diagnostics()[0].place().unwrap();
+            let place = error.findings()[0].place().unwrap();
             match (&mut signature.elements_mut()[place.element], place.range) {
                 (Element::Table(table), Some(range)) => _ = table.ranges.remove(range),
                 _ => _ = signature.elements_mut().remove(place.element),
@@ -179,7 +179,7 @@ proptest! {
         let source = format!("#define A \"é\"\n#define RS {}", pieces.concat());
         let found = match Parsed::from_hlsl(&source, "RS", signature.version()) {
             Ok(parsed) => parsed.validate(),
-            Err(error) => error.diagnostics().to_vec(),
+            Err(error) => error.findings().to_vec(),
         };
         for span in found.iter().filter(|it| it.rule() != Rule::Missing).map(|it| it.span()) {
             prop_assert!(span.and_then(|span| source.get(span)).is_some(), "{source}");
@@ -191,7 +191,7 @@ proptest! {
         let signature = RootSignature::derive(&shaders)?;
         prop_assert_eq!(signature.validate(), []);
         for shader in &shaders {
-            prop_assert_eq!(signature.check(shader).diagnostics().to_vec(), []);
+            prop_assert_eq!(signature.check(shader).findings().to_vec(), []);
         }
     }
 }

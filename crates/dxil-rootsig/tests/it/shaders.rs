@@ -50,7 +50,7 @@ fn each_mismatch_has_its_rule() {
     ];
     for (text, binding, expected) in cases {
         let coverage = parse(text).check(&ShaderBindings::new(ShaderKind::PIXEL, [binding]));
-        assert_eq!(rules(coverage.diagnostics()), expected, "{text}");
+        assert_eq!(rules(coverage.findings()), expected, "{text}");
     }
 }
 
@@ -62,7 +62,7 @@ fn what_dxc_compiled_together_matches() {
         let shader = ShaderBindings::from_container(&container).unwrap();
         let signature = RootSignature::from_container(&container).unwrap().unwrap();
         assert!(!shader.bindings.is_empty());
-        assert_eq!(signature.check(&shader).diagnostics(), []);
+        assert_eq!(signature.check(&shader).findings(), []);
     }
 }
 
@@ -74,7 +74,7 @@ fn heap_accesses_need_their_flags() {
     derived.elements_mut().retain(|element| element.is_parameter());
     let coverage = derived.check(&shader);
     assert!(coverage.is_ok());
-    assert_eq!(coverage.diagnostics()[0].rule(), Rule::HeapFlag);
+    assert_eq!(coverage.findings()[0].rule(), Rule::HeapFlag);
 }
 
 #[test]

@@ -34,7 +34,7 @@ pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
         let packed = entry.signatures.pack(shader.options.packing, shader.precision);
         packed.map_err(|error| error.within(&entry))?;
         for element in entry.signatures.elements_mut() {
-            (element.usage_mask, element.dynamic_mask) = (0, 0);
+            (element.usage_mask, element.dynamic_index_mask) = (0, 0);
         }
         // In a library, DXC leaves masks and view-ID state to the linker.
         if !is_library {
@@ -71,7 +71,7 @@ fn mark_accesses(entry: &mut Entry, analysis: &Analysis) {
             element.usage_mask |= 1 << access.column;
         }
         if access.row.is_none() {
-            element.dynamic_mask |= 1 << access.column;
+            element.dynamic_index_mask |= 1 << access.column;
         }
     }
 }

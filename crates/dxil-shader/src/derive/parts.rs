@@ -165,7 +165,7 @@ fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::Signature
     record.columns = element.columns.into();
     record.start = element.location.map(|at| (at.row, at.column.into()));
     record.stream = element.stream;
-    record.dynamic_index_mask = (element.dynamic_mask & WHOLE_ROW).into();
+    record.dynamic_index_mask = (element.dynamic_index_mask & WHOLE_ROW).into();
     record
 }
 

@@ -172,13 +172,13 @@ fn element_record(element: &Element) -> rdat::SignatureElement {
     record.name = element.canonical_name().to_owned();
     record.indices.clone_from(&element.indices);
     record.kind = element.kind;
-    record.component_type = element.component;
+    record.component = element.component;
     record.interpolation = element.interpolation;
     record.columns = element.columns.into();
     record.start = element.location.map(|at| (at.row, at.column.into()));
     record.stream = element.stream;
     record.usage_mask = element.usage_mask.into();
-    record.dynamic_index_mask = element.dynamic_mask.into();
+    record.dynamic_index_mask = element.dynamic_index_mask.into();
     record
 }
 

@@ -103,7 +103,7 @@ impl Shader {
     ///
     /// If a type is not one of HLSL's, or an offset that is stated breaks the rules of packing or makes two
     /// members overlap.
-    pub fn add_constant_buffer(
+    pub fn add_cbuffer(
         &mut self,
         cx: &Context,
         binding: Binding,

@@ -16,7 +16,7 @@
 //!     .member("time", DataType::scalar(ComponentType::F32))
 //!     .member("view", DataType::matrix(ComponentType::F32, 3, 4, Orientation::ROW_MAJOR))
 //!     .member("weights", DataType::vector(ComponentType::F32, 2).array(3));
-//! let (_scene, layout) = shader.add_constant_buffer(&cx, Binding::new(0, 0), &scene)?;
+//! let (_scene, layout) = shader.add_cbuffer(&cx, Binding::new(0, 0), &scene)?;
 //!
 //! assert_eq!(layout.member("view").unwrap().offset(), 16);
 //! assert_eq!(layout.member("weights").unwrap().layout().to_string(), "float2[3]");

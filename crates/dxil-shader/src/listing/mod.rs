@@ -146,7 +146,7 @@ fn signature(out: &mut Out, title: &str, signature: &Signature) {
     for element in signature.elements() {
         let name = Padded(element.canonical_name(), 20);
         let mode = INTERPOLATIONS.get(element.interpolation.raw() as usize).unwrap_or(&"invalid");
-        let dynamic = components(element.dynamic_mask).replace(' ', "");
+        let dynamic = components(element.dynamic_index_mask).replace(' ', "");
         comment!(out, " {name} {:5} {mode:>22}   {dynamic:>4}", element.first_index());
     }
 }

@@ -235,8 +235,8 @@ fn write(
     if shader.is_library() && entry.kind() != ShaderKind::LIBRARY {
         properties.constant(Tag::SHADER_KIND, entry.kind().raw());
     }
-    write_stage(&mut properties, &entry.stage, shader.model()).map_err(within)?;
-    if shader.model() >= ShaderModel::V6_3 {
+    write_stage(&mut properties, &entry.stage, shader.shader_model()).map_err(within)?;
+    if shader.shader_model() >= ShaderModel::V6_3 {
         properties
             .node(Tag::AUTO_BINDING_SPACE, auto_binding_space.map(|space| numbers(cx, [space])));
     }

@@ -243,7 +243,7 @@ impl Shader {
     /// an entry point's root signature breaks a rule. The module is then unchanged.
     pub fn write_metadata(&mut self, cx: &Context) -> Result<()> {
         let prefix = self.profile_prefix()?;
-        let model = self.model();
+        let model = self.shader_model();
         let profile =
             [cx.md_string(prefix), cx.md_constant(model.major()), cx.md_constant(model.minor())];
         let resources = self.resources.to_metadata(cx);
@@ -296,7 +296,7 @@ impl Shader {
     pub(crate) fn oldest_reader(&self) -> ValidatorVersion {
         match self.validator {
             ValidatorVersion::UNBOUND => ValidatorVersion::UNBOUND,
-            _ => ValidatorVersion::new(1, self.model().minor()),
+            _ => ValidatorVersion::new(1, self.shader_model().minor()),
         }
     }
 

@@ -148,9 +148,8 @@ fn read_record(list: Field<'_>) -> Result<NodeRecord> {
 }
 
 fn write_record(cx: &Context, record: &NodeRecord) -> Option<Metadata> {
-    let grid = |grid: DispatchGridField| {
-        numbers(cx, [grid.offset, grid.component_type.raw(), grid.components])
-    };
+    let grid =
+        |grid: DispatchGridField| numbers(cx, [grid.offset, grid.component.raw(), grid.components]);
     let mut list = Tagged::new(cx);
     list.constant(record_tag::SIZE, record.size);
     list.node(record_tag::DISPATCH_GRID, record.dispatch_grid.map(grid));

@@ -72,7 +72,7 @@ impl Shader {
         run: impl FnOnce(&Pipeline<'_>, &mut Module) -> Result<(), dxil_ir::Error>,
     ) -> Result<()> {
         let (ops, native_vectors) =
-            (Ops { handle: DxType::Handle.ty(cx) }, self.model() >= ShaderModel::V6_9);
+            (Ops { handle: DxType::Handle.ty(cx) }, self.shader_model() >= ShaderModel::V6_9);
         let mut pipeline = Pipeline::new();
         pipeline.intrinsics(&ops).native_vectors(native_vectors);
         let entries: Vec<_> = self.entries.iter().flat_map(Entry::functions).collect();

@@ -54,9 +54,9 @@ pub struct Element {
     /// Derived: a bit for each of its own columns that the code reads or writes.
     pub usage_mask: u8,
     /// Derived: a bit for each of its own columns that the code reaches with a row that is not constant.
-    pub dynamic_mask: u8,
+    pub dynamic_index_mask: u8,
     /// The tagged properties that this release does not know.
-    pub unknown: Vec<(u32, Option<Metadata>)>,
+    pub unknown_tags: Vec<(u32, Option<Metadata>)>,
 }
 
 impl Element {
@@ -76,8 +76,8 @@ impl Element {
             location: None,
             stream: 0,
             usage_mask: 0,
-            dynamic_mask: 0,
-            unknown: Vec::new(),
+            dynamic_index_mask: 0,
+            unknown_tags: Vec::new(),
         }
     }
 

@@ -98,8 +98,8 @@ fn read_element(
             .then_some(location),
         stream: 0,
         usage_mask: 0,
-        dynamic_mask: 0,
-        unknown: Vec::new(),
+        dynamic_index_mask: 0,
+        unknown_tags: Vec::new(),
     };
     // DXC would write such a row to the signature's part, though the element has no location.
     if location.row != NOWHERE.row
@@ -121,9 +121,9 @@ fn read_element(
         for &[tag, value] in pairs {
             match word(tag, "property tag")? {
                 STREAM_TAG => element.stream = word(value, "stream")?,
-                DYNAMIC_MASK_TAG => element.dynamic_mask = byte(value, "dynamic index mask")?,
+                DYNAMIC_MASK_TAG => element.dynamic_index_mask = byte(value, "dynamic index mask")?,
                 USAGE_MASK_TAG => element.usage_mask = byte(value, "usage mask")?,
-                tag => element.unknown.push((tag, value)),
+                tag => element.unknown_tags.push((tag, value)),
             }
         }
     }
@@ -137,11 +137,11 @@ fn write_element(cx: &Context, id: u32, it: &Element, validator: ValidatorVersio
     let usage_mask = if validator.at_least(ValidatorVersion::V1_5) { it.usage_mask } else { 0 };
     let known = [
         (STREAM_TAG, it.stream),
-        (DYNAMIC_MASK_TAG, it.dynamic_mask.into()),
+        (DYNAMIC_MASK_TAG, it.dynamic_index_mask.into()),
         (USAGE_MASK_TAG, usage_mask.into()),
     ];
     let known = known.into_iter().filter(|&(_, value)| value != 0);
-    let pairs = known.map(|(tag, value)| (tag, word(value))).chain(it.unknown.iter().copied());
+    let pairs = known.map(|(tag, value)| (tag, word(value))).chain(it.unknown_tags.iter().copied());
     let tagged: SmallVec<[_; 6]> = pairs.flat_map(|(tag, value)| [word(tag), value]).collect();
 
     let location = it.location.unwrap_or(NOWHERE);

@@ -25,7 +25,7 @@ fn wipe(shader: &mut Shader, packing: Packing) {
     shader.resources.set_atomic64(|_| false);
     shader.options.packing = packing;
     for element in shader.entries_mut().iter_mut().flat_map(|it| it.signatures.elements_mut()) {
-        (element.location, element.usage_mask, element.dynamic_mask) = (None, 0, 0);
+        (element.location, element.usage_mask, element.dynamic_index_mask) = (None, 0, 0);
     }
 }
 

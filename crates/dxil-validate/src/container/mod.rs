@@ -249,8 +249,7 @@ fn root_signature_findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<
 }
 
 fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
-    error.diagnostics().iter().map(|diagnostic| {
-        Finding::new(Rule::ContainerRootSignatureIncompatible, diagnostic)
-            .about("the root signature")
+    error.findings().iter().map(|finding| {
+        Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about("the root signature")
     })
 }

@@ -65,7 +65,7 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
         );
     }
 
-    let unknown = entry.signatures.elements().flat_map(|element| &element.unknown);
+    let unknown = entry.signatures.elements().flat_map(|element| &element.unknown_tags);
     refuse(checker, entry.into(), unknown.map(|it| it.0).filter(|&tag| tag != SYMBOL_TAG));
     if let Stage::Node(node) = &entry.stage {
         for io in node.inputs.iter().chain(&node.outputs) {

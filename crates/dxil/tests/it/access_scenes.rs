@@ -6,7 +6,7 @@
 use dxil::ir::{Builder, Context, Value};
 use dxil::ops::{AtomicOpKind, BuilderExt, RayFlags};
 use dxil::resources::{
-    Binding, Element, Resource, ResourceHandle, ResourceInfo as Info, TypedKind, UavFlags,
+    Binding, Resource, ResourceHandle, ResourceInfo as Info, TypedElement, TypedKind, UavFlags,
 };
 use dxil::shader::{Pixel, Shader};
 use dxil::{ComponentType, FeedbackType, ResourceKind, ShaderModel};
@@ -33,8 +33,8 @@ const fn kind(name: &'static str, info: Info, coordinates: usize, axes: usize, m
     Kind { name, info, coordinates, axes, first_model: ShaderModel::new(6, minor) }
 }
 
-const FLOAT: Element = Element::new(ComponentType::F32, 1);
-const UINT: Element = Element::new(ComponentType::U32, 1);
+const FLOAT: TypedElement = TypedElement::new(ComponentType::F32, 1);
+const UINT: TypedElement = TypedElement::new(ComponentType::U32, 1);
 const PLAIN: UavFlags = UavFlags::empty();
 const ORDERED: UavFlags = UavFlags::RASTERIZER_ORDERED;
 
@@ -44,34 +44,34 @@ pub(crate) const KINDS: &[Kind] = &[
     kind("tbuffer", Info::tbuffer(32), 1, 1, 0),
     kind("ByteAddressBuffer", Info::raw_buffer(), 1, 1, 0),
     kind("StructuredBuffer", Info::structured_buffer(32, 8), 2, 1, 0),
-    kind("Buffer", Info::srv(TypedKind::Buffer, FLOAT), 1, 1, 0),
-    kind("Texture1D", Info::srv(TypedKind::Texture1D, FLOAT), 1, 1, 0),
-    kind("Texture1DArray", Info::srv(TypedKind::Texture1DArray, FLOAT), 2, 1, 0),
-    kind("Texture2D", Info::srv(TypedKind::Texture2D, FLOAT), 2, 2, 0),
-    kind("Texture2D<uint>", Info::srv(TypedKind::Texture2D, UINT), 2, 2, 0),
-    kind("Texture2DArray", Info::srv(TypedKind::Texture2DArray, FLOAT), 3, 2, 0),
+    kind("Buffer", Info::typed(TypedKind::Buffer, FLOAT), 1, 1, 0),
+    kind("Texture1D", Info::typed(TypedKind::Texture1D, FLOAT), 1, 1, 0),
+    kind("Texture1DArray", Info::typed(TypedKind::Texture1DArray, FLOAT), 2, 1, 0),
+    kind("Texture2D", Info::typed(TypedKind::Texture2D, FLOAT), 2, 2, 0),
+    kind("Texture2D<uint>", Info::typed(TypedKind::Texture2D, UINT), 2, 2, 0),
+    kind("Texture2DArray", Info::typed(TypedKind::Texture2DArray, FLOAT), 3, 2, 0),
     kind("Texture2DMS", Info::texture_2d_ms(FLOAT, 4), 2, 2, 0),
     kind("Texture2DMSArray", Info::texture_2d_ms_array(FLOAT, 0), 3, 2, 0),
-    kind("Texture3D", Info::srv(TypedKind::Texture3D, FLOAT), 3, 3, 0),
-    kind("TextureCube", Info::srv(TypedKind::TextureCube, FLOAT), 3, 3, 0),
-    kind("TextureCubeArray", Info::srv(TypedKind::TextureCubeArray, FLOAT), 4, 3, 0),
+    kind("Texture3D", Info::typed(TypedKind::Texture3D, FLOAT), 3, 3, 0),
+    kind("TextureCube", Info::typed(TypedKind::TextureCube, FLOAT), 3, 3, 0),
+    kind("TextureCubeArray", Info::typed(TypedKind::TextureCubeArray, FLOAT), 4, 3, 0),
     kind("RaytracingAccelerationStructure", Info::acceleration_structure(), 1, 1, 5),
     kind("RWByteAddressBuffer", Info::rw_raw_buffer(UavFlags::GLOBALLY_COHERENT), 1, 1, 0),
     kind("RWStructuredBuffer", Info::rw_structured_buffer(32, 8, PLAIN), 2, 1, 0),
     kind("AppendStructuredBuffer", Info::counted_buffer(32, 8, PLAIN), 2, 1, 0),
-    kind("RWBuffer", Info::uav(TypedKind::Buffer, UINT, PLAIN), 1, 1, 0),
-    kind("RWTexture1D", Info::uav(TypedKind::Texture1D, UINT, PLAIN), 1, 1, 0),
-    kind("RWTexture1DArray", Info::uav(TypedKind::Texture1DArray, UINT, PLAIN), 2, 1, 0),
-    kind("RWTexture2D", Info::uav(TypedKind::Texture2D, UINT, PLAIN), 2, 2, 0),
-    kind("RWTexture2D<float4>", Info::uav(TypedKind::Texture2D, Element::new(ComponentType::F32, 4), PLAIN), 2, 2, 0),
-    kind("RWTexture2D<uint64_t>", Info::uav(TypedKind::Texture2D, Element::new(ComponentType::U64, 1), PLAIN), 2, 2, 0),
-    kind("RWTexture2DArray", Info::uav(TypedKind::Texture2DArray, UINT, PLAIN), 3, 2, 0),
+    kind("RWBuffer", Info::rw_typed(TypedKind::Buffer, UINT, PLAIN), 1, 1, 0),
+    kind("RWTexture1D", Info::rw_typed(TypedKind::Texture1D, UINT, PLAIN), 1, 1, 0),
+    kind("RWTexture1DArray", Info::rw_typed(TypedKind::Texture1DArray, UINT, PLAIN), 2, 1, 0),
+    kind("RWTexture2D", Info::rw_typed(TypedKind::Texture2D, UINT, PLAIN), 2, 2, 0),
+    kind("RWTexture2D<float4>", Info::rw_typed(TypedKind::Texture2D, TypedElement::new(ComponentType::F32, 4), PLAIN), 2, 2, 0),
+    kind("RWTexture2D<uint64_t>", Info::rw_typed(TypedKind::Texture2D, TypedElement::new(ComponentType::U64, 1), PLAIN), 2, 2, 0),
+    kind("RWTexture2DArray", Info::rw_typed(TypedKind::Texture2DArray, UINT, PLAIN), 3, 2, 0),
     kind("RWTexture2DMS", Info::rw_texture_2d_ms(UINT, 4, PLAIN), 2, 2, 7),
     kind("RWTexture2DMSArray", Info::rw_texture_2d_ms_array(UINT, 4, PLAIN), 3, 2, 7),
-    kind("RWTexture3D", Info::uav(TypedKind::Texture3D, UINT, PLAIN), 3, 3, 0),
+    kind("RWTexture3D", Info::rw_typed(TypedKind::Texture3D, UINT, PLAIN), 3, 3, 0),
     kind("RasterizerOrderedByteAddressBuffer", Info::rw_raw_buffer(ORDERED), 1, 1, 0),
     kind("RasterizerOrderedStructuredBuffer", Info::rw_structured_buffer(32, 8, ORDERED), 2, 1, 0),
-    kind("RasterizerOrderedTexture2D", Info::uav(TypedKind::Texture2D, UINT, ORDERED), 2, 2, 0),
+    kind("RasterizerOrderedTexture2D", Info::rw_typed(TypedKind::Texture2D, UINT, ORDERED), 2, 2, 0),
     kind("FeedbackTexture2D", Info::feedback_texture_2d(FeedbackType::MIN_MIP), 2, 2, 5),
     kind("FeedbackTexture2DArray", Info::feedback_texture_2d_array(FeedbackType::MIP_REGION_USED), 3, 2, 5),
 ];

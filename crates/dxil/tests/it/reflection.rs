@@ -161,7 +161,7 @@ fn stated_members_are_packed_as_dxc_packs_them() {
         let mut shader = Shader::new(ShaderModel::V6_2);
         shader.set_low_precision(precision);
         for (name, stated) in [("Scene", scene), ("Placed", placed)] {
-            let (_, ours) = shader.add_constant_buffer(&cx, Binding::AUTO, &stated).unwrap();
+            let (_, ours) = shader.add_cbuffer(&cx, Binding::AUTO, &stated).unwrap();
             let facts = |layout: &Layout| {
                 let lines = members(layout)
                     .into_iter()
@@ -181,7 +181,7 @@ fn a_built_shader_reflects_its_buffers_and_what_it_reads() {
         .member("first", DataType::scalar(C::U32))
         .member("spare", DataType::scalar(C::F32))
         .member("curve", DataType::scalar(C::F32).array(4));
-    let (tuning, layout) = built.add_constant_buffer(&cx, Binding::AUTO, &stated).unwrap();
+    let (tuning, layout) = built.add_cbuffer(&cx, Binding::AUTO, &stated).unwrap();
     let add = |shader: &mut Shader, name, component| {
         let element = DataType::scalar(component);
         shader
@@ -235,8 +235,7 @@ fn a_type_that_hlsl_lacks_is_refused_by_name() {
         (members(), "holds nothing"),
     ] {
         let mut shader = Shader::new(ShaderModel::V6_0);
-        let error =
-            shader.add_constant_buffer(&Context::new(), Binding::AUTO, &stated).unwrap_err();
+        let error = shader.add_cbuffer(&Context::new(), Binding::AUTO, &stated).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
         assert!(shader.resources.is_empty() && shader.annotations.is_empty());
     }

@@ -64,7 +64,7 @@ fn parts(container: &Container<'_>) -> Result<Value> {
 }
 
 fn summary(cx: &Context, shader: &Shader) -> Value {
-    let (kind, model) = (shader.kind(), shader.model());
+    let (kind, model) = (shader.kind(), shader.shader_model());
     let producer = shader
         .module
         .named_metadata("llvm.ident")

@@ -60,7 +60,7 @@ impl Output {
 /// Says what the text of `signature` leaves out.
 fn warn_of_losses(name: &str, signature: &RootSignature) -> Result<()> {
     if let Err(error) = signature.to_text() {
-        report(name, "", error.diagnostics().iter().map(Diagnostic::warning))?;
+        report(name, "", error.findings().iter().map(Diagnostic::warning))?;
     }
     let version = signature.version();
     if version != Version::V1_1 {

@@ -57,7 +57,7 @@ impl Source {
             let parsed = parsed.map_err(|error| {
                 let lacks_name = options.define.is_none() && text.contains("#define");
                 let note = lacks_name.then_some("name the macro with `--define NAME`");
-                shown(&error.diagnostics()[0], "", true)
+                shown(&error.findings()[0], "", true)
                     .with_notes(note.into_iter())
                     .fail(&input.name, &text)
             })?;
@@ -86,10 +86,10 @@ impl Source {
         shader: &str,
         coverage: &Coverage,
     ) -> Result<(), Reported> {
-        self.report(&format!("{shader}: "), coverage.diagnostics())
+        self.report(&format!("{shader}: "), coverage.findings())
     }
 
-    fn report(&self, prefix: &str, found: &[rootsig::Diagnostic]) -> Result<(), Reported> {
+    fn report(&self, prefix: &str, found: &[rootsig::Finding]) -> Result<(), Reported> {
         report(&self.name, &self.text, found.iter().map(|it| shown(it, prefix, self.deny_warnings)))
     }
 }
@@ -125,7 +125,7 @@ pub(super) fn subobjects(container: &Container<'_>) -> Result<Vec<Subobject>> {
     Ok(found)
 }
 
-fn shown(found: &rootsig::Diagnostic, prefix: &str, deny_warnings: bool) -> Diagnostic {
+fn shown(found: &rootsig::Finding, prefix: &str, deny_warnings: bool) -> Diagnostic {
     let message = match found.span() {
         Some(_) => format!("{prefix}{}", found.message()),
         None => format!("{prefix}{found}"),

@@ -187,7 +187,7 @@ impl Lowering<'_> {
         );
         // A wave has no barrier of its own. Its lanes run in step, so a fence is all that they need.
         let is_shared = barrier.intersects(Barrier::WORK_GROUP | Barrier::SUB_GROUP);
-        mode.set(BarrierMode::GROUPSHARED_FENCE, is_compute && is_shared);
+        mode.set(BarrierMode::GROUP_SHARED_FENCE, is_compute && is_shared);
         if !mode.is_empty() {
             mode.set(BarrierMode::SYNC_THREAD_GROUP, waits && barrier != Barrier::SUB_GROUP);
             self.b.dx().barrier(mode);

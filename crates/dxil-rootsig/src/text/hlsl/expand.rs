@@ -9,7 +9,7 @@ use super::lines::Token;
 use super::macros::{Macro, Macros};
 use super::mapped::MappedText;
 use crate::text::quoted;
-use crate::{Diagnostic, Error, Rule};
+use crate::{Error, Finding, Rule};
 
 const ADVICE: &str =
     "needs a full preprocessor: write the root signature out, or compile it with DXC";
@@ -91,9 +91,9 @@ fn body_of<'m, 'a>(
         Some(Macro::Conditional(span)) => ("depends on this condition", Some(span.clone())),
     };
     let message = format!("{} {reason}, which {ADVICE}", quoted(name));
-    let mut diagnostic = Diagnostic::new(Rule::Preprocessor, message);
-    diagnostic.span = span;
-    Err(Error::one(diagnostic))
+    let mut finding = Finding::new(Rule::Preprocessor, message);
+    finding.span = span;
+    Err(Error::one(finding))
 }
 
 impl Expansion {
@@ -146,11 +146,9 @@ impl Expansion {
                 let message = format!("{name} is not a macro of this file, so it {ADVICE}");
                 Error::spanning(Rule::Preprocessor, self.text.origin(word.clone()), message)
             }
-            None => Error::spanning(
-                error.kind(),
-                self.text.origin(span),
-                error.diagnostics()[0].message(),
-            ),
+            None => {
+                Error::spanning(error.kind(), self.text.origin(span), error.findings()[0].message())
+            }
         }
     }
 }

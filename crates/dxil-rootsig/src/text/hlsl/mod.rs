@@ -12,9 +12,9 @@ use crate::{Error, Version};
 pub(super) fn parse(source: &str, name: &str, version: Version) -> Result<Parsed, Error> {
     let spliced = lines::splice_lines(source);
     let in_source = |error: Error| {
-        let mut diagnostic = error.diagnostics()[0].clone();
-        diagnostic.span = diagnostic.span.map(|span| spliced.origin(span));
-        Error::one(diagnostic)
+        let mut finding = error.findings()[0].clone();
+        finding.span = finding.span.map(|span| spliced.origin(span));
+        Error::one(finding)
     };
     let macros = macros::collect(spliced.text()).map_err(in_source)?;
     let expansion = expand::expand(spliced.text(), &macros, name).map_err(in_source)?;

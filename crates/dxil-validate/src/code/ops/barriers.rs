@@ -44,7 +44,7 @@ fn check_mode(call: Call<'_>, mode: BarrierMode) {
             "the global UAV fence includes that of the group; clear the latter"
         );
     }
-    if !mode.intersects(uav_fences | BarrierMode::GROUPSHARED_FENCE) {
+    if !mode.intersects(uav_fences | BarrierMode::GROUP_SHARED_FENCE) {
         refuse!(
             call,
             InstrBarrierModeNoMemory,

@@ -130,7 +130,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         let cx = Context::new();
         let mut shader = Shader::new(ShaderModel::V6_2);
         shader.set_low_precision(if native { LowPrecision::Native } else { LowPrecision::Minimum });
-        shader.add_constant_buffer(&cx, Binding::AUTO, &constants)?;
+        shader.add_cbuffer(&cx, Binding::AUTO, &constants)?;
         shader.add_structured_buffer(&cx, "items", Binding::AUTO, &element)?;
         let main = shader.add_entry(&cx, "main", Compute::new([1; 3]));
         let mut b = shader.define(&cx, main);

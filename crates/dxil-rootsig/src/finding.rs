@@ -34,7 +34,7 @@ impl fmt::Display for Place {
 
 /// One broken rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
+pub struct Finding {
     rule: Rule,
     message: String,
     place: Option<Place>,
@@ -45,7 +45,7 @@ pub struct Diagnostic {
     pub(crate) passes_dxc: bool,
 }
 
-impl Diagnostic {
+impl Finding {
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
         Self {
             rule,
@@ -123,7 +123,7 @@ impl Diagnostic {
     }
 }
 
-impl fmt::Display for Diagnostic {
+impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
         match (self.place, self.other_place, &self.span) {
