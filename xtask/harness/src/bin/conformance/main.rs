@@ -38,7 +38,6 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("passes", passes::run),
     ("patch", patch::run),
     ("examples", examples::run),
-    ("resources", resources::run),
     ("rebuild", rebuild::run),
     ("reencode", reencode::run),
     ("resources", resources::run),
