@@ -7,9 +7,10 @@ use crate::{Part, PartKind};
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Why a container or a part could not be read or written, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
+
+dxil_core::impl_error!(Error);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
@@ -75,12 +76,12 @@ impl Error {
     }
 }
 
-impl fmt::Display for Details {
+impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(part) = self.part {
+        if let Some(part) = self.0.part {
             write!(f, "part {part}: ")?;
         }
-        f.write_str(&self.message)?;
-        self.offset.map_or(Ok(()), |offset| write!(f, " (at byte {offset})"))
+        f.write_str(&self.0.message)?;
+        self.0.offset.map_or(Ok(()), |offset| write!(f, " (at byte {offset})"))
     }
 }

@@ -83,6 +83,7 @@ impl<'a> Program<'a> {
     }
 
     /// The same program with another DXIL version in its header.
+    #[must_use]
     pub fn with_dxil_version(self, dxil_version: DxilVersion) -> Self {
         Self { dxil_version, ..self }
     }

@@ -4,8 +4,13 @@ use std::fmt::{self, Write};
 
 /// Displays a name with control characters and invalid UTF-8 as `\XX`, so that it stays plain text.
 ///
-/// For the `dxil` crates only: it is not part of the stable API.
+/// Names in a shader are any bytes, and may hold a terminal's escape codes.
+///
+/// ```
+/// assert_eq!(dxil_core::Escaped(b"tint\x1b").to_string(), r"tint\1B");
+/// ```
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::exhaustive_structs, reason = "it only wraps")]
 pub struct Escaped<T>(pub T);
 
 impl<T: AsRef<[u8]>> fmt::Display for Escaped<T> {

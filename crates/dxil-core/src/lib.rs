@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+mod error;
 mod escape;
 mod features;
 mod kind;
@@ -25,7 +26,6 @@ mod semantic;
 mod version;
 mod wire_enum;
 
-#[doc(hidden)]
 pub use escape::Escaped;
 pub use features::FeatureFlags;
 pub use kind::ShaderKind;

@@ -38,10 +38,10 @@ struct Details {
     place: Place,
 }
 
-impl fmt::Display for Details {
+impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)?;
-        match &self.place {
+        f.write_str(&self.0.message)?;
+        match &self.0.place {
             Place::Bit(bit) => write!(f, " (at bit offset {bit} of the bitcode)"),
             Place::Span(span) => write!(f, " (at byte {} of the text)", span.start),
             Place::Caller(caller) => write!(f, " (at {caller})"),
@@ -51,9 +51,10 @@ impl fmt::Display for Details {
 }
 
 /// What went wrong, and where.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{0}")]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
+
+dxil_core::impl_error!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -91,6 +91,7 @@ impl Value {
     }
 
     /// This value as an argument of type `metadata`.
+    #[must_use]
     pub fn to_metadata(self, cx: &Context) -> Self {
         match self.kind() {
             ValueKind::Constant(constant) => cx.md_constant(constant).into(),

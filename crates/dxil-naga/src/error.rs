@@ -1,6 +1,6 @@
 //! Why a shader could not be compiled, and where in its source.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::ops::Range;
 
 use dxil::ShaderModel;
@@ -9,9 +9,22 @@ use dxil::validate::{Finding, Report};
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a shader could not be compiled.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .0.message)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {

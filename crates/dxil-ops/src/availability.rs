@@ -93,7 +93,7 @@ impl OpCall<'_> {
     }
 
     /// Whether this is a barrier across a reordering of threads.
-    pub fn needs_reordering(&self, cx: &Context) -> bool {
+    fn needs_reordering(&self, cx: &Context) -> bool {
         self.op() != Op::BARRIER_BY_NODE_RECORD_HANDLE
             && self.semantics(cx).contains(BarrierSemantics::REORDER_SCOPE)
     }

@@ -1,5 +1,7 @@
 //! The crate's error type.
 
+use std::fmt;
+
 use crate::Op;
 
 /// The kind of an [`Error`].
@@ -19,13 +21,20 @@ pub enum ErrorKind {
 }
 
 /// An op that cannot be declared or called as asked.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{op}` {message}")]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     op: Op,
     message: Box<str>,
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {}", self.op, self.message)
+    }
+}
+
+dxil_core::impl_error!(Error);
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 

@@ -1,5 +1,7 @@
 //! The crate's error type.
 
+use std::fmt;
+
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -17,12 +19,19 @@ pub enum ErrorKind {
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+dxil_core::impl_error!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -4,6 +4,7 @@ use dxil_core::ResourceKind as K;
 
 /// The shape of a kind of resource. This is public for `dxil-validate` alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Geometry {
     /// The coordinates within one layer, which is also the length of a gradient.
     pub axes: usize,

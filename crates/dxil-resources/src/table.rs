@@ -206,7 +206,6 @@ impl ResourceTable {
     }
 
     /// Marks the UAVs with the ids for which `is_target` holds as the targets of 64-bit atomics, and no others.
-    #[doc(hidden)]
     pub fn set_atomic64(&mut self, is_target: impl Fn(u32) -> bool) {
         for uav in &mut self.lists[ResourceClass::UAV.raw() as usize] {
             uav.info = uav.info.with_atomic64(is_target(uav.id));

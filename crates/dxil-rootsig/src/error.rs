@@ -1,13 +1,21 @@
 //! The crate's error type.
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", Vec::from_iter(.0.iter().map(Finding::to_string)).join("\n"))]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error(Box<[Finding]>);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.0.iter().map(Finding::to_string)).join("\n"))
+    }
+}
+
+dxil_core::impl_error!(Error);
 
 impl Error {
     /// Fails with those of `findings` that are not warnings, if there are any.

@@ -39,9 +39,16 @@ struct Details {
 }
 
 /// Why a shader cannot be read or emitted. The message names the record and the field.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", .0.message)]
+#[derive(Clone)]
 pub struct Error(Box<Details>);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+dxil_core::impl_error!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -35,6 +35,7 @@ const MODELS: [(F, ShaderModel); 6] = [
 
 /// What a function asks of the shader that it runs in. From validator 1.8, that includes its callees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Needs {
     /// Its flags, with `USES_DERIVATIVES` and `REQUIRES_GROUP`.
     pub flags: F,
@@ -113,7 +114,7 @@ impl Analysis {
     }
 
     /// Whether DXC sees a 64-bit atomic act on the UAV with this id.
-    pub fn is_atomic64_target(&self, uav: u32) -> bool {
+    pub(crate) fn is_atomic64_target(&self, uav: u32) -> bool {
         self.atomic64.contains(&uav)
     }
 

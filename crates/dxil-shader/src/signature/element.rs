@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind};
 
 /// Where an element starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_structs, reason = "a grid has two axes")]
 pub struct Location {
     /// The row, also called the register.
     pub row: u32,
@@ -121,17 +122,20 @@ impl Element {
         self.in_row(u8::MAX)
     }
 
+    /// A bit for each column of the row that the code uses: [`usage_mask`](Self::usage_mask), moved to its location.
+    pub fn used_column_mask(&self) -> u8 {
+        self.in_row(self.usage_mask)
+    }
+
     /// Moves a mask of its own columns to the columns of the row.
-    #[doc(hidden)]
-    pub fn in_row(&self, mask: u8) -> u8 {
+    pub(crate) fn in_row(&self, mask: u8) -> u8 {
         let all = |columns: u8| (1 << columns.min(COLUMNS)) - 1;
         let start = self.location.map_or(0, |location| location.column.min(COLUMNS));
         ((mask & all(self.columns)) << start) & all(COLUMNS)
     }
 
     /// The name that containers give it: that of its system value, or else its own.
-    #[doc(hidden)]
-    pub fn canonical_name(&self) -> &str {
+    pub(crate) fn canonical_name(&self) -> &str {
         semantic_name(self.kind).unwrap_or(&self.name)
     }
 

@@ -8,6 +8,7 @@ use super::{COLUMNS, Element, Interpretation, Location, ROWS};
 
 /// Why an element cannot be where it is asked to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "the validator must have a rule for each")]
 pub enum Conflict {
     /// It runs past the last row or column.
     OutOfBounds,
@@ -133,19 +134,13 @@ impl Row {
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
     rows: [Row; ROWS as usize],
-    ignores_arrays: bool,
 }
 
 impl Grid {
-    /// Treats each row of an array as an element of its own.
-    pub fn ignore_arrays(&mut self) {
-        self.ignores_arrays = true;
-    }
-
-    fn ties(&self, it: Footprint, row: u32) -> Ties {
+    fn ties(it: Footprint, row: u32) -> Ties {
         let up = if row > 0 { TIED_UP } else { 0 };
         let down = if row + 1 < it.rows { TIED_DOWN } else { 0 };
-        if self.ignores_arrays { 0 } else { up | down }
+        up | down
     }
 
     fn span(&self, it: Footprint, start: u32) -> Result<&[Row], Conflict> {
@@ -154,7 +149,7 @@ impl Grid {
     }
 
     fn check_rows(&self, it: Footprint, start: u32) -> Result<(), Conflict> {
-        (0..).zip(self.span(it, start)?).try_for_each(|(i, row)| row.check(it, self.ties(it, i)))
+        (0..).zip(self.span(it, start)?).try_for_each(|(i, row)| row.check(it, Self::ties(it, i)))
     }
 
     fn check_columns(&self, it: Footprint, at: Location) -> Result<(), Conflict> {
@@ -199,7 +194,7 @@ impl Grid {
     /// Puts an element at a location that is known to take it.
     pub(super) fn occupy(&mut self, it: Footprint, at: Location) {
         for i in 0..it.rows {
-            let ties = self.ties(it, i);
+            let ties = Self::ties(it, i);
             let row = &mut self.rows[(at.row + i) as usize];
             row.cells[at.column.into()..][..it.columns.into()].fill(Some(it.rank()));
             row.interpolation = it.interpolation;

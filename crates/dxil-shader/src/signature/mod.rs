@@ -34,9 +34,10 @@ pub use element::{Element, Location};
 #[doc(hidden)]
 pub use grid::{Conflict, Footprint, Grid};
 pub use pack::Packing;
-pub use semantics::{
-    Interpretation, SignatureKind, SignaturePoint, first_model, semantic_kind, semantic_name,
-};
+#[doc(hidden)]
+pub use semantics::Interpretation;
+pub(crate) use semantics::SignaturePoint;
+pub use semantics::{SignatureKind, semantic_name};
 
 /// The rows of a signature.
 pub(crate) const ROWS: u32 = 32;
@@ -54,7 +55,7 @@ pub struct Signature {
 
 impl Signature {
     /// Where in the pipeline it is, or `None` if its stage has no such signature.
-    pub fn point(&self) -> Option<SignaturePoint> {
+    pub(crate) fn point(&self) -> Option<SignaturePoint> {
         self.point
     }
 
@@ -69,6 +70,7 @@ impl Signature {
     }
 
     /// How the element at position `id` is treated here.
+    #[doc(hidden)]
     pub fn interpretation(&self, id: usize) -> Interpretation {
         match (self.point, self.elements.get(id)) {
             (Some(point), Some(it)) => point.deciding(it.kind).interpretation(it.kind),

@@ -1,9 +1,10 @@
 //! What each system value means at each point of the pipeline.
 
-use dxil_core::{SemanticKind, ShaderKind, ShaderModel};
+use dxil_core::{SemanticKind, ShaderKind};
 
 /// One of the three signatures of an entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "an entry point's record has room for no more")]
 pub enum SignatureKind {
     /// What the stage reads for each vertex, control point or pixel.
     Input,
@@ -20,7 +21,7 @@ impl SignatureKind {
 
 dxil_core::wire_enum! {
     /// A place where values enter or leave a stage.
-    pub struct SignaturePoint(u32) {
+    pub(crate) struct SignaturePoint(u32) {
         VERTEX_IN = 0 => "VSIn",
         VERTEX_OUT = 1 => "VSOut",
         PATCH_FUNCTION_IN = 2 => "PCIn",
@@ -44,7 +45,7 @@ dxil_core::wire_enum! {
     }
 }
 
-/// How a semantic is treated at a [`SignaturePoint`].
+/// How a semantic is treated at a point of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpretation {
@@ -79,44 +80,44 @@ impl Interpretation {
 
 const POINTS: usize = SignaturePoint::KNOWN.len();
 
-/// Each semantic in the order of [`SemanticKind`]: its name, the first shader model that has it, and a letter
-/// for each point in the order of [`SignaturePoint`]. The letters are those of [`from_letter`].
+/// Each semantic in the order of [`SemanticKind`]: its name, and a letter for each point in the order of
+/// [`SignaturePoint`]. The letters are those of [`from_letter`].
 #[rustfmt::skip]
-const SEMANTICS: [(&str, ShaderModel, &[u8; POINTS]); 33] = [
-    //                                                 vvhhhhhdddgggppcmmma
-    ("",                          ShaderModel::V6_0, b"aa..aaaaaaa.aa...aa."),
-    ("SV_VertexID",               ShaderModel::V6_0, b"s..................."),
-    ("SV_InstanceID",             ShaderModel::V6_0, b"sa..aa..aaa.aa......"),
-    ("SV_Position",               ShaderModel::V6_0, b"as..ssaasss.ss...s.."),
-    ("SV_RenderTargetArrayIndex", ShaderModel::V6_0, b"as..ssaasss.ss....s."),
-    ("SV_ViewportArrayIndex",     ShaderModel::V6_0, b"as..ssaasss.ss....s."),
-    ("SV_ClipDistance",           ShaderModel::V6_0, b"ac..ccaaccc.cc...c.."),
-    ("SV_CullDistance",           ShaderModel::V6_0, b"ac..ccaaccc.cc...c.."),
-    ("SV_OutputControlPointID",   ShaderModel::V6_0, b"...o................"),
-    ("SV_DomainLocation",         ShaderModel::V6_0, b".......o............"),
-    ("SV_PrimitiveID",            ShaderModel::V6_0, b"..oo...o...hgg....s."),
-    ("SV_GSInstanceID",           ShaderModel::V6_0, b"...........o........"),
-    ("SV_SampleIndex",            ShaderModel::V6_0, b".............h......"),
-    ("SV_IsFrontFace",            ShaderModel::V6_0, b"............gg......"),
-    ("SV_Coverage",               ShaderModel::V6_0, b".............on....."),
-    ("SV_InnerCoverage",          ShaderModel::V6_0, b".............o......"),
-    ("SV_Target",                 ShaderModel::V6_0, b"..............r....."),
-    ("SV_Depth",                  ShaderModel::V6_0, b"..............n....."),
-    ("SV_DepthLessEqual",         ShaderModel::V6_0, b"..............n....."),
-    ("SV_DepthGreaterEqual",      ShaderModel::V6_0, b"..............n....."),
-    ("SV_StencilRef",             ShaderModel::V6_0, b"..............n....."),
-    ("SV_DispatchThreadID",       ShaderModel::V6_0, b"...............oo..o"),
-    ("SV_GroupID",                ShaderModel::V6_0, b"...............oo..o"),
-    ("SV_GroupIndex",             ShaderModel::V6_0, b"...............oo..o"),
-    ("SV_GroupThreadID",          ShaderModel::V6_0, b"...............oo..o"),
-    ("SV_TessFactor",             ShaderModel::V6_0, b"......tt............"),
-    ("SV_InsideTessFactor",       ShaderModel::V6_0, b"......tt............"),
-    ("SV_ViewID",                 ShaderModel::V6_1, b"o.oo...o...o.o..o..."),
-    ("SV_Barycentrics",           ShaderModel::V6_1, b".............n......"),
-    ("SV_ShadingRate",            ShaderModel::V6_4, b".s..ss..sss.ss....s."),
-    ("SV_CullPrimitive",          ShaderModel::V6_0, b".............o....n."),
-    ("SV_StartVertexLocation",    ShaderModel::V6_8, b"o..................."),
-    ("SV_StartInstanceLocation",  ShaderModel::V6_8, b"o..................."),
+const SEMANTICS: [(&str, &[u8; POINTS]); 33] = [
+    //                              vvhhhhhdddgggppcmmma
+    ("",                          b"aa..aaaaaaa.aa...aa."),
+    ("SV_VertexID",               b"s..................."),
+    ("SV_InstanceID",             b"sa..aa..aaa.aa......"),
+    ("SV_Position",               b"as..ssaasss.ss...s.."),
+    ("SV_RenderTargetArrayIndex", b"as..ssaasss.ss....s."),
+    ("SV_ViewportArrayIndex",     b"as..ssaasss.ss....s."),
+    ("SV_ClipDistance",           b"ac..ccaaccc.cc...c.."),
+    ("SV_CullDistance",           b"ac..ccaaccc.cc...c.."),
+    ("SV_OutputControlPointID",   b"...o................"),
+    ("SV_DomainLocation",         b".......o............"),
+    ("SV_PrimitiveID",            b"..oo...o...hgg....s."),
+    ("SV_GSInstanceID",           b"...........o........"),
+    ("SV_SampleIndex",            b".............h......"),
+    ("SV_IsFrontFace",            b"............gg......"),
+    ("SV_Coverage",               b".............on....."),
+    ("SV_InnerCoverage",          b".............o......"),
+    ("SV_Target",                 b"..............r....."),
+    ("SV_Depth",                  b"..............n....."),
+    ("SV_DepthLessEqual",         b"..............n....."),
+    ("SV_DepthGreaterEqual",      b"..............n....."),
+    ("SV_StencilRef",             b"..............n....."),
+    ("SV_DispatchThreadID",       b"...............oo..o"),
+    ("SV_GroupID",                b"...............oo..o"),
+    ("SV_GroupIndex",             b"...............oo..o"),
+    ("SV_GroupThreadID",          b"...............oo..o"),
+    ("SV_TessFactor",             b"......tt............"),
+    ("SV_InsideTessFactor",       b"......tt............"),
+    ("SV_ViewID",                 b"o.oo...o...o.o..o..."),
+    ("SV_Barycentrics",           b".............n......"),
+    ("SV_ShadingRate",            b".s..ss..sss.ss....s."),
+    ("SV_CullPrimitive",          b".............o....n."),
+    ("SV_StartVertexLocation",    b"o..................."),
+    ("SV_StartInstanceLocation",  b"o..................."),
 ];
 
 fn from_letter(letter: u8) -> Interpretation {
@@ -151,22 +152,21 @@ const STAGES: [(ShaderKind, &[SignaturePoint]); 8] = {
 
 impl SignaturePoint {
     /// The point of one of a stage's signatures, or `None` if the stage has no such signature.
-    pub fn of(stage: ShaderKind, kind: SignatureKind) -> Option<Self> {
+    pub(crate) fn of(stage: ShaderKind, kind: SignatureKind) -> Option<Self> {
         let (_, points) = STAGES.iter().find(|(known, _)| *known == stage)?;
         points.get(kind as usize).copied()
     }
 
     /// How `kind` is treated here, in a shader model that has it.
-    pub fn interpretation(self, kind: SemanticKind) -> Interpretation {
+    pub(crate) fn interpretation(self, kind: SemanticKind) -> Interpretation {
         let row = SEMANTICS.get(kind.raw() as usize);
-        let letter = row.and_then(|(_, _, letters)| letters.get(self.raw() as usize));
+        let letter = row.and_then(|(_, letters)| letters.get(self.raw() as usize));
         letter.map_or(Interpretation::Unavailable, |&letter| from_letter(letter))
     }
 
     /// The point that decides about `kind` in this point's signature. The input signature of a hull or
     /// geometry shader also stands for what the stage reads once, apart from its vertices.
-    #[doc(hidden)]
-    pub fn deciding(self, kind: SemanticKind) -> Self {
+    pub(crate) fn deciding(self, kind: SemanticKind) -> Self {
         let once = match self {
             Self::HULL_POINT_IN => Self::HULL_IN,
             Self::GEOMETRY_VERTEX_IN => Self::GEOMETRY_IN,
@@ -176,7 +176,7 @@ impl SignaturePoint {
     }
 
     /// Whether values at this point flow into the stage.
-    pub fn is_input(self) -> bool {
+    pub(crate) fn is_input(self) -> bool {
         !matches!(
             self,
             Self::VERTEX_OUT
@@ -191,7 +191,7 @@ impl SignaturePoint {
     }
 
     /// Whether elements at this point have an interpolation mode.
-    pub fn is_interpolated(self) -> bool {
+    pub(crate) fn is_interpolated(self) -> bool {
         self.interpretation(SemanticKind::ARBITRARY) == Interpretation::Arbitrary
             && !matches!(self, Self::VERTEX_IN | Self::PATCH_OUT | Self::PATCH_IN)
     }
@@ -199,21 +199,15 @@ impl SignaturePoint {
 
 /// The system value that a name without its index stands for, in any case. It is `ARBITRARY` if the name does
 /// not start with `SV_`, and `INVALID` if it does and is unknown.
-pub fn semantic_kind(name: &str) -> SemanticKind {
+pub(crate) fn semantic_kind(name: &str) -> SemanticKind {
     if !name.get(..3).is_some_and(|prefix| prefix.eq_ignore_ascii_case("SV_")) {
         return SemanticKind::ARBITRARY;
     }
-    let position = SEMANTICS.iter().position(|(known, ..)| known.eq_ignore_ascii_case(name));
+    let position = SEMANTICS.iter().position(|(known, _)| known.eq_ignore_ascii_case(name));
     position.map_or(SemanticKind::INVALID, |position| SemanticKind::from_raw(position as u32))
 }
 
 /// The name of a system value in HLSL, such as `SV_Position`.
 pub fn semantic_name(kind: SemanticKind) -> Option<&'static str> {
-    SEMANTICS.get(kind.raw() as usize).map(|(name, ..)| *name).filter(|name| !name.is_empty())
-}
-
-/// The first shader model that has a system value.
-#[doc(hidden)]
-pub fn first_model(kind: SemanticKind) -> ShaderModel {
-    SEMANTICS.get(kind.raw() as usize).map_or(ShaderModel::V6_0, |&(_, model, _)| model)
+    SEMANTICS.get(kind.raw() as usize).map(|(name, _)| *name).filter(|name| !name.is_empty())
 }

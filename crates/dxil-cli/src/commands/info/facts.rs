@@ -166,7 +166,7 @@ fn element(it: &Element) -> Value {
         "columns": it.columns,
         "register": it.location.map(|location| location.row),
         "mask": it.column_mask(),
-        "used_mask": it.in_row(it.usage_mask),
+        "used_mask": it.used_column_mask(),
         "interpolation": it.interpolation.to_string(),
         "stream": it.stream,
     })
