@@ -22,6 +22,6 @@ fn main() {
     out[10] = ldexp(x[1], i32(x[2]) * 100); // out out: -3.2138760901249187e+60
     out[11] = x[0] % x[2]; // out out: 0.5
     out[12] = sign(x[1]); // out out: -1
-    out[13] = f64(f32(x[1])); // out out: -2
+    out[13] = f64(bitcast<u32>(f32(x[1]))); // out out: 3221225472
     out[14] = length(vec2(x[2], x[1])); // out out: 2.8284271254532971
 }

@@ -1,4 +1,4 @@
-// A uniform array with a dynamic offset is clamped, and a storage buffer is left as it is.
+// A uniform array is clamped, and a storage buffer is left as it is.
 
 // in out: 1 2 3
 @group(0) @binding(0) var<storage, read_write> out: array<u32>;
