@@ -1,11 +1,49 @@
-//! Bounds how deep WGSL text nests, before naga sees it.
+//! Bounds how deep naga recurses, and finds it the stack for that.
 //!
-//! naga limits brackets, but recurses once for each link of `a + b + c` or of `else if`. Counting the
-//! operator characters and `else`s of each statement gives more than that depth, and needs no parser.
+//! naga limits brackets, but recurses once for each link of `a + b + c` or of `else if`, and along chains of
+//! declarations that use each other. Counting the operator characters and `else`s of each statement, and the
+//! declarations, gives more than those depths and needs no parser.
+
+use std::{io, panic, thread};
 
 use dxil::limits::MAX_WGSL_DEPTH;
 
 use crate::error::{Error, ErrorKind, Result};
+
+/// The stack that naga takes for each link and each declaration, at the most that was measured.
+const LINK_BYTES: usize = if cfg!(debug_assertions) { 48 << 10 } else { 4 << 10 };
+const DECLARATION_BYTES: usize = if cfg!(debug_assertions) { 2 << 10 } else { 512 };
+
+/// How much of the caller's stack may be used: half of the 1 MB that Windows gives.
+const OWN_STACK_BYTES: usize = 512 << 10;
+
+/// A bound on naga's recursion.
+#[derive(Clone, Copy)]
+pub(crate) struct Depth {
+    pub(crate) links: usize,
+    pub(crate) declarations: usize,
+}
+
+impl Depth {
+    /// Does `work` on a stack that is deep enough: the caller's, or else that of a new thread.
+    pub(crate) fn run<T: Send>(self, work: impl Fn() -> Result<T> + Sync) -> Result<T> {
+        let bytes = (self.links.saturating_mul(LINK_BYTES))
+            .saturating_add(self.declarations.saturating_mul(DECLARATION_BYTES));
+        if bytes <= OWN_STACK_BYTES {
+            return work();
+        }
+        // Frames differ between targets, and pages that are not used cost nothing.
+        let builder = thread::Builder::new().stack_size(bytes.saturating_mul(2));
+        thread::scope(|scope| match builder.spawn_scoped(scope, &work) {
+            Ok(worker) => worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            Err(cause) if cause.kind() == io::ErrorKind::Unsupported => work(),
+            Err(cause) => Err(Error::new(
+                ErrorKind::Limit,
+                format_args!("there is no room for the stack that naga needs: {cause}"),
+            )),
+        })
+    }
+}
 
 /// What is known of the text within one pair of brackets.
 #[derive(Default)]
@@ -32,7 +70,9 @@ impl Level {
 fn comment_len(text: &str) -> Option<usize> {
     if text.starts_with("//") {
         let is_line_break = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-        return Some(text.find(is_line_break).unwrap_or(text.len()));
+        let plain = text.bytes().position(|byte| !(b' '..=b'~').contains(&byte));
+        let (line, rest) = text.split_at(plain.unwrap_or(text.len()));
+        return Some(line.len() + rest.find(is_line_break).unwrap_or(rest.len()));
     }
     let (mut rest, mut open) = (text.strip_prefix("/*")?.as_bytes(), 1usize);
     while open > 0 {
@@ -46,24 +86,40 @@ fn comment_len(text: &str) -> Option<usize> {
     Some(text.len() - rest.len())
 }
 
-pub(crate) fn check(source: &str) -> Result<()> {
+/// Whether `else` comes next, after any blanks and comments.
+fn is_else(mut text: &str) -> bool {
+    loop {
+        text = text.trim_start_matches(|c: char| !c.is_ascii_graphic());
+        match comment_len(text) {
+            Some(len) => text = &text[len..],
+            None => return text.starts_with("else"),
+        }
+    }
+}
+
+/// The bytes that [`measure`] looks at.
+const IS_MARK: [bool; 256] = {
+    let (mut table, mut marks) = ([false; 256], b"+-*/%&|^!~.<>=,;([{}])".as_slice());
+    while let [mark, rest @ ..] = marks {
+        (table[*mark as usize], marks) = (true, rest);
+    }
+    table
+};
+
+/// Fails if a chain in the text is longer than [`MAX_WGSL_DEPTH`].
+pub(crate) fn measure(source: &str) -> Result<Depth> {
     let (mut level, mut outer) = (Level::default(), Vec::new());
-    let (mut at, mut follows_block) = (0, false);
-    while let Some(&byte) = source.as_bytes().get(at) {
-        if byte == b'/'
-            && let Some(len) = comment_len(&source[at..])
-        {
-            at += len;
-            continue;
-        }
-        if byte.is_ascii_graphic() && std::mem::take(&mut follows_block) {
-            if source[at..].starts_with("else") { level.links += 1 } else { level.next_item() }
-        }
+    let (bytes, mut at, mut declarations) = (source.as_bytes(), 0, 0);
+    // Brackets that are never closed count too.
+    let mut deepest = 0;
+    while let Some(plain) = bytes[at..].iter().position(|&byte| IS_MARK[usize::from(byte)]) {
+        at += plain;
+        let byte = bytes[at];
         match byte {
-            b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'~' | b'.' => {
-                level.links += 1
+            b'/' if let Some(len) = comment_len(&source[at..]) => {
+                at += len;
+                continue;
             }
-            b'<' | b'>' | b'=' => level.links += 1,
             b',' | b';' => level.next_item(),
             b'(' | b'[' | b'{' => {
                 level.links += u32::from(byte == b'[');
@@ -71,17 +127,23 @@ pub(crate) fn check(source: &str) -> Result<()> {
             }
             b')' | b']' | b'}' => {
                 let depth = std::mem::replace(&mut level, outer.pop().unwrap_or_default()).depth();
-                (level.inner, follows_block) = (level.inner.max(depth + 1), byte == b'}');
+                level.inner = level.inner.max(depth + 1);
             }
-            _ => {}
+            _ => level.links += 1,
         }
-        if level.links + level.inner > MAX_WGSL_DEPTH || outer.len() > MAX_WGSL_DEPTH as usize {
+        let chain = (level.links + level.inner).max(outer.len() as u32);
+        if chain > MAX_WGSL_DEPTH {
             let message = format_args!(
                 "a statement chains more than {MAX_WGSL_DEPTH} operators, brackets or `else`s"
             );
             return Err(Error::new(ErrorKind::Limit, message).or_at(Some(at..at + 1)));
         }
+        deepest = deepest.max(chain);
         at += 1;
+        if byte == b'}' {
+            if is_else(&source[at..]) { level.links += 1 } else { level.next_item() }
+        }
+        declarations += usize::from(outer.is_empty() && matches!(byte, b';' | b'}'));
     }
-    Ok(())
+    Ok(Depth { links: deepest as usize, declarations })
 }

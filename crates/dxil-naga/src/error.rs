@@ -3,8 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use dxil::ShaderModel;
-use dxil::validate::{Finding, Report};
+use dxil::{ShaderModel, ir};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -83,15 +82,11 @@ impl Error {
         Self::new(ErrorKind::Emit, cause)
     }
 
-    /// For a failure of [`dxil::emit`]. The first broken rule is the message, and any others are notes.
-    pub(crate) fn refused(cause: dxil::Error) -> Self {
-        let findings = cause.cause::<Report>().into_iter().flat_map(Report::errors);
-        let mut messages = findings.map(Finding::message);
-        match messages.next() {
-            Some(first) => Self::emit(format_args!("Direct3D does not allow this shader: {first}"))
-                .with_notes(messages),
-            None => Self::emit(&cause),
-        }
+    /// For a failure of the `dxil` crate, which may be one of its limits.
+    pub(crate) fn of_toolkit(cause: &dxil::Error) -> Self {
+        let is_limit = cause.kind() == dxil::ErrorKind::Limit
+            || cause.cause().map(ir::Error::kind) == Some(ir::ErrorKind::Limit);
+        Self::new(if is_limit { ErrorKind::Limit } else { ErrorKind::Emit }, cause)
     }
 
     /// Fails if `model` is older than the one that `feature` needs.

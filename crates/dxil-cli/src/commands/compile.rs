@@ -1,7 +1,6 @@
 //! `dxil compile`.
 
 use std::path::PathBuf;
-use std::{panic, thread};
 
 use anyhow::{Result, bail};
 use dxil::ShaderModel;
@@ -10,9 +9,6 @@ use dxil_naga::{Error, ErrorKind};
 
 use crate::diagnostic::Diagnostic;
 use crate::io::{Input, write_binary};
-
-/// Enough for naga's recursion on any text that `parse_wgsl` lets through. Pages that are not used cost nothing.
-const STACK_BYTES: usize = 256 << 20;
 
 /// Compile a WGSL vertex, fragment or compute shader to a validated, signed container
 ///
@@ -60,12 +56,6 @@ fn override_value(text: &str) -> Result<(String, f64)> {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let compiler =
-            thread::Builder::new().stack_size(STACK_BYTES).spawn(move || self.convert())?;
-        compiler.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-    }
-
-    fn convert(&self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let source = input.text()?;
         let bytes =

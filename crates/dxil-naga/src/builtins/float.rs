@@ -25,6 +25,20 @@ fn is_double(b: &Builder<'_>, x: Value) -> bool {
     bits(b, x) == 64
 }
 
+/// Applies a function that DXIL lacks for a `double` to that as a `float`.
+pub(crate) fn at_most_single(
+    b: &mut Builder<'_>,
+    x: Value,
+    emit: impl FnOnce(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    if !is_double(b, x) {
+        return emit(b, x);
+    }
+    let single = b.fptrunc(x, b.context().f32());
+    let result = emit(b, single);
+    b.fpext(result, b.type_of(x))
+}
+
 pub(crate) fn times(b: &mut Builder<'_>, x: Value, factor: f64) -> Value {
     b.fmul(x, float_like(b, x, factor))
 }

@@ -23,8 +23,6 @@ pub(super) struct Slot {
     pub(super) binding: Binding,
     /// The position of its dynamic offset among those of its group.
     pub(super) dynamic_offset: Option<u32>,
-    /// Whether a uniform buffer is bound with no size, so that indices into it need clamping.
-    pub(super) is_unchecked: bool,
 }
 
 pub(super) struct Bindings<'a> {
@@ -67,20 +65,15 @@ impl<'a> Bindings<'a> {
                 .saturating_mul(BINDINGS_PER_GROUP)
                 .saturating_add(at.binding);
             let first = if is_in_the_way { Binding::new(space, 0) } else { own };
-            return Ok(Slot {
-                binding: sized(first, count),
-                dynamic_offset: None,
-                is_unchecked: true,
-            });
+            return Ok(Slot { binding: sized(first, count), dynamic_offset: None });
         };
         match layout.binding_map.get(&at) {
             Some(target) => Ok(Slot {
                 binding: sized(register(target), target.binding_array_size.or(count)),
                 dynamic_offset: target.dynamic_storage_buffer_offsets_index,
-                is_unchecked: target.restrict_indexing,
             }),
             None if layout.fake_missing_bindings => {
-                Ok(Slot { binding: sized(own, count), dynamic_offset: None, is_unchecked: false })
+                Ok(Slot { binding: sized(own, count), dynamic_offset: None })
             }
             None => Err(missing(format_args!("`@group({}) @binding({})`", at.group, at.binding))),
         }

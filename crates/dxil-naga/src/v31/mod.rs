@@ -7,8 +7,11 @@ mod bindings;
 mod interface;
 mod lower;
 mod options;
+mod overrides;
+mod refusal;
 mod resources;
 mod shapes;
+mod walk;
 mod wgsl;
 
 use std::borrow::Cow;
@@ -18,7 +21,6 @@ use dxil::ops::LowPrecision;
 use dxil::shader::{Compute, Pixel, Shader, Stage, Vertex};
 use dxil::{EmitOptions, Escaped, ShaderModel};
 pub use naga;
-use naga::back::pipeline_constants::process_overrides;
 use naga::valid::ModuleInfo;
 use naga::{EarlyDepthTest, EntryPoint, Expression, Module, ShaderStage};
 
@@ -42,7 +44,10 @@ use crate::error::{Error, ErrorKind, Result};
 pub fn compile(module: &Module, info: &ModuleInfo, options: &Options<'_>) -> Result<Vec<u8>> {
     let cx = Context::new();
     let shader = lower(&cx, module, info, options)?;
-    dxil::emit(&cx, shader, &EmitOptions::default()).map_err(Error::refused)
+    dxil::emit(&cx, shader, &EmitOptions::default()).or_else(|cause| {
+        let entry = find_entry(module, options.stage, options.entry_point)?;
+        Err(refusal::explain(module, info.get_entry_point(entry), &cause))
+    })
 }
 
 /// Compiles one entry point to an optimised [`Shader`], to edit or to give a root signature before
@@ -63,8 +68,8 @@ pub fn lower(
     options: &Options<'_>,
 ) -> Result<Shader> {
     let entry = find_entry(module, options.stage, options.entry_point)?;
-    let (module, info) = apply_overrides(module, info, &module.entry_points[entry], options)?;
-    // Applying overrides leaves no other entry point.
+    let (module, info) =
+        overrides::apply(module, info, &module.entry_points[entry], &options.overrides)?;
     let entry = if let Cow::Owned(_) = module { 0 } else { entry };
     let mut model = options.model.unwrap_or(ShaderModel::V6_0);
     if !(ShaderModel::V6_0..=ShaderModel::V6_9).contains(&model) {
@@ -101,7 +106,7 @@ fn lower_for_model(
     let (shapes, safety) = (&Shapes::new(module)?, options.safety);
     let input = lower::Input { module, info, entry, model, safety, shapes, resources };
     lower::lower_entry(shader.define(cx, id), input, &interface)?;
-    shader.optimize(cx).map_err(Error::emit)?;
+    shader.optimize(cx).map_err(|cause| Error::of_toolkit(&cause))?;
     shader.resources.remove_unused(cx, &mut shader.module);
     Ok(shader)
 }
@@ -125,20 +130,6 @@ fn find_entry(module: &Module, stage: Option<ShaderStage>, name: Option<&str>) -
         message += &format!("`{}`", Escaped(&entry.name));
     }
     Err(Error::new(ErrorKind::EntryPoint, message))
-}
-
-fn apply_overrides<'a>(
-    module: &'a Module,
-    info: &'a ModuleInfo,
-    entry: &EntryPoint,
-    options: &Options<'_>,
-) -> Result<(Cow<'a, Module>, Cow<'a, ModuleInfo>)> {
-    // naga would copy and validate the module again, only to drop the other entry points.
-    if module.overrides.is_empty() && options.overrides.is_empty() {
-        return Ok((Cow::Borrowed(module), Cow::Borrowed(info)));
-    }
-    process_overrides(module, info, Some((entry.stage, &entry.name)), &options.overrides)
-        .map_err(|cause| wgsl::override_error(module, &cause))
 }
 
 fn stage(entry: &EntryPoint) -> Result<Stage> {
@@ -168,10 +159,8 @@ fn span_of(entry: &EntryPoint) -> Option<std::ops::Range<usize>> {
 
 /// The data layout says whether a shader has 16-bit types, so that is needed before any code.
 fn has_16_bit_types(module: &Module) -> bool {
-    let functions = module.functions.iter().map(|(_, function)| function);
-    let functions = functions.chain(module.entry_points.iter().map(|entry| &entry.function));
-    let arenas =
-        functions.map(|function| &function.expressions).chain([&module.global_expressions]);
+    let arenas = walk::functions(module).map(|function| &function.expressions);
+    let arenas = arenas.chain([&module.global_expressions]);
     module.types.iter().any(|(_, ty)| ty.inner.scalar_width() == Some(2))
         || arenas.flat_map(|arena| arena.iter()).any(|(_, expression)| match expression {
             Expression::Literal(literal) => literal.width() == 2,

@@ -45,8 +45,6 @@ pub(super) struct Bound {
     pub(super) heap_index: Option<Word>,
     /// The word that holds a storage buffer's dynamic offset.
     pub(super) dynamic_offset: Option<Word>,
-    /// Whether indices into the buffer need clamping.
-    pub(super) is_clamped: bool,
 }
 
 /// One `u32` of a buffer that wgpu fills in.
@@ -111,13 +109,7 @@ impl Declarer<'_> {
     fn add(&mut self, global: &GlobalVariable, binding: Binding, info: ResourceInfo) -> Bound {
         let resource = Resource::new(global.name.as_deref().unwrap_or_default(), binding, info);
         let resource = self.shader.add_resource(self.cx, resource);
-        Bound {
-            resource,
-            count: binding.count(),
-            heap_index: None,
-            dynamic_offset: None,
-            is_clamped: true,
-        }
+        Bound { resource, count: binding.count(), heap_index: None, dynamic_offset: None }
     }
 
     fn global(&mut self, global: &GlobalVariable) -> Result<Option<Bound>> {
@@ -185,13 +177,7 @@ impl Declarer<'_> {
             });
             let heap_index = slot.binding.register().map(|position| Word { buffer, position });
             let count = slot.binding.count();
-            return Ok(Some(Bound {
-                resource,
-                count,
-                heap_index,
-                dynamic_offset: None,
-                is_clamped: false,
-            }));
+            return Ok(Some(Bound { resource, count, heap_index, dynamic_offset: None }));
         }
 
         let mut dynamic_offset = None;
@@ -207,8 +193,7 @@ impl Declarer<'_> {
             });
             dynamic_offset = Some(Word { buffer, position });
         }
-        let is_clamped = info.is_cbuffer() && slot.is_unchecked;
-        Ok(Some(Bound { dynamic_offset, is_clamped, ..self.add(global, slot.binding, info) }))
+        Ok(Some(Bound { dynamic_offset, ..self.add(global, slot.binding, info) }))
     }
 }
 

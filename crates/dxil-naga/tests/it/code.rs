@@ -138,3 +138,25 @@ fn frexp_gives_an_exponent_as_wide_as_naga_says() {
         assert_eq!(try_compile(&source, &Options::new()).map(drop), Ok(()), "{float}");
     }
 }
+
+#[test]
+fn a_uniform_index_may_turn_out_too_large() {
+    let items = "@group(0) @binding(1) var<uniform> table: array<vec4u, 2>;
+        fn next(i: u32) -> u32 { return table[i + 1].x; }";
+    let (layout, pipeline) = Default::default();
+    let options = Options::from_hlsl(&layout, &pipeline);
+    let source = |index| compute(items, &format!("out[0] = next({index});"));
+    assert_eq!(try_compile(&source(7), &options), Ok(try_compile(&source(0), &options).unwrap()));
+}
+
+#[test]
+fn a_binding_array_of_one_takes_any_index() {
+    let items = "enable wgpu_binding_array;
+        @group(0) @binding(1) var maps: binding_array<texture_1d<f32>, 1>;";
+    let options = Options::new().with_clamped_indices(false);
+    let source = |index| compute(items, &format!("out[n] = textureDimensions(maps[{index}]);"));
+    assert_eq!(
+        try_compile(&source("n"), &options),
+        Ok(try_compile(&source("0"), &options).unwrap())
+    );
+}

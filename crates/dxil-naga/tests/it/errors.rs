@@ -129,4 +129,22 @@ fn a_value_that_continue_skips_is_refused() {
 fn the_limits_of_direct3d_are_named() {
     let source = "@compute @workgroup_size(2000) fn main() {}";
     refuses(source, &Options::new(), ErrorKind::Emit, "1024", "");
+    for (item, words) in [
+        ("var<workgroup> large: array<vec4u, 3000>;", "32768"),
+        ("@group(0) @binding(1) var<uniform> large: array<vec4u, 5000>;", "`large`"),
+    ] {
+        let source = compute(item, "out[0] = large[n][n];");
+        refuses(&source, &Options::new(), ErrorKind::Emit, words, "large");
+    }
+    let source = "@vertex fn main() -> @builtin(position) vec4f { return quadSwapX(vec4f()); }";
+    refuses(source, &Options::new(), ErrorKind::Unsupported, "quad operations", "quadSwapX");
+}
+
+#[test]
+fn a_texel_offset_must_be_in_range() {
+    let source = compute(
+        "@group(0) @binding(1) var t: texture_2d<u32>; @group(0) @binding(2) var s: sampler;",
+        "out[0] = textureGather(0, t, s, vec2f(), vec2(-8, 8)).x;",
+    );
+    refuses(&source, &Options::new(), ErrorKind::Invalid, "-8 to 7, not 8", "textureGather");
 }

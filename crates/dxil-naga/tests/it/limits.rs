@@ -1,20 +1,16 @@
 //! Inputs that are deep, or that multiply.
 
+use dxil::limits::MAX_WGSL_DEPTH;
 use dxil_naga::ErrorKind;
-use dxil_naga::v31::{Options, compile, parse_wgsl};
+use dxil_naga::v31::Options;
 
-use crate::compute;
+use crate::{compute, try_compile};
 
-/// Compiles on a stack of 1 MB. naga's own front end gets more.
+/// Compiles on a stack of 1 MB.
 fn outcome(source: String) -> Result<(), ErrorKind> {
-    let on_stack = |bytes| std::thread::Builder::new().stack_size(bytes);
-    let (module, info) =
-        on_stack(256 << 20).spawn(move || parse_wgsl(&source).unwrap()).unwrap().join().unwrap();
-    std::thread::scope(|scope| {
-        let compiling =
-            on_stack(1 << 20).spawn_scoped(scope, || compile(&module, &info, &Options::new()));
-        compiling.unwrap().join().unwrap().map(drop).map_err(|error| error.kind())
-    })
+    let compile = move || try_compile(&source, &Options::new());
+    let compiling = std::thread::Builder::new().stack_size(1 << 20).spawn(compile);
+    compiling.unwrap().join().unwrap().map(drop).map_err(|error| error.kind())
 }
 
 /// Items numbered from 1 up to `count`, where `#` is an item's number and `$` the one before.
@@ -61,4 +57,36 @@ fn a_huge_array_can_be_indexed_but_not_copied() {
         @group(0) @binding(2) var<storage, read_write> b: array<u32, 100000000>;";
     assert_eq!(outcome(compute(buffers, "let copy = a; out[0] = copy[n];")), Ok(()));
     assert_eq!(outcome(compute(buffers, "b = a;")), Err(ErrorKind::Limit));
+}
+
+#[test]
+fn chains_of_any_length_fit_the_stack_or_are_refused() {
+    let limit = MAX_WGSL_DEPTH as usize;
+    for (start, link, end) in [
+        ("out[0] = n", " + n", ";"),
+        ("out[0] = vec2(n)", ".yx", ".x;"),
+        ("if on {}", " /* } */ else if on { out[0] = n; }", ""),
+    ] {
+        let source =
+            |len| compute("override on = true;", &[start, &link.repeat(len), end].concat());
+        for len in [4, 8, 16, 64, 128, limit - 8] {
+            assert_eq!(outcome(source(len)), Ok(()), "{len} of `{link}`");
+        }
+        assert_eq!(outcome(source(limit + 1)), Err(ErrorKind::Limit), "`{link}`");
+    }
+}
+
+#[test]
+fn brackets_fit_the_stack() {
+    for len in [4, 6, 8, 60] {
+        let (calls, ends) = ("abs(".repeat(len), ")".repeat(len));
+        assert_eq!(outcome(compute("", &format!("out[0] = {calls}n{ends};"))), Ok(()));
+        assert_eq!(outcome(compute("", &format!("out[0] = {calls}"))), Err(ErrorKind::Parse));
+    }
+}
+
+#[test]
+fn declarations_may_each_use_the_next() {
+    let constants = chain(20_000, "const c$ = c#;");
+    assert_eq!(outcome(compute(&format!("{constants} const c20000 = 1;"), "out[0] = c0;")), Ok(()));
 }

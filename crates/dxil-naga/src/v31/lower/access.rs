@@ -109,8 +109,10 @@ impl Lowering<'_> {
         let len = elements.len.unwrap_or(u32::MAX);
         let (is_clamped, position, stride) = match pointer.root {
             Root::Cell(_) => (true, pointer.position.times(len), 1),
+            // Direct3D keeps an access within a storage buffer. A uniform buffer may be bound with no size,
+            // and the validator refuses an index into one that turns out constant and too large.
             Root::Buffer(buffer) => {
-                (self.open[buffer].is_clamped, pointer.position, elements.stride)
+                (self.open[buffer].handle.info().is_cbuffer(), pointer.position, elements.stride)
             }
         };
         let index =

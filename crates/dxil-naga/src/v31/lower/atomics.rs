@@ -178,8 +178,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn barrier(&mut self, barrier: Barrier, waits: bool) {
-        let is_compute =
-            self.input.module.entry_points[self.input.entry].stage == ShaderStage::Compute;
+        let is_compute = self.stage() == ShaderStage::Compute;
         let mut mode = BarrierMode::empty();
         mode.set(
             BarrierMode::UAV_FENCE_GLOBAL,

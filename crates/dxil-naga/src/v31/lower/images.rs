@@ -114,7 +114,7 @@ impl Lowering<'_> {
             self.keep_off_edges(image, &mut coordinates);
         }
         coordinates.extend(array_index.map(|layer| self.float(layer)).transpose()?);
-        let offset = offset.map(|offset| self.lanes(offset)).transpose()?;
+        let offset = offset.map(|offset| self.texel_offset(offset)).transpose()?;
         let reference = depth_ref.map(|reference| self.scalar(reference)).transpose()?;
 
         if let Some(channel) = gather {
@@ -150,6 +150,15 @@ impl Lowering<'_> {
             Level::Gradient(x, y) => sample.gradient(&x[..], &y[..]),
         };
         Ok(Lanes::from_slice(&sample.emit()))
+    }
+
+    /// naga does not check the range that WGSL and Direct3D give an offset.
+    fn texel_offset(&mut self, offset: Expr) -> Result<Lanes> {
+        let (lanes, cx) = (self.lanes(offset)?, self.b.context());
+        match lanes.iter().filter_map(|&lane| cx.as_int(lane)).find(|by| !(-8..8).contains(by)) {
+            Some(by) => Err(Error::invalid(&format!("a texel offset is from -8 to 7, not {by}"))),
+            None => Ok(lanes),
+        }
     }
 
     /// WGSL clamps a bias to this range, and the validator refuses a constant outside it.

@@ -25,7 +25,7 @@ use dxil::ShaderModel;
 use dxil::ir::{Block, Builder, HandleMap, Type, Value};
 use dxil::limits::{MAX_CODE_GROWTH, MAX_VALUE_PARTS};
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind};
+use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind, ShaderStage};
 
 pub(super) use self::entry::lower_entry;
 
@@ -91,6 +91,10 @@ fn sign(scalar: Scalar) -> Sign {
 }
 
 impl Lowering<'_> {
+    fn stage(&self) -> ShaderStage {
+        self.input.module.entry_points[self.input.entry].stage
+    }
+
     fn require_model(&self, needed: ShaderModel, feature: &str) -> Result<()> {
         Error::check_model(self.input.model, needed, feature)
     }

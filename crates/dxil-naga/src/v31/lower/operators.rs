@@ -127,7 +127,7 @@ impl Lowering<'_> {
         let along_y = |b: &mut Builder<'_>, x| {
             if is_fine { b.dx().deriv_fine_y(x) } else { b.dx().deriv_coarse_y(x) }
         };
-        self.map([of], |b, [value]| match axis {
+        let derive = |b: &mut Builder<'_>, value| match axis {
             DerivativeAxis::X => along_x(b, value),
             DerivativeAxis::Y => along_y(b, value),
             DerivativeAxis::Width => {
@@ -135,6 +135,7 @@ impl Lowering<'_> {
                     [along_x(b, value), along_y(b, value)].map(|change| b.dx().fabs(change));
                 b.fadd(x, y)
             }
-        })
+        };
+        self.map([of], |b, [value]| float::at_most_single(b, value, derive))
     }
 }

@@ -15,8 +15,6 @@ pub(super) struct Open {
     pub(super) handle: ResourceHandle,
     /// The bytes to add to every address in a storage buffer.
     pub(super) dynamic_offset: Option<Value>,
-    /// Whether indices into the buffer need clamping.
-    pub(super) is_clamped: bool,
 }
 
 impl Lowering<'_> {
@@ -29,7 +27,9 @@ impl Lowering<'_> {
     ) -> Result<Operand> {
         let bound = self.input.resources.globals[global.index()];
         let bound = bound.ok_or_else(|| Error::invalid("a binding array is not a resource"))?;
-        let mut index = self.clamp_index(index, bound.count, self.input.safety.clamp_indices);
+        // To the validator an array of one is no array, and takes only a constant.
+        let is_clamped = self.input.safety.clamp_indices || bound.count == Some(1);
+        let mut index = self.clamp_index(index, bound.count, is_clamped);
         if let Some(Word { buffer, position }) = bound.heap_index {
             let (word, b) = (self.b.context().i32(), &mut self.b);
             let position = integer::offset(b, index, position);
@@ -40,7 +40,7 @@ impl Lowering<'_> {
             false => bound.resource.non_uniform_handle_at(&mut self.b, index),
         };
         let dynamic_offset = bound.dynamic_offset.map(|word| self.load_word_of(word));
-        self.open.push(Open { handle, dynamic_offset, is_clamped: bound.is_clamped });
+        self.open.push(Open { handle, dynamic_offset });
         Ok(match self.input.module.global_variables[global].space {
             AddressSpace::Handle => Operand::Resource(self.open.len() - 1),
             _ => Operand::Pointer(Root::Buffer(self.open.len() - 1).into()),

@@ -3,13 +3,16 @@
 use dxil::ir::BinaryOp;
 use dxil::ops::{BuilderExt, QuadOpKind, SignedOpKind, WaveBitOpKind, WaveOpKind};
 use naga::{
-    BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, ScalarKind, SubgroupOperation,
+    BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, ScalarKind, ShaderStage,
+    SubgroupOperation,
 };
 
 use super::operand::Operand;
 use super::{Expr, Lowering};
 use crate::builtins::{Sign, integer};
 use crate::error::{Error, Result};
+
+const QUAD_LANES: u32 = 4;
 
 impl Lowering<'_> {
     pub(super) fn ballot(&mut self, predicate: Option<Expr>, result: Expr) -> Result<()> {
@@ -53,6 +56,10 @@ impl Lowering<'_> {
         argument: Expr,
         result: Expr,
     ) -> Result<()> {
+        let is_of_quad = matches!(mode, GatherMode::QuadBroadcast(_) | GatherMode::QuadSwap(_));
+        if is_of_quad && self.stage() == ShaderStage::Vertex {
+            return Err(Error::unsupported("quad operations in a vertex shader"));
+        }
         let gathered = match mode {
             GatherMode::BroadcastFirst => {
                 self.map([argument], |b, [x]| b.dx().wave_read_lane_first(x))
@@ -73,7 +80,10 @@ impl Lowering<'_> {
                 self.map([argument], |b, [x]| b.dx().wave_read_lane_at(x, lane))
             }
             GatherMode::QuadBroadcast(lane) => {
-                self.map([argument, lane], |b, [x, lane]| b.dx().quad_read_lane_at(x, lane))
+                // naga lets a lane beyond the quad through, and the validator does not.
+                let lane = self.word(lane)?;
+                let lane = self.b.and(lane, QUAD_LANES - 1);
+                self.map([argument], |b, [x]| b.dx().quad_read_lane_at(x, lane))
             }
             GatherMode::QuadSwap(direction) => {
                 let kind = match direction {

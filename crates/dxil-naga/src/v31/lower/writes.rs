@@ -6,6 +6,7 @@ use naga::{
 };
 
 use super::Expr;
+use crate::v31::walk;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
@@ -50,24 +51,14 @@ impl Writes {
 
 /// The variables that a function stores to, or passes a pointer into.
 fn written_by(function: &Function) -> FastHashSet<Variable> {
-    let (mut written, mut blocks) = (FastHashSet::default(), vec![&function.body]);
-    while let Some(block) = blocks.pop() {
-        for statement in block {
-            match statement {
-                Statement::Block(inner) => blocks.push(inner),
-                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
-                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
-                Statement::Switch { cases, .. } => {
-                    blocks.extend(cases.iter().map(|case| &case.body))
-                }
-                Statement::Store { pointer, .. } => written.extend(root(function, *pointer)),
-                Statement::Call { arguments, .. } => {
-                    written
-                        .extend(arguments.iter().filter_map(|&argument| root(function, argument)));
-                }
-                _ => {}
-            }
-        }
+    let mut written = FastHashSet::default();
+    for statement in walk::blocks(function).flat_map(|(block, _)| block) {
+        let pointers = match statement {
+            Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
+            Statement::Call { arguments, .. } => arguments,
+            _ => &[],
+        };
+        written.extend(pointers.iter().filter_map(|&pointer| root(function, pointer)));
     }
     written
 }
