@@ -6,6 +6,8 @@
 mod compute;
 #[path = "../../examples/mesh.rs"]
 mod mesh;
+#[path = "../../examples/paint/main.rs"]
+mod paint;
 #[path = "../../examples/patch.rs"]
 mod patch;
 #[path = "../../examples/raytracing.rs"]
@@ -56,4 +58,11 @@ fn a_patch_reaches_the_parts() {
         let features = container(&bytes).features().unwrap().unwrap();
         assert!(features.contains(FeatureFlags::UAVS_AT_EVERY_STAGE), "{name}");
     }
+}
+
+#[test]
+fn the_small_compiler_gives_a_pixel_shader_or_names_the_fault() {
+    let bytes = paint::compile(paint::PROGRAM).unwrap();
+    assert_eq!(container(&bytes).program().unwrap().kind(), ShaderKind::PIXEL);
+    assert_eq!(paint::compile("(sqrt 1 2)").unwrap_err().to_string(), "no `sqrt` takes 2 values");
 }

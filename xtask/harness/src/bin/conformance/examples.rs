@@ -6,6 +6,8 @@
 mod compute;
 #[path = "../../../../../crates/dxil/examples/mesh.rs"]
 mod mesh;
+#[path = "../../../../../crates/dxil/examples/paint/main.rs"]
+mod paint;
 #[path = "../../../../../crates/dxil/examples/patch.rs"]
 mod patch;
 #[path = "../../../../../crates/dxil/examples/raytracing.rs"]
@@ -13,9 +15,10 @@ mod raytracing;
 #[path = "../../../../../crates/dxil/examples/triangle.rs"]
 mod triangle;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-use harness::job::{Buffer, Draw, Format, Job, VertexBuffer, b, u, values};
+use harness::job::{Buffer, Draw, Format, Job, Sampler, Texture, VertexBuffer};
+use harness::job::{b, s, t, u, values};
 use harness::suite::{Suite, expect};
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
@@ -38,6 +41,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     }
     suite.case("run compute", || run_compute(suite));
     suite.case("run triangle", || run_triangle(suite));
+    suite.case("run paint", || run_paint(suite));
     suite.case("run patch", || run_patch(suite));
     Ok(())
 }
@@ -71,4 +75,26 @@ fn run_triangle(suite: &Suite) -> Result<()> {
     let output = suite.execute(&Job::draw(draw).bind(b(0), Buffer::of(&[8f32, 16., 32., 0.5])))?;
     let expected = [[6., 2., 4., 0.5], [4., 6., 4., 0.5], [4., 2., 12., 0.5], [2., 6., 12., 0.5]];
     expect(values::<[f32; 4]>(&output.targets[0]), expected)
+}
+
+/// Four pixels over four texels. Each on the left sums three, and each on the right takes a root.
+fn run_paint(suite: &Suite) -> Result<()> {
+    let vertex = "
+        void main(uint i : SV_VertexID, out float2 uv : TEXCOORD, out float4 position : SV_Position) {
+            uv = float2(i & 1, i >> 1) * 2;
+            position = float4(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
+        }";
+    let vertex = suite.dxc.compile(vertex, &["-T", "vs_6_0"])?;
+    let pixel = paint::compile(paint::PROGRAM).map_err(|error| anyhow!("{error}"))?;
+    suite.dxc.validate(&pixel)?;
+
+    let (tint, step, count) = ([1f32, 2., 3., 4.], [0.25f32, 0., 0., 0.], [3, 0, 0, 0]);
+    let settings = [tint.map(f32::to_bits), step.map(f32::to_bits), count];
+    let texels = [1f32, 4., 16., 64.].map(|texel| [texel; 4]);
+    let job = Job::draw(Draw::new(&vertex, &pixel, [4, 1]))
+        .bind(b(0), Buffer::of(&settings))
+        .bind(t(0), Texture::of(Format::Rgba32Float, [4, 1, 1], &texels))
+        .bind(s(0), Sampler::default());
+    let expected = [[21., 42., 63., 84.], [84., 168., 252., 336.], [4.; 4], [8.; 4]];
+    expect(values::<[f32; 4]>(&suite.execute(&job)?.targets[0]), expected)
 }
