@@ -12,6 +12,7 @@ mod pitfalls;
 mod rebuild;
 mod reflection;
 mod stage_scenes;
+mod traits;
 
 use std::path::{Path, PathBuf};
 
