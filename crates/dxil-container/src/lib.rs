@@ -3,16 +3,15 @@
 //! ```
 //! use dxil_container::{Container, ContainerBuilder, DigestStatus, PartKind};
 //!
-//! # let bytes = &include_bytes!("../../../testdata/corpus/cs-thread-ids.dxil")[..];
-//! let container = Container::parse(bytes)?;
+//! let bytes = ContainerBuilder::new().set(PartKind::PRIV, &b"level 3"[..]).finish()?;
+//! let container = Container::parse(&bytes)?;
 //! assert_eq!(container.digest_status(), DigestStatus::Valid);
-//! assert!(container.program()?.bitcode().starts_with(b"BC"));
+//! assert_eq!(container.private_data(), Some(&b"level 3"[..]));
 //!
-//! // Drop the reflection data, and sign again.
+//! // Drop a part, and sign again.
 //! let mut builder = ContainerBuilder::from(&container);
-//! builder.remove(PartKind::STAT);
-//! let stripped = builder.finish()?;
-//! assert!(Container::parse(&stripped)?.part(PartKind::STAT).is_none());
+//! builder.remove(PartKind::PRIV);
+//! assert_eq!(Container::parse(&builder.finish()?)?.parts().len(), 0);
 //! # Ok::<(), dxil_container::Error>(())
 //! ```
 //!

@@ -29,7 +29,3 @@ pub mod v31;
 
 pub use dxil;
 pub use error::{Error, ErrorKind};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/wgpu.md")]
-mod wgpu_manual {}

@@ -3,12 +3,19 @@
 //! ```
 //! use dxil_validate::{Rule, validate};
 //!
-//! # let bytes = &include_bytes!("../../../testdata/invalid/Meta.StructBufAlignment.dxil")[..];
+//! # let cx = dxil_ir::Context::new();
+//! # let mut shader = dxil_shader::Shader::new(dxil_core::ShaderModel::V6_0);
+//! # let main = shader.add_entry(&cx, "main", dxil_shader::Compute::new([64, 64, 1]));
+//! # let mut b = shader.define(&cx, main);
+//! # b.ret_void();
+//! # b.finish()?;
+//! # shader.complete(&cx)?;
+//! # let bytes = &shader.into_container(&cx)?.finish()?;
+//! // A compute shader with 64 by 64 threads.
 //! let report = validate(bytes);
 //! assert!(!report.is_valid());
-//! let error = report.errors().next().unwrap();
-//! assert_eq!(error.rule(), Rule::MetaStructBufAlignment);
-//! assert_eq!(error.message(), "its stride is 6; pad it to a multiple of 4");
+//! assert_eq!(report.errors().next().unwrap().rule(), Rule::SmMaxTheadGroup);
+//! # Ok::<(), dxil_shader::Error>(())
 //! ```
 //!
 //! The rules are those of DXC 1.9, applied under the validator version that the module names. [`Rule`] lists

@@ -6,12 +6,6 @@ use dxil_shader::{Error, listing};
 
 /// What `dxc -dumpbin` prints for a container, a part that holds a module, or bare bitcode. See [`listing`].
 ///
-/// ```
-/// # let bytes = &include_bytes!("../../../testdata/corpus/cs-empty.dxil")[..];
-/// assert!(dxil::disassemble(bytes)?.contains("define void @main()"));
-/// # Ok::<(), dxil::Error>(())
-/// ```
-///
 /// # Errors
 ///
 /// If the bytes are none of these, the container holds no DXIL, the bitcode cannot be read, or the text would

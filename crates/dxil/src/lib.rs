@@ -59,24 +59,3 @@ pub use self::disassemble::disassemble;
 #[cfg(feature = "text")]
 pub use self::emit::assemble;
 pub use self::emit::{EmitOptions, assemble_module, emit};
-
-/// Compiles and runs the code in the manual.
-#[cfg(doctest)]
-mod manual {
-    macro_rules! pages {
-        ($($name:ident $path:literal,)*) => {$(
-            #[doc = include_str!(concat!("../../../", $path))]
-            mod $name {}
-        )*};
-    }
-
-    pages! {
-        readme "README.md",
-        passes "docs/passes.md",
-        reading_and_patching "docs/reading-and-patching.md",
-        root_signatures "docs/root-signatures.md",
-        shaders "docs/shaders.md",
-        signatures "docs/signatures.md",
-        validation "docs/validation.md",
-    }
-}

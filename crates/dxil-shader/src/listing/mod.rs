@@ -3,7 +3,15 @@
 //! ```
 //! use dxil_container::Container;
 //!
-//! # let bytes = &include_bytes!("../../../../testdata/corpus/cs-thread-ids.dxil")[..];
+//! # let cx = dxil_ir::Context::new();
+//! # let mut shader = dxil_shader::Shader::new(dxil_core::ShaderModel::V6_0);
+//! # let main = shader.add_entry(&cx, "main", dxil_shader::Compute::new([1, 1, 1]));
+//! # let mut b = shader.define(&cx, main);
+//! # dxil_ops::BuilderExt::dx(&mut b).thread_id(0u32);
+//! # b.ret_void();
+//! # b.finish()?;
+//! # shader.complete(&cx)?;
+//! # let bytes = &shader.into_container(&cx)?.finish()?;
 //! let listing = dxil_shader::listing::of_container(&Container::parse(bytes)?)?;
 //! assert!(listing.contains("; Resource Bindings:"));
 //! assert!(listing.contains("; ThreadId(component)"));

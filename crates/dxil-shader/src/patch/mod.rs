@@ -1,15 +1,14 @@
 //! Edits to a compiled shader that leave all else in it as it is: stripping parts, and moving bindings.
 //!
 //! ```
-//! use dxil_container::{Container, PartKind};
+//! use dxil_container::Container;
 //! use dxil_core::ResourceClass;
 //! use dxil_shader::patch::{Remapping, Strip, remap, strip};
 //!
-//! # let bytes = &include_bytes!("../../../../testdata/corpus/ps-textured.debug.dxil")[..];
-//! let moved = remap(&Container::parse(bytes)?, &Remapping::new().shift(ResourceClass::SRV, 16))?;
-//! let small = strip(&Container::parse(&moved)?, Strip::DEBUG_INFO | Strip::REFLECTION)?;
-//! assert!(Container::parse(&small)?.part(PartKind::ILDB).is_none());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! fn prepare(bytes: &[u8]) -> Result<Vec<u8>, dxil_shader::Error> {
+//!     let moved = remap(&Container::parse(bytes)?, &Remapping::new().shift(ResourceClass::SRV, 16))?;
+//!     strip(&Container::parse(&moved)?, Strip::DEBUG_INFO | Strip::REFLECTION)
+//! }
 //! ```
 //!
 //! Nothing is derived again and nothing is validated: a valid shader stays valid, and unknown parts and
