@@ -53,7 +53,7 @@ pub struct ConstantExpr<'a> {
 impl<'a> ConstantExpr<'a> {
     /// The operation, as the instruction that does the same.
     pub fn kind(self) -> InstKind<'a> {
-        self.op.view(self.operands, &[], &[])
+        self.op.view(self.operands, || &[], || &[])
     }
 }
 

@@ -175,12 +175,12 @@ impl Operation {
     }
 
     /// Names the parts of an instruction whose lists have the lengths that its operation needs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn view<'a>(
         self,
         values: &'a [Value],
-        blocks: &'a [Block],
-        indices: &'a [u32],
+        blocks: impl Fn() -> &'a [Block],
+        indices: impl Fn() -> &'a [u32],
     ) -> InstKind<'a> {
         let v = |position: usize| values[position];
         match self {
@@ -198,8 +198,10 @@ impl Operation {
             Self::ShuffleVector => {
                 InstKind::ShuffleVector { first: v(0), second: v(1), mask: v(2) }
             }
-            Self::ExtractValue => InstKind::ExtractValue { aggregate: v(0), indices },
-            Self::InsertValue => InstKind::InsertValue { aggregate: v(0), member: v(1), indices },
+            Self::ExtractValue => InstKind::ExtractValue { aggregate: v(0), indices: indices() },
+            Self::InsertValue => {
+                InstKind::InsertValue { aggregate: v(0), member: v(1), indices: indices() }
+            }
             Self::GetElementPtr { in_bounds } => {
                 InstKind::GetElementPtr { pointer: v(0), indices: &values[1..], in_bounds }
             }
@@ -228,17 +230,17 @@ impl Operation {
                     tail,
                 }
             }
-            Self::Phi => InstKind::Phi { values, blocks },
+            Self::Phi => InstKind::Phi { values, blocks: blocks() },
             Self::Return => InstKind::Return { value: values.first().copied() },
-            Self::Jump => InstKind::Jump { target: blocks[0] },
+            Self::Jump => InstKind::Jump { target: blocks()[0] },
             Self::Branch => {
-                InstKind::Branch { condition: v(0), if_true: blocks[0], if_false: blocks[1] }
+                InstKind::Branch { condition: v(0), if_true: blocks()[0], if_false: blocks()[1] }
             }
             Self::Switch => InstKind::Switch {
                 value: v(0),
-                default: blocks[0],
+                default: blocks()[0],
                 cases: &values[1..],
-                targets: &blocks[1..],
+                targets: &blocks()[1..],
             },
             Self::Unreachable => InstKind::Unreachable,
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
+use smallvec::SmallVec;
 
 use crate::global::Symbol;
 use crate::{
@@ -12,6 +13,9 @@ use crate::{
 
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, DefaultHashBuilder>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, DefaultHashBuilder>;
+
+/// The nodes under a name, of which there is nearly always one.
+type Nodes = SmallVec<[Metadata; 4]>;
 
 /// The kinds of attachment that every LLVM 3.7 module numbers first.
 const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
@@ -44,7 +48,7 @@ pub struct Module {
     symbols: HashMap<Arc<[u8]>, Constant>,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
-    named_metadata: IndexMap<Box<[u8]>, Vec<Metadata>>,
+    named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
     /// The kinds of attachment that the file listed, in its order, used or not.
     pub(crate) attachment_kinds: Vec<AttachmentKind>,
     /// Every method that takes `&mut self` drops this.
@@ -327,7 +331,7 @@ index_by!(GlobalVariable => VariableDef, variables);
 impl Module {
     /// The nodes under a name.
     pub fn named_metadata(&self, name: impl AsRef<[u8]>) -> Option<&[Metadata]> {
-        self.named_metadata.get(name.as_ref()).map(Vec::as_slice)
+        self.named_metadata.get(name.as_ref()).map(Nodes::as_slice)
     }
 
     /// Every name and its nodes.
@@ -335,7 +339,7 @@ impl Module {
         self.named_metadata.iter().map(|(name, nodes)| (&**name, &**nodes))
     }
 
-    pub(crate) fn named_metadata_lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Metadata>> {
+    pub(crate) fn named_metadata_lists_mut(&mut self) -> impl Iterator<Item = &mut Nodes> {
         self.edit().named_metadata.values_mut()
     }
 
@@ -345,7 +349,9 @@ impl Module {
         name: impl AsRef<[u8]>,
         nodes: impl IntoIterator<Item = Metadata>,
     ) {
-        self.edit().named_metadata.insert(name.as_ref().into(), nodes.into_iter().collect());
+        self.edit()
+            .named_metadata
+            .insert(SmallVec::from_slice(name.as_ref()), nodes.into_iter().collect());
     }
 
     /// Adds nodes under a name, after any that are there.
@@ -354,7 +360,11 @@ impl Module {
         name: impl AsRef<[u8]>,
         nodes: impl IntoIterator<Item = Metadata>,
     ) {
-        self.edit().named_metadata.entry(name.as_ref().into()).or_default().extend(nodes);
+        self.edit()
+            .named_metadata
+            .entry(SmallVec::from_slice(name.as_ref()))
+            .or_default()
+            .extend(nodes);
     }
 
     /// Removes the names that `keep` refuses.
@@ -364,6 +374,6 @@ impl Module {
 
     /// Removes a name, and gives its nodes.
     pub fn remove_named_metadata(&mut self, name: impl AsRef<[u8]>) -> Option<Vec<Metadata>> {
-        self.edit().named_metadata.shift_remove(name.as_ref())
+        self.edit().named_metadata.shift_remove(name.as_ref()).map(Nodes::into_vec)
     }
 }

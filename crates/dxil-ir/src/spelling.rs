@@ -33,6 +33,17 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
+/// The decimal digits of a number below 10^8, a byte each and the first lowest. It halves all parts of the
+/// number at once, dividing by multiplication, so that the count of digits costs no branch.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
+    let twos = hundreds | ((fours - 100 * hundreds) << 16);
+    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    tens | ((twos - 10 * tens) << 8)
+}
+
 impl Text {
     pub(crate) fn new(capacity: usize, limit: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity), limit }
@@ -71,12 +82,17 @@ impl Text {
     }
 
     /// Writes again what was written earlier.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
         match self.bytes[range.start..].first_chunk::<SHORT>() {
             Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
-            _ => self.bytes.extend_from_within(range.start..range.start + self.clip(range.len())),
+            _ => self.repeat_long(range),
         }
+    }
+
+    #[inline(never)]
+    fn repeat_long(&mut self, range: Range<usize>) {
+        self.bytes.extend_from_within(range.start..range.start + self.clip(range.len()));
     }
 
     /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
@@ -98,23 +114,27 @@ impl Text {
         self
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
         self.decimal(number.into())
     }
 
-    /// Gathers the digits in one word, first digit lowest, if they fit.
+    #[inline(always)]
     fn decimal(&mut self, number: u64) -> &mut Self {
-        let Ok(mut rest @ ..100_000_000) = u32::try_from(number) else {
+        if number >= 100_000_000 {
             return self.digits::<10>(number, 1);
-        };
-        let (mut word, mut len) = (0u64, 0);
-        while len == 0 || rest > 0 {
-            (word, len, rest) =
-                (word << 8 | u64::from(b'0' + (rest % 10) as u8), len + 1, rest / 10);
         }
-        self.put_prefix(word.to_le_bytes(), len);
+        let digits = eight_digits(number);
+        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
+        self.put_prefix(text.to_le_bytes(), 8 - zeros as usize);
         self
+    }
+
+    /// Writes the number of a value, a block or a node after its sigil.
+    pub(crate) fn numbered(&mut self, sigil: u8, number: u32) {
+        self.bytes.push(sigil);
+        self.decimal(number.into());
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -260,6 +280,23 @@ impl TypeSpeller<'_> {
     fn write_list(&self, out: &mut Text, types: &[Type]) {
         for (position, &ty) in types.iter().enumerate() {
             self.write(out.separate(position), ty);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Text;
+
+    #[test]
+    fn numbers_are_spelled_as_rust_spells_them() {
+        // Every value of each half, and both sides of each power of ten.
+        let halves = (0..10_000).flat_map(|half| [half, half * 10_001]);
+        let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for number in halves.chain(edges) {
+            let mut text = Text::default();
+            text.number(number);
+            assert_eq!(text.finish(), number.to_string());
         }
     }
 }

@@ -144,12 +144,30 @@ impl Context {
     }
 
     pub(crate) fn intern_primitive_types(&self) {
-        for kind in PRIMITIVES {
-            self.intern_type(kind);
+        let entry = |kind| TypeEntry { kind, extent: Extent { depth: 1, size: 1 } };
+        self.write(|_, tables| tables.types.entries.extend(PRIMITIVES.map(entry)));
+    }
+
+    #[inline]
+    pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
+        // These are not in the hash table.
+        match kind {
+            TypeKind::Void => self.void(),
+            TypeKind::Label => self.label(),
+            TypeKind::Metadata => self.metadata_type(),
+            TypeKind::Int(1) => self.i1(),
+            TypeKind::Int(8) => self.i8(),
+            TypeKind::Int(16) => self.i16(),
+            TypeKind::Int(32) => self.i32(),
+            TypeKind::Int(64) => self.i64(),
+            TypeKind::Float(16) => self.f16(),
+            TypeKind::Float(32) => self.f32(),
+            TypeKind::Float(64) => self.f64(),
+            _ => self.intern_other_type(kind),
         }
     }
 
-    pub(crate) fn intern_type(&self, kind: TypeKind<'_>) -> Type {
+    fn intern_other_type(&self, kind: TypeKind<'_>) -> Type {
         Type(self.owner.id(self.write(|arenas, tables| {
             let make = |entries: &[TypeEntry<'_>]| {
                 let mut extent = Extent::around(

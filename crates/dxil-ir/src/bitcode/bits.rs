@@ -72,6 +72,27 @@ impl<'a> BitReader<'a> {
         self.unmasked(width) & ((1 << width) - 1)
     }
 
+    /// Fills `fields` with numbers of `WIDTH` bits, of which `BATCH` fit into a word.
+    #[inline(always)]
+    pub(super) fn fill<const WIDTH: u32, const BATCH: usize>(
+        &mut self,
+        fields: &mut [u64],
+        decode: impl Fn(u64) -> u64,
+    ) {
+        const { assert!(WIDTH * BATCH as u32 <= WORD_BITS) };
+        let mut fill = |batch: &mut [u64]| {
+            let mut word = self.peek(WORD_BITS);
+            self.skip(WIDTH * batch.len() as u32);
+            for field in batch {
+                *field = decode(word & ((1 << WIDTH) - 1));
+                word >>= WIDTH;
+            }
+        };
+        let (batches, rest) = fields.as_chunks_mut::<BATCH>();
+        batches.iter_mut().for_each(|batch| fill(batch));
+        fill(rest);
+    }
+
     /// Chunks of up to 16 bits, the highest of which says that more follow.
     #[inline(always)]
     pub(super) fn vbr(&mut self, width: u32) -> u64 {

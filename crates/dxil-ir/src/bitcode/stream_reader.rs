@@ -1,5 +1,6 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
 
+use std::convert::identity;
 use std::ops::{Deref, Range};
 
 use smallvec::SmallVec;
@@ -389,9 +390,10 @@ fn read_list<'a>(
     }
     match step {
         Step { is_char6: true, .. } => {
-            list.iter_mut().for_each(|field| *field = CHAR6[bits.fixed(6) as usize].into())
+            bits.fill::<6, 9>(list, |code| CHAR6[code as usize % CHAR6.len()].into())
         }
-        Step { more: 0, width: 8, .. } => list.iter_mut().for_each(|field| *field = bits.fixed(8)),
+        Step { more: 0, width: 7, .. } => bits.fill::<7, 8>(list, identity),
+        Step { more: 0, width: 8, .. } => bits.fill::<8, 7>(list, identity),
         _ => list.iter_mut().for_each(|field| *field = step.read(&mut bits)),
     }
     if item.is_none() {

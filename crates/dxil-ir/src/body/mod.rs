@@ -241,11 +241,16 @@ impl Body {
     #[inline]
     pub(crate) fn owns(&self, value: Value) -> bool {
         match value.kind() {
-            ValueKind::Inst(inst) => self.owner.index(inst.0) < self.insts.len(),
+            ValueKind::Inst(inst) => self.owns_inst(inst),
             ValueKind::Param(_) => self.owner.index(value.id()) < self.params.len(),
             ValueKind::LocalMetadata(local) => self.owns(local),
             ValueKind::Constant(_) | ValueKind::Metadata(_) => true,
         }
+    }
+
+    #[inline]
+    pub(crate) fn owns_inst(&self, inst: Inst) -> bool {
+        self.owner.index(inst.0) < self.insts.len()
     }
 
     #[inline]
@@ -292,8 +297,8 @@ impl Body {
     pub fn kind(&self, inst: Inst) -> InstKind<'_> {
         self.operation(inst).view(
             self.operands(inst),
-            self.block_operands(inst),
-            self.indices(inst),
+            || self.block_operands(inst),
+            || self.indices(inst),
         )
     }
 

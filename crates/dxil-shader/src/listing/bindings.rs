@@ -3,7 +3,7 @@
 use dxil_core::{ResourceClass, ResourceKind};
 use dxil_resources::{ResourceInfo, ResourceTable};
 
-use super::out::{Out, Padded};
+use super::out::{Columns, Out, Padded};
 
 /// In the order of the table: each class, its name, and what comes before its ids and its registers.
 const CLASSES: [(ResourceClass, &str, &str, &str); 4] = [
@@ -48,10 +48,15 @@ pub(super) fn write(out: &mut Out, resources: &ResourceTable) {
             };
             let count =
                 resource.binding().count().map_or("unbounded".into(), |count| count.to_string());
-            comment!(
-                out,
-                " {name}{class_name:>10}{format:>8}{dimension:>12}{id:>8}{place:>15}{count:>6}"
-            );
+            let cells = [
+                (class_name, 10),
+                (format, 8),
+                (&dimension, 12),
+                (&id, 8),
+                (&place, 15),
+                (&count, 6),
+            ];
+            comment!(out, " {name}{}", Columns(&cells));
         }
     }
     out.blank();

@@ -7,7 +7,7 @@ use dxil_core::{Escaped, ResourceClass, ResourceKind};
 use dxil_ir::{Context, DataLayout, Type, TypeKind};
 use dxil_resources::{Resource, ResourceTable};
 
-use super::out::{Out, Padded};
+use super::out::{Blanks, Out, Padded};
 use crate::annotations::{FieldAnnotation, Orientation, TypeAnnotations};
 use crate::budget::Budget;
 use crate::error::Result;
@@ -111,8 +111,8 @@ impl Buffers<'_> {
         let type_name = self.cx.struct_name(ty).unwrap_or_default();
         // Each of these lines is indented.
         self.budget.spend(type_name.len() + 4 * indent)?;
-        comment!(self.out, "{:indent$}struct {}", "", Escaped(type_name));
-        comment!(self.out, "{:indent$}{{", "");
+        comment!(self.out, "{}struct {}", Blanks(indent), Escaped(type_name));
+        comment!(self.out, "{}{{", Blanks(indent));
         self.out.blank();
         let inner = indent + INDENT;
         match self.annotations.of_struct(ty) {
@@ -136,7 +136,7 @@ impl Buffers<'_> {
                 }
             }
         }
-        comment!(self.out, "{:indent$}", "");
+        comment!(self.out, "{}", Blanks(indent));
         self.declaration(&[b"} ", name], place)?;
         self.out.blank();
         Ok(())
@@ -189,7 +189,7 @@ impl Buffers<'_> {
         self.budget.spend(OFFSET_COLUMN + indent + text.len())?;
         let text = Padded(text, OFFSET_COLUMN.saturating_sub(indent));
         let size = if size == 0 { String::new() } else { format!(" Size: {size:5}") };
-        comment!(self.out, "{:indent$}{text}; Offset:{offset:5}{size}", "");
+        comment!(self.out, "{}{text}; Offset:{offset:5}{size}", Blanks(indent));
         Ok(())
     }
 }

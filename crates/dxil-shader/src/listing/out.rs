@@ -5,8 +5,14 @@ use std::fmt::{self, Write};
 use dxil_core::Escaped;
 
 /// The text so far.
-#[derive(Default)]
 pub(super) struct Out(pub(super) String);
+
+impl Default for Out {
+    /// With room for the tables of most shaders.
+    fn default() -> Self {
+        Self(String::with_capacity(4096))
+    }
+}
 
 impl Out {
     /// A line: `;` and then `text`.
@@ -48,8 +54,42 @@ pub(super) struct Padded<T>(pub(super) T, pub(super) usize);
 
 impl<T: AsRef<[u8]>> fmt::Display for Padded<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = Escaped(self.0.as_ref()).to_string();
-        write!(f, "{text}{:1$}", "", self.1.saturating_sub(text.len()))
+        let mut counted = Counted(f, 0);
+        write!(counted, "{}", Escaped(self.0.as_ref()))?;
+        Blanks(self.1.saturating_sub(counted.1)).fmt(f)
+    }
+}
+
+/// Counts the bytes that pass through.
+struct Counted<'a, 'f>(&'a mut fmt::Formatter<'f>, usize);
+
+impl Write for Counted<'_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.1 += text.len();
+        self.0.write_str(text)
+    }
+}
+
+/// Displays this many blanks. A width in a format string would write them one by one.
+pub(super) struct Blanks(pub(super) usize);
+
+impl fmt::Display for Blanks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const RUN: &str = "                                ";
+        (0..self.0 / RUN.len()).try_for_each(|_| f.write_str(RUN))?;
+        f.write_str(&RUN[..self.0 % RUN.len()])
+    }
+}
+
+/// Displays ASCII cells, each at the right of a column of the width beside it.
+pub(super) struct Columns<'a>(pub(super) &'a [(&'a str, usize)]);
+
+impl fmt::Display for Columns<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|&(cell, width)| {
+            Blanks(width.saturating_sub(cell.len())).fmt(f)?;
+            f.write_str(cell)
+        })
     }
 }
 
@@ -71,10 +111,7 @@ pub(super) fn named<T: PartialEq>(table: &[(T, &'static str)], value: T) -> Opti
 }
 
 /// The letters of the components in a mask, with a blank for each other.
-pub(super) fn components(mask: u8) -> String {
-    "xyzw"
-        .chars()
-        .zip(0..)
-        .map(|(letter, bit)| if mask >> bit & 1 == 0 { ' ' } else { letter })
-        .collect()
+pub(super) fn components(mask: u8) -> &'static str {
+    const ALL: &str = "    x    y  xy    z x z  yz xyz    wx  w y wxy w  zwx zw yzwxyzw";
+    &ALL[usize::from(mask % 16) * 4..][..4]
 }

@@ -4,7 +4,7 @@ use dxil_container::signature::{Row, Signature, SystemValue};
 use dxil_container::{Container, Error};
 use dxil_core::{Escaped, FeatureFlags};
 
-use super::out::{Out, Padded, components, named};
+use super::out::{Columns, Out, Padded, components, named};
 
 /// By bit.
 const REQUIRED_FEATURES: [&str; 33] = [
@@ -140,9 +140,9 @@ fn signature(out: &mut Out, title: &str, part: Result<Option<Signature>, Error>,
         let accessed = if is_input { row.access_mask } else { !row.access_mask };
         let (mask, register, used) = match register {
             u32::MAX => (
-                "N/A".into(),
-                special_register(name, row).into(),
-                if accessed == 0 { "NO" } else { "YES" }.into(),
+                "N/A",
+                special_register(name, row).to_owned(),
+                if accessed == 0 { "NO" } else { "YES" },
             ),
             _ => (components(row.mask), register.to_string(), components(accessed)),
         };
@@ -151,10 +151,8 @@ fn signature(out: &mut Out, title: &str, part: Result<Option<Signature>, Error>,
         let name = Padded(name, width);
         let value = named(SYSTEM_VALUES, row.system_value).unwrap_or("NONE");
         let format = FORMATS.get(register_type.raw() as usize).unwrap_or(&FORMATS[0]);
-        comment!(
-            out,
-            " {stream}{name} {index:5}{mask:>7}{register:>9}{value:>9}{format:>8}{used:>7}"
-        );
+        let cells = [(mask, 7), (&register, 9), (value, 9), (format, 8), (used, 7)];
+        comment!(out, " {stream}{name} {index:5}{}", Columns(&cells));
     }
     out.blank();
 }

@@ -1,9 +1,7 @@
 //! Bounds what reading copies. Records share nodes, so a small module could describe a huge shader.
 
-use std::collections::HashSet;
-
 use dxil_core::limits::{MAX_METADATA_EXPANSION, METADATA_EXPANSION_ALLOWANCE};
-use dxil_ir::{ConstantKind, Context, Metadata, MetadataKind, Module};
+use dxil_ir::{ConstantKind, Context, HandleMap, Metadata, MetadataKind, Module};
 
 use super::name;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,7 +17,8 @@ const RECORD_BYTES: usize = 64;
 
 /// Fails if the lists, with each shared node spelled out, are far larger than their distinct nodes.
 pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
-    let mut meter = Meter { cx, module, seen: HashSet::new(), left: METADATA_EXPANSION_ALLOWANCE };
+    let mut meter =
+        Meter { cx, module, seen: HandleMap::new(), left: METADATA_EXPANSION_ALLOWANCE };
     for name in LISTS {
         let nodes = module.named_metadata(name).unwrap_or_default();
         nodes.iter().try_for_each(|&node| meter.visit(node, DEPTH)).ok_or_else(|| {
@@ -33,7 +32,7 @@ pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
 struct Meter<'a> {
     cx: &'a Context,
     module: &'a Module,
-    seen: HashSet<Metadata>,
+    seen: HandleMap<Metadata, bool>,
     left: usize,
 }
 
@@ -51,7 +50,7 @@ impl Meter<'_> {
             },
             _ => return Some(()),
         };
-        if self.seen.insert(metadata) {
+        if !std::mem::replace(&mut self.seen[metadata], true) {
             self.left = self.left.saturating_add(bytes.saturating_mul(MAX_METADATA_EXPANSION));
         }
         self.left = self.left.checked_sub(bytes)?;

@@ -34,7 +34,7 @@ impl Reader<'_> {
         mut wrapped: Option<&mut Wrapped>,
     ) -> Result<()> {
         let cx = self.cx;
-        let mut named = Vec::new();
+        let mut named = SmallVec::<[_; 12]>::new();
         let mut links = Vec::with_capacity(32);
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
@@ -61,7 +61,8 @@ impl Reader<'_> {
                     );
                 }
                 metadata::NAME => {
-                    let name: SmallVec<[u8; 32]> = text_of(record, &mut self.text).into();
+                    let name: SmallVec<[u8; 32]> =
+                        SmallVec::from_slice(text_of(record, &mut self.text));
                     let has_nodes = self.stream.next_record(record)? == Some(metadata::NAMED);
                     ensure!(has_nodes, Malformed, "a metadata name has no list of nodes");
                     named.push((name, SmallVec::<[u64; 2]>::from_slice(record)));

@@ -202,7 +202,9 @@ impl Writer<'_> {
                 if let Some(comment) = &mut comment {
                     remark.clear();
                     comment(body, inst, &mut remark);
-                    self.out.put(&remark);
+                    if !remark.is_empty() {
+                        self.out.put(&remark);
+                    }
                 }
                 self.out.put("\n");
             }

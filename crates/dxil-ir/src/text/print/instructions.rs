@@ -5,8 +5,8 @@ use super::numbering::Locals;
 use crate::inst::Operation;
 use crate::text::words::MATH_FLAGS;
 use crate::{
-    Align, AttributeList, AttributeTarget, Block, Inst, InstKind, MathFlags, MemoryAccess, Type,
-    TypeKind, Value,
+    Align, AttributeList, AttributeTarget, Block, Inst, MathFlags, MemoryAccess, Type, TypeKind,
+    Value,
 };
 
 impl Writer<'_> {
@@ -18,7 +18,7 @@ impl Writer<'_> {
             self.out.put(" = ");
         }
         self.operation(op);
-        self.operands(locals, inst, ty);
+        self.operands(locals, inst, op, ty);
         self.trailer(op);
         if let Some(location) = body.location(inst) {
             self.out.put(", !dbg ");
@@ -78,62 +78,61 @@ impl Writer<'_> {
         }
     }
 
-    fn operands(&mut self, locals: &Locals<'_>, inst: Inst, ty: Type) {
-        let (kind, operands) = (locals.body.kind(inst), locals.body.operands(inst));
-        if !matches!(kind, InstKind::Fence { .. } | InstKind::Unreachable) {
+    fn operands(&mut self, locals: &Locals<'_>, inst: Inst, op: Operation, ty: Type) {
+        let (body, operands) = (locals.body, locals.body.operands(inst));
+        if !matches!(op, Operation::Fence(_) | Operation::Unreachable) {
             self.out.put(" ");
         }
-        match kind {
-            InstKind::Call { callee, args, attributes, .. } => {
-                self.call(locals, ty, callee, args, attributes)
+        match (op, operands) {
+            (Operation::Call { attributes, .. }, [args @ .., callee]) => {
+                self.call(locals, ty, *callee, args, attributes)
             }
-            InstKind::Binary { lhs, rhs, .. }
-            | InstKind::ICmp { lhs, rhs, .. }
-            | InstKind::FCmp { lhs, rhs, .. }
+            (Operation::Binary(..) | Operation::ICmp(_) | Operation::FCmp(..), &[lhs, rhs])
                 if self.type_of(locals, lhs) == self.type_of(locals, rhs) =>
             {
                 self.typed_value(locals, lhs);
                 self.out.put(", ");
                 self.value(locals, rhs);
             }
-            InstKind::Cast { value, .. } => {
-                self.typed_value(locals, value);
+            (Operation::Cast(_), _) => {
+                self.typed_values(locals, operands);
                 self.out.put(" to ");
                 self.ty(ty);
             }
-            InstKind::ExtractValue { indices, .. } | InstKind::InsertValue { indices, .. } => {
+            (Operation::ExtractValue | Operation::InsertValue, _) => {
                 self.typed_values(locals, operands);
-                indices.iter().for_each(|&index| _ = self.out.put(", ").number(index));
+                body.indices(inst).iter().for_each(|&index| _ = self.out.put(", ").number(index));
             }
-            InstKind::GetElementPtr { pointer, .. } => {
+            (Operation::GetElementPtr { .. }, &[pointer, ..]) => {
                 self.pointee(self.type_of(locals, pointer));
                 self.typed_values(locals, operands);
             }
-            InstKind::Alloca { ty, count, .. } => {
+            (Operation::Alloca { ty, .. }, &[count]) => {
                 self.ty(ty);
                 if count != self.cx.constant(1u32).into() {
                     self.out.put(", ");
                     self.typed_value(locals, count);
                 }
             }
-            InstKind::Load { pointer, .. } => {
+            (Operation::Load(_), _) => {
                 self.ty(ty);
                 self.out.put(", ");
-                self.typed_value(locals, pointer);
-            }
-            InstKind::Phi { values, blocks } => self.phi(locals, ty, values, blocks),
-            InstKind::Return { value: None } => _ = self.out.put("void"),
-            InstKind::Jump { .. } | InstKind::Branch { .. } => {
                 self.typed_values(locals, operands);
-                for (position, &target) in locals.body.block_operands(inst).iter().enumerate() {
+            }
+            (Operation::Phi, _) => self.phi(locals, ty, operands, body.block_operands(inst)),
+            (Operation::Return, []) => _ = self.out.put("void"),
+            (Operation::Jump | Operation::Branch, _) => {
+                self.typed_values(locals, operands);
+                for (position, &target) in body.block_operands(inst).iter().enumerate() {
                     self.target(locals, operands.len() + position, target);
                 }
             }
-            InstKind::Switch { value, default, cases, targets } => {
-                self.typed_value(locals, value);
-                self.target(locals, 1, default);
+            (Operation::Switch, [value, cases @ ..]) => {
+                let targets = body.block_operands(inst);
+                self.typed_value(locals, *value);
+                self.target(locals, 1, targets[0]);
                 self.out.put(" [");
-                for (&case, &target) in cases.iter().zip(targets) {
+                for (&case, &target) in cases.iter().zip(&targets[1..]) {
                     self.out.put("\n    ");
                     self.typed_value(locals, case);
                     self.target(locals, 1, target);

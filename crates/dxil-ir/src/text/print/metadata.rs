@@ -13,7 +13,7 @@ impl Writer<'_> {
             return;
         };
         if let Some(number) = self.numbering.node_numbers[metadata] {
-            self.out.put("!").number(number);
+            self.out.numbered(b'!', number);
         } else if self.cx.metadata_kind(metadata).is_node() {
             self.out.put(BAD_REFERENCE);
         } else {

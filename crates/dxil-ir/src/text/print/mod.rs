@@ -154,7 +154,7 @@ impl<'a> Printer<'a> {
     }
 
     fn listing(&self, comment: Option<&mut Comment<'_>>) -> Result<String> {
-        const BYTES_A_LINE: usize = 80;
+        const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len();
         let limit = (self.cx.size() + self.module.size())

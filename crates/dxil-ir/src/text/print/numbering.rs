@@ -95,8 +95,10 @@ impl<'a> Numbering<'a> {
     fn add_node(&mut self, node: Metadata) {
         self.waiting.push(node);
         while let Some(node) = self.waiting.pop() {
-            let kind = self.cx.metadata_kind(node);
-            if kind.is_node() && self.node_numbers[node].is_none() {
+            if self.node_numbers[node].is_none()
+                && let kind = self.cx.metadata_kind(node)
+                && kind.is_node()
+            {
                 self.node_numbers[node] = Some(self.nodes.len() as u32);
                 self.nodes.push(node);
                 self.waiting.extend(kind.operands().iter().rev().flatten());
@@ -165,7 +167,7 @@ pub(super) struct Locals<'a> {
     pub(super) body: &'a Body,
     pub(super) params: Vec<Option<u32>>,
     pub(super) blocks: HandleMap<Block, Option<u32>>,
-    pub(super) insts: HandleMap<Inst, Option<u32>>,
+    insts: HandleMap<Inst, Option<u32>>,
 }
 
 impl<'a> Locals<'a> {
@@ -182,5 +184,12 @@ impl<'a> Locals<'a> {
             }
         }
         Self { body, params, blocks, insts }
+    }
+
+    /// The instruction that gives `value` and its number, if it has one. Most operands are such.
+    #[inline(always)]
+    pub(super) fn numbered_inst(&self, value: Value) -> Option<(Inst, u32)> {
+        let inst = value.as_inst().filter(|&inst| self.body.owns_inst(inst))?;
+        Some((inst, self.insts[inst]?))
     }
 }

@@ -11,24 +11,23 @@ use crate::spelling::{Text, TypeSpeller};
 use crate::text::float;
 use crate::{Block, Constant, ConstantKind, HandleMap, Type, TypeKind, Value, ValueKind};
 
+type Table<K> = fn(&mut Earlier) -> &mut HandleMap<K, Range<usize>>;
+
 impl Writer<'_> {
     /// Copies the earlier spelling of `key`, or has `spell` write the first.
-    #[inline]
-    fn remembered<K: Handle>(
-        &mut self,
-        table: impl Fn(&mut Earlier) -> &mut HandleMap<K, Range<usize>>,
-        key: K,
-        spell: fn(&mut Self, K),
-    ) {
-        match self.earlier.as_mut().map(|earlier| table(earlier)[key].clone()) {
-            None => spell(self, key),
+    #[inline(always)]
+    fn remembered<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
+        match self.earlier.as_mut().map(|earlier| (&*table(earlier))[key].clone()) {
             Some(range) if !range.is_empty() => self.out.repeat(range),
-            Some(_) => {
-                let start = self.out.len();
-                spell(self, key);
-                self.earlier.iter_mut().for_each(|it| table(it)[key] = start..self.out.len());
-            }
+            _ => self.remember(table, key, spell),
         }
+    }
+
+    #[inline(never)]
+    fn remember<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
+        let start = self.out.len();
+        spell(self, key);
+        self.earlier.iter_mut().for_each(|earlier| table(earlier)[key] = start..self.out.len());
     }
 
     pub(super) fn with_speller(&mut self, write: impl FnOnce(&TypeSpeller<'_>, &mut Text)) {
@@ -173,21 +172,30 @@ impl Writer<'_> {
         if let Some(constant) = value.as_constant() {
             return self.typed_constant(constant);
         }
+        if let Some((inst, number)) = locals.numbered_inst(value) {
+            self.ty(locals.body.inst_type(inst));
+            return self.out.put(" ").numbered(b'%', number);
+        }
         self.known_type(self.type_of(locals, value));
         self.out.put(" ");
         self.value(locals, value);
     }
 
+    #[inline]
     pub(super) fn value(&mut self, locals: &Locals<'_>, value: Value) {
+        match locals.numbered_inst(value) {
+            Some((_, number)) => self.out.numbered(b'%', number),
+            None => self.other_value(locals, value),
+        }
+    }
+
+    fn other_value(&mut self, locals: &Locals<'_>, value: Value) {
         let body = locals.body;
         match value.kind() {
             ValueKind::Constant(constant) => self.constant(constant),
             ValueKind::Metadata(metadata) => self.metadata(Some(metadata)),
             _ if !body.owns(value) => _ = self.out.put(BAD_REFERENCE),
-            ValueKind::Inst(inst) => match locals.insts[inst] {
-                Some(number) => _ = self.out.put("%").number(number),
-                None => self.identifier("%", None, body.name(inst)),
-            },
+            ValueKind::Inst(inst) => self.identifier("%", None, body.name(inst)),
             ValueKind::Param(position) => {
                 self.identifier("%", locals.params[position as usize], body.name(value))
             }
