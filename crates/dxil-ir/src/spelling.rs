@@ -33,15 +33,17 @@ pub(crate) const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
-/// The decimal digits of a number below 10^8, a byte each and the first lowest. It halves all parts of the
-/// number at once, dividing by multiplication, so that the count of digits costs no branch.
+/// The text of a number below 10^8, first digit lowest, and its length. It halves all parts of the number at
+/// once, dividing by multiplication, so that the count of digits costs no branch.
 #[inline(always)]
-fn eight_digits(number: u64) -> u64 {
+fn short_decimal(number: u64) -> (u64, usize) {
     let fours = (number / 10_000) | ((number % 10_000) << 32);
     let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
     let twos = hundreds | ((fours - 100 * hundreds) << 16);
     let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
-    tens | ((twos - 10 * tens) << 8)
+    let digits = tens | ((twos - 10 * tens) << 8);
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros), 8 - zeros as usize)
 }
 
 impl Text {
@@ -114,27 +116,29 @@ impl Text {
         self
     }
 
-    #[inline(never)]
+    #[inline]
     pub(crate) fn number(&mut self, number: impl Into<u64>) -> &mut Self {
         self.decimal(number.into())
     }
 
-    #[inline(always)]
     fn decimal(&mut self, number: u64) -> &mut Self {
         if number >= 100_000_000 {
             return self.digits::<10>(number, 1);
         }
-        let digits = eight_digits(number);
-        let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-        let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros);
-        self.put_prefix(text.to_le_bytes(), 8 - zeros as usize);
+        let (text, len) = short_decimal(number);
+        self.put_prefix(text.to_le_bytes(), len);
         self
     }
 
-    /// Writes the number of a value, a block or a node after its sigil.
+    /// Writes the number of a value or a node after its sigil.
     pub(crate) fn numbered(&mut self, sigil: u8, number: u32) {
-        self.bytes.push(sigil);
-        self.decimal(number.into());
+        if number >= 10_000_000 {
+            self.bytes.push(sigil);
+            self.decimal(number.into());
+            return;
+        }
+        let (text, len) = short_decimal(number.into());
+        self.put_prefix((text << 8 | u64::from(sigil)).to_le_bytes(), len + 1);
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -295,8 +299,8 @@ mod tests {
         let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
         for number in halves.chain(edges) {
             let mut text = Text::default();
-            text.number(number);
-            assert_eq!(text.finish(), number.to_string());
+            text.number(number).numbered(b'%', number as u32);
+            assert_eq!(text.finish(), format!("{number}%{}", number as u32));
         }
     }
 }

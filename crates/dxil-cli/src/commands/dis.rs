@@ -29,16 +29,16 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let mut listings = Vec::new();
+        let mut listings = String::new();
         for path in &self.inputs {
             let input = Input::read(path)?;
             if self.inputs.len() > 1 {
                 let gap = if listings.is_empty() { "" } else { "\n" };
-                listings.push(format!("{gap}; {}\n", input.name));
+                listings.extend([gap, "; ", &input.name, "\n"]);
             }
-            listings.push(listing(&input)?);
+            listings += &listing(&input)?;
         }
-        write(&self.output, listings.concat())
+        write(&self.output, listings)
     }
 }
 

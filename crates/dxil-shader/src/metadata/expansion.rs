@@ -37,6 +37,7 @@ struct Meter<'a> {
 }
 
 impl Meter<'_> {
+    #[inline(always)]
     fn visit(&mut self, metadata: Metadata, depth: u32) -> Option<()> {
         let (bytes, operands) = match self.cx.metadata_kind(metadata) {
             MetadataKind::Tuple(operands) => (RECORD_BYTES + size_of_val(operands), operands),
@@ -50,6 +51,17 @@ impl Meter<'_> {
             },
             _ => return Some(()),
         };
+        self.count(metadata, bytes, operands, depth)
+    }
+
+    /// Apart from `visit`, as most operands are numbers, which need no call.
+    fn count(
+        &mut self,
+        metadata: Metadata,
+        bytes: usize,
+        operands: &[Option<Metadata>],
+        depth: u32,
+    ) -> Option<()> {
         if !std::mem::replace(&mut self.seen[metadata], true) {
             self.left = self.left.saturating_add(bytes.saturating_mul(MAX_METADATA_EXPANSION));
         }
