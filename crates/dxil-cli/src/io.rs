@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
@@ -30,6 +31,8 @@ impl Input {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let read = || {
             if is_standard_stream(path) {
+                static IS_READ: AtomicBool = AtomicBool::new(false);
+                ensure!(!IS_READ.swap(true, Ordering::Relaxed), "`-` can stand for only one input");
                 return read_capped(io::stdin().lock(), 0);
             }
             let file = File::open(path)?;

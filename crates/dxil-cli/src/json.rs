@@ -4,6 +4,9 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
+/// The value of each document's first key, `schema`. It stays while keys are only added.
+pub(crate) const SCHEMA: u32 = 1;
+
 /// The names of a flag set's flags.
 macro_rules! names {
     ($flags:expr) => {
@@ -22,4 +25,12 @@ pub(crate) fn to_text(value: &Value) -> String {
         }
     }
     text
+}
+
+/// The keys of both objects.
+pub(crate) fn merged(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
 }

@@ -14,11 +14,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Inspect, edit and sign DXIL shaders.
+/// Inspect, edit, validate and sign DXIL shaders, and compile WGSL to them.
 #[derive(Debug, Parser)]
 #[command(
     name = "dxil",
     version,
+    max_term_width = 120,
     after_help = "\
 A file named `-` is standard input or output. An output file is written whole or not at all.
 The exit code is 0 on success, 1 on bad input and 2 on a wrong call.

@@ -58,8 +58,8 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let source = input.text()?;
-        let bytes =
-            self.compile(&source).map_err(|error| diagnostic(&error).fail(&input.name, &source))?;
+        let bytes = self.compile(&source);
+        let bytes = bytes.map_err(|error| self.diagnostic(&error).fail(&input.name, &source))?;
         write_binary(&self.output, bytes)
     }
 
@@ -76,14 +76,18 @@ impl Args {
         }
         compile(&module, &info, &options)
     }
-}
 
-fn diagnostic(error: &Error) -> Diagnostic {
-    let advice = match error.kind() {
-        ErrorKind::EntryPoint => Some("`--entry NAME` chooses the entry point"),
-        ErrorKind::Override => Some("`--override KEY=VALUE` gives an override its value"),
-        ErrorKind::ShaderModel => Some("without `--shader-model`, the lowest that works is used"),
-        _ => None,
-    };
-    Diagnostic::error(error).with_labels(error.labels()).with_notes(error.notes().chain(advice))
+    fn diagnostic(&self, error: &Error) -> Diagnostic {
+        let is_hlsl = self.input.extension().is_some_and(|it| it.eq_ignore_ascii_case("hlsl"));
+        let advice = match error.kind() {
+            ErrorKind::Parse if is_hlsl => Some("this command compiles WGSL; HLSL needs DXC"),
+            ErrorKind::EntryPoint => Some("`--entry NAME` chooses the entry point"),
+            ErrorKind::Override => Some("`--override KEY=VALUE` gives an override its value"),
+            ErrorKind::ShaderModel => {
+                Some("without `--shader-model`, the lowest that works is used")
+            }
+            _ => None,
+        };
+        Diagnostic::error(error).with_labels(error.labels()).with_notes(error.notes().chain(advice))
+    }
 }

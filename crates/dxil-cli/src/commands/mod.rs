@@ -15,12 +15,12 @@ mod validate;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    As(assemble::Args),
     Info(info::Args),
-    Compile(compile::Args),
     Dis(dis::Args),
     Validate(validate::Args),
+    As(assemble::Args),
     Rebuild(rebuild::Args),
+    Compile(compile::Args),
     Strip(strip::Args),
     Remap(remap::Args),
     Sign(sign::Args),

@@ -89,3 +89,9 @@ fn long_chains_compile_or_are_refused_and_never_overflow_the_stack() {
         assert!(fail(&args(&[]), source(100_000).as_bytes()).contains("more than 4096"), "{link}");
     }
 }
+
+#[test]
+fn hlsl_is_named_as_the_cause() {
+    let source = crate::testdata("corpus/hlsl/cs-empty.hlsl");
+    assert!(fail(&["compile", &source, "-o", "-"], b"").contains("HLSL needs DXC"));
+}

@@ -18,13 +18,36 @@ fn a_wrong_call_exits_with_2() {
     }
 }
 
+/// What a help text lists under a heading, line by line.
+fn section(help: &str, heading: &str) -> Vec<String> {
+    let lines = help.lines().skip_while(|&line| line != heading).skip(1);
+    lines.map_while(|line| Some(line.strip_prefix("  ")?.to_owned())).collect()
+}
+
 #[test]
-fn help_has_examples_and_completions_name_the_commands() {
-    let script = String::from_utf8(succeed(&["completions", "bash"], b"")).unwrap();
-    for name in ["sign", "extract", "rootsig", "completions"] {
-        assert!(String::from_utf8(succeed(&[name, "--help"], b"")).unwrap().contains("Examples:"));
-        assert!(script.contains(name));
+fn every_command_has_examples_a_completion_and_a_place_in_the_manual() {
+    let text = |args: &[&str]| String::from_utf8(succeed(args, b"")).unwrap();
+    let (script, manual) =
+        (text(&["completions", "bash"]), include_str!("../../../../docs/command-line.md"));
+    let commands = section(&text(&["--help"]), "Commands:");
+    let names = commands.iter().filter_map(|line| line.split(' ').next());
+    let names = Vec::from_iter(names.filter(|name| !["", "help"].contains(name)));
+    assert!(names.contains(&"rootsig"), "{names:?}");
+    for name in names {
+        let examples = section(&text(&[name, "--help"]), "Examples:");
+        assert!(examples.iter().any(|line| line.contains(&format!("dxil {name} "))), "{name}");
+        assert!(script.contains(&format!("dxil,{name})")), "{name}");
+        assert!(
+            manual.contains(&format!("dxil {name} ")) || manual.contains(&format!("`{name}`")),
+            "{name}"
+        );
     }
+}
+
+#[test]
+fn standard_input_is_read_once() {
+    let message = fail(&["rootsig", "attach", "-", "-", "-o", "-"], b"UAV(u0)");
+    assert!(message.contains("only one input"), "{message}");
 }
 
 #[test]

@@ -48,10 +48,16 @@ fn info_reads_text_and_containers_without_a_shader() {
 
 #[test]
 fn every_key_of_the_json_is_documented() {
-    let manual = include_str!("../../../../docs/reading-and-patching.md");
+    let manual = include_str!("../../../../docs/json.md");
     let names = "as-local-payload cs-cbuffer-layouts cs-templates-bitfields.debug cs-wave-size.range ds-quad \
         gs-adjacency hs-triangle lib-node-broadcasting lib-ray-stages lib-subobjects ms-triangle ps-textured";
     let mut values = Vec::from_iter(names.split(' ').map(|name| info(&corpus(name))));
+    let text = b"RootConstants(num32BitConstants=1, b0), UAV(u0), DescriptorTable(SRV(t0)), StaticSampler(s0)";
+    let signature = succeed(&["rootsig", "compile", "-", "-o", "-"], text);
+    for container in [signature, corpus("lib-subobjects")] {
+        let dump = succeed(&["rootsig", "dump", "-", "--json"], &container);
+        values.push(serde_json::from_slice(&dump).unwrap());
+    }
     while let Some(value) = values.pop() {
         match value {
             Value::Array(items) => values.extend(items),

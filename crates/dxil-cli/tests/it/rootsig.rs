@@ -65,7 +65,7 @@ fn dump_reads_shader_model_5_and_prints_json() {
     ]);
     assert_eq!(
         serde_json::from_slice::<Value>(&dump).unwrap(),
-        json!({"version": "1.1", "flags": [], "cost": 3, "parameters": parameters, "static_samplers": []})
+        json!({"schema": 1, "version": "1.1", "flags": [], "cost": 3, "parameters": parameters, "static_samplers": []})
     );
     let error = fail(&["rootsig", "dump", "-"], &read("corpus/cs-empty.dxil"));
     assert!(error.contains("has no root signature"), "{error}");

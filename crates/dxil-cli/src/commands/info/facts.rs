@@ -1,4 +1,4 @@
-//! What `dxil info` knows, as JSON. docs/reading-and-patching.md is its schema: keys may only be added.
+//! What `dxil info` knows, as JSON. docs/json.md is its schema: keys may only be added.
 
 use std::borrow::Cow;
 
@@ -14,9 +14,7 @@ use dxil::shader::signature::{Element, Signature};
 use dxil::shader::{Entry, NodeId, NodeIo, Shader, Stage, Subobject, SubobjectData};
 use serde_json::{Value, json};
 
-use crate::json::names;
-
-const SCHEMA: u32 = 1;
+use crate::json::{SCHEMA, merged, names};
 
 pub(super) fn gather(
     cx: &Context,
@@ -41,14 +39,6 @@ pub(super) fn gather(
 
 fn text(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
-}
-
-/// The keys of both objects.
-fn merged(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
-        first.extend(second);
-    }
-    first
 }
 
 fn parts(container: &Container<'_>) -> Result<Value> {

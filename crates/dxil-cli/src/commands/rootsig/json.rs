@@ -1,13 +1,17 @@
-//! A root signature as JSON. Values have the names that they have in text.
+//! A root signature as JSON. docs/json.md is its schema: keys may only be added.
 
 use dxil::ResourceClass;
 use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
 use serde_json::{Value, json};
 
 use super::source::Subobject;
-use crate::json::names;
+use crate::json::{SCHEMA, merged, names};
 
-pub(super) fn signature(signature: &RootSignature) -> Value {
+pub(super) fn document(it: &RootSignature) -> Value {
+    merged(json!({ "schema": SCHEMA }), signature(it))
+}
+
+fn signature(signature: &RootSignature) -> Value {
     json!({
         "version": signature.version().name(),
         "flags": names!(signature.flags()),
@@ -18,8 +22,8 @@ pub(super) fn signature(signature: &RootSignature) -> Value {
 }
 
 pub(super) fn subobjects(subobjects: &[Subobject]) -> Value {
-    let one = |it: &Subobject| json!({"type": it.keyword, "name": it.name, "signature": signature(&it.signature)});
-    json!({ "subobjects": Vec::from_iter(subobjects.iter().map(one)) })
+    let one = |it: &Subobject| json!({"name": it.name, "kind": it.keyword, "root_signature": signature(&it.signature)});
+    json!({ "schema": SCHEMA, "subobjects": Vec::from_iter(subobjects.iter().map(one)) })
 }
 
 fn parameter(parameter: &Element) -> Value {

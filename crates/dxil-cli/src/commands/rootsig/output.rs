@@ -20,7 +20,7 @@ pub(super) struct Output {
     /// Print an HLSL macro of this name
     #[arg(short, long, value_name = "NAME", value_parser = super::macro_name, conflicts_with = "json")]
     define: Option<String>,
-    /// Where to write it
+    /// Where to write it, or `-` for standard output
     #[arg(short, long, default_value = "-")]
     output: PathBuf,
 }
@@ -29,7 +29,7 @@ impl Output {
     /// `name` is what warnings call the signature.
     pub(super) fn write(&self, name: &str, signature: &RootSignature) -> Result<()> {
         if self.json {
-            return write(&self.output, to_text(&json::signature(signature)));
+            return write(&self.output, to_text(&json::document(signature)));
         }
         warn_of_losses(name, signature)?;
         let text = match &self.define {
