@@ -86,7 +86,8 @@ fn interface(bytes: &[u8], has_sizes: bool) -> Result<BTreeSet<String>> {
             ComponentType::I32 if info.is_uav() => (ComponentType::U32, element.count()),
             component => (component, element.count()),
         });
-        let size = info.size().filter(|_| has_sizes);
+        // A constant buffer is read by rows, and HLSL leaves out the padding of a last column of three.
+        let size = info.size().filter(|_| has_sizes).map(|bytes| bytes.next_multiple_of(16));
         let details = (element, info.stride(), size, info.sampler_kind(), info.uav_flags());
         lines.insert(format!("{class} {kind} at {binding:?}: {details:?}"));
     }

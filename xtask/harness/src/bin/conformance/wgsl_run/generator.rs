@@ -1,7 +1,8 @@
 //! Writes random WGSL compute shaders, each with one right answer.
 //!
 //! Every loop has a counter that nothing else writes. Floats hold small whole numbers, so no rounding can
-//! differ. A function has one pointer, so none has an alias. Indices, divisors and shifts are left unguarded.
+//! differ. A function has one pointer, so none has an alias. Each thread has its own part of the memory that
+//! they share. Divisors, shifts and most indices are left unguarded.
 
 use harness::suite::{Rng, pick};
 
@@ -13,10 +14,25 @@ const PRELUDE: &str = "\
 struct Record { key: u32, lanes: vec3u, list: array<u32, 4>, level: i32 }
 @group(0) @binding(0) var<storage> inputs: array<u32, 16>;
 @group(0) @binding(1) var<storage, read_write> results: array<u32>;
+@group(0) @binding(2) var<storage, read_write> stored: array<Record, 8>;
+var<workgroup> group: array<Record, 8>;
+var<private> shelf: array<Record, 2>;
+var<private> thread: u32;
 var<private> trace: u32;
+const primes = array(2u, 3u, 5u, 7u);
 fn opaque(x: u32) -> u32 { return x; }
 fn note(x: u32) { trace = trace * 31u + x; }
 ";
+
+/// The bytes of a `Record` in a buffer.
+const RECORD_BYTES: usize = 48;
+
+/// What any function may read and write.
+const GLOBALS: [(&str, Type, Home); 3] = [
+    ("stored[thread]", Record, Home::Storage),
+    ("group[thread]", Record, Home::Module),
+    ("shelf", Records, Home::Module),
+];
 
 const EDGES: &[u32] = &[0, 1, 2, 3, 5, 31, 32, 255, 0x7fff_ffff, 0x8000_0000, u32::MAX];
 
@@ -24,6 +40,7 @@ const EDGES: &[u32] = &[0, 1, 2, 3, 5, 31, 32, 255, 0x7fff_ffff, 0x8000_0000, u3
 enum Type {
     Uint,
     Int,
+    Long,
     Bool,
     Float,
     Uints,
@@ -31,6 +48,7 @@ enum Type {
     Matrix,
     Array,
     Record,
+    Records,
 }
 
 use Type::*;
@@ -59,6 +77,8 @@ const TYPES: &[Syntax] = &[
             "($u / $u)", "($u % $u)", "($u / $k)", "($u % $k)", "($u << $u)", "($u >> $u)", "($u >> $k)",
             "(~$u)", "min($u, $u)", "max($u, $k)", "select($u, $u, $b)", "u32($i)", "u32($b)", "u32($f)",
             "countOneBits($u)", "extractBits($u, $u & 31u, $k)", "dot($U, $U)", "$U[$x]",
+            "insertBits($u, $u, $u & 31u, $k)", "firstLeadingBit($u)", "firstTrailingBit($u)", "reverseBits($u)",
+            "clamp($u, $k, 99u)", "pack4xI8(vec4i(vec4($U, $u)))", "u32($l >> $k)", "primes[$x]", "$A[$x]", "$R.key",
         ],
     },
     Syntax {
@@ -66,13 +86,18 @@ const TYPES: &[Syntax] = &[
         forms: &[
             "($i + $i)", "($i - $i)", "($i * $i)", "($i / $i)", "($i % $i)", "($i / i32($k))", "(-$i)",
             "($i >> $u)", "abs($i)", "min($i, $i)", "max($i, $i)", "select($i, $i, $b)", "i32($f)",
+            "sign($i)", "firstLeadingBit($i)", "extractBits($i, $u & 31u, $k)",
         ],
+    },
+    Syntax {
+        ty: Long, letter: 'l', name: "u64", simplest: "(u64($u) << $k)", digest: "u32(@ ^ (@ >> 32u))", parts: &[],
+        forms: &["($l + $l)", "($l - $l)", "($l * $l)", "($l ^ $l)", "($l / $l)", "min($l, $l)", "u64(i64($i))"],
     },
     Syntax {
         ty: Bool, letter: 'b', name: "bool", simplest: "(($u & $k) != 0u)", digest: "u32(@)", parts: &[],
         forms: &[
             "($u < $u)", "($u >= $u)", "(($u & 3u) == 1u)", "($i < $i)", "($i >= $i)", "($f < $f)", "(!$b)",
-            "($b && $b)", "($b || $b)", "($b != $b)", "any($U < $U)", "all($F <= $F)",
+            "($b && $b)", "($b || $b)", "($b != $b)", "($l < $l)", "any($U < $U)", "all($F <= $F)",
         ],
     },
     Syntax {
@@ -110,7 +135,13 @@ const TYPES: &[Syntax] = &[
         ty: Record, letter: 'R', name: "Record", simplest: "Record($u, $U, $A, $i)",
         digest: "(@.key + @.lanes.x + @.lanes.y * 3u + @.lanes.z * 5u + (@.list[0] ^ @.list[1]) + @.list[2] * 7u + @.list[3] + u32(@.level))",
         parts: &[(Uint, "@.key"), (Uints, "@.lanes"), (Array, "@.list"), (Uint, "@.list[$x]"), (Int, "@.level")],
-        forms: &["Record($u, $U, $A, $i)"],
+        forms: &["Record($u, $U, $A, $i)", "$T[$x]"],
+    },
+    Syntax {
+        ty: Records, letter: 'T', name: "array<Record, 2>", simplest: "array($R, Record())",
+        digest: "(@[0].key + @[1].lanes.y * 3u + @[0].list[3] * 5u + @[1].list[1] * 7u + u32(@[1].level))",
+        parts: &[(Record, "@[$x]"), (Uint, "@[$x].list[$x]"), (Uint, "@[1].lanes[$x]"), (Int, "@[$x].level")],
+        forms: &["array($R, $R)"],
     },
 ];
 
@@ -122,7 +153,18 @@ fn syntax(ty: Type) -> &'static Syntax {
 struct Variable {
     name: String,
     ty: Type,
-    is_mutable: bool,
+    home: Home,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Home {
+    /// It cannot be written.
+    Value,
+    Function,
+    /// A private or a workgroup variable.
+    Module,
+    /// A buffer, where an index that is out of bounds would reach another thread's part.
+    Storage,
 }
 
 /// Which jumps a statement may be.
@@ -149,8 +191,12 @@ struct Generator<'a> {
 /// A program as a case: it hashes what it computes, and the path that it takes, into `results`.
 pub(super) fn program(rng: &mut Rng) -> String {
     let inputs = Vec::from_iter((0..INPUTS).map(|_| word(rng).to_string())).join(" ");
-    let text = format!("// in inputs: {inputs}\n// out results: _*{THREADS}\n{PRELUDE}");
-    let (variables, functions) = (Vec::new(), Vec::new());
+    let stored = THREADS * RECORD_BYTES;
+    let text = format!(
+        "// in inputs: {inputs}\n// in stored: u8 1*{stored}\n// out results: _*{THREADS}\n{PRELUDE}"
+    );
+    let globals = GLOBALS.map(|(name, ty, home)| Variable { name: name.into(), ty, home });
+    let (variables, functions) = (globals.into(), Vec::new());
     let mut generator = Generator { rng, text, variables, functions, names: 0, budget: 0 };
     for _ in 0..generator.rng.usize(..3) {
         let (pointee, result) = (generator.any_type(), generator.any_type());
@@ -158,11 +204,12 @@ pub(super) fn program(rng: &mut Rng) -> String {
     }
     generator.function(Uint, Uint, 10);
     let last = generator.functions.len() - 1;
-    format!(
-        "{}@compute @workgroup_size({THREADS}) fn main(@builtin(local_invocation_index) id: u32) {{
-var state = inputs[id];\nnote(function{last}(&state, id));\nresults[id] = trace ^ state;\n}}\n",
-        generator.text
-    )
+    generator.line(&format!(
+        "@compute @workgroup_size({THREADS}) fn main(@builtin(local_invocation_index) id: u32) {{
+thread = id;\nvar state = inputs[id];\nnote(function{last}(&state, id));"
+    ));
+    generator.leave_scope(0);
+    generator.text + "results[id] = trace ^ state;\n}\n"
 }
 
 fn word(rng: &mut Rng) -> u32 {
@@ -217,7 +264,9 @@ impl Generator<'_> {
         for variable in &self.variables {
             let parts = syntax(variable.ty).parts.iter().copied().chain([(variable.ty, "@")]);
             let parts = parts.filter(|&(ty, _)| fits(variable, ty));
-            places.extend(parts.map(|(ty, form)| (ty, form.replace('@', &variable.name))));
+            let index = if variable.home == Home::Storage { "$x % 2u" } else { "$x" };
+            let spell = |form: &str| form.replace("$x", index).replace('@', &variable.name);
+            places.extend(parts.map(|(ty, form)| (ty, spell(form))));
         }
         self.rng.choice(places)
     }
@@ -240,17 +289,18 @@ impl Generator<'_> {
             "fn function{number}(pointer: ptr<function, {}>, argument: u32) -> {} {{",
             target.name, returned.name
         ));
-        self.variables = vec![
-            Variable { name: "argument".into(), ty: Uint, is_mutable: false },
-            Variable { name: "(*pointer)".into(), ty: pointee, is_mutable: true },
-        ];
+        self.variables.extend([
+            Variable { name: "argument".into(), ty: Uint, home: Home::Value },
+            Variable { name: "(*pointer)".into(), ty: pointee, home: Home::Function },
+        ]);
         self.budget = budget;
         self.declaration();
         while self.budget > 0 {
             self.statement(Exits { can_break: false, can_continue: false, result: Some(result) });
         }
-        self.leave_scope(2);
+        self.leave_scope(GLOBALS.len() + 2);
         self.line(&format!("return ${};\n}}", returned.letter));
+        self.variables.truncate(GLOBALS.len());
         self.functions.push((pointee, result));
     }
 
@@ -295,7 +345,8 @@ impl Generator<'_> {
     fn declare(&mut self, ty: Type, is_mutable: bool, value: &str) {
         let (name, keyword) = (self.name(), if is_mutable { "var" } else { "let" });
         self.line(&format!("{keyword} {name}: {}{value};", syntax(ty).name));
-        self.variables.push(Variable { name, ty, is_mutable });
+        let home = if is_mutable { Home::Function } else { Home::Value };
+        self.variables.push(Variable { name, ty, home });
     }
 
     fn declaration(&mut self) {
@@ -307,8 +358,8 @@ impl Generator<'_> {
     }
 
     fn assignment(&mut self) {
-        let (ty, place) = self.place(|it, _| it.is_mutable).expect("there is a pointer");
-        let is_integer = matches!(ty, Uint | Int | Uints);
+        let (ty, place) = self.place(|it, _| it.home != Home::Value).expect("there is a pointer");
+        let is_integer = matches!(ty, Uint | Int | Long | Uints);
         let operator = if is_integer { pick(self.rng, &["=", "+=", "^=", "-="]) } else { "=" };
         self.line(&format!("{place} {operator} ${};", syntax(ty).letter));
     }
@@ -318,7 +369,7 @@ impl Generator<'_> {
             return self.assignment();
         };
         let (pointee, result) = self.functions[number];
-        let fits = |variable: &Variable| variable.is_mutable && variable.ty == pointee;
+        let fits = |variable: &Variable| variable.home == Home::Function && variable.ty == pointee;
         if !self.variables.iter().any(fits) {
             self.declare(pointee, true, &format!(" = ${}", syntax(pointee).letter));
         }
@@ -379,7 +430,7 @@ impl Generator<'_> {
         ];
         let head = heads.get(self.rng.usize(..heads.len() + 2));
         self.line(&head.map_or("var @ = 0u;\nloop {", String::as_str).replace('@', &counter));
-        self.variables.push(Variable { name: counter.clone(), ty: Uint, is_mutable: false });
+        self.variables.push(Variable { name: counter.clone(), ty: Uint, home: Home::Value });
         self.assignment();
         self.block(inside);
         if head.is_none() {
