@@ -45,14 +45,16 @@ pub(super) fn mend_operands(cx: &Context, module: &mut Module) {
     }
 }
 
-/// The operands that must have a value, and with `false` those that must be `undef`.
+/// Where a call may be wrong: the operands that must have a value, and with `false` those that must be `undef`.
 fn reads(cx: &Context, call: OpCall<'_>) -> impl Iterator<Item = (usize, bool)> {
-    let params = call.info().map_or(&[][..], |info| info.params());
-    let is_arithmetic = call.info().is_some_and(|info| ARITHMETIC.contains(&info.class()));
     let is_store = matches!(
         call.op(),
         Op::BUFFER_STORE | Op::RAW_BUFFER_STORE | Op::TEXTURE_STORE | Op::TEXTURE_STORE_SAMPLE
     );
+    let may_be_wrong = is_store || call.operands().iter().any(|&operand| cx.is_undef(operand));
+    let info = call.info().filter(|_| may_be_wrong);
+    let params = info.map_or(&[][..], |info| info.params());
+    let is_arithmetic = info.is_some_and(|info| ARITHMETIC.contains(&info.class()));
     let mask = is_store.then(|| cx.as_uint(call.operand("mask")?)).flatten();
     let params = params.iter().take(call.operands().len()).enumerate();
     params.filter_map(move |(at, param)| {

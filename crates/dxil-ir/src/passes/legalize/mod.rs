@@ -14,12 +14,17 @@ use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::{
     AddressSpace, AttributeKind, BinaryOp, Block, Body, Cfg, Context, DominatorTree, Function,
-    Inst, InstKind, Loops, MemoryAccess, TypeKind, Value,
+    HandleMap, Inst, InstKind, Loops, MemoryAccess, TypeKind, Value,
 };
 
+/// The loops, unless the graph has no cycle at all.
 fn loops_of(cfg: &Cfg) -> Option<Loops> {
-    let has_joins = cfg.reverse_postorder().iter().any(|&block| cfg.predecessors(block).len() > 1);
-    has_joins.then(|| Loops::new(cfg, &DominatorTree::new(cfg)))
+    let mut passed = HandleMap::<Block, bool>::new();
+    let has_cycle = cfg.reverse_postorder().iter().any(|&block| {
+        passed[block] = true;
+        cfg.successors(block).iter().any(|&next| passed[next])
+    });
+    has_cycle.then(|| Loops::new(cfg, &DominatorTree::new(cfg)))
 }
 
 pub(super) fn check_reducible(function: Function, body: &Body, cfg: &Cfg) -> Result<()> {

@@ -43,7 +43,7 @@ pub(super) fn simplify(around: Surroundings<'_>, body: &mut Body, cfg: &Cfg) -> 
         values: Replacements::default(),
         exits: HandleMap::new().sized(body.block_bound()),
         conditions: HandleMap::new(),
-        available: HashTable::with_capacity(body.inst_bound().min(256)),
+        available: HashTable::with_capacity(body.inst_bound().min(4096)),
         hasher: DefaultHashBuilder::default(),
         memory: Memory::default(),
         loop_phis: Vec::new(),

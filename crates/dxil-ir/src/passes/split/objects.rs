@@ -170,6 +170,9 @@ impl<'a> Objects<'a> {
                     scan.pointers[inst] = Some(root);
                     allocas.push((inst, root));
                 }
+                // An alloca comes before its uses, but for phis.
+                Operation::Phi => phis.push(inst),
+                _ if scan.all.objects.is_empty() => {}
                 Operation::GetElementPtr { .. } => {
                     scan.pointers[inst] = scan.step(operands[0], &operands[1..]);
                 }
@@ -183,7 +186,6 @@ impl<'a> Objects<'a> {
                 Operation::AtomicRmw(..) | Operation::CmpXchg { .. } => {
                     scan.access(operands[0], (true, true), false);
                 }
-                Operation::Phi => phis.push(inst),
                 Operation::Binary(..) | Operation::FCmp(..) => {}
                 _ => operands.iter().for_each(|&operand| scan.escape(operand)),
             }

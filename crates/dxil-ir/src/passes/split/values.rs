@@ -133,11 +133,13 @@ impl<'s, 'a> Splitter<'s, 'a> {
                 *operand = defined(cx, *operand);
             }
         }
+        if matches!(op, Call { .. } | Return) {
+            return self.assemble_operands(inst);
+        }
         let first = self.at.body.operands(inst).first().copied();
         let source = first.map_or(ty, |first| self.at.type_of(first));
         let is_whole = self.shapes.is_whole(ty) && self.shapes.is_whole(source);
         match op {
-            Call { .. } | Return => return self.assemble_operands(inst),
             GetElementPtr { .. } => self.visit_address(inst),
             CmpXchg { .. } | AtomicRmw(..) => self.visit_atomic(inst),
             Load(access) => self.spend(ty).map(|()| self.visit_load(inst, access))?,
