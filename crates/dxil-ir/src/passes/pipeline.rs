@@ -17,8 +17,8 @@ const MAX_WALKS: usize = 4;
 
 /// Inlines, splits and simplifies a module, and mends what Microsoft's validator would refuse.
 ///
-/// `Shader::optimize` sets one up for a shader. docs/passes.md says what each step does. Time and memory
-/// grow in line with the size of the code once it is inlined and split.
+/// `Shader::optimize` sets one up for a shader. The repository's docs/passes.md says what each step does.
+/// Time and memory grow in line with the size of the code once it is inlined and split.
 ///
 /// ```
 /// use dxil_ir::passes::Pipeline;
@@ -37,7 +37,7 @@ const MAX_WALKS: usize = 4;
 /// b.ret(square);
 /// b.finish()?;
 ///
-/// Pipeline::new().entry(main).optimize(&cx, &mut module)?;
+/// Pipeline::new().with_entry_points([main]).optimize(&cx, &mut module)?;
 /// assert_eq!(module.body(main).unwrap().all_insts().count(), 2); // `fmul` and `ret`
 /// # Ok::<(), dxil_ir::Error>(())
 /// ```
@@ -60,29 +60,34 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// Adds an entry point: a function that runs once in an invocation, and so can keep private variables in
-    /// registers. It stays, as do the functions that other modules can see.
-    pub fn entry(&mut self, function: Function) -> &mut Self {
-        self.entries.insert(function);
-        self.keep(function)
+    /// With more entry points: functions that run once in an invocation, and so can keep private variables
+    /// in registers. They stay, as do the functions that other modules can see.
+    #[must_use]
+    pub fn with_entry_points(mut self, functions: impl IntoIterator<Item = Function>) -> Self {
+        for function in functions {
+            self.entries.insert(function);
+            self.kept.insert(function.into());
+        }
+        self
     }
 
-    /// Keeps a function even if it is unused, or a variable as it is, with its loads.
-    pub fn keep(&mut self, global: impl Into<Constant>) -> &mut Self {
-        self.kept.insert(global.into());
+    /// With more globals to keep: a function even if it is unused, and a variable as it is, with its loads.
+    #[must_use]
+    pub fn with_kept(mut self, globals: impl IntoIterator<Item = impl Into<Constant>>) -> Self {
+        self.kept.extend(globals.into_iter().map(Into::into));
         self
     }
 
     /// Whether vectors of two or more lanes stay, as shader model 6.9 allows.
-    pub fn native_vectors(&mut self, stay: bool) -> &mut Self {
-        self.native_vectors = stay;
-        self
+    #[must_use]
+    pub fn with_native_vectors(self, native_vectors: bool) -> Self {
+        Self { native_vectors, ..self }
     }
 
-    /// Sets who is asked about calls.
-    pub fn intrinsics(&mut self, intrinsics: &'a dyn Intrinsics) -> &mut Self {
-        self.intrinsics = intrinsics;
-        self
+    /// With someone to ask about calls.
+    #[must_use]
+    pub fn with_intrinsics(self, intrinsics: &'a dyn Intrinsics) -> Self {
+        Self { intrinsics, ..self }
     }
 
     /// Does all that [`legalize`](Self::legalize) does, and also folds constants, merges common

@@ -20,8 +20,8 @@ impl Shader {
     /// Turns what a front end naturally emits into small, valid code. Call it once, before `emit`.
     ///
     /// It does all that [`legalize`](Self::legalize) does, and also folds constants, merges common
-    /// subexpressions and tidies control flow. A precise float's result never changes. docs/passes.md has
-    /// the details.
+    /// subexpressions and tidies control flow. A precise float's result never changes. The repository's
+    /// docs/passes.md has the details.
     ///
     /// ```
     /// # use dxil_core::ShaderModel;
@@ -73,17 +73,15 @@ impl Shader {
     ) -> Result<()> {
         let (ops, native_vectors) =
             (Ops { handle: DxType::Handle.ty(cx) }, self.shader_model() >= ShaderModel::V6_9);
-        let mut pipeline = Pipeline::new();
-        pipeline.intrinsics(&ops).native_vectors(native_vectors);
         let entries: Vec<_> = self.entries.iter().flat_map(Entry::functions).collect();
-        entries.iter().for_each(|&entry| _ = pipeline.entry(entry));
         let markers =
             self.module.variables().filter(|(_, def)| def.name().starts_with(MARKER_PREFIX));
-        let symbols = self.resources.iter().filter_map(|resource| resource.global(cx));
-        markers
-            .map(|entry| entry.0)
-            .chain(symbols)
-            .for_each(|variable| _ = pipeline.keep(variable));
+        let pipeline = Pipeline::new()
+            .with_intrinsics(&ops)
+            .with_native_vectors(native_vectors)
+            .with_entry_points(entries.iter().copied())
+            .with_kept(markers.map(|(variable, _)| variable))
+            .with_kept(self.resources.iter().filter_map(|resource| resource.global(cx)));
         if !self.is_library() {
             let helpers = self
                 .module

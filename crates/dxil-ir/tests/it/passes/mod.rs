@@ -37,13 +37,13 @@ fn random_programs_keep_their_results() {
             |module: &Module| inputs.map(|args| interpreter::run(cx, module, main, &args));
         let expected = results(&original);
         for (optimize, native_vectors) in [(true, false), (false, false), (true, true)] {
-            let (mut module, mut pipeline) = (original.clone(), Pipeline::new());
-            if seed % 8 == 0 {
-                pipeline.keep(main)
+            let mut module = original.clone();
+            let pipeline = Pipeline::new().with_native_vectors(native_vectors);
+            let pipeline = if seed % 8 == 0 {
+                pipeline.with_kept([main])
             } else {
-                pipeline.entry(main)
+                pipeline.with_entry_points([main])
             };
-            pipeline.native_vectors(native_vectors);
             let run = if optimize { Pipeline::optimize } else { Pipeline::legalize };
             let outcome = run(&pipeline, cx, &mut module).and_then(|()| verify(cx, &module));
             let listing =

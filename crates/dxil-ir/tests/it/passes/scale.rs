@@ -19,7 +19,7 @@ fn check(input: u32, output: u32, build: fn(&Context, &mut Module) -> Function) 
     let test = move || {
         let (cx, mut module) = (&Context::new(), Module::new());
         let main = build(cx, &mut module);
-        Pipeline::new().entry(main).optimize(cx, &mut module).unwrap();
+        Pipeline::new().with_entry_points([main]).optimize(cx, &mut module).unwrap();
         verify(cx, &module).unwrap();
         assert_eq!(super::interpreter::run(cx, &module, main, &[input]), output.into());
     };
@@ -118,6 +118,6 @@ fn code_that_doubles_at_each_level_is_refused() {
             b.ret(twice);
         })
     });
-    let error = Pipeline::new().entry(main).optimize(cx, module).unwrap_err();
+    let error = Pipeline::new().with_entry_points([main]).optimize(cx, module).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
 }
