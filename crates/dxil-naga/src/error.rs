@@ -31,7 +31,7 @@ struct Details {
     message: String,
     labels: Vec<(Range<usize>, String)>,
     notes: Vec<String>,
-    needed_model: Option<ShaderModel>,
+    needed_shader_model: Option<ShaderModel>,
 }
 
 /// What kind of fault an [`Error`] is.
@@ -48,7 +48,7 @@ pub enum ErrorKind {
     Override,
     /// The shader uses a feature that this back end lacks, such as ray queries.
     Unsupported,
-    /// The shader needs a later shader model: see [`Error::needed_model`].
+    /// The shader needs a later shader model: see [`Error::needed_shader_model`].
     ShaderModel,
     /// The options give a resource no register.
     Binding,
@@ -62,7 +62,7 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         let (message, labels, notes) = (message.to_string(), Vec::new(), Vec::new());
-        Self(Box::new(Details { kind, message, labels, notes, needed_model: None }))
+        Self(Box::new(Details { kind, message, labels, notes, needed_shader_model: None }))
     }
 
     /// `features` is a plural.
@@ -100,7 +100,7 @@ impl Error {
         }
         let message = format_args!("{feature} needs shader model {needed}, and this is {model}");
         let mut error = Self::new(ErrorKind::ShaderModel, message);
-        error.0.needed_model = Some(needed);
+        error.0.needed_shader_model = Some(needed);
         Err(error)
     }
 
@@ -144,7 +144,7 @@ impl Error {
     }
 
     /// The shader model that the feature at fault needs. Another feature may need a later one still.
-    pub fn needed_model(&self) -> Option<ShaderModel> {
-        self.0.needed_model
+    pub fn needed_shader_model(&self) -> Option<ShaderModel> {
+        self.0.needed_shader_model
     }
 }

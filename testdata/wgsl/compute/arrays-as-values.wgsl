@@ -1,4 +1,5 @@
 // An array value that is indexed by a value keeps what it was made of, wherever it was made.
+// set unlike-hlsl: in DXC's build, `before` sees the store that follows it
 
 // in x: 0 1 2
 @group(0) @binding(0) var<storage> x: array<u32>;

@@ -1,4 +1,5 @@
 // Built-in functions of values that naga cannot see to be constant, and that the passes fold.
+// set unlike-hlsl: DXC folds the rounding functions to other values
 
 @group(0) @binding(0) var<storage, read_write> out: array<i32>;
 fn i(x: i32) -> i32 { return x; }

@@ -1,4 +1,5 @@
 // Variables whose members are of every width, and matrices of f16, indexed by values.
+// set unlike-hlsl: DXC's build reads the matrix back as zeros
 
 enable f16;
 enable wgpu_f64;

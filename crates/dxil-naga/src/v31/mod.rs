@@ -78,7 +78,7 @@ pub fn lower(
     }
     loop {
         let shader = lower_for_model(cx, &module, &info, entry, model, options);
-        match shader.as_ref().err().and_then(Error::needed_model) {
+        match shader.as_ref().err().and_then(Error::needed_shader_model) {
             Some(needed) if options.model.is_none() => model = needed,
             _ => return shader,
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::ModuleInfo;
-use naga::{EntryPoint, Module};
+use naga::{EntryPoint, Module, Override};
 
 use super::walk;
 use super::wgsl::{validation_error, with_causes};
@@ -26,21 +26,26 @@ pub(super) fn apply<'a>(
     let links = walk::functions(module).flat_map(walk::blocks).map(|(_, depth)| depth).max();
     Depth { links: links.unwrap_or(0), declarations: 0 }.run(|| {
         process_overrides(module, info, Some((entry.stage, &entry.name)), values)
-            .map_err(|cause| override_error(module, &cause))
+            .map_err(|cause| explain(module, values, &cause))
     })
 }
 
-fn override_error(module: &Module, cause: &PipelineConstantError) -> Error {
-    let key = match cause {
-        PipelineConstantError::ValidationError(error) => {
-            return validation_error(ErrorKind::Override, error);
+fn explain(module: &Module, values: &PipelineConstants, cause: &PipelineConstantError) -> Error {
+    use PipelineConstantError as E;
+    if let E::ValidationError(error) = cause {
+        return validation_error(ErrorKind::Override, error);
+    }
+    let is_suspect = |it: &Override| {
+        let key = it.id.map(|id| id.to_string()).or(it.name.clone()).unwrap_or_default();
+        match cause {
+            E::MissingValue(missing) => key == *missing,
+            // naga does not say which value it was.
+            E::SrcNeedsToBeFinite | E::DstRangeTooSmall => values.contains_key(&key),
+            _ => false,
         }
-        PipelineConstantError::MissingValue(key) => Some(key),
-        _ => None,
     };
-    let is_meant =
-        |it: &naga::Override| it.id.map(|id| id.to_string()).or(it.name.clone()).as_ref() == key;
-    let meant = module.overrides.iter().find(|(_, it)| key.is_some() && is_meant(it));
-    let span = meant.and_then(|(handle, _)| module.overrides.get_span(handle).to_range());
-    Error::new(ErrorKind::Override, with_causes(cause)).or_at(span)
+    let suspects = module.overrides.iter().filter(|(_, it)| is_suspect(it));
+    let message = format_args!("the overrides cannot be applied: {}", with_causes(cause));
+    Error::new(ErrorKind::Override, message)
+        .with_labels(suspects.map(|(handle, _)| (module.overrides.get_span(handle).to_range(), "")))
 }

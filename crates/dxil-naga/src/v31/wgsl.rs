@@ -25,8 +25,8 @@ pub fn capabilities() -> Capabilities {
     )
 }
 
-/// Parses and validates WGSL. It allows all that naga knows: what this back end lacks is refused only in an
-/// entry point that is compiled.
+/// Parses and validates WGSL, which may start with a byte order mark. It allows all that naga knows: what
+/// this back end lacks is refused only in an entry point that is compiled.
 ///
 /// naga recurses on long chains of operators, of `else if` and of declarations. Where those could overflow a
 /// stack of 1 MB, it runs on a thread of its own, if the platform has threads.
@@ -36,6 +36,9 @@ pub fn capabilities() -> Capabilities {
 /// If naga refuses the text, with its labels and notes, or if a statement chains more than
 /// [`MAX_WGSL_DEPTH`](dxil::limits::MAX_WGSL_DEPTH) operators, brackets or `else`s.
 pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
+    // Blanks of the same length keep the spans right.
+    let unmarked = source.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
+    let source = unmarked.as_deref().unwrap_or(source);
     depth::measure(source)?.run(|| parse_and_validate(source))
 }
 

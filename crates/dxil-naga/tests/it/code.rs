@@ -160,3 +160,21 @@ fn a_binding_array_of_one_takes_any_index() {
         Ok(try_compile(&source("0"), &options).unwrap())
     );
 }
+
+#[test]
+fn an_index_into_a_binding_array_is_marked_unless_it_is_surely_uniform() {
+    let items = "enable wgpu_binding_array;
+        @group(0) @binding(1) var maps: binding_array<texture_1d<f32>, 4>;
+        var<immediate> layer: u32;
+        fn choose(n: u32) -> u32 { if n > 1 { return 2; } return 1; }";
+    let is_marked = |index| {
+        let cx = Context::new();
+        let source = compute(items, &format!("out[n] = textureDimensions(maps[{index}]);"));
+        let shader = build(&cx, &source, &Options::new());
+        let (_, body) = shader.module.bodies().next().unwrap();
+        let mut calls =
+            body.all_insts().filter_map(|it| OpCall::of(&cx, &shader.module, body.kind(it)));
+        calls.any(|call| call.operand("nonUniformIndex").is_some_and(|flag| !cx.is_zero(flag)))
+    };
+    assert_eq!(["layer", "n", "choose(n)"].map(is_marked), [false, true, true]);
+}

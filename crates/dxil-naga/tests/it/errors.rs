@@ -27,6 +27,14 @@ fn the_errors_of_naga_keep_their_places() {
 }
 
 #[test]
+fn a_byte_order_mark_changes_neither_the_result_nor_a_place() {
+    let (options, marked) = (Options::new(), |body| compute("\u{feff}", body));
+    let plain = try_compile(&compute("", "out[0] = n;"), &options).unwrap();
+    assert_eq!(try_compile(&marked("out[0] = n;"), &options), Ok(plain));
+    refuses(&marked("out[0] = missing;"), &options, ErrorKind::Parse, "`missing`", "missing");
+}
+
+#[test]
 fn features_that_we_lack_are_named_and_placed() {
     let mesh = "enable wgpu_mesh_shader;
         struct Vertex { @builtin(position) position: vec4f }
@@ -77,7 +85,7 @@ fn each_feature_gets_its_lowest_shader_model() {
             &format!("needs shader model {model}"),
             place,
         );
-        assert_eq!(try_compile(&source, &older).unwrap_err().needed_model(), Some(model));
+        assert_eq!(try_compile(&source, &older).unwrap_err().needed_shader_model(), Some(model));
     }
     let unknown = Options::new().with_shader_model(ShaderModel::new(7, 0));
     refuses(&compute("", ""), &unknown, ErrorKind::ShaderModel, "not 7.0", "");
@@ -98,6 +106,8 @@ fn overrides_need_values_and_values_need_overrides() {
     refuses(&source, &Options::new(), ErrorKind::Override, "'7'", "gain");
     let spare = Options::new().with_overrides([("7", 1.0), ("loss", 1.0)]);
     refuses(&source, &spare, ErrorKind::Override, "loss", "");
+    let negative = Options::new().with_overrides([("7", -1.0)]);
+    refuses(&source, &negative, ErrorKind::Override, "overrides cannot be applied", "gain");
 }
 
 #[test]

@@ -32,3 +32,10 @@ fn compute(items: &str, body: &str) -> String {
          @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) n: u32) {{ {body} }}"
     )
 }
+
+#[test]
+fn options_and_errors_can_cross_threads() {
+    fn is_shareable<T: Send + Sync + Clone + std::fmt::Debug>() {}
+    is_shareable::<Options<'_>>();
+    is_shareable::<Error>();
+}

@@ -41,7 +41,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn access(&mut self, base: Expr, index: Expr) -> Result<Operand> {
-        let is_uniform = self.frame.info[index].uniformity.non_uniform_result.is_none();
+        // naga takes a call's result for uniform if each `return` has a uniform value, whatever chose it.
+        let is_uniform = !self.frame.has_call_result
+            && self.frame.info[index].uniformity.non_uniform_result.is_none();
         let index = self.word(index)?;
         self.element(base, index, is_uniform)
     }

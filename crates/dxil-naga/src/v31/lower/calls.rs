@@ -35,6 +35,7 @@ impl<'a> Frame<'a> {
             bound: Vec::with_capacity(function.expressions.len()),
             targets: Vec::new(),
             returns: Returns { exit: b.create_block(), edges: Vec::new(), last: None },
+            has_call_result: false,
         }
     }
 }
@@ -115,6 +116,7 @@ impl<'a> Lowering<'a> {
         self.frame = caller;
         if let (Some(result), Some(value)) = (result, value) {
             self.bind(result, Operand::Value(value));
+            self.frame.has_call_result = true;
         }
         Ok(())
     }

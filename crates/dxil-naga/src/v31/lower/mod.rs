@@ -84,6 +84,8 @@ struct Frame<'a> {
     /// Where `break` and `continue` go, innermost last.
     targets: Vec<control::Targets>,
     returns: calls::Returns,
+    /// Whether a call has given a result so far.
+    has_call_result: bool,
 }
 
 fn sign(scalar: Scalar) -> Sign {
