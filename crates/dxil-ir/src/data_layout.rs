@@ -31,26 +31,45 @@ struct Layout {
 pub struct DataLayout<'a> {
     cx: &'a Context,
     /// The alignment for each letter (`i`, `f`, `v` or `a`) and width.
-    alignments: HashMap<(char, u64), u64>,
+    alignments: HashMap<(u8, u64), u64>,
     pointers: HashMap<u64, Layout>,
     structs: RefCell<HashMap<Type, Option<Layout>>>,
 }
 
 /// What LLVM assumes where a data layout is silent.
-const DEFAULT_ALIGNMENTS: [((char, u64), u64); 11] = [
-    (('i', 1), 1),
-    (('i', 8), 1),
-    (('i', 16), 2),
-    (('i', 32), 4),
-    (('i', 64), 4),
-    (('f', 16), 2),
-    (('f', 32), 4),
-    (('f', 64), 8),
-    (('v', 64), 8),
-    (('v', 128), 16),
-    (('a', 0), 1),
+const DEFAULT_ALIGNMENTS: [((u8, u64), u64); 11] = [
+    ((b'i', 1), 1),
+    ((b'i', 8), 1),
+    ((b'i', 16), 2),
+    ((b'i', 32), 4),
+    ((b'i', 64), 4),
+    ((b'f', 16), 2),
+    ((b'f', 32), 4),
+    ((b'f', 64), 8),
+    ((b'v', 64), 8),
+    ((b'v', 128), 16),
+    ((b'a', 0), 1),
 ];
 const DEFAULT_POINTER: Layout = Layout { size: 8, align: 8 };
+
+fn number(digits: &[u8]) -> Option<u64> {
+    let add = |sum: u32, &digit| sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?);
+    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty()).map(u64::from)
+}
+
+/// The bytes in a number of bits.
+fn bytes(digits: &[u8]) -> Option<u64> {
+    number(digits).filter(|bits| bits % 8 == 0).map(|bits| bits / 8)
+}
+
+/// Reads the alignment that is needed, which one that is preferred may follow.
+fn alignment<'a>(letter: u8, mut fields: impl Iterator<Item = &'a [u8]>) -> Option<u64> {
+    let needed = bytes(fields.next()?)?;
+    let preferred = fields.next().map_or(Some(needed), bytes)?;
+    let is_legal = |bytes: u64| bytes.is_power_of_two() || (bytes == 0 && letter == b'a');
+    let fits = (needed..=u16::MAX.into()).contains(&preferred);
+    (is_legal(needed) && is_legal(preferred) && fits).then_some(needed.max(1))
+}
 
 impl<'a> DataLayout<'a> {
     /// Reads a [module's data layout](crate::Module::data_layout).
@@ -65,48 +84,34 @@ impl<'a> DataLayout<'a> {
             pointers: HashMap::from([(0, DEFAULT_POINTER)]),
             structs: RefCell::default(),
         };
-        for item in text.split('-').filter(|_| !text.is_empty()) {
+        for item in text.as_bytes().split(|&byte| byte == b'-').filter(|_| !text.is_empty()) {
             layout.add(item).ok_or_else(|| {
-                error!(Malformed, "`{}` in the data layout is malformed", Escaped(item.as_bytes()))
+                error!(Malformed, "`{}` in the data layout is malformed", Escaped(item))
             })?;
         }
         Ok(layout)
     }
 
     /// Takes one item, unless LLVM would refuse it.
-    fn add(&mut self, item: &str) -> Option<()> {
-        let (letter, rest) = item.split_at_checked(1).filter(|_| !item.ends_with(':'))?;
-        let mut fields = rest.split(':');
+    fn add(&mut self, item: &[u8]) -> Option<()> {
+        let (&letter, rest) = item.split_first().filter(|_| !item.ends_with(b":"))?;
+        let mut fields = rest.split(|&byte| byte == b':');
         let key = fields.next()?;
-        let number = |digits: &str| {
-            digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+')).map(u64::from)
-        };
-        let bytes = |digits: &str| number(digits).filter(|bits| bits % 8 == 0).map(|bits| bits / 8);
         let width =
             || if key.is_empty() { Some(0) } else { number(key).filter(|it| it >> 24 == 0) };
-        // The alignment that is needed, and perhaps one that is preferred.
-        let alignment = |mut fields: std::str::Split<'_, char>| {
-            let needed = bytes(fields.next()?)?;
-            let preferred = fields.next().map_or(Some(needed), bytes)?;
-            let is_legal = |bytes: u64| bytes.is_power_of_two() || (bytes == 0 && letter == "a");
-            let fits = (needed..=u16::MAX.into()).contains(&preferred);
-            (is_legal(needed) && is_legal(preferred) && fits).then_some(needed.max(1))
-        };
         match letter {
-            "p" => {
+            b'p' => {
                 let size = bytes(fields.next()?).filter(|&size| size > 0)?;
-                self.pointers.insert(width()?, Layout { size, align: alignment(fields)? });
+                self.pointers.insert(width()?, Layout { size, align: alignment(letter, fields)? });
             }
-            "i" | "f" | "v" | "a" => {
-                let width = width().filter(|&width| letter != "a" || width == 0)?;
-                self.alignments.insert((letter.parse().ok()?, width), alignment(fields)?);
+            b'i' | b'f' | b'v' | b'a' => {
+                let width = width().filter(|&width| letter != b'a' || width == 0)?;
+                self.alignments.insert((letter, width), alignment(letter, fields)?);
             }
-            "n" => {
-                rest.split(':').try_for_each(|it| number(it).filter(|&bits| bits > 0).map(drop))?
-            }
-            "S" => _ = bytes(key)?,
-            "m" if matches!(rest, ":e" | ":o" | ":m" | ":w" | ":x") => {}
-            "e" | "E" | "s" => {}
+            b'n' if fields.chain([key]).all(|it| number(it).is_some_and(|bits| bits > 0)) => {}
+            b'S' => _ = bytes(key)?,
+            b'm' if matches!(rest, b":e" | b":o" | b":m" | b":w" | b":x") => {}
+            b'e' | b'E' | b's' => {}
             _ => return None,
         }
         Some(())
@@ -147,7 +152,7 @@ impl<'a> DataLayout<'a> {
         if depth > limits::MAX_NESTING {
             return None;
         }
-        let scalar = |letter: char, bits: u64| {
+        let scalar = |letter: u8, bits: u64| {
             let size = bits.div_ceil(8);
             let stated = self.alignments.get(&(letter, bits)).copied();
             Layout {
@@ -158,8 +163,8 @@ impl<'a> DataLayout<'a> {
             }
         };
         let Layout { size, align } = match self.cx.type_kind(ty) {
-            TypeKind::Int(bits) => scalar('i', bits.into()),
-            TypeKind::Float(bits) => scalar('f', bits.into()),
+            TypeKind::Int(bits) => scalar(b'i', bits.into()),
+            TypeKind::Float(bits) => scalar(b'f', bits.into()),
             TypeKind::Pointer { space, .. } => {
                 *self.pointers.get(&u64::from(space.raw())).or(self.pointers.get(&0))?
             }
@@ -178,8 +183,8 @@ impl<'a> DataLayout<'a> {
     }
 
     /// An integer of an odd width is aligned as the next wider one, or else the widest.
-    fn int_alignment(&self, letter: char, bits: u64) -> Option<u64> {
-        let ints = self.alignments.iter().filter(|(key, _)| letter == 'i' && key.0 == 'i');
+    fn int_alignment(&self, letter: u8, bits: u64) -> Option<u64> {
+        let ints = self.alignments.iter().filter(|(key, _)| letter == b'i' && key.0 == b'i');
         ints.min_by_key(|(key, _)| (key.1 < bits, key.1.abs_diff(bits))).map(|(_, &align)| align)
     }
 
@@ -190,7 +195,7 @@ impl<'a> DataLayout<'a> {
 
     /// The fields one after another, with no padding after the last.
     fn fields(&self, fields: &[Type], packed: bool, depth: u32) -> Option<Layout> {
-        let align = if packed { 1 } else { self.alignments[&('a', 0)] };
+        let align = if packed { 1 } else { self.alignments[&(b'a', 0)] };
         fields.iter().try_fold(Layout { size: 0, align }, |whole, &field| {
             let field = self.layout(field, depth + 1)?;
             let align = if packed { 1 } else { field.align };

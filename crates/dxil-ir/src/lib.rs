@@ -75,4 +75,4 @@ pub use operators::{
 pub use remap::Remap;
 pub use types::{AddressSpace, ForeignType, Type, TypeKind};
 pub use value::{Block, Inst, IntoConstant, IntoValue, Value, ValueKind};
-pub use verify::verify;
+pub use verify::{verify, verify_as_read};

@@ -1,13 +1,13 @@
 //! The rules on the attributes of a function or a call.
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::{
     Attribute, AttributeKind as Kind, AttributeList, AttributeTarget as Target, Context, Type,
     TypeKind,
 };
 
 /// Those that only a pointer can have, and that a function cannot.
-const OF_POINTERS: [Kind; 9] = [
+const OF_POINTERS: Kinds = Kinds::of(&[
     Kind::BY_VAL,
     Kind::NEST,
     Kind::NO_ALIAS,
@@ -17,27 +17,33 @@ const OF_POINTERS: [Kind; 9] = [
     Kind::DEREFERENCEABLE_OR_NULL,
     Kind::STRUCT_RET,
     Kind::IN_ALLOCA,
-];
-const OF_INTEGERS: [Kind; 2] = [Kind::ZERO_EXT, Kind::SIGN_EXT];
-const OF_ANY_VALUE: [Kind; 3] = [Kind::ALIGN, Kind::IN_REG, Kind::RETURNED];
+]);
+const OF_INTEGERS: Kinds = Kinds::of(&[Kind::ZERO_EXT, Kind::SIGN_EXT]);
+const OF_ANY_VALUE: Kinds = Kinds::of(&[Kind::ALIGN, Kind::IN_REG, Kind::RETURNED]);
 /// Those of a function, or of a parameter that is a pointer.
-const OF_MEMORY: [Kind; 2] = [Kind::READ_NONE, Kind::READ_ONLY];
-const NOT_OF_RESULTS: [Kind; 6] =
-    [Kind::BY_VAL, Kind::NEST, Kind::STRUCT_RET, Kind::NO_CAPTURE, Kind::RETURNED, Kind::IN_ALLOCA];
+const OF_MEMORY: Kinds = Kinds::of(&[Kind::READ_NONE, Kind::READ_ONLY]);
+const NOT_OF_RESULTS: Kinds = Kinds::of(&[
+    Kind::BY_VAL,
+    Kind::NEST,
+    Kind::STRUCT_RET,
+    Kind::NO_CAPTURE,
+    Kind::RETURNED,
+    Kind::IN_ALLOCA,
+]);
 /// Those that one parameter at most can have.
-const UNIQUE: [Kind; 3] = [Kind::NEST, Kind::RETURNED, Kind::STRUCT_RET];
+const UNIQUE: Kinds = Kinds::of(&[Kind::NEST, Kind::RETURNED, Kind::STRUCT_RET]);
 
 /// In each group, no two go together.
-const RIVALS: [&[Kind]; 9] = [
-    &[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::STRUCT_RET],
-    &[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::IN_REG],
-    &[Kind::IN_ALLOCA, Kind::READ_ONLY],
-    &[Kind::STRUCT_RET, Kind::RETURNED],
-    &OF_INTEGERS,
-    &OF_MEMORY,
-    &[Kind::NO_INLINE, Kind::ALWAYS_INLINE],
-    &[Kind::OPT_NONE, Kind::OPT_SIZE],
-    &[Kind::OPT_NONE, Kind::MIN_SIZE],
+const RIVALS: [Kinds; 9] = [
+    Kinds::of(&[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::STRUCT_RET]),
+    Kinds::of(&[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::IN_REG]),
+    Kinds::of(&[Kind::IN_ALLOCA, Kind::READ_ONLY]),
+    Kinds::of(&[Kind::STRUCT_RET, Kind::RETURNED]),
+    OF_INTEGERS,
+    OF_MEMORY,
+    Kinds::of(&[Kind::NO_INLINE, Kind::ALWAYS_INLINE]),
+    Kinds::of(&[Kind::OPT_NONE, Kind::OPT_SIZE]),
+    Kinds::of(&[Kind::OPT_NONE, Kind::MIN_SIZE]),
 ];
 
 /// `params` are the types of a function's parameters, or of a call's arguments.
@@ -72,7 +78,7 @@ pub(super) fn check(
             (Kind::IN_ALLOCA, Target::Param(position)) => position as usize + 1 == params.len(),
             (Kind::RETURNED, Target::Param(_)) => ty
                 .is_some_and(|ty| ty == result || cx.pointee(ty).and(cx.pointee(result)).is_some()),
-            (_, Target::Result) => !NOT_OF_RESULTS.contains(&kind) && !OF_MEMORY.contains(&kind),
+            (_, Target::Result) => !NOT_OF_RESULTS.has(kind) && !OF_MEMORY.has(kind),
             _ => true,
         };
         ensure!(
@@ -81,16 +87,12 @@ pub(super) fn check(
             "the attribute `{kind}` does not apply where it is"
         );
         ensure!(
-            !(UNIQUE.contains(&kind) && anywhere.has(kind)),
+            !(UNIQUE.has(kind) && anywhere.has(kind)),
             Invalid,
             "only one parameter can be `{kind}`"
         );
-        for rival in RIVALS.iter().filter(|group| group.contains(&kind)).copied().flatten() {
-            ensure!(
-                *rival == kind || !beside.has(*rival),
-                Invalid,
-                "`{rival}` and `{kind}` do not go together"
-            );
+        if let Some(rival) = RIVALS.iter().find_map(|group| group.rival(kind, beside)) {
+            return Err(error!(Invalid, "`{rival}` and `{kind}` do not go together"));
         }
         beside.add(kind);
         anywhere.add(kind);
@@ -111,26 +113,42 @@ fn suits(cx: &Context, kind: Kind, ty: Option<Type>) -> bool {
             cx.is_data_type(it)
                 && !matches!(cx.type_kind(it), TypeKind::Struct { opaque: true, .. })
         })
-    } else if OF_POINTERS.contains(&kind) {
+    } else if OF_POINTERS.has(kind) {
         pointee.is_some()
-    } else if OF_INTEGERS.contains(&kind) {
+    } else if OF_INTEGERS.has(kind) {
         ty.and_then(|ty| cx.int_bits(ty)).is_some()
-    } else if OF_MEMORY.contains(&kind) {
+    } else if OF_MEMORY.has(kind) {
         ty.is_none() || pointee.is_some()
     } else {
-        OF_ANY_VALUE.contains(&kind) == ty.is_some()
+        OF_ANY_VALUE.has(kind) == ty.is_some()
     }
 }
 
 /// A set of kinds, a bit for each that is known.
+#[derive(Clone, Copy)]
 struct Kinds(u64);
 
 impl Kinds {
-    fn add(&mut self, kind: Kind) {
-        self.0 |= 1u64.unbounded_shl(kind.raw().into());
+    const fn of(mut kinds: &[Kind]) -> Self {
+        let mut set = Self(0);
+        while let [first, rest @ ..] = kinds {
+            set.add(*first);
+            kinds = rest;
+        }
+        set
     }
 
-    fn has(&self, kind: Kind) -> bool {
+    const fn add(&mut self, kind: Kind) {
+        self.0 |= 1u64.unbounded_shl(kind.raw() as u32);
+    }
+
+    /// If `kind` is in this set, another of it that is among `others`.
+    fn rival(self, kind: Kind, others: Self) -> Option<Kind> {
+        let rivals = self.0 & others.0 & !Self::of(&[kind]).0;
+        (self.has(kind) && rivals != 0).then(|| Kind::from_raw(rivals.trailing_zeros() as u8))
+    }
+
+    fn has(self, kind: Kind) -> bool {
         self.0.unbounded_shr(kind.raw().into()) & 1 != 0
     }
 }

@@ -1,46 +1,44 @@
-//! The rules within one function.
+//! The rules within one function that no reader checks: dominance, phis, terminators, calls and atomics.
+//!
+//! The function's [operands](super::operands) are sound by now.
 
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
-use super::{Used, attributes, globals, range};
-use crate::error::{Result, ensure, error};
+use super::{attributes, globals, range};
+use crate::error::{Result, ensure};
 use crate::inst::Operation;
 use crate::{
-    AtomicOrdering, AttributeList, Block, Body, Cfg, Context, DebugKind, DominatorTree, Function,
-    HandleMap, Inst, MemoryAccess, Module, TailCall, Type, TypeKind, Value, ValueKind, typing,
+    AtomicOrdering, AttributeList, Block, Body, Cfg, Context, DominatorTree, Error, Function,
+    HandleMap, Inst, MemoryAccess, Module, TailCall, Type, Value,
 };
 
-pub(super) fn check(
-    cx: &Context,
-    module: &Module,
+/// Says where a fault is. `block` is the position of the instruction's block.
+#[cold]
+pub(super) fn placed(
+    error: Error,
     function: Function,
-    used: &mut Used,
-) -> Result<()> {
-    let def = &module[function];
-    let Some(body) = &def.body else { return Ok(()) };
-    let fits = matches!(cx.type_kind(def.ty()), TypeKind::Function { result, params, .. }
-        if result == body.result_type() && body.params().map(|p| body.value_type(cx, p)).eq(params.iter().copied()));
-    ensure!(fits, Type, "the body is that of a function of another type");
-    ensure!(body.blocks().next().is_some(), Invalid, "the body has no blocks");
-    let are_nodes =
-        body.function_attachments().iter().all(|entry| cx.metadata_kind(entry.1).is_node());
-    ensure!(are_nodes, Invalid, "an attachment must be a node");
+    body: &Body,
+    block: usize,
+    inst: Inst,
+) -> Error {
+    let index = std::iter::successors(body.prev_inst(inst), |&it| body.prev_inst(it)).count();
+    let keyword = body.operation(inst).keyword();
+    let place = format!("instruction {index} (`{keyword}`) of block {block}");
+    error.within(place).in_function(function, Some(inst))
+}
 
+pub(super) fn check(cx: &Context, module: &Module, function: Function, body: &Body) -> Result<()> {
     // Most shaders are one block, which needs no graph.
     let is_straight =
         body.next_block(body.entry()).is_none() && body.successors(body.entry()).is_empty();
     let flow = (!is_straight).then(|| Cfg::new(body)).map(|cfg| (DominatorTree::new(&cfg), cfg));
     let passed = HandleMap::new().sized(body.inst_bound());
-    let mut checker =
-        Checker { cx, module, body, flow, used, passed, types: Vec::new(), inputs: Vec::new() };
+    let mut checker = Checker { cx, module, body, flow, passed, inputs: Vec::new() };
     for (position, block) in body.blocks().enumerate() {
         ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
-        for (index, inst) in body.insts(block).enumerate() {
-            checker.check(inst, block).map_err(|error| {
-                let keyword = body.operation(inst).keyword();
-                let place = format!("instruction {index} (`{keyword}`) of block {position}");
-                error.within(place).in_function(function, Some(inst))
-            })?;
+        for inst in body.insts(block) {
+            checker.check(inst, block).map_err(|it| placed(it, function, body, position, inst))?;
         }
     }
     Ok(())
@@ -51,48 +49,45 @@ struct Checker<'a> {
     module: &'a Module,
     body: &'a Body,
     flow: Option<(DominatorTree, Cfg)>,
-    used: &'a mut Used,
-    /// The instructions that the walk has been past.
-    passed: HandleMap<Inst, bool>,
-    types: Vec<Type>,
+    /// The block of each instruction that the walk has been past.
+    passed: HandleMap<Inst, Option<Block>>,
     inputs: Vec<(Block, Value)>,
 }
 
 impl Checker<'_> {
+    #[inline(always)]
     fn check(&mut self, inst: Inst, block: Block) -> Result<()> {
         let (cx, body) = (self.cx, self.body);
-        let (op, ty, operands) = (body.operation(inst), body.inst_type(inst), body.operands(inst));
-        let blocks = body.block_operands(inst);
-        ensure!(
-            blocks.iter().all(|&block| body.contains_block(block)),
-            Invalid,
-            "a block is not in the function"
-        );
-        self.types.clear();
-        for (position, &operand) in operands.iter().enumerate() {
-            ensure!(body.owns(operand), Invalid, "operand {position} is another function's");
-            self.types.push(body.value_type(cx, operand));
-            match operand.kind() {
-                ValueKind::Constant(constant) => self.used.constants.add(constant),
-                ValueKind::Inst(def) => {
-                    self.check_use(def, (op == Operation::Phi).then(|| blocks[position]), block)?
+        let (op, operands) = (body.operation(inst), body.operands(inst));
+        if !matches!(op, Operation::Phi) {
+            for def in operands.iter().filter_map(|operand| operand.as_inst()) {
+                if self.passed[def] != Some(block) {
+                    self.check_use(def, None, block)?;
                 }
-                _ => {}
             }
         }
-        let stated = if op == Operation::Return { body.result_type() } else { ty };
-        let result =
-            typing::result_type(cx, op, operands, &self.types, body.indices(inst), Some(stated))?;
-        ensure!(
-            result == ty,
-            Type,
-            "the operands now give `{}`, not `{}`",
-            result.display(cx),
-            ty.display(cx)
-        );
-        self.used.add_type(ty);
-        self.passed[inst] = true;
+        self.passed[inst] = Some(block);
+        match op {
+            Operation::Binary(..) | Operation::ExtractValue => {}
+            Operation::Call { attributes: AttributeList::EMPTY, tail: None, .. }
+                if body.inst_type(inst) != cx.void() => {}
+            _ => self.check_operation(inst, block)?,
+        }
+        for &(kind, node) in body.attachments(inst) {
+            if cx.attachment_name(kind) == range::NAME {
+                range::check(cx, op, body.inst_type(inst), node)?;
+            }
+        }
+        Ok(())
+    }
 
+    fn type_of(&self, value: Value) -> Type {
+        self.body.value_type(self.cx, value)
+    }
+
+    fn check_operation(&mut self, inst: Inst, block: Block) -> Result<()> {
+        let body = self.body;
+        let (op, ty, operands) = (body.operation(inst), body.inst_type(inst), body.operands(inst));
         if op.is_terminator() {
             ensure!(
                 body.next_inst(inst).is_none(),
@@ -100,7 +95,7 @@ impl Checker<'_> {
                 "a terminator must be last in its block"
             );
             ensure!(
-                !blocks.contains(&body.entry()),
+                !body.block_operands(inst).contains(&body.entry()),
                 Invalid,
                 "nothing may branch to the entry block"
             );
@@ -122,7 +117,7 @@ impl Checker<'_> {
                 }
             }
             Operation::Load(access) => self.check_access(access, ty)?,
-            Operation::Store(access) => self.check_access(access, self.types[0])?,
+            Operation::Store(access) => self.check_access(access, self.type_of(operands[0]))?,
             Operation::AtomicRmw(..) => self.check_atomic_type(ty)?,
             Operation::CmpXchg { access, failure, .. } => {
                 use AtomicOrdering::{Acquire, Monotonic, SeqCst};
@@ -133,21 +128,25 @@ impl Checker<'_> {
                     Invalid,
                     "`{failure}` is too strong an ordering on failure, or no ordering of a load"
                 );
-                self.check_atomic_type(self.types[1])?;
+                self.check_atomic_type(self.type_of(operands[1]))?;
             }
             _ => {}
         }
-        self.check_annotations(inst)
+        Ok(())
     }
 
-    #[inline]
+    /// The types of a call's arguments.
+    fn argument_types(&self, operands: &[Value]) -> SmallVec<[Type; 16]> {
+        operands[..operands.len() - 1].iter().map(|&argument| self.type_of(argument)).collect()
+    }
+
     fn check_call(&self, list: AttributeList, result: Type, operands: &[Value]) -> Result<()> {
-        let (cx, args) = (self.cx, &self.types[..self.types.len() - 1]);
+        let cx = self.cx;
         if list != AttributeList::EMPTY {
-            attributes::check(cx, list, result, args)?;
+            attributes::check(cx, list, result, &self.argument_types(operands))?;
         }
         if let &[size, _, callee] = operands
-            && args[0] == cx.i64()
+            && self.type_of(size) == cx.i64()
             && cx
                 .as_function(callee)
                 .and_then(|it| self.module.function(it))
@@ -163,9 +162,9 @@ impl Checker<'_> {
     }
 
     fn check_tail_call(&self, call: Inst) -> Result<()> {
-        let (body, args) = (self.body, &self.types[..self.types.len() - 1]);
+        let (body, args) = (self.body, self.argument_types(self.body.operands(call)));
         let is_alike = body.inst_type(call) == body.result_type()
-            && body.params().map(|param| body.value_type(self.cx, param)).eq(args.iter().copied());
+            && body.params().map(|param| body.value_type(self.cx, param)).eq(args);
         let returns = body.next_inst(call).is_some_and(|next| {
             body.operation(next) == Operation::Return
                 && body.operands(next).iter().all(|&it| it == call.into())
@@ -197,18 +196,12 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// A phi uses its input at the end of the block that it comes `from`.
-    #[inline]
+    /// Checks a use that does not follow its definition in one block. A phi uses its input at the end of the block that it comes `from`.
     fn check_use(&self, def: Inst, from: Option<Block>, block: Block) -> Result<()> {
-        let home = self
-            .body
-            .block_of(def)
-            .ok_or_else(|| error!(Invalid, "an operand has been removed"))?;
+        let home = self.body.block_of(def).unwrap_or(block);
         let dominators = self.flow.as_ref().map(|flow| &flow.0);
         let dominates = match from {
-            None if home == block => {
-                self.passed[def] || dominators.is_some_and(|tree| !tree.contains(block))
-            }
+            None if home == block => dominators.is_some_and(|tree| !tree.contains(block)),
             _ => dominators.is_none_or(|tree| tree.dominates(home, from.unwrap_or(block))),
         };
         ensure!(dominates, Invalid, "the definition of an operand does not dominate this use");
@@ -217,11 +210,14 @@ impl Checker<'_> {
 
     fn check_phi(&mut self, phi: Inst, block: Block) -> Result<()> {
         let body = self.body;
+        let (blocks, values) = (body.block_operands(phi), body.operands(phi));
+        for (value, &from) in values.iter().zip(blocks) {
+            value.as_inst().map_or(Ok(()), |def| self.check_use(def, Some(from), block))?;
+        }
         let is_early =
-            body.prev_inst(phi).is_none_or(|prev| body.operation(prev) == Operation::Phi);
+            body.prev_inst(phi).is_none_or(|prev| matches!(body.operation(prev), Operation::Phi));
         ensure!(is_early, Invalid, "a phi must come before the other instructions of its block");
         let edges = self.flow.as_ref().map_or(&[][..], |flow| flow.1.predecessors(block));
-        let (blocks, values) = (body.block_operands(phi), body.operands(phi));
         ensure!(!blocks.is_empty(), Invalid, "a phi needs an input");
         let (inputs, wanted) = (blocks.len(), edges.len());
         ensure!(
@@ -229,34 +225,20 @@ impl Checker<'_> {
             Invalid,
             "the phi has {inputs} inputs, and its block has {wanted} incoming edges"
         );
+        // Inputs most often come in the order of the edges, one for each block.
+        if blocks == edges && blocks.is_sorted_by(|a, b| a < b) {
+            return Ok(());
+        }
         self.inputs.clear();
         self.inputs.extend(blocks.iter().copied().zip(values.iter().copied()));
         self.inputs.sort_unstable();
         let agree =
             self.inputs.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
         ensure!(agree, Invalid, "the phi has two values for one block");
-        let mut edges = smallvec::SmallVec::<[Block; 8]>::from_slice(edges);
+        let mut edges = SmallVec::<[Block; 8]>::from_slice(edges);
         edges.sort_unstable();
         let matches = self.inputs.iter().map(|input| input.0).eq(edges);
         ensure!(matches, Invalid, "the blocks of the phi are not its block's predecessors");
-        Ok(())
-    }
-
-    #[inline]
-    fn check_annotations(&self, inst: Inst) -> Result<()> {
-        let is_location =
-            |node| self.cx.as_md_debug(node).is_some_and(|node| node.kind == DebugKind::LOCATION);
-        ensure!(
-            self.body.location(inst).is_none_or(is_location),
-            Invalid,
-            "`!dbg` must be a DILocation"
-        );
-        for &(kind, node) in self.body.attachments(inst) {
-            ensure!(self.cx.metadata_kind(node).is_node(), Invalid, "an attachment must be a node");
-            if self.cx.attachment_name(kind) == range::NAME {
-                range::check(self.cx, self.body.operation(inst), self.body.inst_type(inst), node)?;
-            }
-        }
         Ok(())
     }
 }

@@ -4,12 +4,14 @@ mod attributes;
 mod function;
 mod globals;
 mod named;
+mod operands;
 mod range;
 
 use crate::error::{Result, ensure};
 use crate::spelling::Name;
 use crate::{
-    Constant, ConstantKind, Context, DebugKind, HandleMap, MetadataKind, Module, Type, reach,
+    Constant, ConstantKind, Context, DebugKind, Error, Function, HandleMap, MetadataKind, Module,
+    Type, reach,
 };
 
 /// Checks that a module is well formed: types fit, every block ends in a terminator, definitions dominate
@@ -20,6 +22,33 @@ use crate::{
 ///
 /// The first fault, with its [function](crate::Error::function) and [instruction](crate::Error::inst).
 pub fn verify(cx: &Context, module: &Module) -> Result<()> {
+    check_references(cx, module)?;
+    verify_as_read(cx, module)
+}
+
+/// [`verify`] for a module as [`bitcode::read`](crate::bitcode::read) gave it, less what that has checked.
+/// It may panic on any other.
+#[doc(hidden)]
+pub fn verify_as_read(cx: &Context, module: &Module) -> Result<()> {
+    for (_, def) in module.variables() {
+        globals::check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
+    }
+    for (function, def) in module.functions() {
+        globals::check_function(cx, def)
+            .and_then(|()| {
+                def.body.iter().try_for_each(|it| function::check(cx, module, function, it))
+            })
+            .map_err(|error| in_function(error, module, function))?;
+    }
+    named::check(cx, module)
+}
+
+fn in_function(error: Error, module: &Module, function: Function) -> Error {
+    error.within(Name("@", module[function].name())).in_function(function, None)
+}
+
+/// Checks that all that the module refers to is there, and has a legal type that fits its use.
+fn check_references(cx: &Context, module: &Module) -> Result<()> {
     let mut used = Used {
         types: Vec::new(),
         seen_types: HandleMap::new(),
@@ -28,16 +57,15 @@ pub fn verify(cx: &Context, module: &Module) -> Result<()> {
     for (variable, def) in module.variables() {
         used.constants.add(variable.into());
         def.initializer.into_iter().for_each(|initializer| used.constants.add(initializer));
-        globals::check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
     }
     for (function, def) in module.functions() {
         used.constants.add(function.into());
-        globals::check_function(cx, def)
-            .and_then(|()| function::check(cx, module, function, &mut used))
-            .map_err(|error| error.within(Name("@", def.name())).in_function(function, None))?;
+        if let Some(body) = &def.body {
+            operands::check(cx, function, def.ty(), body, &mut used)
+                .map_err(|error| in_function(error, module, function))?;
+        }
     }
     check_metadata(cx, module, &mut used)?;
-    named::check(cx, module)?;
     while let Some(constant) = used.constants.next(cx) {
         used.add_type(cx.constant_type(constant));
         check_presence(cx, module, constant)?;

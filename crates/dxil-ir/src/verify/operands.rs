@@ -1,0 +1,82 @@
+//! The rules within one function that a reader checks too: all that it refers to is there, and of its type.
+
+use super::Used;
+use super::function::placed;
+use crate::error::{Result, ensure};
+use crate::inst::Operation;
+use crate::{Body, Context, DebugKind, Function, Inst, Type, TypeKind, ValueKind, typing};
+
+/// `ty` is the function's type.
+pub(super) fn check(
+    cx: &Context,
+    function: Function,
+    ty: Type,
+    body: &Body,
+    used: &mut Used,
+) -> Result<()> {
+    let fits = matches!(cx.type_kind(ty), TypeKind::Function { result, params, .. }
+        if result == body.result_type() && body.params().map(|p| body.value_type(cx, p)).eq(params.iter().copied()));
+    ensure!(fits, Type, "the body is that of a function of another type");
+    ensure!(body.blocks().next().is_some(), Invalid, "the body has no blocks");
+    let are_nodes =
+        body.function_attachments().iter().all(|entry| cx.metadata_kind(entry.1).is_node());
+    ensure!(are_nodes, Invalid, "an attachment must be a node");
+    let mut types = Vec::new();
+    for (position, block) in body.blocks().enumerate() {
+        for inst in body.insts(block) {
+            check_operands(cx, body, inst, used, &mut types)
+                .and_then(|()| check_annotations(cx, body, inst))
+                .map_err(|error| placed(error, function, body, position, inst))?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_operands(
+    cx: &Context,
+    body: &Body,
+    inst: Inst,
+    used: &mut Used,
+    types: &mut Vec<Type>,
+) -> Result<()> {
+    let (op, ty, operands) = (body.operation(inst), body.inst_type(inst), body.operands(inst));
+    ensure!(
+        body.block_operands(inst).iter().all(|&block| body.contains_block(block)),
+        Invalid,
+        "a block is not in the function"
+    );
+    types.clear();
+    for (position, &operand) in operands.iter().enumerate() {
+        ensure!(body.owns(operand), Invalid, "operand {position} is another function's");
+        types.push(body.value_type(cx, operand));
+        match operand.kind() {
+            ValueKind::Constant(constant) => used.constants.add(constant),
+            ValueKind::Inst(def) => {
+                ensure!(body.block_of(def).is_some(), Invalid, "an operand has been removed");
+            }
+            _ => {}
+        }
+    }
+    let stated = if matches!(op, Operation::Return) { body.result_type() } else { ty };
+    let result = typing::result_type(cx, op, operands, types, body.indices(inst), Some(stated))?;
+    ensure!(
+        result == ty,
+        Type,
+        "the operands now give `{}`, not `{}`",
+        result.display(cx),
+        ty.display(cx)
+    );
+    used.add_type(ty);
+    Ok(())
+}
+
+#[inline]
+fn check_annotations(cx: &Context, body: &Body, inst: Inst) -> Result<()> {
+    let is_location =
+        |node| cx.as_md_debug(node).is_some_and(|node| node.kind == DebugKind::LOCATION);
+    ensure!(body.location(inst).is_none_or(is_location), Invalid, "`!dbg` must be a DILocation");
+    let are_nodes = body.attachments(inst).iter().all(|entry| cx.metadata_kind(entry.1).is_node());
+    ensure!(are_nodes, Invalid, "an attachment must be a node");
+    Ok(())
+}
