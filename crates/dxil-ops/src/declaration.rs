@@ -118,9 +118,13 @@ impl OpInfo {
     }
 
     fn type_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> Type {
-        // Only one shape is worth reading the data layout for.
-        let precision = (self.result == Shape::CBufRet).then(|| LowPrecision::of(module));
-        self.type_for(cx, overload, precision.unwrap_or_default())
+        self.type_for(cx, overload, self.precision_in(cx, module, overload))
+    }
+
+    /// Only one shape, at 16 bits, is worth reading the data layout for.
+    fn precision_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> LowPrecision {
+        let matters = self.result == Shape::CBufRet && [cx.f16(), cx.i16()].contains(&overload[0]);
+        if matters { LowPrecision::of(module) } else { LowPrecision::default() }
     }
 
     fn type_for(&self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
@@ -168,7 +172,7 @@ impl OpInfo {
 
 /// What an existing `dx.op` declaration is for: a class of ops, at one overload.
 ///
-/// Finding that out takes a search and a rebuilt type, and asking it afterwards takes neither. To check
+/// Finding that out takes far longer than asking it afterwards. To check
 /// many calls, keep one for each function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration {
@@ -179,22 +183,38 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    /// Recognizes a function whose name and type are exactly those of a class at some overload.
+    /// Recognizes a function whose name and type are those of a class at some overload.
     ///
     /// The overload need not be legal: then the declaration [`serves`](Self::serves) no op. Attributes are
-    /// not compared.
+    /// not compared, and as in DXC a `dx.types` struct is known by its name alone.
     pub fn of(cx: &Context, module: &Module, function: Function) -> Option<Self> {
-        let (name, ty) = module.function(function).map(|def| (def.name(), def.ty()))?;
+        let name = module.function(function)?.name();
         let class = name.strip_prefix(PREFIX)?.split(|&byte| byte == b'.').next()?;
-        OpInfo::all().iter().filter(|info| info.class().as_bytes() == class).find_map(|info| {
-            let slots = 0..info.overloads().len();
-            let overload: Overload =
-                slots.map(|slot| info.declared_overload(cx, slot, ty)).collect::<Option<_>>()?;
-            let matches = info.name_for(cx, &overload)[..] == *name
-                && info.type_in(cx, module, &overload) == ty;
-            let kinds = overload.iter().map(|&ty| OverloadTypes::bit(cx, ty)).collect();
-            matches.then(|| Self { class: info.class(), overload, kinds })
-        })
+        let mut of_class = OpInfo::all().iter().filter(|info| info.class().as_bytes() == class);
+        of_class.find_map(|info| Self::for_op(cx, module, function, info.op()))
+    }
+
+    /// Like [`of`](Self::of) with no search: it recognizes only a declaration of the class of `op`.
+    pub fn for_op(cx: &Context, module: &Module, function: Function, op: Op) -> Option<Self> {
+        let (def, info) = (module.function(function)?, op.info()?);
+        let TypeKind::Function { result, params: [opcode, params @ ..], variadic: false, .. } =
+            cx.type_kind(def.ty())
+        else {
+            return None;
+        };
+        let (mut overload, mut kinds) = (Overload::new(), SmallVec::new());
+        for slot in 0..info.overloads().len() {
+            overload.push(info.shown_overload(cx, slot, params, Some(result))?);
+            kinds.push(OverloadTypes::bit(cx, overload[slot]));
+        }
+        let precision = info.precision_in(cx, module, &overload);
+        let fits = |shape: Shape, ty| shape.fits(cx, ty, &overload, precision);
+        let matches = *opcode == cx.i32()
+            && params.len() == info.params().len()
+            && info.params().iter().zip(params).all(|(param, &ty)| fits(param.shape, ty))
+            && fits(info.result, result)
+            && info.name_for(cx, &overload)[..] == *def.name();
+        matches.then(|| Self { class: info.class(), overload, kinds })
     }
 
     /// The class, such as `unary`.

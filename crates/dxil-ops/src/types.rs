@@ -24,8 +24,8 @@ pub enum LowPrecision {
 impl LowPrecision {
     /// The mode of a module: native if its data layout gives `half` two bytes.
     pub fn of(module: &Module) -> Self {
-        let mut specifications = module.data_layout().split('-');
-        if specifications.any(|specification| specification == "f16:16") {
+        let mut specifications = module.data_layout().as_bytes().split(|&byte| byte == b'-');
+        if specifications.any(|specification| specification == b"f16:16") {
             Self::Native
         } else {
             Self::Minimum
@@ -83,24 +83,44 @@ impl DxType {
 
     /// The struct.
     pub fn ty(self, cx: &Context) -> Type {
-        let opaque = |name: &str| cx.named_struct(name, &[cx.pointer(cx.i8())]);
         let i32 = cx.i32();
+        let fields: &[Type] = match self {
+            Self::Handle | Self::HitObject | Self::NodeHandle | Self::NodeRecordHandle => {
+                &[cx.pointer(cx.i8())]
+            }
+            Self::NodeInfo
+            | Self::NodeRecordInfo
+            | Self::ResourceProperties
+            | Self::SplitDouble
+            | Self::TwoI32 => &[i32; 2],
+            Self::ResBind => &[i32, i32, i32, cx.i8()],
+            Self::Dimensions | Self::FourI32 => &[i32; 4],
+            Self::SamplePos => &[cx.f32(); 2],
+            Self::I32Carry => &[i32, cx.i1()],
+            Self::FourI16 => &[cx.i16(); 4],
+        };
+        cx.named_struct(self.name(), fields)
+    }
+
+    /// The struct's name, by which alone DXC knows it: `dx.types.Handle`.
+    #[inline]
+    pub const fn name(self) -> &'static str {
         match self {
-            Self::Handle => opaque("dx.types.Handle"),
-            Self::HitObject => opaque("dx.types.HitObject"),
-            Self::NodeHandle => opaque("dx.types.NodeHandle"),
-            Self::NodeRecordHandle => opaque("dx.types.NodeRecordHandle"),
-            Self::NodeInfo => cx.named_struct("dx.types.NodeInfo", &[i32; 2]),
-            Self::NodeRecordInfo => cx.named_struct("dx.types.NodeRecordInfo", &[i32; 2]),
-            Self::ResBind => cx.named_struct("dx.types.ResBind", &[i32, i32, i32, cx.i8()]),
-            Self::ResourceProperties => cx.named_struct("dx.types.ResourceProperties", &[i32; 2]),
-            Self::Dimensions => cx.named_struct("dx.types.Dimensions", &[i32; 4]),
-            Self::SamplePos => cx.named_struct("dx.types.SamplePos", &[cx.f32(); 2]),
-            Self::SplitDouble => cx.named_struct("dx.types.splitdouble", &[i32; 2]),
-            Self::I32Carry => cx.named_struct("dx.types.i32c", &[i32, cx.i1()]),
-            Self::TwoI32 => cx.named_struct("dx.types.twoi32", &[i32; 2]),
-            Self::FourI32 => cx.named_struct("dx.types.fouri32", &[i32; 4]),
-            Self::FourI16 => cx.named_struct("dx.types.fouri16", &[cx.i16(); 4]),
+            Self::Handle => "dx.types.Handle",
+            Self::HitObject => "dx.types.HitObject",
+            Self::NodeHandle => "dx.types.NodeHandle",
+            Self::NodeRecordHandle => "dx.types.NodeRecordHandle",
+            Self::NodeInfo => "dx.types.NodeInfo",
+            Self::NodeRecordInfo => "dx.types.NodeRecordInfo",
+            Self::ResBind => "dx.types.ResBind",
+            Self::ResourceProperties => "dx.types.ResourceProperties",
+            Self::Dimensions => "dx.types.Dimensions",
+            Self::SamplePos => "dx.types.SamplePos",
+            Self::SplitDouble => "dx.types.splitdouble",
+            Self::I32Carry => "dx.types.i32c",
+            Self::TwoI32 => "dx.types.twoi32",
+            Self::FourI32 => "dx.types.fouri32",
+            Self::FourI16 => "dx.types.fouri16",
         }
     }
 }
@@ -108,12 +128,6 @@ impl DxType {
 impl Shape {
     /// The type under an overload that has as many types as the op needs.
     pub(crate) fn ty(self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
-        let overloaded = |prefix: &str, suffix: &str, fields: &[Type]| {
-            let mut name = Name::from_slice(prefix.as_bytes());
-            spell(cx, overload[0], &mut name);
-            name.extend_from_slice(suffix.as_bytes());
-            cx.named_struct(name, fields)
-        };
         match self {
             Self::Void => cx.void(),
             Self::Fixed(scalar) => scalar.ty(cx),
@@ -130,25 +144,60 @@ impl Shape {
             }
             Self::Element => cx.scalar_type(overload[0]),
             Self::Nine => cx.vector(overload[0], 9),
-            Self::Four => overloaded("dx.types.four", "", &[overload[0]; 4]),
-            Self::ResRet => {
-                let ty = overload[0];
-                let fields = [ty, ty, ty, ty, cx.i32()];
-                overloaded(
-                    "dx.types.ResRet.",
-                    "",
-                    &fields[if cx.vector_len(ty).is_some() { 3 } else { 0 }..],
-                )
-            }
-            Self::CBufRet => {
-                let (suffix, lanes) = match (Scalar::of(cx, overload[0]), precision) {
-                    (Some(Scalar::F64 | Scalar::I64), _) => ("", 2),
-                    (Some(Scalar::F16 | Scalar::I16), LowPrecision::Native) => (".8", 8),
-                    _ => ("", 4),
-                };
-                overloaded("dx.types.CBufRet.", suffix, &[overload[0]; 8][..lanes])
+            Self::Four | Self::ResRet | Self::CBufRet => {
+                let (name, fields) = self.overloaded_struct(cx, overload[0], precision);
+                cx.named_struct(name, &fields)
             }
         }
+    }
+
+    /// Whether `ty` is what [`ty`](Self::ty) gives, or a struct of that name.
+    #[inline]
+    pub(crate) fn fits(
+        self,
+        cx: &Context,
+        ty: Type,
+        overload: &[Type],
+        precision: LowPrecision,
+    ) -> bool {
+        match self {
+            Self::Fixed(scalar) => scalar.ty(cx) == ty,
+            Self::Named(named) => cx.struct_name(ty) == Some(named.name().as_bytes()),
+            Self::Four | Self::ResRet | Self::CBufRet => {
+                cx.struct_name(ty) == Some(&self.overloaded_struct(cx, overload[0], precision).0)
+            }
+            _ => self.ty(cx, overload, precision) == ty,
+        }
+    }
+
+    /// The name and the fields of a struct that holds values of type `ty`.
+    fn overloaded_struct(
+        self,
+        cx: &Context,
+        ty: Type,
+        precision: LowPrecision,
+    ) -> (Name, SmallVec<[Type; 8]>) {
+        const CBUFFER: &str = "dx.types.CBufRet.";
+        let (prefix, suffix, values) = match (self, Scalar::of(cx, ty), precision) {
+            (Self::ResRet, ..) => {
+                ("dx.types.ResRet.", "", if cx.vector_len(ty).is_some() { 1 } else { 4 })
+            }
+            (Self::CBufRet, Some(Scalar::F64 | Scalar::I64), _) => (CBUFFER, "", 2),
+            (Self::CBufRet, Some(Scalar::F16 | Scalar::I16), LowPrecision::Native) => {
+                (CBUFFER, ".8", 8)
+            }
+            (Self::CBufRet, ..) => (CBUFFER, "", 4),
+            _ => ("dx.types.four", "", 4),
+        };
+        let mut name = Name::from_slice(prefix.as_bytes());
+        spell(cx, ty, &mut name);
+        name.extend_from_slice(suffix.as_bytes());
+        let mut fields = SmallVec::from_buf_and_len([ty; 8], values);
+        if self == Self::ResRet {
+            // The status.
+            fields.push(cx.i32());
+        }
+        (name, fields)
     }
 
     /// Whether a type of this shape shows the overload's type at `slot`.
