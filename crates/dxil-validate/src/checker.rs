@@ -11,6 +11,9 @@ use dxil_shader::derive::Analysis;
 use crate::place::{Locate, Locator, Place};
 use crate::{Finding, Report, Rule};
 
+/// Checks that a module is well formed, or what of that is not known from how it was made.
+pub(crate) type Verify = fn(&Context, &Module) -> Result<(), dxil_ir::Error>;
+
 /// One shader under validation. Its module has passed [`dxil_ir::verify`] and its metadata has DXIL's shape,
 /// but any value in either may be out of range.
 pub(crate) struct Checker<'a> {
@@ -32,9 +35,10 @@ impl<'a> Checker<'a> {
         cx: &'a Context,
         shader: &'a Shader,
         debug_module: &'a Module,
+        verify: Verify,
     ) -> Result<Self, Finding> {
         let locator = Locator::new(cx, &shader.module, debug_module);
-        if let Err(error) = dxil_ir::verify(cx, &shader.module) {
+        if let Err(error) = verify(cx, &shader.module) {
             let place = match (error.function(), error.inst()) {
                 (Some(function), Some(inst)) => Place::Inst(function, inst),
                 (function, _) => function.map_or(Place::Module, Place::Function),
@@ -51,7 +55,7 @@ impl<'a> Checker<'a> {
             validator: shader.validator,
             analysis: Analysis::new(cx, shader),
             locator: Box::new(locator),
-            report: RefCell::default(),
+            report: RefCell::new(Report::of([])),
         })
     }
 

@@ -35,7 +35,7 @@ mod warnings;
 use dxil_ir::{Context, Module};
 use dxil_shader::{ErrorKind, Shader};
 
-use crate::checker::Checker;
+use crate::checker::{Checker, Verify};
 pub use crate::report::{Finding, Report, SourceLocation};
 pub use crate::rule::{Rule, Severity};
 
@@ -43,12 +43,15 @@ pub use crate::rule::{Rule, Severity};
 ///
 /// Any bytes get a report. What cannot be read is a finding like any other, and ends the search.
 pub fn validate(bytes: &[u8]) -> Report {
-    container::validate(bytes).unwrap_or_else(Report::from)
+    container::validate(bytes).unwrap_or_else(|finding| Report::of([finding]))
 }
 
 /// Like [`validate_shader`], for a module that has its `!dx.*` metadata.
 pub fn validate_module(cx: &Context, module: Module) -> Report {
-    read_shader(cx, module).map_or_else(Report::from, |shader| validate_shader(cx, &shader))
+    match read_shader(cx, module) {
+        Ok(shader) => validate_shader(cx, &shader),
+        Err(finding) => Report::of([finding]),
+    }
 }
 
 /// Validates the container that [`Shader::into_container`] would make, without making it.
@@ -76,7 +79,7 @@ fn read_shader(cx: &Context, module: Module) -> Result<Shader, Finding> {
 }
 
 fn check_unpacked(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
-    check(cx, &shader.as_shipped(cx), &shader.module, |checker| {
+    check(cx, &shader.as_shipped(cx), &shader.module, dxil_ir::verify, |checker| {
         container::check_planned_root_signature(checker);
         more(checker);
     })
@@ -87,15 +90,16 @@ fn check(
     cx: &Context,
     shader: &Shader,
     debug_module: &Module,
+    verify: Verify,
     more: impl FnOnce(&Checker<'_>),
 ) -> Report {
-    match Checker::new(cx, shader, debug_module) {
+    match Checker::new(cx, shader, debug_module, verify) {
         Ok(checker) => {
             metadata::check(&checker);
             code::check(&checker);
             more(&checker);
             checker.finish()
         }
-        Err(finding) => finding.into(),
+        Err(finding) => Report::of([finding]),
     }
 }

@@ -7,7 +7,7 @@ use dxil_core::limits;
 use crate::{Rule, Severity};
 
 /// All that validation found, in a stable order. It prints as its findings, one after another.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[must_use = "a report says whether the shader is valid"]
 pub struct Report {
     findings: Vec<Finding>,
@@ -15,6 +15,12 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
+        let mut report = Self { findings: Vec::new(), text_bytes: 0 };
+        findings.into_iter().for_each(|finding| report.push(finding));
+        report
+    }
+
     /// Whether Microsoft's validator would accept the shader: there is no error, whatever the warnings.
     pub fn is_valid(&self) -> bool {
         self.errors().next().is_none()
@@ -54,27 +60,23 @@ impl Report {
     }
 }
 
-impl From<Finding> for Report {
-    fn from(finding: Finding) -> Self {
-        Self::from_iter([finding])
-    }
-}
-
-impl FromIterator<Finding> for Report {
-    fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
-        let mut report = Self::default();
-        findings.into_iter().for_each(|finding| report.push(finding));
-        report
-    }
-}
-
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut separator = "";
         for finding in &self.findings {
             write!(f, "{}{finding}", std::mem::replace(&mut separator, "\n"))?;
         }
+        if self.is_truncated() {
+            f.write_str("\nthere are more findings than can be shown")?;
+        }
         Ok(())
+    }
+}
+
+/// As it prints, since this is what `unwrap` and a `main` that fails will show.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.findings.is_empty() { f.write_str("no findings") } else { write!(f, "{self}") }
     }
 }
 

@@ -20,6 +20,7 @@ pub(crate) struct Access {
 impl Access {
     /// Like DXC, this leaves out the ops that evaluate an input. `LoadOutputControlPoint` is taken to be a
     /// hull shader's; in a domain shader it reads an input.
+    #[inline]
     pub(crate) fn of(cx: &Context, call: &OpCall<'_>) -> Option<Self> {
         let (signature, writes) = match call.op() {
             Op::LOAD_INPUT => (SignatureKind::Input, false),

@@ -24,7 +24,7 @@ const WHOLE_ROW: u8 = 0b1111;
 ///
 /// # Errors
 ///
-/// If something does not fit its part.
+/// If something does not fit its part, or the view-ID state is cut short.
 pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>) -> Result<()> {
     parts.set_features(shader.flags.features());
     let Some(entry) = shader.sole_entry() else {
@@ -32,6 +32,9 @@ pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>
         parts.set(PartKind::RDAT, data.to_bytes()?);
         return Ok(());
     };
+    if shader.dependency_tables().is_none() {
+        return Err(malformed!("`!dx.viewIdState` ends before its last table"));
+    }
     parts.set(PartKind::ISG1, signature_part(shader, SignatureKind::Input)?.to_bytes());
     parts.set(PartKind::OSG1, signature_part(shader, SignatureKind::Output)?.to_bytes());
     if !entry.signatures.patch_or_primitive().elements().is_empty() {
@@ -101,11 +104,12 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
     Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator)?)
 }
 
-/// The `PSV0` part, from the flags, masks and view-ID state as they stand.
+/// The `PSV0` part, from the flags, masks and view-ID state as they stand. If that state is cut short, so are
+/// the dependency tables.
 ///
 /// # Errors
 ///
-/// If the shader is a library, its data layout is malformed, or its view-ID state is cut short.
+/// If the shader is a library, or its data layout is malformed.
 pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     let entry = sole_entry(shader)?;
     let signatures = &entry.signatures;
@@ -149,7 +153,7 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     state.input_vectors = signatures.input().rows(0);
     state.output_vectors = std::array::from_fn(|stream| signatures.output().rows(stream as u32));
     state.patch_or_primitive_vectors = signatures.patch_or_primitive().rows(0);
-    state.dependencies = dependencies(shader)?;
+    state.dependencies = dependencies(shader);
     Ok(state)
 }
 
@@ -169,12 +173,9 @@ fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::Signature
     record
 }
 
-fn dependencies(shader: &Shader) -> Result<Dependencies> {
-    let tables = shader.dependency_tables();
-    let tables =
-        tables.ok_or_else(|| malformed!("`!dx.viewIdState` ends before its last table"))?;
+fn dependencies(shader: &Shader) -> Dependencies {
     let mut all = Dependencies::default();
-    for table in tables {
+    for table in shader.stated_dependency_tables() {
         let (view, masks) = (table.view.to_vec(), table.masks.to_vec());
         match (table.from, table.to) {
             (SignatureKind::Input, SignatureKind::Output) => {
@@ -187,7 +188,7 @@ fn dependencies(shader: &Shader) -> Result<Dependencies> {
             _ => all.patch_to_outputs = masks,
         }
     }
-    Ok(all)
+    all
 }
 
 /// The properties that `PSV0` and `RDAT` state alike.

@@ -34,6 +34,8 @@ pub(super) struct Scanner<'a> {
     validator: ValidatorVersion,
     /// The flags that a value of each type sets.
     type_flags: HandleMap<Type, Option<F>>,
+    /// Those that the parameters of each op's declaration set.
+    parameter_flags: HandleMap<Function, Option<F>>,
     /// The last function in which each constant was seen.
     seen_in: HandleMap<Constant, Option<Function>>,
 }
@@ -56,6 +58,7 @@ impl<'a> Scanner<'a> {
             resources,
             validator,
             type_flags: HandleMap::new(),
+            parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
         }
     }
@@ -75,22 +78,34 @@ impl<'a> Scanner<'a> {
         for inst in body.all_insts() {
             if is_library {
                 for constant in body.operands(inst).iter().filter_map(|it| it.as_constant()) {
-                    self.find_globals(function, constant, &mut scan.globals);
+                    if self.seen_in[constant] != Some(function) {
+                        self.find_globals(function, constant, &mut scan.globals);
+                    }
                 }
             }
-            let kind = body.kind(inst);
-            let call = OpCall::of(cx, self.module, kind);
-            match kind {
-                InstKind::Call { callee, .. } if call.is_none() => {
-                    scan.callees.extend(cx.as_function(callee));
-                    continue;
+            let (kind, result) = (body.kind(inst), self.flags_of_type(body.inst_type(inst)));
+            let mut call = None;
+            let types = match kind {
+                // Their operands have the result's type, or one that sets no flag.
+                InstKind::Binary { .. } | InstKind::ExtractValue { .. } | InstKind::Phi { .. } => {
+                    result
                 }
                 InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => continue,
-                _ => {}
-            }
-            let mut types = self.flags_of_type(body.inst_type(inst));
-            for &operand in body.operands(inst) {
-                types |= self.flags_of_type(body.value_type(cx, operand));
+                InstKind::Call { callee, .. } => {
+                    call = OpCall::of(cx, self.module, kind);
+                    let Some(call) = call else {
+                        scan.callees.extend(cx.as_function(callee));
+                        continue;
+                    };
+                    result | self.flags_of_parameters(call.callee())
+                }
+                _ => {
+                    let types = body.operands(inst).iter().map(|&it| body.value_type(cx, it));
+                    types.fold(result, |flags, ty| flags | self.flags_of_type(ty))
+                }
+            };
+            if types.is_empty() && call.is_none() {
+                continue;
             }
             scan.flags |= types;
             if types.contains(F::DOUBLES) && extends_doubles(kind, call) {
@@ -119,9 +134,23 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    fn flags_of_parameters(&mut self, callee: Function) -> F {
+        if let Some(flags) = self.parameter_flags[callee] {
+            return flags;
+        }
+        let types = self.cx.type_kind(self.module[callee].ty()).parts();
+        let flags = types.skip(1).map(|ty| self.flags_of_type(ty)).collect();
+        *self.parameter_flags[callee].insert(flags)
+    }
+
     /// As in DXC, vectors and aggregates set none.
     #[inline]
     fn flags_of_type(&mut self, ty: Type) -> F {
+        let is_plain = ty == self.cx.f32() || ty == self.cx.i32() || ty == self.cx.i1();
+        if is_plain { F::empty() } else { self.flags_of_other_type(ty) }
+    }
+
+    fn flags_of_other_type(&mut self, ty: Type) -> F {
         let cx = self.cx;
         *self.type_flags[ty].get_or_insert_with(|| match (cx.int_bits(ty), cx.float_bits(ty)) {
             (Some(16), _) | (_, Some(16)) => F::LOW_PRECISION,
@@ -181,15 +210,12 @@ impl<'a> Scanner<'a> {
                 _ => F::SAMPLER_DESCRIPTOR_HEAP_INDEXING,
             },
             Op::CREATE_HANDLE | Op::CREATE_HANDLE_FOR_LIB | Op::ANNOTATE_HANDLE => {
-                self.handle(body, result).info.filter(ResourceInfo::is_uav).map_or(
-                    F::empty(),
-                    |it| {
-                        // Earlier validators go by the records alone, and so miss the heap.
-                        let counts = self.validator.at_least(ValidatorVersion::V1_8);
-                        F::RESOURCES_MAY_NOT_ALIAS
-                            | F::WRITEABLE_MSAA_TEXTURES.only_if(counts && it.is_multisample())
-                    },
-                )
+                self.info(body, result).filter(ResourceInfo::is_uav).map_or(F::empty(), |it| {
+                    // Earlier validators go by the records alone, and so miss the heap.
+                    let counts = self.validator.at_least(ValidatorVersion::V1_8);
+                    F::RESOURCES_MAY_NOT_ALIAS
+                        | F::WRITEABLE_MSAA_TEXTURES.only_if(counts && it.is_multisample())
+                })
             }
             _ if call.is_atomic64(cx) => {
                 let handle = self.handle(body, first);
@@ -197,7 +223,10 @@ impl<'a> Scanner<'a> {
                 F::ATOMIC_INT64_ON_TYPED_RESOURCE.only_if(handle.info.is_some_and(is_typed))
                     | F::ATOMIC_INT64_ON_HEAP_RESOURCE.only_if(handle.annotated_uav.is_none())
             }
-            _ => return scan.accesses.extend(Access::of(cx, &call)),
+            _ => {
+                Access::of(cx, &call).into_iter().for_each(|access| scan.accesses.push(access));
+                return;
+            }
         };
         scan.flags |= flags;
     }
@@ -223,8 +252,20 @@ impl<'a> Scanner<'a> {
             self.validator == ValidatorVersion::V1_0
                 || (is_typed(info) && info.element().is_some_and(|element| element.count() > 1))
         };
-        let uav = self.handle(body, handle).info.filter(ResourceInfo::is_uav);
+        let uav = self.info(body, handle).filter(ResourceInfo::is_uav);
         F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS.only_if(uav.is_some_and(is_wide))
+    }
+
+    /// The `info` of a [`handle`](Self::handle), which an annotation gives with no search.
+    fn info(&self, body: &Body, handle: Value) -> Option<ResourceInfo> {
+        let call = body.definition(handle).and_then(|it| OpCall::of(self.cx, self.module, it));
+        let annotation = call.and_then(|call| match (call.op(), call.operands()) {
+            (Op::ANNOTATE_HANDLE, &[_, words]) => {
+                ResourceInfo::from_constant(self.cx, words.as_constant()?)
+            }
+            _ => None,
+        });
+        annotation.or_else(|| self.handle(body, handle).info)
     }
 
     /// What DXC sees of a handle, which is less than can be seen: it follows only the first arm of a choice,

@@ -28,6 +28,7 @@ pub(super) struct Control<'a> {
     dominators: Option<DominatorTree>,
     /// The value of the current phi that leaves each block. `Some(None)` is more than one.
     marks: HandleMap<Block, Option<Option<Value>>>,
+    marked: Vec<Block>,
     steps_left: usize,
 }
 
@@ -35,7 +36,8 @@ impl<'a> Control<'a> {
     /// `branch` gives the node of a block's terminator.
     ///
     /// An edge decides about the blocks from its target up to the post-dominator of its source. Listing them
-    /// takes quadratic time in deep nests, so a few spans cover them instead.
+    /// takes quadratic time in deep nests, so a few spans cover them instead. A span is over twice as long
+    /// as any that it covers, so chains of them are short.
     pub(super) fn new(
         body: &'a Body,
         graph: &mut Graph,
@@ -51,12 +53,12 @@ impl<'a> Control<'a> {
             let parent = tree.parent(block);
             let above = at(&places, parent);
             let landing = at(&places, above.jump);
-            let runs = graph.add_node();
+            let runs = graph.add_early_node();
             let mut place =
                 Place { depth: above.depth + 1, parent, jump: parent, runs, span: runs };
             let beyond = at(&places, landing.jump);
             if above.jump.is_some() && above.depth - landing.depth == landing.depth - beyond.depth {
-                (place.jump, place.span) = (landing.jump, graph.add_node());
+                (place.jump, place.span) = (landing.jump, graph.add_early_node());
                 for covered in [runs, above.span, landing.span] {
                     graph.depend(covered, place.span);
                 }
@@ -80,7 +82,15 @@ impl<'a> Control<'a> {
             }
         }
         let steps_left = body.all_insts().count().saturating_mul(limits::MAX_PHI_STEPS_PER_INST);
-        Self { body, cfg, places, dominators: None, marks: HandleMap::new(), steps_left }
+        Self {
+            body,
+            cfg,
+            places,
+            dominators: None,
+            marks: HandleMap::new(),
+            marked: Vec::new(),
+            steps_left,
+        }
     }
 
     /// The node that depends on whether `block` runs.
@@ -89,21 +99,20 @@ impl<'a> Control<'a> {
         self.places[block].runs
     }
 
-    /// Makes a phi in `join` depend on the branches that choose among its constants.
+    /// A node that depends on the branches that choose among the constants of a phi in `join`.
     ///
     /// A constant has no block of its own. DXC takes it to be defined in the highest dominator of its
     /// predecessor from which no other value of the phi comes, and lets the first of two constants win.
-    pub(super) fn add_phi(
+    pub(super) fn choice_of_constants(
         &mut self,
         graph: &mut Graph,
-        phi: Node,
         join: Block,
         values: &[Value],
         blocks: &[Block],
-    ) {
+    ) -> Node {
         let is_constant = |value: Value| value.as_constant().is_some();
         if !values.iter().copied().any(is_constant) {
-            return;
+            return 0;
         }
         let tree = &*self.dominators.get_or_insert_with(|| DominatorTree::new(&self.cfg));
         let incoming = values.iter().copied().zip(blocks.iter().copied());
@@ -112,7 +121,7 @@ impl<'a> Control<'a> {
         let top = tree.parent(join);
         let above = |block| tree.parent(block).filter(|_| Some(block) != top);
 
-        let mut marked: Vec<Block> = incoming.clone().map(|(_, block)| block).collect();
+        self.marked.extend(incoming.clone().map(|(_, block)| block));
         incoming.clone().for_each(|(value, block)| self.marks[block] = Some(Some(value)));
         for (value, mut block) in incoming.clone() {
             let home = value.as_inst().and_then(|inst| self.body.block_of(inst));
@@ -127,10 +136,11 @@ impl<'a> Control<'a> {
                     break;
                 }
                 self.marks[parent] = Some(Some(value));
-                marked.push(parent);
+                self.marked.push(parent);
                 block = parent;
             }
         }
+        let mut choice = 0;
         for (value, mut block) in incoming.filter(|&(value, _)| is_constant(value)) {
             let owns = |block: &Block| self.marks[*block] == Some(Some(value));
             while let Some(parent) = above(block).filter(|parent| owns(&block) && owns(parent))
@@ -140,9 +150,10 @@ impl<'a> Control<'a> {
                 block = parent;
             }
             if Some(block) != top || !owns(&block) {
-                graph.depend(phi, self.places[block].runs);
+                choice = graph.join(choice, self.places[block].runs);
             }
         }
-        marked.into_iter().for_each(|block| self.marks[block] = None);
+        self.marked.drain(..).for_each(|block| self.marks[block] = None);
+        choice
     }
 }

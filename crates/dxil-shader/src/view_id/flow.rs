@@ -2,8 +2,8 @@
 
 use dxil_core::ShaderKind;
 use dxil_ir::{
-    Body, Constant, ConstantKind, Context, Function, HandleMap, Inst, InstKind, Module, Value,
-    ValueKind,
+    Block, Body, Constant, ConstantKind, Context, Function, HandleMap, Inst, InstKind, Module,
+    Value, ValueKind,
 };
 use dxil_ops::{Op, OpCall};
 
@@ -13,8 +13,8 @@ use super::{COMPONENTS, components};
 use crate::derive::Access;
 use crate::signature::{STREAMS, SignatureKind, Signatures};
 
-/// The sources of each component of an output signature.
-pub(super) type Outputs = [Sources; COMPONENTS as usize];
+/// The sources of each component of an output signature, up to the last that is written.
+pub(super) type Outputs = Vec<Sources>;
 
 /// The position of patch constants or primitive outputs in what [`trace`] gives, after the streams.
 pub(super) const PATCH_OR_PRIMITIVE: usize = STREAMS as usize;
@@ -44,7 +44,8 @@ struct Flow<'a> {
 /// The nodes of one function.
 struct Frame<'a> {
     body: &'a Body,
-    values: HandleMap<Inst, Node>,
+    /// An instruction that is used ahead of itself gets a node then, which is defined later.
+    values: HandleMap<Inst, Option<Node>>,
     pointers: HandleMap<Inst, Memory>,
     params: Vec<Node>,
 }
@@ -55,7 +56,7 @@ pub(super) fn trace(
     module: &Module,
     signatures: &Signatures,
     roots: impl Iterator<Item = Function>,
-) -> Vec<Outputs> {
+) -> [Outputs; PATCH_OR_PRIMITIVE + 1] {
     let mut flow = Flow {
         cx,
         module,
@@ -64,7 +65,7 @@ pub(super) fn trace(
         globals: HandleMap::new(),
         results: HandleMap::new(),
         waiting: Vec::new(),
-        writes: Vec::new(),
+        writes: Vec::with_capacity(16),
     };
     for root in roots {
         flow.result_of(root);
@@ -74,12 +75,21 @@ pub(super) fn trace(
             flow.add_function(function, body);
         }
     }
-    let mut outputs = vec![[Sources::default(); COMPONENTS as usize]; PATCH_OR_PRIMITIVE + 1];
+    let mut outputs = <[Outputs; _]>::default();
     for &(signature, written, node) in &flow.writes {
-        let sources = flow.graph.sources(node);
-        components(written).for_each(|component| outputs[signature][component] |= sources);
+        let (sources, outputs) = (flow.graph.sources(node), &mut outputs[signature]);
+        let count = (u128::BITS - written.leading_zeros()) as usize;
+        outputs.resize(count.max(outputs.len()), Sources::default());
+        components(written).for_each(|component| outputs[component] |= sources);
     }
     outputs
+}
+
+impl Frame<'_> {
+    #[inline]
+    fn node(&mut self, graph: &mut Graph, inst: Inst) -> Node {
+        *self.values[inst].get_or_insert_with(|| graph.add_node())
+    }
 }
 
 impl Flow<'_> {
@@ -90,58 +100,86 @@ impl Flow<'_> {
         self.graph.node_in(&mut self.results[function])
     }
 
-    #[inline]
-    fn node(&mut self, frame: &mut Frame<'_>, value: Value) -> Node {
-        value.as_inst().map_or(0, |inst| self.graph.node_in(&mut frame.values[inst]))
-    }
-
     fn add_function(&mut self, function: Function, body: &Body) {
         let params = vec![0; body.params().len()];
         let mut frame =
             Frame { body, values: HandleMap::new(), pointers: HandleMap::new(), params };
-        let mut control = Control::new(body, &mut self.graph, |graph, block| {
-            body.terminator(block).map_or(0, |inst| graph.node_in(&mut frame.values[inst]))
+        let has_branches = body.blocks().any(|block| !body.successors(block).is_empty());
+        let mut control = has_branches.then(|| {
+            Control::new(body, &mut self.graph, |graph, block| {
+                body.terminator(block).map_or(0, |inst| frame.node(graph, inst))
+            })
         });
         for block in body.blocks() {
-            let runs = control.runs(block);
+            let runs = control.as_ref().map_or(0, |control| control.runs(block));
+            self.graph.settle(runs);
             for inst in body.insts(block) {
-                let node = self.node(&mut frame, inst.into());
-                self.graph.depend(node, runs);
-                for &operand in body.operands(inst) {
-                    let operand = self.node(&mut frame, operand);
-                    self.graph.depend(node, operand);
-                }
                 let kind = body.kind(inst);
+                let is_phi = matches!(kind, InstKind::Phi { .. });
+                let mut node = self.node_of_operands(&mut frame, inst, block, runs, is_phi);
                 match kind {
-                    InstKind::Phi { values, blocks, .. } => {
-                        control.add_phi(&mut self.graph, node, block, values, blocks)
+                    InstKind::Binary { .. } | InstKind::ExtractValue { .. } => {}
+                    InstKind::Call { callee, .. } => {
+                        let result = match OpCall::of(self.cx, self.module, kind) {
+                            Some(call) => self.add_op(&mut frame, call, runs),
+                            None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
+                        };
+                        node = self.graph.join(node, result);
                     }
                     InstKind::Return { .. } => self.graph.depend(self.results[function], node),
-                    InstKind::Call { callee, .. } => match OpCall::of(self.cx, self.module, kind) {
-                        Some(call) => self.add_op(&mut frame, call, node, runs),
-                        None => {
-                            let result = self.cx.as_function(callee).map(|it| self.result_of(it));
-                            self.graph.depend(node, result.unwrap_or(0));
+                    _ => {
+                        if let (InstKind::Phi { values, blocks, .. }, Some(control)) =
+                            (kind, &mut control)
+                        {
+                            let choice =
+                                control.choice_of_constants(&mut self.graph, block, values, blocks);
+                            node = self.graph.join(node, choice);
                         }
-                    },
-                    _ => {}
+                        let read = self.add_memory(&mut frame, inst, kind, node);
+                        node = self.graph.join(node, read);
+                    }
                 }
-                self.add_memory(&mut frame, inst, kind, node);
+                if let Some(early) = frame.values[inst].replace(node) {
+                    self.graph.define(early, node);
+                }
             }
         }
     }
 
-    fn add_op(&mut self, frame: &mut Frame<'_>, call: OpCall<'_>, node: Node, runs: Node) {
-        if call.op() == Op::VIEW_ID {
-            return self.graph.set_sources(node, Sources { view: true, ..Sources::default() });
+    /// A node that depends on an instruction's operands, and on whether its block `runs`.
+    #[inline]
+    fn node_of_operands(
+        &mut self,
+        frame: &mut Frame<'_>,
+        inst: Inst,
+        block: Block,
+        mut runs: Node,
+        is_phi: bool,
+    ) -> Node {
+        let (body, mut node) = (frame.body, 0);
+        for def in body.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
+            // An earlier instruction of the block depends on `runs` already.
+            if runs != 0 && !is_phi && body.block_of(def) == Some(block) {
+                runs = 0;
+            }
+            let operand = frame.node(&mut self.graph, def);
+            node = self.graph.join(node, operand);
         }
-        let Some(mut access) = Access::of(self.cx, &call) else { return };
+        self.graph.join(node, runs)
+    }
+
+    /// Notes what an op writes, and gives a node for what it reads.
+    fn add_op(&mut self, frame: &mut Frame<'_>, call: OpCall<'_>, runs: Node) -> Node {
+        if call.op() == Op::VIEW_ID {
+            return self.graph.add_sources(Sources { view: true, ..Sources::default() });
+        }
+        let Some(mut access) = Access::of(self.cx, &call) else { return 0 };
         let stage = self.signatures.stage();
         if stage == ShaderKind::DOMAIN && access.reads_control_point() {
             access.signature = SignatureKind::Input;
         }
         let elements = self.signatures[access.signature].elements();
-        let Some(element) = elements.get(access.id as usize) else { return };
+        let Some(element) = elements.get(access.id as usize) else { return 0 };
         let rows = access.row.map_or(0..element.rows, |row| row..row.saturating_add(1));
         let mask = (rows.map_while(|row| super::component(element, row, access.column)))
             .take_while(|&component| component < COMPONENTS)
@@ -149,15 +187,14 @@ impl Flow<'_> {
 
         if let Some(value) = access.value {
             // The row and the vertex that are written do not count, so the call's own node will not do.
-            let (write, value) = (self.graph.add_node(), self.node(frame, value));
-            self.graph.depend(write, value);
-            self.graph.depend(write, runs);
+            let value = value.as_inst().map_or(0, |def| frame.node(&mut self.graph, def));
+            let write = self.graph.join(value, runs);
             if access.signature == SignatureKind::PatchOrPrimitive {
                 self.writes.push((PATCH_OR_PRIMITIVE, mask, write));
             } else if element.stream < STREAMS {
                 self.writes.push((element.stream as usize, mask, write));
             }
-            return;
+            return 0;
         }
         let sources = match (access.signature, stage) {
             (SignatureKind::Input, _) => Sources { inputs: mask, ..Sources::default() },
@@ -165,27 +202,28 @@ impl Flow<'_> {
             | (SignatureKind::PatchOrPrimitive, ShaderKind::DOMAIN) => {
                 Sources { patch: mask, ..Sources::default() }
             }
-            _ => return,
+            _ => return 0,
         };
-        self.graph.set_sources(node, sources);
+        self.graph.add_sources(sources)
     }
 
-    fn add_memory(&mut self, frame: &mut Frame<'_>, inst: Inst, kind: InstKind<'_>, node: Node) {
+    /// Notes what an instruction stores or points to, and gives a node for what it reads.
+    fn add_memory(
+        &mut self,
+        frame: &mut Frame<'_>,
+        inst: Inst,
+        kind: InstKind<'_>,
+        node: Node,
+    ) -> Node {
         let is_pointer = || self.cx.pointee(frame.body.inst_type(inst)).is_some();
         let bases = match kind {
-            InstKind::Load { pointer, .. } => {
-                let memory = self.memory(frame, pointer);
-                return self.graph.depend(node, memory.read);
-            }
+            InstKind::Load { pointer, .. } => return self.memory(frame, pointer).read,
             InstKind::Store { pointer, .. }
             | InstKind::CmpXchg { pointer, .. }
             | InstKind::AtomicRmw { pointer, .. } => {
                 let memory = self.memory(frame, pointer);
                 self.graph.depend(memory.written, node);
-                if !matches!(kind, InstKind::Store { .. }) {
-                    self.graph.depend(node, memory.read);
-                }
-                return;
+                return if matches!(kind, InstKind::Store { .. }) { 0 } else { memory.read };
             }
             InstKind::GetElementPtr { .. } => &frame.body.operands(inst)[..1],
             InstKind::Cast { .. } | InstKind::Phi { .. } | InstKind::Select { .. }
@@ -193,7 +231,7 @@ impl Flow<'_> {
             {
                 frame.body.operands(inst)
             }
-            _ => return,
+            _ => return 0,
         };
         let derived = self.memory(frame, inst.into());
         for &base in bases {
@@ -201,6 +239,7 @@ impl Flow<'_> {
             self.graph.depend(derived.read, base.read);
             self.graph.depend(base.written, derived.written);
         }
+        0
     }
 
     fn memory(&mut self, frame: &mut Frame<'_>, pointer: Value) -> Memory {

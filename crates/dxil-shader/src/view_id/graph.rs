@@ -1,4 +1,6 @@
 //! A graph of what depends on what, and the sources that each node reaches.
+//!
+//! A node whose sources are known is *settled*, and needs no edges. Only loops, memory and calls make others.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -40,6 +42,14 @@ struct NodeData {
     set: u32,
     /// 0 before the search finds it, `DONE` after, and between them the lowest place on the stack that it reaches.
     low: u32,
+    /// It has all its edges, and [`Graph::settle`] has not tried it.
+    is_complete: bool,
+}
+
+impl NodeData {
+    fn settled(set: u32) -> Self {
+        Self { set, low: DONE, ..Self::default() }
+    }
 }
 
 const DONE: u32 = u32::MAX;
@@ -54,14 +64,29 @@ pub(super) struct Graph {
 
 impl Graph {
     pub(super) fn new() -> Self {
-        let nothing = NodeData { low: DONE, ..NodeData::default() };
-        Self { nodes: vec![nothing], edges: vec![(0, 0)], sets: vec![Sources::default()] }
+        let mut graph = Self {
+            nodes: Vec::with_capacity(64),
+            edges: vec![(0, 0)],
+            sets: Vec::with_capacity(16),
+        };
+        graph.add_sources(Sources::default());
+        graph
+    }
+
+    #[inline]
+    fn push(&mut self, data: NodeData) -> Node {
+        self.nodes.push(data);
+        (self.nodes.len() - 1) as Node
     }
 
     #[inline]
     pub(super) fn add_node(&mut self) -> Node {
-        self.nodes.push(NodeData::default());
-        (self.nodes.len() - 1) as Node
+        self.push(NodeData::default())
+    }
+
+    /// A node that will have all its edges before anything is [settled](Self::settle).
+    pub(super) fn add_early_node(&mut self) -> Node {
+        self.push(NodeData { is_complete: true, ..NodeData::default() })
     }
 
     /// The node in `slot`, which is made if there is none.
@@ -82,9 +107,58 @@ impl Graph {
         }
     }
 
-    pub(super) fn set_sources(&mut self, node: Node, sources: Sources) {
-        self.nodes[node as usize].set = self.sets.len() as u32;
+    /// A settled node.
+    pub(super) fn add_sources(&mut self, sources: Sources) -> Node {
         self.sets.push(sources);
+        self.push(NodeData::settled(self.sets.len() as u32 - 1))
+    }
+
+    /// A node that depends on all that two others do, which is often one of them. It takes no more edges.
+    #[inline]
+    pub(super) fn join(&mut self, a: Node, b: Node) -> Node {
+        if a == b || a == 0 || b == 0 { a.max(b) } else { self.join_distinct(a, b) }
+    }
+
+    fn join_distinct(&mut self, a: Node, b: Node) -> Node {
+        let (first, second) = (self.nodes[a as usize], self.nodes[b as usize]);
+        if first.low != DONE || second.low != DONE {
+            let both = self.add_node();
+            self.depend(both, a);
+            self.depend(both, b);
+            return both;
+        }
+        match self.union(first.set, second.set) {
+            set if set == first.set => a,
+            set if set == second.set => b,
+            set => self.push(NodeData::settled(set)),
+        }
+    }
+
+    /// Makes a node that has no edges, and will get none, stand for another.
+    pub(super) fn define(&mut self, node: Node, other: Node) {
+        match self.nodes[other as usize] {
+            settled @ NodeData { low: DONE, .. } => self.nodes[node as usize] = settled,
+            _ => self.depend(node, other),
+        }
+    }
+
+    /// Settles an [early](Self::add_early_node) node if all that it depends on is settled, or is early and can
+    /// be. Each is tried once. This recurses as deep as early nodes depend on one another.
+    pub(super) fn settle(&mut self, node: Node) -> bool {
+        let data = &mut self.nodes[node as usize];
+        if !std::mem::take(&mut data.is_complete) {
+            return data.low == DONE;
+        }
+        let (mut edge, mut set) = (data.edge, 0);
+        while edge != 0 {
+            let (target, next) = self.edges[edge as usize];
+            if !self.settle(target) {
+                return false;
+            }
+            (edge, set) = (next, self.union(set, self.nodes[target as usize].set));
+        }
+        self.nodes[node as usize] = NodeData::settled(set);
+        true
     }
 
     /// All the sources that `root` reaches. No edge may be added afterwards.
@@ -96,7 +170,7 @@ impl Graph {
         let mut path = Vec::new();
         self.enter(root, &mut open, &mut path);
         while let Some(&(node, place)) = path.last() {
-            let NodeData { edge, set, low } = self.nodes[node as usize];
+            let NodeData { edge, set, low, .. } = self.nodes[node as usize];
             if edge != 0 {
                 let (target, next) = self.edges[edge as usize];
                 // The edge stays until its target has been searched.
@@ -104,14 +178,14 @@ impl Graph {
                     let target = self.nodes[target as usize];
                     let set = self.union(set, target.set);
                     self.nodes[node as usize] =
-                        NodeData { edge: next, set, low: low.min(target.low) };
+                        NodeData { edge: next, set, low: low.min(target.low), is_complete: false };
                 }
                 continue;
             }
             path.pop();
             if low == place {
                 for member in open.drain(place as usize - 1..) {
-                    self.nodes[member as usize] = NodeData { edge: 0, set, low: DONE };
+                    self.nodes[member as usize] = NodeData::settled(set);
                 }
             }
         }

@@ -75,14 +75,20 @@ fn layout(stage: ShaderKind) -> impl Iterator<Item = (SignatureKind, SignatureKi
 impl Shader {
     /// The tables in [`view_id_state`](Self::view_id_state), or `None` if it has too few words for them.
     pub fn dependency_tables(&self) -> Option<Vec<DependencyTable<'_>>> {
-        self.tables_in(&self.view_id_state)
+        let (tables, is_whole) = self.tables_in(&self.view_id_state);
+        is_whole.then_some(tables)
+    }
+
+    /// The tables as far as the words go, so that the last may be cut short.
+    pub(crate) fn stated_dependency_tables(&self) -> Vec<DependencyTable<'_>> {
+        self.tables_in(&self.view_id_state).0
     }
 
     /// Whether other words state the same dependencies as the shader's. Counts may differ, since some
     /// producers round them up to whole rows, and no words at all say that nothing depends on anything.
     pub(crate) fn has_dependencies_of(&self, words: &[u32]) -> bool {
         let dependencies = |words| {
-            let tables = self.tables_in(words)?;
+            let (tables, true) = self.tables_in(words) else { return None };
             Some(Vec::from_iter(tables.iter().flat_map(|&table| {
                 // The view counts as the input `None`.
                 let inputs = (0..table.inputs.min(COMPONENTS)).map(Some).chain([None]);
@@ -99,23 +105,26 @@ impl Shader {
         self.view_id_state == words || dependencies(&self.view_id_state) == dependencies(words)
     }
 
-    fn tables_in<'a>(&self, words: &'a [u32]) -> Option<Vec<DependencyTable<'a>>> {
+    /// Also tells whether the words were enough for all tables.
+    fn tables_in<'a>(&self, words: &'a [u32]) -> (Vec<DependencyTable<'a>>, bool) {
         let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
-        let Some((&inputs, mut rest)) = words.split_first() else {
-            return Some(Vec::new());
+        let (mut tables, mut is_whole) = (Vec::<DependencyTable<'_>>::new(), true);
+        let Some((&inputs, mut rest)) = words.split_first() else { return (tables, true) };
+        let mut take = |count: usize| {
+            is_whole &= count <= rest.len();
+            rest.split_off(..count.min(rest.len())).unwrap_or_default()
         };
-        let mut tables: Vec<DependencyTable<'_>> = Vec::new();
         for (from, to, stream) in layout(self.kind()) {
-            let count = *rest.split_off_first()?;
+            let &[count] = take(1) else { break };
             let from_inputs = from == SignatureKind::Input;
             let (inputs, outputs) =
                 if from_inputs { (inputs, count) } else { (count, tables[0].outputs) };
             let words = mask_words(outputs);
-            let view = rest.split_off(..if uses_view_id && from_inputs { words } else { 0 })?;
-            let masks = rest.split_off(..words.checked_mul(inputs as usize)?)?;
+            let view = take(if uses_view_id && from_inputs { words } else { 0 });
+            let masks = take(words.saturating_mul(inputs as usize));
             tables.push(DependencyTable { from, to, stream, inputs, outputs, view, masks });
         }
-        Some(tables)
+        (tables, is_whole)
     }
 }
 
@@ -128,9 +137,11 @@ pub(crate) fn derive(cx: &Context, module: &Module, entry: &Entry, uses_view_id:
     let mut outputs = flow::trace(cx, module, signatures, entry.functions());
     if signatures.stage() == ShaderKind::HULL {
         // A patch constant that reads a control point depends on all that went into it.
-        let points = outputs[0];
-        for constant in &mut outputs[PATCH_OR_PRIMITIVE] {
-            components(constant.patch).for_each(|point| *constant |= points[point]);
+        let [points, .., constants] = &mut outputs;
+        for constant in constants {
+            components(constant.patch)
+                .filter_map(|it| points.get(it))
+                .for_each(|&it| *constant |= it);
         }
     }
 

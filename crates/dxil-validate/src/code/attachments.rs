@@ -138,6 +138,9 @@ fn check_chain(
     seen: &mut HandleMap<Metadata, bool>,
     next: fn(&Context, Metadata) -> Link,
 ) {
+    if seen[first] {
+        return;
+    }
     let (mut link, mut passed) = (Ok(Some(first)), Vec::new());
     while let Ok(Some(node)) = link {
         link = match std::mem::replace(&mut seen[node], true) {

@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 
 use dxil_core::ShaderKind;
-use dxil_ir::{Body, Context, Function, Inst, InstKind, Type, Uses, Value};
+use dxil_ir::{BinaryOp, Body, Context, Function, Inst, InstKind, Type, Uses, Value};
 
 use super::flow::Flow;
+use super::globals::Globals;
 use super::ops::Notes;
 use super::pointers::Chains;
 use super::roles::Role;
+use super::types::is_common;
 use super::{Code, instructions};
 use crate::checker::Checker;
 use crate::place::Place;
@@ -69,6 +71,20 @@ impl<'a> Deref for Site<'a> {
     }
 }
 
+/// Whether an instruction only computes a common number from others. Most do, and few rules are about them.
+#[inline]
+fn is_routine(site: Site<'_>, kind: InstKind<'_>, globals: &Globals<'_>) -> bool {
+    let computes = match kind {
+        InstKind::Binary { op, .. } => !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv),
+        InstKind::FCmp { .. } | InstKind::Select { .. } | InstKind::Phi { .. } => true,
+        _ => false,
+    };
+    let mut constants = site.body.operands(site.inst).iter().filter_map(|it| it.as_constant());
+    computes
+        && is_common(site.cx, site.body.inst_type(site.inst))
+        && constants.all(|constant| globals.is_known_number(constant))
+}
+
 pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     let (checker, role) = (code.checker, code.roles.of(function));
     let scope = Scope {
@@ -86,6 +102,10 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
         let (site, kind) = (scope.at(inst), body.kind(inst));
         if !body.attachments(inst).is_empty() {
             code.attachments.check(site);
+        }
+        if is_routine(site, kind, &code.globals) {
+            code.globals.check_resource_users(site, kind, &mut chains);
+            continue;
         }
         code.globals.visit(site, kind, &mut chains);
         match kind {

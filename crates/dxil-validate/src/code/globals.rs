@@ -21,6 +21,8 @@ const IS_HELPER: &[u8] = b"dx.ishelper";
 struct Usage {
     /// It is a number or the like, which names no global.
     is_plain: bool,
+    /// It is an integer or a float, and so not `undef`.
+    is_number: bool,
     /// An instruction or another constant has it as an operand.
     is_used: bool,
     is_operand_of_inst: bool,
@@ -84,6 +86,12 @@ impl<'a> Globals<'a> {
         Some(self.resources[self.usage[value.as_constant()?].resource? as usize])
     }
 
+    /// Whether a constant is an integer or a float that has been [visited](Self::visit).
+    #[inline]
+    pub(super) fn is_known_number(&self, constant: Constant) -> bool {
+        self.usage[constant].is_number
+    }
+
     /// Notes what an instruction uses.
     #[inline]
     pub(super) fn visit(&mut self, site: Site<'_>, kind: InstKind<'_>, chains: &mut Chains) {
@@ -94,17 +102,37 @@ impl<'a> Globals<'a> {
             if !usage.is_plain {
                 (usage.is_used, usage.is_operand_of_inst) = (true, true);
                 usage.escapes |= !is_call;
-                if usage.followed_for != Some(site.function) {
-                    self.follow(constant, Some(site.function));
+                if usage.followed_for == Some(site.function) {
+                    continue;
+                }
+                match site.cx.constant_kind(constant) {
+                    ConstantKind::Int(_) | ConstantKind::Float(_) => {
+                        (usage.is_plain, usage.is_number) = (true, true);
+                    }
+                    ConstantKind::Function(_) => usage.followed_for = Some(site.function),
+                    _ => self.follow(constant, Some(site.function)),
                 }
             }
         }
-        if !self.resources.is_empty() && !is_call && to_resource(kind).is_none() {
+        if !is_call && to_resource(kind).is_none() {
             self.check_resource_users(site, kind, chains);
         }
     }
 
-    fn check_resource_users(&self, site: Site<'_>, kind: InstKind<'_>, chains: &mut Chains) {
+    /// Checks an instruction that may not use a library's resource.
+    #[inline]
+    pub(super) fn check_resource_users(
+        &self,
+        site: Site<'_>,
+        kind: InstKind<'_>,
+        chains: &mut Chains,
+    ) {
+        if !self.resources.is_empty() {
+            self.check_operands(site, kind, chains);
+        }
+    }
+
+    fn check_operands(&self, site: Site<'_>, kind: InstKind<'_>, chains: &mut Chains) {
         let mut operands = site.body.operands(site.inst).iter();
         let Some(resource) = operands.find_map(|&it| self.resource(chains.resource(&site, it)))
         else {

@@ -7,7 +7,7 @@ use super::body::Site;
 use super::functions::{is_lifetime_marker, is_op};
 use super::pointers::{self, Chains};
 use super::refuse;
-use super::types::{Types, innermost_element};
+use super::types::{Types, innermost_element, is_common};
 
 /// Checks any instruction but a call.
 #[inline]
@@ -22,7 +22,7 @@ pub(super) fn check(
     }
     check_operands(site, kind, types);
     let (cx, ty) = (site.cx, site.body.inst_type(site.inst));
-    let is_common = ty == cx.f32() || ty == cx.i32() || ty == cx.i1() || ty == cx.void();
+    let is_common = is_common(cx, ty);
     if !is_common {
         check_result(site, kind, types);
     }
@@ -125,7 +125,7 @@ fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
             _ => {}
         }
         let ty = site.type_of(operand);
-        if ty != cx.f32() && ty != cx.i32() && cx.int_bits(ty).is_some_and(is_odd_width) {
+        if !is_common(cx, ty) && cx.int_bits(ty).is_some_and(is_odd_width) {
             odd_integer = Some(ty);
         }
     }

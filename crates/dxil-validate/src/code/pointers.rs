@@ -52,6 +52,7 @@ impl Chains {
     }
 }
 
+#[inline(always)]
 fn follow(
     scope: &Scope<'_>,
     mut value: Value,
@@ -76,6 +77,7 @@ fn follow(
 }
 
 /// The context limits how deep constants nest.
+#[inline]
 pub(super) fn follow_constant(cx: &Context, mut value: Value, step: Step) -> Value {
     while let Some(ConstantKind::Expr(expression)) =
         value.as_constant().map(|it| cx.constant_kind(it))

@@ -19,8 +19,8 @@ const RESULTS: [DxType; 8] = [
     DxType::Handle,
 ];
 
-/// An op for each family of structs that loads return.
-const LOADS: [Op; 3] = [Op::RAW_BUFFER_LOAD, Op::CBUFFER_LOAD_LEGACY, Op::RAW_BUFFER_VECTOR_LOAD];
+/// Where the result of a load of scalars has its status, after four values.
+const STATUS_FIELD: u64 = 4;
 
 /// The names of HLSL's objects, up to any `<`, but for those in [`VIEWS`].
 #[rustfmt::skip]
@@ -193,7 +193,13 @@ impl<'a> Types<'a> {
         let checker = self.checker;
         let cx = checker.cx;
         *self.results[ty].get_or_insert_with(|| {
-            LOADS.iter().any(|&op| is_result_of(checker, op, ty))
+            // An op for each family of structs that loads return.
+            let load = match cx.member_type(ty, 0).and_then(|first| cx.vector_len(first)) {
+                Some(_) => Op::RAW_BUFFER_VECTOR_LOAD,
+                None if cx.member_count(ty) == Some(STATUS_FIELD + 1) => Op::RAW_BUFFER_LOAD,
+                None => Op::CBUFFER_LOAD_LEGACY,
+            };
+            is_result_of(checker, load, ty)
                 || RESULTS.iter().any(|&result| is_named_like(cx, ty, result))
         })
     }
@@ -223,6 +229,12 @@ impl<'a> Types<'a> {
     }
 }
 
+/// Whether `ty` is one of the few that nearly all instructions have, and that no rule is about.
+#[inline]
+pub(super) fn is_common(cx: &Context, ty: Type) -> bool {
+    ty == cx.f32() || ty == cx.i32() || ty == cx.i1() || ty == cx.void()
+}
+
 /// What is left of a type without the arrays around it.
 pub(super) fn innermost_element(cx: &Context, mut ty: Type) -> Type {
     while let TypeKind::Array { element, .. } = cx.type_kind(ty) {
@@ -238,7 +250,7 @@ pub(super) fn share_a_name(cx: &Context, first: Type, second: Type) -> bool {
 }
 
 pub(super) fn is_named_like(cx: &Context, ty: Type, known: DxType) -> bool {
-    cx.struct_name(ty).is_some() && share_a_name(cx, ty, known.ty(cx))
+    cx.struct_name(ty) == Some(known.name().as_bytes())
 }
 
 /// Whether `ty` is the struct that `load` returns for the type of its first field.

@@ -62,7 +62,7 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
         (None, Some(part))
             if container.part(PartKind::PSV0).is_none() && !container.is_shader_model_5() =>
         {
-            Report::from_iter(root_signature_findings(part.data(), None))
+            Report::of(root_signature_findings(part.data(), None))
         }
         _ => {
             let cx = Context::new();
@@ -76,7 +76,8 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
             if let Ok(Some(data)) = container.runtime_data() {
                 shader.subobjects = data.subobjects;
             }
-            crate::check(&cx, &shader, debug_module.as_ref().unwrap_or(&shader.module), |checker| {
+            let debug_module = debug_module.as_ref().unwrap_or(&shader.module);
+            crate::check(&cx, &shader, debug_module, dxil_ir::verify_as_read, |checker| {
                 check_parts(checker, &container);
                 warnings::check(checker);
             })

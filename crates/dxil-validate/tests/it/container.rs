@@ -1,7 +1,7 @@
 //! The rules on containers and their parts, the warnings, and damaged bytes.
 
 use dxil_container::{Container, ContainerBuilder, DigestStatus, PartKind};
-use dxil_ir::Context;
+use dxil_ir::{Context, bitcode};
 use dxil_shader::Shader;
 use dxil_validate::{Finding, Report, Rule, validate, validate_shader};
 
@@ -141,6 +141,48 @@ fn a_view_id_table_is_judged_by_what_it_says() {
     assert_eq!(rules(&validate_shader(&cx, &shader)), [Rule::RuntimeViewIdState]);
     shader.view_id_state.clear();
     assert_eq!(rules(&validate_shader(&cx, &shader)), [Rule::RuntimeViewIdState]);
+}
+
+/// DXC accepts such a table as its assembler copies it, with whatever lies past its end.
+#[test]
+fn a_view_id_table_that_is_cut_short_is_compared_as_far_as_it_goes() {
+    const NAME: &str = "pitfalls/viewid-control-dependence";
+    let (cx, bytes) = (Context::new(), read(NAME));
+    let container = Container::parse(&bytes).unwrap();
+    let with_words = |words: &[u32]| {
+        let program = container.program().unwrap();
+        let mut module = bitcode::read(&cx, program.bitcode()).unwrap();
+        let words: Vec<_> = words.iter().map(|&word| cx.constant(word)).collect();
+        let array = cx.const_aggregate(cx.array(cx.i32(), words.len() as u64), &words).unwrap();
+        module.set_named_metadata("dx.viewIdState", [cx.md_tuple([cx.md_constant(array)])]);
+        let code = bitcode::write(&cx, &module).unwrap();
+        with_part(NAME, PartKind::DXIL, |_| program.with_bitcode(&code).to_bytes().ok())
+    };
+    let mut words = Shader::from_container(&cx, &container).unwrap().view_id_state;
+    assert_ne!(words.pop(), Some(0), "the word that is lost is one that `PSV0` has");
+    assert_eq!(with_words(&words), [Rule::RuntimeViewIdState]);
+    *words.last_mut().unwrap() ^= 1;
+    assert_eq!(with_words(&words), [Rule::ContainerContentMatches, Rule::ContainerPartMatches]);
+}
+
+/// A container's module skips the checks that the reader makes.
+#[test]
+fn bitcode_that_can_be_read_needs_no_more_than_the_short_verifier() {
+    let (mut random, mut refused) = (fastrand::Rng::with_seed(7), 0);
+    for name in [PIXEL, LIBRARY, "corpus/hs-view-id", "pitfalls/forward-references"] {
+        let bytes = read(name);
+        let code = Container::parse(&bytes).unwrap().program().unwrap().bitcode().to_vec();
+        for _ in 0..1000 {
+            let (cx, mut damaged, at) = (Context::new(), code.clone(), random.usize(..code.len()));
+            damaged[at] ^= 1 << random.u8(..8);
+            let Ok(module) = bitcode::read(&cx, &damaged) else { continue };
+            let short = dxil_ir::verify_as_read(&cx, &module).map_err(|it| it.to_string());
+            let whole = dxil_ir::verify(&cx, &module).map_err(|it| it.to_string());
+            assert_eq!(short, whole, "{name} changed at {at}");
+            refused += usize::from(whole.is_err());
+        }
+    }
+    assert!(refused > 0);
 }
 
 #[test]

@@ -48,6 +48,13 @@ fn what_has_no_agreed_parts_is_refused() {
     assert!(report.breaks(Rule::SmInvalidResourceKind), "{report}");
 }
 
+/// DXC 1.8 accepts it. DXC 1.9 compares the indices in `PSV0`, one for each row, with the module's.
+#[test]
+fn an_element_needs_an_index_for_each_row() {
+    let report = validate_edit(r#"!"UV", i8 9, i8 0, !{i32 0}"#, r#"!"UV", i8 9, i8 0, !{}"#);
+    assert!(report.breaks(Rule::ContainerContentMatches), "{report}");
+}
+
 /// A library with `code`, whose own record has `signatures`.
 fn library(code: &str, signatures: &str) -> String {
     format!(

@@ -8,7 +8,7 @@ use super::Call;
 use crate::code::body::Site;
 use crate::code::functions::is_op;
 use crate::code::refuse;
-use crate::code::types::{is_named_like, share_a_name};
+use crate::code::types::share_a_name;
 
 #[derive(Default)]
 pub(super) struct Declarations {
@@ -18,6 +18,7 @@ pub(super) struct Declarations {
 
 /// A declaration whose name is that of an op.
 struct Known {
+    /// What it is for, once a call has shown that.
     exact: Option<Declaration>,
     /// The last op that was found to fit, as most declarations serve one.
     fits: Option<Op>,
@@ -40,7 +41,8 @@ impl HandleOperands {
         let mut handles = Self::default();
         // The result and the opcode come first.
         for (position, ty) in (0..u32::BITS).zip(cx.type_kind(function_type).parts().skip(2)) {
-            let is = |known| is_named_like(cx, ty, known);
+            let Some(name) = cx.struct_name(ty) else { continue };
+            let is = |known: DxType| name == known.name().as_bytes();
             if is(DxType::Handle) {
                 handles.resources |= 1 << position;
             } else if is(DxType::NodeHandle) || is(DxType::NodeRecordHandle) {
@@ -85,6 +87,9 @@ impl Declarations {
                 );
                 return None;
             }
+            if known.exact.is_none() {
+                known.exact = Declaration::for_op(cx, site.checker.module, function, op);
+            }
             let is_exact = known.exact.as_ref().is_some_and(|exact| exact.serves(op));
             if !is_exact && !check_inexact(site, function, op) {
                 return None;
@@ -100,7 +105,7 @@ impl Declarations {
         let position = *self.positions[function].get_or_insert_with(|| {
             let def = module.function(function).filter(|def| def.body.is_none() && is_op(cx, def));
             self.known.push(def.map(|def| Known {
-                exact: Declaration::of(cx, module, function),
+                exact: None,
                 fits: None,
                 handles: HandleOperands::of(cx, def.ty()),
             }));
@@ -110,8 +115,8 @@ impl Declarations {
     }
 }
 
-/// Tells whether DXC takes a declaration that is not quite the op's, and else reports why not. It knows its
-/// structs by name alone, and renames a declaration whose overload is a struct.
+/// Tells whether DXC takes a declaration that is not quite the op's, and else reports why not. It renames a
+/// declaration whose overload is a struct.
 #[cold]
 fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
     let (cx, module) = (site.cx, site.checker.module);
