@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Reported, describe};
 use crate::io::{Input, display_name, is_standard_stream, print};
-use crate::json::to_text;
+use crate::json::{SCHEMA, to_text};
 use crate::parallel;
 
 /// In a folder, a file with one of these is checked even if it does not start as a container does.
@@ -96,7 +96,7 @@ fn jobs_of(path: &Path) -> Vec<Job> {
                 // A link to a folder is not followed, since it may lead in a circle.
                 if kind.is_dir() {
                     folders.push(path);
-                } else if is_container(&path) {
+                } else if is_container(&path, kind) {
                     jobs.push(Job { path, fault: None });
                 }
                 Ok(())
@@ -114,7 +114,7 @@ fn jobs_of(path: &Path) -> Vec<Job> {
     jobs
 }
 
-fn is_container(path: &Path) -> bool {
+fn is_container(path: &Path, kind: fs::FileType) -> bool {
     let is_named = path
         .extension()
         .is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
@@ -124,7 +124,9 @@ fn is_container(path: &Path) -> bool {
             && Container::has_magic(&magic)
     };
     // Opening a pipe would wait for its writer.
-    fs::metadata(path).map_or(is_named, |it| it.is_file() && (is_named || starts_as_one()))
+    let kind =
+        if kind.is_symlink() { fs::metadata(path).map(|it| it.file_type()) } else { Ok(kind) };
+    kind.map_or(is_named, |kind| kind.is_file() && (is_named || starts_as_one()))
 }
 
 impl Job {
@@ -198,6 +200,7 @@ fn to_json(outcomes: &[Outcome], summary: &Summary) -> String {
     };
     let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
     to_text(&json!({
+        "schema": SCHEMA,
         "files": Value::from_iter(outcomes.iter().map(file)),
         "summary": {
             "files": files,

@@ -47,6 +47,7 @@ fn a_folder_is_searched_in_order_and_past_bad_files() {
     let root = folder.path().to_str().unwrap();
     let (code, out) = validate(&[root, "no-such-file", "--json"], b"");
     let out: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(out["schema"], 1);
     let verdict = |file: &Value| {
         let path = file["path"].as_str().unwrap().trim_start_matches(root).replace('\\', "/");
         json!([path, file["valid"], file["error"].is_string(), file["findings"][0]["rule"]])
