@@ -14,7 +14,7 @@ use dxil::validate::{Finding, Report, Rule, validate};
 use harness::child::Failure;
 use harness::edits;
 use harness::inputs::Input;
-use harness::suite::{Rng, Suite};
+use harness::suite::{Rng, Suite, pick};
 
 /// Larger shaders take longer, and hold no other kinds of code.
 const MAX_BYTES: usize = 24 << 10;
@@ -43,8 +43,22 @@ const ADDED_IN_1_9: &[(&str, Rule, &str)] = &[
     ("groupshared memory counted by entry point", Rule::SmMaxTGSMSizeOnEntry, ""),
     ("class tests of `half`", Rule::SmIsSpecialFloat, ""),
     ("flags of ray queries", Rule::DeclAllocateRayQueryFlagsAreConst, ""),
+    ("an index for each row", Rule::ContainerContentMatches, "semantic indices"),
     ("the program's header", Rule::SmProgramVersion, ""),
 ];
+
+/// Where the other parts of an edited module's container come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PartsFrom {
+    Original,
+    Dxc,
+    Us,
+}
+
+const PARTS_FROM: [PartsFrom; 8] = {
+    use PartsFrom::{Dxc, Original, Us};
+    [Original, Dxc, Dxc, Dxc, Us, Us, Us, Us]
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 enum Outcome {
@@ -67,7 +81,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     suite.random_cases("edit", 2_000, 20_000, |rng| {
         let input = *rng.choice(&inputs).context("there is no valid shader")?;
         let (edit, bytes) = loop {
-            if let Some(edited) = edited(&input.bytes, rng)? {
+            if let Some(edited) = edited(suite, &input.bytes, rng)? {
                 break edited;
             }
         };
@@ -94,17 +108,23 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
 }
 
 /// The container with one edit to its module, and what the edit was. Its parts are most often derived anew,
-/// so that the verdict is on the edit and not on stale parts.
-fn edited(original: &[u8], rng: &mut Rng) -> Result<Option<(String, Vec<u8>)>> {
+/// by DXC or by us, so that the verdict is on the edit and not on stale parts.
+fn edited(suite: &Suite, original: &[u8], rng: &mut Rng) -> Result<Option<(String, Vec<u8>)>> {
     let (cx, container) = (Context::new(), Container::parse(original)?);
     let program = container.program()?;
     let mut module = bitcode::read(&cx, program.bitcode())?;
     let Some(edit) = edits::edit(&cx, &mut module, rng) else { return Ok(None) };
     let Ok(code) = bitcode::write(&cx, &module) else { return Ok(None) };
+    let parts_from = pick(rng, &PARTS_FROM);
+    if parts_from == PartsFrom::Dxc
+        && let Ok(assembled) = suite.dxc.assemble(&code)
+    {
+        return Ok(Some((format!("{edit}, with DXC's parts"), assembled)));
+    }
     let mut parts = ContainerBuilder::from(&container);
     parts.remove(PartKind::ILDB);
     parts.set(PartKind::DXIL, program.with_bitcode(&code).to_bytes()?);
-    if rng.u8(..8) != 0
+    if parts_from != PartsFrom::Original
         && let Ok(mut shader) = Shader::from_module(&cx, module)
     {
         shader.subobjects = container.runtime_data()?.map_or_else(Vec::new, |data| data.subobjects);
@@ -125,14 +145,19 @@ fn compare(ours: &Report, theirs: Result<(), Failure>) -> Result<Outcome> {
         }
         Err(Failure::Refused(_)) if !ours.is_valid() => Outcome::BothRefuse,
         Err(Failure::Refused(why)) => {
-            match DROPPED_IN_1_9.iter().find(|(_, words)| why.contains(words)) {
-                Some((kind, _)) => Outcome::VersionsDiffer(kind),
-                None => bail!("we accept what DXC refuses: {why}"),
+            let errors = why.lines().filter(|line| line.contains("error:"));
+            match errors.map(dropped_kind).collect::<Option<Vec<_>>>().as_deref() {
+                Some(&[kind, ..]) => Outcome::VersionsDiffer(kind),
+                _ => bail!("we accept what DXC refuses: {why}"),
             }
         }
         Err(Failure::Crashed(_) | Failure::Hung(_)) => Outcome::DxcCrashes,
         Err(failure) => return Err(failure.into()),
     })
+}
+
+fn dropped_kind(error: &str) -> Option<&'static str> {
+    DROPPED_IN_1_9.iter().find(|(_, words)| error.contains(words)).map(|(kind, _)| *kind)
 }
 
 fn added_kind(finding: &Finding) -> Option<&'static str> {
