@@ -13,13 +13,11 @@ mod validate;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
+use fixtures::read;
+
 /// The path of a file in `testdata/`.
 fn testdata(path: &str) -> String {
-    format!("{}/../../testdata/{path}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn read(path: &str) -> Vec<u8> {
-    std::fs::read(testdata(path)).unwrap()
+    fixtures::testdata(path).display().to_string()
 }
 
 fn command(args: &[&str]) -> Command {

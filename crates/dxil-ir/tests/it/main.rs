@@ -14,23 +14,8 @@ mod text_listings;
 mod variables;
 mod verify;
 
-use std::{fs, path::PathBuf};
-
 use dxil_ir::{Builder, Context, Function, Module, Type};
-
-fn testdata(path: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(path)
-}
-
-/// The paths of the files in a folder of `testdata/` that have an extension, in order.
-fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(testdata(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
-    assert!(!found.is_empty(), "{folder} has no .{extension} files");
-    found.sort();
-    found
-}
+use fixtures::{files, testdata};
 
 /// A module with one function, `@f`, whose body `build` makes.
 #[track_caller]

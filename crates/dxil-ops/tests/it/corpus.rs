@@ -1,7 +1,6 @@
 //! Every call in the corpus is recognized, and emitting it again gives DXC's declaration.
 
 use std::collections::BTreeSet;
-use std::{fs, path::Path};
 
 use dxil_container::Container;
 use dxil_ir::{Builder, Context, Module, Value};
@@ -53,17 +52,10 @@ fn check(name: &str, cx: &Context, theirs: &Module, seen: &mut BTreeSet<String>)
 #[test]
 fn every_declaration_is_dxcs() {
     let mut seen = BTreeSet::new();
-    for entry in
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/corpus")).unwrap()
-    {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "dxil") {
-            let (cx, bytes) = (Context::new(), fs::read(&path).unwrap());
-            let container = Container::parse(&bytes).unwrap();
-            let module =
-                dxil_ir::bitcode::read(&cx, container.program().unwrap().bitcode()).unwrap();
-            check(&path.display().to_string(), &cx, &module, &mut seen);
-        }
+    for (name, bytes) in fixtures::containers("corpus") {
+        let (cx, container) = (Context::new(), Container::parse(&bytes).unwrap());
+        let module = dxil_ir::bitcode::read(&cx, container.program().unwrap().bitcode()).unwrap();
+        check(&name, &cx, &module, &mut seen);
     }
     assert!(seen.len() > 250, "{}", seen.len());
 }

@@ -9,26 +9,16 @@ mod records;
 mod removal;
 mod scenes;
 
-use std::{fs, path::PathBuf};
-
 use dxil_container::Container;
 use dxil_core::ShaderModel;
 use dxil_ir::{Builder, Context, Function, Module};
 use dxil_resources::Target;
-
-fn testdata(path: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(path)
-}
+use fixtures::{containers, testdata};
 
 /// Calls `check` with the name, the module and the target of each container in a folder of `testdata/`.
 fn for_each_module(folder: &str, mut check: impl FnMut(&str, &Context, Module, Target)) {
-    let paths = fs::read_dir(testdata(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|ext| ext == "dxil")).collect();
-    assert!(!paths.is_empty(), "{folder} has no containers");
-    paths.sort();
-    for path in paths {
-        let (cx, bytes) = (Context::new(), fs::read(&path).unwrap());
+    for (name, bytes) in containers(folder) {
+        let cx = Context::new();
         let container = Container::parse(&bytes).unwrap();
         let module = dxil_ir::bitcode::read(&cx, container.program().unwrap().bitcode()).unwrap();
         let version = cx.as_md_tuple(module.named_metadata("dx.shaderModel").unwrap()[0]).unwrap();
@@ -38,7 +28,7 @@ fn for_each_module(folder: &str, mut check: impl FnMut(&str, &Context, Module, T
         } else {
             Target::shader
         };
-        check(path.file_stem().unwrap().to_str().unwrap(), &cx, module, target(model));
+        check(&name, &cx, module, target(model));
     }
 }
 

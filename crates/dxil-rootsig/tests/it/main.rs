@@ -10,15 +10,7 @@ mod rts0;
 mod shaders;
 
 use dxil_rootsig::{Finding, RootSignature};
-
-/// A file of `testdata/`.
-fn read(path: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/../../testdata/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
-
-fn read_text(path: &str) -> String {
-    String::from_utf8(read(path)).unwrap()
-}
+use fixtures::{read, read_text};
 
 #[track_caller]
 fn parse(text: &str) -> RootSignature {
