@@ -18,8 +18,8 @@ pub struct Values {
 
 impl Values {
     /// The scalars of `operands`, in order.
-    pub fn of(cx: &Context, operands: impl Operands) -> Self {
-        Self::new(list(cx, operands), None)
+    pub fn of(b: &mut Builder<'_>, operands: impl Operands) -> Self {
+        Self::new(scalars(b, operands), None)
     }
 
     pub(crate) fn new(list: List, source: Option<Value>) -> Self {
@@ -76,10 +76,33 @@ use sealed::Sealed;
 
 /// One or more operands: a value or a literal alone, a tuple of up to four, an array, a slice, or the
 /// [`Values`] of another access.
+///
+/// A vector among them stands for its lanes.
 pub trait Operands: Sealed {}
 
 pub(crate) fn list(cx: &Context, operands: impl Operands) -> List {
     operands.into_list(cx)
+}
+
+/// The operands, with the lanes of each vector in its place.
+pub(crate) fn scalars(b: &mut Builder<'_>, operands: impl Operands) -> List {
+    let operands = list(b.context(), operands);
+    split_vectors(b, operands)
+}
+
+fn split_vectors(b: &mut Builder<'_>, operands: List) -> List {
+    let cx = b.context();
+    let mut scalars = List::new();
+    for operand in operands {
+        match cx.vector_len(b.type_of(operand)) {
+            None => scalars.push(operand),
+            Some(len) => scalars.extend((0..len).map(|lane| {
+                let constant = cx.constant_member(operand, lane.into());
+                constant.map_or_else(|| b.extract_element(operand, lane), Value::from)
+            })),
+        }
+    }
+    scalars
 }
 
 macro_rules! operands {

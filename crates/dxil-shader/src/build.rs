@@ -78,8 +78,8 @@ impl Shader {
 
     /// Adds a function of type `ty`, which [`define_function`](Self::define_function) gives a body.
     ///
-    /// A library exports it under `name`, or imports it if it gets no body. In another shader it is a helper,
-    /// which is dropped if nothing calls it.
+    /// A library exports it under `name`, or imports it if it gets no body, and cannot be emitted if another
+    /// global had that name. In another shader it is a helper, which is dropped if nothing calls it.
     ///
     /// # Panics
     ///
@@ -90,6 +90,8 @@ impl Shader {
         self.module[function].attributes = cx.function_attributes(&[AttributeKind::NO_UNWIND]);
         if !self.is_library() {
             self.module[function].linkage = dxil_ir::Linkage::Internal;
+        } else if self.module[function].name() != name.as_bytes() {
+            self.name_clashes.push((function, name.to_owned()));
         }
         function
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use dxil_core::Escaped;
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
 
@@ -59,7 +60,7 @@ impl Shader {
         Ok(())
     }
 
-    /// A library exports an entry point under its function's name.
+    /// A library exports an entry point, like any function, under its function's name.
     fn name_exports(&mut self) -> Result<()> {
         for entry in self.entries.iter().filter(|_| self.resources.target().is_library()) {
             let Some(function) = entry.function else { continue };
@@ -69,6 +70,14 @@ impl Shader {
             }
             if !is_named(&self.module) {
                 return Err(invalid!("{entry} shares its name with another global of the library"));
+            }
+        }
+        for (function, name) in &self.name_clashes {
+            if self.module.function(*function).is_some_and(|def| !def.linkage.is_local()) {
+                let name = Escaped(name);
+                return Err(invalid!(
+                    "function `{name}` shares its name with another global of the library"
+                ));
             }
         }
         Ok(())

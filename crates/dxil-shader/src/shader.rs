@@ -2,7 +2,7 @@
 
 use dxil_container::CompilerVersion;
 use dxil_core::{DxilVersion, ShaderKind, ShaderModel, ValidatorVersion};
-use dxil_ir::{Metadata, Module};
+use dxil_ir::{Function, Metadata, Module};
 use dxil_ops::LowPrecision;
 use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
@@ -52,6 +52,8 @@ pub struct Shader {
     pub compiler_version: Option<CompilerVersion>,
     pub(crate) entries: Vec<Entry>,
     pub(crate) precision: LowPrecision,
+    /// Each function that a library was to export or import under a name that was taken.
+    pub(crate) name_clashes: Vec<(Function, String)>,
 }
 
 /// The choices about a [`Shader`] that its code does not show. By default none is made.
@@ -110,6 +112,7 @@ impl Shader {
             debug_name: None,
             compiler_version: None,
             entries: Vec::new(),
+            name_clashes: Vec::new(),
             precision: LowPrecision::default(),
         }
     }

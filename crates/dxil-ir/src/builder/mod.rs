@@ -25,6 +25,8 @@ use crate::{
 /// with the line of the call that caused it, gives `undef` in place of the result, and returns the error
 /// from [`finish`](Self::finish). It folds nothing.
 ///
+/// A builder that is dropped without `finish` loses that error, and leaves its function unfit for use.
+///
 /// ```
 /// use dxil_ir::{Builder, Context, Module};
 ///

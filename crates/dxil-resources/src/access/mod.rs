@@ -13,7 +13,7 @@ pub use sampling::{Feedback, Gather, Sample};
 pub use texels::Fetch;
 
 use crate::handle::refuse;
-use crate::values::{list, members, padded};
+use crate::values::{list, members, padded, scalars};
 use crate::words::{number, unused};
 use crate::{Operands, ResourceHandle, Values};
 
@@ -34,7 +34,7 @@ impl ResourceHandle {
         ty: Type,
         count: u32,
     ) -> Values {
-        let address = list(b.context(), address);
+        let address = scalars(b, address);
         let values = match self.info.kind {
             K::CBUFFER | K::TBUFFER => self.load_constants(b, &address, ty, count),
             _ => self.load_raw(b, &address, ty, count),
@@ -45,10 +45,13 @@ impl ResourceHandle {
     /// Writes to a UAV: any number of scalars of one type to a raw or structured buffer, laid out as for
     /// [`load`](Self::load), or a whole element to a texture or a typed buffer.
     ///
-    /// Of a multisample texture it writes sample 0.
+    /// Of a multisample texture it writes sample 0. From shader model 6.9, a vector goes whole into a raw or
+    /// structured buffer.
     #[track_caller]
     pub fn store(&self, b: &mut Builder<'_>, address: impl Operands, values: impl Operands) {
-        let (address, values) = (list(b.context(), address), list(b.context(), values));
+        let address = scalars(b, address);
+        let keeps_vectors = self.model >= ShaderModel::V6_9 && !self.info.is_typed();
+        let values = if keeps_vectors { list(b.context(), values) } else { scalars(b, values) };
         if self.info.is_typed() {
             self.store_texel(b, &address, None, &values);
         } else {
@@ -65,7 +68,7 @@ impl ResourceHandle {
         address: impl Operands,
         value: impl IntoValue,
     ) -> Value {
-        let (address, value) = (list(b.context(), address), value.into_value(b.context()));
+        let (address, value) = (scalars(b, address), value.into_value(b.context()));
         let [x, y, z] = self.atomic_address(b, &address, value).unwrap_or([unused(b.context()); 3]);
         b.dx().atomic_bin_op(self.value, op, x, y, z, value)
     }
@@ -79,7 +82,7 @@ impl ResourceHandle {
         expected: impl IntoValue,
         replacement: impl IntoValue,
     ) -> Value {
-        let (address, expected) = (list(b.context(), address), expected.into_value(b.context()));
+        let (address, expected) = (scalars(b, address), expected.into_value(b.context()));
         let [x, y, z] =
             self.atomic_address(b, &address, expected).unwrap_or([unused(b.context()); 3]);
         b.dx().atomic_compare_exchange(self.value, x, y, z, expected, replacement)

@@ -6,7 +6,7 @@ use dxil_ops::{BuilderExt, Op, OpInfo};
 use smallvec::SmallVec;
 
 use crate::handle::refuse;
-use crate::values::{List, list, members, padded};
+use crate::values::{List, members, padded, scalars};
 use crate::words::number;
 use crate::{Operands, ResourceHandle, Values};
 
@@ -43,7 +43,7 @@ impl<'b, 'a> Request<'b, 'a> {
         sampler: ResourceHandle,
         coordinates: impl Operands,
     ) -> Self {
-        let coordinates = list(b.context(), coordinates);
+        let coordinates = scalars(b, coordinates);
         Self {
             b,
             texture: *texture,
@@ -148,8 +148,8 @@ macro_rules! setters {
 
         /// Selects the level from the coordinates' change per pixel along x and y, and takes no derivatives.
         pub fn gradient(mut self, x: impl Operands, y: impl Operands) -> Self {
-            let cx = self.request.b.context();
-            self.request.level = Level::Gradient(list(cx, x), list(cx, y));
+            let b = &mut *self.request.b;
+            self.request.level = Level::Gradient(scalars(b, x), scalars(b, y));
             self
         }
 
@@ -162,7 +162,7 @@ macro_rules! setters {
     (texels) => {
         /// Moves the read by some texels along each axis. A cube has no offsets.
         pub fn offset(mut self, offset: impl Operands) -> Self {
-            self.request.offset = Some(list(self.request.b.context(), offset));
+            self.request.offset = Some(scalars(self.request.b, offset));
             self
         }
 
@@ -368,7 +368,8 @@ impl ResourceHandle {
         sampler: Self,
         coordinates: impl Operands,
     ) -> Value {
-        self.calculate_lod(b, sampler, &list(b.context(), coordinates), true)
+        let coordinates = scalars(b, coordinates);
+        self.calculate_lod(b, sampler, &coordinates, true)
     }
 
     /// The [`level_of_detail`](Self::level_of_detail) before it is clamped to the levels that there are.
@@ -379,7 +380,8 @@ impl ResourceHandle {
         sampler: Self,
         coordinates: impl Operands,
     ) -> Value {
-        self.calculate_lod(b, sampler, &list(b.context(), coordinates), false)
+        let coordinates = scalars(b, coordinates);
+        self.calculate_lod(b, sampler, &coordinates, false)
     }
 
     #[track_caller]

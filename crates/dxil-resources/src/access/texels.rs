@@ -6,7 +6,7 @@ use dxil_ops::BuilderExt;
 
 use super::require_type;
 use crate::symbol::component_type;
-use crate::values::{List, list, members, padded};
+use crate::values::{List, members, padded, scalars};
 use crate::words::{Carrier, number, unused};
 use crate::{Operands, ResourceHandle, Values};
 
@@ -41,7 +41,7 @@ impl Fetch<'_, '_> {
 
     /// Moves the read by up to 8 texels along each axis of a read-only texture.
     pub fn offset(self, offset: impl Operands) -> Self {
-        Self { offset: Some(list(self.b.context(), offset)), ..self }
+        Self { offset: Some(scalars(self.b, offset)), ..self }
     }
 
     /// Emits the read, and gives the element's components.
@@ -90,7 +90,7 @@ impl Fetch<'_, '_> {
 impl ResourceHandle {
     /// Starts a read of one element of a texture or a typed buffer: `image.fetch(&mut b, (x, y)).emit()`.
     pub fn fetch<'b, 'a>(&self, b: &'b mut Builder<'a>, address: impl Operands) -> Fetch<'b, 'a> {
-        let address = list(b.context(), address);
+        let address = scalars(b, address);
         Fetch { b, handle: *self, address, level_or_sample: None, offset: None }
     }
 
@@ -105,7 +105,8 @@ impl ResourceHandle {
     ) {
         let cx = b.context();
         self.require(b, self.info.is_multisample(), "have samples");
-        self.store_texel(b, &list(cx, address), Some(sample.into_value(cx)), &list(cx, values));
+        let (address, values) = (scalars(b, address), scalars(b, values));
+        self.store_texel(b, &address, Some(sample.into_value(cx)), &values);
     }
 
     #[track_caller]

@@ -1,9 +1,9 @@
 //! Each scene must make the calls, with the operands, that DXC makes for its HLSL.
 
-use dxil_core::ShaderModel;
+use dxil_core::{ComponentType, ShaderModel};
 use dxil_ir::{AttributeKind, BinaryOp, Body, ConstantKind, Context, InstKind, Module, Value};
 use dxil_ops::OpCall;
-use dxil_resources::{Binding, ResourceTable};
+use dxil_resources::{Binding, Resource, ResourceTable, Target, TypedElement, TypedKind};
 
 use crate::scenes::SCENES;
 use crate::{build, for_each_module};
@@ -140,4 +140,30 @@ fn rebinding_moves_the_registers_of_every_handle() {
         let has_range = after[2].contains("{i32 Int(103), i32 Int(106), i32 Int(8), i8 Int(0)}");
         assert_eq!(has_range, target.shader_model() >= ShaderModel::V6_6);
     });
+}
+
+#[test]
+fn a_vector_stands_for_its_lanes() {
+    let effects_with = |vectors: bool| {
+        let (cx, mut module) = (&Context::new(), Module::new());
+        let mut table = ResourceTable::new(Target::shader(ShaderModel::V6_2));
+        let texel = TypedElement::new(ComponentType::U32, 2);
+        let [image, buffer] = [
+            Resource::rw_typed("image", Binding::new(0, 0), TypedKind::Texture2D, texel),
+            Resource::rw_raw_buffer("buffer", Binding::new(0, 1)),
+        ]
+        .map(|resource| table.add(cx, &mut module, resource));
+        let built = build(cx, &mut module, |b| {
+            let mut pair = vec![b.value(3u32), b.value(5u32)];
+            if vectors {
+                pair = vec![b.aggregate(cx.vector(cx.i32(), 2), &pair)];
+            }
+            image.handle(b).store(b, &pair, &pair);
+            buffer.handle(b).store(b, 0u32, &pair);
+        });
+        built.unwrap();
+        effects(cx, &module)
+    };
+    assert_eq!(effects_with(true).len(), 2);
+    assert_eq!(effects_with(true), effects_with(false));
 }

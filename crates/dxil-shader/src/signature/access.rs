@@ -153,7 +153,7 @@ impl Output {
     /// Writes every column.
     #[track_caller]
     pub fn store(self, b: &mut Builder<'_>, values: impl Operands) {
-        let values = Values::of(b.context(), values);
+        let values = Values::of(b, values);
         if values.len() != self.0.columns.into() {
             let fault = format!("has {} columns, and is given {}", self.0.columns, values.len());
             self.0.fail(b, &fault);
@@ -249,7 +249,7 @@ impl Port {
         for column in 0..self.columns {
             values.push(self.read(b, column, at));
         }
-        Values::of(b.context(), &values[..])
+        Values::of(b, &values[..])
     }
 
     #[track_caller]

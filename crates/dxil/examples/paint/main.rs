@@ -60,8 +60,7 @@ pub(crate) fn compile(source: &str) -> Result<Vec<u8>> {
         sampler: sampler.handle(&mut b),
     };
     let color = scope.lower(&mut b, &program)?;
-    let lanes = [0, 1, 2, 3].map(|lane| b.extract_element(color, lane));
-    target.store(&mut b, lanes);
+    target.store(&mut b, color);
     b.ret_void();
     b.finish()?;
 

@@ -130,3 +130,17 @@ fn a_fault_in_text_has_its_span() {
         dxil::assemble("define void @main() { ret i33 }", &EmitOptions::default()).unwrap_err();
     assert_eq!(error.cause::<dxil::ir::Error>().unwrap().span(), Some(30..31));
 }
+
+#[test]
+fn a_library_exports_no_function_under_another_name() {
+    let cx = &Context::new();
+    let mut library = Shader::library(ShaderModel::V6_3);
+    for _ in 0..2 {
+        let function = library.add_function(cx, "fog", cx.function_type(cx.void(), &[]));
+        let mut b = library.define_function(cx, function);
+        b.ret_void();
+        b.finish().unwrap();
+    }
+    let message = "function `fog` shares its name with another global of the library";
+    assert_eq!(refused(cx, library).to_string(), message);
+}
