@@ -161,6 +161,8 @@ impl Module {
     }
 
     /// Adds an external variable that holds a `ty` and has no initializer.
+    ///
+    /// A shader's own variable, unless it is groupshared, must then be made [internal](crate::Linkage::Internal).
     pub fn add_variable(
         &mut self,
         cx: &Context,

@@ -16,7 +16,7 @@ use crate::json;
 
 /// Show a shader's profile, entry points, signatures, resources, buffer layouts and parts
 ///
-/// The JSON is documented in docs/json.md. Later releases only add to it.
+/// The repository's docs/json.md documents the JSON. Later releases only add to it.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
