@@ -1,6 +1,7 @@
 //! Builds and starts the harness, a workspace of its own that holds the checks and the benchmark.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, process};
 
 use anyhow::{Context, Result};
@@ -8,18 +9,31 @@ use anyhow::{Context, Result};
 use crate::{cargo, dxc, workspace_root};
 
 pub(crate) fn conformance(args: &[String]) -> Result<()> {
-    start("conformance", "dev", args)
+    start(with_dxc()?, "conformance", "dev", args)
 }
 
 pub(crate) fn bench(args: &[String]) -> Result<()> {
-    start("bench", "release", args)
+    start(with_dxc()?, "bench", "release", args)
 }
 
-fn start(task: &str, profile: &str, args: &[String]) -> Result<()> {
-    let cache = cache()?;
-    let status = cargo()
-        .env("DXC_LIB", dxc::library(&cache)?)
-        .env("DXIL_XTASK_CACHE", cache)
+pub(crate) fn scale(args: &[String]) -> Result<()> {
+    // Left alone, glibc keeps small blocks and gives large ones back, so only large inputs pay for fresh pages.
+    let mut cargo = cargo();
+    cargo
+        .env("MALLOC_ARENA_MAX", "1")
+        .env("MALLOC_MMAP_MAX_", "0")
+        .env("MALLOC_TRIM_THRESHOLD_", "8000000000");
+    start(cargo, "scale", "release", args)
+}
+
+fn with_dxc() -> Result<Command> {
+    let (cache, mut cargo) = (cache()?, cargo());
+    cargo.env("DXC_LIB", dxc::library(&cache)?).env("DXIL_XTASK_CACHE", cache);
+    Ok(cargo)
+}
+
+fn start(mut cargo: Command, task: &str, profile: &str, args: &[String]) -> Result<()> {
+    let status = cargo
         .args(["run", "--quiet", "--bin", task, "--profile", profile, "--manifest-path"])
         .arg(workspace_root().join("xtask/harness/Cargo.toml"))
         .arg("--")

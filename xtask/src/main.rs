@@ -1,6 +1,7 @@
 //! Project automation. It builds without the library crates, so that it can generate parts of them.
 
 mod dxc;
+mod fuzz;
 mod harness;
 mod ops;
 
@@ -16,6 +17,8 @@ type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 const TASKS: &[Task] = &[
     ("conformance", "[FILTER] [--dir FOLDER]... [--full]", harness::conformance),
     ("bench", "[FILTER] [--dir FOLDER]...", harness::bench),
+    ("scale", "[FILTER] [--dir FOLDER]... [--full]", harness::scale),
+    ("fuzz", "container|bitcode|text|rootsig MINUTES [FOLDER]...", fuzz::fuzz),
     ("bless", "[CARGO-TEST-ARGUMENTS]...", bless),
     ("gen-ops", "[--check]", ops::gen_ops),
     ("import-ops", "PATH", ops::import_ops),

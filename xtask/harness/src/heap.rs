@@ -11,7 +11,7 @@ struct Usage {
 }
 
 thread_local! {
-    /// `None` outside [`peak`], so that a timed job pays for one test an allocation.
+    /// `None` outside [`watch`], so that a timed job pays for one test an allocation.
     static USAGE: Cell<Option<Usage>> = const { Cell::new(None) };
 }
 
@@ -20,9 +20,20 @@ pub struct Metered;
 
 /// Runs a job, and gives the most bytes that it held at once on this thread.
 pub fn peak<T>(job: impl FnOnce() -> T) -> (T, usize) {
+    let (output, usage) = watch(job);
+    (output, usage.peak.unsigned_abs())
+}
+
+/// Runs a job, and gives the bytes that it took on this thread and still holds.
+pub fn held<T>(job: impl FnOnce() -> T) -> (T, usize) {
+    let (output, usage) = watch(job);
+    (output, usage.now.max(0).unsigned_abs())
+}
+
+fn watch<T>(job: impl FnOnce() -> T) -> (T, Usage) {
     USAGE.set(Some(Usage::default()));
     let output = job();
-    (output, USAGE.take().unwrap_or_default().peak.unsigned_abs())
+    (output, USAGE.take().unwrap_or_default())
 }
 
 fn record(freed: usize, taken: usize) {

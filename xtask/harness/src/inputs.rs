@@ -33,7 +33,7 @@ pub fn root() -> &'static Path {
 }
 
 impl Inputs {
-    pub(crate) fn find(folders: &[PathBuf]) -> Result<Self> {
+    pub fn find(folders: &[PathBuf]) -> Result<Self> {
         let mut inputs = Self(Vec::new());
         for folder in [root().join("testdata")].iter().chain(folders) {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();

@@ -22,7 +22,7 @@ use std::process::ExitCode;
 pub use options::Options;
 pub use protocol::job;
 
-/// The `main` of both programs. The task says whether all went well.
+/// The `main` of each program. The task says whether all went well.
 pub fn start(task: impl FnOnce(&Options) -> anyhow::Result<bool>) -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
     let outcome = if args == [dxc::SERVE] {

@@ -10,11 +10,11 @@ pub struct Options {
     /// Part of the name of the checks or jobs to run.
     filter: String,
     /// Part of the name of the cases or files to run: what follows the filter's first `/`.
-    pub(crate) case_filter: String,
+    pub case_filter: String,
     /// Folders of inputs, besides `testdata/`.
-    pub(crate) folders: Vec<PathBuf>,
-    /// Whether random tests take their large counts.
-    pub(crate) full: bool,
+    pub folders: Vec<PathBuf>,
+    /// Whether random tests take their large counts, and shapes their large sizes.
+    pub full: bool,
 }
 
 impl Options {
@@ -37,7 +37,7 @@ impl Options {
     }
 
     /// The entries that the filter selects. Selecting none is an error, which lists the names.
-    pub(crate) fn select<'a, T>(&self, all: &'a [(&str, T)]) -> Result<Vec<&'a (&'a str, T)>> {
+    pub fn select<'a, T>(&self, all: &'a [(&str, T)]) -> Result<Vec<&'a (&'a str, T)>> {
         let selected: Vec<_> = all.iter().filter(|(name, _)| name.contains(&self.filter)).collect();
         let names: Vec<_> = all.iter().map(|(name, _)| *name).collect();
         ensure!(!selected.is_empty(), "`{}` matches none of {}", self.filter, names.join(", "));

@@ -1,6 +1,7 @@
 //! Tests of whole shaders, through the crate that users add.
 
 mod access_scenes;
+mod bad_input;
 mod built;
 mod disassembly;
 mod examples;
@@ -11,6 +12,7 @@ mod patching;
 mod pitfalls;
 mod rebuild;
 mod reflection;
+mod scale;
 mod stage_scenes;
 mod traits;
 
@@ -42,6 +44,18 @@ fn containers(folder: &str) -> Vec<(String, Vec<u8>)> {
     assert!(!names.is_empty());
     names.sort();
     names.into_iter().map(|name| (name.clone(), read(&format!("{folder}/{name}.dxil")))).collect()
+}
+
+/// Runs `job` on a thread with a stack of this size.
+fn on_stack<T: Send>(bytes: usize, job: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        std::thread::Builder::new()
+            .stack_size(bytes)
+            .spawn_scoped(scope, job)
+            .unwrap()
+            .join()
+            .unwrap()
+    })
 }
 
 fn container(bytes: &[u8]) -> Container<'_> {

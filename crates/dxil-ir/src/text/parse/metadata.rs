@@ -172,6 +172,13 @@ impl<'a> Parser<'a> {
             }
             given |= 1 << field.position;
             match field.form.is_operand() {
+                // Bitcode has no way to give an instruction any other location.
+                true if kind == DebugKind::LOCATION => {
+                    links[usize::from(field.slot)] = match this.eat_word("null") {
+                        true => Link::Null,
+                        false => Link::Entry(this.node()?),
+                    }
+                }
                 true => links[usize::from(field.slot)] = this.operand_field(field.form)?,
                 false => numbers[usize::from(field.slot)] = this.number_field(field.form)?,
             }

@@ -1,0 +1,149 @@
+//! Does all that can be done with an input. Any step may refuse it, none may panic, and what one step writes
+//! the next must read. The fuzzer in `xtask/fuzz` shares this file.
+
+use dxil::container::Container;
+use dxil::ir::{self, Context, Module};
+use dxil::rootsig::{Parsed, RootSignature, ShaderBindings, Version, verify_part};
+use dxil::shader::patch::{Remapping, Strip, remap, strip};
+use dxil::shader::{Reflection, Shader, listing};
+use dxil::validate::{validate, validate_module};
+use dxil::{EmitOptions, ResourceClass};
+
+pub(crate) fn container(bytes: &[u8]) {
+    let _ = validate(bytes).to_string();
+    let Ok(container) = Container::parse(bytes) else { return };
+    let _ = listing::of_container(&container);
+    let _ = dxil::reencode(bytes);
+    rewrite_parts(&container);
+    patch(&container);
+    let bindings = ShaderBindings::from_container(&container).ok();
+    if let Some(Ok(derived)) = bindings.as_ref().map(|it| RootSignature::derive([it])) {
+        let _ = derived.attach(&container);
+    }
+    if let Ok(Some(signature)) = RootSignature::from_container(&container) {
+        use_root_signature(&signature, bindings.as_ref());
+    }
+    let cx = Context::new();
+    if let Ok(shader) = Shader::from_container(&cx, &container) {
+        reflect(&cx, &shader);
+        emit(&cx, shader);
+    }
+}
+
+pub(crate) fn bitcode(bytes: &[u8]) {
+    let cx = Context::new();
+    if let Ok(module) = ir::bitcode::read(&cx, bytes) {
+        use_module(&cx, module);
+    }
+}
+
+pub(crate) fn text(bytes: &[u8]) {
+    let (cx, source) = (Context::new(), String::from_utf8_lossy(bytes));
+    match ir::text::parse(&cx, &source) {
+        Ok(module) => use_module(&cx, module),
+        Err(error) => assert!(error.span().and_then(|it| source.get(it)).is_some(), "{error}"),
+    }
+}
+
+/// Takes the bytes as an `RTS0` part, as text, and as HLSL that defines `RS`.
+pub(crate) fn root_signature(bytes: &[u8]) {
+    let _ = verify_part(bytes, None);
+    if let Ok(signature) = RootSignature::from_rts0(bytes) {
+        use_root_signature(&signature, None);
+    }
+    let source = String::from_utf8_lossy(bytes);
+    for &version in Version::KNOWN {
+        for parsed in
+            [Parsed::from_text(&source, version), Parsed::from_hlsl(&source, "RS", version)]
+        {
+            let found = match parsed {
+                Ok(parsed) => {
+                    use_root_signature(parsed.signature(), None);
+                    parsed.validate()
+                }
+                Err(error) => error.findings().to_vec(),
+            };
+            for span in found.iter().flat_map(|it| [it.span(), it.other_span()]).flatten() {
+                assert!(source.get(span).is_some(), "a span lies outside the text");
+            }
+        }
+    }
+}
+
+fn rewrite_parts(container: &Container<'_>) {
+    let _ = container.pipeline_state().map(|it| it.map(|it| it.to_bytes()));
+    let _ = container.runtime_data().map(|it| it.map(|it| it.to_bytes()));
+    let _ = container.compiler_version().map(|it| it.map(|it| it.to_bytes()));
+    let _ = container.debug_name().map(|it| it.map(|it| it.to_bytes()));
+    let _ = container.input_signature().map(|it| it.map(|it| it.to_bytes()));
+    let _ = container.output_signature().map(|it| it.map(|it| it.to_bytes()));
+}
+
+fn patch(container: &Container<'_>) {
+    let moves = Remapping::new().with_missing_ignored(true);
+    let moves = moves.space(0, 7).shift(ResourceClass::SRV, 3).shift(ResourceClass::UAV, 1);
+    for patched in [strip(container, Strip::all()), remap(container, &moves)].iter().flatten() {
+        Container::parse(patched).expect("a patched container");
+    }
+}
+
+fn use_module(cx: &Context, module: Module) {
+    let is_sound = ir::verify(cx, &module).is_ok();
+    let _ = validate_module(cx, module.clone()).to_string();
+    if let Ok(bytes) = ir::bitcode::write(cx, &module)
+        && is_sound
+    {
+        ir::bitcode::read(cx, &bytes).expect("the bitcode of a module that verifies");
+    }
+    // LLVM's text has no spelling for a metadata name that is empty.
+    if let Ok(text) = listing::of_module(cx, &module)
+        && is_sound
+        && !text.contains("<empty name>")
+    {
+        ir::text::parse(cx, &text).expect("the text of a module that verifies");
+    }
+    let Ok(mut shader) = Shader::from_module(cx, module) else { return };
+    reflect(cx, &shader);
+    if let Some(bytes) = emit(cx, shader.clone()) {
+        patch(&Container::parse(&bytes).expect("an emitted container"));
+    }
+    if shader.optimize(cx).is_ok() {
+        ir::verify(cx, &shader.module).expect("optimised code");
+    }
+}
+
+fn reflect(cx: &Context, shader: &Shader) {
+    for (_, layout) in shader.layouts(cx).into_iter().flatten() {
+        let _ = layout.to_string();
+    }
+}
+
+/// What passes validation on its way out must pass as a container too.
+fn emit(cx: &Context, shader: Shader) -> Option<Vec<u8>> {
+    let options = EmitOptions::default().with_reflection(Reflection::Separate);
+    let Ok(bytes) = dxil::emit(cx, shader.clone(), &options) else {
+        return dxil::emit(cx, shader, &options.with_validation(false)).ok();
+    };
+    let report = validate(&bytes);
+    assert!(report.is_valid(), "{report}");
+    Some(bytes)
+}
+
+fn use_root_signature(signature: &RootSignature, shader: Option<&ShaderBindings>) {
+    let _ = (signature.validate(), signature.cost(), format!("{signature:#}"));
+    let _ = shader.map(|shader| signature.check(shader));
+    let version = signature.version();
+    if let Ok(text) = signature.to_text() {
+        Parsed::from_text(&text, version).expect("a signature's own text");
+    }
+    if let Ok(part) = signature.to_rts0() {
+        RootSignature::from_rts0(&part).expect("a signature's own part");
+    }
+    let cx = Context::new();
+    if let Ok(node) = signature.to_metadata(&cx) {
+        let _ = RootSignature::from_metadata(&cx, node, version);
+    }
+    for &other in Version::KNOWN {
+        let _ = signature.convert(other);
+    }
+}
