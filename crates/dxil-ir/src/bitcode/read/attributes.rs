@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_c_string(&mut self, fields: &mut Fields<'_>) -> &'a [u8] {
-        let len = fields.0.iter().take_while(|&&byte| byte != 0).count();
+        let len = fields.0.iter().take_while(|&&byte| byte as u8 != 0).count();
         let string = self.cx.md_string(text_of(&fields.0[..len], &mut self.text));
         fields.0 = fields.0.get(len + 1..).unwrap_or_default();
         self.cx.as_md_string(string).unwrap_or_default()

@@ -104,8 +104,12 @@ impl<'a> Parser<'a> {
 
     /// A string that lives as long as the context.
     fn kept_string(&mut self) -> Result<&'a [u8]> {
-        let cx = self.cx;
-        Ok(cx.as_md_string(cx.md_string(self.string()?)).unwrap_or_default())
+        let (cx, token, text) = (self.cx, self.token, self.string()?);
+        // In bitcode, a zero ends the string.
+        if text.contains(&0) {
+            return Err(self.bad_name(token, "holds `\\00`, which an attribute cannot"));
+        }
+        Ok(cx.as_md_string(cx.md_string(text)).unwrap_or_default())
     }
 
     /// `list` with the attributes of the group that `name` refers to. All groups must have been parsed.
