@@ -57,6 +57,7 @@ impl Input {
     /// The input as a container, for a command that works on parts.
     pub(crate) fn container(&self) -> Result<Container<'_>> {
         if !self.is_container() {
+            self.refuse_transcoded_container()?;
             let found = match self.text() {
                 _ if self.bytes.is_empty() => Some("empty"),
                 _ if self.is_bitcode() => Some("bare LLVM bitcode"),
@@ -76,7 +77,11 @@ impl Input {
     /// The input as text: UTF-8, or what its byte order mark says.
     pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
         let (text, encoding, malformed) = self.decode()?;
-        ensure!(!malformed, "{} is not valid {} text", self.name, encoding.name());
+        if malformed {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            let line = before.matches('\n').count() + 1;
+            bail!("{} is not valid {} text, on line {line}", self.name, encoding.name());
+        }
         Ok(text)
     }
 
@@ -86,6 +91,7 @@ impl Input {
     }
 
     fn decode(&self) -> Result<(Cow<'_, str>, &'static encoding_rs::Encoding, bool)> {
+        self.refuse_transcoded_container()?;
         let decoded = encoding_rs::UTF_8.decode(&self.bytes);
         ensure!(
             !decoded.0.contains('\0'),
@@ -93,6 +99,16 @@ impl Input {
             self.name
         );
         Ok(decoded)
+    }
+
+    fn refuse_transcoded_container(&self) -> Result<()> {
+        let starts = [&b"\xFF\xFED\0X\0B\0C\0"[..], b"\xEF\xBB\xBFDXBC"];
+        ensure!(
+            !starts.iter().any(|start| self.bytes.starts_with(start)),
+            "{} is a container that was saved as text, as by PowerShell's `>`: write it again, with `-o FILE`",
+            self.name
+        );
+        Ok(())
     }
 }
 

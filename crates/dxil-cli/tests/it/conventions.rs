@@ -107,3 +107,15 @@ fn output_keeps_links_permissions_and_devices() {
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     sign("/dev/null");
 }
+
+#[test]
+fn a_file_in_the_wrong_encoding_is_named_as_that() {
+    let units = [0xFEFF].into_iter().chain(read(SHADER).into_iter().map(u16::from));
+    let redirected = Vec::from_iter(units.flat_map(u16::to_le_bytes));
+    for command in ["dis", "sign"] {
+        let message = fail(&[command, "-", "-o", "-"], &redirected);
+        assert!(message.contains("saved as text"), "{message}");
+    }
+    let message = fail(&["dis", "-"], b"; size\n; gr\xF6\xDFe\n");
+    assert!(message.contains("not valid UTF-8 text, on line 2"), "{message}");
+}
