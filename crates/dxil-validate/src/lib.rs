@@ -80,7 +80,7 @@ fn read_shader(cx: &Context, module: Module) -> Result<Shader, Finding> {
 
 fn check_unpacked(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
     check(cx, &shader.as_shipped(cx), &shader.module, dxil_ir::verify, |checker| {
-        container::check_planned_root_signature(checker);
+        container::root_signature::check_planned(checker);
         more(checker);
     })
 }

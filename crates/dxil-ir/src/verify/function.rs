@@ -28,13 +28,27 @@ pub(super) fn placed(
     error.within(place).in_function(function, Some(inst))
 }
 
-pub(super) fn check(cx: &Context, module: &Module, function: Function, body: &Body) -> Result<()> {
+/// Which inputs of a phi must dominate their edges.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phis {
+    Strict,
+    /// LLVM 3.7 overlooks those that come earlier in the phi's own block.
+    AsInLlvm,
+}
+
+pub(super) fn check(
+    cx: &Context,
+    module: &Module,
+    function: Function,
+    body: &Body,
+    phis: Phis,
+) -> Result<()> {
     // Most shaders are one block, which needs no graph.
     let is_straight =
         body.next_block(body.entry()).is_none() && body.successors(body.entry()).is_empty();
     let flow = (!is_straight).then(|| Cfg::new(body)).map(|cfg| (DominatorTree::new(&cfg), cfg));
     let passed = HandleMap::new().sized(body.inst_bound());
-    let mut checker = Checker { cx, module, body, flow, passed, inputs: Vec::new() };
+    let mut checker = Checker { cx, module, body, phis, flow, passed, inputs: Vec::new() };
     for (position, block) in body.blocks().enumerate() {
         ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
         for inst in body.insts(block) {
@@ -48,6 +62,7 @@ struct Checker<'a> {
     cx: &'a Context,
     module: &'a Module,
     body: &'a Body,
+    phis: Phis,
     flow: Option<(DominatorTree, Cfg)>,
     /// The block of each instruction that the walk has been past.
     passed: HandleMap<Inst, Option<Block>>,
@@ -212,7 +227,10 @@ impl Checker<'_> {
         let body = self.body;
         let (blocks, values) = (body.block_operands(phi), body.operands(phi));
         for (value, &from) in values.iter().zip(blocks) {
-            value.as_inst().map_or(Ok(()), |def| self.check_use(def, Some(from), block))?;
+            let is_overlooked =
+                |def| self.phis == Phis::AsInLlvm && def != phi && self.passed[def] == Some(block);
+            let def = value.as_inst().filter(|&def| !is_overlooked(def));
+            def.map_or(Ok(()), |def| self.check_use(def, Some(from), block))?;
         }
         let is_early =
             body.prev_inst(phi).is_none_or(|prev| matches!(body.operation(prev), Operation::Phi));

@@ -7,6 +7,7 @@ mod named;
 mod operands;
 mod range;
 
+use self::function::Phis;
 use crate::error::{Result, ensure};
 use crate::spelling::Name;
 use crate::{
@@ -23,20 +24,26 @@ use crate::{
 /// The first fault, with its [function](crate::Error::function) and [instruction](crate::Error::inst).
 pub fn verify(cx: &Context, module: &Module) -> Result<()> {
     check_references(cx, module)?;
-    verify_as_read(cx, module)
+    check_structure(cx, module, Phis::Strict)
 }
 
 /// [`verify`] for a module as [`bitcode::read`](crate::bitcode::read) gave it, less what that has checked.
 /// It may panic on any other.
+///
+/// It gives DXC's verdict, so a phi may take an earlier phi of its block on any edge.
 #[doc(hidden)]
 pub fn verify_as_read(cx: &Context, module: &Module) -> Result<()> {
+    check_structure(cx, module, Phis::AsInLlvm)
+}
+
+fn check_structure(cx: &Context, module: &Module, phis: Phis) -> Result<()> {
     for (_, def) in module.variables() {
         globals::check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
     }
     for (function, def) in module.functions() {
         globals::check_function(cx, def)
             .and_then(|()| {
-                def.body.iter().try_for_each(|it| function::check(cx, module, function, it))
+                def.body.iter().try_for_each(|it| function::check(cx, module, function, it, phis))
             })
             .map_err(|error| in_function(error, module, function))?;
     }

@@ -3,7 +3,9 @@
 use dxil_container::psv::{self, Dependencies, PipelineState, ResourceType, StageInfo};
 use dxil_container::signature::{self as part, MinPrecision, RegisterType, Row, SystemValue};
 use dxil_container::{ContainerBuilder, PartKind};
-use dxil_core::{InterpolationMode, ResourceClass, SemanticKind, ValidatorVersion};
+use dxil_core::{
+    InterpolationMode, MeshOutputTopology, ResourceClass, SemanticKind, ValidatorVersion,
+};
 use dxil_ir::{AddressSpace, Context, DataLayout, GlobalVariable};
 use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
@@ -86,10 +88,11 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
         if shader.low_precision() == LowPrecision::Minimum {
             row.min_precision = MinPrecision::of(element.component);
         }
+        let unplaced = element.stray_row.unwrap_or(u32::MAX);
         let each = (0..).zip(&element.indices).map(|(offset, &index)| {
             row.index = index;
             row.system_value = SystemValue::of(element.kind, domain, offset);
-            row.register = element.location.map_or(u32::MAX, |at| at.row.wrapping_add(offset));
+            row.register = element.location.map_or(unplaced, |at| at.row.wrapping_add(offset));
             row
         });
         each.collect()
@@ -228,7 +231,8 @@ pub(super) fn stage_info(entry: &Entry) -> StageInfo {
         Stage::Mesh(mesh) => {
             info.max_vertices = mesh.max_vertices;
             info.max_primitives = mesh.max_primitives;
-            info.mesh_topology = mesh.topology;
+            // DXC keeps the low byte, and its validator takes any number.
+            info.mesh_topology = MeshOutputTopology::from_raw(mesh.topology.raw() & 0xFF);
             info.payload_bytes = mesh.payload_bytes;
         }
         _ => {}

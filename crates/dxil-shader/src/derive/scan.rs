@@ -256,20 +256,24 @@ impl<'a> Scanner<'a> {
         F::TYPED_UAV_LOAD_ADDITIONAL_FORMATS.only_if(uav.is_some_and(is_wide))
     }
 
+    /// The handle and the properties that went into `annotateHandle`, if that gave `handle`.
+    fn annotation(&self, body: &Body, handle: Value) -> Option<(Value, Value)> {
+        let call = OpCall::of(self.cx, self.module, body.definition(handle)?)?;
+        let (Op::ANNOTATE_HANDLE, &[inner, properties]) = (call.op(), call.operands()) else {
+            return None;
+        };
+        Some((inner, properties))
+    }
+
     /// The `info` of a [`handle`](Self::handle), which an annotation gives with no search.
     fn info(&self, body: &Body, handle: Value) -> Option<ResourceInfo> {
-        let call = body.definition(handle).and_then(|it| OpCall::of(self.cx, self.module, it));
-        let annotation = call.and_then(|call| match (call.op(), call.operands()) {
-            (Op::ANNOTATE_HANDLE, &[_, words]) => {
-                ResourceInfo::from_constant(self.cx, words.as_constant()?)
-            }
-            _ => None,
-        });
-        annotation.or_else(|| self.handle(body, handle).info)
+        (self.annotation(body, handle))
+            .and_then(|(_, words)| ResourceInfo::from_constant(self.cx, words.as_constant()?))
+            .or_else(|| self.handle(body, handle).info)
     }
 
     /// What DXC sees of a handle, which is less than can be seen: it follows only the first arm of a choice,
-    /// and loses an element of a library's array.
+    /// and loses an element of a library's array and the record of a handle that is annotated twice.
     fn handle(&self, body: &Body, mut handle: Value) -> Handle {
         for _ in 0..limits::MAX_HANDLE_STEPS {
             handle = match body.definition(handle) {
@@ -284,7 +288,9 @@ impl<'a> Scanner<'a> {
             Some(Op::CREATE_HANDLE_FROM_BINDING) => origin.annotation().is_some(),
             _ => true,
         });
-        let uav = resource.filter(|it| it.info().is_uav() && origin.annotation().is_some());
+        let is_annotated_once = (self.annotation(body, handle))
+            .is_some_and(|(inner, _)| self.annotation(body, inner).is_none());
+        let uav = resource.filter(|it| it.info().is_uav() && is_annotated_once);
         Handle {
             info: origin.annotation().or(resource.map(|resource| *resource.info())),
             annotated_uav: uav.map(|uav| uav.id()),

@@ -58,6 +58,8 @@ pub struct Element {
     pub dynamic_index_mask: u8,
     /// The tagged properties that this release does not know.
     pub unknown_tags: Vec<(u32, Option<Metadata>)>,
+    /// A start row that was read with no start column. It places nothing, but DXC copies it to the part.
+    pub(crate) stray_row: Option<u32>,
 }
 
 impl Element {
@@ -75,6 +77,7 @@ impl Element {
             rows: 1,
             columns,
             location: None,
+            stray_row: None,
             stream: 0,
             usage_mask: 0,
             dynamic_index_mask: 0,

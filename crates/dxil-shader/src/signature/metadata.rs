@@ -4,7 +4,7 @@ use dxil_core::{ComponentType, InterpolationMode, SemanticKind, ShaderKind, Vali
 use dxil_ir::{Context, Metadata};
 use smallvec::SmallVec;
 
-use super::{Element, Interpretation, Location, SignatureKind, SignaturePoint, Signatures};
+use super::{Element, Interpretation, Location, SignatureKind, Signatures};
 use crate::error::{Error, ErrorKind, Result};
 
 const STREAM_TAG: u32 = 0;
@@ -36,7 +36,7 @@ impl Signatures {
                 records.ok_or_else(|| malformed(format!("the {kind} signature is not a tuple")))?;
             for (id, &record) in records.iter().enumerate() {
                 let point = signatures[kind].point();
-                let mut element = read_element(cx, record, point).map_err(|fault| {
+                let mut element = read_element(cx, record).map_err(|fault| {
                     malformed(format!("element {id} of the {kind} signature: {fault}"))
                 })?;
                 // Like DXC, forget a system value that is the author's own at this point.
@@ -62,11 +62,7 @@ impl Signatures {
     }
 }
 
-fn read_element(
-    cx: &Context,
-    record: Option<Metadata>,
-    point: Option<SignaturePoint>,
-) -> Result<Element, String> {
+fn read_element(cx: &Context, record: Option<Metadata>) -> Result<Element, String> {
     let Some(
         &[id, name, component, kind, indices, interpolation, rows, columns, row, column, tagged],
     ) = cx.as_md_tuple(record)
@@ -96,18 +92,13 @@ fn read_element(
         columns: byte(columns, "count of columns")?,
         location: (location.row != NOWHERE.row && location.column != NOWHERE.column)
             .then_some(location),
+        stray_row: (location.row != NOWHERE.row && location.column == NOWHERE.column)
+            .then_some(location.row),
         stream: 0,
         usage_mask: 0,
         dynamic_index_mask: 0,
         unknown_tags: Vec::new(),
     };
-    // DXC would write such a row to the signature's part, though the element has no location.
-    if location.row != NOWHERE.row
-        && element.location.is_none()
-        && point.is_some_and(|it| !it.interpretation(element.kind).is_packed())
-    {
-        return Err("it has a start row and no start column; make both -1".into());
-    }
     if matches!(element.component, ComponentType::PACKED_S8X32 | ComponentType::PACKED_U8X32) {
         element.component = ComponentType::U32;
     }
@@ -144,7 +135,8 @@ fn write_element(cx: &Context, id: u32, it: &Element, validator: ValidatorVersio
     let pairs = known.map(|(tag, value)| (tag, word(value))).chain(it.unknown_tags.iter().copied());
     let tagged: SmallVec<[_; 6]> = pairs.flat_map(|(tag, value)| [word(tag), value]).collect();
 
-    let location = it.location.unwrap_or(NOWHERE);
+    let location =
+        it.location.unwrap_or(Location { row: it.stray_row.unwrap_or(NOWHERE.row), ..NOWHERE });
     cx.md_tuple([
         word(id),
         Some(cx.md_string(&it.name)),

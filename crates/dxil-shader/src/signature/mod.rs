@@ -83,6 +83,14 @@ impl Signature {
         let in_stream = self.elements.iter().filter(|it| it.stream == stream);
         in_stream.filter_map(|it| Some(it.location?.row.saturating_add(it.rows))).max().unwrap_or(0)
     }
+
+    /// The rows that a validator counts for a mesh shader: also a start row with no start column.
+    #[doc(hidden)]
+    pub fn stated_rows(&self) -> u32 {
+        let strays =
+            self.elements.iter().filter_map(|it| Some(it.stray_row?.saturating_add(it.rows)));
+        strays.fold(self.rows(0), u32::max)
+    }
 }
 
 /// The three signatures of an entry point. Index it with a [`SignatureKind`].

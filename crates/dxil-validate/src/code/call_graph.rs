@@ -106,7 +106,7 @@ impl Conflict {
                 checker,
                 SmIncompatibleStage,
                 function,
-                "it uses an op that the {kind} stage of {entry} does not have"
+                "it uses an op that the {kind} stage of {entry} does not have; call it only from a stage that does"
             ),
             Self::Model => report!(
                 checker,
@@ -120,7 +120,7 @@ impl Conflict {
                 checker,
                 SmIncompatibleDerivInComputeShaderModel,
                 function,
-                "it takes derivatives, which a {kind} shader has from shader model 6.6"
+                "it takes derivatives, which the {kind} stage has from shader model 6.6"
             ),
             Self::DerivativesInLaunch => report!(
                 checker,
@@ -140,7 +140,7 @@ impl Conflict {
                 checker,
                 SmIncompatibleRequiresGroup,
                 function,
-                "it uses groupshared memory or a group barrier, and {entry} has no thread group"
+                "it uses groupshared memory or a group barrier, and {entry} has no thread group; use UAVs and their fences"
             ),
         }
     }

@@ -92,14 +92,14 @@ fn check_interface(
                 checker,
                 FlowFunctionCall,
                 function,
-                "a {kind} shader takes no parameters; read its inputs with ops"
+                "the {kind} stage takes no parameters; read its inputs with ops"
             );
         } else if params.len() > passed.len() {
             report!(
                 checker,
                 DeclExtraArgs,
                 function,
-                "it has {} parameters, and a {kind} shader is passed {}; remove the others",
+                "it has {} parameters, and the {kind} stage is passed {}; remove the others",
                 params.len(),
                 passed.len()
             );
@@ -110,7 +110,7 @@ fn check_interface(
                     checker,
                     DeclShaderMissingArg,
                     function,
-                    "a {kind} shader is passed its {what}; add a pointer to a struct as parameter {position}"
+                    "the {kind} stage is passed its {what}; add a pointer to a struct as parameter {position}"
                 ),
                 Some(&ty) if !is_struct(pointee(ty)) => checker.add(
                     rule,
@@ -155,8 +155,8 @@ fn check_node_inputs(checker: &Checker<'_>, function: Function, node: &Node) {
                 checker,
                 DeclNodeLaunchInputType,
                 function,
-                "the launch type {launch} takes {wanted} or an empty input, not {:?}",
-                input.flags
+                "the launch type {launch} takes {wanted} or an empty input; change the input's flags, {:#x}",
+                input.flags.bits()
             );
         }
     }

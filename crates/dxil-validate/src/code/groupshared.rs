@@ -45,7 +45,7 @@ pub(super) fn check(code: &Code<'_>) {
                 checker,
                 SmTGSMUnsupported,
                 function,
-                "it reaches the groupshared @{}, and a {kind} shader has no thread group; use a UAV",
+                "it reaches the groupshared @{}, and the {kind} stage has no thread group; use a UAV",
                 Escaped(checker.module[variables[0]].name())
             );
         } else if own_limit.is_some() {
@@ -60,7 +60,7 @@ pub(super) fn check(code: &Code<'_>) {
                 checker,
                 SmMaxTGSMSizeOnEntry,
                 function,
-                "it reaches {used} bytes of groupshared memory, and a {kind} shader has {limit}"
+                "it reaches {used} bytes of groupshared memory; keep to the {limit} of the {kind} stage"
             );
         }
     }

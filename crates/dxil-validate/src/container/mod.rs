@@ -1,13 +1,13 @@
 //! The rules on a container: how it is framed, which parts it has, and whether they agree with the module.
 
 mod pipeline_state;
+pub(crate) mod root_signature;
 
 use std::fmt;
 
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
-use dxil_core::{FeatureFlags, ShaderKind};
+use dxil_core::ShaderKind;
 use dxil_ir::{Context, Module, bitcode};
-use dxil_rootsig::{ShaderBindings, verify_part};
 use dxil_shader::signature::SignatureKind;
 use dxil_shader::{Shader, derive};
 
@@ -53,35 +53,14 @@ impl fmt::Display for PartName {
 
 /// Fails with the one finding after which nothing more can be checked.
 pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
-    let unreadable = |error: dxil_container::Error| match error.kind() {
-        dxil_container::ErrorKind::NoDxil => Finding::new(Rule::ContainerPartMissing, error),
-        _ => Finding::new(Rule::ContainerContentInvalid, error),
-    };
     let container = Container::parse(bytes).map_err(unreadable)?;
     let mut report = match (container.part(PartKind::DXIL), container.part(PartKind::RTS0)) {
         (None, Some(part))
             if container.part(PartKind::PSV0).is_none() && !container.is_shader_model_5() =>
         {
-            Report::of(root_signature_findings(part.data(), None))
+            Report::of(root_signature::findings(part.data(), None))
         }
-        _ => {
-            let cx = Context::new();
-            let module =
-                read_module(&cx, PartKind::DXIL, container.program().map_err(unreadable)?)?;
-            let debug_program = container.debug_program().map_err(unreadable)?;
-            let debug_module =
-                debug_program.map(|it| read_module(&cx, PartKind::ILDB, it)).transpose()?;
-            let mut shader = read_shader(&cx, module)?;
-            // A part that cannot be read is reported when it is compared.
-            if let Ok(Some(data)) = container.runtime_data() {
-                shader.subobjects = data.subobjects;
-            }
-            let debug_module = debug_module.as_ref().unwrap_or(&shader.module);
-            crate::check(&cx, &shader, debug_module, dxil_ir::verify_as_read, |checker| {
-                check_parts(checker, &container);
-                warnings::check(checker);
-            })
-        }
+        _ => check_shader(&container)?,
     };
     if !container.is_contiguous() {
         let message = "the parts do not follow one another to the container's end; build it again";
@@ -89,6 +68,51 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
     }
     warnings::digest(&container).into_iter().for_each(|finding| report.push(finding));
     Ok(report)
+}
+
+fn unreadable(error: dxil_container::Error) -> Finding {
+    match error.kind() {
+        dxil_container::ErrorKind::NoDxil => Finding::new(Rule::ContainerPartMissing, error),
+        _ => Finding::new(Rule::ContainerContentInvalid, error),
+    }
+}
+
+fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
+    let cx = Context::new();
+    let module = read_module(&cx, PartKind::DXIL, container.program().map_err(unreadable)?)?;
+    let debug_program = container.debug_program().map_err(unreadable)?;
+    let debug_module = debug_program.map(|it| read_module(&cx, PartKind::ILDB, it)).transpose()?;
+    let mut shader = read_shader(&cx, module)?;
+    // A part that cannot be read is reported when it is compared.
+    if let Ok(Some(data)) = container.runtime_data() {
+        shader.subobjects = data.subobjects;
+    }
+    let check = |shader: &Shader| {
+        let debug_module = debug_module.as_ref().unwrap_or(&shader.module);
+        crate::check(&cx, shader, debug_module, dxil_ir::verify_as_read, |checker| {
+            check_parts(checker, container);
+            warnings::check(checker);
+        })
+    };
+    let report = check(&shader);
+    // Names take as long to read as a small shader, and only findings need them.
+    let lacks_names =
+        !shader.is_library() && shader.resources.iter().any(|it| it.name().is_empty());
+    if lacks_names
+        && !report.is_valid()
+        && let Some(named) = shader_with_names(&cx, container)
+    {
+        shader.resources.restore_names(&cx, &named.resources);
+        return Ok(check(&shader));
+    }
+    Ok(report)
+}
+
+/// The shader of a part that keeps the names which DXC strips from the `DXIL` part.
+fn shader_with_names(cx: &Context, container: &Container<'_>) -> Option<Shader> {
+    let part = container.part(PartKind::STAT).or(container.part(PartKind::ILDB))?;
+    let module = bitcode::read(cx, Program::parse(part.data()).ok()?.bitcode()).ok()?;
+    Shader::from_module(cx, module).ok()
 }
 
 fn read_module(cx: &Context, part: PartKind, program: Program<'_>) -> Result<Module, Finding> {
@@ -162,14 +186,14 @@ fn check_part(checker: &Checker<'_>, part: Part<'_>) {
                 checker,
                 ContainerPartMatches,
                 place,
-                "a {stage} shader has no such signature; remove it"
+                "the {stage} stage has no such signature; remove it"
             ),
         },
         PartKind::PSV0 => pipeline_state::check(checker, data),
         PartKind::RDAT => compare(checker, part, || {
             Ok(derive::runtime_data(cx, shader, &checker.analysis)?.to_bytes()?)
         }),
-        PartKind::RTS0 => check_root_signature(checker, data),
+        PartKind::RTS0 => root_signature::check(checker, data),
         PartKind::VERS => {
             if let Err(error) = CompilerVersion::parse_exact(data) {
                 report!(checker, ContainerPartInvalid, place, "{error}");
@@ -224,33 +248,4 @@ fn compare<B: AsRef<[u8]>>(
             report!(checker, ContainerPartMatches, place, "the module gives no such part: {error}")
         }
     }
-}
-
-/// Checks the root signature of a shader that is not in a container yet.
-pub(crate) fn check_planned_root_signature(checker: &Checker<'_>) {
-    let Some(signature) = checker.shader.root_signature.as_ref() else { return };
-    match signature.to_rts0() {
-        Ok(part) => check_root_signature(checker, &part),
-        Err(error) => findings_of(&error).for_each(|finding| checker.push(finding)),
-    }
-}
-
-fn check_root_signature(checker: &Checker<'_>, part: &[u8]) {
-    // A shader that has no such state has a finding for that.
-    let Ok(state) = derive::pipeline_state(checker.cx, checker.shader) else { return };
-    // DXC does not look at the flags that let a shader index the heaps.
-    let bindings = ShaderBindings::from_pipeline_state(&state, FeatureFlags::empty());
-    root_signature_findings(part, Some(&bindings))
-        .into_iter()
-        .for_each(|finding| checker.push(finding));
-}
-
-fn root_signature_findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
-    verify_part(part, shader).err().iter().flat_map(findings_of).collect()
-}
-
-fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
-    error.findings().iter().map(|finding| {
-        Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about("the root signature")
-    })
 }

@@ -140,7 +140,7 @@ fn check_location(site: Site<'_, '_>, value: Value<'_>) {
     let (element, stage, side) = (value.element, site.entry.kind(), site.side);
     match (value.class, element.location) {
         (Interpretation::Unavailable, _) => {
-            flag!(site, SmSemantic, value, "a {stage} shader has no such {side}; remove it");
+            flag!(site, SmSemantic, value, "the {stage} stage has no such {side}; remove it");
             if (stage, side) == (ShaderKind::PIXEL, SignatureKind::Output) {
                 flag!(
                     site,

@@ -113,7 +113,8 @@ impl Properties<'_, '_> {
 
         let signatures = &self.entry.signatures;
         let (of_vertex, of_primitive) = (signatures.output(), signatures.patch_or_primitive());
-        let [vertex_rows, primitive_rows] = [of_vertex, of_primitive].map(|it| it.rows(0).into());
+        let [vertex_rows, primitive_rows] =
+            [of_vertex, of_primitive].map(|it| it.stated_rows().into());
         for (rule, what, rows) in [
             (Rule::SmMeshVSigRowCount, "the vertex outputs take", vertex_rows),
             (Rule::SmMeshPSigRowCount, "the primitive outputs take", primitive_rows),

@@ -6,7 +6,7 @@ mod element;
 mod entry;
 mod flags;
 mod resource;
-mod signature;
+pub(crate) mod signature;
 mod spans;
 mod tags;
 mod wave_size;

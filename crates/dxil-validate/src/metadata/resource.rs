@@ -103,7 +103,7 @@ fn check_uav(checker: &Checker<'_>, uav: &Resource) {
             checker,
             SmROVOnlyInPS,
             uav,
-            "a {stage} shader has no rasterizer order; use a plain UAV"
+            "the {stage} stage has no rasterizer order; use a plain UAV"
         );
     }
     if matches!(kind, Kind::TEXTURE_CUBE | Kind::TEXTURE_CUBE_ARRAY) {

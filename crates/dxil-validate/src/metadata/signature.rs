@@ -12,17 +12,17 @@ use crate::Rule;
 use crate::checker::{Checker, report};
 use crate::place::Place;
 
-pub(super) const STREAMS: usize = 4;
+pub(crate) const STREAMS: usize = 4;
 const MAX_CLIP_CULL_ROWS: usize = 2;
 const MAX_CLIP_CULL_COMPONENTS: u32 = 8;
 
 /// An element, as DXC understands it at its place in the pipeline.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
-    pub(super) element: &'a Element,
+pub(crate) struct Value<'a> {
+    pub(crate) element: &'a Element,
     pub(super) class: Interpretation,
     /// `ARBITRARY` for a system value that means nothing here, and `INVALID` for one that is not allowed.
-    pub(super) kind: Kind,
+    pub(crate) kind: Kind,
 }
 
 impl<'a> Value<'a> {
@@ -37,7 +37,7 @@ impl<'a> Value<'a> {
     }
 }
 
-pub(super) fn values(signature: &Signature) -> impl Iterator<Item = Value<'_>> + Clone {
+pub(crate) fn values(signature: &Signature) -> impl Iterator<Item = Value<'_>> + Clone {
     signature.elements().iter().enumerate().map(|(id, element)| {
         let class = signature.interpretation(id);
         let kind = match class {
@@ -100,11 +100,16 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
             checker,
             SmRayShaderSignatures,
             entry,
-            "a {kind} shader has no signatures; remove them"
+            "the {kind} stage has no signatures; remove them"
         );
     }
     if kind == ShaderKind::COMPUTE {
-        report!(checker, SmCSNoSignatures, entry, "a {kind} shader has no signatures; remove them");
+        report!(
+            checker,
+            SmCSNoSignatures,
+            entry,
+            "the {kind} stage has no signatures; remove them"
+        );
     }
     for side in SignatureKind::ALL {
         let site = Site { checker, entry, side };

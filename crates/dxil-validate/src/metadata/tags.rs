@@ -46,11 +46,11 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
                 checker,
                 MetaComputeWithNode,
                 entry,
-                "a {kind} shader has no launch type; remove it, or make the entry point a node"
+                "the {kind} stage has no launch type; remove it, or make the entry point a node"
             ),
             PropertyTag::SHADER_KIND if number == Some(kind.raw()) => {}
             _ if overwrites_own_state(kind, tag) => {
-                report!(checker, MetaWellFormed, entry, "a {kind} shader has no {tag}; remove it");
+                report!(checker, MetaWellFormed, entry, "the {kind} stage has no {tag}; remove it");
             }
             _ => {}
         }

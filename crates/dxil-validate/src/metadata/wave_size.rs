@@ -90,7 +90,7 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
             checker,
             SmWaveSizeOnComputeOrNode,
             entry,
-            "a {kind} shader has no wave size; remove it"
+            "the {kind} stage has no wave size; remove it"
         );
     }
     let Some(WaveSize { min, max, preferred, .. }) = entry.stage.wave_size() else { return };

@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use dxil_container::Container;
+use dxil_container::{Container, PartKind};
+use dxil_core::MeshOutputTopology;
 use dxil_ir::{AttributeKind, Context, Module, text};
-use dxil_shader::{Shader, derive};
-use dxil_validate::{Report, Rule, validate_module};
+use dxil_shader::{Shader, ShaderFlags, Stage, derive};
+use dxil_validate::{Report, Rule, ensure_valid, validate, validate_module};
 
-use crate::{containers, testdata};
+use crate::{containers, read, testdata};
 
 fn validate_text(text: &str) -> Report {
     let cx = Context::new();
@@ -33,15 +34,9 @@ fn each_edit_gets_dxcs_verdict() {
     }
 }
 
-/// DXC refuses the parts that we would derive for these.
+/// The versions of DXC disagree on its `PSV0`.
 #[test]
-fn what_has_no_agreed_parts_is_refused() {
-    let report = validate_edit(
-        r#"!"TINT", i8 9, i8 0, !{i32 0}, i8 2, i32 1, i8 4, i32 1, i8 0"#,
-        r#"!"SV_SampleIndex", i8 5, i8 12, !{i32 0}, i8 1, i32 1, i8 1, i32 64, i8 -1"#,
-    );
-    assert!(report.breaks(Rule::MetaWellFormed), "{report}");
-
+fn a_writable_acceleration_structure_is_refused() {
     let scene =
         r#"!{i32 0, %Bytes* undef, !"", i32 0, i32 0, i32 1, i32 16, i1 0, i1 0, i1 0, null}"#;
     let report = validate_edit("!{!5, !6}, null", &format!("!{{!5, !6}}, !{{{scene}}}"));
@@ -74,6 +69,25 @@ fn library(code: &str, signatures: &str) -> String {
 #[test]
 fn the_signatures_of_a_librarys_own_record_are_not_read() {
     let report = validate_text(&library("", "i32 6"));
+    assert!(report.is_valid(), "{report}");
+}
+
+/// DXC accepts it, though the first phi has no value yet on the edge.
+#[test]
+fn a_phi_may_take_an_earlier_phi_in_a_container_but_is_never_signed() {
+    let code = "define void @f() {
+        entry:
+          br label %next
+        next:
+          %first = phi i32 [ 0, %entry ]
+          %second = phi i32 [ %first, %entry ]
+          ret void
+        }";
+    let cx = Context::new();
+    let shader =
+        Shader::from_module(&cx, text::parse(&cx, &library(code, "null")).unwrap()).unwrap();
+    assert!(ensure_valid(&cx, &shader).unwrap_err().breaks(Rule::BitcodeValid));
+    let report = validate(&shader.into_container(&cx).unwrap().finish().unwrap());
     assert!(report.is_valid(), "{report}");
 }
 
@@ -113,6 +127,51 @@ fn a_target_of_64_bit_atomics_needs_no_mark_in_its_record() {
         targets += stated.resources.iter().filter(|it| it.used_by_atomic64).count();
     }
     assert!(targets > 0);
+}
+
+/// DXC loses the record of a handle that is annotated twice, and takes it to come from the heap.
+#[test]
+fn an_atomic_through_two_annotations_needs_the_flag_of_heap_resources() {
+    let flags = |handle: &str| {
+        let code = format!(
+            r#"%dx.types.Handle = type {{ i8* }}
+            %dx.types.ResBind = type {{ i32, i32, i32, i8 }}
+            %dx.types.ResourceProperties = type {{ i32, i32 }}
+            define void @main() {{
+              %bare = call %dx.types.Handle @dx.op.createHandleFromBinding(i32 217, %dx.types.ResBind {{ i32 0, i32 0, i32 0, i8 1 }}, i32 0, i1 false)
+              %once = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %bare, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+              %twice = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %once, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+              %old = call i64 @dx.op.atomicBinOp.i64(i32 78, %dx.types.Handle {handle}, i32 0, i32 0, i32 undef, i32 undef, i64 1)
+              ret void
+            }}
+            declare %dx.types.Handle @dx.op.createHandleFromBinding(i32, %dx.types.ResBind, i32, i1)
+            declare %dx.types.Handle @dx.op.annotateHandle(i32, %dx.types.Handle, %dx.types.ResourceProperties)
+            declare i64 @dx.op.atomicBinOp.i64(i32, %dx.types.Handle, i32, i32, i32, i32, i64)
+            !dx.version = !{{!0}}
+            !dx.shaderModel = !{{!1}}
+            !dx.resources = !{{!2}}
+            !dx.entryPoints = !{{!3}}
+            !0 = !{{i32 1, i32 6}}
+            !1 = !{{!"cs", i32 6, i32 6}}
+            !2 = !{{null, !{{!{{i32 0, {{ i32 }}* undef, !"", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, null}}}}, null, null}}
+            !3 = !{{void ()* @main, !"main", null, !2, null}}"#
+        );
+        let cx = Context::new();
+        let shader = Shader::from_module(&cx, text::parse(&cx, &code).unwrap()).unwrap();
+        derive::Analysis::new(&cx, &shader).flags()
+    };
+    assert_eq!(flags("%twice") - flags("%once"), ShaderFlags::ATOMIC_INT64_ON_HEAP_RESOURCE);
+}
+
+#[test]
+fn the_topology_of_a_mesh_counts_only_for_its_low_byte() {
+    let (cx, bytes) = (Context::new(), read("corpus/ms-triangle.val15"));
+    let container = Container::parse(&bytes).unwrap();
+    let mut shader = Shader::from_container(&cx, &container).unwrap();
+    let Stage::Mesh(mesh) = &mut shader.entries_mut()[0].stage else { panic!("no mesh shader") };
+    mesh.topology = MeshOutputTopology::from_raw(mesh.topology.raw() | 1 << 19);
+    let derived = derive::pipeline_state(&cx, &shader).unwrap().to_bytes().unwrap();
+    assert_eq!(derived, container.part(PartKind::PSV0).unwrap().data());
 }
 
 #[test]

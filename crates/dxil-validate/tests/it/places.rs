@@ -1,7 +1,9 @@
 //! What a finding says about its place.
 
-use dxil_container::Container;
+use dxil_container::{Container, PartKind};
+use dxil_core::ResourceClass;
 use dxil_ir::{Context, text};
+use dxil_resources::Resource;
 use dxil_shader::Shader;
 use dxil_validate::{Finding, Report, Rule, validate, validate_shader};
 
@@ -22,6 +24,19 @@ fn a_finding_names_its_resource_element_or_part() {
         let report = validate(&read(&format!("invalid/{case}")));
         assert!(first_error(&report).subject().unwrap().starts_with(start), "{report}");
     }
+}
+
+#[test]
+fn a_resource_has_its_name_from_the_reflection_part() {
+    let (cx, bytes) = (Context::new(), read("corpus/ps-textured"));
+    let mut shader = Shader::from_container(&cx, &Container::parse(&bytes).unwrap()).unwrap();
+    let texture = shader.resources.of_class(ResourceClass::SRV)[0].clone();
+    shader.add_resource(&cx, Resource::raw_buffer("intruder", texture.binding()));
+    let bytes = shader.into_container(&cx).unwrap().finish().unwrap();
+    assert!(Container::parse(&bytes).unwrap().part(PartKind::STAT).is_some());
+    let report = validate(&bytes);
+    let overlap = report.errors().find(|it| it.rule() == Rule::SmResourceRangeOverlap).unwrap();
+    assert!(overlap.subject().unwrap().starts_with("SRV `intruder`"), "{overlap}");
 }
 
 #[test]

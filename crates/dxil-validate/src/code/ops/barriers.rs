@@ -24,13 +24,17 @@ pub(super) fn check(call: Call<'_>) {
     }
     let Some(barrier) = call.recognized() else { return };
     if !matches!(kind, K::NODE | K::LIBRARY) && barrier.needs_node(call.cx) {
-        refuse!(call, InstrBarrierRequiresNode, "a {kind} shader has no node records to fence");
+        refuse!(
+            call,
+            InstrBarrierRequiresNode,
+            "the {kind} stage has no node records; fence other memory"
+        );
     }
     if !may_have_group && barrier.needs_thread_group(call.cx) {
         refuse!(
             call,
             InstrBarrierModeForNonCS,
-            "a {kind} shader has no thread group; fence only UAV memory, across the device"
+            "the {kind} stage has no thread group; fence only UAV memory, across the device"
         );
     }
 }

@@ -57,7 +57,7 @@ pub(super) fn check_constant_load(call: Call<'_>, buffer: Option<ResourceInfo>) 
         refuse!(
             call,
             InstrCBufferOutOfBound,
-            "it reads at byte {offset}, and the buffer has {size}"
+            "it reads at byte {offset}; keep within the buffer's {size}, or declare it larger"
         );
     }
 }

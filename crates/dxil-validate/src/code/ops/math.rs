@@ -32,7 +32,7 @@ pub(super) fn check_derivative(call: Call<'_>) {
         refuse!(
             call,
             SmOpcodeInInvalidFunction,
-            "{} takes derivatives, which a {kind} shader has from shader model 6.6",
+            "{} takes derivatives, which the {kind} stage has from shader model 6.6",
             call.op
         );
     }

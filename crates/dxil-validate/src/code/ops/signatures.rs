@@ -5,12 +5,13 @@ use dxil_core::{
 };
 use dxil_ir::{Function, HandleMap};
 use dxil_ops::Op;
-use dxil_shader::signature::{Element, Interpretation, Signature, SignatureKind};
+use dxil_shader::signature::{Element, SignatureKind};
 use dxil_shader::{Entry, Stage};
 
 use super::Call;
 use crate::checker::{Checker, report};
 use crate::code::refuse;
+use crate::metadata::signature::{STREAMS, Value, values};
 
 /// Where the operands of an access stand.
 const ID: usize = 0;
@@ -18,7 +19,6 @@ const ROW: usize = 1;
 const COLUMN: usize = 2;
 const VERTEX: usize = 3;
 
-const STREAMS: u64 = 4;
 const ALL_COLUMNS: u32 = 0b1111;
 
 pub(super) struct Accesses {
@@ -40,14 +40,6 @@ fn demanded(entry: &Entry) -> SignatureKind {
     match entry.stage {
         Stage::Hull(_) => SignatureKind::PatchOrPrimitive,
         _ => SignatureKind::Output,
-    }
-}
-
-/// The system value that an element is where it stands.
-fn meaning(signature: &Signature, id: usize) -> SemanticKind {
-    match signature.interpretation(id) {
-        Interpretation::Arbitrary => SemanticKind::ARBITRARY,
-        _ => signature.elements()[id].kind,
     }
 }
 
@@ -170,10 +162,8 @@ impl Accesses {
                 continue;
             }
             let signature = &entry.signatures[demanded(entry)];
-            for (id, (element, &written)) in
-                signature.elements().iter().zip(&accessed.written).enumerate()
+            for (Value { element, kind, .. }, &written) in values(signature).zip(&accessed.written)
             {
-                let kind = meaning(signature, id);
                 let columns = 1u32.wrapping_shl(element.columns.into()).wrapping_sub(1);
                 if written != columns
                     && !matches!(kind, SemanticKind::ARBITRARY | SemanticKind::TARGET)
@@ -210,7 +200,7 @@ fn check_vertex(call: Call<'_>, stage: &Stage) {
                 refuse!(
                     call,
                     SmOperand,
-                    "a {} shader has one vertex; make the index `undef`",
+                    "the {} stage has one vertex; make the index `undef`",
                     call.kind
                 );
             }
@@ -226,7 +216,7 @@ fn check_vertex(call: Call<'_>, stage: &Stage) {
             refuse!(
                 call,
                 SmOpcodeInInvalidFunction,
-                "a {} shader has no vertices to read",
+                "the {} stage has no vertices to read",
                 call.kind
             );
         }
@@ -234,7 +224,7 @@ fn check_vertex(call: Call<'_>, stage: &Stage) {
             refuse!(
                 call,
                 InstrOperandRange,
-                "the vertex is {vertex}, and the shader takes {count}"
+                "the vertex is {vertex}; keep it below the {count} that the shader takes"
             );
         }
         _ => {}
@@ -260,7 +250,7 @@ fn check_domain_location(call: Call<'_>, stage: &Stage) {
         refuse!(
             call,
             SmDomainLocationIdxOOB,
-            "the component is {component}, and the {domain} domain has {count}"
+            "the component is {component}; keep it below the {count} of the {domain} domain"
         );
     }
 }
@@ -292,13 +282,17 @@ fn check_evaluation(call: Call<'_>, element: &Element) {
 
 fn has_stream(stage: &Stage, stream: u64) -> bool {
     matches!(stage, Stage::Geometry(geometry)
-        if stream < STREAMS
+        if stream < STREAMS as u64
             && geometry.stream_mask >> stream & 1 != 0
             && geometry.output != PrimitiveTopology::UNDEFINED)
 }
 
 fn check_stream(call: Call<'_>, stage: &Stage) {
     if let Some(stream) = call.constant(0).filter(|&stream| !has_stream(stage, stream)) {
-        refuse!(call, InstrOperandRange, "the entry point declares no stream {stream}");
+        refuse!(
+            call,
+            InstrOperandRange,
+            "the entry point has no stream {stream}; add it to the stream mask"
+        );
     }
 }

@@ -139,10 +139,11 @@ fn edited(suite: &Suite, original: &[u8], rng: &mut Rng) -> Result<Option<(Strin
 fn compare(ours: &Report, theirs: Result<(), Failure>) -> Result<Outcome> {
     Ok(match theirs {
         Ok(()) if ours.is_valid() => Outcome::BothAccept,
-        Ok(()) => {
-            let kinds: Option<Vec<_>> = ours.errors().map(added_kind).collect();
-            kinds.map_or(Outcome::OnlyWeRefuse, |kinds| Outcome::VersionsDiffer(kinds[0]))
-        }
+        // One such error is enough for DXC 1.9 to refuse it too.
+        Ok(()) => ours
+            .errors()
+            .find_map(added_kind)
+            .map_or(Outcome::OnlyWeRefuse, Outcome::VersionsDiffer),
         Err(Failure::Refused(_)) if !ours.is_valid() => Outcome::BothRefuse,
         Err(Failure::Refused(why)) => {
             let errors = why.lines().filter(|line| line.contains("error:"));

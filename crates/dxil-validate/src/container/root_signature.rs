@@ -1,0 +1,35 @@
+//! Hands a root signature to the rules of `dxil-rootsig`, with the bindings of its shader.
+
+use dxil_core::FeatureFlags;
+use dxil_rootsig::{ShaderBindings, verify_part};
+use dxil_shader::derive;
+
+use crate::checker::Checker;
+use crate::{Finding, Rule};
+
+/// Checks the root signature of a shader that is not in a container yet.
+pub(crate) fn check_planned(checker: &Checker<'_>) {
+    let Some(signature) = checker.shader.root_signature.as_ref() else { return };
+    match signature.to_rts0() {
+        Ok(part) => check(checker, &part),
+        Err(error) => findings_of(&error).for_each(|finding| checker.push(finding)),
+    }
+}
+
+pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
+    // A shader that has no such state has a finding for that.
+    let Ok(state) = derive::pipeline_state(checker.cx, checker.shader) else { return };
+    // DXC does not look at the flags that let a shader index the heaps.
+    let bindings = ShaderBindings::from_pipeline_state(&state, FeatureFlags::empty());
+    findings(part, Some(&bindings)).into_iter().for_each(|finding| checker.push(finding));
+}
+
+pub(super) fn findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
+    verify_part(part, shader).err().iter().flat_map(findings_of).collect()
+}
+
+fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
+    error.findings().iter().map(|finding| {
+        Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about("the root signature")
+    })
+}
