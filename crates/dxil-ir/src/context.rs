@@ -80,7 +80,8 @@ impl Context {
             })
         });
         let cx = Self { owner: Owner::fresh(), storage };
-        cx.intern_primitive_types();
+        cx.add_primitive_types();
+        cx.add_fixed_attachment_kinds();
         cx
     }
 

@@ -17,24 +17,6 @@ pub(crate) type IndexSet<T> = indexmap::IndexSet<T, DefaultHashBuilder>;
 /// The nodes under a name, of which there is nearly always one.
 type Nodes = SmallVec<[Metadata; 4]>;
 
-/// The kinds of attachment that every LLVM 3.7 module numbers first.
-const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
-    "dbg",
-    "tbaa",
-    "prof",
-    "fpmath",
-    "range",
-    "tbaa.struct",
-    "invariant.load",
-    "alias.scope",
-    "noalias",
-    "nontemporal",
-    "llvm.mem.parallel_loop_access",
-    "nonnull",
-    "dereferenceable",
-    "dereferenceable_or_null",
-];
-
 /// Functions, global variables and named metadata, each kept in the order in which they were added.
 ///
 /// A module is plain data whose handles belong to one [`Context`]. A clone shares its types, constants and
@@ -136,8 +118,7 @@ impl Module {
 
     /// LLVM's own kinds of attachment and then the file's, by number. Any other kind that is used follows.
     pub(crate) fn numbered_attachment_kinds(&self, cx: &Context) -> IndexSet<AttachmentKind> {
-        let fixed = FIXED_ATTACHMENT_KINDS.iter().map(|name| cx.attachment_kind(name));
-        fixed.chain(self.attachment_kinds.iter().copied()).collect()
+        cx.fixed_attachment_kinds().chain(self.attachment_kinds.iter().copied()).collect()
     }
 }
 

@@ -143,7 +143,7 @@ impl Context {
         8 f16 "half", 9 f32 "float", 10 f64 "double",
     }
 
-    pub(crate) fn intern_primitive_types(&self) {
+    pub(crate) fn add_primitive_types(&self) {
         let entry = |kind| TypeEntry { kind, extent: Extent { depth: 1, size: 1 } };
         self.write(|_, tables| tables.types.entries.extend(PRIMITIVES.map(entry)));
     }

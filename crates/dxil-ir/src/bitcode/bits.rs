@@ -11,11 +11,23 @@ pub(super) struct BitReader<'a> {
 }
 
 /// What eight bytes hold at least, from any bit of the first on.
-const WORD_BITS: u32 = 57;
+pub(super) const WORD_BITS: u32 = 57;
+
+/// At least [`WORD_BITS`] bits from `position` on.
+#[inline(always)]
+pub(super) fn word_at(bytes: &[u8], position: usize) -> u64 {
+    let word = match bytes.get(position / 8..position / 8 + 8) {
+        Some(word) => u64::from_le_bytes(word.try_into().unwrap_or_default()),
+        None => last_word(bytes, position / 8),
+    };
+    word >> (position % 8)
+}
 
 impl<'a> BitReader<'a> {
+    #[inline(always)]
     pub(super) fn new(bytes: &'a [u8], position: usize) -> Self {
-        Self { bytes, word: 0, left: 0, end: position }
+        let end = position + WORD_BITS as usize;
+        Self { bytes, word: word_at(bytes, position), left: WORD_BITS, end }
     }
 
     #[inline(always)]
@@ -24,13 +36,8 @@ impl<'a> BitReader<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn len(&self) -> usize {
-        self.bytes.len() * 8
-    }
-
-    #[inline(always)]
     pub(super) fn remaining(&self) -> usize {
-        self.len().saturating_sub(self.position())
+        (self.bytes.len() * 8).saturating_sub(self.position())
     }
 
     pub(super) fn align(&mut self) {
@@ -41,13 +48,7 @@ impl<'a> BitReader<'a> {
     #[inline(always)]
     fn peek(&mut self, width: u32) -> u64 {
         if self.left < width {
-            let position = self.position();
-            let word = match self.bytes.get(position / 8..position / 8 + 8) {
-                Some(word) => u64::from_le_bytes(word.try_into().unwrap_or_default()),
-                None => last_word(self.bytes, position / 8),
-            };
-            self.word = word >> (position % 8);
-            (self.left, self.end) = (WORD_BITS, position + WORD_BITS as usize);
+            *self = Self::new(self.bytes, self.position());
         }
         self.word
     }
@@ -58,18 +59,12 @@ impl<'a> BitReader<'a> {
         self.left -= width;
     }
 
-    /// Up to 32 bits, with the bits above them.
-    #[inline(always)]
-    pub(super) fn unmasked(&mut self, width: u32) -> u64 {
-        let word = self.peek(width);
-        self.skip(width);
-        word
-    }
-
     /// Up to 32 bits.
     #[inline(always)]
     pub(super) fn fixed(&mut self, width: u32) -> u64 {
-        self.unmasked(width) & ((1 << width) - 1)
+        let word = self.peek(width);
+        self.skip(width);
+        word & ((1 << width) - 1)
     }
 
     /// Fills `fields` with numbers of `WIDTH` bits, of which `BATCH` fit into a word.
@@ -104,6 +99,25 @@ impl<'a> BitReader<'a> {
         let value = word & (more - 1) | word >> 1 & (more - 1) << (width - 1);
         self.skip(2 * width);
         if word & more << width == 0 { value } else { self.more_chunks(value, 2, width) }
+    }
+
+    /// Fills `fields` with numbers in chunks of six bits.
+    #[inline(always)]
+    pub(super) fn fill_vbr6(&mut self, mut fields: &mut [u64]) {
+        /// The lowest bit of each of four pairs of chunks.
+        const PAIRS: u64 = 0x001_001_001_001;
+        // Letters take two chunks each, so four of them are one step.
+        while fields.len() >= 8
+            && let word = self.peek(48)
+            && word & (0x820 * PAIRS) == 0x020 * PAIRS
+        {
+            let joined = word & (0x01F * PAIRS) | word >> 1 & (0x3E0 * PAIRS);
+            let (four, rest) = fields.split_at_mut(4);
+            four.copy_from_slice(&[0, 12, 24, 36].map(|shift| joined >> shift & 0x3FF));
+            self.skip(48);
+            fields = rest;
+        }
+        fields.iter_mut().for_each(|field| *field = self.vbr(6));
     }
 
     /// Adds to `value`, which has `chunks` chunks. What does not fit into 64 bits is dropped.

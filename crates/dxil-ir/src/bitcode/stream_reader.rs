@@ -1,12 +1,12 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
 
 use std::convert::identity;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 
 use smallvec::SmallVec;
 
 use super::abbreviation::{self, CHAR6};
-use super::bits::BitReader;
+use super::bits::{BitReader, WORD_BITS, word_at};
 use super::codes::{block, entry, info};
 use crate::Error;
 use crate::budget::Budget;
@@ -23,20 +23,20 @@ pub(super) enum Entry {
 /// The fields of a record, in room that is used again for the next.
 #[derive(Default)]
 pub(super) struct Record {
-    /// The code, and then the fields.
     room: Vec<u64>,
     len: usize,
 }
 
 impl Record {
-    /// Makes the record, with its code, end at `range`, and gives that part of it to fill.
+    /// Makes the record end `len` fields after `start`, and gives those to fill.
     #[inline(always)]
-    fn part(&mut self, range: Range<usize>) -> &mut [u64] {
-        if self.room.len() < range.end {
-            self.grow(range.end);
+    fn part(&mut self, start: usize, len: usize) -> &mut [u64] {
+        let end = start + len;
+        if self.room.len() < end {
+            self.grow(end);
         }
-        self.len = range.end;
-        &mut self.room[range]
+        self.len = end;
+        &mut self.room[start..end]
     }
 
     #[cold]
@@ -50,7 +50,7 @@ impl Deref for Record {
 
     #[inline]
     fn deref(&self) -> &[u64] {
-        self.room.get(1..self.len).unwrap_or_default()
+        &self.room[..self.len]
     }
 }
 
@@ -58,24 +58,43 @@ impl Deref for Record {
 #[derive(Clone, Copy, Default)]
 struct Step {
     literal: u64,
-    mask: u64,
+    mask: u32,
     /// The bit that says that more chunks follow, if there can be any.
-    more: u64,
+    more: u32,
     width: u32,
     is_char6: bool,
 }
 
 impl Step {
     fn fixed(width: u32) -> Self {
-        Self { mask: (1 << width) - 1, width, ..Self::default() }
+        Self { mask: ((1u64 << width) - 1) as u32, width, ..Self::default() }
     }
 
+    /// Reads the field at `position`, and moves that on. It keeps no word of input from one field to the
+    /// next, as a loop over steps has no registers to spare.
     #[inline(always)]
-    fn read(&self, bits: &mut BitReader<'_>) -> u64 {
-        let word = bits.unmasked(self.width);
-        let value = word & self.mask | self.literal;
-        if word & self.more == 0 { value } else { bits.more_chunks(value, 1, self.width) }
+    fn read(&self, bytes: &[u8], position: &mut usize) -> u64 {
+        let (word, width) = (word_at(bytes, *position), self.width);
+        let (mut chunk, mut used, mut shift) = (word as u32, width, 0);
+        let mut value = u64::from(chunk & self.mask) | self.literal;
+        while chunk & self.more != 0 {
+            if used + width > WORD_BITS {
+                (value, *position) = long_number(bytes, *position, width);
+                return value;
+            }
+            (chunk, used, shift) = ((word >> used) as u32, used + width, shift + width - 1);
+            value |= u64::from(chunk & self.mask) << shift;
+        }
+        *position += used as usize;
+        value
     }
+}
+
+/// A number in chunks of `width` bits, and the position after it.
+#[cold]
+fn long_number(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
+    let mut bits = BitReader::new(bytes, position);
+    (bits.more_chunks(0, 0, width), bits.position())
 }
 
 /// Steps for the code and the first fields, and perhaps a list after them.
@@ -106,7 +125,9 @@ struct Scope {
 }
 
 pub(super) struct StreamReader<'a> {
-    bits: BitReader<'a>,
+    bytes: &'a [u8],
+    /// In bits.
+    position: usize,
     entry_start: usize,
     scope: Scope,
     outer: Vec<Scope>,
@@ -139,7 +160,8 @@ impl<'a> StreamReader<'a> {
     /// A reader that stands after the magic number.
     pub(super) fn new(bytes: &'a [u8]) -> Self {
         Self {
-            bits: BitReader::new(bytes, 32),
+            bytes,
+            position: 32,
             entry_start: 0,
             scope: Scope { id: u64::MAX, width: 2, first_abbreviation: 0, end: 0 },
             outer: Vec::with_capacity(4),
@@ -150,28 +172,39 @@ impl<'a> StreamReader<'a> {
         }
     }
 
+    #[inline(always)]
+    fn bits(&self) -> BitReader<'a> {
+        BitReader::new(self.bytes, self.position)
+    }
+
     /// The offset of the entry that was read last.
     pub(super) fn entry_start(&self) -> u64 {
-        self.entry_start.min(self.bits.len()) as u64
+        self.entry_start.min(self.bytes.len() * 8) as u64
     }
 
     /// How much of the current block is left.
     pub(super) fn block_bits(&self) -> usize {
-        self.scope.end.saturating_sub(self.bits.position())
+        self.scope.end.saturating_sub(self.position)
     }
 
     /// The next entry of the current block, or `None` at its end.
     #[inline(always)]
     pub(super) fn next(&mut self, record: &mut Record) -> Result<Option<Entry>> {
         loop {
-            let mut bits = self.bits;
-            self.entry_start = bits.position();
+            let mut bits = self.bits();
+            self.entry_start = self.position;
             let id = bits.fixed(self.scope.width);
             let code = match id {
-                entry::UNABBREVIATED => read_unabbreviated(&mut bits, record)?,
-                entry::FIRST_ABBREVIATION.. => self.read_abbreviated(&mut bits, id, record)?,
+                entry::UNABBREVIATED => {
+                    let code = read_unabbreviated(&mut bits, record)?;
+                    self.position = bits.position();
+                    code
+                }
+                entry::FIRST_ABBREVIATION.. => {
+                    self.read_abbreviated(id, bits.position(), record)?
+                }
                 _ => {
-                    self.bits = bits;
+                    self.position = bits.position();
                     match id {
                         entry::END_BLOCK => return self.leave_block().map(|()| None),
                         entry::ENTER_BLOCK => {
@@ -184,7 +217,6 @@ impl<'a> StreamReader<'a> {
                     continue;
                 }
             };
-            self.bits = bits;
             return self.check_end().map(|()| Some(Entry::Record(code)));
         }
     }
@@ -209,23 +241,25 @@ impl<'a> StreamReader<'a> {
 
     #[inline(always)]
     fn check_end(&self) -> Result<()> {
-        ensure!(self.bits.position() <= self.bits.len(), Malformed, "the bitcode ends too early");
+        ensure!(self.position <= self.bytes.len() * 8, Malformed, "the bitcode ends too early");
         Ok(())
     }
 
     #[inline(never)]
     fn enter_block(&mut self) -> Result<u64> {
-        let (id, width) = (self.bits.vbr(8), self.bits.vbr(4));
-        self.bits.align();
-        let bits = (self.bits.fixed(32) as usize).saturating_mul(32);
+        let mut header = self.bits();
+        let (id, width) = (header.vbr(8), header.vbr(4));
+        header.align();
+        let bits = (header.fixed(32) as usize).saturating_mul(32);
+        self.position = header.position();
         self.check_end()?;
         ensure!(
-            bits <= self.bits.remaining(),
+            bits <= header.remaining(),
             Malformed,
             "the bitcode ends too early, within block {id}"
         );
         ensure!((2..=32).contains(&width), Malformed, "block {id} has entries of {width} bits");
-        let (first_abbreviation, end) = (self.active.len(), self.bits.position() + bits);
+        let (first_abbreviation, end) = (self.active.len(), self.position + bits);
         let scope = Scope { id, width: width as u32, first_abbreviation, end };
         self.outer.push(std::mem::replace(&mut self.scope, scope));
         if let Some(shared) = usize::try_from(id).ok().and_then(|id| self.shared.get(id)) {
@@ -237,15 +271,11 @@ impl<'a> StreamReader<'a> {
 
     #[inline(never)]
     fn leave_block(&mut self) -> Result<()> {
-        self.bits.align();
+        self.position = self.position.next_multiple_of(32);
         self.check_end()?;
         let Scope { id, end, first_abbreviation, .. } = self.scope;
         let Some(outer) = self.outer.pop() else { return Ok(()) };
-        ensure!(
-            self.bits.position() == end,
-            Malformed,
-            "block {id} does not end where its header says"
-        );
+        ensure!(self.position == end, Malformed, "block {id} does not end where its header says");
         self.active.truncate(first_abbreviation);
         self.scope = outer;
         Ok(())
@@ -255,9 +285,9 @@ impl<'a> StreamReader<'a> {
     pub(super) fn read_info_block(&mut self, record: &mut Record) -> Result<()> {
         let mut target = None::<usize>;
         loop {
-            let mut ahead = self.bits;
+            let mut ahead = self.bits();
             if ahead.fixed(self.scope.width) == entry::DEFINE_ABBREVIATION {
-                (self.entry_start, self.bits) = (self.bits.position(), ahead);
+                (self.entry_start, self.position) = (self.position, ahead.position());
                 let abbreviation = self.read_abbreviation()?;
                 let target =
                     target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
@@ -276,7 +306,7 @@ impl<'a> StreamReader<'a> {
 
     #[inline(never)]
     fn read_abbreviation(&mut self) -> Result<Abbreviation> {
-        let (mut bits, start, mut tail) = (self.bits, self.steps.len(), Tail::None);
+        let (mut bits, start, mut tail) = (self.bits(), self.steps.len(), Tail::None);
         for left in (0..length(&mut bits, 5, 4)?).rev() {
             if bits.fixed(1) == 1 {
                 self.steps.push(Step { literal: bits.vbr(8), ..Step::default() });
@@ -313,7 +343,7 @@ impl<'a> StreamReader<'a> {
             };
             self.steps.push(step);
         }
-        self.bits = bits;
+        self.position = bits.position();
         let (steps, item) = self.steps[start..]
             .split_at(self.steps.len() - start - usize::from(tail == Tail::Array));
         let is_whole = !steps.is_empty() && item.iter().all(|item| item.width > 0);
@@ -326,78 +356,82 @@ impl<'a> StreamReader<'a> {
         Ok(Abbreviation { start: start as u32, end: (start + steps.len()) as u32, tail, has_char6 })
     }
 
-    #[inline(always)]
+    /// Reads the record at `position`, and gives its code.
+    #[inline(never)]
     fn read_abbreviated(
         &mut self,
-        bits: &mut BitReader<'_>,
         id: u64,
+        mut position: usize,
         record: &mut Record,
     ) -> Result<u64> {
-        let position =
-            self.scope.first_abbreviation.saturating_add((id - entry::FIRST_ABBREVIATION) as usize);
-        let abbreviation = self
-            .active
-            .get(position)
-            .ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"));
-        let Abbreviation { start, end, tail, has_char6 } = *abbreviation?;
-        self.budget.spend((end - start) as usize)?;
-        let steps = &self.steps[start as usize..end as usize];
-        let head = record.part(0..steps.len());
+        let own = &self.active[self.scope.first_abbreviation..];
+        let abbreviation = own.get((id - entry::FIRST_ABBREVIATION) as usize);
+        let abbreviation =
+            abbreviation.ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"))?;
+        let (start, end) = (abbreviation.start as usize, abbreviation.end as usize);
+        let [code_step, steps @ ..] = &self.steps[start..end] else {
+            unreachable!("an abbreviation has a code")
+        };
+        self.budget.spend(steps.len())?;
+        let mut code = code_step.literal;
+        if code_step.width > 0 {
+            code = code_step.read(self.bytes, &mut position);
+        }
+        let head = record.part(0, steps.len());
         for (field, step) in head.iter_mut().zip(steps) {
-            *field = step.read(bits);
+            *field = step.read(self.bytes, &mut position);
         }
-        if has_char6 {
-            head.iter_mut()
-                .zip(steps)
-                .filter(|(_, step)| step.is_char6)
-                .for_each(|(field, _)| decode_char6(field));
+        if abbreviation.has_char6 {
+            let all = [&mut code].into_iter().chain(head).zip(&self.steps[start..]);
+            all.filter(|(_, step)| step.is_char6).for_each(|(field, _)| *field = char6(*field));
         }
-        if tail != Tail::None {
-            *bits =
-                read_list(*bits, (tail == Tail::Array).then(|| self.steps[end as usize]), record)?;
-        }
-        Ok(record.room[0])
+        self.position = match abbreviation.tail {
+            Tail::None => position,
+            Tail::Array => read_array(self.bytes, position, &self.steps[end], record)?,
+            Tail::Blob => read_blob(self.bytes, position, record)?,
+        };
+        Ok(code)
     }
 }
 
 #[inline(always)]
-fn decode_char6(field: &mut u64) {
-    *field = CHAR6[*field as usize % CHAR6.len()].into();
+fn char6(code: u64) -> u64 {
+    CHAR6[code as usize % CHAR6.len()].into()
 }
 
 #[inline(always)]
 fn read_unabbreviated(bits: &mut BitReader<'_>, record: &mut Record) -> Result<u64> {
     let code = bits.vbr(6);
     let len = length(bits, 6, 6)?;
-    for field in record.part(1..1 + len) {
-        *field = bits.vbr(6);
-    }
+    bits.fill_vbr6(record.part(0, len));
     Ok(code)
 }
 
-/// Reads an array of `item`s, or with none a blob.
+/// Adds an array of `item`s to a record, and gives the position after it.
 #[inline(never)]
-fn read_list<'a>(
-    mut bits: BitReader<'a>,
-    item: Option<Step>,
-    record: &mut Record,
-) -> Result<BitReader<'a>> {
-    let step = item.unwrap_or(Step::fixed(8));
-    let len = length(&mut bits, 6, step.width.into())?;
-    let list = record.part(record.len..record.len + len);
-    if item.is_none() {
-        bits.align();
-    }
-    match step {
-        Step { is_char6: true, .. } => {
-            bits.fill::<6, 9>(list, |code| CHAR6[code as usize % CHAR6.len()].into())
-        }
+fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -> Result<usize> {
+    let mut bits = BitReader::new(bytes, position);
+    let len = length(&mut bits, 6, item.width.into())?;
+    let list = record.part(record.len, len);
+    match item {
+        Step { is_char6: true, .. } => bits.fill::<6, 9>(list, char6),
         Step { more: 0, width: 7, .. } => bits.fill::<7, 8>(list, identity),
         Step { more: 0, width: 8, .. } => bits.fill::<8, 7>(list, identity),
-        _ => list.iter_mut().for_each(|field| *field = step.read(&mut bits)),
+        _ => {
+            let mut position = bits.position();
+            list.iter_mut().for_each(|field| *field = item.read(bytes, &mut position));
+            return Ok(position);
+        }
     }
-    if item.is_none() {
-        bits.align();
-    }
-    Ok(bits)
+    Ok(bits.position())
+}
+
+/// Adds aligned bytes to a record, and gives the position after them.
+#[cold]
+fn read_blob(bytes: &[u8], position: usize, record: &mut Record) -> Result<usize> {
+    let mut bits = BitReader::new(bytes, position);
+    let len = length(&mut bits, 6, 8)?;
+    bits.align();
+    record.part(record.len, len).iter_mut().for_each(|field| *field = bits.fixed(8));
+    Ok(bits.position().next_multiple_of(32))
 }

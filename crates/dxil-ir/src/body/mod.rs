@@ -193,7 +193,9 @@ impl Body {
     fn store_lists(&mut self, new: NewInst<'_>) -> (u32, u32, u32) {
         let values_start = self.value_pool.len();
         // Most lists are too short to be worth a call of `memcpy`.
-        new.values.iter().for_each(|&value| self.value_pool.push(value));
+        for &value in new.values {
+            self.value_pool.push(value);
+        }
         let mut extra_start = self.block_pool.len();
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();

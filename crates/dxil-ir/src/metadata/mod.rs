@@ -25,6 +25,25 @@ handle! {
     AttachmentKind
 }
 
+/// The kinds of attachment that every LLVM 3.7 module numbers first. They are also a context's first
+/// strings, outside its hash table, as each file lists them all.
+const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
+    "dbg",
+    "tbaa",
+    "prof",
+    "fpmath",
+    "range",
+    "tbaa.struct",
+    "invariant.load",
+    "alias.scope",
+    "noalias",
+    "nontemporal",
+    "llvm.mem.parallel_loop_access",
+    "nonnull",
+    "dereferenceable",
+    "dereferenceable_or_null",
+];
+
 /// What a piece of [`Metadata`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -201,7 +220,24 @@ impl Context {
 
     /// The kind of attachment with this name.
     pub fn attachment_kind(&self, name: impl AsRef<[u8]>) -> AttachmentKind {
-        AttachmentKind(self.md_string(name).0)
+        let name = name.as_ref();
+        let fixed = FIXED_ATTACHMENT_KINDS.iter().position(|fixed| fixed.as_bytes() == name);
+        AttachmentKind(fixed.map_or_else(|| self.md_string(name).0, |at| self.owner.id(at)))
+    }
+
+    pub(crate) fn fixed_attachment_kinds(&self) -> impl Iterator<Item = AttachmentKind> {
+        (0..FIXED_ATTACHMENT_KINDS.len()).map(|position| AttachmentKind(self.owner.id(position)))
+    }
+
+    pub(crate) fn add_fixed_attachment_kinds(&self) {
+        self.write(|_, tables| {
+            let kinds =
+                FIXED_ATTACHMENT_KINDS.iter().map(|name| MetadataKind::String(name.as_bytes()));
+            tables
+                .metadata
+                .entries
+                .extend(kinds.map(|kind| MetadataEntry { kind, distinct: false }));
+        });
     }
 }
 

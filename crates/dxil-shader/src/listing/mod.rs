@@ -71,7 +71,10 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
         Some(module) => module,
         None => read_program(&cx, container)?,
     };
-    let reflection = out.or_note(read_part(&cx, container, PartKind::STAT)).flatten();
+    // It is as costly to read as a small shader, and adds only names and layouts to the resources.
+    let reflection = module
+        .named_metadata(name::RESOURCES)
+        .and_then(|_| out.or_note(read_part(&cx, container, PartKind::STAT))?);
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
     finish(out, &cx, &module, reflection.as_ref(), subobjects)

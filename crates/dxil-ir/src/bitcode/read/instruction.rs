@@ -7,7 +7,7 @@ use crate::body::NewInst;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    Align, AtomicOp, AtomicOrdering, CallingConvention, CastOp, Context, FloatPredicate,
+    Align, AtomicOp, AtomicOrdering, CallingConvention, CastOp, Context, FloatPredicate, Inst,
     IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, typing,
 };
 
@@ -54,14 +54,29 @@ fn volatile_atomic(fields: &mut Fields<'_>) -> Result<MemoryAccess> {
 
 impl FunctionReader<'_, '_> {
     #[inline(always)]
-    pub(super) fn read_instruction(&mut self, code: u64, mut fields: Fields<'_>) -> Result<()> {
-        let cx = self.reader.cx;
+    pub(super) fn read_instruction(&mut self, code: u64, fields: Fields<'_>) -> Result<()> {
         ensure!(
             self.current < self.body.block_bound(),
             Malformed,
             "an instruction comes after the last block"
         );
         check_count(self.body.inst_bound(), "instructions")?;
+        let plain = match code {
+            inst::BINARY => self.plain_binary(fields.0),
+            inst::CALL => self.plain_call(fields.0),
+            inst::EXTRACT_VALUE => self.plain_extract(fields.0),
+            _ => None,
+        };
+        let (inst, ty) = match plain {
+            Some(made) => made,
+            None => self.any_instruction(code, fields)?,
+        };
+        if ty == self.reader.cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self, code: u64, mut fields: Fields<'_>) -> Result<(Inst, Type)> {
+        let cx = self.reader.cx;
         self.values.clear();
         self.types.clear();
         self.blocks.clear();
@@ -80,7 +95,7 @@ impl FunctionReader<'_, '_> {
             NewInst { op, ty, values: &self.values, blocks: &self.blocks, indices: &self.indices };
         let inst = self.body.append(self.body.block_at(self.current), new);
         self.current += usize::from(op.is_terminator());
-        if ty == cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
+        Ok((inst, ty))
     }
 
     /// Reads the operands into `self`, in the order of [`Operation`].

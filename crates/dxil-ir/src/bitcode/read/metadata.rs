@@ -70,13 +70,20 @@ impl Reader<'_> {
                 metadata::KIND => {
                     let (number, kind) =
                         (fields.next()?, cx.attachment_kind(text_of(fields.0, &mut self.text)));
-                    let is_new = self.attachment_kinds.insert(number, kind).is_none();
-                    ensure!(is_new, Malformed, "metadata kind {number} has two names");
+                    let in_order = self.kinds_in_order().len() as u64;
+                    if number != in_order || !self.stray_kinds.is_empty() {
+                        let is_new =
+                            number >= in_order && self.stray_kinds.insert(number, kind).is_none();
+                        ensure!(is_new, Malformed, "metadata kind {number} has two names");
+                    }
                     self.module.attachment_kinds.push(kind);
                 }
                 _ => self.read_debug_node(code, fields)?,
             }
-            check_count(self.metadata.len() + self.attachment_kinds.len(), "pieces of metadata")?;
+            check_count(
+                self.metadata.len() + self.module.attachment_kinds.len(),
+                "pieces of metadata",
+            )?;
         }
         self.metadata.resolve(cx)?;
         for (name, numbers) in named {
@@ -174,9 +181,16 @@ impl Reader<'_> {
         Ok(node)
     }
 
+    fn kinds_in_order(&self) -> &[AttachmentKind] {
+        let all = &self.module.attachment_kinds;
+        &all[..all.len() - self.stray_kinds.len()]
+    }
+
     pub(super) fn attachment_kind(&self, number: u64) -> Result<AttachmentKind> {
-        self.attachment_kinds
-            .get(&number)
+        usize::try_from(number)
+            .ok()
+            .and_then(|number| self.kinds_in_order().get(number))
+            .or_else(|| self.stray_kinds.get(&number))
             .copied()
             .ok_or_else(|| undefined("metadata kind", number))
     }

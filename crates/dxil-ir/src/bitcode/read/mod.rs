@@ -6,6 +6,7 @@ mod function;
 mod globals;
 mod instruction;
 mod metadata;
+mod shortcuts;
 mod types;
 
 use std::sync::Arc;
@@ -34,7 +35,7 @@ pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
         values: Vec::with_capacity(bytes.len().min(1 << 20) / 16),
         globals: globals::Globals::default(),
         metadata: Graph::with_capacity(128),
-        attachment_kinds: HashMap::with_capacity(28),
+        stray_kinds: HashMap::new(),
         use_lists: None,
         text: Vec::with_capacity(64),
     };
@@ -58,7 +59,8 @@ struct Reader<'a> {
     values: Vec<Typed>,
     globals: globals::Globals,
     metadata: Graph,
-    attachment_kinds: HashMap<u64, AttachmentKind>,
+    /// The kinds of attachment from the first on whose number is not its position in the module's list.
+    stray_kinds: HashMap<u64, AttachmentKind>,
     use_lists: Option<UseLists>,
     /// Room for the bytes of a name.
     text: Vec<u8>,
