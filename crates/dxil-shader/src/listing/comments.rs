@@ -15,6 +15,7 @@ pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
+    let mut last_op = (None, String::with_capacity(256));
     printer.module_with_comments(|body, inst, out| {
         let kind = body.kind(inst);
         match kind {
@@ -24,7 +25,7 @@ pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_
             _ => _ = location(out, cx, body, inst),
         }
         if let Some(call) = OpCall::of(cx, module, kind) {
-            op(out, cx, call);
+            op(out, cx, call, &mut last_op);
         }
     })
 }
@@ -62,18 +63,25 @@ fn function_of(cx: &Context, node: Metadata) -> Option<DebugNode<'_>> {
     scopes.take(limits::MAX_SCOPE_STEPS).find(|scope| scope.kind() == DebugKind::SUBPROGRAM)
 }
 
-fn op(out: &mut String, cx: &Context, call: OpCall<'_>) {
+/// The last op and its comment, as one op often comes four times in a row.
+type LastOp = (Option<Op>, String);
+
+fn op(out: &mut String, cx: &Context, call: OpCall<'_>, (last, comment): &mut LastOp) {
     let Some(info) = call.info() else {
         return put(out, format_args!("  ; invalid DXIL opcode #{}", call.op().raw()));
     };
-    out.extend(["  ; ", info.name(), "("]);
-    for (index, param) in info.params().iter().enumerate() {
-        if index > 0 {
-            out.push(',');
+    if last.replace(call.op()) != Some(call.op()) {
+        comment.clear();
+        comment.extend(["  ; ", info.name(), "("]);
+        for (index, param) in info.params().iter().enumerate() {
+            if index > 0 {
+                comment.push(',');
+            }
+            comment.push_str(param.name());
         }
-        out.push_str(param.name());
+        comment.push(')');
     }
-    out.push(')');
+    out.push_str(comment);
     if call.op() == Op::ANNOTATE_HANDLE
         && let Some(words) = call.operands().get(1).and_then(|words| words.as_constant())
     {

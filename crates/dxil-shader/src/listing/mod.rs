@@ -41,7 +41,7 @@ use dxil_ir::{Context, DataLayout, Module};
 use dxil_ops::LowPrecision;
 
 use self::buffers::Buffers;
-use self::out::{Out, Padded, components};
+use self::out::{Columns, Out, Padded, components};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::metadata::name;
@@ -71,10 +71,13 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
         Some(module) => module,
         None => read_program(&cx, container)?,
     };
-    // It is as costly to read as a small shader, and adds only names and layouts to the resources.
-    let reflection = module
-        .named_metadata(name::RESOURCES)
-        .and_then(|_| out.or_note(read_part(&cx, container, PartKind::STAT))?);
+    // Reflection is as costly to read as a small shader. It adds the names and layouts of resources, and
+    // under validator 1.0 the view-ID state.
+    let has = |name| module.named_metadata(name).is_some();
+    let reflection = match has(name::RESOURCES) || !has(name::VIEW_ID_STATE) {
+        true => out.or_note(read_part(&cx, container, PartKind::STAT)).flatten(),
+        false => None,
+    };
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
     finish(out, &cx, &module, reflection.as_ref(), subobjects)
@@ -97,7 +100,8 @@ fn finish(
     subobjects: &[Subobject],
 ) -> Result<String> {
     if module.named_metadata(name::VERSION).is_some() {
-        let shader = described_by(&mut out, cx, module);
+        let (mut shader, errors) = Shader::described_by(cx, module);
+        errors.into_iter().for_each(|error| out.note(error));
         if let Some(entry) = shader.sole_entry() {
             let (output, third) = match entry.kind() {
                 ShaderKind::MESH => ("Vertex Output", "Primitive Output"),
@@ -107,13 +111,10 @@ fn finish(
             signature(&mut out, output, entry.signatures.output());
             signature(&mut out, third, entry.signatures.patch_or_primitive());
         }
-        let reflected = reflection.map(|module| described_by(&mut out, cx, module));
-        resources(
-            &mut out,
-            cx,
-            reflected.as_ref().unwrap_or(&shader),
-            reflection.unwrap_or(module),
-        );
+        if let Some(reflection) = reflection {
+            shader.read_tables_of(cx, reflection).into_iter().for_each(|error| out.note(error));
+        }
+        resources(&mut out, cx, &shader, reflection.unwrap_or(module));
         subobjects::write(
             &mut out,
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
@@ -122,12 +123,6 @@ fn finish(
     let mut text = comments::module_text(cx, module)?;
     text.insert_str(0, &out.0);
     Ok(text)
-}
-
-fn described_by(out: &mut Out, cx: &Context, module: &Module) -> Shader {
-    let (shader, errors) = Shader::described_by(cx, module);
-    errors.into_iter().for_each(|error| out.note(error));
-    shader
 }
 
 /// The tables that come from reflection.
@@ -158,6 +153,7 @@ fn signature(out: &mut Out, title: &str, signature: &Signature) {
         let name = Padded(element.canonical_name(), 20);
         let mode = INTERPOLATIONS.get(element.interpolation.raw() as usize).unwrap_or(&"invalid");
         let dynamic = components(element.dynamic_index_mask).replace(' ', "");
-        comment!(out, " {name} {:5} {mode:>22}   {dynamic:>4}", element.first_index());
+        let cells = Columns(&[(mode, 23), (&dynamic, 7)]);
+        comment!(out, " {name} {:5}{cells}", element.first_index());
     }
 }

@@ -142,11 +142,9 @@ impl Shader {
             return (shader, errors);
         }
 
-        let view_id_state = |node: Field<'_>| node.fields(["state"])?[0].array(u32::BITS);
         let outcomes = [
             shader.read_versions(cx, module),
-            read_single(cx, module, name::VIEW_ID_STATE, view_id_state)
-                .map(|words| shader.view_id_state = words.unwrap_or_default()),
+            shader.read_view_id_state(cx, module),
             read_single(cx, module, name::ROOT_SIGNATURE, entry::read_root_signature)
                 .map(|signature| shader.root_signature = signature),
             read_each(cx, module, name::SUBOBJECTS, subobject::read)
@@ -163,6 +161,25 @@ impl Shader {
         ];
         errors.extend(outcomes.into_iter().filter_map(Result::err));
         (shader, errors)
+    }
+
+    /// Takes the resources, the annotations and the view-ID state of a reflection module, and tells why any
+    /// cannot be read.
+    pub(crate) fn read_tables_of(&mut self, cx: &Context, module: &Module) -> Vec<Error> {
+        let resources = ResourceTable::read(cx, module, self.resources.target());
+        let outcomes = [
+            self.read_view_id_state(cx, module),
+            TypeAnnotations::read(cx, module).map(|annotations| self.annotations = annotations),
+            resources.map(|resources| self.resources = resources).map_err(Error::from),
+        ];
+        outcomes.into_iter().filter_map(Result::err).collect()
+    }
+
+    fn read_view_id_state(&mut self, cx: &Context, module: &Module) -> Result<()> {
+        let words = |node: Field<'_>| node.fields(["state"])?[0].array(u32::BITS);
+        self.view_id_state =
+            read_single(cx, module, name::VIEW_ID_STATE, words)?.unwrap_or_default();
+        Ok(())
     }
 
     fn read_versions(&mut self, cx: &Context, module: &Module) -> Result<()> {

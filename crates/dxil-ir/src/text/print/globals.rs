@@ -189,7 +189,7 @@ impl Writer<'_> {
         let orders: HashMap<u64, &[u64]> =
             orders.flatten().filter(|it| it.is_block).map(|it| (it.id, &*it.positions)).collect();
 
-        let mut remark = String::new();
+        let mut remark = String::with_capacity(if comment.is_some() { 256 } else { 0 });
         for (block, position) in body.blocks().zip(0..) {
             let order = orders.get(&position).copied();
             self.label(&locals, block, &in_use_order(users.get(block.0.index()), order));

@@ -156,7 +156,7 @@ impl<'a> Printer<'a> {
     fn listing(&self, comment: Option<&mut Comment<'_>>) -> Result<String> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
-        let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len();
+        let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
         let limit = (self.cx.size() + self.module.size())
             .saturating_mul(limits::MAX_LISTING_EXPANSION)
             .saturating_add(limits::LISTING_ALLOWANCE);

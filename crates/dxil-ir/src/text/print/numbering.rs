@@ -12,7 +12,7 @@ use crate::inst::Operation;
 use crate::module::IndexSet;
 use crate::{
     AttachmentKind, AttributeList, AttributeTarget, Block, Body, Constant, Context, HandleMap,
-    Inst, Metadata, Module, Value, ValueKind,
+    Inst, Metadata, MetadataKind, Module, Value, ValueKind,
 };
 
 pub(super) struct Numbering<'a> {
@@ -26,6 +26,8 @@ pub(super) struct Numbering<'a> {
     /// The group of each list that has one, so that a long list is not hashed again at each call.
     pub(super) group_numbers: HandleMap<AttributeList, Option<u32>>,
     attachment_kinds: OnceCell<IndexSet<AttachmentKind>>,
+    /// The constants in `nodes` that may lead to a struct, in the order in which they were met.
+    wrapped: Vec<Constant>,
     /// The stack of `add_node`.
     waiting: Vec<Metadata>,
 }
@@ -45,10 +47,13 @@ impl<'a> Numbering<'a> {
             attribute_groups: IndexSet::default(),
             group_numbers: HandleMap::new(),
             attachment_kinds: OnceCell::new(),
+            wrapped: Vec::new(),
             waiting: Vec::with_capacity(ROOM),
         };
-        let named = || module.all_named_metadata().flat_map(|named| named.1).copied();
-        named().for_each(|node| numbering.add_node(node));
+        module
+            .all_named_metadata()
+            .flat_map(|named| named.1)
+            .for_each(|&node| numbering.add_node(node));
         module.functions().for_each(|(_, def)| numbering.add_group(def.attributes));
 
         let mut finder = StructFinder::new(cx);
@@ -61,7 +66,7 @@ impl<'a> Numbering<'a> {
             def.body.iter().for_each(|body| numbering.add_body(body, &mut finder));
         }
         // DXC stops after the named nodes, and so leaves out a struct that only a location leads to.
-        named().chain(numbering.nodes.iter().copied()).for_each(|node| finder.add_metadata(node));
+        numbering.wrapped.iter().for_each(|&constant| finder.add_constant(constant));
         numbering.structs = finder.finish();
         numbering
     }
@@ -95,13 +100,19 @@ impl<'a> Numbering<'a> {
     fn add_node(&mut self, node: Metadata) {
         self.waiting.push(node);
         while let Some(node) = self.waiting.pop() {
-            if self.node_numbers[node].is_none()
-                && let kind = self.cx.metadata_kind(node)
-                && kind.is_node()
-            {
-                self.node_numbers[node] = Some(self.nodes.len() as u32);
-                self.nodes.push(node);
-                self.waiting.extend(kind.operands().iter().rev().flatten());
+            match self.cx.metadata_kind(node) {
+                MetadataKind::String(_) => {}
+                MetadataKind::Constant(constant) => {
+                    if self.cx.as_uint(constant).is_none() {
+                        self.wrapped.push(constant);
+                    }
+                }
+                _ if self.node_numbers[node].is_some() => {}
+                kind => {
+                    self.node_numbers[node] = Some(self.nodes.len() as u32);
+                    self.nodes.push(node);
+                    self.waiting.extend(kind.operands().iter().rev().flatten());
+                }
             }
         }
     }

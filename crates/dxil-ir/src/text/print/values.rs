@@ -46,6 +46,13 @@ impl Writer<'_> {
     }
 
     pub(super) fn typed_constant(&mut self, constant: Constant) {
+        // Most are these, which take no longer to spell than to look up.
+        if self.cx.constant_type(constant) == self.cx.i32()
+            && let Some(bits) = self.cx.as_uint(constant)
+        {
+            self.out.put("i32 ").signed(sign_extend(bits, 32));
+            return;
+        }
         let spell = |this: &mut Self, constant| {
             this.ty(this.cx.constant_type(constant));
             this.out.put(" ");

@@ -1,10 +1,9 @@
 //! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
 
 mod bitcode;
+mod bitstream;
 mod builder;
-mod derive;
 mod emit;
-mod ops;
 mod passes;
 mod rootsig;
 mod sign;
@@ -14,17 +13,16 @@ mod wgsl;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
+    ("bitstream", bitstream::run),
     ("bitcode", bitcode::run),
-    ("builder", builder::run),
-    ("derive", derive::run),
-    ("emit", emit::run),
-    ("ops", ops::run),
-    ("passes", passes::run),
-    ("rootsig", rootsig::run),
-    ("sign", sign::run),
-    ("text", text::run),
-    ("wgsl", wgsl::run),
     ("validate", validate::run),
+    ("text", text::run),
+    ("rootsig", rootsig::run),
+    ("wgsl", wgsl::run),
+    ("builder", builder::run),
+    ("passes", passes::run),
+    ("emit", emit::run),
+    ("sign", sign::run),
 ];
 
 #[global_allocator]
