@@ -9,7 +9,7 @@ use dxil_naga::v31::naga::{AddressSpace, GlobalVariable, ImageClass, StorageAcce
 
 use harness::child::Failure;
 use harness::job::{Attribute, Buffer, Comparison, Draw, Format, Job, Register, Sampler};
-use harness::job::{Texture, VertexBuffer, b, s, t, u};
+use harness::job::{Texture, VertexBuffer, Work, b, s, t, u};
 use harness::suite::Suite;
 use harness::wgsl::{Entry, wgpu_layout};
 
@@ -23,10 +23,11 @@ const HEAP_START: u32 = 100;
 /// No case has more samplers, vertex attributes, render targets, or resources in an array.
 const SLOTS: u32 = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Compiler {
     Ours,
     Dxc,
+    UnoptimizedDxc,
 }
 
 /// Marks the error of a runner that gave up on valid shaders.
@@ -54,8 +55,12 @@ pub(super) fn run(
 ) -> Result<Results> {
     let layout = wgpu_layout(case.module());
     let build = |entry: &Entry| -> Result<_> {
-        if let Compiler::Dxc = compiler {
-            let (text, args) = entry.hlsl(&layout, model)?;
+        if compiler != Compiler::Ours {
+            let (text, mut args) = entry.hlsl(&layout, model)?;
+            if compiler == Compiler::UnoptimizedDxc {
+                args.retain(|arg| arg != "-O3");
+                args.push("-Od".into());
+            }
             return Ok(suite.dxc.compile(&text, &args)?);
         }
         let container = entry.compile(Some(&layout), Some(model))?;
@@ -81,6 +86,7 @@ pub(super) fn run(
 
     let output = suite.execute(&job).map_err(|error| match error.downcast_ref() {
         Some(Failure::Crashed(_) | Failure::Refused(_)) => error.context(NotRun),
+        Some(Failure::Hung(_)) if hangs_without_threads(suite, &job) => error.context(NotRun),
         _ => error,
     })?;
     let mut results = Results::from([("depth".to_owned(), output.depth.clone())]);
@@ -92,6 +98,14 @@ pub(super) fn run(
     }
     results.extend((0..).map(|slot| format!("target{slot}")).zip(output.targets));
     Ok(results)
+}
+
+/// Tells a translator that never ends from a shader that never does.
+fn hangs_without_threads(suite: &Suite, job: &Job) -> bool {
+    let mut idle = job.clone();
+    let Work::Dispatch(dispatch) = &mut idle.work else { return false };
+    dispatch.groups = [0; 3];
+    suite.execute(&idle).is_err_and(|error| matches!(error.downcast_ref(), Some(Failure::Hung(_))))
 }
 
 /// The one of `choices` that a setting names.

@@ -49,8 +49,8 @@ pub(super) fn random(suite: &Suite) -> Result<()> {
         let seed = rng.get_seed();
         loop {
             let text = generator::program(rng);
-            // dxil-spirv aborts on some valid control flow. That is no verdict, so the next program
-            // takes this one's place, as long as that stays rare.
+            // dxil-spirv aborts or hangs on some valid control flow. That is no verdict, so the next
+            // program takes this one's place, as long as that stays rare.
             match compare(suite, &text) {
                 Err(error) if error.is::<NotRun>() && replaced < suite.count(ci, full) / 20 => {
                     eprintln!("replaced a program of seed {seed}: {error:#}");
@@ -70,5 +70,11 @@ fn compare(suite: &Suite, text: &str) -> Result<()> {
         Ok(harness::job::values(&results["results"]))
     };
     let theirs = run(Compiler::Dxc).context("DXC's build")?;
-    expect(run(Compiler::Ours).context("our build")?, theirs)
+    let ours = run(Compiler::Ours).context("our build")?;
+    // At -O3, DXC sometimes drops the zeros that a private array starts with.
+    if ours != theirs && run(Compiler::UnoptimizedDxc).is_ok_and(|plain| plain == ours) {
+        eprintln!("DXC agrees with us on a program at -Od, and not at -O3");
+        return Ok(());
+    }
+    expect(ours, theirs)
 }
