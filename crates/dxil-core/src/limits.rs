@@ -70,6 +70,12 @@ pub const MAX_REPORT_BYTES: usize = 64 << 20;
 /// The most nodes attached to one instruction or function.
 pub const MAX_ATTACHMENTS: usize = 256;
 
+/// The most attributes that are strings, on one function or call. Many can share one list, and each searches it.
+pub const MAX_TEXT_ATTRIBUTES: usize = 256;
+
+/// The most intervals in a `!range`. Many can share one node, and each checks it.
+pub const MAX_RANGE_INTERVALS: usize = 256;
+
 /// The most lanes that a `shufflevector` names. Many can share one mask, and each checks it.
 pub const MAX_SHUFFLE_LANES: usize = 4096;
 

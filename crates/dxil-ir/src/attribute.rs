@@ -1,8 +1,10 @@
 //! Attributes of functions, calls, parameters and results.
 
+use dxil_core::limits::MAX_TEXT_ATTRIBUTES;
 use smallvec::SmallVec;
 
 use crate::context::copy;
+use crate::error::{Result, ensure};
 use crate::handle::{Id, handle};
 use crate::{Context, Metadata};
 
@@ -176,6 +178,20 @@ impl Context {
                 |_| copy(&arenas.attributes, stored),
             )
         })))
+    }
+
+    /// Like [`attribute_list`](Self::attribute_list), within the limit on input.
+    pub(crate) fn attribute_list_as_read(
+        &self,
+        attributes: &[(AttributeTarget, Attribute<'_>)],
+    ) -> Result<AttributeList> {
+        let texts = attributes.iter().filter(|it| matches!(it.1, Attribute::Text(..))).count();
+        ensure!(
+            texts <= MAX_TEXT_ATTRIBUTES,
+            Limit,
+            "a function or a call has more than {MAX_TEXT_ATTRIBUTES} attributes that are strings"
+        );
+        Ok(self.attribute_list(attributes))
     }
 
     /// A list of keywords on the function as a whole.

@@ -1,5 +1,7 @@
 //! The rules on `!range`, which lists the values that a load or a call can give.
 
+use dxil_core::limits::MAX_RANGE_INTERVALS;
+
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{Context, Metadata, Type};
@@ -11,9 +13,12 @@ pub(super) const NAME: &[u8] = b"range";
 pub(super) fn check(cx: &Context, op: Operation, ty: Type, node: Metadata) -> Result<()> {
     let gives_a_value = matches!(op, Operation::Load(_) | Operation::Call { .. });
     ensure!(gives_a_value, Invalid, "`!range` is only for loads and calls");
+    let operands = cx.metadata_kind(node).operands();
+    let is_short = operands.len() / 2 <= MAX_RANGE_INTERVALS;
+    ensure!(is_short, Limit, "`!range` has more than {MAX_RANGE_INTERVALS} intervals");
     let number =
         |&bound| cx.as_int(cx.as_md_constant(bound).filter(|&it| cx.constant_type(it) == ty)?);
-    let bounds: Option<Vec<i64>> = cx.metadata_kind(node).operands().iter().map(number).collect();
+    let bounds: Option<Vec<i64>> = operands.iter().map(number).collect();
     let bounds = bounds.filter(|it| !it.is_empty() && it.len() % 2 == 0).ok_or_else(|| {
         error!(Invalid, "`!range` must hold pairs of integers of the instruction's type")
     })?;

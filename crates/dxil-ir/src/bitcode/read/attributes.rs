@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
                 self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }
-            self.attribute_lists.push(self.cx.attribute_list(&attributes));
+            self.attribute_lists.push(self.cx.attribute_list_as_read(&attributes)?);
             check_count(self.attribute_lists.len(), "attribute lists")?;
         }
         Ok(())

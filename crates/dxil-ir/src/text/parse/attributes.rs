@@ -123,7 +123,8 @@ impl<'a> Parser<'a> {
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
         let size = all.iter().map(|entry| entry.1.size()).sum();
         self.budget.spend(size).map_err(|error| error.at_span(name.span()))?;
-        Ok(*self.groups.merged.entry(key).or_insert(self.cx.attribute_list(&all)))
+        let merged = self.cx.attribute_list_as_read(&all).map_err(|it| it.at_span(name.span()))?;
+        Ok(*self.groups.merged.entry(key).or_insert(merged))
     }
 
     /// A calling convention, or the default if none stands here.

@@ -255,7 +255,10 @@ impl<'a> Parser<'a> {
             FunctionDef { linkage, convention, unnamed_addr, symbol, ..FunctionDef::new(ty) };
         let mut fixups = Vec::new();
         self.function_attributes(&mut attributes, |name| fixups.push(Fixup::Group(None, name)))?;
-        def.attributes = self.cx.attribute_list(&attributes);
+        def.attributes = self
+            .cx
+            .attribute_list_as_read(&attributes)
+            .map_err(|it| it.at_span(self.token.span()))?;
         while self.placement(&mut head, &mut def.symbol, &mut def.align)? {}
         if has_body {
             def.body = Some(self.body(ty, &param_names, &mut fixups)?);

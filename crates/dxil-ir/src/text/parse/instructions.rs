@@ -265,10 +265,11 @@ impl<'a> Parser<'a> {
         code.parts.values.push(callee);
         code.parts.types.push(ty);
         self.function_attributes(&mut attributes, |group| code.parts.groups.push(group))?;
-        Ok((
-            Operation::Call { attributes: self.cx.attribute_list(&attributes), convention, tail },
-            None,
-        ))
+        let attributes = self
+            .cx
+            .attribute_list_as_read(&attributes)
+            .map_err(|it| it.at_span(self.token.span()))?;
+        Ok((Operation::Call { attributes, convention, tail }, None))
     }
 
     /// Whether `callee` is the type that [`callee_type`](Self::callee_type) would have to intern.

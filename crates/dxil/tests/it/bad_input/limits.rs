@@ -94,6 +94,24 @@ fn a_constant_past_its_size_is_refused() {
 }
 
 #[test]
+fn what_many_instructions_can_share_is_kept_short() {
+    let cx = Context::new();
+    let check = |source: String| {
+        ir::text::parse(&cx, &source).and_then(|it| ir::verify(&cx, &it)).map_err(|it| it.kind())
+    };
+    for (excess, outcome) in [(0, Ok(())), (1, Err(ir::ErrorKind::Limit))] {
+        let texts: String =
+            (0..MAX_TEXT_ATTRIBUTES + excess).map(|it| format!(" \"{it}\"")).collect();
+        assert_eq!(check(format!("declare void @f(){texts}")), outcome);
+        assert_eq!(check(format!("declare void @f() #0 attributes #0 = {{{texts} }}")), outcome);
+
+        let bounds = (0..2 * (MAX_RANGE_INTERVALS + excess)).map(|it| format!("i32 {it}"));
+        let load = format!("load i32, i32* @g, !range !{{{}}}", Vec::from_iter(bounds).join(", "));
+        assert_eq!(check(shader_with(&load, "@g = global i32 0")), outcome);
+    }
+}
+
+#[test]
 fn a_value_past_its_parts_is_not_split() {
     let ty = format!("[{} x i32]", MAX_VALUE_PARTS + 1);
     let code = format!("%v = load {ty}, {ty}* @a\nstore {ty} %v, {ty}* @b");
