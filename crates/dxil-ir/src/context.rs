@@ -28,7 +28,6 @@ pub struct Context {
     storage: Storage,
 }
 
-#[derive(Default)]
 pub(crate) struct Arenas {
     pub(crate) bytes: Arena<u8>,
     pub(crate) numbers: Arena<u64>,
@@ -37,6 +36,20 @@ pub(crate) struct Arenas {
     pub(crate) values: Arena<Value>,
     pub(crate) metadata: Arena<Option<Metadata>>,
     pub(crate) attributes: Arena<StoredAttribute>,
+}
+
+impl Default for Arenas {
+    fn default() -> Self {
+        Self {
+            bytes: Arena::with_capacity(1024),
+            numbers: Arena::with_capacity(4),
+            types: Arena::with_capacity(128),
+            constants: Arena::with_capacity(32),
+            values: Arena::with_capacity(8),
+            metadata: Arena::with_capacity(256),
+            attributes: Arena::with_capacity(8),
+        }
+    }
 }
 
 pub(crate) struct Tables<'a> {
@@ -67,15 +80,15 @@ self_cell::self_cell! {
 impl Context {
     /// An empty context.
     pub fn new() -> Self {
-        // Room for a small shader, which then never rehashes.
+        // Little room, so that the smallest modules stay small. Readers and builders reserve more.
         let storage = Storage::new(Arenas::default(), |_| {
             let mut attributes = Interner::with_capacity(7);
             // The place of `AttributeList::EMPTY`, so that no other list has its index.
             attributes.push(&[][..]);
             RefCell::new(Tables {
-                types: Interner::with_capacity(112),
-                constants: Interner::with_capacity(224),
-                metadata: Interner::with_capacity(224),
+                types: Interner::with_capacity(28),
+                constants: Interner::with_capacity(28),
+                metadata: Interner::with_capacity(56),
                 attributes,
             })
         });
@@ -83,6 +96,15 @@ impl Context {
         cx.add_primitive_types();
         cx.add_fixed_attachment_kinds();
         cx
+    }
+
+    /// Makes room for what this much bitcode holds, up to a small shader's worth, which then seldom rehashes.
+    pub(crate) fn reserve_for(&self, bitcode_bytes: usize) {
+        self.write(|_, tables| {
+            tables.types.grow_to((bitcode_bytes / 40).min(112));
+            tables.constants.grow_to((bitcode_bytes / 24).min(224));
+            tables.metadata.grow_to((bitcode_bytes / 16).min(224));
+        });
     }
 
     pub(crate) fn counts(&self) -> Counts {
@@ -162,6 +184,12 @@ impl<T> Interner<T> {
             index: HashTable::with_capacity(capacity),
             hasher: DefaultHashBuilder::default(),
         }
+    }
+
+    fn grow_to(&mut self, capacity: usize) {
+        let more = capacity.saturating_sub(self.entries.len());
+        self.entries.reserve_exact(more);
+        self.index.reserve(more, |&(hash, _)| spread(hash));
     }
 
     /// The position of the entry that `matches` the key. On a miss, `make` copies the key into one.

@@ -67,6 +67,7 @@ impl<'a> Builder<'a> {
     /// If `function` is not in `module`.
     #[track_caller]
     pub fn new(cx: &'a Context, module: &'a mut Module, function: Function) -> Self {
+        cx.reserve_for(usize::MAX);
         let def = &mut module[function];
         let mut body = def.body.take().unwrap_or_else(|| Body::new(cx, def.ty()));
         let mut creators = HandleMap::new();

@@ -24,7 +24,8 @@ use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Modu
 pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
     let mut module = Module::new();
     module.set_triple("");
-    module.reserve(16);
+    module.reserve((bytes.len() / 256).min(14));
+    cx.reserve_for(bytes.len());
     let mut reader = Reader {
         cx,
         stream: StreamReader::new(bytes),
