@@ -1,6 +1,7 @@
 //! A table's registers: overlaps, and finding free ones.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::ops::Range;
 
 use dxil_core::ResourceClass;
 
@@ -46,8 +47,7 @@ impl ResourceTable {
         if self.iter().all(|resource| resource.binding.register().is_some()) {
             return Ok(());
         }
-        let mut registers = Registers::default();
-        self.iter().for_each(|resource| registers.take(resource.class(), resource.binding));
+        let mut registers = FreeRegisters::beside(self);
         let mut waiting: Vec<_> =
             self.iter().enumerate().filter(|(_, r)| r.binding.register().is_none()).collect();
         waiting.sort_by_key(|(_, resource)| resource.binding.count().is_none());
@@ -84,18 +84,22 @@ impl ResourceTable {
     }
 }
 
-/// The taken registers of every class and space.
-#[derive(Clone, Debug, Default)]
-struct Registers(HashMap<(ResourceClass, u32), Space>);
+/// The free registers of every class and space.
+struct FreeRegisters(HashMap<(ResourceClass, u32), Gaps>);
 
-impl Registers {
-    /// Marks a binding's registers as taken, if it has any.
-    fn take(&mut self, class: ResourceClass, binding: Binding) {
-        if let (Some(space), Some(first), Some(last)) =
-            (binding.space(), binding.register(), binding.last_register())
-        {
-            self.0.entry((class, space)).or_default().take(first.into(), u64::from(last) + 1);
+impl FreeRegisters {
+    fn beside(table: &ResourceTable) -> Self {
+        let mut taken = HashMap::<_, Vec<_>>::new();
+        for resource in table.iter() {
+            let binding = resource.binding;
+            if let (Some(space), Some(first), Some(last)) =
+                (binding.space(), binding.register(), binding.last_register())
+            {
+                let run = first.into()..u64::from(last) + 1;
+                taken.entry((resource.class(), space)).or_default().push(run);
+            }
         }
+        Self(taken.into_iter().map(|(key, runs)| (key, Gaps::between(runs))).collect())
     }
 
     /// Takes the lowest free registers for a binding that has none, or gives `None` if there is no room.
@@ -106,48 +110,53 @@ impl Registers {
         default_space: u32,
     ) -> Option<Binding> {
         let space = binding.space().unwrap_or(default_space);
-        let first = self.0.entry((class, space)).or_default().find(binding.count());
-        let placed = Binding::new(space, first.try_into().ok()?);
+        let gaps = self.0.entry((class, space)).or_insert_with(|| Gaps::between(Vec::new()));
+        // Only the last gap holds this many, and it then has none left in 32 bits.
+        let count = binding.count().map_or(1 << u32::BITS, u64::from);
+        let placed = Binding::new(space, gaps.take(count).try_into().ok()?);
         let placed = binding.count().map_or(placed.unbounded(), |count| placed.array(count));
-        placed.last_register()?;
-        self.take(class, placed);
-        Some(placed)
+        placed.last_register().map(|_| placed)
     }
 }
 
-#[derive(Clone, Debug, Default)]
-struct Space {
-    /// Runs that neither overlap nor touch, from their start to one past their end.
-    taken: BTreeMap<u64, u64>,
-    /// For a size, the register below which no gap of that size is left, so that no search repeats.
-    searched: BTreeMap<u32, u64>,
+/// The free runs of one space, in order. The last has no end.
+struct Gaps {
+    starts: Vec<u64>,
+    /// A tree whose leaves are the gaps' sizes, where node `n` holds the greater of `2n` and `2n + 1`. It leads
+    /// to the first gap that is large enough, past any number that are not.
+    sizes: Vec<u64>,
 }
 
-impl Space {
-    fn take(&mut self, mut start: u64, mut end: u64) {
-        while let Some((&run, &run_end)) = self.taken.range(..=end).next_back()
-            && run_end >= start
-        {
-            self.taken.remove(&run);
-            (start, end) = (start.min(run), end.max(run_end));
+impl Gaps {
+    fn between(mut taken: Vec<Range<u64>>) -> Self {
+        taken.sort_unstable_by_key(|run| run.start);
+        let leaves = (taken.len() + 1).next_power_of_two();
+        let mut gaps = Self { starts: Vec::new(), sizes: vec![0; 2 * leaves] };
+        let mut start = 0;
+        for (gap, run) in taken.into_iter().chain(std::iter::once(u64::MAX..u64::MAX)).enumerate() {
+            gaps.starts.push(start);
+            gaps.resize(leaves + gap, run.start.saturating_sub(start));
+            start = start.max(run.end);
         }
-        self.taken.insert(start, end);
+        gaps
     }
 
-    fn find(&mut self, count: Option<u32>) -> u64 {
-        let Some(count) = count else {
-            return self.taken.last_key_value().map_or(0, |(_, end)| *end);
-        };
-        let floor = self.searched.range(..=count).next_back().map_or(0, |(_, floor)| *floor);
-        let mut first =
-            self.taken.range(..=floor).next_back().map_or(floor, |(_, end)| floor.max(*end));
-        for (&start, &end) in self.taken.range(first..) {
-            if start - first >= count.into() {
-                break;
-            }
-            first = end;
+    /// Takes `count` registers from the start of the first gap that has them.
+    fn take(&mut self, count: u64) -> u64 {
+        let (leaves, mut node) = (self.sizes.len() / 2, 1);
+        while node < leaves {
+            node = 2 * node + usize::from(self.sizes[2 * node] < count);
         }
-        self.searched.insert(count, first);
-        first
+        self.resize(node, self.sizes[node] - count);
+        let start = &mut self.starts[node - leaves];
+        std::mem::replace(start, *start + count)
+    }
+
+    fn resize(&mut self, mut node: usize, size: u64) {
+        self.sizes[node] = size;
+        while node > 1 {
+            node /= 2;
+            self.sizes[node] = self.sizes[2 * node].max(self.sizes[2 * node + 1]);
+        }
     }
 }

@@ -83,6 +83,18 @@ fn free_registers_are_the_lowest_that_fit() {
     );
 }
 
+/// A search that looked at every gap for each size would take minutes.
+#[test]
+fn arrays_of_many_sizes_pass_many_narrow_gaps() {
+    const GAPS: u32 = 30_000;
+    let odd = (0..GAPS).map(|gap| Binding::new(0, 2 * gap + 1));
+    let free = (1..=GAPS).rev().map(|count| Binding::AUTO.array(count));
+    let bindings = finished(&Vec::from_iter(odd.chain(free))).unwrap();
+    let (single, arrays) = bindings[GAPS as usize..].split_last().unwrap();
+    assert_eq!((single.register(), arrays[0].register()), (Some(0), Some(2 * GAPS)));
+    assert!(arrays.is_sorted_by(|a, b| a.last_register().map(|it| it + 1) == b.register()));
+}
+
 #[test]
 fn a_reference_outlives_the_choice_of_its_register() {
     for model in [ShaderModel::V6_0, ShaderModel::V6_6] {
