@@ -133,6 +133,9 @@ fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> 
             MetadataKind::Constant(constant) => used.constants.add(constant),
             MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {
                 ensure!(node.operands[0].is_some(), Invalid, "a DILocation has no scope");
+                let are_nodes =
+                    node.operands.iter().flatten().all(|&it| cx.metadata_kind(it).is_node());
+                ensure!(are_nodes, Invalid, "a DILocation may refer only to nodes");
             }
             _ => {
                 ensure!(

@@ -94,6 +94,9 @@ fn faults_in_a_function() {
 fn faults_in_a_module() {
     assert_broken("never defined", |cx, module| module.set_named_metadata("a", [cx.md_reserve()]));
     assert_broken("only nodes", |cx, module| module.set_named_metadata("a", [cx.md_string("b")]));
+    assert_broken("only to nodes", |cx, module| {
+        module.set_named_metadata("a", [cx.md_location(1, 1, cx.md_string("b"), None)])
+    });
     assert_broken("not in the module", |cx, module| {
         let stranger = Module::new().add_variable(cx, "g", cx.i32(), AddressSpace::DEFAULT);
         module.set_named_metadata("a", [cx.md_tuple([cx.md_constant(stranger)])]);
