@@ -15,26 +15,29 @@ pub struct Escaped<T>(pub T);
 
 impl<T: AsRef<[u8]>> fmt::Display for Escaped<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Ok(text) = str::from_utf8(self.0.as_ref())
-            && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
-        {
-            return f.pad(text);
-        }
-        let mut text = String::new();
-        for chunk in self.0.as_ref().utf8_chunks() {
-            for c in chunk.valid().chars() {
-                if c.is_control() {
-                    c.encode_utf8(&mut [0; 4])
-                        .bytes()
-                        .try_for_each(|b| write!(text, "\\{b:02X}"))?;
-                } else {
-                    text.push(c);
-                }
-            }
-            chunk.invalid().iter().try_for_each(|b| write!(text, "\\{b:02X}"))?;
-        }
-        f.pad(&text)
+        escape(self.0.as_ref(), f)
     }
+}
+
+/// Not generic, so that a binary holds one copy.
+fn escape(name: &[u8], f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    if let Ok(text) = str::from_utf8(name)
+        && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+    {
+        return f.pad(text);
+    }
+    let mut text = String::new();
+    for chunk in name.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            if c.is_control() {
+                c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|b| write!(text, "\\{b:02X}"))?;
+            } else {
+                text.push(c);
+            }
+        }
+        chunk.invalid().iter().try_for_each(|b| write!(text, "\\{b:02X}"))?;
+    }
+    f.pad(&text)
 }
 
 #[cfg(test)]
