@@ -16,35 +16,11 @@ mod scale;
 mod stage_scenes;
 mod traits;
 
-use std::path::{Path, PathBuf};
-
 use dxil::EmitOptions;
 use dxil::container::{Container, PartKind};
 use dxil::ir::Context;
 use dxil::shader::Shader;
-
-fn testdata(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(path)
-}
-
-fn read(path: &str) -> Vec<u8> {
-    std::fs::read(testdata(path)).unwrap()
-}
-
-fn read_text(path: &str) -> String {
-    String::from_utf8(read(path)).unwrap()
-}
-
-/// The name and the bytes of each container in a folder.
-fn containers(folder: &str) -> Vec<(String, Vec<u8>)> {
-    let names = std::fs::read_dir(testdata(folder)).unwrap();
-    let names = names.map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut names: Vec<_> =
-        names.filter_map(|name| Some(name.strip_suffix(".dxil")?.to_owned())).collect();
-    assert!(!names.is_empty());
-    names.sort();
-    names.into_iter().map(|name| (name.clone(), read(&format!("{folder}/{name}.dxil")))).collect()
-}
+use fixtures::{containers, read, read_text, testdata};
 
 /// Runs `job` on a thread with a stack of this size.
 fn on_stack<T: Send>(bytes: usize, job: impl FnOnce() -> T + Send) -> T {

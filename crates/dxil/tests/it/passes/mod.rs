@@ -2,9 +2,6 @@
 
 mod cases;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
 use dxil::EmitOptions;
 use dxil::container::Container;
 use dxil::ir::{Context, Module, text, verify};
@@ -48,16 +45,12 @@ fn each_case_gives_what_it_states() {
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
-/// The containers in a folder of `testdata/` that can be read as shaders, each with its path.
+/// The containers in a folder of `testdata/` that can be read as shaders, each with its name.
 fn shaders(cx: &Context, folder: &str) -> Vec<(String, Shader)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(folder);
-    let read = |path: PathBuf| {
-        let bytes = fs::read(&path).ok()?;
-        let shader = Shader::from_container(cx, &Container::parse(&bytes).ok()?).ok()?;
-        Some((path.display().to_string(), shader))
+    let read = |(name, bytes): (String, Vec<u8>)| {
+        Some((name, Shader::from_container(cx, &Container::parse(&bytes).ok()?).ok()?))
     };
-    let found: Vec<_> =
-        fs::read_dir(folder).unwrap().filter_map(|entry| read(entry.unwrap().path())).collect();
+    let found: Vec<_> = fixtures::containers(folder).into_iter().filter_map(read).collect();
     assert!(found.len() > 50);
     found
 }
@@ -65,19 +58,19 @@ fn shaders(cx: &Context, folder: &str) -> Vec<(String, Shader)> {
 #[test]
 fn the_corpus_stays_valid() {
     let cx = &Context::new();
-    for (path, mut shader) in shaders(cx, "corpus") {
+    for (name, mut shader) in shaders(cx, "corpus") {
         let bytes =
             shader.optimize(cx).and_then(|()| dxil::emit(cx, shader, &EmitOptions::default()));
-        bytes.unwrap_or_else(|error| panic!("{path}: {error}"));
+        bytes.unwrap_or_else(|error| panic!("{name}: {error}"));
     }
 }
 
 #[test]
 fn an_invalid_shader_gives_an_error_or_well_formed_code() {
     let cx = &Context::new();
-    for (path, mut shader) in shaders(cx, "invalid") {
+    for (name, mut shader) in shaders(cx, "invalid") {
         if shader.optimize(cx).is_ok() {
-            verify(cx, &shader.module).unwrap_or_else(|error| panic!("{path}: {error}"));
+            verify(cx, &shader.module).unwrap_or_else(|error| panic!("{name}: {error}"));
         }
     }
 }
