@@ -70,9 +70,13 @@ impl Level {
 fn comment_len(text: &str) -> Option<usize> {
     if text.starts_with("//") {
         let is_line_break = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-        let plain = text.bytes().position(|byte| !(b' '..=b'~').contains(&byte));
-        let (line, rest) = text.split_at(plain.unwrap_or(text.len()));
-        return Some(line.len() + rest.find(is_line_break).unwrap_or(rest.len()));
+        // Looking for their first bytes saves decoding a long comment.
+        let firsts = text
+            .bytes()
+            .enumerate()
+            .filter(|(_, byte)| matches!(byte, b'\n'..=b'\r' | 0xc2 | 0xe2));
+        let end = firsts.map(|(at, _)| at).find(|&at| text[at..].starts_with(is_line_break));
+        return Some(end.unwrap_or(text.len()));
     }
     let (mut rest, mut open) = (text.strip_prefix("/*")?.as_bytes(), 1usize);
     while open > 0 {

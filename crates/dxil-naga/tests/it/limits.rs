@@ -90,3 +90,13 @@ fn declarations_may_each_use_the_next() {
     let constants = chain(20_000, "const c$ = c#;");
     assert_eq!(outcome(compute(&format!("{constants} const c20000 = 1;"), "out[0] = c0;")), Ok(()));
 }
+
+#[test]
+fn a_comment_hides_a_chain_up_to_any_line_break() {
+    let chain = "~".repeat(2 * MAX_WGSL_DEPTH as usize);
+    assert_eq!(outcome(compute("", &format!("// £ € {chain}\n"))), Ok(()));
+    for line_break in ["\n", "\r", "\u{c}", "\u{85}", "\u{2028}", "\u{2029}"] {
+        let source = compute("", &format!("// £ €{line_break} out[0] = {chain}n;"));
+        assert_eq!(outcome(source), Err(ErrorKind::Limit), "{line_break:?}");
+    }
+}
