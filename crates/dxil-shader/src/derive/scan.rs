@@ -40,10 +40,10 @@ pub(super) struct Scanner<'a> {
     seen_in: HandleMap<Constant, Option<Function>>,
 }
 
-/// Where the three offsets of a sample start, counted after the opcode.
-const SAMPLE_OFFSETS: usize = 6;
-/// Likewise for `TextureLoad`.
-const LOAD_OFFSETS: usize = 5;
+/// Where the offsets of a sample stand, counted after the opcode.
+const SAMPLE_OFFSETS: &[usize] = &[6, 7, 8];
+/// Likewise for `TextureLoad`, whose second offset DXC overlooks.
+const LOAD_OFFSETS: &[usize] = &[5, 7];
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(
@@ -83,8 +83,11 @@ impl<'a> Scanner<'a> {
                     }
                 }
             }
-            let (kind, result) = (body.kind(inst), self.flags_of_type(body.inst_type(inst)));
-            let mut call = None;
+            let result = self.flags_of_type(body.inst_type(inst));
+            if result.is_empty() && body.binary_op(inst).is_some() {
+                continue;
+            }
+            let (kind, mut call) = (body.kind(inst), None);
             let types = match kind {
                 // Their operands have the result's type, or one that sets no flag.
                 InstKind::Binary { .. } | InstKind::ExtractValue { .. } | InstKind::Phi { .. } => {
@@ -308,8 +311,8 @@ fn is_typed(info: ResourceInfo) -> bool {
     (ResourceKind::TEXTURE_1D..=ResourceKind::TYPED_BUFFER).contains(&info.kind())
 }
 
-fn offset_flags(call: OpCall<'_>, first: usize) -> F {
-    let mut offsets = call.operands().iter().skip(first).take(3);
+fn offset_flags(call: OpCall<'_>, positions: &[usize]) -> F {
+    let mut offsets = positions.iter().filter_map(|&position| call.operands().get(position));
     F::ADVANCED_TEXTURE_OPS.only_if(offsets.any(|offset| offset.as_constant().is_none()))
 }
 

@@ -87,7 +87,13 @@ fn has_state(kind: ShaderKind) -> bool {
     use ShaderKind as K;
     !matches!(
         kind,
-        K::VERTEX | K::PIXEL | K::COMPUTE | K::NODE | K::RAY_GENERATION | K::INTERSECTION
+        K::VERTEX
+            | K::PIXEL
+            | K::COMPUTE
+            | K::NODE
+            | K::RAY_GENERATION
+            | K::INTERSECTION
+            | K::LIBRARY
     )
 }
 

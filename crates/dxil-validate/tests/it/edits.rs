@@ -72,6 +72,16 @@ fn the_signatures_of_a_librarys_own_record_are_not_read() {
     assert!(report.is_valid(), "{report}");
 }
 
+/// DXC accepts it: with no stage, there is nothing for the property to overwrite.
+#[test]
+fn an_entry_point_with_no_stage_may_have_a_property_of_one() {
+    let entry = r#"define void @f() { ret void }
+        !dx.entryPoints = !{!9}
+        !9 = !{void ()* @f, !"f", null, null, !{i32 7, i32 7}}"#;
+    let report = validate_text(&(library("", "null") + "\n" + entry));
+    assert!(report.is_valid(), "{report}");
+}
+
 /// DXC accepts it, though the first phi has no value yet on the edge.
 #[test]
 fn a_phi_may_take_an_earlier_phi_in_a_container_but_is_never_signed() {
