@@ -48,6 +48,7 @@ struct Frame<'a> {
     values: HandleMap<Inst, Option<Node>>,
     pointers: HandleMap<Inst, Memory>,
     params: Vec<Node>,
+    result: Node,
 }
 
 /// The sources of what `roots` and their callees write.
@@ -102,8 +103,13 @@ impl Flow<'_> {
 
     fn add_function(&mut self, function: Function, body: &Body) {
         let params = vec![0; body.params().len()];
-        let mut frame =
-            Frame { body, values: HandleMap::new(), pointers: HandleMap::new(), params };
+        let mut frame = Frame {
+            body,
+            values: HandleMap::new(),
+            pointers: HandleMap::new(),
+            params,
+            result: self.results[function],
+        };
         let has_branches = body.blocks().any(|block| !body.successors(block).is_empty());
         let mut control = has_branches.then(|| {
             Control::new(body, &mut self.graph, |graph, block| {
@@ -114,31 +120,10 @@ impl Flow<'_> {
             let runs = control.as_ref().map_or(0, |control| control.runs(block));
             self.graph.settle(runs);
             for inst in body.insts(block) {
-                let kind = body.kind(inst);
-                let is_phi = matches!(kind, InstKind::Phi { .. });
-                let mut node = self.node_of_operands(&mut frame, inst, block, runs, is_phi);
-                match kind {
-                    InstKind::Binary { .. } | InstKind::ExtractValue { .. } => {}
-                    InstKind::Call { callee, .. } => {
-                        let result = match OpCall::of(self.cx, self.module, kind) {
-                            Some(call) => self.add_op(&mut frame, call, runs),
-                            None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
-                        };
-                        node = self.graph.join(node, result);
-                    }
-                    InstKind::Return { .. } => self.graph.depend(self.results[function], node),
-                    _ => {
-                        if let (InstKind::Phi { values, blocks, .. }, Some(control)) =
-                            (kind, &mut control)
-                        {
-                            let choice =
-                                control.choice_of_constants(&mut self.graph, block, values, blocks);
-                            node = self.graph.join(node, choice);
-                        }
-                        let read = self.add_memory(&mut frame, inst, kind, node);
-                        node = self.graph.join(node, read);
-                    }
-                }
+                let node = match body.binary_op(inst) {
+                    Some(_) => self.node_of_operands(&mut frame, inst, block, runs, false),
+                    None => self.add_inst(&mut frame, control.as_mut(), inst, block, runs),
+                };
                 if let Some(early) = frame.values[inst].replace(node) {
                     self.graph.define(early, node);
                 }
@@ -146,8 +131,39 @@ impl Flow<'_> {
         }
     }
 
+    /// Notes what an instruction writes, and gives a node for its result.
+    fn add_inst(
+        &mut self,
+        frame: &mut Frame<'_>,
+        control: Option<&mut Control<'_>>,
+        inst: Inst,
+        block: Block,
+        runs: Node,
+    ) -> Node {
+        let kind = frame.body.kind(inst);
+        let is_phi = matches!(kind, InstKind::Phi { .. });
+        let mut node = self.node_of_operands(frame, inst, block, runs, is_phi);
+        if let (InstKind::Phi { values, blocks, .. }, Some(control)) = (kind, control) {
+            let choice = control.choice_of_constants(&mut self.graph, block, values, blocks);
+            node = self.graph.join(node, choice);
+        }
+        let read = match kind {
+            InstKind::ExtractValue { .. } => 0,
+            InstKind::Call { callee, .. } => match OpCall::of(self.cx, self.module, kind) {
+                Some(call) => self.add_op(frame, call, runs),
+                None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
+            },
+            InstKind::Return { .. } => {
+                self.graph.depend(frame.result, node);
+                0
+            }
+            _ => self.add_memory(frame, inst, kind, node),
+        };
+        self.graph.join(node, read)
+    }
+
     /// A node that depends on an instruction's operands, and on whether its block `runs`.
-    #[inline]
+    #[inline(always)]
     fn node_of_operands(
         &mut self,
         frame: &mut Frame<'_>,

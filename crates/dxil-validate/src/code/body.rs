@@ -71,16 +71,12 @@ impl<'a> Deref for Site<'a> {
     }
 }
 
-/// Whether an instruction only computes a common number from others. Most do, and few rules are about them.
+/// Whether an instruction is arithmetic on common numbers. Most are, and few rules are about them.
 #[inline]
-fn is_routine(site: Site<'_>, kind: InstKind<'_>, globals: &Globals<'_>) -> bool {
-    let computes = match kind {
-        InstKind::Binary { op, .. } => !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv),
-        InstKind::FCmp { .. } | InstKind::Select { .. } | InstKind::Phi { .. } => true,
-        _ => false,
-    };
+fn is_routine(site: Site<'_>, globals: &Globals<'_>) -> bool {
+    let op = site.body.binary_op(site.inst);
     let mut constants = site.body.operands(site.inst).iter().filter_map(|it| it.as_constant());
-    computes
+    op.is_some_and(|op| !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv))
         && is_common(site.cx, site.body.inst_type(site.inst))
         && constants.all(|constant| globals.is_known_number(constant))
 }
@@ -99,14 +95,15 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     };
     let (mut notes, mut chains) = (Notes::default(), Chains::default());
     for inst in body.all_insts() {
-        let (site, kind) = (scope.at(inst), body.kind(inst));
+        let site = scope.at(inst);
         if !body.attachments(inst).is_empty() {
             code.attachments.check(site);
         }
-        if is_routine(site, kind, &code.globals) {
-            code.globals.check_resource_users(site, kind, &mut chains);
+        if is_routine(site, &code.globals) {
+            code.globals.check_resource_users(site, &mut chains);
             continue;
         }
+        let kind = body.kind(inst);
         code.globals.visit(site, kind, &mut chains);
         match kind {
             InstKind::Call { callee, args, .. } => {

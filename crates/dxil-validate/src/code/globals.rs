@@ -115,30 +115,25 @@ impl<'a> Globals<'a> {
             }
         }
         if !is_call && to_resource(kind).is_none() {
-            self.check_resource_users(site, kind, chains);
+            self.check_resource_users(site, chains);
         }
     }
 
     /// Checks an instruction that may not use a library's resource.
     #[inline]
-    pub(super) fn check_resource_users(
-        &self,
-        site: Site<'_>,
-        kind: InstKind<'_>,
-        chains: &mut Chains,
-    ) {
+    pub(super) fn check_resource_users(&self, site: Site<'_>, chains: &mut Chains) {
         if !self.resources.is_empty() {
-            self.check_operands(site, kind, chains);
+            self.check_operands(site, chains);
         }
     }
 
-    fn check_operands(&self, site: Site<'_>, kind: InstKind<'_>, chains: &mut Chains) {
+    fn check_operands(&self, site: Site<'_>, chains: &mut Chains) {
         let mut operands = site.body.operands(site.inst).iter();
         let Some(resource) = operands.find_map(|&it| self.resource(chains.resource(&site, it)))
         else {
             return;
         };
-        if !matches!(kind, InstKind::Cast { op: CastOp::Bitcast, .. })
+        if !matches!(site.body.kind(site.inst), InstKind::Cast { op: CastOp::Bitcast, .. })
             || !site.users(site.inst).is_empty()
         {
             refuse!(
