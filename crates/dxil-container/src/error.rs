@@ -7,10 +7,10 @@ use crate::{Part, PartKind};
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Why a container or a part could not be read or written, and where.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 pub struct Error(Box<Details>);
 
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {

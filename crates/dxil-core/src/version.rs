@@ -3,21 +3,13 @@
 use std::{fmt, str::FromStr};
 
 /// Text that is not a version.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a {what} such as `{example}`, found `{}`", crate::Escaped(.found))]
 pub struct ParseVersionError {
     what: &'static str,
     example: &'static str,
     found: String,
 }
-
-impl fmt::Display for ParseVersionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { what, example, found } = self;
-        write!(f, "expected a {what} such as `{example}`, found `{}`", crate::Escaped(found))
-    }
-}
-
-impl std::error::Error for ParseVersionError {}
 
 macro_rules! version {
     ($(#[$meta:meta])* $name:ident, $what:literal, $major:literal: $($constant:ident = $minor:literal),*) => {

@@ -51,10 +51,10 @@ impl fmt::Display for Error {
 }
 
 /// What went wrong, and where.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
 pub struct Error(Box<Details>);
 
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

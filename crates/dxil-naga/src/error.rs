@@ -8,16 +8,9 @@ use dxil::{ShaderModel, ir};
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a shader could not be compiled.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .0.message)]
 pub struct Error(Box<Details>);
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
-impl std::error::Error for Error {}
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,5 @@
 //! The crate's error type.
 
-use std::fmt;
-
 use crate::Op;
 
 /// The kind of an [`Error`].
@@ -21,20 +19,15 @@ pub enum ErrorKind {
 }
 
 /// An op that cannot be declared or called as asked.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{op}` {message}")]
 pub struct Error {
     kind: ErrorKind,
     op: Op,
     message: Box<str>,
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.op, self.message)
-    }
-}
-
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 

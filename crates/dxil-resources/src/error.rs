@@ -1,7 +1,5 @@
 //! The crate's error type.
 
-use std::fmt;
-
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,19 +17,14 @@ pub enum ErrorKind {
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

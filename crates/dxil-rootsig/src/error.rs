@@ -1,21 +1,15 @@
 //! The crate's error type.
 
-use std::fmt;
 use std::ops::Range;
 
 use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", Vec::from_iter(.0.iter().map(Finding::to_string)).join("\n"))]
 pub struct Error(Box<[Finding]>);
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Vec::from_iter(self.0.iter().map(Finding::to_string)).join("\n"))
-    }
-}
-
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 impl Error {
     /// Fails with those of `findings` that are not warnings, if there are any.

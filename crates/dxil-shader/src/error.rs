@@ -39,16 +39,11 @@ struct Details {
 }
 
 /// Why a shader cannot be read or emitted. The message names the record and the field.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{}", .0.message)]
 pub struct Error(Box<Details>);
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
-dxil_core::impl_error!(Error);
+dxil_core::debug_as_message!(Error);
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -305,6 +305,7 @@ impl Body {
     }
 
     /// The operator of a binary instruction. Most are, and this is several times faster than [`kind`](Self::kind).
+    #[doc(hidden)]
     #[inline]
     pub fn binary_op(&self, inst: Inst) -> Option<BinaryOp> {
         if let Operation::Binary(op, _) = self.data(inst).op { Some(op) } else { None }
