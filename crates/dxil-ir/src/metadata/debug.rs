@@ -165,6 +165,14 @@ impl Context {
     }
 }
 
+/// Checks the operands of a `DILocation`. Bitcode has no way to give an instruction any other.
+pub(crate) fn check_location(cx: &Context, operands: &[Option<Metadata>]) -> Result<()> {
+    ensure!(operands[0].is_some(), Invalid, "a DILocation has no scope");
+    let are_nodes = operands.iter().flatten().all(|&it| cx.metadata_kind(it).is_node());
+    ensure!(are_nodes, Invalid, "a DILocation may refer only to nodes");
+    Ok(())
+}
+
 /// What a field holds, which decides how it is spelled and encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {

@@ -9,6 +9,7 @@ mod range;
 
 use self::function::Phis;
 use crate::error::{Result, ensure};
+use crate::metadata::debug::check_location;
 use crate::spelling::Name;
 use crate::{
     Constant, ConstantKind, Context, DebugKind, Error, Function, HandleMap, MetadataKind, Module,
@@ -132,10 +133,7 @@ fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> 
         match kind {
             MetadataKind::Constant(constant) => used.constants.add(constant),
             MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {
-                ensure!(node.operands[0].is_some(), Invalid, "a DILocation has no scope");
-                let are_nodes =
-                    node.operands.iter().flatten().all(|&it| cx.metadata_kind(it).is_node());
-                ensure!(are_nodes, Invalid, "a DILocation may refer only to nodes");
+                check_location(cx, node.operands)?;
             }
             _ => {
                 ensure!(

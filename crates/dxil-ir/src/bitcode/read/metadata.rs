@@ -9,7 +9,7 @@ use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_s
 use crate::bitcode::codes::metadata;
 use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
-use crate::metadata::debug::{Form, Numbers};
+use crate::metadata::debug::{Form, Numbers, check_location};
 use crate::metadata::graph::Link;
 use crate::{AttachmentKind, DebugKind, Metadata, Type};
 
@@ -35,7 +35,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let cx = self.cx;
         let mut named = SmallVec::<[_; 12]>::new();
-        let mut links = Vec::with_capacity(32);
+        let (mut links, mut locations) = (Vec::with_capacity(32), Vec::new());
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
             match code {
@@ -78,7 +78,12 @@ impl Reader<'_> {
                     }
                     self.module.attachment_kinds.push(kind);
                 }
-                _ => self.read_debug_node(code, fields)?,
+                _ => {
+                    if code == u64::from(DebugKind::LOCATION.raw()) {
+                        locations.push(self.metadata.len() as u64);
+                    }
+                    self.read_debug_node(code, fields)?;
+                }
             }
             check_count(
                 self.metadata.len() + self.module.attachment_kinds.len(),
@@ -86,6 +91,9 @@ impl Reader<'_> {
             )?;
         }
         self.metadata.resolve(cx)?;
+        for number in locations {
+            check_location(cx, cx.metadata_kind(self.any_metadata(number)?).operands())?;
+        }
         for (name, numbers) in named {
             let nodes = numbers
                 .iter()
