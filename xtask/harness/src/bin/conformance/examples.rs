@@ -33,10 +33,11 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     }
     for input in suite.valid_containers()? {
         suite.case(format_args!("patch {}", input.name), || {
-            let patched = patch::patch(&input.bytes);
-            // Validator 1.9 refuses a few files that this DXC takes, and a patch does not mend them.
-            expect(patched.is_ok(), dxil::validate::validate(&input.bytes).is_valid())?;
-            patched.map_or(Ok(()), |bytes| Ok(suite.dxc.validate(&bytes)?))
+            match patch::patch(&input.bytes) {
+                // Validator 1.9 refuses a few files that this DXC takes, and a patch need not mend them.
+                Err(_) if !dxil::validate::validate(&input.bytes).is_valid() => Ok(()),
+                patched => Ok(suite.dxc.validate(&patched?)?),
+            }
         });
     }
     suite.case("run compute", || run_compute(suite));
