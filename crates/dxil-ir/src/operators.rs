@@ -73,10 +73,10 @@ impl BinaryOp {
     }
 
     /// The flags that mean something on this operation.
-    pub(crate) fn legal_flags(self) -> MathFlags {
+    pub(crate) const fn legal_flags(self) -> MathFlags {
         match self {
             Self::Add | Self::Sub | Self::Mul | Self::Shl => {
-                MathFlags::NO_UNSIGNED_WRAP | MathFlags::NO_SIGNED_WRAP
+                MathFlags::NO_UNSIGNED_WRAP.union(MathFlags::NO_SIGNED_WRAP)
             }
             Self::UDiv | Self::SDiv | Self::LShr | Self::AShr => MathFlags::EXACT,
             _ if self.is_float() => MathFlags::FAST,

@@ -84,7 +84,7 @@ pub(super) fn decode_signed(code: u64) -> i64 {
 }
 
 /// How far an operation's flags are shifted in `MathFlags` from where bitcode has them.
-fn flags_shift(op: BinaryOp) -> u32 {
+const fn flags_shift(op: BinaryOp) -> u32 {
     op.legal_flags().bits().trailing_zeros() % 8
 }
 
@@ -98,9 +98,19 @@ pub(super) fn decode_binary(
     flags: u64,
     is_float: bool,
 ) -> Option<(BinaryOp, MathFlags)> {
+    /// By code, each operation with its flags and their shift.
+    static OPS: [Option<(BinaryOp, MathFlags, u8)>; 2 * BinaryOp::FLOAT_BIT as usize] = {
+        let (mut ops, mut rest) = ([None; _], BinaryOp::ALL);
+        while let &[op, ref others @ ..] = rest {
+            ops[op.code() as usize] = Some((op, op.legal_flags(), flags_shift(op) as u8));
+            rest = others;
+        }
+        ops
+    };
     let float_bit = if is_float { BinaryOp::FLOAT_BIT } else { 0 };
-    let op = BinaryOp::from_code(code | float_bit).filter(|_| code < BinaryOp::FLOAT_BIT)?;
-    Some((op, MathFlags::from_bits_retain((flags << flags_shift(op)) as u8) & op.legal_flags()))
+    let code = (code < BinaryOp::FLOAT_BIT).then_some(code | float_bit)?;
+    let (op, legal, shift) = OPS[code as usize]?;
+    Some((op, MathFlags::from_bits_retain((flags << shift) as u8) & legal))
 }
 
 pub(super) fn encode_target(target: AttributeTarget) -> u64 {

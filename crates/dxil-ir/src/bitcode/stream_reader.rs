@@ -70,24 +70,43 @@ impl Step {
         Self { mask: ((1u64 << width) - 1) as u32, width, ..Self::default() }
     }
 
-    /// Reads the field at `position`, and moves that on. It keeps no word of input from one field to the
-    /// next, as a loop over steps has no registers to spare.
+    /// Shifts the field out of `word`.
     #[inline(always)]
-    fn read(&self, bytes: &[u8], position: &mut usize) -> u64 {
-        let (word, width) = (word_at(bytes, *position), self.width);
-        let (mut chunk, mut used, mut shift) = (word as u32, width, 0);
+    fn take(&self, word: &mut u64) -> u64 {
+        let (mut chunk, mut shift) = (*word as u32, 0);
         let mut value = u64::from(chunk & self.mask) | self.literal;
+        *word >>= self.width;
         while chunk & self.more != 0 {
-            if used + width > WORD_BITS {
-                (value, *position) = long_number(bytes, *position, width);
-                return value;
-            }
-            (chunk, used, shift) = ((word >> used) as u32, used + width, shift + width - 1);
+            (chunk, shift) = (*word as u32, shift + self.width - 1);
             value |= u64::from(chunk & self.mask) << shift;
+            *word >>= self.width;
         }
-        *position += used as usize;
         value
     }
+
+    /// Reads the field at `position`, and moves that on.
+    #[inline(always)]
+    fn read(&self, bytes: &[u8], position: &mut usize) -> u64 {
+        let mut word = marked_word(bytes, *position);
+        let mut value = self.take(&mut word);
+        match bits_taken(word) {
+            Some(bits) => *position += bits,
+            None => (value, *position) = long_number(bytes, *position, self.width),
+        }
+        value
+    }
+}
+
+/// The bits from `position` on, under a set bit that marks their end.
+#[inline(always)]
+fn marked_word(bytes: &[u8], position: usize) -> u64 {
+    word_at(bytes, position) & ((1 << WORD_BITS) - 1) | 1 << WORD_BITS
+}
+
+/// How many bits were shifted out of a marked word, unless that is more than it had.
+#[inline(always)]
+fn bits_taken(rest: u64) -> Option<usize> {
+    Some((WORD_BITS - rest.checked_ilog2()?) as usize)
 }
 
 /// A number in chunks of `width` bits, and the position after it.
@@ -104,6 +123,8 @@ struct Abbreviation {
     end: u32,
     tail: Tail,
     has_char6: bool,
+    /// Its code, if that is fixed and only plain numbers follow, as in nearly every instruction.
+    plain_code: Option<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -200,9 +221,10 @@ impl<'a> StreamReader<'a> {
                     self.position = bits.position();
                     code
                 }
-                entry::FIRST_ABBREVIATION.. => {
-                    self.read_abbreviated(id, bits.position(), record)?
-                }
+                entry::FIRST_ABBREVIATION.. => match self.read_short(id, bits.position(), record) {
+                    Some(code) => code,
+                    None => self.read_abbreviated(id, bits.position(), record)?,
+                },
                 _ => {
                     self.position = bits.position();
                     match id {
@@ -353,7 +375,31 @@ impl<'a> StreamReader<'a> {
             "an abbreviation has no code, or an array of items that take no bits"
         );
         let has_char6 = steps.iter().any(|step| step.is_char6);
-        Ok(Abbreviation { start: start as u32, end: (start + steps.len()) as u32, tail, has_char6 })
+        let is_plain = tail == Tail::None && !has_char6 && steps[0].width == 0 && steps.len() <= 8;
+        let plain_code = u8::try_from(steps[0].literal).ok().filter(|_| is_plain);
+        let (start, end) = (start as u32, (start + steps.len()) as u32);
+        Ok(Abbreviation { start, end, tail, has_char6, plain_code })
+    }
+
+    #[inline(always)]
+    fn abbreviation(&self, id: u64) -> Option<&Abbreviation> {
+        let own = self.active.get(self.scope.first_abbreviation..)?;
+        own.get((id - entry::FIRST_ABBREVIATION) as usize)
+    }
+
+    /// Like [`read_abbreviated`](Self::read_abbreviated), for a plain record that fits into a word.
+    #[inline(always)]
+    fn read_short(&mut self, id: u64, position: usize, record: &mut Record) -> Option<u64> {
+        let &Abbreviation { start, end, plain_code, .. } = self.abbreviation(id)?;
+        let (code, steps) = (plain_code?, &self.steps[start as usize + 1..end as usize]);
+        let mut word = marked_word(self.bytes, position);
+        for (field, step) in record.part(0, steps.len()).iter_mut().zip(steps) {
+            *field = step.take(&mut word);
+        }
+        let bits = bits_taken(word)?;
+        self.budget.spend(steps.len()).ok()?;
+        self.position = position + bits;
+        Some(code.into())
     }
 
     /// Reads the record at `position`, and gives its code.
@@ -364,8 +410,7 @@ impl<'a> StreamReader<'a> {
         mut position: usize,
         record: &mut Record,
     ) -> Result<u64> {
-        let own = &self.active[self.scope.first_abbreviation..];
-        let abbreviation = own.get((id - entry::FIRST_ABBREVIATION) as usize);
+        let abbreviation = self.abbreviation(id).copied();
         let abbreviation =
             abbreviation.ok_or_else(|| error!(Malformed, "abbreviation {id} is not defined"))?;
         let (start, end) = (abbreviation.start as usize, abbreviation.end as usize);

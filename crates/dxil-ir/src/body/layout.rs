@@ -30,7 +30,15 @@ impl Body {
     /// The instructions of all blocks, in order.
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + Clone {
-        self.blocks().flat_map(|block| self.insts(block))
+        successors(self.first_inst_from(self.first_block), |&inst| {
+            let data = self.data(inst);
+            data.next.or_else(|| self.first_inst_from(self.next_block(data.block?)))
+        })
+    }
+
+    /// The first instruction of `block`, or else of a later one.
+    fn first_inst_from(&self, block: Option<Block>) -> Option<Inst> {
+        successors(block, |&block| self.next_block(block)).find_map(|block| self.first_inst(block))
     }
 
     /// The block after `block`.

@@ -151,7 +151,27 @@ impl Body {
     /// Makes an instruction that is in no block yet.
     #[inline(always)]
     pub(crate) fn make_inst(&mut self, new: NewInst<'_>) -> Inst {
-        let inst = Inst(self.owner.id(self.insts.len()));
+        let inst = self.inst_at(self.insts.len());
+        self.push(new, None, None);
+        inst
+    }
+
+    /// Makes an instruction at the end of a block.
+    #[inline(always)]
+    pub(crate) fn append(&mut self, block: Block, new: NewInst<'_>) -> Inst {
+        let inst = self.inst_at(self.insts.len());
+        let block_data = self.block_data_mut(block);
+        let prev = block_data.last.replace(inst);
+        match prev {
+            Some(prev) => self.data_mut(prev).next = Some(inst),
+            None => block_data.first = Some(inst),
+        }
+        self.push(new, Some(block), prev);
+        inst
+    }
+
+    #[inline(always)]
+    fn push(&mut self, new: NewInst<'_>, block: Option<Block>, prev: Option<Inst>) {
         let (values_start, values_len, extra_start) = self.store_lists(new);
         self.insts.push(InstData {
             op: new.op,
@@ -160,26 +180,10 @@ impl Body {
             values_len,
             extra_start,
             location: None,
-            block: None,
-            prev: None,
+            block,
+            prev,
             next: None,
         });
-        inst
-    }
-
-    /// Makes an instruction at the end of a block.
-    #[inline(always)]
-    pub(crate) fn append(&mut self, block: Block, new: NewInst<'_>) -> Inst {
-        let inst = self.make_inst(new);
-        let block_data = self.block_data_mut(block);
-        let prev = block_data.last.replace(inst);
-        match prev {
-            Some(prev) => self.data_mut(prev).next = Some(inst),
-            None => block_data.first = Some(inst),
-        }
-        let data = self.data_mut(inst);
-        (data.block, data.prev) = (Some(block), prev);
-        inst
     }
 
     /// Turns an instruction into another, with the same handle, place, name and metadata.
@@ -192,16 +196,14 @@ impl Body {
     #[inline(always)]
     fn store_lists(&mut self, new: NewInst<'_>) -> (u32, u32, u32) {
         let values_start = self.value_pool.len();
-        // Most lists are too short to be worth a call of `memcpy`.
-        for &value in new.values {
-            self.value_pool.push(value);
-        }
-        let mut extra_start = self.block_pool.len();
+        self.value_pool.extend_from_slice(new.values);
+        let mut extra_start = 0;
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();
             self.index_pool.push(new.indices.len() as u32);
             self.index_pool.extend_from_slice(new.indices);
         } else if let Some(&filler) = new.blocks.first() {
+            extra_start = self.block_pool.len();
             self.block_pool.extend_from_slice(new.blocks);
             if new.op == Operation::Phi {
                 let capacity = phi_capacity(new.values.len());
