@@ -30,7 +30,11 @@ struct Cli {
     command: commands::Command,
 }
 
+/// Has glibc keep up to twice this much freed memory, where it would give it back after each shader.
+const KEPT_HEAP_BYTES: usize = 16 << 20;
+
 fn main() -> ExitCode {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_HEAP_BYTES)));
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if !error.is::<diagnostic::Reported>() {
         diagnostic::print_line(&diagnostic::describe(&error));

@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{iter, panic, thread};
 
+/// How long one thread works alone. A second costs more than it saves on a short run, as it starts cold.
+const ALONE: Duration = Duration::from_millis(50);
+
 /// How long a run takes before its progress shows, and how often that then changes.
 const QUIET: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
@@ -21,21 +24,20 @@ pub(crate) fn map<T: Sync, R: Send>(
         let position = next.fetch_add(1, Ordering::Relaxed);
         Some((position, work(items.get(position)?)))
     };
+    let (mut progress, start) = (Progress::new(verb, items.len()), Instant::now());
+    let mut results = Vec::from_iter(iter::from_fn(|| (start.elapsed() < ALONE).then(take)?));
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let mut progress = Progress::new(verb, items.len());
-    let mut results = thread::scope(|scope| {
+    thread::scope(|scope| {
         // This thread works too, and does it all if no other can be started.
         let spawn = |_| {
             thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(iter::from_fn(take))).ok()
         };
-        let others: Vec<_> = (1..cores.min(items.len())).filter_map(spawn).collect();
-        let mut results = Vec::from_iter(
-            iter::from_fn(take).inspect(|&(position, _)| progress.show(position + 1)),
-        );
+        let left = items.len() - results.len();
+        let others: Vec<_> = (1..cores.min(left)).filter_map(spawn).collect();
+        results.extend(iter::from_fn(take).inspect(|&(position, _)| progress.show(position + 1)));
         for other in others {
             results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
         }
-        results
     });
     progress.clear();
     results.sort_unstable_by_key(|&(position, _)| position);

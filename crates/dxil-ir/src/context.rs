@@ -87,7 +87,7 @@ impl Context {
             attributes.push(&[][..]);
             RefCell::new(Tables {
                 types: Interner::with_capacity(28),
-                constants: Interner::with_capacity(28),
+                constants: Interner::with_capacity(0),
                 metadata: Interner::with_capacity(56),
                 attributes,
             })
@@ -181,7 +181,7 @@ impl<T> Interner<T> {
     fn with_capacity(capacity: usize) -> Self {
         Self {
             entries: Vec::with_capacity(capacity),
-            index: HashTable::with_capacity(capacity),
+            index: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
         }
     }

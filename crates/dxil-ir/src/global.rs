@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::handle::handle;
 use crate::operators::keywords;
 use crate::{Align, AttributeList, Body, CallingConvention, Constant, Type};
@@ -77,10 +79,13 @@ pub(crate) struct Comdat {
     pub(crate) selection: ComdatSelection,
 }
 
+/// The names of nearly all ops fit inline.
+pub(crate) type SymbolName = SmallVec<[u8; 32]>;
+
 /// A global's name, and what only a CPU's linker cares about, which is kept so that nothing is lost.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Symbol {
-    pub(crate) name: Arc<[u8]>,
+    pub(crate) name: SymbolName,
     pub(crate) visibility: Option<Visibility>,
     pub(crate) dll_storage: Option<DllStorage>,
     pub(crate) section: Option<Arc<[u8]>>,

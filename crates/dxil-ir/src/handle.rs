@@ -137,7 +137,7 @@ impl<K: Handle, V: Clone> HandleMap<K, V> {
     #[cold]
     fn grow(&mut self, index: usize) {
         /// Most maps of most shaders then take one allocation.
-        const FIRST_BYTES: usize = 256;
+        const FIRST_BYTES: usize = 512;
         let least = (self.values.len() * 3 / 2).max(FIRST_BYTES / size_of::<V>().max(1));
         self.values.resize(least.max(index + 1), self.default.clone());
     }

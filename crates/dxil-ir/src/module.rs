@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
-use crate::global::Symbol;
+use crate::global::{Symbol, SymbolName};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
     Metadata, Type, TypeKind, VariableDef,
@@ -27,7 +27,7 @@ pub struct Module {
     data_layout: String,
     variables: IndexMap<GlobalVariable, VariableDef>,
     functions: IndexMap<Function, FunctionDef>,
-    symbols: HashMap<Arc<[u8]>, Constant>,
+    symbols: HashMap<SymbolName, Constant>,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
@@ -181,8 +181,8 @@ impl Module {
         if name.is_empty() {
             return;
         }
-        let mut unique: Arc<[u8]> = name.into();
-        while self.symbols.try_insert(unique.clone(), global).is_err() {
+        let mut unique = SymbolName::from_slice(name);
+        while self.symbols.try_insert(SymbolName::from_slice(&unique), global).is_err() {
             self.last_suffix += 1;
             unique = [name, format!(".{}", self.last_suffix).as_bytes()].concat().into();
         }

@@ -6,7 +6,9 @@ use anyhow::{Context as _, Result};
 use dxil::ir::Context;
 use dxil::shader::listing;
 
-use crate::io::{Input, write};
+use crate::io::{Input, is_standard_stream, print, write};
+
+const PRINTED_AT_ONCE: usize = 1 << 16;
 
 /// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
 ///
@@ -29,16 +31,21 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let mut listings = String::new();
-        for path in &self.inputs {
+        // A file is written whole. Standard output gets each listing as it is made, so memory stays flat.
+        let mut waiting = String::new();
+        for (position, path) in self.inputs.iter().enumerate() {
             let input = Input::read(path)?;
+            let listing = listing(&input)?;
             if self.inputs.len() > 1 {
-                let gap = if listings.is_empty() { "" } else { "\n" };
-                listings.extend([gap, "; ", &input.name, "\n"]);
+                waiting.extend([if position == 0 { "" } else { "\n" }, "; ", &input.name, "\n"]);
             }
-            listings += &listing(&input)?;
+            waiting += &listing;
+            if is_standard_stream(&self.output) && waiting.len() >= PRINTED_AT_ONCE {
+                print(&waiting)?;
+                waiting.clear();
+            }
         }
-        write(&self.output, listings)
+        write(&self.output, waiting)
     }
 }
 

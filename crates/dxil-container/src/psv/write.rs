@@ -49,7 +49,13 @@ impl PipelineState {
             ));
         };
         let mut state = self.clone();
-        let mut tables = Tables { strings: vec![0], indices: Vec::new(), elements: Vec::new() };
+        let count = self.inputs.len() + self.outputs.len() + self.patch_or_primitive.len();
+        let mut tables = Tables {
+            strings: Vec::with_capacity(64),
+            indices: Vec::with_capacity(count),
+            elements: Vec::with_capacity(count * ELEMENT_SIZE),
+        };
+        tables.strings.push(0);
         let mut links = InfoLinks::default();
         let signatures = [&mut state.inputs, &mut state.outputs, &mut state.patch_or_primitive];
         for (signature, count) in signatures.into_iter().zip(&mut links.element_counts) {
@@ -60,7 +66,7 @@ impl PipelineState {
             links.entry_name = tables.strings.put_string(&self.entry_name)?;
         }
 
-        let mut out = Vec::new();
+        let mut out = Vec::with_capacity(512);
         let mut info = Fields::writing("a property of the stage");
         state.layout(&mut info, &mut links);
         out.put_size(info_size)?;

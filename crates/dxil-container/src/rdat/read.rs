@@ -1,9 +1,9 @@
 //! Reading `RDAT`.
 
-use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use dxil_core::{ShaderKind, StateObjectFlags};
+use hashbrown::{HashMap, HashSet};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};

@@ -1,7 +1,8 @@
 //! Writing `RDAT`. As in DXC, equal strings, arrays, bytes and inner records are stored once.
 
-use std::collections::HashMap;
 use std::mem;
+
+use hashbrown::HashMap;
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::{Resource, RuntimeData, Subobject, Version};

@@ -19,7 +19,7 @@
 mod order;
 mod values;
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 use std::ops::Range;
 
 use dxil_core::{SemanticKind, ValidatorVersion};
@@ -164,7 +164,8 @@ impl Signature {
     pub fn new(elements: &[Element<'_>], validator: ValidatorVersion) -> Result<Self> {
         let compact = validator.at_least(ValidatorVersion::V1_7);
         let mut signature = Self::default();
-        let mut offsets = HashMap::new();
+        signature.names.reserve(elements.iter().map(|it| it.name.len() + 4).sum());
+        let mut offsets = HashMap::with_capacity(elements.len());
         for element in elements {
             // Before 1.7, only system values share their names.
             let shares =

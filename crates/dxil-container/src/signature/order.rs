@@ -9,7 +9,10 @@ const SHORT_RUN: usize = 16;
 /// A median-of-three quicksort that stops at short runs, and then a stable sort.
 pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     // The depth limit keeps the time in n log n. No signature that fits the registers gets near it.
-    let mut runs = vec![(0..items.len(), 2 * items.len().max(1).ilog2())];
+    let mut runs = Vec::new();
+    if items.len() > SHORT_RUN {
+        runs.push((0..items.len(), 2 * items.len().ilog2()));
+    }
     while let Some((run, depth)) = runs.pop() {
         if run.len() > SHORT_RUN && depth > 0 {
             let cut = run.start + partition(&mut items[run.clone()], &key);

@@ -17,23 +17,25 @@ pub struct Cfg {
 impl Cfg {
     /// The graph of `body`.
     pub fn new(body: &Body) -> Self {
-        let (blocks, bound): (Vec<Block>, _) = (body.blocks().collect(), body.block_bound());
-        let edges =
-            blocks.iter().flat_map(|&from| body.successors(from).iter().map(move |&to| (from, to)));
-        let edges = edges.filter(|&(_, to)| body.contains_block(to));
-        let key = |block: Block| block.0.index() as u32;
-        let successors = Groups::new(
-            bound,
-            &edges.clone().map(|(from, to)| (key(from), to)).collect::<Vec<_>>(),
-        );
-        let predecessors =
-            Groups::new(bound, &edges.map(|(from, to)| (key(to), from)).collect::<Vec<_>>());
+        let bound = body.block_bound();
+        let (mut blocks, mut edges) = (Vec::with_capacity(bound), Vec::with_capacity(2 * bound));
+        for from in body.blocks() {
+            blocks.push(from);
+            let targets = body.successors(from).iter().filter(|&&to| body.contains_block(to));
+            targets.for_each(|&to| edges.push((from.0.index() as u32, to)));
+        }
+        let successors = Groups::new(bound, &edges);
+        for edge in &mut edges {
+            *edge = (edge.1.0.index() as u32, body.block_at(edge.0 as usize));
+        }
+        let predecessors = Groups::new(bound, &edges);
 
         let mut reachable = HandleMap::new().sized(bound);
         let mut order = Vec::with_capacity(blocks.len());
         // Taking successors last to first keeps the blocks of structured code in their source order.
         let frame = |block: Block| (block, successors.get(block.0.index()).iter().rev());
-        let mut path: Vec<_> = blocks.first().map(|&entry| frame(entry)).into_iter().collect();
+        let mut path = Vec::with_capacity(blocks.len());
+        path.extend(blocks.first().map(|&entry| frame(entry)));
         while let Some((block, rest)) = path.last_mut() {
             reachable[*block] = true;
             match rest.find(|&&next| !reachable[next]) {

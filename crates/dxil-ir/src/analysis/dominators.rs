@@ -132,12 +132,15 @@ struct Search {
 
 impl Search {
     fn new(cfg: &Cfg, post: bool, roots: &[Block]) -> Self {
+        let room = cfg.blocks.len() + 1;
         let mut search = Self {
-            blocks: Vec::new(),
+            blocks: Vec::with_capacity(room),
             numbers: HandleMap::new().sized(cfg.bound),
-            parents: vec![0],
+            parents: Vec::with_capacity(room),
         };
-        let mut path = vec![(0, roots.iter())];
+        search.parents.push(0);
+        let mut path = Vec::with_capacity(room);
+        path.push((0, roots.iter()));
         while let Some((parent, rest)) = path.last_mut() {
             let Some(&block) = rest.find(|&&block| search.numbers[block] == 0) else {
                 path.pop();

@@ -17,6 +17,7 @@ mod abbreviation;
 mod bits;
 mod codes;
 mod read;
+mod shared;
 mod stream_reader;
 mod stream_writer;
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use super::abbreviation::{self, CHAR6};
+use super::abbreviation::{self, CHAR6, Encoding};
 use super::bits::{BitReader, WORD_BITS, word_at};
 use super::codes::{block, entry, info};
 use crate::Error;
@@ -55,7 +55,7 @@ impl Deref for Record {
 }
 
 /// How to read one field of an abbreviation. Literal, fixed and chunked fields differ only in these numbers.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Step {
     literal: u64,
     mask: u32,
@@ -68,6 +68,24 @@ struct Step {
 impl Step {
     fn fixed(width: u32) -> Self {
         Self { mask: ((1u64 << width) - 1) as u32, width, ..Self::default() }
+    }
+
+    fn chunks(width: u32) -> Self {
+        Self { more: 1 << (width - 1), width, ..Self::fixed(width - 1) }
+    }
+
+    fn literal(literal: u64) -> Self {
+        Self { literal, ..Self::default() }
+    }
+
+    #[inline]
+    fn is(&self, encoding: Encoding) -> bool {
+        match encoding {
+            Encoding::Literal(value) => *self == Self::literal(value),
+            Encoding::Fixed(width) => *self == Self::fixed(width),
+            Encoding::Vbr(width) => *self == Self::chunks(width),
+            Encoding::Array | Encoding::Char6 => false,
+        }
     }
 
     /// Shifts the field out of `word`.
@@ -193,9 +211,32 @@ impl<'a> StreamReader<'a> {
         }
     }
 
+    /// The bits from the next entry on.
     #[inline(always)]
-    fn bits(&self) -> BitReader<'a> {
+    pub(super) fn bits(&self) -> BitReader<'a> {
         BitReader::new(self.bytes, self.position)
+    }
+
+    /// Goes on after whole records that were read from [`bits`](Self::bits).
+    #[inline(always)]
+    pub(super) fn resume_at(&mut self, position: usize) {
+        self.position = position;
+    }
+
+    /// The bits of an entry's id in the current block.
+    pub(super) fn id_width(&self) -> u32 {
+        self.scope.width
+    }
+
+    /// Whether the abbreviation with this id has just these single fields.
+    #[inline]
+    pub(super) fn defines(&self, id: u64, encodings: &[Encoding]) -> bool {
+        self.abbreviation(id).is_some_and(|it| {
+            let steps = &self.steps[it.start as usize..it.end as usize];
+            it.tail == Tail::None
+                && steps.len() == encodings.len()
+                && steps.iter().zip(encodings).all(|(step, &encoding)| step.is(encoding))
+        })
     }
 
     /// The offset of the entry that was read last.
@@ -331,7 +372,7 @@ impl<'a> StreamReader<'a> {
         let (mut bits, start, mut tail) = (self.bits(), self.steps.len(), Tail::None);
         for left in (0..length(&mut bits, 5, 4)?).rev() {
             if bits.fixed(1) == 1 {
-                self.steps.push(Step { literal: bits.vbr(8), ..Step::default() });
+                self.steps.push(Step::literal(bits.vbr(8)));
                 continue;
             }
             let step = match (bits.fixed(3), left, tail) {
@@ -339,11 +380,7 @@ impl<'a> StreamReader<'a> {
                     width @ ..=32 if kind == abbreviation::FIXED || width == 0 => {
                         Step::fixed(width as u32)
                     }
-                    width @ 2..=32 => Step {
-                        more: 1 << (width - 1),
-                        width: width as u32,
-                        ..Step::fixed(width as u32 - 1)
-                    },
+                    width @ 2..=32 => Step::chunks(width as u32),
                     width => {
                         return Err(error!(
                             Malformed,

@@ -1,13 +1,14 @@
 //! A function's code: small records in a linked order, with their lists in shared pools.
 
 mod annotations;
+mod arithmetic;
 pub(crate) mod edit;
 mod layout;
 mod names;
 
 use crate::handle::{Owner, pool_offset};
 use crate::inst::Operation;
-use crate::{BinaryOp, Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, ValueKind};
+use crate::{Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, ValueKind};
 
 /// The blocks and instructions of one function.
 ///
@@ -304,13 +305,6 @@ impl Body {
             || self.block_operands(inst),
             || self.indices(inst),
         )
-    }
-
-    /// The operator of a binary instruction. Most are, and this is several times faster than [`kind`](Self::kind).
-    #[doc(hidden)]
-    #[inline]
-    pub fn binary_op(&self, inst: Inst) -> Option<BinaryOp> {
-        if let Operation::Binary(op, _) = self.data(inst).op { Some(op) } else { None }
     }
 
     /// What the instruction that gives `value` does, if an instruction gives it.

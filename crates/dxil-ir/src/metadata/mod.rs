@@ -27,7 +27,7 @@ handle! {
 
 /// The kinds of attachment that every LLVM 3.7 module numbers first. They are also a context's first
 /// strings, outside its hash table, as each file lists them all.
-const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
+pub(crate) const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
     "dbg",
     "tbaa",
     "prof",

@@ -51,8 +51,10 @@ pub(super) fn check(
     let mut checker = Checker { cx, module, body, phis, flow, passed, inputs: Vec::new() };
     for (position, block) in body.blocks().enumerate() {
         ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
-        for inst in body.insts(block) {
+        let mut next = body.first_inst(block);
+        while let Some(inst) = checker.skip_local_arithmetic(next, block) {
             checker.check(inst, block).map_err(|it| placed(it, function, body, position, inst))?;
+            next = body.next_inst(inst);
         }
     }
     Ok(())
@@ -70,6 +72,20 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    /// Goes past arithmetic on what comes earlier in `block`.
+    #[inline(always)]
+    fn skip_local_arithmetic(&mut self, next: Option<Inst>, block: Block) -> Option<Inst> {
+        let passed = &mut self.passed;
+        self.body.skip_binary(next, |inst, _, _, operands| {
+            let is_local = |it: Value| it.as_inst().is_none_or(|def| passed[def] == Some(block));
+            let are_local = is_local(operands[0]) && is_local(operands[1]);
+            if are_local {
+                passed[inst] = Some(block);
+            }
+            are_local
+        })
+    }
+
     #[inline(always)]
     fn check(&mut self, inst: Inst, block: Block) -> Result<()> {
         let (cx, body) = (self.cx, self.body);

@@ -3,7 +3,7 @@
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
-    InstKind, Module, Type, Value,
+    Inst, InstKind, Module, Type, Value,
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
@@ -75,56 +75,66 @@ impl<'a> Scanner<'a> {
             globals: Vec::new(),
         };
         let is_library = self.resources.target().is_library();
-        for inst in body.all_insts() {
-            if is_library {
-                for constant in body.operands(inst).iter().filter_map(|it| it.as_constant()) {
-                    if self.seen_in[constant] != Some(function) {
-                        self.find_globals(function, constant, &mut scan.globals);
-                    }
-                }
-            }
-            let result = self.flags_of_type(body.inst_type(inst));
-            if result.is_empty() && body.binary_op(inst).is_some() {
-                continue;
-            }
-            let (kind, mut call) = (body.kind(inst), None);
-            let types = match kind {
-                // Their operands have the result's type, or one that sets no flag.
-                InstKind::Binary { .. } | InstKind::ExtractValue { .. } | InstKind::Phi { .. } => {
-                    result
-                }
-                InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => continue,
-                InstKind::Call { callee, .. } => {
-                    call = OpCall::of(cx, self.module, kind);
-                    let Some(call) = call else {
-                        scan.callees.extend(cx.as_function(callee));
-                        continue;
-                    };
-                    result | self.flags_of_parameters(call.callee())
-                }
-                _ => {
-                    let types = body.operands(inst).iter().map(|&it| body.value_type(cx, it));
-                    types.fold(result, |flags, ty| flags | self.flags_of_type(ty))
-                }
-            };
-            if types.is_empty() && call.is_none() {
-                continue;
-            }
-            scan.flags |= types;
-            if types.contains(F::DOUBLES) && extends_doubles(kind, call) {
-                scan.flags |= F::DOUBLE_EXTENSIONS;
-            }
-            if let Some(call) = call {
-                self.scan_op(body, inst.into(), call, &mut scan);
-            } else if types.contains(F::INT64_OPS)
-                && matches!(kind, InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. })
-            {
-                scan.flags |= F::ATOMIC_INT64_ON_GROUP_SHARED;
+        for block in body.blocks() {
+            let mut next = body.first_inst(block);
+            while let Some(inst) = body.skip_binary(next, |_, _, ty, operands| {
+                is_plain(cx, ty)
+                    && !(is_library && operands.iter().any(|&it| is_expression(cx, it)))
+            }) {
+                self.scan_inst(function, body, inst, &mut scan);
+                next = body.next_inst(inst);
             }
         }
         scan.callees.sort_unstable();
         scan.callees.dedup();
         scan
+    }
+
+    #[inline]
+    fn scan_inst(&mut self, function: Function, body: &Body, inst: Inst, scan: &mut Scan) {
+        let cx = self.cx;
+        if self.resources.target().is_library() {
+            for constant in body.operands(inst).iter().filter_map(|it| it.as_constant()) {
+                if self.seen_in[constant] != Some(function) {
+                    self.find_globals(function, constant, &mut scan.globals);
+                }
+            }
+        }
+        let result = self.flags_of_type(body.inst_type(inst));
+        let (kind, mut call) = (body.kind(inst), None);
+        let types = match kind {
+            // Their operands have the result's type, or one that sets no flag.
+            InstKind::Binary { .. } | InstKind::ExtractValue { .. } | InstKind::Phi { .. } => {
+                result
+            }
+            InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => return,
+            InstKind::Call { callee, .. } => {
+                call = OpCall::of(cx, self.module, kind);
+                let Some(call) = call else {
+                    scan.callees.extend(cx.as_function(callee));
+                    return;
+                };
+                result | self.flags_of_parameters(call.callee())
+            }
+            _ => {
+                let types = body.operands(inst).iter().map(|&it| body.value_type(cx, it));
+                types.fold(result, |flags, ty| flags | self.flags_of_type(ty))
+            }
+        };
+        if types.is_empty() && call.is_none() {
+            return;
+        }
+        scan.flags |= types;
+        if types.contains(F::DOUBLES) && extends_doubles(kind, call) {
+            scan.flags |= F::DOUBLE_EXTENSIONS;
+        }
+        if let Some(call) = call {
+            self.scan_op(body, inst.into(), call, scan);
+        } else if types.contains(F::INT64_OPS)
+            && matches!(kind, InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. })
+        {
+            scan.flags |= F::ATOMIC_INT64_ON_GROUP_SHARED;
+        }
     }
 
     /// The context limits how deep constants nest.
@@ -149,8 +159,7 @@ impl<'a> Scanner<'a> {
     /// As in DXC, vectors and aggregates set none.
     #[inline]
     fn flags_of_type(&mut self, ty: Type) -> F {
-        let is_plain = ty == self.cx.f32() || ty == self.cx.i32() || ty == self.cx.i1();
-        if is_plain { F::empty() } else { self.flags_of_other_type(ty) }
+        if is_plain(self.cx, ty) { F::empty() } else { self.flags_of_other_type(ty) }
     }
 
     fn flags_of_other_type(&mut self, ty: Type) -> F {
@@ -305,6 +314,18 @@ struct Handle {
     info: Option<ResourceInfo>,
     /// The id of the UAV that an annotated handle names.
     annotated_uav: Option<u32>,
+}
+
+/// Whether `ty` is one of the commonest, which set no flag.
+#[inline]
+fn is_plain(cx: &Context, ty: Type) -> bool {
+    ty == cx.f32() || ty == cx.i32() || ty == cx.i1() || ty == cx.void()
+}
+
+/// Of numbers, only these can name a global.
+#[inline]
+fn is_expression(cx: &Context, value: Value) -> bool {
+    value.as_constant().is_some_and(|it| matches!(cx.constant_kind(it), ConstantKind::Expr(_)))
 }
 
 fn is_typed(info: ResourceInfo) -> bool {

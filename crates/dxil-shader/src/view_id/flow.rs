@@ -91,6 +91,13 @@ impl Frame<'_> {
     fn node(&mut self, graph: &mut Graph, inst: Inst) -> Node {
         *self.values[inst].get_or_insert_with(|| graph.add_node())
     }
+
+    #[inline]
+    fn define(&mut self, graph: &mut Graph, inst: Inst, node: Node) {
+        if let Some(early) = self.values[inst].replace(node) {
+            graph.define(early, node);
+        }
+    }
 }
 
 impl Flow<'_> {
@@ -119,14 +126,15 @@ impl Flow<'_> {
         for block in body.blocks() {
             let runs = control.as_ref().map_or(0, |control| control.runs(block));
             self.graph.settle(runs);
-            for inst in body.insts(block) {
-                let node = match body.binary_op(inst) {
-                    Some(_) => self.node_of_operands(&mut frame, inst, block, runs, false),
-                    None => self.add_inst(&mut frame, control.as_mut(), inst, block, runs),
-                };
-                if let Some(early) = frame.values[inst].replace(node) {
-                    self.graph.define(early, node);
-                }
+            let mut next = body.first_inst(block);
+            while let Some(inst) = body.skip_binary(next, |inst, _, _, operands| {
+                let node = self.node_of_operands(&mut frame, &operands, block, runs, false);
+                frame.define(&mut self.graph, inst, node);
+                true
+            }) {
+                let node = self.add_inst(&mut frame, control.as_mut(), inst, block, runs);
+                frame.define(&mut self.graph, inst, node);
+                next = body.next_inst(inst);
             }
         }
     }
@@ -142,7 +150,7 @@ impl Flow<'_> {
     ) -> Node {
         let kind = frame.body.kind(inst);
         let is_phi = matches!(kind, InstKind::Phi { .. });
-        let mut node = self.node_of_operands(frame, inst, block, runs, is_phi);
+        let mut node = self.node_of_operands(frame, frame.body.operands(inst), block, runs, is_phi);
         if let (InstKind::Phi { values, blocks, .. }, Some(control)) = (kind, control) {
             let choice = control.choice_of_constants(&mut self.graph, block, values, blocks);
             node = self.graph.join(node, choice);
@@ -167,13 +175,13 @@ impl Flow<'_> {
     fn node_of_operands(
         &mut self,
         frame: &mut Frame<'_>,
-        inst: Inst,
+        operands: &[Value],
         block: Block,
         mut runs: Node,
         is_phi: bool,
     ) -> Node {
         let (body, mut node) = (frame.body, 0);
-        for def in body.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
+        for def in operands.iter().filter_map(|operand| operand.as_inst()) {
             // An earlier instruction of the block depends on `runs` already.
             if runs != 0 && !is_phi && body.block_of(def) == Some(block) {
                 runs = 0;

@@ -71,14 +71,40 @@ impl<'a> Deref for Site<'a> {
     }
 }
 
-/// Whether an instruction is arithmetic on common numbers. Most are, and few rules are about them.
+/// Goes past arithmetic on common numbers, which few rules are about.
+#[inline(always)]
+fn skip_routine(
+    scope: &Scope<'_>,
+    next: Option<Inst>,
+    globals: &Globals<'_>,
+    chains: &mut Chains,
+) -> Option<Inst> {
+    scope.body.skip_binary(next, |inst, op, ty, [lhs, rhs]| {
+        let is_known = |it: Value| it.as_constant().is_none_or(|it| globals.is_known_number(it));
+        let is_routine = !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv)
+            && is_common(scope.cx, ty)
+            && is_known(lhs)
+            && is_known(rhs);
+        if is_routine {
+            globals.check_resource_users(scope.at(inst), chains);
+        }
+        is_routine
+    })
+}
+
 #[inline]
-fn is_routine(site: Site<'_>, globals: &Globals<'_>) -> bool {
-    let op = site.body.binary_op(site.inst);
-    let mut constants = site.body.operands(site.inst).iter().filter_map(|it| it.as_constant());
-    op.is_some_and(|op| !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv))
-        && is_common(site.cx, site.body.inst_type(site.inst))
-        && constants.all(|constant| globals.is_known_number(constant))
+fn check_inst(code: &mut Code<'_>, site: Site<'_>, notes: &mut Notes, chains: &mut Chains) {
+    if !site.body.attachments(site.inst).is_empty() {
+        code.attachments.check(site);
+    }
+    let kind = site.body.kind(site.inst);
+    code.globals.visit(site, kind, chains);
+    match kind {
+        InstKind::Call { callee, args, .. } => {
+            code.ops.check(site, callee, args, &code.globals, notes, chains);
+        }
+        _ => instructions::check(site, kind, &mut code.types, chains),
+    }
 }
 
 pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
@@ -94,22 +120,11 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
         uses: OnceCell::new(),
     };
     let (mut notes, mut chains) = (Notes::default(), Chains::default());
-    for inst in body.all_insts() {
-        let site = scope.at(inst);
-        if !body.attachments(inst).is_empty() {
-            code.attachments.check(site);
-        }
-        if is_routine(site, &code.globals) {
-            code.globals.check_resource_users(site, &mut chains);
-            continue;
-        }
-        let kind = body.kind(inst);
-        code.globals.visit(site, kind, &mut chains);
-        match kind {
-            InstKind::Call { callee, args, .. } => {
-                code.ops.check(site, callee, args, &code.globals, &mut notes, &mut chains);
-            }
-            _ => instructions::check(site, kind, &mut code.types, &mut chains),
+    for block in body.blocks() {
+        let mut next = body.first_inst(block);
+        while let Some(inst) = skip_routine(&scope, next, &code.globals, &mut chains) {
+            check_inst(code, scope.at(inst), &mut notes, &mut chains);
+            next = body.next_inst(inst);
         }
     }
     let flow = Flow::new(body);

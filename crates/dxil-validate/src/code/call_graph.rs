@@ -32,6 +32,10 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn start_at(&mut self, root: Function) {
+        if self.checker.analysis.callees(root).is_empty() {
+            self.reached[root] = true;
+            return;
+        }
         let mut path = Vec::new();
         let mut next = Some(root);
         loop {

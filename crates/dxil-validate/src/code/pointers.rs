@@ -60,7 +60,7 @@ fn follow(
     starts: &mut HandleMap<Inst, Option<Value>>,
     path: &mut Vec<Inst>,
 ) -> Value {
-    while let Some(inst) = value.as_inst().filter(|&it| scope.body.binary_op(it).is_none()) {
+    while let Some(inst) = value.as_inst().filter(|&it| !scope.body.is_binary(it)) {
         let Some(before) = step(scope.body.kind(inst)) else { break };
         if let Some(start) = starts[inst] {
             value = start;

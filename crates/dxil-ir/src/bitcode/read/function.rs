@@ -36,8 +36,8 @@ struct Forward {
 }
 
 /// Roughly the bits that DXC's output takes for each instruction, and for each operand.
-const BITS_PER_INST: usize = 48;
-const BITS_PER_OPERAND: usize = 20;
+const BITS_PER_INST: usize = 40;
+const BITS_PER_OPERAND: usize = 16;
 
 impl Reader<'_> {
     pub(super) fn read_function(&mut self, record: &mut Record) -> Result<()> {
@@ -78,7 +78,12 @@ impl Reader<'_> {
 
 impl FunctionReader<'_, '_> {
     fn read(&mut self, function: Function, record: &mut Record) -> Result<()> {
-        while let Some(entry) = self.reader.stream.next(record)? {
+        let is_usual = self.has_usual_abbreviations();
+        loop {
+            if is_usual && self.is_arithmetic_next() {
+                self.read_arithmetic();
+            }
+            let Some(entry) = self.reader.stream.next(record)? else { break };
             match entry {
                 Entry::Record(inst::DECLARE_BLOCKS) => {
                     self.declare_blocks(Fields(record).next()?)?

@@ -62,7 +62,6 @@ impl FunctionReader<'_, '_> {
         );
         check_count(self.body.inst_bound(), "instructions")?;
         let plain = match code {
-            inst::BINARY => self.plain_binary(fields.0),
             inst::CALL => self.plain_call(fields.0),
             inst::EXTRACT_VALUE => self.plain_extract(fields.0),
             _ => None,

@@ -36,6 +36,7 @@ impl Reader<'_> {
         let cx = self.cx;
         let mut named = SmallVec::<[_; 12]>::new();
         let (mut links, mut locations) = (Vec::with_capacity(32), Vec::new());
+        self.read_fixed_kinds();
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
             match code {

@@ -1,14 +1,52 @@
-//! Shortcuts for the instructions that make up most of a shader.
+//! Shortcuts for the records that make up most of a shader.
 //!
 //! Each takes a record only if its operands are defined and have just the types that are wanted. Any other
 //! goes the long way, which also names what is wrong with it.
 
+use std::sync::LazyLock;
+
+use dxil_core::limits::MAX_ENTITIES;
+
 use super::function::FunctionReader;
-use super::{Fields, Typed};
-use crate::bitcode::codes::{self, call_bits};
+use super::{Fields, Reader, Typed};
+use crate::bitcode::abbreviation::Encoding;
+use crate::bitcode::bits::BitBuffer;
+use crate::bitcode::codes::{self, call_bits, entry, metadata};
+use crate::bitcode::shared::{FUNCTION_ID_WIDTH, METADATA_ID_WIDTH, SharedAbbreviations};
+use crate::bitcode::stream_writer::Abbreviation;
 use crate::body::NewInst;
 use crate::inst::Operation;
+use crate::metadata::FIXED_ATTACHMENT_KINDS;
 use crate::{CallingConvention, Inst, Type, TypeKind};
+
+const BINARY: Abbreviation<4> = SharedAbbreviations::new(0).binary();
+const FLAGGED: Abbreviation<5> = SharedAbbreviations::new(0).binary_with_flags();
+
+/// The records of LLVM's own kinds of attachment, which open every file's list.
+static FIXED_KINDS: LazyLock<BitBuffer> = LazyLock::new(|| {
+    let mut buffer = BitBuffer::default();
+    buffer.write(|bits| {
+        for (number, name) in (0..).zip(FIXED_ATTACHMENT_KINDS) {
+            bits.fixed(entry::UNABBREVIATED, METADATA_ID_WIDTH);
+            let head = [metadata::KIND, name.len() as u64 + 1, number];
+            head.into_iter().chain(name.bytes().map(u64::from)).for_each(|it| bits.vbr(it, 6));
+        }
+    });
+    buffer
+});
+
+impl Reader<'_> {
+    /// Takes LLVM's own kinds of attachment all at once, if a block of metadata opens with them.
+    pub(super) fn read_fixed_kinds(&mut self) {
+        if self.module.attachment_kinds.is_empty()
+            && self.stream.id_width() == METADATA_ID_WIDTH
+            && let Some(end) = self.stream.bits().after(&FIXED_KINDS)
+        {
+            self.module.attachment_kinds.extend(self.cx.fixed_attachment_kinds());
+            self.stream.resume_at(end);
+        }
+    }
+}
 
 impl FunctionReader<'_, '_> {
     /// An operand that has been defined.
@@ -18,15 +56,49 @@ impl FunctionReader<'_, '_> {
         values.get(values.len().wrapping_sub(usize::try_from(distance).ok()?)).copied()
     }
 
+    /// Whether the block has DXC's abbreviations for arithmetic, under DXC's ids.
+    pub(super) fn has_usual_abbreviations(&self) -> bool {
+        let stream = &self.reader.stream;
+        stream.id_width() == FUNCTION_ID_WIDTH
+            && stream.defines(BINARY.id, &BINARY.encodings)
+            && stream.defines(FLAGGED.id, &FLAGGED.encodings)
+    }
+
+    /// Reads plain arithmetic in [those](Self::has_usual_abbreviations) straight from the bits, for as long as it comes.
+    #[inline(never)]
+    pub(super) fn read_arithmetic(&mut self) {
+        let used = self.reader.values.len().max(self.body.inst_bound());
+        let has_block = self.current < self.body.block_bound();
+        for _ in used + 1..if has_block { MAX_ENTITIES } else { 0 } {
+            let mut bits = self.reader.stream.bits();
+            let id = bits.fixed(FUNCTION_ID_WIDTH);
+            if id != BINARY.id && id != FLAGGED.id {
+                return;
+            }
+            let [_, lhs, rhs, code, flags] = FLAGGED.encodings;
+            let mut field = |encoding| match encoding {
+                Encoding::Vbr(width) => bits.vbr(width),
+                Encoding::Fixed(width) => bits.fixed(width),
+                _ => unreachable!("arithmetic has only numbers"),
+            };
+            let (lhs, rhs, code) = (field(lhs), field(rhs), field(code));
+            let flags = if id == FLAGGED.id { field(flags) } else { 0 };
+            let Some(typed) = self.plain_binary(lhs, rhs, code, flags) else { return };
+            self.reader.values.push(typed);
+            self.reader.stream.resume_at(bits.position());
+        }
+    }
+
+    /// Whether [`read_arithmetic`](Self::read_arithmetic) may find any.
+    #[inline(always)]
+    pub(super) fn is_arithmetic_next(&self) -> bool {
+        (BINARY.id..=FLAGGED.id).contains(&self.reader.stream.bits().fixed(FUNCTION_ID_WIDTH))
+    }
+
     /// Arithmetic on `float` or `i32`.
     #[inline(always)]
-    pub(super) fn plain_binary(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+    fn plain_binary(&mut self, lhs: u64, rhs: u64, code: u64, flags: u64) -> Option<Typed> {
         let cx = self.reader.cx;
-        let (lhs, rhs, code, flags) = match *fields {
-            [lhs, rhs, code] => (lhs, rhs, code, 0),
-            [lhs, rhs, code, flags] => (lhs, rhs, code, flags),
-            _ => return None,
-        };
         let (Typed { value: lhs, ty }, rhs) = (self.earlier(lhs)?, self.earlier(rhs)?);
         if ty != rhs.ty || (ty != cx.f32() && ty != cx.i32()) {
             return None;
@@ -34,7 +106,7 @@ impl FunctionReader<'_, '_> {
         let (op, flags) = codes::decode_binary(code, flags, ty == cx.f32())?;
         let values = [lhs, rhs.value];
         let new = NewInst::new(Operation::Binary(op, flags), ty, &values);
-        Some((self.body.append(self.body.block_at(self.current), new), ty))
+        Some(Typed { value: self.body.append(self.body.block_at(self.current), new).into(), ty })
     }
 
     /// A field of a struct.

@@ -1,11 +1,11 @@
 //! Writes a block of constants.
 
 use super::numbering::{Counted, is_data};
-use super::shared::SharedAbbreviations;
 use super::{Writer, bits_for};
 use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal};
 use crate::bitcode::abbreviation::is_char6;
 use crate::bitcode::codes::{self, block, constant, encode_signed};
+use crate::bitcode::shared::SharedAbbreviations;
 use crate::bitcode::stream_writer::Abbreviation;
 use crate::constant::sign_extend;
 use crate::inst::Operation;

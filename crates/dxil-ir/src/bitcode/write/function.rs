@@ -1,9 +1,9 @@
 //! Writes a function's block: all that surrounds its instructions.
 
 use super::locals::{Locals, MISSING};
-use super::shared::SharedAbbreviations;
 use super::{Symbol, Writer};
 use crate::bitcode::codes::{block, inst, metadata, symbol};
+use crate::bitcode::shared::{FUNCTION_ID_WIDTH, METADATA_ID_WIDTH, SharedAbbreviations};
 use crate::error::{Result, ensure};
 use crate::spelling::Name;
 use crate::{AttachmentKind, Block, Body, Function, Metadata, Value, ValueKind};
@@ -33,7 +33,8 @@ impl<'a> Writer<'a> {
         }
         self.numbers.sort_constants(first_constant);
 
-        let open = self.out.enter(block::FUNCTION, 4, SharedAbbreviations::FUNCTION);
+        let open =
+            self.out.enter(block::FUNCTION, FUNCTION_ID_WIDTH, SharedAbbreviations::FUNCTION);
         self.out.record(inst::DECLARE_BLOCKS, &[locals.block_count.into()]);
         self.write_constants(first_constant, false);
         let (first_param, first_inst) = (first_constant as u32, self.numbers.value_count() as u32);
@@ -107,7 +108,7 @@ impl FunctionWriter<'_, '_> {
         if self.locals.wrapped.is_empty() {
             return;
         }
-        let open = self.writer.out.enter(block::METADATA, 3, 0);
+        let open = self.writer.out.enter(block::METADATA, METADATA_ID_WIDTH, 0);
         for position in 0..self.locals.wrapped.len() {
             let value = self.locals.wrapped[position];
             let record = [self.type_number(value), self.number(value).into()];

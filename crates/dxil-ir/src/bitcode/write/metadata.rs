@@ -3,6 +3,7 @@
 use super::Writer;
 use crate::bitcode::abbreviation::Encoding::{Array, Fixed, Literal, Vbr};
 use crate::bitcode::codes::{block, metadata};
+use crate::bitcode::shared::METADATA_ID_WIDTH;
 use crate::metadata::debug::Form;
 use crate::{DebugKind, DebugNode, MetadataKind};
 
@@ -21,7 +22,7 @@ impl Writer<'_> {
                 .any(|entry| matches!(entry.1, MetadataKind::Debug(node) if node.kind == kind))
         };
         let out = &mut self.out;
-        let open = out.enter(block::METADATA, 3, 0);
+        let open = out.enter(block::METADATA, METADATA_ID_WIDTH, 0);
         let has_strings = all.iter().any(|entry| matches!(entry.1, MetadataKind::String(_)));
         let string = has_strings.then(|| out.define([Literal(metadata::STRING), Array, Fixed(8)]));
         let location = has_debug(DebugKind::LOCATION)
@@ -115,7 +116,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_attachment_kinds(&mut self) {
-        let open = self.out.enter(block::METADATA, 3, 0);
+        let open = self.out.enter(block::METADATA, METADATA_ID_WIDTH, 0);
         for (&kind, number) in self.numbers.attachment_kinds.iter().zip(0..) {
             self.out.record_with_tail(metadata::KIND, &[number], self.cx.attachment_name(kind));
         }

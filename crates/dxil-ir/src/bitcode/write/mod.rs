@@ -7,11 +7,10 @@ mod instruction;
 mod locals;
 mod metadata;
 mod numbering;
-mod shared;
 mod tables;
 
+use super::shared::SharedAbbreviations;
 use numbering::Numbering;
-use shared::SharedAbbreviations;
 
 use super::abbreviation::is_char6;
 use super::check_size;

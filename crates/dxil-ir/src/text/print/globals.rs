@@ -97,7 +97,7 @@ impl Writer<'_> {
         }
         if let Some(comdat) = &symbol.comdat {
             self.out.put(separator).put("comdat");
-            if comdat.name != symbol.name {
+            if *comdat.name != *symbol.name {
                 self.out.put("($").name(&comdat.name).put(")");
             }
         }

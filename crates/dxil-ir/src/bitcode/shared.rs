@@ -1,8 +1,12 @@
 //! The abbreviations that DXC defines in the info block, for blocks of which there are many.
 
-use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
-use crate::bitcode::codes::{block, constant, entry, info, inst, symbol};
-use crate::bitcode::stream_writer::{Abbreviation, StreamWriter};
+use super::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
+use super::codes::{block, constant, entry, info, inst, symbol};
+use super::stream_writer::{Abbreviation, StreamWriter};
+
+/// The bits of an entry's id in two kinds of block.
+pub(super) const FUNCTION_ID_WIDTH: u32 = 4;
+pub(super) const METADATA_ID_WIDTH: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct SharedAbbreviations {
@@ -20,7 +24,7 @@ macro_rules! shared {
                 $(
                     #[inline(always)]
                     #[allow(unused_variables, reason = "not all hold a type")]
-                    pub(super) fn $name(self) -> Abbreviation<$len> {
+                    pub(super) const fn $name(self) -> Abbreviation<$len> {
                         let $type_bits = self.type_bits;
                         Abbreviation { id: entry::FIRST_ABBREVIATION + $position, encodings: $encodings }
                     }
@@ -40,7 +44,7 @@ macro_rules! shared {
 }
 
 impl SharedAbbreviations {
-    pub(super) fn new(type_bits: u32) -> Self {
+    pub(super) const fn new(type_bits: u32) -> Self {
         Self { type_bits }
     }
 }
