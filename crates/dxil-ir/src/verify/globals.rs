@@ -26,6 +26,10 @@ pub(super) fn check_variable(cx: &Context, def: &VariableDef) -> Result<()> {
         found.display(cx)
     );
 
+    // Text has no way to say it.
+    let is_weak = def.linkage == Linkage::ExternalWeak;
+    ensure!(!is_weak, Invalid, "an `extern_weak` variable cannot have an initializer");
+
     let element = match cx.type_kind(def.ty()) {
         TypeKind::Array { element, .. } => Some(element),
         _ => None,

@@ -17,6 +17,10 @@ pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_
         .map(|name| module.function_named(name).map(Value::from));
     let mut last_op = (None, String::with_capacity(256));
     printer.module_with_comments(|body, inst, out| {
+        if body.is_binary(inst) {
+            location(out, cx, body, inst);
+            return;
+        }
         let kind = body.kind(inst);
         match kind {
             InstKind::Call { callee, args, .. } if markers.contains(&Some(callee)) => {
@@ -30,6 +34,7 @@ pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_
     })
 }
 
+#[inline]
 fn location(out: &mut String, cx: &Context, body: &Body, inst: Inst) -> Option<()> {
     let location = cx.as_md_debug(body.location(inst)?)?;
     let (line, column) =

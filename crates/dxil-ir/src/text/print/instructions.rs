@@ -5,8 +5,8 @@ use super::numbering::Locals;
 use crate::inst::Operation;
 use crate::text::words::MATH_FLAGS;
 use crate::{
-    Align, AttributeList, AttributeTarget, Block, Inst, MathFlags, MemoryAccess, Type, TypeKind,
-    Value,
+    Align, AttributeList, AttributeTarget, BinaryOp, Block, Inst, MathFlags, MemoryAccess, Type,
+    TypeKind, Value,
 };
 
 impl Writer<'_> {
@@ -17,9 +17,18 @@ impl Writer<'_> {
             self.value(locals, inst.into());
             self.out.put(" = ");
         }
-        self.operation(op);
-        self.operands(locals, inst, op, ty);
-        self.trailer(op);
+        if let (Operation::Binary(binary, flags), &[lhs, rhs]) = (op, body.operands(inst))
+            && [lhs, rhs].into_iter().all(|it| self.type_of(locals, it) == Some(ty))
+        {
+            self.binary_heading(binary, flags, ty);
+            self.value(locals, lhs);
+            self.out.put(", ");
+            self.value(locals, rhs);
+        } else {
+            self.operation(op);
+            self.operands(locals, inst, op, ty);
+            self.trailer(op);
+        }
         if let Some(location) = body.location(inst) {
             self.out.put(", !dbg ");
             self.metadata(Some(location));
@@ -60,6 +69,25 @@ impl Writer<'_> {
                 self.attributes(attributes, AttributeTarget::Result);
             }
             _ => {}
+        }
+    }
+
+    /// Such as `fmul fast float `, which is copied from the last use of the operator if that was alike.
+    #[inline]
+    fn binary_heading(&mut self, op: BinaryOp, flags: MathFlags, ty: Type) {
+        if let Some(earlier) = &self.earlier
+            && let Some((last_flags, last_type, range)) = &earlier.headings[op as usize]
+            && (*last_flags, *last_type) == (flags, ty)
+        {
+            return self.out.repeat(range.clone());
+        }
+        let start = self.out.len();
+        self.operation(Operation::Binary(op, flags));
+        self.out.put(" ");
+        self.ty(ty);
+        let heading = Some((flags, ty, start..self.out.put(" ").len()));
+        if let Some(earlier) = &mut self.earlier {
+            earlier.headings[op as usize] = heading;
         }
     }
 

@@ -19,7 +19,8 @@ use self::numbering::{Locals, Numbering};
 use crate::error::{Result, ensure};
 use crate::spelling::Text;
 use crate::{
-    Block, Body, Constant, Context, Function, HandleMap, Inst, Metadata, Module, Type, Value,
+    BinaryOp, Block, Body, Constant, Context, Function, HandleMap, Inst, MathFlags, Metadata,
+    Module, Type, Value,
 };
 
 /// The text of a module, as DXC lists it from `target datalayout` on, without its comments on instructions.
@@ -211,6 +212,8 @@ struct Earlier {
     types: HandleMap<Type, Range<usize>>,
     constants: HandleMap<Constant, Range<usize>>,
     typed_constants: HandleMap<Constant, Range<usize>>,
+    /// For each operator, its last flags and type, and their text.
+    headings: [Option<(MathFlags, Type, Range<usize>)>; BinaryOp::ALL.len()],
 }
 
 impl Earlier {
@@ -219,6 +222,7 @@ impl Earlier {
             types: type_table(cx),
             constants: constant_table(cx),
             typed_constants: constant_table(cx),
+            headings: Default::default(),
         }
     }
 }
