@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use dxil::ShaderModel;
+use dxil_naga::v31::naga::ShaderStage;
 use dxil_naga::v31::{Options, compile, parse_wgsl};
 use dxil_naga::{Error, ErrorKind};
 
@@ -58,6 +59,7 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let source = input.text()?;
+        ensure!(!source.trim().is_empty(), "{} is empty", input.name);
         let bytes = self.compile(&source);
         let bytes = bytes.map_err(|error| self.diagnostic(&error).fail(&input.name, &source))?;
         write_binary(&self.output, bytes)
@@ -72,7 +74,8 @@ impl Args {
             options = options.with_entry_point(name);
         }
         if let Some(name) = &self.fragment {
-            options = options.with_fragment_entry_point(&module, name);
+            options =
+                options.with_stage(ShaderStage::Vertex).with_fragment_entry_point(&module, name);
         }
         compile(&module, &info, &options)
     }
@@ -81,6 +84,9 @@ impl Args {
         let is_hlsl = self.input.extension().is_some_and(|it| it.eq_ignore_ascii_case("hlsl"));
         let advice = match error.kind() {
             ErrorKind::Parse if is_hlsl => Some("this command compiles WGSL; HLSL needs DXC"),
+            ErrorKind::EntryPoint if self.fragment.is_some() => {
+                Some("`--entry` names a vertex shader, and `--fragment` the one that follows it")
+            }
             ErrorKind::EntryPoint => Some("`--entry NAME` chooses the entry point"),
             ErrorKind::Override => Some("`--override KEY=VALUE` gives an override its value"),
             ErrorKind::ShaderModel => {

@@ -55,6 +55,13 @@ fn errors_show_their_lines_and_the_option_that_helps() {
     assert!(shown.contains("override bright") && shown.contains("--override"), "{shown}");
     let shown = fail(&args(&[]), SOURCE.as_bytes());
     assert!(shown.contains("`vertex`, `fragment`") && shown.contains("--entry"), "{shown}");
+    for (entry, fragment, cause) in [
+        ("fragment", "fragment", "no vertex entry point"),
+        ("vertex", "x", "no fragment entry point"),
+    ] {
+        let shown = fail(&args(&["-e", entry, "--fragment", fragment]), SOURCE.as_bytes());
+        assert!(shown.contains(cause) && shown.contains("`--fragment`"), "{shown}");
+    }
 }
 
 #[test]

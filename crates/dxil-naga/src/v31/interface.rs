@@ -302,6 +302,7 @@ impl Declarer<'_> {
             }
             B::NumWorkGroups | B::WorkGroupSize => return Ok(Source::Computed(built_in)),
             _ if is_of_subgroup(built_in) => return Ok(Source::Computed(built_in)),
+            B::DrawIndex => return Err(Error::unsupported("the built-in input `draw_index`")),
             _ => return Err(Error::unsupported(format_args!("the built-in input {built_in:?}"))),
         };
         add(semantic, mode).map(Source::Input)

@@ -145,6 +145,7 @@ fn stage(entry: &EntryPoint) -> Result<Stage> {
         | ShaderStage::ClosestHit
         | ShaderStage::Miss => "ray tracing pipelines",
     };
+    let features = format_args!("{features}, as in entry point `{}`", Escaped(&entry.name));
     Err(Error::unsupported(features).or_at(span_of(entry)))
 }
 

@@ -82,6 +82,12 @@ impl<'a> Options<'a> {
         Self { entry_point: Some(name), stage: None, ..self }
     }
 
+    /// For an entry point of this stage alone. It comes after [`with_entry_point`](Self::with_entry_point).
+    #[must_use]
+    pub fn with_stage(self, stage: ShaderStage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
     /// With the fragment shader that follows a vertex shader. The outputs that it does not read are left
     /// out, as Direct3D needs for the two to link.
     #[must_use]

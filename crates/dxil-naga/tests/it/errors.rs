@@ -57,7 +57,7 @@ fn features_that_we_lack_are_named_and_placed() {
         (compute("enable wgpu_ray_query;", "var query: ray_query;"), "ray queries", "query"),
         (compute(video, "out[0] = textureDimensions(video).x;"), "external textures", "video"),
         (mesh.to_owned(), "mesh shaders", "mesh"),
-        (draw.to_owned(), "DrawIndex", "draw"),
+        (draw.to_owned(), "`draw_index`", "draw"),
     ] {
         refuses(&source, &Options::new(), ErrorKind::Unsupported, feature, place);
         let (module, _) = parse_wgsl(&source).unwrap();
