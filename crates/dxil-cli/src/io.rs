@@ -144,7 +144,9 @@ pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Writes a file whole or not at all, or standard output for `-`.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    if is_standard_stream(path) {
+    // These lead to the file that output is redirected to, which must not be replaced.
+    let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
+    if is_standard_stream(path) || is_alias {
         return print(bytes);
     }
     replace_file(path, bytes.as_ref())

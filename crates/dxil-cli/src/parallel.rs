@@ -14,10 +14,10 @@ const QUIET: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
 /// The result of `work` for each item, in the order of the items. `verb` says what has been done to one.
-pub(crate) fn map<T: Sync, R: Send>(
-    items: &[T],
+pub(crate) fn map<'a, T: Sync, R: Send>(
+    items: &'a [T],
     verb: &str,
-    work: impl Fn(&T) -> R + Sync,
+    work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take = || {

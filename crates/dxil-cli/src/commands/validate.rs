@@ -52,8 +52,8 @@ struct Job {
 }
 
 /// A file's report, or why it could not be read.
-struct Outcome {
-    name: String,
+struct Outcome<'a> {
+    path: &'a Path,
     report: Result<Report, String>,
 }
 
@@ -130,14 +130,14 @@ fn is_container(path: &Path, kind: fs::FileType) -> bool {
 }
 
 impl Job {
-    fn run(&self) -> Outcome {
+    fn run(&self) -> Outcome<'_> {
         let report = match &self.fault {
             Some(fault) => Err(fault.clone()),
             None => {
                 Input::read(&self.path).and_then(|it| check(&it)).map_err(|error| describe(&error))
             }
         };
-        Outcome { name: Input::name_of(&self.path), report }
+        Outcome { path: &self.path, report }
     }
 }
 
@@ -150,7 +150,7 @@ fn check(input: &Input) -> Result<Report> {
 }
 
 impl Summary {
-    fn of(outcomes: &[Outcome]) -> Self {
+    fn of(outcomes: &[Outcome<'_>]) -> Self {
         let mut summary = Self { files: outcomes.len(), ..Self::default() };
         for outcome in outcomes {
             let Ok(report) = &outcome.report else {
@@ -165,9 +165,10 @@ impl Summary {
     }
 }
 
-fn to_listing(outcomes: &[Outcome], summary: &Summary) -> String {
+fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
     let mut out = String::new();
-    for Outcome { name, report } in outcomes {
+    for Outcome { path, report } in outcomes {
+        let name = Input::name_of(path);
         match report {
             Ok(report) => {
                 report.findings().iter().for_each(|finding| _ = writeln!(out, "{name}: {finding}"));
@@ -187,11 +188,11 @@ fn to_listing(outcomes: &[Outcome], summary: &Summary) -> String {
     out + &format!("{files}: {valid} valid, {invalid} invalid{unreadable}; {errors}, {warnings}\n")
 }
 
-fn to_json(outcomes: &[Outcome], summary: &Summary) -> String {
-    let file = |Outcome { name, report }: &Outcome| {
+fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
+    let file = |Outcome { path, report }: &Outcome<'_>| {
         let findings = report.iter().flat_map(Report::findings).map(finding_json);
         json!({
-            "path": name,
+            "path": if is_standard_stream(path) { Input::name_of(path).into() } else { path.to_string_lossy() },
             "valid": report.as_ref().is_ok_and(Report::is_valid),
             "error": report.as_ref().err(),
             "truncated": report.as_ref().is_ok_and(Report::is_truncated),

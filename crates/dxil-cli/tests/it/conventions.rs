@@ -108,6 +108,16 @@ fn output_keeps_links_permissions_and_devices() {
     sign("/dev/null");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_name_of_standard_output_does_not_replace_the_file_behind_it() {
+    let mut log = tempfile::NamedTempFile::new().unwrap();
+    log.write_all(b"kept").unwrap();
+    let mut sign = command(&["sign", &testdata(SHADER), "-o", "/dev/stdout"]);
+    assert!(sign.stdout(log.as_file().try_clone().unwrap()).status().unwrap().success());
+    assert!(fs::read(log.path()).unwrap() == [&b"kept"[..], &read(SHADER)].concat());
+}
+
 #[test]
 fn a_file_in_the_wrong_encoding_is_named_as_that() {
     let units = [0xFEFF].into_iter().chain(read(SHADER).into_iter().map(u16::from));

@@ -159,3 +159,9 @@ fn define_takes_only_a_name() {
         }
     }
 }
+
+#[test]
+fn the_nothing_that_a_failed_command_pipes_is_no_signature() {
+    assert!(fail(&COMPILE, b"").contains("standard input is empty"));
+    compile(&[], b"\n");
+}

@@ -91,3 +91,13 @@ fn nothing_invalid_is_signed_unless_asked() {
     succeed(&["rebuild", "--keep-parts", "-", "-o", "-"], &read(INVALID));
     succeed(&["sign", "-", "-o", "-"], &read(INVALID));
 }
+
+#[cfg(unix)]
+#[test]
+fn json_gives_a_path_that_can_be_opened() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a\n\x1b.dxil");
+    fs::write(&path, read(VALID)).unwrap();
+    let (_, out) = validate(&["--json", folder.path().to_str().unwrap()], b"");
+    assert_eq!(serde_json::from_str::<Value>(&out).unwrap()["files"][0]["path"], json!(path));
+}

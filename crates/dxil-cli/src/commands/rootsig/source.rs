@@ -9,7 +9,7 @@ use dxil::container::rdat::SubobjectData;
 use dxil::rootsig::{self, Coverage, Parsed, RootSignature, ShaderBindings, Version};
 
 use crate::diagnostic::{Diagnostic, Reported, print_line, report};
-use crate::io::Input;
+use crate::io::{Input, is_standard_stream};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Options {
@@ -46,6 +46,11 @@ impl Source {
         } else {
             // A signature is ASCII, so a comment in another code page does no harm.
             let text = input.lossy_text()?.into_owned();
+            // That is what a command that failed leaves in a pipe.
+            ensure!(
+                !(text.is_empty() && is_standard_stream(path)),
+                "standard input is empty; a signature with nothing in it is a blank line"
+            );
             if text.is_empty() {
                 print_line(&format!("note: {} is empty", input.name));
             }
