@@ -193,14 +193,26 @@ impl ResourceTable {
         }
     }
 
-    /// Names each resource that has no name after that of `named` with its class and id, which undoes
+    /// Names each resource that has no name after its match in `named`, which undoes
     /// [`strip_names`](Self::strip_names).
+    ///
+    /// If a class has the same kinds in the same order in both, its resources match by position, so they may have
+    /// been moved. Otherwise a match has the same kind and binding.
     pub fn restore_names(&mut self, cx: &Context, named: &Self) {
-        for resource in self.lists.iter_mut().flatten().filter(|resource| resource.name.is_empty())
-        {
-            if let Some(named) = named.get(resource.class(), resource.id) {
-                resource.symbol = Symbol::Given(resource.symbol(cx));
-                resource.name.clone_from(&named.name);
+        let kind = |resource: &Resource| resource.info.kind();
+        let place = |resource: &Resource| (kind(resource), resource.binding());
+        for (own, named) in self.lists.iter_mut().zip(&named.lists) {
+            let by_place: Option<HashMap<_, _>> = (own.iter().map(kind).ne(named.iter().map(kind)))
+                .then(|| named.iter().map(|it| (place(it), it)).collect());
+            for (position, resource) in own.iter_mut().enumerate() {
+                let found = match &by_place {
+                    Some(by_place) => by_place.get(&place(resource)).copied(),
+                    None => named.get(position),
+                };
+                if let Some(found) = found.filter(|_| resource.name.is_empty()) {
+                    resource.symbol = Symbol::Given(resource.symbol(cx));
+                    resource.name.clone_from(&found.name);
+                }
             }
         }
     }

@@ -42,7 +42,8 @@ impl Shader {
     /// subobjects, the names and annotations in `STAT`, the private data, the debug name and the compiler's
     /// version. Derived parts and unknown ones are passed over.
     ///
-    /// Resources get their names by class and id, so the module should be the container's, or an edit of it.
+    /// The module should be the container's, or an edit of it: resources are
+    /// [matched](dxil_resources::ResourceTable::restore_names) by their order or their bindings.
     ///
     /// # Errors
     ///

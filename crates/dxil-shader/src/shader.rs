@@ -64,7 +64,9 @@ pub struct Options {
     pub disable_optimizations: bool,
     /// Every resource that the shader may reach is bound: `-all-resources-bound`.
     pub all_resources_bound: bool,
-    /// Two UAVs may be the same memory: `-res-may-alias`. It reads as true wherever the flags do not deny it.
+    /// Two UAVs may be the same memory: `-res-may-alias`. It reads as true if there are flags, and none denies it.
+    ///
+    /// So a shader with a UAV that would have no flag gets `DISABLE_MATH_REFACTORING`.
     pub resources_may_alias: bool,
     /// The space of resources that have no register: `-auto-binding-space`. Without it a shader takes
     /// space 0, and a library leaves them to a linker.

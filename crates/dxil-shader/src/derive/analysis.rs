@@ -95,6 +95,9 @@ impl Analysis {
             rules.settle(needs, entry);
         }
         analysis.flags = rules.module_flags(analysis.needs.iter().map(|it| it.flags).collect());
+        if analysis.flags.is_empty() && rules.needs_a_flag_to_alias(&analysis.scans) {
+            analysis.flags = F::DISABLE_MATH_REFACTORING;
+        }
         analysis
     }
 
@@ -199,6 +202,12 @@ impl<'a> Rules<'a> {
 
     fn since(&self, version: ValidatorVersion) -> bool {
         self.shader.validator.at_least(version)
+    }
+
+    /// With no flags at all, DXC's validator would ask for `RESOURCES_MAY_NOT_ALIAS`.
+    fn needs_a_flag_to_alias(&self, scans: &[Scan]) -> bool {
+        let flags = scans.iter().fold(self.always, |flags, scan| flags | scan.flags);
+        self.shader.dxil_version >= DxilVersion::V1_7 && flags.contains(F::RESOURCES_MAY_NOT_ALIAS)
     }
 
     fn own_needs(&self, scan: &Scan, entry: Option<&Entry>) -> Needs {

@@ -243,7 +243,9 @@ impl Shader {
         self.flags = flags;
         self.options.disable_optimizations = flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS);
         self.options.all_resources_bound = flags.contains(ShaderFlags::ALL_RESOURCES_BOUND);
-        self.options.resources_may_alias = !flags.contains(ShaderFlags::RESOURCES_MAY_NOT_ALIAS);
+        // DXC takes no flags at all for its defaults.
+        self.options.resources_may_alias =
+            !flags.is_empty() && !flags.contains(ShaderFlags::RESOURCES_MAY_NOT_ALIAS);
         if flags.contains(ShaderFlags::NATIVE_LOW_PRECISION) {
             self.precision = LowPrecision::Native;
         }

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use dxil_container::PartKind;
-use dxil_container::psv::{Dependencies, PipelineState, Unused};
+use dxil_container::psv::{PipelineState, Unused};
 use dxil_core::SemanticKind;
 use dxil_shader::derive;
 
@@ -18,10 +18,9 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let derived = derive::pipeline_state(checker.cx, checker.shader).and_then(|state| {
         let bytes = state.to_bytes()?;
         // Reading it back drops what its layout has no room for.
-        let derived = (bytes != part).then(|| PipelineState::parse(&bytes, kind)).transpose()?;
-        Ok(derived.map(|derived| (derived, state.dependencies)))
+        Ok((bytes != part).then(|| PipelineState::parse(&bytes, kind)).transpose()?)
     });
-    let (derived, mut stated) = match derived {
+    let derived = match derived {
         Ok(None) => return,
         Ok(Some(derived)) => derived,
         Err(error) => {
@@ -53,12 +52,6 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let system_values =
         signatures.into_iter().flatten().filter(|it| it.kind != SemanticKind::ARBITRARY);
     system_values.for_each(|element| element.name.clear());
-    // DXC fills in what `!dx.viewIdState` is too short for from whatever follows it in memory.
-    if checker.shader.dependency_tables().is_none() {
-        for (table, stated) in tables(&mut found.dependencies).zip(tables(&mut stated)) {
-            table.iter_mut().skip(stated.len()).for_each(|word| *word = 0);
-        }
-    }
     if found != derived {
         report_differences(checker, &found, &derived);
         report!(
@@ -68,12 +61,6 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
             "it is not what the module gives; rebuild the shader"
         );
     }
-}
-
-fn tables(all: &mut Dependencies) -> impl Iterator<Item = &mut Vec<u32>> {
-    let others =
-        [&mut all.view_to_patch_or_primitive, &mut all.inputs_to_patch, &mut all.patch_to_outputs];
-    all.view_to_outputs.iter_mut().chain(&mut all.inputs_to_outputs).chain(others)
 }
 
 fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &PipelineState) {

@@ -45,6 +45,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     check_target(checker);
     check_versions(checker);
     check_names(checker);
+    check_view_id_state(checker);
     let annotations = tags::check(checker);
     wave_size::check_records(checker);
     for entry in checker.shader.entries() {
@@ -57,6 +58,18 @@ pub(crate) fn check(checker: &Checker<'_>) {
     resource::check(checker);
     cbuffer::check(checker, &annotations);
     flags::check(checker);
+}
+
+/// DXC reads past the end of one that is too short, so its verdict is chance.
+fn check_view_id_state(checker: &Checker<'_>) {
+    if checker.shader.sole_entry().is_some() && checker.shader.dependency_tables().is_none() {
+        report!(
+            checker,
+            MetaWellFormed,
+            Place::Module,
+            "`!dx.viewIdState` ends before its last table; rebuild the shader to derive it"
+        );
+    }
 }
 
 fn check_target(checker: &Checker<'_>) {

@@ -143,9 +143,9 @@ fn a_view_id_table_is_judged_by_what_it_says() {
     assert_eq!(rules(&validate_shader(&cx, &shader)), [Rule::RuntimeViewIdState]);
 }
 
-/// DXC accepts such a table as its assembler copies it, with whatever lies past its end.
+/// DXC compares `PSV0` with whatever lies past the end of such a table.
 #[test]
-fn a_view_id_table_that_is_cut_short_is_compared_as_far_as_it_goes() {
+fn a_view_id_table_that_is_cut_short_is_refused() {
     const NAME: &str = "pitfalls/viewid-control-dependence";
     let (cx, bytes) = (Context::new(), read(NAME));
     let container = Container::parse(&bytes).unwrap();
@@ -159,10 +159,9 @@ fn a_view_id_table_that_is_cut_short_is_compared_as_far_as_it_goes() {
         with_part(NAME, PartKind::DXIL, |_| program.with_bitcode(&code).to_bytes().ok())
     };
     let mut words = Shader::from_container(&cx, &container).unwrap().view_id_state;
-    assert_ne!(words.pop(), Some(0), "the word that is lost is one that `PSV0` has");
-    assert_eq!(with_words(&words), [Rule::RuntimeViewIdState]);
-    *words.last_mut().unwrap() ^= 1;
-    assert_eq!(with_words(&words), [Rule::ContainerContentMatches, Rule::ContainerPartMatches]);
+    assert_eq!(with_words(&words), []);
+    words.pop();
+    assert_eq!(with_words(&words)[0], Rule::MetaWellFormed);
 }
 
 /// A container's module skips the checks that the reader makes.

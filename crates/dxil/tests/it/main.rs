@@ -4,6 +4,7 @@ mod access_scenes;
 mod bad_input;
 mod built;
 mod disassembly;
+mod edited;
 mod examples;
 mod metadata;
 mod misuse;

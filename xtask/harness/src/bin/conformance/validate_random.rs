@@ -66,6 +66,7 @@ enum Outcome {
     BothRefuse,
     OnlyWeRefuse,
     DxcCrashes,
+    DxcReadsPastTheEnd,
     VersionsDiffer(&'static str),
 }
 
@@ -139,6 +140,7 @@ fn edited(suite: &Suite, original: &[u8], rng: &mut Rng) -> Result<Option<(Strin
 fn compare(ours: &Report, theirs: Result<(), Failure>) -> Result<Outcome> {
     Ok(match theirs {
         Ok(()) if ours.is_valid() => Outcome::BothAccept,
+        Ok(()) if ours.to_string().contains("ends before its last table") => Outcome::DxcReadsPastTheEnd,
         // One such error is enough for DXC 1.9 to refuse it too.
         Ok(()) => ours
             .errors()
