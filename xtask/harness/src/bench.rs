@@ -36,7 +36,7 @@ pub type Rows = fn(&Bench) -> Result<()>;
 pub struct Bench {
     pub dxc: Dxc,
     pub inputs: Inputs,
-    /// The containers that DXC validates.
+    /// The containers that both sides validate.
     pub containers: Vec<Input>,
     sample_filter: String,
 }
@@ -203,7 +203,15 @@ fn print_row(cells: &[impl AsRef<str>]) {
 pub fn run(benches: &[(&str, Rows)], options: &Options) -> Result<bool> {
     let selected = options.select(benches)?;
     let inputs = Inputs::find(&options.folders)?;
-    let containers = inputs.valid_containers(&IsolatedDxc::new()?)?;
+    let mut containers = inputs.valid_containers(&IsolatedDxc::new()?)?;
+    // Our rules are those of DXC 1.9, which has some that 1.8 lacks.
+    containers.retain(|input| {
+        let is_valid = dxil::validate::validate(&input.bytes).is_valid();
+        if !is_valid {
+            eprintln!("left out, as only DXC accepts it: {}", input.name);
+        }
+        is_valid
+    });
     let sample_filter = options.case_filter.clone();
     let bench = Bench { dxc: Dxc::load()?, inputs, containers, sample_filter };
     print_row(&COLUMNS.map(|(heading, _)| heading));
