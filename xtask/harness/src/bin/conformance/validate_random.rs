@@ -140,7 +140,9 @@ fn edited(suite: &Suite, original: &[u8], rng: &mut Rng) -> Result<Option<(Strin
 fn compare(ours: &Report, theirs: Result<(), Failure>) -> Result<Outcome> {
     Ok(match theirs {
         Ok(()) if ours.is_valid() => Outcome::BothAccept,
-        Ok(()) if ours.to_string().contains("ends before its last table") => Outcome::DxcReadsPastTheEnd,
+        Ok(()) if ours.to_string().contains("ends before its last table") => {
+            Outcome::DxcReadsPastTheEnd
+        }
         // One such error is enough for DXC 1.9 to refuse it too.
         Ok(()) => ours
             .errors()
