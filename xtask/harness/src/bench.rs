@@ -10,8 +10,11 @@ use crate::dxc::{Dxc, IsolatedDxc};
 use crate::inputs::{Input, Inputs};
 use crate::{Options, heap};
 
-/// Passes over the inputs go on until there have been this many, and they have taken this long.
-const MIN_PASSES: usize = 5;
+/// Each side makes this many passes over the inputs in a row, as the first pays for the other side's use of
+/// the caches.
+const PASSES_IN_TURN: usize = 5;
+/// Turns go on until there have been this many, and they have taken this long.
+const MIN_TURNS: usize = 3;
 const MIN_TIME: Duration = Duration::from_millis(500);
 
 /// Each column's heading and width. The first two hold words, and the rest figures.
@@ -167,21 +170,22 @@ fn ratios(ours: &[f64], theirs: &[f64]) -> [f64; 3] {
     ]
 }
 
-/// For each side, each sample's best time in seconds. The sides take turns, a pass each, so that a
-/// noisy spell hits both.
+/// For each side, each sample's best time in seconds. The sides take turns, so that a noisy spell hits both.
 fn best_times<T>(samples: &[&Sample<T>], sides: &[Side<'_, T>]) -> Result<Vec<Vec<f64>>> {
     let mut times = vec![vec![f64::INFINITY; samples.len()]; sides.len()];
-    let (began, mut passes) = (ThreadTime::now(), 0);
-    while passes < MIN_PASSES || began.elapsed() < MIN_TIME {
+    let (began, mut turns) = (ThreadTime::now(), 0);
+    while turns < MIN_TURNS || began.elapsed() < MIN_TIME {
         for (side, times) in sides.iter().zip(&mut times) {
-            for (sample, best) in samples.iter().zip(times) {
-                // Both clocks overstate: one by its system call, the other by what else runs.
-                let (cpu, wall) = (ThreadTime::now(), Instant::now());
-                side(&sample.data).with_context(|| sample.name.clone())?;
-                *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());
+            for _ in 0..PASSES_IN_TURN {
+                for (sample, best) in samples.iter().zip(&mut *times) {
+                    // Both clocks overstate: one by its system call, the other by what else runs.
+                    let (cpu, wall) = (ThreadTime::now(), Instant::now());
+                    side(&sample.data).with_context(|| sample.name.clone())?;
+                    *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());
+                }
             }
         }
-        passes += 1;
+        turns += 1;
     }
     Ok(times)
 }
