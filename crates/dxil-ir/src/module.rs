@@ -217,12 +217,7 @@ impl Module {
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        // The functions of a file have handles in a row, which tells the position with no hashing.
-        let (first, _) = self.functions.first()?;
-        match self.functions.get_index(function.0.index().wrapping_sub(first.0.index())) {
-            Some((&found, def)) if found == function => Some(def),
-            _ => self.functions.get(&function),
-        }
+        self.functions.get(&function)
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.
