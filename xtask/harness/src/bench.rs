@@ -177,17 +177,23 @@ fn best_times<T>(samples: &[&Sample<T>], sides: &[Side<'_, T>]) -> Result<Vec<Ve
     while turns < MIN_TURNS || began.elapsed() < MIN_TIME {
         for (side, times) in sides.iter().zip(&mut times) {
             for _ in 0..PASSES_IN_TURN {
-                for (sample, best) in samples.iter().zip(&mut *times) {
-                    // Both clocks overstate: one by its system call, the other by what else runs.
-                    let (cpu, wall) = (ThreadTime::now(), Instant::now());
-                    side(&sample.data).with_context(|| sample.name.clone())?;
-                    *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());
-                }
+                time_pass(samples, *side, times)?;
             }
         }
         turns += 1;
     }
     Ok(times)
+}
+
+/// Runs one side on each sample, and keeps any time that is better than the one in `times`.
+fn time_pass<T>(samples: &[&Sample<T>], side: Side<'_, T>, times: &mut [f64]) -> Result<()> {
+    for (sample, best) in samples.iter().zip(times) {
+        // Both clocks overstate: one by its system call, the other by what else runs.
+        let (cpu, wall) = (ThreadTime::now(), Instant::now());
+        side(&sample.data).with_context(|| sample.name.clone())?;
+        *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());
+    }
+    Ok(())
 }
 
 fn print_row(cells: &[impl AsRef<str>]) {
