@@ -137,7 +137,7 @@ impl Context {
             entry.ty == ty
                 && matches!(entry.kind, ConstantKind::Int(b) | ConstantKind::Float(b) if b == bits)
         };
-        let extent = Extent { depth: 1, size: 1 };
+        let extent = Extent::LEAF;
         Constant(self.owner.id(self.write(|_, tables| {
             tables.constants.intern((ty, bits), matches, |_| ConstantEntry {
                 ty,
@@ -159,7 +159,7 @@ impl Context {
             tables.constants.push(ConstantEntry {
                 ty: pointer,
                 kind,
-                extent: Extent { depth: 1, size: 1 },
+                extent: Extent::LEAF,
                 wrapper: None,
             });
             Constant(id)
@@ -324,7 +324,7 @@ impl Context {
 /// Asking about constants. Those that take any [`Value`] answer `None` or `false` for one that is not a
 /// constant.
 impl Context {
-    #[inline]
+    #[inline(always)]
     fn constant_entry(&self, constant: Constant) -> ConstantEntry<'_> {
         self.read(|tables| tables.constants.entries[self.owner.index(constant.0)])
     }

@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use typed_arena::Arena;
 
@@ -12,7 +13,7 @@ use crate::constant::ConstantEntry;
 use crate::handle::Owner;
 use crate::metadata::MetadataEntry;
 use crate::types::TypeEntry;
-use crate::{Constant, Metadata, Type, Value};
+use crate::{Constant, HandleMap, Metadata, Type, Value};
 
 /// Owns types, constants, metadata and attributes, and hands out handles to them.
 ///
@@ -29,7 +30,8 @@ pub struct Context {
 }
 
 pub(crate) struct Arenas {
-    pub(crate) bytes: Arena<u8>,
+    /// An arena copies item by item, so bytes go in eight at a time.
+    words: Arena<[u8; 8]>,
     pub(crate) numbers: Arena<u64>,
     pub(crate) types: Arena<Type>,
     pub(crate) constants: Arena<Constant>,
@@ -38,10 +40,20 @@ pub(crate) struct Arenas {
     pub(crate) attributes: Arena<StoredAttribute>,
 }
 
+impl Arenas {
+    pub(crate) fn copy_bytes(&self, bytes: &[u8]) -> &[u8] {
+        let (whole, rest) = bytes.as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word = |position| whole.get(position).copied().unwrap_or(last.to_le_bytes());
+        let words = self.words.alloc_extend((0..bytes.len().div_ceil(8)).map(word));
+        &words.as_flattened()[..bytes.len()]
+    }
+}
+
 impl Default for Arenas {
     fn default() -> Self {
         Self {
-            bytes: Arena::with_capacity(1024),
+            words: Arena::with_capacity(128),
             numbers: Arena::with_capacity(4),
             types: Arena::with_capacity(128),
             constants: Arena::with_capacity(32),
@@ -107,6 +119,12 @@ impl Context {
         });
     }
 
+    /// A map that has room for every constant so far. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn constant_map<V: Clone + Default>(&self) -> HandleMap<Constant, V> {
+        HandleMap::new().sized(self.counts().constants)
+    }
+
     pub(crate) fn counts(&self) -> Counts {
         self.read(|tables| Counts {
             types: tables.types.entries.len(),
@@ -117,16 +135,16 @@ impl Context {
 
     /// How many entries, parts of those and bytes there are in all.
     pub(crate) fn size(&self) -> usize {
-        let Arenas { bytes, numbers, types, constants, values, metadata, attributes } =
+        let Arenas { words, numbers, types, constants, values, metadata, attributes } =
             self.storage.borrow_owner();
         let counts = self.counts();
         let parts =
             types.len() + constants.len() + values.len() + metadata.len() + attributes.len();
-        counts.types + counts.constants + counts.metadata + parts + numbers.len() + bytes.len()
+        counts.types + counts.constants + counts.metadata + parts + numbers.len() + 8 * words.len()
     }
 
     /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
         self.storage.with_dependent(|_, tables| read(&tables.borrow()))
     }
@@ -162,6 +180,17 @@ impl fmt::Debug for Context {
 #[inline]
 pub(crate) fn copy<'a, T: Copy>(arena: &'a Arena<T>, items: &[T]) -> &'a [T] {
     if items.is_empty() { &[] } else { arena.alloc_extend(items.iter().copied()) }
+}
+
+/// Hashes the bits of handles, two to a word.
+#[inline(always)]
+pub(crate) fn hash_ids<T: Copy>(items: &[T], bits: impl Fn(T) -> u32, state: &mut impl Hasher) {
+    let (pairs, rest) = items.as_chunks();
+    for &[first, second] in pairs {
+        state.write_u64(u64::from(bits(first)) << 32 | u64::from(bits(second)));
+    }
+    let last = rest.first().map_or(0, |&last| bits(last));
+    state.write_u64((items.len() as u64) << 32 | u64::from(last));
 }
 
 /// A list of entries, with an index of those that are uniqued.
@@ -216,10 +245,10 @@ impl<T> Interner<T> {
     ) -> Option<usize> {
         let hash = self.hasher.hash_one(key) as u32;
         let same = |&(other, at): &(u32, u32)| other == hash && matches(&self.entries[at as usize]);
-        if let Some(&(_, at)) = self.index.find(spread(hash), same) {
-            return Some(at as usize);
-        }
-        self.index.insert_unique(spread(hash), (hash, position as u32), |&(hash, _)| spread(hash));
+        match self.index.entry(spread(hash), same, |&(hash, _)| spread(hash)) {
+            Entry::Occupied(found) => return Some(found.get().1 as usize),
+            Entry::Vacant(free) => free.insert((hash, position as u32)),
+        };
         None
     }
 

@@ -30,9 +30,13 @@ struct Layout {
 #[derive(Debug)]
 pub struct DataLayout<'a> {
     cx: &'a Context,
-    /// The alignment for each letter (`i`, `f`, `v` or `a`) and width.
-    alignments: HashMap<(u8, u64), u64>,
-    pointers: HashMap<u64, Layout>,
+    /// The alignment for each letter (`i`, `f`, `v` or `a`) and width that has a default.
+    usual: [((u8, u64), u64); DEFAULT_ALIGNMENTS.len()],
+    /// Likewise for any other.
+    unusual: HashMap<(u8, u64), u64>,
+    /// In address space 0, and in any that is not among `other_pointers`.
+    pointer: Layout,
+    other_pointers: HashMap<u64, Layout>,
     structs: RefCell<HashMap<Type, Option<Layout>>>,
 }
 
@@ -80,8 +84,10 @@ impl<'a> DataLayout<'a> {
     pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
         let mut layout = Self {
             cx,
-            alignments: HashMap::from(DEFAULT_ALIGNMENTS),
-            pointers: HashMap::from([(0, DEFAULT_POINTER)]),
+            usual: DEFAULT_ALIGNMENTS,
+            unusual: HashMap::new(),
+            pointer: DEFAULT_POINTER,
+            other_pointers: HashMap::new(),
             structs: RefCell::default(),
         };
         for item in text.as_bytes().split(|&byte| byte == b'-').filter(|_| !text.is_empty()) {
@@ -102,11 +108,19 @@ impl<'a> DataLayout<'a> {
         match letter {
             b'p' => {
                 let size = bytes(fields.next()?).filter(|&size| size > 0)?;
-                self.pointers.insert(width()?, Layout { size, align: alignment(letter, fields)? });
+                let layout = Layout { size, align: alignment(letter, fields)? };
+                match width()? {
+                    0 => self.pointer = layout,
+                    space => _ = self.other_pointers.insert(space, layout),
+                }
             }
             b'i' | b'f' | b'v' | b'a' => {
                 let width = width().filter(|&width| letter != b'a' || width == 0)?;
-                self.alignments.insert((letter, width), alignment(letter, fields)?);
+                let (key, align) = ((letter, width), alignment(letter, fields)?);
+                match self.usual.iter_mut().find(|entry| entry.0 == key) {
+                    Some(entry) => entry.1 = align,
+                    None => _ = self.unusual.insert(key, align),
+                }
             }
             b'n' if fields.chain([key]).all(|it| number(it).is_some_and(|bits| bits > 0)) => {}
             b'S' => _ = bytes(key)?,
@@ -154,7 +168,7 @@ impl<'a> DataLayout<'a> {
         }
         let scalar = |letter: u8, bits: u64| {
             let size = bits.div_ceil(8);
-            let stated = self.alignments.get(&(letter, bits)).copied();
+            let stated = self.stated((letter, bits));
             Layout {
                 size,
                 align: stated
@@ -166,7 +180,7 @@ impl<'a> DataLayout<'a> {
             TypeKind::Int(bits) => scalar(b'i', bits.into()),
             TypeKind::Float(bits) => scalar(b'f', bits.into()),
             TypeKind::Pointer { space, .. } => {
-                *self.pointers.get(&u64::from(space.raw())).or(self.pointers.get(&0))?
+                *self.other_pointers.get(&u64::from(space.raw())).unwrap_or(&self.pointer)
             }
             // DXC lays a vector out as an array, where LLVM aligns it as a whole.
             TypeKind::Vector { element, len } => self.repeated(element, len.into(), depth)?,
@@ -182,9 +196,15 @@ impl<'a> DataLayout<'a> {
         Some(Layout { size: size.checked_next_multiple_of(align)?, align })
     }
 
+    fn stated(&self, key: (u8, u64)) -> Option<u64> {
+        let usual = self.usual.iter().find(|entry| entry.0 == key);
+        usual.map(|entry| entry.1).or_else(|| self.unusual.get(&key).copied())
+    }
+
     /// An integer of an odd width is aligned as the next wider one, or else the widest.
     fn int_alignment(&self, letter: u8, bits: u64) -> Option<u64> {
-        let ints = self.alignments.iter().filter(|(key, _)| letter == b'i' && key.0 == b'i');
+        let all = self.usual.iter().map(|(key, align)| (key, align)).chain(&self.unusual);
+        let ints = all.filter(|(key, _)| letter == b'i' && key.0 == b'i');
         ints.min_by_key(|(key, _)| (key.1 < bits, key.1.abs_diff(bits))).map(|(_, &align)| align)
     }
 
@@ -195,7 +215,7 @@ impl<'a> DataLayout<'a> {
 
     /// The fields one after another, with no padding after the last.
     fn fields(&self, fields: &[Type], packed: bool, depth: u32) -> Option<Layout> {
-        let align = if packed { 1 } else { self.alignments[&(b'a', 0)] };
+        let align = if packed { 1 } else { self.stated((b'a', 0))? };
         fields.iter().try_fold(Layout { size: 0, align }, |whole, &field| {
             let field = self.layout(field, depth + 1)?;
             let align = if packed { 1 } else { field.align };

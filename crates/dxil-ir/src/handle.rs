@@ -16,32 +16,32 @@ pub(crate) fn pool_offset(position: usize) -> u32 {
     u32::try_from(position).expect("a function has run out of room for operands or names")
 }
 
-/// Marks the handles of one context or body. It is never zero.
+/// Marks the handles of one context or body.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Owner(u32);
+pub(crate) struct Owner(Id);
 
 impl Owner {
     pub(crate) fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         let number = NEXT.fetch_add(1, Ordering::Relaxed) % ((1 << OWNER_BITS) - 1) + 1;
-        Self(number << INDEX_BITS)
+        Self(Id::from_bits(number << INDEX_BITS))
     }
 
     #[inline]
     pub(crate) fn id(self, index: usize) -> Id {
         assert!(index < 1 << INDEX_BITS, "a context or a function has run out of handles");
-        Id::from_bits(self.0 | index as u32)
+        self.0.with(index as u32)
     }
 
     /// The index of one of our ids. Another owner's id gives one that fails any bounds check.
     #[inline]
     pub(crate) fn index(self, id: Id) -> usize {
-        (id.bits() ^ self.0) as usize
+        (id.bits() ^ self.0.bits()) as usize
     }
 }
 
 /// An owner and an index.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id(NonZeroU32);
 
 impl Id {
@@ -53,6 +53,12 @@ impl Id {
     #[inline]
     pub(crate) fn from_bits(bits: u32) -> Self {
         NonZeroU32::new(bits).map_or(Self::UNOWNED, Self)
+    }
+
+    /// This id with some more bits set.
+    #[inline]
+    pub(crate) fn with(self, bits: u32) -> Self {
+        Self(self.0 | bits)
     }
 
     #[inline]

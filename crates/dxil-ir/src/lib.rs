@@ -56,7 +56,7 @@ mod verify;
 
 pub use analysis::{Cfg, DominatorTree, Frontiers, Loops, Uses};
 pub use attribute::{Attribute, AttributeKind, AttributeList, AttributeTarget};
-pub use body::Body;
+pub use body::{Body, InstRef};
 pub use builder::{Builder, Variable};
 pub use constant::{Constant, ConstantExpr, ConstantKind};
 pub use context::Context;

@@ -217,7 +217,12 @@ impl Module {
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        self.functions.get(&function)
+        // Those that were read stand in the order of their handles, which spares hashing.
+        let guess = function.0.index().wrapping_sub(self.functions.first()?.0.0.index());
+        match self.functions.get_index(guess) {
+            Some((&found, def)) if found == function => Some(def),
+            _ => self.functions.get(&function),
+        }
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.

@@ -1,6 +1,7 @@
 //! How text spells numbers, names and types. Messages need this also where no module is at hand.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::ops::Range;
 
 use dxil_core::limits;
@@ -18,7 +19,7 @@ pub(crate) struct Text {
 impl Default for Text {
     /// Room for one piece of a message.
     fn default() -> Self {
-        Self::new(0, limits::MAX_PIECE_BYTES)
+        Self { bytes: Vec::new(), limit: limits::MAX_PIECE_BYTES }
     }
 }
 
@@ -30,7 +31,17 @@ const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 /// Whether a name can hold this byte with no quotes and no escape. DXC reads `$` too, but quotes it.
 #[inline]
 pub(crate) const fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
+    byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_')
+}
+
+/// Like [`Iterator::all`] with no early way out, so that many bytes are tested at once.
+#[inline(always)]
+fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    let all_of = |chunk: &[u8; 16]| chunk.iter().fold(true, |all, &byte| all & test(byte));
+    match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().all(all_of) && all_of(last),
+        None => bytes.iter().all(|&byte| test(byte)),
+    }
 }
 
 /// The text of a number below 10^8, first digit lowest, and its length. It halves all parts of the number at
@@ -46,9 +57,29 @@ fn short_decimal(number: u64) -> (u64, usize) {
     ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros), 8 - zeros as usize)
 }
 
+/// The text of a sigil and a number, first byte lowest, which one store writes. A number that is too long for
+/// that stands as it is, above a zero byte and its sigil.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbered(NonZeroU64);
+
+impl Numbered {
+    #[inline(always)]
+    pub(crate) fn new(sigil: u8, number: u32) -> Self {
+        let (sigil, number) = (u64::from(sigil), u64::from(number));
+        let word = match number {
+            ..10_000_000 => short_decimal(number).0 << 8 | sigil,
+            _ => number << 16 | sigil << 8,
+        };
+        Self(NonZeroU64::new(word).unwrap_or(NonZeroU64::MIN))
+    }
+}
+
 impl Text {
-    pub(crate) fn new(capacity: usize, limit: usize) -> Self {
-        Self { bytes: Vec::with_capacity(capacity), limit }
+    /// Goes on from `text`, which does not count towards the limit.
+    pub(crate) fn after(text: String, more: usize, limit: usize) -> Self {
+        let mut bytes = text.into_bytes();
+        bytes.reserve(more);
+        Self { limit: limit.saturating_add(bytes.len()), bytes }
     }
 
     /// The text, which is cut short and ends in `...` if it went past its limit.
@@ -98,7 +129,7 @@ impl Text {
     }
 
     /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
-    #[inline]
+    #[inline(always)]
     fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
         let end = self.bytes.len() + len;
         self.bytes.extend_from_slice(&chunk);
@@ -130,15 +161,14 @@ impl Text {
         self
     }
 
-    /// Writes the number of a value or a node after its sigil.
-    pub(crate) fn numbered(&mut self, sigil: u8, number: u32) {
-        if number >= 10_000_000 {
-            self.bytes.push(sigil);
-            self.decimal(number.into());
-            return;
+    #[inline(always)]
+    pub(crate) fn numbered(&mut self, Numbered(word): Numbered) {
+        let bytes = word.get().to_le_bytes();
+        if bytes[0] != 0 {
+            return self.put_prefix(bytes, word.ilog2() as usize / 8 + 1);
         }
-        let (text, len) = short_decimal(number.into());
-        self.put_prefix((text << 8 | u64::from(sigil)).to_le_bytes(), len + 1);
+        self.bytes.push(bytes[1]);
+        self.decimal(word.get() >> 16);
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -161,7 +191,8 @@ impl Text {
     #[inline]
     fn escape(&mut self, mut bytes: &[u8], plain: impl Fn(u8) -> bool) -> &mut Self {
         bytes = &bytes[..self.clip(bytes.len())];
-        while let Some(at) = bytes.iter().position(|&byte| !plain(byte)) {
+        let is_plain = all(bytes, &plain);
+        while !is_plain && let Some(at) = bytes.iter().position(|&byte| !plain(byte)) {
             let [high, low] = [bytes[at] >> 4, bytes[at] & 15].map(|n| HEX_DIGITS[usize::from(n)]);
             self.bytes.extend_from_slice(&bytes[..at]);
             self.bytes.extend_from_slice(&[b'\\', high, low]);
@@ -173,7 +204,7 @@ impl Text {
 
     /// Writes bytes between quotes, with all but printable ASCII escaped.
     pub(crate) fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
-        let plain = |byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        let plain = |byte| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
         self.put("\"").escape(bytes, plain).put("\"")
     }
 
@@ -181,7 +212,7 @@ impl Text {
     pub(crate) fn name(&mut self, name: &[u8]) -> &mut Self {
         let name = &name[..self.clip(name.len())];
         let starts_well = name.first().is_some_and(|first| !first.is_ascii_digit());
-        if !starts_well || !name.iter().all(|&byte| is_name_byte(byte)) {
+        if !starts_well || !all(name, is_name_byte) {
             return self.quoted(name);
         }
         self.bytes.extend_from_slice(name);
@@ -290,7 +321,7 @@ impl TypeSpeller<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::Text;
+    use super::{Numbered, Text};
 
     #[test]
     fn numbers_are_spelled_as_rust_spells_them() {
@@ -299,7 +330,7 @@ mod tests {
         let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
         for number in halves.chain(edges) {
             let mut text = Text::default();
-            text.number(number).numbered(b'%', number as u32);
+            text.number(number).numbered(Numbered::new(b'%', number as u32));
             assert_eq!(text.finish(), format!("{number}%{}", number as u32));
         }
     }

@@ -1,8 +1,10 @@
 //! Types.
 
+use std::hash::{Hash, Hasher};
+
 use dxil_core::limits;
 
-use crate::context::copy;
+use crate::context::{copy, hash_ids};
 use crate::error::{Result, ensure};
 use crate::handle::handle;
 use crate::{Align, Context, HandleMap};
@@ -89,6 +91,28 @@ impl<'a> TypeKind<'a> {
 pub(crate) struct TypeEntry<'a> {
     kind: TypeKind<'a>,
     extent: Extent,
+    /// The pointer to it in the default address space, once that has been asked for.
+    pointer: Option<Type>,
+}
+
+/// Hashes a type in fewer steps than the derived hash takes.
+struct Key<'a>(TypeKind<'a>);
+
+impl Hash for Key<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self.0 {
+            TypeKind::Struct { name, fields, .. } => {
+                state.write(name.unwrap_or_default());
+                hash_ids(fields, |it| it.0.bits(), state);
+            }
+            TypeKind::Function { result, params, .. } => {
+                result.hash(state);
+                hash_ids(params, |it| it.0.bits(), state);
+            }
+            kind => kind.hash(state),
+        }
+    }
 }
 
 /// How far a type or a constant reaches when it is spelled out. Shared parts count each time.
@@ -99,27 +123,31 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
+    pub(crate) const LEAF: Self = Self { depth: 1, size: 1 };
+
     pub(crate) fn around(parts: impl Iterator<Item = Self>) -> Self {
-        parts.fold(Self { depth: 1, size: 1 }, |whole, part| Self {
+        parts.fold(Self::LEAF, |whole, part| Self {
             depth: whole.depth.max(part.depth.saturating_add(1)),
             size: whole.size.saturating_add(part.size),
         })
     }
 }
 
+/// The first [`COMMON`] are those of nearly all instructions.
 const PRIMITIVES: [TypeKind<'static>; 11] = [
     TypeKind::Void,
+    TypeKind::Int(1),
+    TypeKind::Int(32),
+    TypeKind::Float(32),
     TypeKind::Label,
     TypeKind::Metadata,
-    TypeKind::Int(1),
     TypeKind::Int(8),
     TypeKind::Int(16),
-    TypeKind::Int(32),
     TypeKind::Int(64),
     TypeKind::Float(16),
-    TypeKind::Float(32),
     TypeKind::Float(64),
 ];
+const COMMON: usize = 4;
 
 /// The widest integer and the highest address space that LLVM has.
 const MAX_INT_BITS: u32 = (1 << 23) - 1;
@@ -138,13 +166,13 @@ macro_rules! primitives {
 /// Making types. These check nothing: [`verify`](crate::verify) refuses a type such as `[2 x void]`.
 impl Context {
     primitives! {
-        0 void "void", 1 label "label", 2 metadata_type "metadata",
-        3 i1 "i1", 4 i8 "i8", 5 i16 "i16", 6 i32 "i32", 7 i64 "i64",
-        8 f16 "half", 9 f32 "float", 10 f64 "double",
+        0 void "void", 4 label "label", 5 metadata_type "metadata",
+        1 i1 "i1", 6 i8 "i8", 7 i16 "i16", 2 i32 "i32", 8 i64 "i64",
+        9 f16 "half", 3 f32 "float", 10 f64 "double",
     }
 
     pub(crate) fn add_primitive_types(&self) {
-        let entry = |kind| TypeEntry { kind, extent: Extent { depth: 1, size: 1 } };
+        let entry = |kind| TypeEntry { kind, extent: Extent::LEAF, pointer: None };
         self.write(|_, tables| tables.types.entries.extend(PRIMITIVES.map(entry)));
     }
 
@@ -163,6 +191,7 @@ impl Context {
             TypeKind::Float(16) => self.f16(),
             TypeKind::Float(32) => self.f32(),
             TypeKind::Float(64) => self.f64(),
+            TypeKind::Pointer { pointee, space: AddressSpace::DEFAULT } => self.pointer(pointee),
             _ => self.intern_other_type(kind),
         }
     }
@@ -178,7 +207,7 @@ impl Context {
                         if name.is_some() {
                             extent.size = 1;
                         }
-                        let name = name.map(|name| copy(&arenas.bytes, name));
+                        let name = name.map(|name| arenas.copy_bytes(name));
                         TypeKind::Struct {
                             name,
                             fields: copy(&arenas.types, fields),
@@ -199,9 +228,9 @@ impl Context {
                     TypeKind::Vector { element, len } => TypeKind::Vector { element, len },
                     TypeKind::Foreign(foreign) => TypeKind::Foreign(foreign),
                 };
-                TypeEntry { kind, extent }
+                TypeEntry { kind, extent, pointer: None }
             };
-            tables.types.intern(kind, |entry| entry.kind == kind, make)
+            tables.types.intern(Key(kind), |entry| entry.kind == kind, make)
         })))
     }
 
@@ -212,7 +241,17 @@ impl Context {
 
     /// A pointer into the default address space.
     pub fn pointer(&self, pointee: Type) -> Type {
-        self.pointer_in(pointee, AddressSpace::DEFAULT)
+        self.write(|_, tables| {
+            let next = Type(self.owner.id(tables.types.entries.len()));
+            let entry = &mut tables.types.entries[self.owner.index(pointee.0)];
+            let pointer = *entry.pointer.get_or_insert(next);
+            if pointer == next {
+                let kind = TypeKind::Pointer { pointee, space: AddressSpace::DEFAULT };
+                let extent = Extent::around([entry.extent].into_iter());
+                tables.types.push(TypeEntry { kind, extent, pointer: None });
+            }
+            pointer
+        })
     }
 
     /// A pointer into `space`.
@@ -251,9 +290,9 @@ impl Context {
     pub fn declare_struct(&self, name: impl AsRef<[u8]>) -> Type {
         let name = name.as_ref();
         Type(self.owner.id(self.write(|arenas, tables| {
-            let name = Some(copy(&arenas.bytes, name));
+            let name = Some(arenas.copy_bytes(name));
             let kind = TypeKind::Struct { name, fields: &[], packed: false, opaque: true };
-            tables.types.push(TypeEntry { kind, extent: Extent { depth: 1, size: 1 } })
+            tables.types.push(TypeEntry { kind, extent: Extent::LEAF, pointer: None })
         })))
     }
 
@@ -279,7 +318,7 @@ impl Context {
     ) {
         self.write(|arenas, tables| {
             tables.types.entries[self.owner.index(ty.0)].kind = TypeKind::Struct {
-                name: Some(copy(&arenas.bytes, name)),
+                name: Some(arenas.copy_bytes(name)),
                 fields: copy(&arenas.types, fields.unwrap_or_default()),
                 packed,
                 opaque: fields.is_none(),
@@ -291,9 +330,16 @@ impl Context {
 /// Asking about types.
 impl Context {
     /// What `ty` is.
-    #[inline]
+    #[inline(always)]
     pub fn type_kind(&self, ty: Type) -> TypeKind<'_> {
         self.read(|tables| tables.types.entries[self.owner.index(ty.0)].kind)
+    }
+
+    /// Whether `ty` is `void`, `i1`, `i32` or `float`, which few checks are about. For the `dxil` crates only.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_common(&self, ty: Type) -> bool {
+        self.owner.index(ty.0) < COMMON
     }
 
     /// The width of an integer type.
@@ -365,8 +411,11 @@ impl Context {
     /// Whether an instruction can have a value of this type, and memory can hold one.
     #[inline]
     pub(crate) fn is_data_type(&self, ty: Type) -> bool {
-        use TypeKind::{Function, Label, Metadata, Void};
-        !matches!(self.type_kind(ty), Void | Label | Metadata | Function { .. })
+        use TypeKind::{Function, Label, Metadata};
+        match self.is_common(ty) {
+            true => ty != self.void(),
+            false => !matches!(self.type_kind(ty), Label | Metadata | Function { .. }),
+        }
     }
 
     /// The alignment that DXC gives a variable, a load or a store: the size of the scalars in a type that

@@ -48,7 +48,7 @@ const WRAPPED: u32 = 4;
 impl Value {
     #[inline]
     fn new(tag: u32, id: Id) -> Self {
-        Self(Id::from_bits(tag << ID_BITS | id.bits()))
+        Self(id.with(tag << ID_BITS))
     }
 
     #[inline]

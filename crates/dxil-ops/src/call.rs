@@ -1,6 +1,6 @@
 //! Recognizing a call to an op.
 
-use dxil_ir::{Context, Function, InstKind, Module, Type, Value};
+use dxil_ir::{Context, Function, InstKind, InstRef, Module, Type, Value};
 
 use crate::declaration::PREFIX;
 use crate::{Op, OpInfo};
@@ -21,9 +21,21 @@ impl<'a> OpCall<'a> {
     /// Recognizes an instruction of `module`. It allocates nothing and searches nothing.
     #[inline]
     pub fn of(cx: &Context, module: &Module, inst: InstKind<'a>) -> Option<Self> {
-        let InstKind::Call { callee, args: [opcode, operands @ ..], .. } = inst else {
-            return None;
-        };
+        let InstKind::Call { callee, args, .. } = inst else { return None };
+        Self::of_parts(cx, module, callee, args)
+    }
+
+    /// Like [`of`](Self::of), and faster. For the `dxil` crates only.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn at(cx: &Context, module: &Module, inst: InstRef<'a>) -> Option<Self> {
+        let (callee, args) = inst.call()?;
+        Self::of_parts(cx, module, callee, args)
+    }
+
+    #[inline]
+    fn of_parts(cx: &Context, module: &Module, callee: Value, args: &'a [Value]) -> Option<Self> {
+        let (opcode, operands) = args.split_first()?;
         let callee = cx.as_function(callee)?;
         let declaration = module.function(callee)?;
         if !is_op_name(declaration.name()) {
@@ -76,6 +88,7 @@ impl<'a> OpCall<'a> {
 }
 
 /// Whether a function's name marks it as the declaration of an op.
+#[inline]
 pub fn is_op_name(name: &[u8]) -> bool {
     name.starts_with(PREFIX)
 }

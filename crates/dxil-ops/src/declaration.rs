@@ -117,6 +117,12 @@ impl OpInfo {
         name
     }
 
+    /// The type of the result at a legal overload. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn result_type(&self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
+        self.result.ty(cx, overload, precision)
+    }
+
     fn type_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> Type {
         self.type_for(cx, overload, self.precision_in(cx, module, overload))
     }

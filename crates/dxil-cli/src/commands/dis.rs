@@ -39,10 +39,13 @@ impl Args {
             if self.inputs.len() > 1 {
                 waiting.extend([if position == 0 { "" } else { "\n" }, "; ", &input.name, "\n"]);
             }
-            waiting += &listing;
-            if is_standard_stream(&self.output) && waiting.len() >= PRINTED_AT_ONCE {
+            if is_standard_stream(&self.output) && waiting.len() + listing.len() >= PRINTED_AT_ONCE
+            {
                 print(&waiting)?;
+                print(&listing)?;
                 waiting.clear();
+            } else {
+                waiting += &listing;
             }
         }
         write(&self.output, waiting)

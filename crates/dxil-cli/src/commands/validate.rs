@@ -110,8 +110,14 @@ fn jobs_of(path: &Path) -> Vec<Job> {
     if jobs.is_empty() {
         jobs.push(failed(path.to_owned(), anyhow!("{} holds no containers", display_name(path))));
     }
-    jobs.sort_by(|a, b| a.path.cmp(&b.path));
+    jobs.sort_by_cached_key(|job| sort_key(&job.path));
     jobs
+}
+
+/// Bytes that are ordered as paths are, name by name, and are far faster to compare.
+fn sort_key(path: &Path) -> Vec<u8> {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    bytes.map(|&byte| if std::path::is_separator(byte.into()) { 0 } else { byte }).collect()
 }
 
 fn is_container(path: &Path, kind: fs::FileType) -> bool {

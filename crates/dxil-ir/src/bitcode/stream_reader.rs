@@ -490,7 +490,7 @@ fn read_unabbreviated(bits: &mut BitReader<'_>, record: &mut Record) -> Result<u
 }
 
 /// Adds an array of `item`s to a record, and gives the position after it.
-#[inline(never)]
+#[inline(always)]
 fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -> Result<usize> {
     let mut bits = BitReader::new(bytes, position);
     let len = length(&mut bits, 6, item.width.into())?;
@@ -499,6 +499,8 @@ fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -
         Step { is_char6: true, .. } => bits.fill::<6, 9>(list, char6),
         Step { more: 0, width: 7, .. } => bits.fill::<7, 8>(list, identity),
         Step { more: 0, width: 8, .. } => bits.fill::<8, 7>(list, identity),
+        &Step { more: 0, width, .. } => list.fill_with(|| bits.fixed(width)),
+        Step { width: 6, .. } => bits.fill_vbr6(list),
         _ => {
             let mut position = bits.position();
             list.iter_mut().for_each(|field| *field = item.read(bytes, &mut position));

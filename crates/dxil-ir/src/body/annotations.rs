@@ -39,8 +39,8 @@ impl Body {
     /// The nodes attached to an instruction, apart from its location.
     #[inline]
     pub fn attachments(&self, inst: Inst) -> &[(AttachmentKind, Metadata)] {
-        self.attachments.positions[inst]
-            .map_or(&[], |position| &self.attachments.lists[position as usize])
+        let Some(all) = &self.attachments else { return &[] };
+        all.positions[inst].map_or(&[], |position| &all.lists[position as usize])
     }
 
     /// The node of one kind that is attached to an instruction.
@@ -55,7 +55,11 @@ impl Body {
         kind: AttachmentKind,
         node: impl Into<Option<Metadata>>,
     ) {
-        let (node, Attachments { positions, lists, .. }) = (node.into(), &mut self.attachments);
+        let node = node.into();
+        if node.is_none() && self.attachments.is_none() {
+            return;
+        }
+        let Attachments { positions, lists, .. } = &mut **self.attachments.get_or_insert_default();
         if node.is_some() && positions[inst].is_none() {
             positions[inst] = Some(lists.len() as u32);
             lists.push(List::new());
@@ -67,7 +71,7 @@ impl Body {
 
     /// The nodes attached to the function itself.
     pub fn function_attachments(&self) -> &[(AttachmentKind, Metadata)] {
-        &self.attachments.function
+        self.attachments.as_ref().map_or(&[], |all| &all.function)
     }
 
     /// Attaches a node to the function itself, or with `None` takes it off.
@@ -76,7 +80,7 @@ impl Body {
         kind: AttachmentKind,
         node: impl Into<Option<Metadata>>,
     ) {
-        set(&mut self.attachments.function, kind, node.into());
+        set(&mut self.attachments.get_or_insert_default().function, kind, node.into());
     }
 
     /// Attaches a node as a file does: to an instruction, whose `!dbg` is its location, or else to the function.
@@ -107,7 +111,8 @@ impl Body {
         for data in &mut self.insts {
             data.location = data.location.and_then(&mut map);
         }
-        for list in self.attachments.lists.iter_mut().chain([&mut self.attachments.function]) {
+        let Some(all) = &mut self.attachments else { return };
+        for list in all.lists.iter_mut().chain([&mut all.function]) {
             list.retain(|entry| map(entry.1).inspect(|&node| entry.1 = node).is_some());
         }
     }

@@ -1,6 +1,7 @@
 //! The order of blocks, and of the instructions in each: two doubly linked lists.
 
 use std::iter::successors;
+use std::ops::Range;
 
 use super::{BlockData, Body};
 use crate::{Block, Inst};
@@ -168,6 +169,21 @@ impl Body {
     pub fn move_to_end(&mut self, inst: Inst, block: Block) {
         self.remove(inst);
         self.place(inst, block, None);
+    }
+
+    /// Fills an empty block with the instructions that were made at these positions, and are in no block.
+    pub(crate) fn fill_block(&mut self, block: Block, positions: Range<usize>) {
+        let Some(last) = positions.clone().next_back() else { return };
+        let (first, last) = (self.inst_at(positions.start), self.inst_at(last));
+        let (owner, mut prev, mut inst) = (self.owner, None, first);
+        for (data, next) in self.insts[positions.clone()].iter_mut().zip(positions.start + 1..) {
+            let next = Inst(owner.id(next));
+            (data.block, data.prev, data.next) = (Some(block), prev, Some(next));
+            (prev, inst) = (Some(inst), next);
+        }
+        self.data_mut(last).next = None;
+        let data = self.block_data_mut(block);
+        (data.first, data.last) = (Some(first), Some(last));
     }
 
     /// Puts an instruction that is in no block before `next`, or last.

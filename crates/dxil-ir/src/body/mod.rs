@@ -1,11 +1,12 @@
 //! A function's code: small records in a linked order, with their lists in shared pools.
 
 mod annotations;
-mod arithmetic;
 pub(crate) mod edit;
 mod layout;
 mod names;
+mod walk;
 
+pub use self::walk::InstRef;
 use crate::handle::{Owner, pool_offset};
 use crate::inst::Operation;
 use crate::{Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, ValueKind};
@@ -33,8 +34,9 @@ pub struct Body {
     block_pool: Vec<Block>,
     /// Each list of indices follows its own length.
     index_pool: Vec<u32>,
-    names: names::Names,
-    attachments: annotations::Attachments,
+    /// Boxed, like the attachments, as most functions have none.
+    names: Option<Box<names::Names>>,
+    attachments: Option<Box<annotations::Attachments>>,
 }
 
 #[derive(Clone, Debug)]
@@ -119,14 +121,27 @@ impl Body {
             value_pool: Vec::new(),
             block_pool: Vec::new(),
             index_pool: Vec::new(),
-            names: Default::default(),
-            attachments: Default::default(),
+            names: None,
+            attachments: None,
         }
     }
 
     pub(crate) fn reserve(&mut self, insts: usize, operands: usize) {
         self.insts.reserve(insts);
         self.value_pool.reserve(operands);
+    }
+
+    pub(crate) fn reserve_blocks(&mut self, blocks: usize) {
+        self.blocks.reserve_exact(blocks);
+        self.block_pool.reserve(4 * blocks.saturating_sub(1));
+    }
+
+    /// Gives back the room for instructions that was reserved and not used, if that is much.
+    pub(crate) fn trim(&mut self) {
+        const MUCH: usize = 256;
+        if self.insts.capacity() - self.insts.len() > MUCH {
+            self.insts.shrink_to_fit();
+        }
     }
 
     #[inline]
@@ -153,26 +168,6 @@ impl Body {
     #[inline(always)]
     pub(crate) fn make_inst(&mut self, new: NewInst<'_>) -> Inst {
         let inst = self.inst_at(self.insts.len());
-        self.push(new, None, None);
-        inst
-    }
-
-    /// Makes an instruction at the end of a block.
-    #[inline(always)]
-    pub(crate) fn append(&mut self, block: Block, new: NewInst<'_>) -> Inst {
-        let inst = self.inst_at(self.insts.len());
-        let block_data = self.block_data_mut(block);
-        let prev = block_data.last.replace(inst);
-        match prev {
-            Some(prev) => self.data_mut(prev).next = Some(inst),
-            None => block_data.first = Some(inst),
-        }
-        self.push(new, Some(block), prev);
-        inst
-    }
-
-    #[inline(always)]
-    fn push(&mut self, new: NewInst<'_>, block: Option<Block>, prev: Option<Inst>) {
         let (values_start, values_len, extra_start) = self.store_lists(new);
         self.insts.push(InstData {
             op: new.op,
@@ -181,10 +176,11 @@ impl Body {
             values_len,
             extra_start,
             location: None,
-            block,
-            prev,
+            block: None,
+            prev: None,
             next: None,
         });
+        inst
     }
 
     /// Turns an instruction into another, with the same handle, place, name and metadata.
@@ -201,6 +197,7 @@ impl Body {
         let mut extra_start = 0;
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();
+            self.index_pool.reserve(if extra_start == 0 { 32 } else { 0 });
             self.index_pool.push(new.indices.len() as u32);
             self.index_pool.extend_from_slice(new.indices);
         } else if let Some(&filler) = new.blocks.first() {
@@ -227,7 +224,8 @@ impl Body {
 
     /// How many instructions, operands and bytes of names it holds.
     pub(crate) fn size(&self) -> usize {
-        self.insts.len() + self.value_pool.len() + self.index_pool.len() + self.names.size()
+        let names = self.names.as_ref().map_or(0, |names| names.size());
+        self.insts.len() + self.value_pool.len() + self.index_pool.len() + names
     }
 
     /// The instruction that was made at this position.
@@ -286,9 +284,14 @@ impl Body {
     }
 
     /// The type of any operand.
-    #[inline]
+    #[inline(always)]
     pub fn value_type(&self, cx: &Context, value: impl Into<Value>) -> Type {
         let value = value.into();
+        value.as_inst().map_or_else(|| self.type_of_any(cx, value), |inst| self.inst_type(inst))
+    }
+
+    #[inline]
+    fn type_of_any(&self, cx: &Context, value: Value) -> Type {
         match value.kind() {
             ValueKind::Inst(inst) => self.inst_type(inst),
             ValueKind::Constant(constant) => cx.constant_type(constant),
@@ -300,11 +303,7 @@ impl Body {
     /// What an instruction does, and to what.
     #[inline]
     pub fn kind(&self, inst: Inst) -> InstKind<'_> {
-        self.operation(inst).view(
-            self.operands(inst),
-            || self.block_operands(inst),
-            || self.indices(inst),
-        )
+        self.at(inst).kind()
     }
 
     /// What the instruction that gives `value` does, if an instruction gives it.

@@ -38,6 +38,17 @@ impl Names {
         self.text.len()
     }
 
+    #[inline]
+    fn span(&self, value: Value) -> Span {
+        match value.kind() {
+            ValueKind::Inst(inst) => self.insts[inst],
+            ValueKind::Param(position) => {
+                self.params.get(position as usize).copied().unwrap_or_default()
+            }
+            _ => Span::default(),
+        }
+    }
+
     /// Frees `old` and takes `name`, with a number after it if it is taken.
     fn exchange(&mut self, old: Span, name: &[u8]) -> Span {
         let Self { text, taken, hasher, last_suffix, .. } = self;
@@ -68,45 +79,39 @@ impl Names {
 
 /// Names. An empty name is none, and one that is taken gets a number after it.
 impl Body {
-    #[inline]
-    fn name_span(&self, value: Value) -> Span {
-        match value.kind() {
-            ValueKind::Inst(inst) => self.names.insts[inst],
-            ValueKind::Param(position) => {
-                self.names.params.get(position as usize).copied().unwrap_or_default()
-            }
-            _ => Span::default(),
-        }
+    /// The names, unless there are none and `name` would add none.
+    fn names_for(&mut self, name: &[u8]) -> Option<&mut Names> {
+        (self.names.is_some() || !name.is_empty())
+            .then(|| &mut **self.names.get_or_insert_default())
     }
 
     /// The name of a parameter or of an instruction's result.
     #[inline]
     pub fn name(&self, value: impl Into<Value>) -> &[u8] {
-        self.name_span(value.into()).of(&self.names.text)
+        self.names.as_ref().map_or(&[], |names| names.span(value.into()).of(&names.text))
     }
 
     /// The name of a block.
     #[inline]
     pub fn block_name(&self, block: Block) -> &[u8] {
-        self.names.blocks[block].of(&self.names.text)
+        self.names.as_ref().map_or(&[], |names| names.blocks[block].of(&names.text))
     }
 
     /// Whether anything has a name.
     pub(crate) fn has_names(&self) -> bool {
-        !self.names.taken.is_empty()
+        self.names.as_ref().is_some_and(|names| !names.taken.is_empty())
     }
 
     /// Names a parameter or an instruction's result. Other values have no name here, and are left alone.
     pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
-        let value = value.into();
-        let old = self.name_span(value);
+        let (value, name, params) = (value.into(), name.as_ref(), self.params.len());
+        let Some(names) = self.names_for(name) else { return };
+        let old = names.span(value);
         match value.kind() {
-            ValueKind::Inst(inst) => {
-                self.names.insts[inst] = self.names.exchange(old, name.as_ref())
-            }
+            ValueKind::Inst(inst) => names.insts[inst] = names.exchange(old, name),
             ValueKind::Param(position) => {
-                self.names.params.resize(self.params.len(), Span::default());
-                self.names.params[position as usize] = self.names.exchange(old, name.as_ref());
+                names.params.resize(params, Span::default());
+                names.params[position as usize] = names.exchange(old, name);
             }
             _ => {}
         }
@@ -114,11 +119,13 @@ impl Body {
 
     /// Names a block.
     pub fn set_block_name(&mut self, block: Block, name: impl AsRef<[u8]>) {
-        self.names.blocks[block] = self.names.exchange(self.names.blocks[block], name.as_ref());
+        if let Some(names) = self.names_for(name.as_ref()) {
+            names.blocks[block] = names.exchange(names.blocks[block], name.as_ref());
+        }
     }
 
     /// Drops every name.
     pub fn clear_names(&mut self) {
-        self.names = Names::default();
+        self.names = None;
     }
 }

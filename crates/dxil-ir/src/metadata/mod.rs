@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
 
-use crate::context::{Arenas, copy};
+use crate::context::{Arenas, copy, hash_ids};
 use crate::handle::handle;
 use crate::{Constant, Context, IntoConstant};
 
@@ -75,9 +75,10 @@ impl<'a> MetadataKind<'a> {
         !matches!(self, Self::String(_) | Self::Constant(_))
     }
 
+    #[inline(always)]
     fn copy_into(self, arenas: &Arenas) -> MetadataKind<'_> {
         match self {
-            Self::String(bytes) => MetadataKind::String(copy(&arenas.bytes, bytes)),
+            Self::String(bytes) => MetadataKind::String(arenas.copy_bytes(bytes)),
             Self::Constant(constant) => MetadataKind::Constant(constant),
             Self::Tuple(operands) => MetadataKind::Tuple(copy(&arenas.metadata, operands)),
             Self::Debug(DebugNode { kind, numbers, operands }) => MetadataKind::Debug(DebugNode {
@@ -100,21 +101,17 @@ pub(crate) struct MetadataEntry<'a> {
 struct Key<'a>(MetadataKind<'a>);
 
 impl Hash for Key<'_> {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self.0 {
-            MetadataKind::String(bytes) => state.write(bytes),
+            MetadataKind::String(bytes) => return state.write(bytes),
             MetadataKind::Debug(node) => {
                 state.write_u8(node.kind.raw());
                 node.numbers.iter().for_each(|&number| state.write_u64(number));
             }
-            _ => state.write_usize(self.0.operands().len()),
+            _ => {}
         }
-        for pair in self.0.operands().chunks(2) {
-            let bits =
-                |at: usize| pair.get(at).copied().flatten().map_or(0, |operand| operand.0.bits());
-            state.write_u64(u64::from(bits(0)) << 32 | u64::from(bits(1)));
-        }
+        hash_ids(self.0.operands(), |operand| operand.map_or(0, |it| it.0.bits()), state);
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! The function's [operands](super::operands) are sound by now.
 
+use std::ops::Range;
+
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
@@ -10,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::inst::Operation;
 use crate::{
     AtomicOrdering, AttributeList, Block, Body, Cfg, Context, DominatorTree, Error, Function,
-    HandleMap, Inst, MemoryAccess, Module, TailCall, Type, Value,
+    HandleMap, Inst, InstRef, MemoryAccess, Module, TailCall, Type, Value,
 };
 
 /// Says where a fault is. `block` is the position of the instruction's block.
@@ -47,17 +49,72 @@ pub(super) fn check(
     let is_straight =
         body.next_block(body.entry()).is_none() && body.successors(body.entry()).is_empty();
     let flow = (!is_straight).then(|| Cfg::new(body)).map(|cfg| (DominatorTree::new(&cfg), cfg));
-    let passed = HandleMap::new().sized(body.inst_bound());
-    let mut checker = Checker { cx, module, body, phis, flow, passed, inputs: Vec::new() };
+    let mut checker = Checker { cx, module, body, phis, flow, inputs: Vec::new() };
+    let mut passed = Passed::default();
     for (position, block) in body.blocks().enumerate() {
         ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
-        let mut next = body.first_inst(block);
-        while let Some(inst) = checker.skip_local_arithmetic(next, block) {
-            checker.check(inst, block).map_err(|it| placed(it, function, body, position, inst))?;
-            next = body.next_inst(inst);
+        passed.run = 0..0;
+        for it in body.walk(block) {
+            let is_near = |operand: &Value| operand.as_inst().is_none_or(|def| passed.in_run(def));
+            let is_routine = match it.binary() {
+                Some((_, operands)) => operands.iter().all(is_near),
+                None => has_no_rules(cx, it) && it.operands().iter().all(is_near),
+            };
+            if !is_routine || !body.attachments(it.inst()).is_empty() {
+                let checked = checker.check(it, block, &passed);
+                checked.map_err(|error| placed(error, function, body, position, it.inst()))?;
+            }
+            passed.add(body, it.inst(), block);
         }
     }
     Ok(())
+}
+
+/// The instructions of the current block that the walk has been past.
+#[derive(Default)]
+struct Passed {
+    /// The indices of the latest, as far as they are consecutive. In a function that was read, all are.
+    run: Range<usize>,
+    /// The block of each of the others.
+    earlier: HandleMap<Inst, Option<Block>>,
+}
+
+impl Passed {
+    #[inline(always)]
+    fn in_run(&self, inst: Inst) -> bool {
+        self.run.contains(&inst.0.index())
+    }
+
+    fn contains(&self, inst: Inst, block: Block) -> bool {
+        self.in_run(inst) || self.earlier[inst] == Some(block)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, body: &Body, inst: Inst, block: Block) {
+        let index = inst.0.index();
+        if index != self.run.end {
+            self.run.clone().for_each(|it| self.earlier[body.inst_at(it)] = Some(block));
+            self.run.start = index;
+        }
+        self.run.end = index + 1;
+    }
+}
+
+/// Whether [`Checker::check_operation`] has nothing to say about an instruction.
+#[inline(always)]
+fn has_no_rules(cx: &Context, it: InstRef<'_>) -> bool {
+    use Operation as O;
+    match *it.operation() {
+        O::Call { attributes, tail, .. } => {
+            // A lifetime marker has two arguments, and no result.
+            (attributes, tail) == (AttributeList::EMPTY, None)
+                && (it.ty() != cx.void() || it.operands().len() != 3)
+        }
+        O::Load(access) | O::Store(access) => access.ordering.is_none(),
+        O::Binary(..) | O::Cast(_) | O::ICmp(_) | O::FCmp(..) | O::Select => true,
+        O::ExtractValue | O::ExtractElement | O::GetElementPtr { .. } => true,
+        _ => false,
+    }
 }
 
 struct Checker<'a> {
@@ -66,43 +123,24 @@ struct Checker<'a> {
     body: &'a Body,
     phis: Phis,
     flow: Option<(DominatorTree, Cfg)>,
-    /// The block of each instruction that the walk has been past.
-    passed: HandleMap<Inst, Option<Block>>,
     inputs: Vec<(Block, Value)>,
 }
 
 impl Checker<'_> {
-    /// Goes past arithmetic on what comes earlier in `block`.
-    #[inline(always)]
-    fn skip_local_arithmetic(&mut self, next: Option<Inst>, block: Block) -> Option<Inst> {
-        let passed = &mut self.passed;
-        self.body.skip_binary(next, |inst, _, _, operands| {
-            let is_local = |it: Value| it.as_inst().is_none_or(|def| passed[def] == Some(block));
-            let are_local = is_local(operands[0]) && is_local(operands[1]);
-            if are_local {
-                passed[inst] = Some(block);
-            }
-            are_local
-        })
-    }
-
-    #[inline(always)]
-    fn check(&mut self, inst: Inst, block: Block) -> Result<()> {
-        let (cx, body) = (self.cx, self.body);
-        let (op, operands) = (body.operation(inst), body.operands(inst));
-        if !matches!(op, Operation::Phi) {
-            for def in operands.iter().filter_map(|operand| operand.as_inst()) {
-                if self.passed[def] != Some(block) {
+    #[inline(never)]
+    fn check(&mut self, it: InstRef<'_>, block: Block, passed: &Passed) -> Result<()> {
+        let (cx, body, inst, op) = (self.cx, self.body, it.inst(), *it.operation());
+        if matches!(op, Operation::Phi) {
+            self.check_phi(inst, block, passed)?;
+        } else {
+            for def in it.operands().iter().filter_map(|operand| operand.as_inst()) {
+                if !passed.contains(def, block) {
                     self.check_use(def, None, block)?;
                 }
             }
-        }
-        self.passed[inst] = Some(block);
-        match op {
-            Operation::Binary(..) | Operation::ExtractValue => {}
-            Operation::Call { attributes: AttributeList::EMPTY, tail: None, .. }
-                if body.inst_type(inst) != cx.void() => {}
-            _ => self.check_operation(inst, block)?,
+            if !has_no_rules(cx, it) {
+                self.check_operation(inst)?;
+            }
         }
         for &(kind, node) in body.attachments(inst) {
             if cx.attachment_name(kind) == range::NAME {
@@ -116,7 +154,7 @@ impl Checker<'_> {
         self.body.value_type(self.cx, value)
     }
 
-    fn check_operation(&mut self, inst: Inst, block: Block) -> Result<()> {
+    fn check_operation(&self, inst: Inst) -> Result<()> {
         let body = self.body;
         let (op, ty, operands) = (body.operation(inst), body.inst_type(inst), body.operands(inst));
         if op.is_terminator() {
@@ -140,7 +178,6 @@ impl Checker<'_> {
                     "two cases have the same value"
                 );
             }
-            Operation::Phi => self.check_phi(inst, block)?,
             Operation::Call { attributes, tail, .. } => {
                 self.check_call(attributes, ty, operands)?;
                 if tail == Some(TailCall::MustTail) {
@@ -239,12 +276,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_phi(&mut self, phi: Inst, block: Block) -> Result<()> {
+    fn check_phi(&mut self, phi: Inst, block: Block, passed: &Passed) -> Result<()> {
         let body = self.body;
         let (blocks, values) = (body.block_operands(phi), body.operands(phi));
         for (value, &from) in values.iter().zip(blocks) {
-            let is_overlooked =
-                |def| self.phis == Phis::AsInLlvm && def != phi && self.passed[def] == Some(block);
+            let is_overlooked = |def| self.phis == Phis::AsInLlvm && passed.contains(def, block);
             let def = value.as_inst().filter(|&def| !is_overlooked(def));
             def.map_or(Ok(()), |def| self.check_use(def, Some(from), block))?;
         }

@@ -18,11 +18,13 @@ pub(crate) struct Access {
 }
 
 impl Access {
+    /// The signature that an op is about, and whether it writes.
+    ///
     /// Like DXC, this leaves out the ops that evaluate an input. `LoadOutputControlPoint` is taken to be a
     /// hull shader's; in a domain shader it reads an input.
     #[inline]
-    pub(crate) fn of(cx: &Context, call: &OpCall<'_>) -> Option<Self> {
-        let (signature, writes) = match call.op() {
+    pub(crate) fn of_op(op: Op) -> Option<(SignatureKind, bool)> {
+        Some(match op {
             Op::LOAD_INPUT => (SignatureKind::Input, false),
             Op::LOAD_OUTPUT_CONTROL_POINT => (SignatureKind::Output, false),
             Op::LOAD_PATCH_CONSTANT => (SignatureKind::PatchOrPrimitive, false),
@@ -31,7 +33,12 @@ impl Access {
                 (SignatureKind::PatchOrPrimitive, true)
             }
             _ => return None,
-        };
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(cx: &Context, call: &OpCall<'_>) -> Option<Self> {
+        let (signature, writes) = Self::of_op(call.op())?;
         Some(Self {
             signature,
             id: call.constant(cx, 0)?,

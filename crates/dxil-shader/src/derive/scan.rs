@@ -3,7 +3,7 @@
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
-    Inst, InstKind, Module, Type, Value,
+    InstKind, InstRef, Module, Type, Value,
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
@@ -38,6 +38,8 @@ pub(super) struct Scanner<'a> {
     parameter_flags: HandleMap<Function, Option<F>>,
     /// The last function in which each constant was seen.
     seen_in: HandleMap<Constant, Option<Function>>,
+    /// For each opcode, the caller and the callee of the last call whose operands did not matter.
+    settled: HandleMap<Constant, Option<(Function, Value)>>,
 }
 
 /// Where the offsets of a sample stand, counted after the opcode.
@@ -60,6 +62,7 @@ impl<'a> Scanner<'a> {
             type_flags: HandleMap::new(),
             parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
+            settled: HandleMap::new(),
         }
     }
 
@@ -76,13 +79,15 @@ impl<'a> Scanner<'a> {
         };
         let is_library = self.resources.target().is_library();
         for block in body.blocks() {
-            let mut next = body.first_inst(block);
-            while let Some(inst) = body.skip_binary(next, |_, _, ty, operands| {
-                is_plain(cx, ty)
-                    && !(is_library && operands.iter().any(|&it| is_expression(cx, it)))
-            }) {
-                self.scan_inst(function, body, inst, &mut scan);
-                next = body.next_inst(inst);
+            for it in body.walk(block) {
+                if is_library {
+                    self.note_globals(function, it.operands(), &mut scan.globals);
+                }
+                if let Some((callee, args)) = it.call() {
+                    self.scan_call(function, body, it, (callee, args), &mut scan);
+                } else if !(it.binary().is_some() && cx.is_common(it.ty())) {
+                    self.scan_inst(body, it, &mut scan);
+                }
             }
         }
         scan.callees.sort_unstable();
@@ -90,50 +95,78 @@ impl<'a> Scanner<'a> {
         scan
     }
 
-    #[inline]
-    fn scan_inst(&mut self, function: Function, body: &Body, inst: Inst, scan: &mut Scan) {
-        let cx = self.cx;
-        if self.resources.target().is_library() {
-            for constant in body.operands(inst).iter().filter_map(|it| it.as_constant()) {
-                if self.seen_in[constant] != Some(function) {
-                    self.find_globals(function, constant, &mut scan.globals);
-                }
-            }
+    #[inline(always)]
+    fn scan_call(
+        &mut self,
+        function: Function,
+        body: &Body,
+        it: InstRef<'_>,
+        (callee, args): (Value, &[Value]),
+        scan: &mut Scan,
+    ) {
+        let opcode = args.first().and_then(|opcode| opcode.as_constant());
+        if opcode.is_none_or(|opcode| self.settled[opcode] != Some((function, callee)))
+            && self.scan_new_call(body, it, callee, scan) == Operands::Ignored
+            && let Some(opcode) = opcode
+        {
+            self.settled[opcode] = Some((function, callee));
         }
-        let result = self.flags_of_type(body.inst_type(inst));
-        let (kind, mut call) = (body.kind(inst), None);
-        let types = match kind {
-            // Their operands have the result's type, or one that sets no flag.
-            InstKind::Binary { .. } | InstKind::ExtractValue { .. } | InstKind::Phi { .. } => {
-                result
-            }
-            InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => return,
-            InstKind::Call { callee, .. } => {
-                call = OpCall::of(cx, self.module, kind);
-                let Some(call) = call else {
-                    scan.callees.extend(cx.as_function(callee));
-                    return;
-                };
-                result | self.flags_of_parameters(call.callee())
-            }
-            _ => {
-                let types = body.operands(inst).iter().map(|&it| body.value_type(cx, it));
-                types.fold(result, |flags, ty| flags | self.flags_of_type(ty))
-            }
+    }
+
+    #[inline(never)]
+    fn scan_new_call(
+        &mut self,
+        body: &Body,
+        it: InstRef<'_>,
+        callee: Value,
+        scan: &mut Scan,
+    ) -> Operands {
+        let Some(call) = OpCall::at(self.cx, self.module, it) else {
+            scan.callees.extend(self.cx.as_function(callee));
+            return Operands::Ignored;
         };
-        if types.is_empty() && call.is_none() {
-            return;
-        }
+        let types = self.flags_of_type(it.ty()) | self.flags_of_parameters(call.callee());
         scan.flags |= types;
-        if types.contains(F::DOUBLES) && extends_doubles(kind, call) {
+        if types.contains(F::DOUBLES) && call.op() == Op::FMA {
             scan.flags |= F::DOUBLE_EXTENSIONS;
         }
-        if let Some(call) = call {
-            self.scan_op(body, inst.into(), call, scan);
-        } else if types.contains(F::INT64_OPS)
-            && matches!(kind, InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. })
-        {
-            scan.flags |= F::ATOMIC_INT64_ON_GROUP_SHARED;
+        self.scan_op(body, it.inst().into(), call, scan)
+    }
+
+    /// Any instruction but a call.
+    #[inline(always)]
+    fn scan_inst(&mut self, body: &Body, it: InstRef<'_>, scan: &mut Scan) {
+        let mut types = self.flags_of_type(it.ty());
+        for &operand in it.operands() {
+            types |= self.flags_of_type(body.value_type(self.cx, operand));
+        }
+        if !types.is_empty() {
+            scan.flags |= Self::flags_of_inst(body.kind(it.inst()), types);
+        }
+    }
+
+    /// `types` are the flags of the types of its result and its operands.
+    fn flags_of_inst(kind: InstKind<'_>, types: F) -> F {
+        use CastOp::{FpToSi, FpToUi, SiToFp, UiToFp};
+        match kind {
+            InstKind::ExtractElement { .. } | InstKind::InsertElement { .. } => F::empty(),
+            InstKind::Binary { op: BinaryOp::FDiv, .. }
+            | InstKind::Cast { op: UiToFp | SiToFp | FpToUi | FpToSi, .. } => {
+                types | F::DOUBLE_EXTENSIONS.only_if(types.contains(F::DOUBLES))
+            }
+            InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. } => {
+                types | F::ATOMIC_INT64_ON_GROUP_SHARED.only_if(types.contains(F::INT64_OPS))
+            }
+            _ => types,
+        }
+    }
+
+    #[inline(always)]
+    fn note_globals(&mut self, user: Function, operands: &[Value], globals: &mut Vec<Constant>) {
+        for constant in operands.iter().filter_map(|it| it.as_constant()) {
+            if self.seen_in[constant] != Some(user) {
+                self.find_globals(user, constant, globals);
+            }
         }
     }
 
@@ -157,9 +190,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// As in DXC, vectors and aggregates set none.
-    #[inline]
+    #[inline(always)]
     fn flags_of_type(&mut self, ty: Type) -> F {
-        if is_plain(self.cx, ty) { F::empty() } else { self.flags_of_other_type(ty) }
+        match self.cx.is_common(ty) {
+            true => F::empty(),
+            false => self.type_flags[ty].unwrap_or_else(|| self.flags_of_other_type(ty)),
+        }
     }
 
     fn flags_of_other_type(&mut self, ty: Type) -> F {
@@ -173,10 +209,10 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn scan_op(&self, body: &Body, result: Value, call: OpCall<'_>, scan: &mut Scan) {
+    fn scan_op(&self, body: &Body, result: Value, call: OpCall<'_>, scan: &mut Scan) -> Operands {
         let cx = self.cx;
         let (Some(info), Some(fit)) = (call.info(), call.availability(cx, self.validator)) else {
-            return;
+            return Operands::Ignored;
         };
         let is_library = self.resources.target().is_library();
         let model = if is_library { fit.linked_shader_model } else { fit.shader_model };
@@ -235,12 +271,14 @@ impl<'a> Scanner<'a> {
                 F::ATOMIC_INT64_ON_TYPED_RESOURCE.only_if(handle.info.is_some_and(is_typed))
                     | F::ATOMIC_INT64_ON_HEAP_RESOURCE.only_if(handle.annotated_uav.is_none())
             }
-            _ => {
-                Access::of(cx, &call).into_iter().for_each(|access| scan.accesses.push(access));
-                return;
+            op if Access::of_op(op).is_some() => {
+                scan.accesses.extend(Access::of(cx, &call));
+                F::empty()
             }
+            _ => return Operands::Ignored,
         };
         scan.flags |= flags;
+        Operands::Read
     }
 
     /// The flags of an op that samples and takes a clamp.
@@ -270,7 +308,7 @@ impl<'a> Scanner<'a> {
 
     /// The handle and the properties that went into `annotateHandle`, if that gave `handle`.
     fn annotation(&self, body: &Body, handle: Value) -> Option<(Value, Value)> {
-        let call = OpCall::of(self.cx, self.module, body.definition(handle)?)?;
+        let call = OpCall::at(self.cx, self.module, body.at(handle.as_inst()?))?;
         let (Op::ANNOTATE_HANDLE, &[inner, properties]) = (call.op(), call.operands()) else {
             return None;
         };
@@ -310,22 +348,17 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// Whether what a call shows may depend on its operands after the first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operands {
+    Read,
+    Ignored,
+}
+
 struct Handle {
     info: Option<ResourceInfo>,
     /// The id of the UAV that an annotated handle names.
     annotated_uav: Option<u32>,
-}
-
-/// Whether `ty` is one of the commonest, which set no flag.
-#[inline]
-fn is_plain(cx: &Context, ty: Type) -> bool {
-    ty == cx.f32() || ty == cx.i32() || ty == cx.i1() || ty == cx.void()
-}
-
-/// Of numbers, only these can name a global.
-#[inline]
-fn is_expression(cx: &Context, value: Value) -> bool {
-    value.as_constant().is_some_and(|it| matches!(cx.constant_kind(it), ConstantKind::Expr(_)))
 }
 
 fn is_typed(info: ResourceInfo) -> bool {
@@ -335,14 +368,4 @@ fn is_typed(info: ResourceInfo) -> bool {
 fn offset_flags(call: OpCall<'_>, positions: &[usize]) -> F {
     let mut offsets = positions.iter().filter_map(|&position| call.operands().get(position));
     F::ADVANCED_TEXTURE_OPS.only_if(offsets.any(|offset| offset.as_constant().is_none()))
-}
-
-fn extends_doubles(kind: InstKind<'_>, call: Option<OpCall<'_>>) -> bool {
-    match kind {
-        InstKind::Binary { op, .. } => op == BinaryOp::FDiv,
-        InstKind::Cast { op, .. } => {
-            matches!(op, CastOp::UiToFp | CastOp::SiToFp | CastOp::FpToUi | CastOp::FpToSi)
-        }
-        _ => call.is_some_and(|call| call.op() == Op::FMA),
-    }
 }

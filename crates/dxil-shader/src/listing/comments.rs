@@ -2,41 +2,38 @@
 
 use dxil_core::{ComponentType, Escaped, ResourceKind, SamplerKind, limits};
 use dxil_ir::text::Printer;
-use dxil_ir::{
-    Body, Context, DebugKind, DebugNode, Inst, InstKind, Metadata, Module, Value, ValueKind,
-};
+use dxil_ir::{Context, DebugKind, DebugNode, Metadata, Module, Value, ValueKind};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{ResourceInfo, UavFlags};
 
 use super::out::put;
 
-/// The module's text, with comments.
-pub(super) fn module_text(cx: &Context, module: &Module) -> Result<String, dxil_ir::Error> {
+/// Adds the module's text, with comments.
+pub(super) fn module_text(
+    before: String,
+    cx: &Context,
+    module: &Module,
+) -> Result<String, dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
     let mut last_op = (None, String::with_capacity(256));
-    printer.module_with_comments(|body, inst, out| {
-        if body.is_binary(inst) {
-            location(out, cx, body, inst);
-            return;
-        }
-        let kind = body.kind(inst);
-        match kind {
-            InstKind::Call { callee, args, .. } if markers.contains(&Some(callee)) => {
+    printer.module_after(before, |body, inst, out| {
+        let it = body.at(inst);
+        match it.call() {
+            Some((callee, args)) if markers.contains(&Some(callee)) => {
                 _ = variable(out, cx, &printer, args)
             }
-            _ => _ = location(out, cx, body, inst),
+            _ => _ = it.location().and_then(|node| location(out, cx, node)),
         }
-        if let Some(call) = OpCall::of(cx, module, kind) {
+        if let Some(call) = OpCall::at(cx, module, it) {
             op(out, cx, call, &mut last_op);
         }
     })
 }
 
-#[inline]
-fn location(out: &mut String, cx: &Context, body: &Body, inst: Inst) -> Option<()> {
-    let location = cx.as_md_debug(body.location(inst)?)?;
+fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
+    let location = cx.as_md_debug(node)?;
     let (line, column) =
         (location.number("line").filter(|&line| line != 0)?, location.number("column")?);
     put(out, format_args!(" ; line:{line} col:{column}"));

@@ -120,9 +120,7 @@ fn finish(
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
         );
     }
-    let mut text = comments::module_text(cx, module)?;
-    text.insert_str(0, &out.0);
-    Ok(text)
+    Ok(comments::module_text(out.0, cx, module)?)
 }
 
 /// The tables that come from reflection.

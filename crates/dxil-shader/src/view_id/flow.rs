@@ -2,8 +2,8 @@
 
 use dxil_core::ShaderKind;
 use dxil_ir::{
-    Block, Body, Constant, ConstantKind, Context, Function, HandleMap, Inst, InstKind, Module,
-    Value, ValueKind,
+    Block, Body, Constant, ConstantKind, Context, Function, HandleMap, Inst, InstKind, InstRef,
+    Module, Value, ValueKind,
 };
 use dxil_ops::{Op, OpCall};
 
@@ -112,7 +112,7 @@ impl Flow<'_> {
         let params = vec![0; body.params().len()];
         let mut frame = Frame {
             body,
-            values: HandleMap::new(),
+            values: body.inst_map(),
             pointers: HandleMap::new(),
             params,
             result: self.results[function],
@@ -126,46 +126,50 @@ impl Flow<'_> {
         for block in body.blocks() {
             let runs = control.as_ref().map_or(0, |control| control.runs(block));
             self.graph.settle(runs);
-            let mut next = body.first_inst(block);
-            while let Some(inst) = body.skip_binary(next, |inst, _, _, operands| {
-                let node = self.node_of_operands(&mut frame, &operands, block, runs, false);
-                frame.define(&mut self.graph, inst, node);
-                true
-            }) {
-                let node = self.add_inst(&mut frame, control.as_mut(), inst, block, runs);
-                frame.define(&mut self.graph, inst, node);
-                next = body.next_inst(inst);
+            for it in body.walk(block) {
+                let node = match it.binary() {
+                    Some((_, operands)) => {
+                        self.node_of_operands(&mut frame, &operands, block, runs, false)
+                    }
+                    None => self.add_inst(&mut frame, control.as_mut(), it, block, runs),
+                };
+                frame.define(&mut self.graph, it.inst(), node);
             }
         }
     }
 
     /// Notes what an instruction writes, and gives a node for its result.
+    #[inline(never)]
     fn add_inst(
         &mut self,
         frame: &mut Frame<'_>,
         control: Option<&mut Control<'_>>,
-        inst: Inst,
+        it: InstRef<'_>,
         block: Block,
         runs: Node,
     ) -> Node {
-        let kind = frame.body.kind(inst);
+        if let Some((callee, _)) = it.call() {
+            let node = self.node_of_operands(frame, it.operands(), block, runs, false);
+            let read = match OpCall::at(self.cx, self.module, it) {
+                Some(call) => self.add_op(frame, call, runs),
+                None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
+            };
+            return self.graph.join(node, read);
+        }
+        let kind = it.kind();
         let is_phi = matches!(kind, InstKind::Phi { .. });
-        let mut node = self.node_of_operands(frame, frame.body.operands(inst), block, runs, is_phi);
+        let mut node = self.node_of_operands(frame, it.operands(), block, runs, is_phi);
         if let (InstKind::Phi { values, blocks, .. }, Some(control)) = (kind, control) {
             let choice = control.choice_of_constants(&mut self.graph, block, values, blocks);
             node = self.graph.join(node, choice);
         }
         let read = match kind {
             InstKind::ExtractValue { .. } => 0,
-            InstKind::Call { callee, .. } => match OpCall::of(self.cx, self.module, kind) {
-                Some(call) => self.add_op(frame, call, runs),
-                None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
-            },
             InstKind::Return { .. } => {
                 self.graph.depend(frame.result, node);
                 0
             }
-            _ => self.add_memory(frame, inst, kind, node),
+            _ => self.add_memory(frame, it.inst(), kind, node),
         };
         self.graph.join(node, read)
     }

@@ -4,14 +4,12 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 
 use dxil_core::ShaderKind;
-use dxil_ir::{BinaryOp, Body, Context, Function, Inst, InstKind, Type, Uses, Value};
+use dxil_ir::{BinaryOp, Body, Context, Function, Inst, InstRef, Type, Uses, Value};
 
 use super::flow::Flow;
-use super::globals::Globals;
 use super::ops::Notes;
-use super::pointers::Chains;
+use super::pointers::{Chains, to_resource};
 use super::roles::Role;
-use super::types::is_common;
 use super::{Code, instructions};
 use crate::checker::Checker;
 use crate::place::Place;
@@ -71,40 +69,34 @@ impl<'a> Deref for Site<'a> {
     }
 }
 
-/// Goes past arithmetic on common numbers, which few rules are about.
+/// Whether this is arithmetic on common numbers, which no rule on its own operands is about.
 #[inline(always)]
-fn skip_routine(
-    scope: &Scope<'_>,
-    next: Option<Inst>,
-    globals: &Globals<'_>,
-    chains: &mut Chains,
-) -> Option<Inst> {
-    scope.body.skip_binary(next, |inst, op, ty, [lhs, rhs]| {
-        let is_known = |it: Value| it.as_constant().is_none_or(|it| globals.is_known_number(it));
-        let is_routine = !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv)
-            && is_common(scope.cx, ty)
+fn is_routine(code: &Code<'_>, cx: &Context, it: InstRef<'_>) -> bool {
+    let is_known = |it: Value| it.as_constant().is_none() || code.globals.is_known_number(it);
+    it.binary().is_some_and(|(op, [lhs, rhs])| {
+        !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv)
+            && cx.is_common(it.ty())
             && is_known(lhs)
-            && is_known(rhs);
-        if is_routine {
-            globals.check_resource_users(scope.at(inst), chains);
-        }
-        is_routine
+            && is_known(rhs)
     })
 }
 
-#[inline]
-fn check_inst(code: &mut Code<'_>, site: Site<'_>, notes: &mut Notes, chains: &mut Chains) {
-    if !site.body.attachments(site.inst).is_empty() {
-        code.attachments.check(site);
+/// Any instruction but a call.
+#[inline(never)]
+fn check_inst(code: &mut Code<'_>, site: Site<'_>, chains: &mut Chains) {
+    let it = site.body.at(site.inst);
+    let is_plain = |&operand: &Value| match operand.as_inst() {
+        Some(def) => !instructions::is_odd_integer(site.cx, site.body.inst_type(def)),
+        None => code.globals.is_known_number(operand),
+    };
+    let are_operands_plain = it.operands().iter().all(is_plain);
+    if !are_operands_plain {
+        code.globals.visit(site, it.operands(), false);
     }
-    let kind = site.body.kind(site.inst);
-    code.globals.visit(site, kind, chains);
-    match kind {
-        InstKind::Call { callee, args, .. } => {
-            code.ops.check(site, callee, args, &code.globals, notes, chains);
-        }
-        _ => instructions::check(site, kind, &mut code.types, chains),
+    if to_resource(it.kind()).is_none() {
+        code.globals.check_resource_users(site, it.operands(), chains);
     }
+    instructions::check(site, it.kind(), are_operands_plain, &mut code.types, chains);
 }
 
 pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
@@ -121,10 +113,19 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     };
     let (mut notes, mut chains) = (Notes::default(), Chains::default());
     for block in body.blocks() {
-        let mut next = body.first_inst(block);
-        while let Some(inst) = skip_routine(&scope, next, &code.globals, &mut chains) {
-            check_inst(code, scope.at(inst), &mut notes, &mut chains);
-            next = body.next_inst(inst);
+        for it in body.walk(block) {
+            let site = scope.at(it.inst());
+            if !body.attachments(it.inst()).is_empty() {
+                code.attachments.check(site);
+            }
+            if is_routine(code, checker.cx, it) {
+                code.globals.check_resource_users(site, it.operands(), &mut chains);
+            } else if let Some((callee, args)) = it.call() {
+                code.globals.visit(site, it.operands(), true);
+                code.ops.check(site, callee, args, &code.globals, &mut notes, &mut chains);
+            } else {
+                check_inst(code, site, &mut chains);
+            }
         }
     }
     let flow = Flow::new(body);

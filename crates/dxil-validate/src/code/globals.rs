@@ -21,7 +21,7 @@ const IS_HELPER: &[u8] = b"dx.ishelper";
 struct Usage {
     /// It is a number or the like, which names no global.
     is_plain: bool,
-    /// It is an integer or a float, and so not `undef`.
+    /// It is an `i1`, an `i32` or a `float`, and not `undef`.
     is_number: bool,
     /// An instruction or another constant has it as an operand.
     is_used: bool,
@@ -48,7 +48,7 @@ impl<'a> Globals<'a> {
     pub(super) fn new(checker: &'a Checker<'a>) -> Self {
         let mut globals = Self {
             checker,
-            usage: HandleMap::new(),
+            usage: checker.cx.constant_map(),
             resources: Vec::new(),
             groupshared: HandleMap::new(),
             waiting: Vec::new(),
@@ -86,53 +86,59 @@ impl<'a> Globals<'a> {
         Some(self.resources[self.usage[value.as_constant()?].resource? as usize])
     }
 
-    /// Whether a constant is an integer or a float that has been [visited](Self::visit).
-    #[inline]
-    pub(super) fn is_known_number(&self, constant: Constant) -> bool {
-        self.usage[constant].is_number
+    /// Whether `value` is a number of a common type that has been [visited](Self::visit).
+    #[inline(always)]
+    pub(super) fn is_known_number(&self, value: Value) -> bool {
+        value.as_constant().is_some_and(|constant| self.usage[constant].is_number)
     }
 
     /// Notes what an instruction uses.
-    #[inline]
-    pub(super) fn visit(&mut self, site: Site<'_>, kind: InstKind<'_>, chains: &mut Chains) {
-        let operands = site.body.operands(site.inst);
-        let is_call = matches!(kind, InstKind::Call { .. });
+    #[inline(always)]
+    pub(super) fn visit(&mut self, site: Site<'_>, operands: &[Value], is_call: bool) {
         for constant in operands.iter().filter_map(|operand| operand.as_constant()) {
-            let usage = &mut self.usage[constant];
-            if !usage.is_plain {
-                (usage.is_used, usage.is_operand_of_inst) = (true, true);
-                usage.escapes |= !is_call;
-                if usage.followed_for == Some(site.function) {
-                    continue;
-                }
-                match site.cx.constant_kind(constant) {
-                    ConstantKind::Int(_) | ConstantKind::Float(_) => {
-                        (usage.is_plain, usage.is_number) = (true, true);
-                    }
-                    ConstantKind::Function(_) => usage.followed_for = Some(site.function),
-                    _ => self.follow(constant, Some(site.function)),
-                }
+            let usage = &self.usage[constant];
+            let is_noted = usage.is_operand_of_inst && usage.followed_for == Some(site.function);
+            if !(usage.is_plain || (is_noted && (is_call || usage.escapes))) {
+                self.visit_constant(site, constant, is_call);
             }
         }
-        if !is_call && to_resource(kind).is_none() {
-            self.check_resource_users(site, chains);
+    }
+
+    #[inline(never)]
+    fn visit_constant(&mut self, site: Site<'_>, constant: Constant, is_call: bool) {
+        let (cx, usage) = (site.cx, &mut self.usage[constant]);
+        (usage.is_used, usage.is_operand_of_inst) = (true, true);
+        usage.escapes |= !is_call;
+        match cx.constant_kind(constant) {
+            ConstantKind::Int(_) | ConstantKind::Float(_) => {
+                (usage.is_plain, usage.is_number) =
+                    (true, cx.is_common(cx.constant_type(constant)));
+            }
+            ConstantKind::Function(_) => usage.followed_for = Some(site.function),
+            _ => self.follow(constant, Some(site.function)),
         }
     }
 
     /// Checks an instruction that may not use a library's resource.
-    #[inline]
-    pub(super) fn check_resource_users(&self, site: Site<'_>, chains: &mut Chains) {
-        if !self.resources.is_empty() {
-            self.check_operands(site, chains);
+    #[inline(always)]
+    pub(super) fn check_resource_users(
+        &self,
+        site: Site<'_>,
+        operands: &[Value],
+        chains: &mut Chains,
+    ) {
+        if self.resources.is_empty() {
+            return;
+        }
+        for &operand in operands.iter().filter(|&&operand| !self.is_known_number(operand)) {
+            if let Some(resource) = self.resource(chains.resource(&site, operand)) {
+                return Self::refuse_user(site, resource);
+            }
         }
     }
 
-    fn check_operands(&self, site: Site<'_>, chains: &mut Chains) {
-        let mut operands = site.body.operands(site.inst).iter();
-        let Some(resource) = operands.find_map(|&it| self.resource(chains.resource(&site, it)))
-        else {
-            return;
-        };
+    #[cold]
+    fn refuse_user(site: Site<'_>, resource: &Resource) {
         if !matches!(site.body.kind(site.inst), InstKind::Cast { op: CastOp::Bitcast, .. })
             || !site.users(site.inst).is_empty()
         {

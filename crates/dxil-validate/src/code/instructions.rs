@@ -1,28 +1,33 @@
 //! The rules on LLVM's own instructions: which of them DXIL keeps, and with what operands.
 
 use dxil_core::{ShaderKind, ShaderModel};
-use dxil_ir::{AttributeKind, BinaryOp, CastOp, ConstantKind, InstKind, TypeKind, Value};
+use dxil_ir::{
+    AttributeKind, BinaryOp, CastOp, ConstantKind, Context, InstKind, Type, TypeKind, Value,
+};
 
 use super::body::Site;
 use super::functions::{is_lifetime_marker, is_op};
 use super::pointers::{self, Chains};
 use super::refuse;
-use super::types::{Types, innermost_element, is_common};
+use super::types::{Types, innermost_element};
 
-/// Checks any instruction but a call.
-#[inline]
+/// Checks any instruction but a call. Plain operands are neither `undef` nor integers of an odd width.
+#[inline(always)]
 pub(super) fn check(
     site: Site<'_>,
     kind: InstKind<'_>,
+    are_operands_plain: bool,
     types: &mut Types<'_>,
     chains: &mut Chains,
 ) {
     if let Some(remedy) = remedy_if_banned(site, kind) {
         return refuse!(site, InstrAllowed, "{remedy}");
     }
-    check_operands(site, kind, types);
+    if !are_operands_plain {
+        check_operands(site, kind, types);
+    }
     let (cx, ty) = (site.cx, site.body.inst_type(site.inst));
-    let is_common = is_common(cx, ty);
+    let is_common = cx.is_common(ty);
     if !is_common {
         check_result(site, kind, types);
     }
@@ -73,7 +78,7 @@ pub(super) fn check(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn remedy_if_banned(site: Site<'_>, kind: InstKind<'_>) -> Option<&'static str> {
     let is_lenient =
         || site.is_library || matches!(site.kind, ShaderKind::MESH | ShaderKind::AMPLIFICATION);
@@ -112,7 +117,6 @@ fn follows_final_op(site: Site<'_>) -> bool {
     })
 }
 
-#[inline]
 fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
     let cx = site.cx;
     let (mut reads_undef, mut odd_integer) = (false, None);
@@ -125,7 +129,7 @@ fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
             _ => {}
         }
         let ty = site.type_of(operand);
-        if !is_common(cx, ty) && cx.int_bits(ty).is_some_and(is_odd_width) {
+        if is_odd_integer(cx, ty) {
             odd_integer = Some(ty);
         }
     }
@@ -145,8 +149,9 @@ fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
     }
 }
 
-fn is_odd_width(bits: u32) -> bool {
-    !matches!(bits, 1 | 16 | 32 | 64)
+#[inline(always)]
+pub(super) fn is_odd_integer(cx: &Context, ty: Type) -> bool {
+    !cx.is_common(ty) && cx.int_bits(ty).is_some_and(|bits| !matches!(bits, 16 | 64))
 }
 
 /// As in DXC, the value is compared and not its position.

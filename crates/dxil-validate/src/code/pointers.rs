@@ -26,6 +26,7 @@ fn to_variable(kind: InstKind<'_>) -> Option<Value> {
 }
 
 /// Goes back through addresses and loads, which is how a library reaches a resource.
+#[inline(always)]
 pub(super) fn to_resource(kind: InstKind<'_>) -> Option<Value> {
     match kind {
         InstKind::GetElementPtr { pointer, .. } | InstKind::Load { pointer, .. } => Some(pointer),
@@ -43,7 +44,15 @@ pub(super) struct Chains {
 
 impl Chains {
     /// The start of a chain of addresses and loads.
+    #[inline(always)]
     pub(super) fn resource(&mut self, scope: &Scope<'_>, value: Value) -> Value {
+        match value.as_inst().map(|inst| to_resource(scope.body.at(inst).kind())) {
+            Some(None) => value,
+            _ => self.follow_resource(scope, value),
+        }
+    }
+
+    fn follow_resource(&mut self, scope: &Scope<'_>, value: Value) -> Value {
         follow(scope, value, to_resource, &mut self.resources, &mut self.path)
     }
 
@@ -60,8 +69,8 @@ fn follow(
     starts: &mut HandleMap<Inst, Option<Value>>,
     path: &mut Vec<Inst>,
 ) -> Value {
-    while let Some(inst) = value.as_inst().filter(|&it| !scope.body.is_binary(it)) {
-        let Some(before) = step(scope.body.kind(inst)) else { break };
+    while let Some(inst) = value.as_inst() {
+        let Some(before) = step(scope.body.at(inst).kind()) else { break };
         if let Some(start) = starts[inst] {
             value = start;
             break;

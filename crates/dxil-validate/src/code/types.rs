@@ -57,20 +57,22 @@ type Verdict = Result<(), (Fault, Type)>;
 
 pub(super) struct Types<'a> {
     checker: &'a Checker<'a>,
-    verdicts: HandleMap<Type, Option<Verdict>>,
-    results: HandleMap<Type, Option<bool>>,
-    /// The types that are known to hold no object.
-    plain: HandleMap<Type, bool>,
+    known: HandleMap<Type, Known>,
+}
+
+/// What has been found out about a type.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    /// As an element or a field.
+    verdict: Option<Verdict>,
+    is_legal_whole: bool,
+    is_op_result: Option<bool>,
+    holds_no_object: bool,
 }
 
 impl<'a> Types<'a> {
     pub(super) fn new(checker: &'a Checker<'a>) -> Self {
-        Self {
-            checker,
-            verdicts: HandleMap::new(),
-            results: HandleMap::new(),
-            plain: HandleMap::new(),
-        }
+        Self { checker, known: HandleMap::new() }
     }
 
     /// The bytes that a value takes in memory, or 0 if it has no size.
@@ -85,7 +87,13 @@ impl<'a> Types<'a> {
     /// Checks the type of something in memory, and tells whether it is legal.
     #[inline]
     pub(super) fn check(&mut self, ty: Type, place: Place<'_>) -> bool {
-        self.outer(ty).inspect_err(|&(fault, part)| self.report(fault, part, place)).is_ok()
+        self.known[ty].is_legal_whole || self.check_anew(ty, place)
+    }
+
+    fn check_anew(&mut self, ty: Type, place: Place<'_>) -> bool {
+        let verdict = self.outer(ty).inspect_err(|&(fault, part)| self.report(fault, part, place));
+        self.known[ty].is_legal_whole = verdict.is_ok();
+        verdict.is_ok()
     }
 
     /// A whole may be a pointer, which a field may not. A field may be an array of arrays.
@@ -103,7 +111,7 @@ impl<'a> Types<'a> {
 
     /// The verifier limits how deep structs nest.
     fn element(&mut self, ty: Type) -> Verdict {
-        if let Some(verdict) = self.verdicts[ty] {
+        if let Some(verdict) = self.known[ty].verdict {
             return verdict;
         }
         let cx = self.checker.cx;
@@ -128,7 +136,7 @@ impl<'a> Types<'a> {
             TypeKind::Vector { .. } => Err((Fault::Vector, element)),
             _ => Err((Fault::Foreign, element)),
         };
-        *self.verdicts[ty].insert(verdict)
+        *self.known[ty].verdict.insert(verdict)
     }
 
     #[cold]
@@ -192,7 +200,7 @@ impl<'a> Types<'a> {
     pub(super) fn is_op_result(&mut self, ty: Type) -> bool {
         let checker = self.checker;
         let cx = checker.cx;
-        *self.results[ty].get_or_insert_with(|| {
+        *self.known[ty].is_op_result.get_or_insert_with(|| {
             // An op for each family of structs that loads return.
             let load = match cx.member_type(ty, 0).and_then(|first| cx.vector_len(first)) {
                 Some(_) => Op::RAW_BUFFER_VECTOR_LOAD,
@@ -209,7 +217,7 @@ impl<'a> Types<'a> {
         let cx = self.checker.cx;
         let (mut found, mut next) = (Vec::new(), 0);
         let mut add = |ty: Type, found: &mut Vec<Type>| {
-            if !std::mem::replace(&mut self.plain[ty], true) {
+            if !std::mem::replace(&mut self.known[ty].holds_no_object, true) {
                 found.push(ty);
             }
         };
@@ -218,7 +226,7 @@ impl<'a> Types<'a> {
             next += 1;
             match cx.type_kind(ty) {
                 TypeKind::Struct { name: Some(name), .. } if is_object_name(name) => {
-                    found.into_iter().for_each(|ty| self.plain[ty] = false);
+                    found.into_iter().for_each(|ty| self.known[ty].holds_no_object = false);
                     return true;
                 }
                 TypeKind::Function { .. } => {}
@@ -227,12 +235,6 @@ impl<'a> Types<'a> {
         }
         false
     }
-}
-
-/// Whether `ty` is one of the few that nearly all instructions have, and that no rule is about.
-#[inline]
-pub(super) fn is_common(cx: &Context, ty: Type) -> bool {
-    ty == cx.f32() || ty == cx.i32() || ty == cx.i1() || ty == cx.void()
 }
 
 /// What is left of a type without the arrays around it.
@@ -260,8 +262,9 @@ pub(super) fn is_result_of(checker: &Checker<'_>, load: Op, ty: Type) -> bool {
         |&first: &Type| load.info().is_some_and(|it| it.overloads()[0].contains(cx, first));
     let first = cx.member_type(ty, 0).filter(is_legal);
     first
-        .and_then(|first| load.function_type(cx, &[first], checker.shader.low_precision()).ok())
-        .and_then(|function| cx.type_kind(function).parts().next())
+        .and_then(|first| {
+            Some(load.info()?.result_type(cx, &[first], checker.shader.low_precision()))
+        })
         .is_some_and(|it| share_a_name(cx, ty, it) && cx.member_count(ty) == cx.member_count(it))
 }
 

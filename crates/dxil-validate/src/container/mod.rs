@@ -78,34 +78,43 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 }
 
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
+    // Only findings need what the debug module says, so its memory is free for the shader's own.
+    let debug_fault = container
+        .part(PartKind::ILDB)
+        .and_then(|_| read_debug_module(&Context::new(), container).err());
     let cx = Context::new();
     let module = read_module(&cx, PartKind::DXIL, container.program().map_err(unreadable)?)?;
-    let debug_program = container.debug_program().map_err(unreadable)?;
-    let debug_module = debug_program.map(|it| read_module(&cx, PartKind::ILDB, it)).transpose()?;
+    debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.
     if let Ok(Some(data)) = container.runtime_data() {
         shader.subobjects = data.subobjects;
     }
-    let check = |shader: &Shader| {
-        let debug_module = debug_module.as_ref().unwrap_or(&shader.module);
+    let check = |shader: &Shader, debug_module: Option<&Module>| {
+        let debug_module = debug_module.unwrap_or(&shader.module);
         crate::check(&cx, shader, debug_module, dxil_ir::verify_as_read, |checker| {
             check_parts(checker, container);
             warnings::check(checker);
         })
     };
-    let report = check(&shader);
+    let report = check(&shader, None);
+    if report.is_valid() {
+        return Ok(report);
+    }
     // Names take as long to read as a small shader, and only findings need them.
     let lacks_names =
         !shader.is_library() && shader.resources.iter().any(|it| it.name().is_empty());
-    if lacks_names
-        && !report.is_valid()
-        && let Some(named) = shader_with_names(&cx, container)
-    {
-        shader.resources.restore_names(&cx, &named.resources);
-        return Ok(check(&shader));
-    }
-    Ok(report)
+    let named = lacks_names.then(|| shader_with_names(&cx, container)).flatten();
+    named.iter().for_each(|named| shader.resources.restore_names(&cx, &named.resources));
+    Ok(match read_debug_module(&cx, container)? {
+        None if named.is_none() => report,
+        debug_module => check(&shader, debug_module.as_ref()),
+    })
+}
+
+fn read_debug_module(cx: &Context, container: &Container<'_>) -> Result<Option<Module>, Finding> {
+    let program = container.debug_program().map_err(unreadable)?;
+    program.map(|program| read_module(cx, PartKind::ILDB, program)).transpose()
 }
 
 /// The shader of a part that keeps the names which DXC strips from the `DXIL` part.

@@ -15,6 +15,8 @@ pub(super) struct FunctionReader<'r, 'a> {
     pub(super) body: Body,
     /// The position of the block that is being filled.
     pub(super) current: usize,
+    /// The position of that block's first instruction. They are linked once the block is whole.
+    block_start: usize,
     location: Option<Metadata>,
     wrapped: Wrapped,
     forward: Vec<Forward>,
@@ -35,9 +37,9 @@ struct Forward {
     is_wrapped: bool,
 }
 
-/// Roughly the bits that DXC's output takes for each instruction, and for each operand.
-const BITS_PER_INST: usize = 40;
-const BITS_PER_OPERAND: usize = 16;
+/// About the fewest bits that DXC's output takes for each instruction, and for each operand.
+const BITS_PER_INST: usize = 30;
+const BITS_PER_OPERAND: usize = 12;
 
 impl Reader<'_> {
     pub(super) fn read_function(&mut self, record: &mut Record) -> Result<()> {
@@ -52,12 +54,14 @@ impl Reader<'_> {
         for param in body.params() {
             self.push_value(param, body.value_type(self.cx, param))?;
         }
-        let (current, location, wrapped, forward, incomplete, blocks, indices) = Default::default();
+        let (current, block_start, location, wrapped, forward, incomplete, blocks, indices) =
+            Default::default();
         let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let mut reader = FunctionReader {
             reader: self,
             body,
             current,
+            block_start,
             location,
             wrapped,
             forward,
@@ -68,8 +72,8 @@ impl Reader<'_> {
             indices,
         };
         reader.read(function, record)?;
-        let body = reader.body;
-        self.module[function].body = Some(body);
+        reader.body.trim();
+        self.module[function].body = Some(reader.body);
         self.values.truncate(module_values);
         self.metadata.truncate(module_metadata);
         Ok(())
@@ -107,7 +111,16 @@ impl FunctionReader<'_, '_> {
             }
         }
         ensure!(self.body.block_bound() > 0, Malformed, "a function has no blocks");
+        if self.current < self.body.block_bound() {
+            self.finish_block();
+        }
         self.replace_placeholders()
+    }
+
+    pub(super) fn finish_block(&mut self) {
+        let (block, end) = (self.body.block_at(self.current), self.body.inst_bound());
+        self.body.fill_block(block, self.block_start..end);
+        (self.current, self.block_start) = (self.current + 1, end);
     }
 
     fn declare_blocks(&mut self, count: u64) -> Result<()> {
@@ -116,6 +129,7 @@ impl FunctionReader<'_, '_> {
         check_count(count, "blocks")?;
         // Each needs a terminator, which takes some bits.
         self.reader.stream.budget.spend(count * 3)?;
+        self.body.reserve_blocks(count);
         for _ in 0..count {
             let block = self.body.make_block();
             self.body.append_block(block);

@@ -92,8 +92,10 @@ impl FunctionReader<'_, '_> {
         let ty = typing::result_type(cx, op, &self.values, &self.types, &self.indices, stated)?;
         let new =
             NewInst { op, ty, values: &self.values, blocks: &self.blocks, indices: &self.indices };
-        let inst = self.body.append(self.body.block_at(self.current), new);
-        self.current += usize::from(op.is_terminator());
+        let inst = self.body.make_inst(new);
+        if op.is_terminator() {
+            self.finish_block();
+        }
         Ok((inst, ty))
     }
 

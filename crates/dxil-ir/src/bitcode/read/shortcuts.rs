@@ -106,7 +106,7 @@ impl FunctionReader<'_, '_> {
         let (op, flags) = codes::decode_binary(code, flags, ty == cx.f32())?;
         let values = [lhs, rhs.value];
         let new = NewInst::new(Operation::Binary(op, flags), ty, &values);
-        Some(Typed { value: self.body.append(self.body.block_at(self.current), new).into(), ty })
+        Some(Typed { value: self.body.make_inst(new).into(), ty })
     }
 
     /// A field of a struct.
@@ -120,7 +120,7 @@ impl FunctionReader<'_, '_> {
         let (ty, values, indices) = (*fields.get(index as usize)?, [aggregate.value], [index]);
         let new =
             NewInst { indices: &indices, ..NewInst::new(Operation::ExtractValue, ty, &values) };
-        Some((self.body.append(self.body.block_at(self.current), new), ty))
+        Some((self.body.make_inst(new), ty))
     }
 
     /// A call in the default convention, as that of an op is.
@@ -132,9 +132,9 @@ impl FunctionReader<'_, '_> {
         };
         let attributes = self.reader.attribute_list(&mut Fields(&[attributes])).ok()?;
         let stated = *self.reader.types.get(usize::try_from(stated).ok()?)?;
-        let callee = self.earlier(callee).filter(|callee| cx.pointee(callee.ty) == Some(stated))?;
+        let callee = self.earlier(callee)?;
         let TypeKind::Function { result, params, .. } = cx.type_kind(stated) else { return None };
-        if params.len() != args.len() {
+        if params.len() != args.len() || cx.pointee(callee.ty) != Some(stated) {
             return None;
         }
         self.values.clear();
@@ -148,6 +148,6 @@ impl FunctionReader<'_, '_> {
         let op =
             Operation::Call { attributes, convention: CallingConvention::default(), tail: None };
         let new = NewInst::new(op, result, &self.values);
-        Some((self.body.append(self.body.block_at(self.current), new), result))
+        Some((self.body.make_inst(new), result))
     }
 }

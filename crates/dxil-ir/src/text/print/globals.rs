@@ -193,15 +193,15 @@ impl Writer<'_> {
         for (block, position) in body.blocks().zip(0..) {
             let order = orders.get(&position).copied();
             self.label(&locals, block, &in_use_order(users.get(block.0.index()), order));
-            for inst in body.insts(block) {
+            for it in body.walk(block) {
                 if self.out.is_past_limit() {
                     return;
                 }
                 self.out.put("  ");
-                self.inst(&locals, inst);
+                self.inst(&locals, it);
                 if let Some(comment) = &mut comment {
                     remark.clear();
-                    comment(body, inst, &mut remark);
+                    comment(body, it.inst(), &mut remark);
                     if !remark.is_empty() {
                         self.out.put(&remark);
                     }

@@ -5,31 +5,34 @@ use super::numbering::Locals;
 use crate::inst::Operation;
 use crate::text::words::MATH_FLAGS;
 use crate::{
-    Align, AttributeList, AttributeTarget, BinaryOp, Block, Inst, MathFlags, MemoryAccess, Type,
-    TypeKind, Value,
+    Align, AttributeList, AttributeTarget, BinaryOp, Block, Inst, InstRef, MathFlags, MemoryAccess,
+    Type, TypeKind, Value,
 };
 
 impl Writer<'_> {
-    pub(super) fn inst(&mut self, locals: &Locals<'_>, inst: Inst) {
-        let body = locals.body;
-        let (op, ty) = (body.operation(inst), body.inst_type(inst));
+    #[inline]
+    pub(super) fn inst(&mut self, locals: &Locals<'_>, it: InstRef<'_>) {
+        let (body, inst, op, ty) = (locals.body, it.inst(), it.operation(), it.ty());
         if ty != self.cx.void() {
             self.value(locals, inst.into());
             self.out.put(" = ");
         }
-        if let (Operation::Binary(binary, flags), &[lhs, rhs]) = (op, body.operands(inst))
-            && [lhs, rhs].into_iter().all(|it| self.type_of(locals, it) == Some(ty))
+        if let (&Operation::Binary(binary, flags), &[lhs, rhs]) = (op, it.operands())
+            && self.type_of(locals, lhs) == Some(ty)
+            && self.type_of(locals, rhs) == Some(ty)
         {
             self.binary_heading(binary, flags, ty);
             self.value(locals, lhs);
             self.out.put(", ");
             self.value(locals, rhs);
+        } else if let Some((callee, args)) = it.call() {
+            self.call(locals, *op, ty, callee, args);
         } else {
-            self.operation(op);
-            self.operands(locals, inst, op, ty);
-            self.trailer(op);
+            self.operation(*op);
+            self.operands(locals, inst, *op, ty);
+            self.trailer(*op);
         }
-        if let Some(location) = body.location(inst) {
+        if let Some(location) = it.location() {
             self.out.put(", !dbg ");
             self.metadata(Some(location));
         }
@@ -106,15 +109,13 @@ impl Writer<'_> {
         }
     }
 
+    #[inline(never)]
     fn operands(&mut self, locals: &Locals<'_>, inst: Inst, op: Operation, ty: Type) {
         let (body, operands) = (locals.body, locals.body.operands(inst));
         if !matches!(op, Operation::Fence(_) | Operation::Unreachable) {
             self.out.put(" ");
         }
         match (op, operands) {
-            (Operation::Call { attributes, .. }, [args @ .., callee]) => {
-                self.call(locals, ty, *callee, args, attributes)
-            }
             (Operation::Binary(..) | Operation::ICmp(_) | Operation::FCmp(..), &[lhs, rhs])
                 if self.type_of(locals, lhs) == self.type_of(locals, rhs) =>
             {
@@ -196,14 +197,18 @@ impl Writer<'_> {
         }
     }
 
-    fn call(
-        &mut self,
-        locals: &Locals<'_>,
-        result: Type,
-        callee: Value,
-        args: &[Value],
-        attributes: AttributeList,
-    ) {
+    /// Such as `call float @f(`, which is copied from the last call of the function if that was alike.
+    fn call_heading(&mut self, locals: &Locals<'_>, op: Operation, result: Type, callee: Value) {
+        let constant = callee.as_constant();
+        if let (Some(earlier), Some(constant)) = (&self.earlier, constant)
+            && let Some((last_op, last_type, range)) = &earlier.calls[constant]
+            && (*last_op, *last_type) == (op, result)
+        {
+            return self.out.repeat(range.clone());
+        }
+        let start = self.out.len();
+        self.operation(op);
+        self.out.put(" ");
         // The arguments do not tell the type of a function that takes any number of them.
         let is_variadic =
             |&ty: &Type| matches!(self.cx.type_kind(ty), TypeKind::Function { variadic: true, .. });
@@ -211,7 +216,23 @@ impl Writer<'_> {
         self.ty(function_type.filter(is_variadic).unwrap_or(result));
         self.out.put(" ");
         self.value(locals, callee);
-        self.out.put("(");
+        let heading = Some((op, result, start..self.out.put("(").len()));
+        if let (Some(earlier), Some(constant)) = (&mut self.earlier, constant) {
+            earlier.calls[constant] = heading;
+        }
+    }
+
+    #[inline(never)]
+    fn call(
+        &mut self,
+        locals: &Locals<'_>,
+        op: Operation,
+        result: Type,
+        callee: Value,
+        args: &[Value],
+    ) {
+        let Operation::Call { attributes, .. } = op else { return };
+        self.call_heading(locals, op, result, callee);
         if attributes == AttributeList::EMPTY {
             self.typed_values(locals, args);
         } else {

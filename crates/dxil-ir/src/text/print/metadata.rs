@@ -2,6 +2,7 @@
 
 use super::{BAD_REFERENCE, Writer};
 use crate::metadata::debug::{Field, Form};
+use crate::spelling::Numbered;
 use crate::text::words::{self, DEBUG_FLAGS, OPERATIONS, Words};
 use crate::{AttachmentKind, DebugKind, DebugNode, Metadata, MetadataKind};
 
@@ -13,7 +14,7 @@ impl Writer<'_> {
             return;
         };
         if let Some(number) = self.numbering.node_numbers[metadata] {
-            self.out.numbered(b'!', number);
+            self.out.numbered(Numbered::new(b'!', number));
         } else if self.cx.metadata_kind(metadata).is_node() {
             self.out.put(BAD_REFERENCE);
         } else {

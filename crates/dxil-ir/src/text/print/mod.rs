@@ -17,6 +17,7 @@ use hashbrown::HashMap;
 
 use self::numbering::{Locals, Numbering};
 use crate::error::{Result, ensure};
+use crate::inst::Operation;
 use crate::spelling::Text;
 use crate::{
     BinaryOp, Block, Body, Constant, Context, Function, HandleMap, Inst, MathFlags, Metadata,
@@ -90,7 +91,7 @@ impl<'a> Printer<'a> {
     ///
     /// As for [`print`](fn@print).
     pub fn module(&self) -> Result<String> {
-        self.listing(None)
+        self.listing(String::new(), None)
     }
 
     /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
@@ -103,7 +104,17 @@ impl<'a> Printer<'a> {
         &self,
         mut comment: impl FnMut(&Body, Inst, &mut String),
     ) -> Result<String> {
-        self.listing(Some(&mut comment))
+        self.listing(String::new(), Some(&mut comment))
+    }
+
+    /// Like [`module_with_comments`](Self::module_with_comments), after `text`. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn module_after(
+        &self,
+        text: String,
+        mut comment: impl FnMut(&Body, Inst, &mut String),
+    ) -> Result<String> {
+        self.listing(text, Some(&mut comment))
     }
 
     /// A type: `%dx.types.Handle`.
@@ -130,7 +141,7 @@ impl<'a> Printer<'a> {
     /// An instruction of `function`, with no indentation: `%3 = add i32 %1, %2`. A `switch` takes several lines.
     pub fn inst(&self, function: Function, inst: Inst) -> String {
         self.local_piece(function, |writer, locals| match locals.body.owns(inst.into()) {
-            true => writer.inst(locals, inst),
+            true => writer.inst(locals, locals.body.at(inst)),
             false => _ = writer.out.put(BAD_REFERENCE),
         })
     }
@@ -154,15 +165,15 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    fn listing(&self, comment: Option<&mut Comment<'_>>) -> Result<String> {
+    fn listing(&self, before: String, comment: Option<&mut Comment<'_>>) -> Result<String> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
         let limit = (self.cx.size() + self.module.size())
             .saturating_mul(limits::MAX_LISTING_EXPANSION)
             .saturating_add(limits::LISTING_ALLOWANCE);
-        let mut writer =
-            self.writer(Text::new(lines * BYTES_A_LINE, limit), Some(Earlier::new(self.cx)));
+        let mut writer = self
+            .writer(Text::after(before, lines * BYTES_A_LINE, limit), Some(Earlier::new(self.cx)));
         writer.module(comment);
         ensure!(
             !writer.out.is_past_limit(),
@@ -214,15 +225,18 @@ struct Earlier {
     typed_constants: HandleMap<Constant, Range<usize>>,
     /// For each operator, its last flags and type, and their text.
     headings: [Option<(MathFlags, Type, Range<usize>)>; BinaryOp::ALL.len()],
+    /// Likewise for each callee.
+    calls: HandleMap<Constant, Option<(Operation, Type, Range<usize>)>>,
 }
 
 impl Earlier {
     fn new(cx: &Context) -> Self {
         Self {
             types: type_table(cx),
-            constants: constant_table(cx),
-            typed_constants: constant_table(cx),
+            constants: cx.constant_map(),
+            typed_constants: cx.constant_map(),
             headings: Default::default(),
+            calls: HandleMap::new(),
         }
     }
 }
@@ -231,10 +245,6 @@ impl Earlier {
 
 fn type_table<V: Clone + Default>(cx: &Context) -> HandleMap<Type, V> {
     HandleMap::new().sized(cx.counts().types)
-}
-
-fn constant_table<V: Clone + Default>(cx: &Context) -> HandleMap<Constant, V> {
-    HandleMap::new().sized(cx.counts().constants)
 }
 
 fn metadata_table<V: Clone + Default>(cx: &Context) -> HandleMap<Metadata, V> {

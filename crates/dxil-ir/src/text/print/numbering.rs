@@ -10,9 +10,10 @@ use super::{ROOM, metadata_table};
 use crate::attribute::StoredAttribute;
 use crate::inst::Operation;
 use crate::module::IndexSet;
+use crate::spelling::Numbered;
 use crate::{
     AttachmentKind, AttributeList, AttributeTarget, Block, Body, Constant, Context, HandleMap,
-    Inst, Metadata, MetadataKind, Module, Value, ValueKind,
+    Inst, InstRef, Metadata, MetadataKind, Module, Value, ValueKind,
 };
 
 pub(super) struct Numbering<'a> {
@@ -73,31 +74,41 @@ impl<'a> Numbering<'a> {
 
     fn add_body(&mut self, body: &Body, finder: &mut StructFinder<'_>) {
         self.sorted(body.function_attachments()).iter().for_each(|entry| self.add_node(entry.1));
-        for inst in body.all_insts() {
-            finder.add_type(body.inst_type(inst));
-            for &operand in body.operands(inst) {
-                if let Some(constant) = operand.as_constant() {
-                    finder.add_constant(constant);
-                } else if let Some(metadata) = metadata_operand(self.cx, body, operand) {
-                    finder.add_metadata(metadata);
-                    self.add_node(metadata);
-                }
+        for block in body.blocks() {
+            body.walk(block).for_each(|it| self.add_inst(body, it, finder));
+        }
+    }
+
+    #[inline(always)]
+    fn add_inst(&mut self, body: &Body, it: InstRef<'_>, finder: &mut StructFinder<'_>) {
+        finder.add_type(it.ty());
+        for &operand in it.operands().iter().filter(|operand| operand.as_inst().is_none()) {
+            if let Some(constant) = operand.as_constant() {
+                finder.add_constant(constant);
+            } else if let Some(metadata) = metadata_operand(self.cx, body, operand) {
+                finder.add_metadata(metadata);
+                self.add_node(metadata);
             }
-            if let Operation::Call { attributes, .. } = body.operation(inst) {
-                self.add_group(attributes);
-            }
-            body.location(inst).into_iter().for_each(|location| self.add_node(location));
-            if !body.attachments(inst).is_empty() {
-                for (_, node) in self.sorted(body.attachments(inst)) {
-                    finder.add_metadata(node);
-                    self.add_node(node);
-                }
+        }
+        if let &Operation::Call { attributes, .. } = it.operation()
+            && attributes != AttributeList::EMPTY
+        {
+            self.add_group(attributes);
+        }
+        it.location().into_iter().for_each(|location| self.add_node(location));
+        if !body.attachments(it.inst()).is_empty() {
+            for (_, node) in self.sorted(body.attachments(it.inst())) {
+                finder.add_metadata(node);
+                self.add_node(node);
             }
         }
     }
 
     /// Numbers a node and then, depth first, those that it leads to.
     fn add_node(&mut self, node: Metadata) {
+        if self.node_numbers[node].is_some() {
+            return;
+        }
         self.waiting.push(node);
         while let Some(node) = self.waiting.pop() {
             match self.cx.metadata_kind(node) {
@@ -178,7 +189,7 @@ pub(super) struct Locals<'a> {
     pub(super) body: &'a Body,
     pub(super) params: Vec<Option<u32>>,
     pub(super) blocks: HandleMap<Block, Option<u32>>,
-    insts: HandleMap<Inst, Option<u32>>,
+    insts: HandleMap<Inst, Option<Numbered>>,
 }
 
 impl<'a> Locals<'a> {
@@ -190,8 +201,8 @@ impl<'a> Locals<'a> {
         let mut insts = HandleMap::new().sized(body.inst_bound());
         for block in body.blocks() {
             blocks[block] = number(body.block_name(block));
-            for inst in body.insts(block).filter(|&inst| body.inst_type(inst) != cx.void()) {
-                insts[inst] = number(body.name(inst));
+            for inst in body.walk(block).filter(|it| it.ty() != cx.void()).map(InstRef::inst) {
+                insts[inst] = number(body.name(inst)).map(|number| Numbered::new(b'%', number));
             }
         }
         Self { body, params, blocks, insts }
@@ -199,7 +210,7 @@ impl<'a> Locals<'a> {
 
     /// The instruction that gives `value` and its number, if it has one. Most operands are such.
     #[inline(always)]
-    pub(super) fn numbered_inst(&self, value: Value) -> Option<(Inst, u32)> {
+    pub(super) fn numbered_inst(&self, value: Value) -> Option<(Inst, Numbered)> {
         let inst = value.as_inst().filter(|&inst| self.body.owns_inst(inst))?;
         Some((inst, self.insts[inst]?))
     }

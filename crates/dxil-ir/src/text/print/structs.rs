@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{ROOM, constant_table, type_table};
+use super::{ROOM, type_table};
 use crate::spelling::Text;
 use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, Type, TypeKind};
 
@@ -44,7 +44,7 @@ pub(super) struct StructFinder<'a> {
 impl<'a> StructFinder<'a> {
     pub(super) fn new(cx: &'a Context) -> Self {
         let (found, waiting_types) = (Vec::with_capacity(ROOM / 4), Vec::with_capacity(ROOM));
-        let (seen_types, seen_constants) = (type_table(cx), constant_table(cx));
+        let (seen_types, seen_constants) = (type_table(cx), cx.constant_map());
         // Only debug info and attachments need these.
         let (seen_metadata, waiting_metadata) = Default::default();
         Self {

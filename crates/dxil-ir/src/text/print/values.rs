@@ -36,6 +36,7 @@ impl Writer<'_> {
         write(&TypeSpeller { cx: self.cx, identified }, &mut self.out);
     }
 
+    #[inline]
     pub(super) fn ty(&mut self, ty: Type) {
         let spell = |this: &mut Self, ty| this.with_speller(|speller, out| speller.write(out, ty));
         self.remembered(|earlier| &mut earlier.types, ty, spell);
@@ -45,15 +46,15 @@ impl Writer<'_> {
         self.remembered(|earlier| &mut earlier.constants, constant, Self::spell_constant);
     }
 
+    #[inline]
     pub(super) fn typed_constant(&mut self, constant: Constant) {
-        // Most are these, which take no longer to spell than to look up.
-        if self.cx.constant_type(constant) == self.cx.i32()
-            && let Some(bits) = self.cx.as_uint(constant)
-        {
-            self.out.put("i32 ").signed(sign_extend(bits, 32));
-            return;
-        }
         let spell = |this: &mut Self, constant| {
+            if this.cx.constant_type(constant) == this.cx.i32()
+                && let Some(bits) = this.cx.as_uint(constant)
+            {
+                this.out.put("i32 ").signed(sign_extend(bits, 32));
+                return;
+            }
             this.ty(this.cx.constant_type(constant));
             this.out.put(" ");
             this.constant(constant);
@@ -170,29 +171,39 @@ impl Writer<'_> {
     }
 
     /// The type of an operand, unless it is another function's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_of(&self, locals: &Locals<'_>, value: Value) -> Option<Type> {
-        locals.body.owns(value).then(|| locals.body.value_type(self.cx, value))
+        let body = locals.body;
+        match value.as_inst() {
+            Some(inst) => body.owns_inst(inst).then(|| body.inst_type(inst)),
+            None => body.owns(value).then(|| body.value_type(self.cx, value)),
+        }
     }
 
+    #[inline(always)]
     pub(super) fn typed_value(&mut self, locals: &Locals<'_>, value: Value) {
         if let Some(constant) = value.as_constant() {
             return self.typed_constant(constant);
         }
         if let Some((inst, number)) = locals.numbered_inst(value) {
             self.ty(locals.body.inst_type(inst));
-            return self.out.put(" ").numbered(b'%', number);
+            return self.out.put(" ").numbered(number);
         }
+        self.other_typed_value(locals, value);
+    }
+
+    fn other_typed_value(&mut self, locals: &Locals<'_>, value: Value) {
         self.known_type(self.type_of(locals, value));
         self.out.put(" ");
         self.value(locals, value);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, locals: &Locals<'_>, value: Value) {
-        match locals.numbered_inst(value) {
-            Some((_, number)) => self.out.numbered(b'%', number),
-            None => self.other_value(locals, value),
+        match (locals.numbered_inst(value), value.as_constant()) {
+            (Some((_, number)), _) => self.out.numbered(number),
+            (_, Some(constant)) => self.constant(constant),
+            _ => self.other_value(locals, value),
         }
     }
 

@@ -104,6 +104,7 @@ impl Declarations {
         let (cx, module) = (site.cx, site.checker.module);
         let position = *self.positions[function].get_or_insert_with(|| {
             let def = module.function(function).filter(|def| def.body.is_none() && is_op(cx, def));
+            self.known.reserve(module.functions().len().saturating_sub(self.known.len()));
             self.known.push(def.map(|def| Known {
                 exact: None,
                 fits: None,

@@ -105,7 +105,7 @@ fn properties(
     globals: &Globals<'_>,
     chains: &mut Chains,
 ) -> Option<[u32; 2]> {
-    let call = OpCall::of(scope.cx, scope.checker.module, scope.body.kind(inst))?;
+    let call = OpCall::at(scope.cx, scope.checker.module, scope.body.at(inst))?;
     let resource = match (call.op(), call.operands()) {
         (Op::ANNOTATE_HANDLE, &[_, words]) => return fields(scope.cx, words),
         (Op::CREATE_HANDLE, &[class, id, ..]) if !scope.is_library => record(scope, class, id),

@@ -96,7 +96,7 @@ impl Call<'_> {
 
     /// The call as `dxil-ops` sees it.
     fn recognized(&self) -> Option<OpCall<'_>> {
-        OpCall::of(self.cx, self.checker.module, self.body.kind(self.inst))
+        OpCall::at(self.cx, self.checker.module, self.body.at(self.inst))
     }
 }
 
@@ -111,7 +111,7 @@ impl Ops {
     }
 
     /// Checks any call.
-    #[inline]
+    #[inline(never)]
     pub(super) fn check<'a>(
         &mut self,
         site: Site<'a>,
