@@ -17,12 +17,9 @@ pub(crate) fn bench(args: &[String]) -> Result<()> {
 }
 
 pub(crate) fn scale(args: &[String]) -> Result<()> {
-    // Left alone, glibc keeps small blocks and gives large ones back, so only large inputs pay for fresh pages.
+    // A job runs on a thread for its small stack, and should get the heap that a command's main thread does.
     let mut cargo = cargo();
-    cargo
-        .env("MALLOC_ARENA_MAX", "1")
-        .env("MALLOC_MMAP_MAX_", "0")
-        .env("MALLOC_TRIM_THRESHOLD_", "8000000000");
+    cargo.env("MALLOC_ARENA_MAX", "1");
     start(cargo, "scale", "release", args)
 }
 

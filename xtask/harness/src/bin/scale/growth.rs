@@ -1,32 +1,25 @@
 //! What ten times the input costs each job, in time and in memory.
 
-use std::time::Duration;
-use std::{env, thread};
+use std::env;
 
 use anyhow::{Context, Result, anyhow};
-use cpu_time::ThreadTime;
 use dxil_naga::v31;
-use harness::{Options, heap};
+use harness::Options;
 
+use crate::cost::{Cost, Saved};
 use crate::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 
-/// A job that grows more than this fails the run. A quadratic one gives 100, and a linear one can come near 20
-/// when it outgrows a cache, or a vector has just doubled.
-const MAX_GROWTH: f64 = 30.0;
-/// Below these, a figure is mostly noise or rounding, and is rounded up.
-const LEAST_SECONDS: f64 = 1e-4;
-const LEAST_BYTES: f64 = 1e4;
-/// A job runs twice, or until it has run this long, and its best time counts.
-const MIN_TIME: Duration = Duration::from_millis(100);
+/// A job that grows more than this fails the run.
+const MAX_GROWTH: f64 = 12.0;
+/// A job that seems to is run again, up to this many times in all, and the best figures at each size count.
 const MAX_RUNS: usize = 5;
-const STACK_BYTES: usize = 1 << 20;
 
 /// The shapes of one file, and what is done with them.
 pub(crate) struct Family {
-    name: &'static str,
+    pub(crate) name: &'static str,
     file: &'static str,
-    jobs: &'static [Job],
+    pub(crate) jobs: &'static [Job],
     input: fn(String, bool) -> jobs::Result<Input>,
     /// What the sizes are divided by.
     divisor: usize,
@@ -68,12 +61,6 @@ impl Family {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Cost {
-    seconds: f64,
-    bytes: f64,
-}
-
 /// Prints a line for each shape and job, and says whether all grew in line with their input.
 pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) -> Result<bool> {
     let size = match env::var("DXIL_SCALE_SIZE") {
@@ -86,13 +73,15 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     for Row { name, shape, family } in rows {
         let input = |size| (family.input)(shape.text(size), shape.is_valid());
-        let input = |size| input(size).map_err(|error| anyhow!("{name}: {error}"));
+        let input = |size| {
+            Saved::new(&input(size).map_err(|error| anyhow!("{name}: {error}"))?, &size.to_string())
+        };
         let size = size / family.divisor;
         let (small, large) = (input(size / 10)?, input(size)?);
-        for &(job, work) in family.jobs.iter().filter(|it| it.0.contains(&options.case_filter)) {
-            let cost = |input| measure(work, input).with_context(|| format!("{name}/{job}"));
-            let (small, large) = (cost(&small)?, cost(&large)?);
-            let (time, memory) = (large.seconds / small.seconds, large.bytes / small.bytes);
+        for (job, _) in family.jobs.iter().filter(|it| it.0.contains(&options.case_filter)) {
+            let cost = |input: &Saved| input.cost(family.name, job);
+            let (large, [time, memory]) = compare(|| cost(&small), || cost(&large))
+                .with_context(|| format!("{name}/{job}"))?;
             let (ms, mb) = (large.seconds * 1e3, large.bytes / 1e6);
             let verdict = if time.max(memory) > MAX_GROWTH { " FAILED" } else { "" };
             is_linear &= verdict.is_empty();
@@ -104,32 +93,20 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
     Ok(is_linear)
 }
 
-fn measure(job: fn(&Input, jobs::Meter<'_>) -> jobs::Result, input: &Input) -> Result<Cost> {
-    let repeat = || {
-        let (began, mut best) = (ThreadTime::now(), Cost { seconds: f64::INFINITY, bytes: 0.0 });
-        for run in 0..MAX_RUNS {
-            job(input, &mut |work| {
-                let start = ThreadTime::now();
-                let (outcome, peak) = heap::peak(|| measured(work));
-                best.seconds = best.seconds.min(start.elapsed().as_secs_f64().max(LEAST_SECONDS));
-                best.bytes = LEAST_BYTES.max(peak as f64);
-                outcome
-            })
-            .map_err(|error| anyhow!(error))?;
-            if run > 0 && began.elapsed() > MIN_TIME {
-                break;
-            }
+/// The cost at the larger size, and how its time and its memory grew.
+fn compare(
+    small: impl Fn() -> Result<Cost>,
+    large: impl Fn() -> Result<Cost>,
+) -> Result<(Cost, [f64; 2])> {
+    // Noise at the smaller size would flatter the ratio, so that runs more often.
+    let small = || anyhow::Ok(small()?.min(small()?).min(small()?));
+    let growth =
+        |(small, large): (Cost, Cost)| [large.seconds / small.seconds, large.bytes / small.bytes];
+    let mut best = (small()?, large()?);
+    for _ in 1..MAX_RUNS {
+        if growth(best).iter().any(|&it| it > MAX_GROWTH) {
+            best = (best.0.min(small()?), best.1.min(large()?));
         }
-        Ok(best)
-    };
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, repeat)?;
-        worker.join().map_err(|_| anyhow!("it panicked"))?
-    })
-}
-
-/// A function of its own, so that callgrind can count what runs inside it.
-#[inline(never)]
-fn measured(work: &mut dyn FnMut() -> jobs::Result) -> jobs::Result {
-    std::hint::black_box(work())
+    }
+    Ok((best.1, growth(best)))
 }

@@ -1,5 +1,6 @@
 //! The tables that `cargo xtask scale` prints. docs/scale.md explains them.
 
+mod cost;
 mod growth;
 #[path = "../../../../../crates/dxil/tests/it/scale/jobs.rs"]
 mod jobs;
@@ -7,6 +8,7 @@ mod memory;
 #[path = "../../../../../crates/dxil/tests/it/scale/shapes.rs"]
 mod shapes;
 
+use std::env;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -18,7 +20,15 @@ use self::growth::Family;
 static ALLOCATOR: harness::heap::Metered = harness::heap::Metered;
 
 fn main() -> ExitCode {
-    harness::start(run)
+    match &env::args().collect::<Vec<_>>()[1..] {
+        [first, family, job, folder] if first == cost::MEASURE => {
+            let outcome = cost::measure(family, job, folder.as_ref());
+            outcome
+                .inspect_err(|error| eprintln!("{error:#}"))
+                .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+        }
+        _ => harness::start(run),
+    }
 }
 
 fn run(options: &Options) -> Result<bool> {
