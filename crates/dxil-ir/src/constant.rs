@@ -326,7 +326,7 @@ impl Context {
 impl Context {
     #[inline(always)]
     fn constant_entry(&self, constant: Constant) -> ConstantEntry<'_> {
-        self.read(|tables| tables.constants.entries[self.owner.index(constant.0)])
+        self.entry(|tables| &tables.constants, constant.0)
     }
 
     /// What `constant` is.

@@ -10,7 +10,7 @@ use typed_arena::Arena;
 
 use crate::attribute::StoredAttribute;
 use crate::constant::ConstantEntry;
-use crate::handle::Owner;
+use crate::handle::{Id, Owner};
 use crate::metadata::MetadataEntry;
 use crate::types::TypeEntry;
 use crate::{Constant, HandleMap, Metadata, Type, Value};
@@ -146,7 +146,24 @@ impl Context {
     /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
     #[inline(always)]
     pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
-        self.storage.with_dependent(|_, tables| read(&tables.borrow()))
+        self.storage.with_dependent(
+            #[inline(always)]
+            |_, tables| read(&tables.borrow()),
+        )
+    }
+
+    /// A copy of the entry that `id` names. With no panic under the borrow, that costs next to nothing.
+    #[inline(always)]
+    pub(crate) fn entry<'cx, T: Copy>(
+        &'cx self,
+        table: impl for<'t> FnOnce(&'t Tables<'cx>) -> &'t Interner<T>,
+        id: Id,
+    ) -> T {
+        let entry = self.read(
+            #[inline(always)]
+            |tables| table(tables).entries.get(self.owner.index(id)).copied(),
+        );
+        entry.expect("the handle is another context's")
     }
 
     /// Runs `write` on the arenas and the tables. It must not call into the context.

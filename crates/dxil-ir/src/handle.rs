@@ -140,6 +140,11 @@ impl<K: Handle, V: Clone> HandleMap<K, V> {
         self
     }
 
+    /// The values of the first handles. All later ones have the default.
+    pub(crate) fn as_slice(&self) -> &[V] {
+        &self.values
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         /// Most maps of most shaders then take one allocation.

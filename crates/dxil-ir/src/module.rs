@@ -1,10 +1,12 @@
 //! A module: globals in file order, and named metadata.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
+use crate::context::spread;
 use crate::global::{Symbol, SymbolName};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
@@ -27,7 +29,8 @@ pub struct Module {
     data_layout: String,
     variables: IndexMap<GlobalVariable, VariableDef>,
     functions: IndexMap<Function, FunctionDef>,
-    symbols: HashMap<SymbolName, Constant>,
+    /// Each global that has a name, after the hash of that.
+    symbols: HashTable<(u32, Constant)>,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
@@ -67,7 +70,7 @@ impl Module {
             data_layout: String::new(),
             variables: IndexMap::default(),
             functions: IndexMap::default(),
-            symbols: HashMap::new(),
+            symbols: HashTable::new(),
             last_suffix: 0,
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
@@ -78,14 +81,14 @@ impl Module {
     /// Makes room for as many functions, names and kinds of attachment as a small shader has.
     pub(crate) fn reserve(&mut self, count: usize) {
         self.functions.reserve(count);
-        self.symbols.reserve(count);
+        self.symbols.reserve(count, |entry| spread(entry.0));
         self.named_metadata.reserve(count / 2);
         self.attachment_kinds.reserve(count * 2);
     }
 
     /// How many operands, bytes of names and so on it holds outside its context.
     pub(crate) fn size(&self) -> usize {
-        let names: usize = self.symbols.keys().map(|name| name.len()).sum();
+        let names: usize = self.symbols.iter().map(|entry| self.name_of(entry.1).len()).sum();
         let lists = self.all_named_metadata().map(|(name, nodes)| name.len() + nodes.len());
         names + lists.chain(self.bodies().map(|(_, body)| body.size())).sum::<usize>()
     }
@@ -175,18 +178,48 @@ impl Module {
     pub fn rename(&mut self, global: impl Into<Constant>, name: impl AsRef<[u8]>) {
         let (global, name) = (global.into(), name.as_ref());
         let old = std::mem::take(&mut self.symbol_mut(global).name);
-        if !old.is_empty() {
-            self.symbols.remove(&old);
-        }
+        self.forget_name(global, &old);
         if name.is_empty() {
             return;
         }
         let mut unique = SymbolName::from_slice(name);
-        while self.symbols.try_insert(SymbolName::from_slice(&unique), global).is_err() {
+        let mut hash = self.hash_name(name);
+        while self.find_global(hash, &unique).is_some() {
             self.last_suffix += 1;
             unique = [name, format!(".{}", self.last_suffix).as_bytes()].concat().into();
+            hash = self.hash_name(&unique);
         }
+        self.symbols.insert_unique(spread(hash), (hash, global), |entry| spread(entry.0));
         self.symbol_mut(global).name = unique;
+    }
+
+    fn hash_name(&self, name: &[u8]) -> u32 {
+        self.functions.hasher().hash_one(name) as u32
+    }
+
+    fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {
+        let is_named = |entry: &(u32, Constant)| entry.0 == hash && self.name_of(entry.1) == name;
+        self.symbols.find(spread(hash), is_named).map(|entry| entry.1)
+    }
+
+    fn global_named(&self, name: &[u8]) -> Option<Constant> {
+        self.find_global(self.hash_name(name), name)
+    }
+
+    fn name_of(&self, global: Constant) -> &[u8] {
+        match self.function(Function(global.0)) {
+            Some(def) => def.name(),
+            None => self.variable(GlobalVariable(global.0)).map_or(&[], VariableDef::name),
+        }
+    }
+
+    fn forget_name(&mut self, global: Constant, name: &[u8]) {
+        if !name.is_empty()
+            && let Ok(entry) =
+                self.symbols.find_entry(spread(self.hash_name(name)), |it| it.1 == global)
+        {
+            entry.remove();
+        }
     }
 
     fn symbol_mut(&mut self, global: Constant) -> &mut Symbol {
@@ -204,13 +237,13 @@ impl Module {
 
     /// The function with this name.
     pub fn function_named(&self, name: impl AsRef<[u8]>) -> Option<Function> {
-        Some(Function(self.symbols.get(name.as_ref())?.0))
+        Some(Function(self.global_named(name.as_ref())?.0))
             .filter(|function| self.functions.contains_key(function))
     }
 
     /// The global variable with this name.
     pub fn variable_named(&self, name: impl AsRef<[u8]>) -> Option<GlobalVariable> {
-        let variable = GlobalVariable(self.symbols.get(name.as_ref())?.0);
+        let variable = GlobalVariable(self.global_named(name.as_ref())?.0);
         self.variables.contains_key(&variable).then_some(variable)
     }
 
@@ -280,15 +313,15 @@ impl Module {
     /// [`passes::remove_unused_globals`](crate::passes::remove_unused_globals).
     pub fn retain_globals(&mut self, mut keep: impl FnMut(Constant) -> bool) {
         let Self { functions, variables, symbols, .. } = self.edit();
-        let mut decide = |global: Constant, symbol: &Symbol| {
-            let kept = keep(global);
-            if !kept {
-                symbols.remove(&symbol.name);
-            }
-            kept
-        };
-        variables.retain(|&variable, def| decide(variable.into(), &def.symbol));
-        functions.retain(|&function, def| decide(function.into(), &def.symbol));
+        let count = functions.len() + variables.len();
+        variables.retain(|&variable, _| keep(variable.into()));
+        functions.retain(|&function, _| keep(function.into()));
+        if functions.len() + variables.len() < count {
+            symbols.retain(|&mut (_, global)| {
+                functions.contains_key(&Function(global.0))
+                    || variables.contains_key(&GlobalVariable(global.0))
+            });
+        }
     }
 }
 

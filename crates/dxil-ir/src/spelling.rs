@@ -12,14 +12,16 @@ use crate::{AddressSpace, Context, Type, TypeKind};
 ///
 /// Past its limit it takes no more long pieces, so a writer need only stop its own loops.
 pub(crate) struct Text {
+    /// The text, and then some room, so that a short piece takes one test and one store.
     bytes: Vec<u8>,
+    len: usize,
     limit: usize,
 }
 
 impl Default for Text {
     /// Room for one piece of a message.
     fn default() -> Self {
-        Self { bytes: Vec::new(), limit: limits::MAX_PIECE_BYTES }
+        Self { bytes: Vec::new(), len: 0, limit: limits::MAX_PIECE_BYTES }
     }
 }
 
@@ -31,17 +33,34 @@ const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 /// Whether a name can hold this byte with no quotes and no escape. DXC reads `$` too, but quotes it.
 #[inline]
 pub(crate) const fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_')
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
-/// Like [`Iterator::all`] with no early way out, so that many bytes are tested at once.
-#[inline(always)]
-fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    let all_of = |chunk: &[u8; 16]| chunk.iter().fold(true, |all, &byte| all & test(byte));
-    match bytes.last_chunk() {
-        Some(last) => bytes.as_chunks().0.iter().all(all_of) && all_of(last),
-        None => bytes.iter().all(|&byte| test(byte)),
-    }
+/// A set of bytes.
+type Bytes = [bool; 256];
+
+macro_rules! bytes {
+    (|$byte:ident| $test:expr) => {
+        &const {
+            let (mut set, mut $byte) = ([false; 256], 0);
+            while $byte < 128 {
+                set[$byte as usize] = $test;
+                $byte += 1;
+            }
+            set
+        }
+    };
+}
+
+const IN_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte));
+const IN_METADATA_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte) || byte == b'$');
+const IN_QUOTES: &Bytes =
+    bytes!(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'));
+
+/// Whether `set` has all of `bytes`. With no early way out, that takes no branch for each.
+#[inline]
+fn has_all(set: &Bytes, bytes: &[u8]) -> bool {
+    bytes.iter().fold(true, |all, &byte| all & set[usize::from(byte)])
 }
 
 /// The text of a number below 10^8, first digit lowest, and its length. It halves all parts of the number at
@@ -79,11 +98,12 @@ impl Text {
     pub(crate) fn after(text: String, more: usize, limit: usize) -> Self {
         let mut bytes = text.into_bytes();
         bytes.reserve(more);
-        Self { limit: limit.saturating_add(bytes.len()), bytes }
+        Self { len: bytes.len(), limit: limit.saturating_add(bytes.len()), bytes }
     }
 
     /// The text, which is cut short and ends in `...` if it went past its limit.
-    pub(crate) fn finish(self) -> String {
+    pub(crate) fn finish(mut self) -> String {
+        self.bytes.truncate(self.len);
         let mut text =
             String::from_utf8(self.bytes).expect("only whole strings and ASCII are written");
         if text.len() > self.limit {
@@ -94,30 +114,53 @@ impl Text {
 
     #[inline]
     pub(crate) fn is_past_limit(&self) -> bool {
-        self.bytes.len() > self.limit
+        self.len > self.limit
     }
 
     /// How many bytes of a piece of `len` to write: all, or just enough to pass the limit.
     #[inline]
     fn clip(&self, len: usize) -> usize {
-        len.min(self.limit.saturating_add(1).saturating_sub(self.bytes.len()))
+        len.min(self.limit.saturating_add(1).saturating_sub(self.len))
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.bytes.len()
+        self.len
     }
 
-    #[inline]
-    pub(crate) fn put(&mut self, text: &str) -> &mut Self {
-        self.bytes.extend_from_slice(text.as_bytes());
+    /// Makes sure of room for `len` more bytes.
+    fn reserve(&mut self, len: usize) {
+        let end = self.len + len;
+        if self.bytes.len() < end {
+            self.bytes.resize(end + end.clamp(2 * SHORT, 4096), 0);
+        }
+    }
+
+    #[cold]
+    fn put_beyond(&mut self, bytes: &[u8]) {
+        self.reserve(bytes.len());
+        self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
+    }
+
+    #[inline(always)]
+    fn put_bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        match self.bytes.get_mut(self.len..self.len + bytes.len()) {
+            Some(room) => room.copy_from_slice(bytes),
+            None => self.put_beyond(bytes),
+        }
+        self.len += bytes.len();
         self
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, text: &str) -> &mut Self {
+        self.put_bytes(text.as_bytes())
     }
 
     /// Writes again what was written earlier.
     #[inline(always)]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
-        match self.bytes[range.start..].first_chunk::<SHORT>() {
+        match self.bytes.get(range.start..).and_then(<[u8]>::first_chunk::<SHORT>) {
             Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
             _ => self.repeat_long(range),
         }
@@ -125,25 +168,29 @@ impl Text {
 
     #[inline(never)]
     fn repeat_long(&mut self, range: Range<usize>) {
-        self.bytes.extend_from_within(range.start..range.start + self.clip(range.len()));
+        let len = self.clip(range.len());
+        self.reserve(len);
+        self.bytes.copy_within(range.start..range.start + len, self.len);
+        self.len += len;
     }
 
     /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
     #[inline(always)]
     fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
-        let end = self.bytes.len() + len;
-        self.bytes.extend_from_slice(&chunk);
-        self.bytes.truncate(end);
+        let end = self.len + len;
+        self.put_bytes(&chunk).len = end;
     }
 
     /// Writes the comma that goes before all but the first item of a list.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn separate(&mut self, position: usize) -> &mut Self {
         if position > 0 { self.put(", ") } else { self }
     }
 
     pub(crate) fn spaces(&mut self, count: usize) -> &mut Self {
-        self.bytes.resize(self.bytes.len() + count, b' ');
+        self.reserve(count);
+        self.bytes[self.len..][..count].fill(b' ');
+        self.len += count;
         self
     }
 
@@ -153,6 +200,9 @@ impl Text {
     }
 
     fn decimal(&mut self, number: u64) -> &mut Self {
+        if number < 10 {
+            return self.put_bytes(&[b'0' + number as u8]);
+        }
         if number >= 100_000_000 {
             return self.digits::<10>(number, 1);
         }
@@ -167,8 +217,7 @@ impl Text {
         if bytes[0] != 0 {
             return self.put_prefix(bytes, word.ilog2() as usize / 8 + 1);
         }
-        self.bytes.push(bytes[1]);
-        self.decimal(word.get() >> 16);
+        self.put_bytes(&[bytes[1]]).decimal(word.get() >> 16);
     }
 
     pub(crate) fn signed(&mut self, number: i64) -> &mut Self {
@@ -177,10 +226,10 @@ impl Text {
 
     /// Writes a number with at least `width` digits.
     pub(crate) fn digits<const RADIX: u64>(&mut self, mut number: u64, width: usize) -> &mut Self {
-        let start = self.bytes.len();
+        let start = self.len;
         let count = number.checked_ilog(RADIX).map_or(1, |log| log as usize + 1).max(width);
         self.put_prefix([b'0'; SHORT], count);
-        for digit in self.bytes[start..].iter_mut().rev() {
+        for digit in self.bytes[start..self.len].iter_mut().rev() {
             *digit = HEX_DIGITS[(number % RADIX) as usize];
             number /= RADIX;
         }
@@ -188,44 +237,41 @@ impl Text {
     }
 
     /// Writes the bytes that are `plain`, which must be ASCII, as they are, and the others as `\XX`.
-    #[inline]
-    fn escape(&mut self, mut bytes: &[u8], plain: impl Fn(u8) -> bool) -> &mut Self {
+    fn escape(&mut self, mut bytes: &[u8], plain: &Bytes) -> &mut Self {
         bytes = &bytes[..self.clip(bytes.len())];
-        let is_plain = all(bytes, &plain);
-        while !is_plain && let Some(at) = bytes.iter().position(|&byte| !plain(byte)) {
+        let is_plain = has_all(plain, bytes);
+        while !is_plain && let Some(at) = bytes.iter().position(|&byte| !plain[usize::from(byte)]) {
             let [high, low] = [bytes[at] >> 4, bytes[at] & 15].map(|n| HEX_DIGITS[usize::from(n)]);
-            self.bytes.extend_from_slice(&bytes[..at]);
-            self.bytes.extend_from_slice(&[b'\\', high, low]);
+            self.put_bytes(&bytes[..at]).put_bytes(&[b'\\', high, low]);
             bytes = &bytes[at + 1..];
         }
-        self.bytes.extend_from_slice(bytes);
-        self
+        self.put_bytes(bytes)
     }
 
     /// Writes bytes between quotes, with all but printable ASCII escaped.
     pub(crate) fn quoted(&mut self, bytes: &[u8]) -> &mut Self {
-        let plain = |byte| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
-        self.put("\"").escape(bytes, plain).put("\"")
+        self.put("\"").escape(bytes, IN_QUOTES).put("\"")
     }
 
     /// Writes a name, in quotes if it needs them.
     pub(crate) fn name(&mut self, name: &[u8]) -> &mut Self {
         let name = &name[..self.clip(name.len())];
         let starts_well = name.first().is_some_and(|first| !first.is_ascii_digit());
-        if !starts_well || !all(name, is_name_byte) {
+        if !starts_well || !has_all(IN_NAMES, name) {
             return self.quoted(name);
         }
-        self.bytes.extend_from_slice(name);
-        self
+        self.put_bytes(name)
     }
 
     /// Writes the name of a list of nodes or of an attachment, which has escapes and no quotes.
     pub(crate) fn metadata_name(&mut self, name: &[u8]) -> &mut Self {
-        let Some((first, rest)) = name.split_at_checked(1) else {
-            return self.put("<empty name> ");
-        };
-        let plain = |byte| is_name_byte(byte) || byte == b'$';
-        self.escape(first, |byte| plain(byte) && !byte.is_ascii_digit()).escape(rest, plain)
+        match name {
+            [] => self.put("<empty name> "),
+            [digit @ b'0'..=b'9', rest @ ..] => {
+                self.escape(&[*digit], &[false; 256]).escape(rest, IN_METADATA_NAMES)
+            }
+            _ => self.escape(name, IN_METADATA_NAMES),
+        }
     }
 }
 

@@ -332,7 +332,7 @@ impl Context {
     /// What `ty` is.
     #[inline(always)]
     pub fn type_kind(&self, ty: Type) -> TypeKind<'_> {
-        self.read(|tables| tables.types.entries[self.owner.index(ty.0)].kind)
+        self.entry(|tables| &tables.types, ty.0).kind
     }
 
     /// Whether `ty` is `void`, `i1`, `i32` or `float`, which few checks are about. For the `dxil` crates only.
@@ -355,7 +355,7 @@ impl Context {
     }
 
     /// What a pointer type points at.
-    #[inline]
+    #[inline(always)]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Pointer { pointee, .. } = self.type_kind(ty) {
             Some(pointee)
@@ -431,7 +431,7 @@ impl Context {
     }
 
     pub(crate) fn type_extent(&self, ty: Type) -> Extent {
-        self.read(|tables| tables.types.entries[self.owner.index(ty.0)].extent)
+        self.entry(|tables| &tables.types, ty.0).extent
     }
 
     /// Checks one type against LLVM's rules and our limits, given that its parts have passed.

@@ -84,10 +84,17 @@ impl Value {
         (self.tag() == CONSTANT).then_some(Constant(self.0))
     }
 
+    #[inline]
+    pub(crate) fn is_inst(self) -> bool {
+        self.tag() == INST
+    }
+
     /// The instruction, if this is the result of one.
     #[inline]
     pub fn as_inst(self) -> Option<Inst> {
-        (self.tag() == INST).then(|| Inst(self.id()))
+        // Written so that no test for zero is left.
+        let bits = self.0.bits().wrapping_sub(INST << ID_BITS);
+        (1..1 << ID_BITS).contains(&bits).then(|| Inst(Id::from_bits(bits)))
     }
 
     /// This value as an argument of type `metadata`.

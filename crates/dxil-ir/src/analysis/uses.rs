@@ -11,6 +11,7 @@ pub struct Uses {
 }
 
 /// Parameters come first, then instructions.
+#[inline]
 fn key(params: usize, value: Value) -> Option<usize> {
     match value.kind() {
         ValueKind::Param(position) => Some(position as usize),
@@ -24,9 +25,11 @@ impl Uses {
     pub fn new(body: &Body) -> Self {
         let params = body.params().len();
         let mut pairs = Vec::with_capacity(body.inst_bound() * 2);
-        for inst in body.all_insts() {
-            let keys = body.operands(inst).iter().filter_map(|&operand| key(params, operand));
-            pairs.extend(keys.map(|key| (key as u32, inst)));
+        for block in body.blocks() {
+            for it in body.walk(block) {
+                let keys = it.operands().iter().filter_map(|&operand| key(params, operand));
+                keys.for_each(|key| pairs.push((key as u32, it.inst())));
+            }
         }
         Self { params, users: Groups::new(params + body.inst_bound(), &pairs) }
     }

@@ -41,7 +41,13 @@ pub fn has_magic(bytes: &[u8]) -> bool {
 /// With a [bit offset](Error::bit_offset), if the bitcode is malformed, goes past a limit, or holds what
 /// DXIL never does: exceptions, inline assembly, aliases, or anything of a later LLVM.
 pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
-    read::read(cx, bytes)
+    read::read(cx, bytes, read::Detail::All)
+}
+
+/// Gives the error that [`read`] would, in less time. For the `dxil` crates only.
+#[doc(hidden)]
+pub fn check(bytes: &[u8]) -> Result<(), Error> {
+    read::read(&Context::new(), bytes, read::Detail::NoLocalNamesOrLocations).map(drop)
 }
 
 /// Writes a module. One that was read from DXC's bitcode gives the same bytes again.

@@ -163,6 +163,16 @@ struct Scope {
     end: usize,
 }
 
+type Shared = [SmallVec<[Abbreviation; 8]>; block::USE_LISTS as usize + 1];
+
+/// An info block that has been read, so that one with the same bytes need not be.
+pub(super) struct KnownInfo {
+    width: u32,
+    bytes: Box<[u8]>,
+    steps: Vec<Step>,
+    shared: Shared,
+}
+
 pub(super) struct StreamReader<'a> {
     bytes: &'a [u8],
     /// In bits.
@@ -174,7 +184,7 @@ pub(super) struct StreamReader<'a> {
     /// The abbreviations of the open blocks.
     active: Vec<Abbreviation>,
     /// Those that the info block gave to each kind of block.
-    shared: [SmallVec<[Abbreviation; 8]>; block::USE_LISTS as usize + 1],
+    shared: Shared,
     pub(super) budget: Budget,
 }
 
@@ -345,7 +355,21 @@ impl<'a> StreamReader<'a> {
     }
 
     /// Reads the info block, whose abbreviations are for other blocks.
-    pub(super) fn read_info_block(&mut self, record: &mut Record) -> Result<()> {
+    pub(super) fn read_info_block(
+        &mut self,
+        record: &mut Record,
+        known: &[KnownInfo],
+    ) -> Result<()> {
+        let own = (self.scope.width, self.block_bytes());
+        if self.steps.is_empty()
+            && let Some(known) = known.iter().find(|it| own == (it.width, Some(&it.bytes)))
+        {
+            self.steps.extend_from_slice(&known.steps);
+            let lists = self.shared.iter_mut().zip(&known.shared).filter(|it| !it.1.is_empty());
+            lists.for_each(|(own, known)| *own = SmallVec::from_slice(known));
+            self.position = self.scope.end;
+            return self.leave_block();
+        }
         let mut target = None::<usize>;
         loop {
             let mut ahead = self.bits();
@@ -365,6 +389,18 @@ impl<'a> StreamReader<'a> {
                 None => return Ok(()),
             }
         }
+    }
+
+    /// What a block that was just entered holds.
+    fn block_bytes(&self) -> Option<&'a [u8]> {
+        self.bytes.get(self.position / 8..self.scope.end / 8)
+    }
+
+    /// Like [`read_info_block`](Self::read_info_block), but it keeps the outcome.
+    pub(super) fn into_known_info(mut self) -> Option<KnownInfo> {
+        let (width, bytes) = (self.scope.width, self.block_bytes()?.into());
+        self.read_info_block(&mut Record::default(), &[]).ok()?;
+        Some(KnownInfo { width, bytes, steps: self.steps, shared: self.shared })
     }
 
     #[inline(never)]

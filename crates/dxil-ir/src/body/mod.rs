@@ -193,13 +193,16 @@ impl Body {
     #[inline(always)]
     fn store_lists(&mut self, new: NewInst<'_>) -> (u32, u32, u32) {
         let values_start = self.value_pool.len();
-        self.value_pool.extend_from_slice(new.values);
+        // For the few that most have, this is faster than a call of `memcpy`.
+        for &value in new.values {
+            self.value_pool.push(value);
+        }
         let mut extra_start = 0;
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();
             self.index_pool.reserve(if extra_start == 0 { 32 } else { 0 });
             self.index_pool.push(new.indices.len() as u32);
-            self.index_pool.extend_from_slice(new.indices);
+            new.indices.iter().for_each(|&index| self.index_pool.push(index));
         } else if let Some(&filler) = new.blocks.first() {
             extra_start = self.block_pool.len();
             self.block_pool.extend_from_slice(new.blocks);
@@ -287,7 +290,10 @@ impl Body {
     #[inline(always)]
     pub fn value_type(&self, cx: &Context, value: impl Into<Value>) -> Type {
         let value = value.into();
-        value.as_inst().map_or_else(|| self.type_of_any(cx, value), |inst| self.inst_type(inst))
+        match value.as_inst() {
+            Some(inst) => self.inst_type(inst),
+            None => self.type_of_any(cx, value),
+        }
     }
 
     #[inline]

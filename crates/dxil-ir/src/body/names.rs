@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Body;
+use crate::context::spread;
 use crate::handle::pool_offset;
 use crate::{Block, HandleMap, Inst, Value, ValueKind};
 
@@ -16,6 +17,10 @@ struct Span {
 }
 
 impl Span {
+    fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
     #[inline]
     fn of(self, text: &[u8]) -> &[u8] {
         &text[self.start as usize..self.end as usize]
@@ -25,7 +30,10 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     text: Vec<u8>,
-    taken: HashTable<Span>,
+    /// Each name in use, after its hash. While names come sorted, as in bitcode, none can clash, and this waits.
+    taken: Option<HashTable<(u32, Span)>>,
+    /// Until then, the latest name.
+    greatest: Span,
     hasher: DefaultHashBuilder,
     last_suffix: u32,
     params: Vec<Span>,
@@ -51,24 +59,41 @@ impl Names {
 
     /// Frees `old` and takes `name`, with a number after it if it is taken.
     fn exchange(&mut self, old: Span, name: &[u8]) -> Span {
-        let Self { text, taken, hasher, last_suffix, .. } = self;
-        if old.start != old.end
+        let start = self.text.len();
+        let span_from =
+            |text: &[u8]| Span { start: pool_offset(start), end: pool_offset(text.len()) };
+        if self.taken.is_none() && old.is_empty() && name > self.greatest.of(&self.text) {
+            self.text.extend_from_slice(name);
+            self.greatest = span_from(&self.text);
+            return self.greatest;
+        }
+        let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
+        let hash = |name: &[u8]| hasher.hash_one(name) as u32;
+        let insert = |taken: &mut HashTable<_>, hash, span| {
+            taken.insert_unique(spread(hash), (hash, span), |it| spread(it.0));
+        };
+        let taken = taken.get_or_insert_with(|| {
+            let all = [params, insts.as_slice(), blocks.as_slice()].into_iter().flatten();
+            let mut taken = HashTable::new();
+            all.filter(|it| !it.is_empty())
+                .for_each(|&it| insert(&mut taken, hash(it.of(text)), it));
+            taken
+        });
+        if !old.is_empty()
             && let Ok(entry) =
-                taken.find_entry(hasher.hash_one(old.of(text)), |span| span.start == old.start)
+                taken.find_entry(spread(hash(old.of(text))), |it| it.1.start == old.start)
         {
             entry.remove();
         }
         if name.is_empty() {
             return Span::default();
         }
-        let start = text.len();
         text.extend_from_slice(name);
         loop {
-            let hash = hasher.hash_one(&text[start..]);
-            if taken.find(hash, |span| span.of(text) == &text[start..]).is_none() {
-                let span = Span { start: pool_offset(start), end: pool_offset(text.len()) };
-                taken.insert_unique(hash, span, |span| hasher.hash_one(span.of(text)));
-                return span;
+            let (unique, hash) = (&text[start..], hash(&text[start..]));
+            if taken.find(spread(hash), |it| it.0 == hash && it.1.of(text) == unique).is_none() {
+                insert(taken, hash, span_from(text));
+                return span_from(text);
             }
             *last_suffix += 1;
             text.truncate(start + name.len());
@@ -99,13 +124,16 @@ impl Body {
 
     /// Whether anything has a name.
     pub(crate) fn has_names(&self) -> bool {
-        self.names.as_ref().is_some_and(|names| !names.taken.is_empty())
+        self.names
+            .as_ref()
+            .is_some_and(|names| names.taken.as_ref().is_none_or(|it| !it.is_empty()))
     }
 
     /// Names a parameter or an instruction's result. Other values have no name here, and are left alone.
     pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
         let (value, name, params) = (value.into(), name.as_ref(), self.params.len());
-        let Some(names) = self.names_for(name) else { return };
+        let is_local = matches!(value.kind(), ValueKind::Inst(_) | ValueKind::Param(_));
+        let Some(names) = self.names_for(if is_local { name } else { &[] }) else { return };
         let old = names.span(value);
         match value.kind() {
             ValueKind::Inst(inst) => names.insts[inst] = names.exchange(old, name),

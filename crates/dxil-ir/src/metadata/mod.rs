@@ -240,9 +240,9 @@ impl Context {
 
 /// Asking about metadata. Those that take an `Option` answer `None` for `null`.
 impl Context {
-    #[inline]
+    #[inline(always)]
     fn metadata_entry(&self, metadata: Metadata) -> MetadataEntry<'_> {
-        self.read(|tables| tables.metadata.entries[self.owner.index(metadata.0)])
+        self.entry(|tables| &tables.metadata, metadata.0)
     }
 
     /// What `metadata` is.

@@ -141,11 +141,12 @@ impl<'a> Scanner<'a> {
             types |= self.flags_of_type(body.value_type(self.cx, operand));
         }
         if !types.is_empty() {
-            scan.flags |= Self::flags_of_inst(body.kind(it.inst()), types);
+            scan.flags |= Self::flags_of_inst(it.kind(), types);
         }
     }
 
     /// `types` are the flags of the types of its result and its operands.
+    #[inline(always)]
     fn flags_of_inst(kind: InstKind<'_>, types: F) -> F {
         use CastOp::{FpToSi, FpToUi, SiToFp, UiToFp};
         match kind {

@@ -1,5 +1,7 @@
 //! The comments at the ends of instructions: source lines, variables, ops and resource properties.
 
+use std::collections::HashMap;
+
 use dxil_core::{ComponentType, Escaped, ResourceKind, SamplerKind, limits};
 use dxil_ir::text::Printer;
 use dxil_ir::{Context, DebugKind, DebugNode, Metadata, Module, Value, ValueKind};
@@ -17,19 +19,38 @@ pub(super) fn module_text(
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
-    let mut last_op = (None, String::with_capacity(256));
+    let (mut last_op, mut last_place) =
+        (Last(None, String::with_capacity(256)), Last(None, String::new()));
+    let mut expressions = HashMap::new();
     printer.module_after(before, |body, inst, out| {
         let it = body.at(inst);
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
-                _ = variable(out, cx, &printer, args)
+                _ = variable(out, cx, &printer, args, &mut expressions)
             }
-            _ => _ = it.location().and_then(|node| location(out, cx, node)),
+            _ => {
+                if let Some(node) = it.location() {
+                    last_place.write(out, node, |out| _ = location(out, cx, node));
+                }
+            }
         }
         if let Some(call) = OpCall::at(cx, module, it) {
             op(out, cx, call, &mut last_op);
         }
     })
+}
+
+/// The last thing that was described and its comment, as one often comes several times in a row.
+struct Last<K>(Option<K>, String);
+
+impl<K: Copy + PartialEq> Last<K> {
+    fn write(&mut self, out: &mut String, key: K, describe: impl FnOnce(&mut String)) {
+        if self.0.replace(key) != Some(key) {
+            self.1.clear();
+            describe(&mut self.1);
+        }
+        out.push_str(&self.1);
+    }
 }
 
 fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
@@ -41,7 +62,13 @@ fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
 }
 
 /// What a call of `llvm.dbg.declare` or `llvm.dbg.value` describes. Its last two arguments say it.
-fn variable(out: &mut String, cx: &Context, printer: &Printer<'_>, args: &[Value]) -> Option<()> {
+fn variable(
+    out: &mut String,
+    cx: &Context,
+    printer: &Printer<'_>,
+    args: &[Value],
+    expressions: &mut HashMap<Metadata, String>,
+) -> Option<()> {
     let [ValueKind::Metadata(variable), ValueKind::Metadata(expression)] =
         args.last_chunk()?.map(Value::kind)
     else {
@@ -53,7 +80,8 @@ fn variable(out: &mut String, cx: &Context, printer: &Printer<'_>, args: &[Value
         cx.as_md_debug(variable)?,
         cx.as_md_debug(expression).filter(|it| it.kind() == DebugKind::EXPRESSION)?,
     );
-    put(out, format_args!(" ; var:\"{}\" {}", name(node), printer.metadata(expression)));
+    let expression = expressions.entry(expression).or_insert_with(|| printer.metadata(expression));
+    put(out, format_args!(" ; var:\"{}\" {expression}", name(node)));
     put(out, format_args!(" func:\"{}\"", name(function_of(cx, variable)?)));
     Some(())
 }
@@ -65,15 +93,11 @@ fn function_of(cx: &Context, node: Metadata) -> Option<DebugNode<'_>> {
     scopes.take(limits::MAX_SCOPE_STEPS).find(|scope| scope.kind() == DebugKind::SUBPROGRAM)
 }
 
-/// The last op and its comment, as one op often comes four times in a row.
-type LastOp = (Option<Op>, String);
-
-fn op(out: &mut String, cx: &Context, call: OpCall<'_>, (last, comment): &mut LastOp) {
+fn op(out: &mut String, cx: &Context, call: OpCall<'_>, last: &mut Last<Op>) {
     let Some(info) = call.info() else {
         return put(out, format_args!("  ; invalid DXIL opcode #{}", call.op().raw()));
     };
-    if last.replace(call.op()) != Some(call.op()) {
-        comment.clear();
+    last.write(out, call.op(), |comment| {
         comment.extend(["  ; ", info.name(), "("]);
         for (index, param) in info.params().iter().enumerate() {
             if index > 0 {
@@ -82,8 +106,7 @@ fn op(out: &mut String, cx: &Context, call: OpCall<'_>, (last, comment): &mut La
             comment.push_str(param.name());
         }
         comment.push(')');
-    }
-    out.push_str(comment);
+    });
     if call.op() == Op::ANNOTATE_HANDLE
         && let Some(words) = call.operands().get(1).and_then(|words| words.as_constant())
     {

@@ -79,11 +79,10 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     // Only findings need what the debug module says, so its memory is free for the shader's own.
-    let debug_fault = container
-        .part(PartKind::ILDB)
-        .and_then(|_| read_debug_module(&Context::new(), container).err());
+    let debug_fault = with_debug_bitcode(container, bitcode::check).err();
     let cx = Context::new();
-    let module = read_module(&cx, PartKind::DXIL, container.program().map_err(unreadable)?)?;
+    let module = bitcode::read(&cx, container.program().map_err(unreadable)?.bitcode())
+        .map_err(malformed(PartKind::DXIL))?;
     debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.
@@ -106,15 +105,18 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
         !shader.is_library() && shader.resources.iter().any(|it| it.name().is_empty());
     let named = lacks_names.then(|| shader_with_names(&cx, container)).flatten();
     named.iter().for_each(|named| shader.resources.restore_names(&cx, &named.resources));
-    Ok(match read_debug_module(&cx, container)? {
+    Ok(match with_debug_bitcode(container, |it| bitcode::read(&cx, it))? {
         None if named.is_none() => report,
         debug_module => check(&shader, debug_module.as_ref()),
     })
 }
 
-fn read_debug_module(cx: &Context, container: &Container<'_>) -> Result<Option<Module>, Finding> {
+fn with_debug_bitcode<T>(
+    container: &Container<'_>,
+    read: impl FnOnce(&[u8]) -> Result<T, dxil_ir::Error>,
+) -> Result<Option<T>, Finding> {
     let program = container.debug_program().map_err(unreadable)?;
-    program.map(|program| read_module(cx, PartKind::ILDB, program)).transpose()
+    program.map(|it| read(it.bitcode()).map_err(malformed(PartKind::ILDB))).transpose()
 }
 
 /// The shader of a part that keeps the names which DXC strips from the `DXIL` part.
@@ -124,9 +126,8 @@ fn shader_with_names(cx: &Context, container: &Container<'_>) -> Option<Shader> 
     Shader::from_module(cx, module).ok()
 }
 
-fn read_module(cx: &Context, part: PartKind, program: Program<'_>) -> Result<Module, Finding> {
-    bitcode::read(cx, program.bitcode())
-        .map_err(|error| Finding::new(Rule::BitcodeValid, error).about(PartName(part)))
+fn malformed(part: PartKind) -> impl Fn(dxil_ir::Error) -> Finding {
+    move |error| Finding::new(Rule::BitcodeValid, error).about(PartName(part))
 }
 
 fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {

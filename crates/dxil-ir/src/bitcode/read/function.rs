@@ -2,7 +2,8 @@
 
 use super::metadata::Wrapped;
 use super::{
-    Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of, undefined,
+    Detail, Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of,
+    undefined,
 };
 use crate::bitcode::codes::{block, inst, metadata, symbol};
 use crate::bitcode::stream_reader::Entry;
@@ -157,6 +158,7 @@ impl FunctionReader<'_, '_> {
         let mut node =
             || fields.next()?.checked_sub(1).map(|number| self.reader.node(number)).transpose();
         let (scope, inlined_at) = (node()?, node()?);
+        let scope = scope.filter(|_| self.reader.detail == Detail::All);
         Ok(scope.map(|scope| self.reader.cx.md_location(line, column, scope, inlined_at)))
     }
 
@@ -225,6 +227,7 @@ impl FunctionReader<'_, '_> {
         while let Some(code) = self.reader.stream.next_record(record)? {
             let mut fields = Fields(record);
             let number = fields.next()?;
+            let name = if self.reader.detail == Detail::All { fields.0 } else { &[] };
             match code {
                 symbol::VALUE => {
                     let value = look_up(&self.reader.values, "value", number)?.value;
@@ -233,11 +236,11 @@ impl FunctionReader<'_, '_> {
                         Malformed,
                         "a function names value {number}, which is not its own"
                     );
-                    self.body.set_name(value, text_of(fields.0, &mut self.reader.text));
+                    self.body.set_name(value, text_of(name, &mut self.reader.text));
                 }
                 symbol::BLOCK => self
                     .body
-                    .set_block_name(self.block(number)?, text_of(fields.0, &mut self.reader.text)),
+                    .set_block_name(self.block(number)?, text_of(name, &mut self.reader.text)),
                 _ => return Err(not_in_llvm_3_7("symbol record", code)),
             }
         }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use dxil_core::limits;
 use hashbrown::HashMap;
 
+use self::shortcuts::USUAL_INFO;
 use super::codes::{self, block, module, use_list};
 use super::stream_reader::{Entry, Record, StreamReader};
 use crate::error::{Result, ensure, error};
@@ -21,19 +22,27 @@ use crate::metadata::graph::Graph;
 use crate::module::{UseListOrder, UseLists};
 use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Module, Type, Value};
 
-pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
+/// How much of what only a debugger needs is kept. All of it is checked.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    All,
+    NoLocalNamesOrLocations,
+}
+
+pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module> {
     let mut module = Module::new();
     module.set_triple("");
     module.reserve((bytes.len() / 256).min(14));
     cx.reserve_for(bytes.len());
     let mut reader = Reader {
         cx,
+        detail,
         stream: StreamReader::new(bytes),
         module,
         attribute_groups: HashMap::new(),
         attribute_lists: Vec::new(),
         types: Vec::new(),
-        values: Vec::with_capacity(bytes.len().min(1 << 20) / 16),
+        values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
         globals: globals::Globals::default(),
         metadata: Graph::with_capacity(128),
         stray_kinds: HashMap::new(),
@@ -51,6 +60,7 @@ pub(super) fn read(cx: &Context, bytes: &[u8]) -> Result<Module> {
 
 struct Reader<'a> {
     cx: &'a Context,
+    detail: Detail,
     stream: StreamReader<'a>,
     module: Module,
     attribute_groups: HashMap<u64, attributes::Group<'a>>,
@@ -179,7 +189,9 @@ impl Reader<'_> {
         let mut fields = Record::default();
         loop {
             match self.stream.next_entry(&mut fields)? {
-                Some(Entry::Block(block::INFO)) => self.stream.read_info_block(&mut fields)?,
+                Some(Entry::Block(block::INFO)) => {
+                    self.stream.read_info_block(&mut fields, &USUAL_INFO)?
+                }
                 Some(Entry::Block(block::MODULE)) => return self.read_module(),
                 Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.later_llvm()),
                 _ => return Err(error!(Malformed, "the bitcode does not start with a module")),
@@ -207,7 +219,9 @@ impl Reader<'_> {
         let mut fields = Record::default();
         while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
-                Entry::Block(block::INFO) => self.stream.read_info_block(&mut fields)?,
+                Entry::Block(block::INFO) => {
+                    self.stream.read_info_block(&mut fields, &USUAL_INFO)?
+                }
                 Entry::Block(block::ATTRIBUTE_GROUPS) => self.read_attribute_groups(&mut fields)?,
                 Entry::Block(block::ATTRIBUTE_LISTS) => self.read_attribute_lists(&mut fields)?,
                 Entry::Block(block::TYPES) => self.read_types(&mut fields)?,

@@ -13,7 +13,8 @@ use crate::bitcode::abbreviation::Encoding;
 use crate::bitcode::bits::BitBuffer;
 use crate::bitcode::codes::{self, call_bits, entry, metadata};
 use crate::bitcode::shared::{FUNCTION_ID_WIDTH, METADATA_ID_WIDTH, SharedAbbreviations};
-use crate::bitcode::stream_writer::Abbreviation;
+use crate::bitcode::stream_reader::{KnownInfo, Record, StreamReader};
+use crate::bitcode::stream_writer::{Abbreviation, StreamWriter};
 use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::metadata::FIXED_ATTACHMENT_KINDS;
@@ -33,6 +34,19 @@ static FIXED_KINDS: LazyLock<BitBuffer> = LazyLock::new(|| {
         }
     });
     buffer
+});
+
+/// DXC's info block, for each width that the number of a type has in most shaders.
+pub(super) static USUAL_INFO: LazyLock<Vec<KnownInfo>> = LazyLock::new(|| {
+    let known = |type_bits| {
+        let mut writer = StreamWriter::new(256);
+        SharedAbbreviations::new(type_bits).write_info_block(&mut writer);
+        let bytes = writer.finish();
+        let mut reader = StreamReader::new(&bytes);
+        reader.next_entry(&mut Record::default()).ok()?;
+        reader.into_known_info()
+    };
+    (3..=8).filter_map(known).collect()
 });
 
 impl Reader<'_> {
@@ -140,9 +154,10 @@ impl FunctionReader<'_, '_> {
         self.values.clear();
         for (&arg, &param) in args.iter().zip(params) {
             // Metadata has numbers of its own.
-            let arg =
-                self.earlier(arg).filter(|arg| arg.ty == param && param != cx.metadata_type())?;
-            self.values.push(arg.value);
+            if param == cx.metadata_type() {
+                return None;
+            }
+            self.values.push(self.earlier(arg).filter(|arg| arg.ty == param)?.value);
         }
         self.values.push(callee.value);
         let op =

@@ -15,10 +15,12 @@ impl Writer<'_> {
         };
         if let Some(number) = self.numbering.node_numbers[metadata] {
             self.out.numbered(Numbered::new(b'!', number));
-        } else if self.cx.metadata_kind(metadata).is_node() {
-            self.out.put(BAD_REFERENCE);
-        } else {
-            self.metadata_contents(metadata);
+            return;
+        }
+        match self.cx.metadata_kind(metadata) {
+            MetadataKind::String(bytes) => _ = self.out.put("!").quoted(bytes),
+            MetadataKind::Constant(constant) => self.typed_constant(constant),
+            _ => _ = self.out.put(BAD_REFERENCE),
         }
     }
 

@@ -81,8 +81,10 @@ impl<'a> Numbering<'a> {
 
     #[inline(always)]
     fn add_inst(&mut self, body: &Body, it: InstRef<'_>, finder: &mut StructFinder<'_>) {
-        finder.add_type(it.ty());
-        for &operand in it.operands().iter().filter(|operand| operand.as_inst().is_none()) {
+        if !self.cx.is_common(it.ty()) {
+            finder.add_type(it.ty());
+        }
+        for &operand in it.operands().iter().filter(|operand| !operand.is_inst()) {
             if let Some(constant) = operand.as_constant() {
                 finder.add_constant(constant);
             } else if let Some(metadata) = metadata_operand(self.cx, body, operand) {

@@ -41,7 +41,11 @@ impl HandleOperands {
         let mut handles = Self::default();
         // The result and the opcode come first.
         for (position, ty) in (0..u32::BITS).zip(cx.type_kind(function_type).parts().skip(2)) {
-            let Some(name) = cx.struct_name(ty) else { continue };
+            let Some(name) =
+                Some(ty).filter(|&ty| !cx.is_common(ty)).and_then(|ty| cx.struct_name(ty))
+            else {
+                continue;
+            };
             let is = |known: DxType| name == known.name().as_bytes();
             if is(DxType::Handle) {
                 handles.resources |= 1 << position;

@@ -13,7 +13,7 @@ use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 /// A job that grows more than this fails the run.
 const MAX_GROWTH: f64 = 12.0;
 /// A job that seems to is run again, up to this many times in all, and the best figures at each size count.
-const MAX_RUNS: usize = 5;
+const MAX_RUNS: usize = 3;
 
 /// The shapes of one file, and what is done with them.
 pub(crate) struct Family {
