@@ -324,7 +324,7 @@ impl Context {
 /// Asking about constants. Those that take any [`Value`] answer `None` or `false` for one that is not a
 /// constant.
 impl Context {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn constant_entry(&self, constant: Constant) -> ConstantEntry<'_> {
         self.entry(|tables| &tables.constants, constant.0)
     }

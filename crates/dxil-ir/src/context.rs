@@ -152,7 +152,9 @@ impl Context {
         )
     }
 
-    /// A copy of the entry that `id` names. With no panic under the borrow, that costs next to nothing.
+    /// A copy of the entry that `id` names.
+    ///
+    /// Its callers are inlined only when optimised: unoptimised, they would swell the frames of what recurses.
     #[inline(always)]
     pub(crate) fn entry<'cx, T: Copy>(
         &'cx self,

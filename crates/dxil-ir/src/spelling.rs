@@ -142,7 +142,7 @@ impl Text {
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_bytes(&mut self, bytes: &[u8]) -> &mut Self {
         match self.bytes.get_mut(self.len..self.len + bytes.len()) {
             Some(room) => room.copy_from_slice(bytes),
@@ -152,13 +152,13 @@ impl Text {
         self
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn put(&mut self, text: &str) -> &mut Self {
         self.put_bytes(text.as_bytes())
     }
 
     /// Writes again what was written earlier.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
         match self.bytes.get(range.start..).and_then(<[u8]>::first_chunk::<SHORT>) {
             Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
@@ -182,7 +182,7 @@ impl Text {
     }
 
     /// Writes the comma that goes before all but the first item of a list.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn separate(&mut self, position: usize) -> &mut Self {
         if position > 0 { self.put(", ") } else { self }
     }

@@ -330,7 +330,7 @@ impl Context {
 /// Asking about types.
 impl Context {
     /// What `ty` is.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn type_kind(&self, ty: Type) -> TypeKind<'_> {
         self.entry(|tables| &tables.types, ty.0).kind
     }
@@ -355,7 +355,7 @@ impl Context {
     }
 
     /// What a pointer type points at.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Pointer { pointee, .. } = self.type_kind(ty) {
             Some(pointee)

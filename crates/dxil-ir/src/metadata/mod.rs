@@ -240,7 +240,7 @@ impl Context {
 
 /// Asking about metadata. Those that take an `Option` answer `None` for `null`.
 impl Context {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn metadata_entry(&self, metadata: Metadata) -> MetadataEntry<'_> {
         self.entry(|tables| &tables.metadata, metadata.0)
     }
