@@ -222,7 +222,7 @@ pub(crate) struct Interner<T> {
 
 /// The hash table takes its bucket from the low bits and its tag from the high ones.
 pub(crate) fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    u64::from(hash.wrapping_mul(0x9E37_79B9)) << 32 | u64::from(hash)
 }
 
 impl<T> Interner<T> {
@@ -248,7 +248,21 @@ impl<T> Interner<T> {
         matches: impl Fn(&T) -> bool,
         make: impl FnOnce(&[T]) -> T,
     ) -> usize {
-        self.find_or_index(key, matches, self.entries.len()).unwrap_or_else(|| {
+        self.intern_near(key, 0, matches, make)
+    }
+
+    /// Like [`intern`](Self::intern), for one of a few entries with one key. They get neighbouring buckets, so
+    /// that a run of numbers misses the cache once.
+    #[inline]
+    pub(crate) fn intern_near(
+        &mut self,
+        key: impl Hash,
+        offset: u32,
+        matches: impl Fn(&T) -> bool,
+        make: impl FnOnce(&[T]) -> T,
+    ) -> usize {
+        let hash = (self.hasher.hash_one(key) as u32).wrapping_add(offset);
+        self.find_hashed(hash, matches, self.entries.len()).unwrap_or_else(|| {
             let entry = make(&self.entries);
             self.push(entry)
         })
@@ -262,7 +276,16 @@ impl<T> Interner<T> {
         matches: impl Fn(&T) -> bool,
         position: usize,
     ) -> Option<usize> {
-        let hash = self.hasher.hash_one(key) as u32;
+        self.find_hashed(self.hasher.hash_one(key) as u32, matches, position)
+    }
+
+    #[inline]
+    fn find_hashed(
+        &mut self,
+        hash: u32,
+        matches: impl Fn(&T) -> bool,
+        position: usize,
+    ) -> Option<usize> {
         let same = |&(other, at): &(u32, u32)| other == hash && matches(&self.entries[at as usize]);
         match self.index.entry(spread(hash), same, |&(hash, _)| spread(hash)) {
             Entry::Occupied(found) => return Some(found.get().1 as usize),

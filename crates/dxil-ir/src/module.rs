@@ -1,6 +1,7 @@
 //! A module: globals in file order, and named metadata.
 
-use std::hash::BuildHasher;
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
@@ -10,7 +11,7 @@ use crate::context::spread;
 use crate::global::{Symbol, SymbolName};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
-    Metadata, Type, TypeKind, VariableDef,
+    Handle, Metadata, Type, TypeKind, VariableDef,
 };
 
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, DefaultHashBuilder>;
@@ -25,7 +26,7 @@ type Nodes = SmallVec<[Metadata; 4]>;
 /// metadata, and has the same [`Function`]s and [`GlobalVariable`]s.
 #[derive(Clone, Debug)]
 pub struct Module {
-    triple: String,
+    triple: Cow<'static, str>,
     data_layout: String,
     variables: IndexMap<GlobalVariable, VariableDef>,
     functions: IndexMap<Function, FunctionDef>,
@@ -54,6 +55,18 @@ pub(crate) struct UseListOrder {
     pub(crate) id: u64,
     /// For each use, as LLVM's reader first lists them, the position that it moves to.
     pub(crate) positions: Box<[u64]>,
+}
+
+const NOT_HERE: &str = "the global is not in this module";
+
+/// Globals that were read stand in the order of their handles, which spares hashing.
+#[inline(always)]
+fn position<K: Handle + Eq + Hash, V>(globals: &IndexMap<K, V>, global: K) -> Option<usize> {
+    let guess = global.index().wrapping_sub(globals.first()?.0.index());
+    match globals.get_index(guess) {
+        Some((&found, _)) if found == global => Some(guess),
+        _ => globals.get_index_of(&global),
+    }
 }
 
 impl Default for Module {
@@ -106,7 +119,7 @@ impl Module {
 
     /// Sets the target triple.
     pub fn set_triple(&mut self, triple: impl Into<String>) {
-        self.edit().triple = triple.into();
+        self.edit().triple = triple.into().into();
     }
 
     /// The data layout, for [`DataLayout::new`](crate::DataLayout::new).
@@ -224,15 +237,11 @@ impl Module {
 
     fn symbol_mut(&mut self, global: Constant) -> &mut Symbol {
         let Self { functions, variables, .. } = self.edit();
-        match functions.get_mut(&Function(global.0)) {
-            Some(def) => &mut def.symbol,
-            None => {
-                &mut variables
-                    .get_mut(&GlobalVariable(global.0))
-                    .expect("the global is not in this module")
-                    .symbol
-            }
+        if let Some(position) = position(functions, Function(global.0)) {
+            return &mut functions[position].symbol;
         }
+        let position = position(variables, GlobalVariable(global.0)).expect(NOT_HERE);
+        &mut variables[position].symbol
     }
 
     /// The function with this name.
@@ -250,18 +259,13 @@ impl Module {
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        // Those that were read stand in the order of their handles, which spares hashing.
-        let guess = function.0.index().wrapping_sub(self.functions.first()?.0.0.index());
-        match self.functions.get_index(guess) {
-            Some((&found, def)) if found == function => Some(def),
-            _ => self.functions.get(&function),
-        }
+        Some(&self.functions[position(&self.functions, function)?])
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.
     #[inline]
     pub fn variable(&self, variable: GlobalVariable) -> Option<&VariableDef> {
-        self.variables.get(&variable)
+        Some(&self.variables[position(&self.variables, variable)?])
     }
 
     /// The body of a function, if this module has the function and it is not a declaration.
@@ -271,7 +275,8 @@ impl Module {
 
     /// Like [`body`](Self::body), to edit.
     pub fn body_mut(&mut self, function: Function) -> Option<&mut Body> {
-        self.edit().functions.get_mut(&function)?.body.as_mut()
+        let position = position(&self.edit().functions, function)?;
+        self.functions[position].body.as_mut()
     }
 
     /// All functions.
@@ -332,14 +337,15 @@ macro_rules! index_by {
 
             #[track_caller]
             fn index(&self, handle: $handle) -> &$def {
-                self.$field.get(&handle).expect("the global is not in this module")
+                &self.$field[position(&self.$field, handle).expect(NOT_HERE)]
             }
         }
 
         impl std::ops::IndexMut<$handle> for Module {
             #[track_caller]
             fn index_mut(&mut self, handle: $handle) -> &mut $def {
-                self.edit().$field.get_mut(&handle).expect("the global is not in this module")
+                let position = position(&self.edit().$field, handle).expect(NOT_HERE);
+                &mut self.$field[position]
             }
         }
     };
@@ -352,7 +358,10 @@ index_by!(GlobalVariable => VariableDef, variables);
 impl Module {
     /// The nodes under a name.
     pub fn named_metadata(&self, name: impl AsRef<[u8]>) -> Option<&[Metadata]> {
-        self.named_metadata.get(name.as_ref()).map(Nodes::as_slice)
+        let (name, all) = (name.as_ref(), &self.named_metadata);
+        // Among the few that a shader has, a search is faster than a hash.
+        let search = || all.iter().find(|entry| entry.0[..] == *name).map(|entry| entry.1);
+        if all.len() <= 16 { search() } else { all.get(name) }.map(Nodes::as_slice)
     }
 
     /// Every name and its nodes.

@@ -1,5 +1,7 @@
 //! The control flow graph.
 
+use smallvec::SmallVec;
+
 use super::groups::Groups;
 use crate::{Block, Body, HandleMap};
 
@@ -18,7 +20,8 @@ impl Cfg {
     /// The graph of `body`.
     pub fn new(body: &Body) -> Self {
         let bound = body.block_bound();
-        let (mut blocks, mut edges) = (Vec::with_capacity(bound), Vec::with_capacity(2 * bound));
+        let (mut blocks, mut edges) =
+            (Vec::with_capacity(bound), SmallVec::<[_; 32]>::with_capacity(2 * bound));
         for from in body.blocks() {
             blocks.push(from);
             let targets = body.successors(from).iter().filter(|&&to| body.contains_block(to));
@@ -34,7 +37,7 @@ impl Cfg {
         let mut order = Vec::with_capacity(blocks.len());
         // Taking successors last to first keeps the blocks of structured code in their source order.
         let frame = |block: Block| (block, successors.get(block.0.index()).iter().rev());
-        let mut path = Vec::with_capacity(blocks.len());
+        let mut path = SmallVec::<[_; 16]>::new();
         path.extend(blocks.first().map(|&entry| frame(entry)));
         while let Some((block, rest)) = path.last_mut() {
             reachable[*block] = true;
@@ -43,6 +46,7 @@ impl Cfg {
                 None => order.extend(path.pop().map(|frame| frame.0)),
             }
         }
+        drop(path);
         order.reverse();
         Self { blocks, bound, successors, predecessors, reverse_postorder: order, reachable }
     }

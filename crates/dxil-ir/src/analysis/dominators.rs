@@ -1,5 +1,7 @@
 //! Dominators and post-dominators, by Lengauer and Tarjan's algorithm, on explicit stacks.
 
+use smallvec::SmallVec;
+
 use super::Cfg;
 use super::groups::Groups;
 use crate::{Block, HandleMap};
@@ -34,23 +36,23 @@ impl DominatorTree {
     }
 
     fn build(cfg: &Cfg, post: bool, roots: &[Block]) -> Self {
-        let search = Search::new(cfg, post, roots);
-        let parents = search.immediate_dominators(cfg, post);
+        let mut search = Search::new(cfg, post, roots);
+        search.find_dominators(cfg, post);
+        let all = &mut search.vertices;
         // A dominator has a lower number than what it dominates, so one pass each way places the subtrees.
-        let mut sizes = vec![1; parents.len()];
-        for number in (1..parents.len()).rev() {
-            sizes[parents[number] as usize] += sizes[number];
+        for number in (1..all.len()).rev() {
+            let Vertex { dominator, size, .. } = all[number];
+            all[dominator as usize].size += size;
         }
-        let mut next_free = vec![0; parents.len()];
         let mut nodes = HandleMap::new().sized(cfg.bound);
-        let mut preorder = search.blocks.clone();
-        for (&block, number) in search.blocks.iter().zip(1..) {
-            let parent = parents[number] as usize;
-            let start = next_free[parent];
-            next_free[parent] += sizes[number];
-            next_free[number] = start + 1;
-            let parent = parent.checked_sub(1).map(|parent| search.blocks[parent]);
-            nodes[block] = Some(Node { parent, start, end: start + sizes[number] });
+        let mut preorder: Vec<_> = all.iter().filter_map(|vertex| vertex.block).collect();
+        for number in 1..all.len() {
+            let Vertex { block: Some(block), dominator, size, .. } = all[number] else { continue };
+            let above = &mut all[dominator as usize];
+            let (start, parent) = (above.next_free, above.block);
+            above.next_free += size;
+            all[number].next_free = start + 1;
+            nodes[block] = Some(Node { parent, start, end: start + size });
             preorder[start as usize] = block;
         }
         Self { post, nodes, preorder }
@@ -123,102 +125,108 @@ fn incoming(cfg: &Cfg, post: bool, block: Block) -> &[Block] {
     if post { cfg.successors(block) } else { cfg.predecessors(block) }
 }
 
-/// A depth-first search. Number 0 is an imagined block before the roots, and `blocks` holds those from 1 on.
+/// A depth-first search. Number 0 is an imagined block before the roots.
 struct Search {
-    blocks: Vec<Block>,
+    vertices: Vec<Vertex>,
     numbers: HandleMap<Block, u32>,
-    parents: Vec<u32>,
+    path: SmallVec<[u32; 16]>,
+}
+
+/// All that is kept for a block that the search has found. Other blocks are named by their numbers.
+#[derive(Clone, Copy, Default)]
+struct Vertex {
+    block: Option<Block>,
+    /// At first its parent in the search, and later one further up.
+    ancestor: u32,
+    /// The block with the least semidominator on the way to `ancestor`.
+    label: u32,
+    semi: u32,
+    dominator: u32,
+    /// A linked list of the blocks that it is the semidominator of, which ends at 0.
+    head: u32,
+    link: u32,
+    /// How many it dominates, and where in the preorder the next of those goes.
+    size: u32,
+    next_free: u32,
 }
 
 impl Search {
     fn new(cfg: &Cfg, post: bool, roots: &[Block]) -> Self {
-        let room = cfg.blocks.len() + 1;
-        let mut search = Self {
-            blocks: Vec::with_capacity(room),
-            numbers: HandleMap::new().sized(cfg.bound),
-            parents: Vec::with_capacity(room),
-        };
-        search.parents.push(0);
-        let mut path = Vec::with_capacity(room);
+        let mut numbers = HandleMap::new().sized(cfg.bound);
+        let mut vertices = Vec::with_capacity(cfg.blocks.len() + 1);
+        vertices.push(Vertex::default());
+        let mut path = SmallVec::<[_; 16]>::new();
         path.push((0, roots.iter()));
         while let Some((parent, rest)) = path.last_mut() {
-            let Some(&block) = rest.find(|&&block| search.numbers[block] == 0) else {
+            let Some(&block) = rest.find(|&&block| numbers[block] == 0) else {
                 path.pop();
                 continue;
             };
-            search.blocks.push(block);
-            search.parents.push(*parent);
-            search.numbers[block] = search.blocks.len() as u32;
-            path.push((search.numbers[block], incoming(cfg, !post, block).iter()));
+            let number = vertices.len() as u32;
+            let (ancestor, label, semi) = (*parent, number, number);
+            vertices.push(Vertex {
+                block: Some(block),
+                ancestor,
+                label,
+                semi,
+                size: 1,
+                ..Vertex::default()
+            });
+            numbers[block] = number;
+            path.push((number, incoming(cfg, !post, block).iter()));
         }
-        search
+        Self { vertices, numbers, path: SmallVec::new() }
     }
 
-    fn immediate_dominators(&self, cfg: &Cfg, post: bool) -> Vec<u32> {
-        let count = self.parents.len();
-        let identity: Vec<u32> = (0..count as u32).collect();
-        let mut forest = Forest {
-            ancestors: self.parents.clone(),
-            labels: identity.clone(),
-            semis: identity,
-            path: Vec::new(),
-        };
-        let mut dominators = vec![0; count];
-        // Linked lists of the blocks that each block is the semidominator of, which end at 0.
-        let (mut heads, mut links) = (vec![0u32; count], vec![0u32; count]);
+    fn at(&mut self, number: u32) -> &mut Vertex {
+        &mut self.vertices[number as usize]
+    }
+
+    fn find_dominators(&mut self, cfg: &Cfg, post: bool) {
+        let count = self.vertices.len() as u32;
         for number in (1..count).rev() {
-            let mut waiting = heads[number];
+            let Vertex { block, ancestor: mut semi, head: mut waiting, .. } = *self.at(number);
             while waiting != 0 {
-                let least = forest.least_above(waiting, number as u32);
-                let is_semi = forest.semis[least as usize] == number as u32;
-                dominators[waiting as usize] = if is_semi { number as u32 } else { least };
-                waiting = links[waiting as usize];
+                let least = self.least_above(waiting, number);
+                let is_semi = self.at(least).semi == number;
+                self.at(waiting).dominator = if is_semi { number } else { least };
+                waiting = self.at(waiting).link;
             }
-            let mut semi = self.parents[number];
-            for &edge in incoming(cfg, post, self.blocks[number - 1]) {
+            for &edge in block.map_or(&[][..], |block| incoming(cfg, post, block)) {
                 if self.numbers[edge] != 0 {
-                    let least = forest.least_above(self.numbers[edge], number as u32);
-                    semi = semi.min(forest.semis[least as usize]);
+                    let least = self.least_above(self.numbers[edge], number);
+                    semi = semi.min(self.at(least).semi);
                 }
             }
-            forest.semis[number] = semi;
-            links[number] = std::mem::replace(&mut heads[semi as usize], number as u32);
+            self.at(number).semi = semi;
+            self.at(number).link = std::mem::replace(&mut self.at(semi).head, number);
         }
         for number in 1..count {
-            if dominators[number] != forest.semis[number] {
-                dominators[number] = dominators[dominators[number] as usize];
+            let Vertex { dominator, semi, .. } = *self.at(number);
+            if dominator != semi {
+                self.at(number).dominator = self.at(dominator).dominator;
             }
         }
-        dominators
     }
-}
 
-struct Forest {
-    ancestors: Vec<u32>,
-    labels: Vec<u32>,
-    semis: Vec<u32>,
-    path: Vec<u32>,
-}
-
-impl Forest {
     /// The block with the least semidominator on the way up from `start`, among those numbered above `floor`.
     fn least_above(&mut self, start: u32, floor: u32) -> u32 {
         if start <= floor {
             return start;
         }
-        let mut top = start as usize;
-        while self.ancestors[top] > floor {
-            self.path.push(top as u32);
-            top = self.ancestors[top] as usize;
+        let mut top = start;
+        while self.at(top).ancestor > floor {
+            self.path.push(top);
+            top = self.at(top).ancestor;
         }
         while let Some(below) = self.path.pop() {
-            let below = below as usize;
-            if self.semis[self.labels[top] as usize] < self.semis[self.labels[below] as usize] {
-                self.labels[below] = self.labels[top];
+            let (Vertex { label, ancestor, .. }, own) = (*self.at(top), self.at(below).label);
+            if self.at(label).semi < self.at(own).semi {
+                self.at(below).label = label;
             }
-            self.ancestors[below] = self.ancestors[top];
+            self.at(below).ancestor = ancestor;
             top = below;
         }
-        self.labels[start as usize]
+        self.at(start).label
     }
 }

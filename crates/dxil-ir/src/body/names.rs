@@ -30,10 +30,10 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     text: Vec<u8>,
-    /// Each name in use, after its hash. While names come sorted, as in bitcode, none can clash, and this waits.
+    /// Each name in use, after its hash. It waits for a name that may clash, and a file has none.
     taken: Option<HashTable<(u32, Span)>>,
-    /// Until then, the latest name.
-    greatest: Span,
+    /// Until then the greatest name, if that is known. In bitcode they come sorted.
+    greatest: Option<Span>,
     hasher: DefaultHashBuilder,
     last_suffix: u32,
     params: Vec<Span>,
@@ -57,15 +57,19 @@ impl Names {
         }
     }
 
-    /// Frees `old` and takes `name`, with a number after it if it is taken.
-    fn exchange(&mut self, old: Span, name: &[u8]) -> Span {
+    /// Frees `old` and takes `name`, with a number after it if it is taken. The caller may know that it `is_free`.
+    fn exchange(&mut self, old: Span, name: &[u8], is_free: bool) -> Span {
         let start = self.text.len();
         let span_from =
             |text: &[u8]| Span { start: pool_offset(start), end: pool_offset(text.len()) };
-        if self.taken.is_none() && old.is_empty() && name > self.greatest.of(&self.text) {
+        let greatest = if start == 0 { Some(Span::default()) } else { self.greatest };
+        if self.taken.is_none()
+            && old.is_empty()
+            && (is_free || greatest.is_some_and(|greatest| name > greatest.of(&self.text)))
+        {
             self.text.extend_from_slice(name);
-            self.greatest = span_from(&self.text);
-            return self.greatest;
+            self.greatest = (!is_free).then(|| span_from(&self.text));
+            return span_from(&self.text);
         }
         let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
         let hash = |name: &[u8]| hasher.hash_one(name) as u32;
@@ -131,15 +135,20 @@ impl Body {
 
     /// Names a parameter or an instruction's result. Other values have no name here, and are left alone.
     pub fn set_name(&mut self, value: impl Into<Value>, name: impl AsRef<[u8]>) {
-        let (value, name, params) = (value.into(), name.as_ref(), self.params.len());
+        self.name_value(value.into(), name.as_ref(), false);
+    }
+
+    /// `is_free` promises that nothing has this name.
+    pub(crate) fn name_value(&mut self, value: Value, name: &[u8], is_free: bool) {
+        let params = self.params.len();
         let is_local = matches!(value.kind(), ValueKind::Inst(_) | ValueKind::Param(_));
         let Some(names) = self.names_for(if is_local { name } else { &[] }) else { return };
         let old = names.span(value);
         match value.kind() {
-            ValueKind::Inst(inst) => names.insts[inst] = names.exchange(old, name),
+            ValueKind::Inst(inst) => names.insts[inst] = names.exchange(old, name, is_free),
             ValueKind::Param(position) => {
                 names.params.resize(params, Span::default());
-                names.params[position as usize] = names.exchange(old, name);
+                names.params[position as usize] = names.exchange(old, name, is_free);
             }
             _ => {}
         }
@@ -147,8 +156,13 @@ impl Body {
 
     /// Names a block.
     pub fn set_block_name(&mut self, block: Block, name: impl AsRef<[u8]>) {
-        if let Some(names) = self.names_for(name.as_ref()) {
-            names.blocks[block] = names.exchange(names.blocks[block], name.as_ref());
+        self.name_block(block, name.as_ref(), false);
+    }
+
+    /// As [`name_value`](Self::name_value).
+    pub(crate) fn name_block(&mut self, block: Block, name: &[u8], is_free: bool) {
+        if let Some(names) = self.names_for(name) {
+            names.blocks[block] = names.exchange(names.blocks[block], name, is_free);
         }
     }
 

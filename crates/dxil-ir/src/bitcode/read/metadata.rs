@@ -35,7 +35,7 @@ impl Reader<'_> {
     ) -> Result<()> {
         let cx = self.cx;
         let mut named = SmallVec::<[_; 12]>::new();
-        let (mut links, mut locations) = (Vec::with_capacity(32), Vec::new());
+        let (mut links, mut locations) = (Vec::new(), Vec::new());
         self.read_fixed_kinds();
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
@@ -50,6 +50,7 @@ impl Reader<'_> {
                 }
                 metadata::TUPLE | metadata::DISTINCT_TUPLE => {
                     links.clear();
+                    links.reserve(32);
                     links.extend(record.iter().map(|&field| link(field)));
                     let entry = self.metadata.add();
                     self.metadata.set_node(

@@ -47,7 +47,7 @@ pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module>
         metadata: Graph::with_capacity(128),
         stray_kinds: HashMap::new(),
         use_lists: None,
-        text: Vec::with_capacity(64),
+        text: Vec::with_capacity(256),
     };
     match reader.read_file(bytes) {
         Ok(()) => {
@@ -192,7 +192,7 @@ impl Reader<'_> {
                 Some(Entry::Block(block::INFO)) => {
                     self.stream.read_info_block(&mut fields, &USUAL_INFO)?
                 }
-                Some(Entry::Block(block::MODULE)) => return self.read_module(),
+                Some(Entry::Block(block::MODULE)) => return self.read_module(fields),
                 Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.later_llvm()),
                 _ => return Err(error!(Malformed, "the bitcode does not start with a module")),
             }
@@ -215,8 +215,7 @@ impl Reader<'_> {
         )
     }
 
-    fn read_module(&mut self) -> Result<()> {
-        let mut fields = Record::default();
+    fn read_module(&mut self, mut fields: Record) -> Result<()> {
         while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
                 Entry::Block(block::INFO) => {

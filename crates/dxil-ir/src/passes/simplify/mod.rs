@@ -8,7 +8,6 @@ mod memory;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Effect;
@@ -43,7 +42,8 @@ pub(super) fn simplify(around: Surroundings<'_>, body: &mut Body, cfg: &Cfg) -> 
         values: Replacements::default(),
         exits: HandleMap::new().sized(body.block_bound()),
         conditions: HandleMap::new(),
-        available: HashTable::with_capacity(body.inst_bound().min(4096)),
+        first_users: body.inst_map(),
+        available: HashTable::with_capacity(body.inst_bound().min(4096) / 2),
         hasher: DefaultHashBuilder::default(),
         memory: Memory::default(),
         loop_phis: Vec::new(),
@@ -107,6 +107,9 @@ struct Walk<'a> {
     exits: HandleMap<Block, Exit>,
     /// For a condition that was branched on, a block that only one outcome leads to, and that outcome.
     conditions: HandleMap<Inst, Option<(Block, bool)>>,
+    /// The first whose newest operand is each instruction. Most are found here, near what was just looked at.
+    first_users: HandleMap<Inst, Option<Available>>,
+    /// All others.
     available: HashTable<Available>,
     hasher: DefaultHashBuilder,
     memory: Memory,
@@ -246,16 +249,9 @@ impl Walk<'_> {
     ) -> Option<Value> {
         let body = &*self.body;
         let (op, operands) = (body.operation(inst), body.operands(inst));
-        let mut hasher = self.hasher.build_hasher();
-        match operands {
-            &[a, b] if is_commutative(op) => (a.min(b), a.max(b)).hash(&mut hasher),
-            _ => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
-        }
-        (op, version, same_block.then_some(block), body.indices(inst).last()).hash(&mut hasher);
-        let new = Available { inst, hash: hasher.finish() as u32, version };
         let is_same = |old: &Available| {
             let others = || body.operands(old.inst);
-            (old.hash, old.version) == (new.hash, version)
+            old.version == version
                 && (body.operation(old.inst), body.inst_type(old.inst))
                     == (op, body.inst_type(inst))
                 && (others() == operands
@@ -265,17 +261,33 @@ impl Walk<'_> {
                 && body.attachments(old.inst) == body.attachments(inst)
                 && (!same_block || body.block_of(old.inst) == Some(block))
         };
-        match self.available.entry(spread(new.hash), is_same, |old| spread(old.hash)) {
-            Entry::Occupied(mut entry) => {
-                let old = entry.get().inst;
-                if body.block_of(old).is_some_and(|home| self.dominators.dominates(home, block)) {
-                    return Some(old.into());
+        let mut new = Available { inst, hash: 0, version };
+        let newest = operands.iter().filter_map(|operand| operand.as_inst()).max();
+        let first = newest.map(|newest| self.first_users[newest].get_or_insert(new));
+        let slot = match first.filter(|first| first.inst == inst || is_same(first)) {
+            Some(first) => first,
+            None => {
+                let mut hasher = self.hasher.build_hasher();
+                match operands {
+                    &[a, b] if is_commutative(op) => (a.min(b), a.max(b)).hash(&mut hasher),
+                    _ => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
                 }
-                // The walk has left all that the old one dominates.
-                *entry.get_mut() = new;
+                (op, version, same_block.then_some(block), body.indices(inst).last())
+                    .hash(&mut hasher);
+                new.hash = hasher.finish() as u32;
+                let is_same = |old: &Available| old.hash == new.hash && is_same(old);
+                let entry = self.available.entry(spread(new.hash), is_same, |old| spread(old.hash));
+                entry.or_insert(new).into_mut()
             }
-            Entry::Vacant(entry) => drop(entry.insert(new)),
+        };
+        let old = slot.inst;
+        if old != inst
+            && body.block_of(old).is_some_and(|home| self.dominators.dominates(home, block))
+        {
+            return Some(old.into());
         }
+        // The walk has left all that an old one dominates.
+        *slot = new;
         None
     }
 

@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
         let mut code = Code { body: Body::new(self.cx, ty), scope, next_number, parts };
         for (&name, param) in params.iter().zip(code.body.params()) {
             let (id, _) = self.new_local(&mut code, name)?;
-            code.body.set_name(param, id.name());
+            code.body.name_value(param, id.name(), true);
             code.scope.define(id, Local::Value(param));
         }
         while self.token.kind == Kind::MetadataName {
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
         };
         code.body.append_block(block);
         if !id.name().is_empty() {
-            code.body.set_block_name(block, id.name());
+            code.body.name_block(block, id.name(), true);
         }
         code.scope.define(id, Local::Block(block));
         loop {
@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
             Some(_) => return Err(mix_up(&id, "a value", "a block").at_span(place.span())),
         };
         if !id.name().is_empty() {
-            code.body.set_name(inst, id.name());
+            code.body.name_value(inst.into(), id.name(), true);
         }
         code.scope.define(id, Local::Value(inst.into()));
         Ok(inst)

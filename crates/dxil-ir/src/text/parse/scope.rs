@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
-
 use super::lexer::Token;
+use crate::module::IndexMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id<'a> {
@@ -30,15 +29,16 @@ const DENSE_SLACK: usize = 64;
 
 pub(super) struct Scope<'a, T> {
     dense: Vec<Option<Entry<T>>>,
-    /// Names, and numbers so high that the dense table would outgrow the text.
-    sparse: HashMap<Id<'a>, Entry<T>>,
+    /// Names, and numbers so high that the dense table would outgrow the text. Its entries are in
+    /// order, so those that are used together stay in the cache.
+    sparse: IndexMap<Id<'a>, Entry<T>>,
     len: usize,
     early_uses: Vec<(Id<'a>, Token)>,
 }
 
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
-        Self { dense: Vec::new(), sparse: HashMap::new(), len: 0, early_uses: Vec::new() }
+        Self { dense: Vec::new(), sparse: IndexMap::default(), len: 0, early_uses: Vec::new() }
     }
 }
 
