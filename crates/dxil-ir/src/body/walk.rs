@@ -2,7 +2,7 @@
 //!
 //! For the `dxil` crates only.
 
-use std::iter::successors;
+use std::iter::from_fn;
 
 use super::{Body, InstData};
 use crate::inst::Operation;
@@ -35,7 +35,8 @@ impl Body {
     #[doc(hidden)]
     #[inline(always)]
     pub fn walk(&self, block: Block) -> impl Iterator<Item = InstRef<'_>> {
-        successors(self.first_inst(block).map(|it| self.at(it)), |it| Some(self.at(it.data.next?)))
+        let mut next = self.first_inst(block);
+        from_fn(move || Some(self.at(next?)).inspect(|it| next = it.data.next))
     }
 }
 
@@ -73,7 +74,8 @@ impl<'a> InstRef<'a> {
     #[inline(always)]
     pub fn binary(self) -> Option<(BinaryOp, [Value; 2])> {
         let Operation::Binary(op, _) = self.data.op else { return None };
-        Some((op, *self.operands().first_chunk()?))
+        let start = self.data.values_start as usize;
+        Some((op, *self.body.value_pool.get(start..start + 2)?.first_chunk()?))
     }
 
     /// The callee and the arguments of a call.

@@ -117,6 +117,24 @@ fn names_stay_unique() {
 }
 
 #[test]
+fn names_that_were_read_are_taken_until_they_are_given_up() {
+    let cx = Context::new();
+    let source = "define i32 @f(i32 %m) {\nz:\n  %a = add i32 %m, 1\n  ret i32 %a\n}\n";
+    let parsed = dxil_ir::text::parse(&cx, source).unwrap();
+    let read =
+        dxil_ir::bitcode::read(&cx, &dxil_ir::bitcode::write(&cx, &parsed).unwrap()).unwrap();
+    for module in [parsed, read] {
+        for (taken, unique) in [("m", "m.1"), ("z", "z.1")] {
+            let mut body = module.bodies().next().unwrap().1.clone();
+            let (sum, param) = (body.first_inst(body.entry()).unwrap(), body.param(0).unwrap());
+            body.set_name(sum, taken);
+            body.set_name(param, "a");
+            assert_eq!((body.name(sum), body.name(param)), (unique.as_bytes(), &b"a"[..]));
+        }
+    }
+}
+
+#[test]
 fn remapping_reaches_into_expressions_and_cycles() {
     let cx = Context::new();
     let ty = cx.array(cx.i32(), 2);
