@@ -36,8 +36,7 @@ impl Input {
                 return read_capped(io::stdin().lock(), 0);
             }
             let file = File::open(path)?;
-            let metadata = file.metadata()?;
-            read_capped(&file, if metadata.is_file() { metadata.len() } else { 0 })
+            read_capped(&file, file.metadata()?.len())
         };
         let name = Self::name_of(path);
         Ok(Self { bytes: read().with_context(|| format!("cannot read {name}"))?, name })
@@ -124,9 +123,7 @@ fn read_capped(source: impl Read, announced_size: u64) -> Result<Vec<u8>> {
     };
     check(announced_size)?;
     let mut bytes = Vec::with_capacity(announced_size as usize);
-    // Where the size is known, that spares asking the system for more.
-    let most = if announced_size > 0 { announced_size } else { limits::MAX_FILE_BYTES + 1 };
-    source.take(most).read_to_end(&mut bytes)?;
+    source.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     check(bytes.len() as u64)?;
     Ok(bytes)
 }

@@ -133,7 +133,7 @@ impl Context {
         })
     }
 
-    /// How many entries, parts of those and bytes there are in all.
+    /// About how many entries, parts of those and bytes there are in all.
     pub(crate) fn size(&self) -> usize {
         let Arenas { words, numbers, types, constants, values, metadata, attributes } =
             self.storage.borrow_owner();

@@ -78,7 +78,7 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 }
 
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
-    // Only findings need what the debug module says, so its memory is free for the shader's own.
+    // Only errors need what the debug module says, so its memory is free for the shader's own.
     let debug_fault = with_debug_bitcode(container, bitcode::check).err();
     let cx = Context::new();
     let module = bitcode::read(&cx, container.program().map_err(unreadable)?.bitcode())
