@@ -71,7 +71,7 @@ impl Shader {
     }
 
     /// The shader as its `DXIL` part holds it: with no debug info, and none of the metadata that moves to
-    /// other parts.
+    /// other parts. Names stay, as no rule is about them and findings show them.
     #[doc(hidden)]
     pub fn as_shipped(&self, cx: &Context) -> Cow<'_, Self> {
         let mut shader = Cow::Borrowed(self);
@@ -82,6 +82,9 @@ impl Shader {
         }
         if passes::has_debug_info(cx, &self.module) {
             shader.to_mut().strip_debug_info(cx);
+        }
+        if self.options.reflection != Reflection::InProgram && self.has_spare_annotations() {
+            shader.to_mut().strip_annotations(cx);
         }
         shader
     }

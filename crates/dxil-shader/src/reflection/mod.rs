@@ -59,20 +59,7 @@ impl Shader {
     pub(crate) fn strip_reflection(&mut self, cx: &Context) -> bool {
         let mut changed = self.module.remove_named_metadata(counters::NAME).is_some();
         changed |= self.strip_value_names();
-
-        // Older validators demand the annotations of functions, as does a linker that must widen types.
-        let is_widened = self.is_library() && self.precision != LowPrecision::Native;
-        let keeps_functions = is_widened || !self.validator.at_least(ValidatorVersion::V1_5);
-        if self.annotations.structs().len() != 0
-            || !(keeps_functions || self.annotations.is_empty())
-        {
-            self.annotations.retain_structs(|_, _| false);
-            self.annotations.retain_functions(|_, _| keeps_functions);
-            let mut written = self.annotations.clone();
-            written.restrict_to(self.oldest_reader());
-            written.write(cx, &mut self.module);
-            changed = true;
-        }
+        changed |= self.strip_annotations(cx);
 
         // A linker matches a library's resources by name.
         if !self.is_library() && self.resources.iter().any(|resource| !resource.name().is_empty()) {
@@ -81,6 +68,31 @@ impl Shader {
             changed = true;
         }
         changed
+    }
+
+    /// Older validators demand the annotations of functions, as does a linker that must widen types.
+    fn needs_function_annotations(&self) -> bool {
+        let is_widened = self.is_library() && self.precision != LowPrecision::Native;
+        is_widened || !self.validator.at_least(ValidatorVersion::V1_5)
+    }
+
+    pub(crate) fn has_spare_annotations(&self) -> bool {
+        self.annotations.structs().len() != 0
+            || !(self.needs_function_annotations() || self.annotations.is_empty())
+    }
+
+    /// Drops the annotations that only reflection needs, and tells whether there were any.
+    pub(crate) fn strip_annotations(&mut self, cx: &Context) -> bool {
+        if !self.has_spare_annotations() {
+            return false;
+        }
+        let keeps_functions = self.needs_function_annotations();
+        self.annotations.retain_structs(|_, _| false);
+        self.annotations.retain_functions(|_, _| keeps_functions);
+        let mut written = self.annotations.clone();
+        written.restrict_to(self.oldest_reader());
+        written.write(cx, &mut self.module);
+        true
     }
 
     /// Drops the names of instructions and blocks, and tells whether there were any. Parameters keep theirs.
