@@ -12,7 +12,7 @@ use dxil_resources::Resource;
 
 use super::{Analysis, runtime_data};
 use crate::error::{Result, invalid, malformed};
-use crate::signature::{Element, Interpretation, SignatureKind};
+use crate::signature::{Element, Interpretation, STREAMS, SignatureKind};
 use crate::{Entry, Shader, ShaderFlags, Stage, WaveSize};
 
 /// The order in which parts list resources.
@@ -120,7 +120,7 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     state.stage = stage_info(entry);
     if let Stage::Geometry(geometry) = &entry.stage {
         // Direct3D expects a stream even if nothing is emitted.
-        state.stage.output_stream_mask = geometry.stream_mask.max(1);
+        state.stage.output_stream_mask = (geometry.stream_mask % (1 << STREAMS)).max(1);
     }
     if let Some(lanes) = entry.stage.wave_size().and_then(wave_lanes) {
         (state.min_wave_lanes, state.max_wave_lanes) = lanes;

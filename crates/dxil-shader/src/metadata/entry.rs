@@ -118,7 +118,10 @@ fn read_stage_property(stage: &mut Stage, tag: Tag, field: Field<'_>) -> Result<
             let [min, max, preferred] =
                 sizes.map(|size| size.optional(Field::u32).map(Option::unwrap_or_default));
             *wave_size = Some(match tag {
-                Tag::WAVE_SIZE => WaveSize::exactly(min?),
+                // After a range, DXC takes it for the range's least size.
+                Tag::WAVE_SIZE => {
+                    WaveSize { min: min?, ..wave_size.unwrap_or(WaveSize::exactly(0)) }
+                }
                 _ => WaveSize { min: min?, max: max?, preferred: preferred? },
             });
         }

@@ -45,7 +45,7 @@ pub(super) fn read_property(node: &mut Node, tag: Tag, field: Field<'_>) -> Resu
         let read = |(position, io)| {
             read_io(io).map_err(|error| error.within(format_args!("{name} {position}")))
         };
-        field.items(name)?.enumerate().map(read).collect::<Result<_>>()
+        field.items(name)?.enumerate().map(read).collect::<Result<Vec<_>>>()
     };
     match tag {
         Tag::NODE_LAUNCH => node.launch = NodeLaunchType::from_raw(field.u32()?),
@@ -56,8 +56,9 @@ pub(super) fn read_property(node: &mut Node, tag: Tag, field: Field<'_>) -> Resu
         Tag::NODE_DISPATCH_GRID => node.dispatch_grid = Some(field.extent()?),
         Tag::NODE_MAX_DISPATCH_GRID => node.max_dispatch_grid = Some(field.extent()?),
         Tag::NODE_MAX_RECURSION_DEPTH => node.max_recursion_depth = field.u32()?,
-        Tag::NODE_INPUTS => node.inputs = list("node input")?,
-        Tag::NODE_OUTPUTS => node.outputs = list("node output")?,
+        // A second list adds to the first, as in DXC.
+        Tag::NODE_INPUTS => node.inputs.extend(list("node input")?),
+        Tag::NODE_OUTPUTS => node.outputs.extend(list("node output")?),
         _ => return Ok(false),
     }
     Ok(true)

@@ -139,35 +139,50 @@ fn a_target_of_64_bit_atomics_needs_no_mark_in_its_record() {
     assert!(targets > 0);
 }
 
+/// A compute shader with a 64-bit atomic on one of its handles.
+fn atomic_on(handle: &str) -> String {
+    format!(
+        r#"%dx.types.Handle = type {{ i8* }}
+        %dx.types.ResBind = type {{ i32, i32, i32, i8 }}
+        %dx.types.ResourceProperties = type {{ i32, i32 }}
+        define void @main() {{
+          %bare = call %dx.types.Handle @dx.op.createHandleFromBinding(i32 217, %dx.types.ResBind {{ i32 0, i32 0, i32 0, i8 1 }}, i32 0, i1 false)
+          %once = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %bare, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+          %twice = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %once, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+          %chosen = select i1 true, %dx.types.Handle %bare, %dx.types.Handle %bare
+          %of_choice = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %chosen, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+          %of_null = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle zeroinitializer, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
+          %old = call i64 @dx.op.atomicBinOp.i64(i32 78, %dx.types.Handle {handle}, i32 0, i32 0, i32 undef, i32 undef, i64 1)
+          ret void
+        }}
+        declare %dx.types.Handle @dx.op.createHandleFromBinding(i32, %dx.types.ResBind, i32, i1)
+        declare %dx.types.Handle @dx.op.annotateHandle(i32, %dx.types.Handle, %dx.types.ResourceProperties)
+        declare i64 @dx.op.atomicBinOp.i64(i32, %dx.types.Handle, i32, i32, i32, i32, i64)
+        !dx.version = !{{!0}}
+        !dx.shaderModel = !{{!1}}
+        !dx.resources = !{{!2}}
+        !dx.entryPoints = !{{!3}}
+        !0 = !{{i32 1, i32 6}}
+        !1 = !{{!"cs", i32 6, i32 6}}
+        !2 = !{{null, !{{!{{i32 0, {{ i32 }}* undef, !"", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, null}}}}, null, null}}
+        !3 = !{{void ()* @main, !"main", null, !2, null}}"#
+    )
+}
+
+#[test]
+fn a_64_bit_atomic_needs_an_annotation_of_a_call() {
+    let is_refused =
+        |handle| validate_text(&atomic_on(handle)).breaks(Rule::InstrHandleNotFromCreateHandle);
+    assert_eq!(["%once", "%of_choice", "%of_null"].map(is_refused), [false, true, true]);
+}
+
 /// DXC loses the record of a handle that is annotated twice, and takes it to come from the heap.
 #[test]
 fn an_atomic_through_two_annotations_needs_the_flag_of_heap_resources() {
     let flags = |handle: &str| {
-        let code = format!(
-            r#"%dx.types.Handle = type {{ i8* }}
-            %dx.types.ResBind = type {{ i32, i32, i32, i8 }}
-            %dx.types.ResourceProperties = type {{ i32, i32 }}
-            define void @main() {{
-              %bare = call %dx.types.Handle @dx.op.createHandleFromBinding(i32 217, %dx.types.ResBind {{ i32 0, i32 0, i32 0, i8 1 }}, i32 0, i1 false)
-              %once = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %bare, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
-              %twice = call %dx.types.Handle @dx.op.annotateHandle(i32 216, %dx.types.Handle %once, %dx.types.ResourceProperties {{ i32 4107, i32 0 }})
-              %old = call i64 @dx.op.atomicBinOp.i64(i32 78, %dx.types.Handle {handle}, i32 0, i32 0, i32 undef, i32 undef, i64 1)
-              ret void
-            }}
-            declare %dx.types.Handle @dx.op.createHandleFromBinding(i32, %dx.types.ResBind, i32, i1)
-            declare %dx.types.Handle @dx.op.annotateHandle(i32, %dx.types.Handle, %dx.types.ResourceProperties)
-            declare i64 @dx.op.atomicBinOp.i64(i32, %dx.types.Handle, i32, i32, i32, i32, i64)
-            !dx.version = !{{!0}}
-            !dx.shaderModel = !{{!1}}
-            !dx.resources = !{{!2}}
-            !dx.entryPoints = !{{!3}}
-            !0 = !{{i32 1, i32 6}}
-            !1 = !{{!"cs", i32 6, i32 6}}
-            !2 = !{{null, !{{!{{i32 0, {{ i32 }}* undef, !"", i32 0, i32 0, i32 1, i32 11, i1 0, i1 0, i1 0, null}}}}, null, null}}
-            !3 = !{{void ()* @main, !"main", null, !2, null}}"#
-        );
         let cx = Context::new();
-        let shader = Shader::from_module(&cx, text::parse(&cx, &code).unwrap()).unwrap();
+        let shader =
+            Shader::from_module(&cx, text::parse(&cx, &atomic_on(handle)).unwrap()).unwrap();
         derive::Analysis::new(&cx, &shader).flags()
     };
     assert_eq!(flags("%twice") - flags("%once"), ShaderFlags::ATOMIC_INT64_ON_HEAP_RESOURCE);
@@ -182,6 +197,33 @@ fn the_topology_of_a_mesh_counts_only_for_its_low_byte() {
     mesh.topology = MeshOutputTopology::from_raw(mesh.topology.raw() | 1 << 19);
     let derived = derive::pipeline_state(&cx, &shader).unwrap().to_bytes().unwrap();
     assert_eq!(derived, container.part(PartKind::PSV0).unwrap().data());
+}
+
+#[test]
+fn a_stream_mask_counts_only_for_the_four_streams() {
+    let (cx, bytes) = (Context::new(), read("corpus/gs-adjacency"));
+    let container = Container::parse(&bytes).unwrap();
+    let mut shader = Shader::from_container(&cx, &container).unwrap();
+    let Stage::Geometry(state) = &mut shader.entries_mut()[0].stage else { panic!("other stage") };
+    state.stream_mask |= 0x110;
+    let derived = derive::pipeline_state(&cx, &shader).unwrap().to_bytes().unwrap();
+    assert_eq!(derived, container.part(PartKind::PSV0).unwrap().data());
+}
+
+/// DXC adds a second list of a node's outputs to the first, and a wave size to a range before it.
+#[test]
+fn a_repeated_property_adds_to_the_first() {
+    let entry = r#"define void @f() { ret void }
+        !dx.entryPoints = !{!9}
+        !7 = !{!{i32 1, i32 6}}
+        !8 = !{i32 8, i32 15, i32 21, !7, i32 23, !{i32 4, i32 8, i32 0}, i32 21, !7, i32 11, !{i32 16}}
+        !9 = !{void ()* @f, !"f", null, null, !8}"#;
+    let cx = Context::new();
+    let module = text::parse(&cx, &(library("", "null") + "\n" + entry)).unwrap();
+    let shader = Shader::from_module(&cx, module).unwrap();
+    let Stage::Node(node) = &shader.entries()[0].stage else { panic!("no node") };
+    assert_eq!(node.outputs.len(), 2);
+    assert_eq!(node.wave_size.map(|size| (size.min, size.max)), Some((16, 8)));
 }
 
 #[test]

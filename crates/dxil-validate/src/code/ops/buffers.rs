@@ -189,12 +189,33 @@ pub(super) fn check_counter(
 }
 
 pub(super) fn check_atomic(call: Call<'_>, resource: Option<ResourceInfo>) {
-    if call.checker.model < ShaderModel::V6_6 && call.body.inst_type(call.inst) == call.cx.i64() {
-        refuse!(call, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+    if call.body.inst_type(call.inst) == call.cx.i64() {
+        if call.checker.model < ShaderModel::V6_6 {
+            refuse!(call, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+        }
+        if annotates_no_op(call) {
+            refuse!(
+                call,
+                InstrHandleNotFromCreateHandle,
+                "a 64-bit atomic must know its resource; annotate a handle straight from its creation"
+            );
+        }
     }
     if let Some(resource) = resource.filter(|resource| !resource.is_uav()) {
         needs!(call, resource, InstrAtomicIntrinNonUAV, "a UAV");
     }
+}
+
+/// DXC cannot derive the shader's flags then. It takes any call that starts with a number for an op.
+fn annotates_no_op(call: Call<'_>) -> bool {
+    let annotation = (call.body.definition(call.operands[0]))
+        .and_then(|kind| OpCall::of(call.cx, call.checker.module, kind))
+        .filter(|it| it.op() == Op::ANNOTATE_HANDLE);
+    let Some(&[inner, ..]) = annotation.map(|it| it.operands()) else { return false };
+    !matches!(
+        call.body.definition(inner),
+        Some(InstKind::Call { args: &[first, ..], .. }) if call.cx.as_uint(first).is_some()
+    )
 }
 
 /// The status is the last field of what a load returns.
