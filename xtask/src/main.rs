@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
-    ("conformance", "[FILTER] [--dir FOLDER]... [--full]", harness::conformance),
+    ("conformance", "[FILTER] [--dir FOLDER]... [--full] [--seed FIRST]", harness::conformance),
     ("bench", "[FILTER] [--dir FOLDER]...", harness::bench),
     ("scale", "[FILTER] [--dir FOLDER]... [--full]", harness::scale),
     ("fuzz", "container|bitcode|text|rootsig MINUTES [FOLDER]...", fuzz::fuzz),

@@ -15,6 +15,8 @@ pub struct Options {
     pub folders: Vec<PathBuf>,
     /// Whether random tests take their large counts, and shapes their large sizes.
     pub full: bool,
+    /// The seed of each random test's first case.
+    pub first_seed: u64,
 }
 
 impl Options {
@@ -27,6 +29,10 @@ impl Options {
                     options.folders.push(args.next().context("--dir needs a folder")?.into())
                 }
                 "--full" => options.full = true,
+                "--seed" => {
+                    let seed = args.next().and_then(|seed| seed.parse::<u32>().ok());
+                    options.first_seed = seed.context("--seed needs a number of 32 bits")?.into();
+                }
                 _ if arg.starts_with('-') || filter.is_some() => bail!("unexpected `{arg}`"),
                 _ => filter = Some(arg),
             }

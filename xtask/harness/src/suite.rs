@@ -24,6 +24,7 @@ pub struct Suite {
     valid_containers: OnceCell<Vec<Input>>,
     runner: OnceCell<Result<Child>>,
     full: bool,
+    first_seed: u64,
     check: String,
     case_filter: String,
     passed: Cell<usize>,
@@ -56,7 +57,7 @@ impl Suite {
         full: u64,
         mut body: impl FnMut(&mut Rng) -> Result<()>,
     ) {
-        for seed in 0..self.count(ci, full) {
+        for seed in self.first_seed..self.first_seed + self.count(ci, full) {
             self.case(format_args!("{name}-{seed:05}"), || body(&mut Rng::with_seed(seed)));
         }
     }
@@ -124,6 +125,7 @@ pub fn run(checks: &[(&str, Check)], options: &Options) -> Result<bool> {
         valid_containers: OnceCell::new(),
         runner: OnceCell::new(),
         full: options.full,
+        first_seed: options.first_seed,
         check: String::new(),
         case_filter: case_filter.clone(),
         passed: Cell::new(0),
