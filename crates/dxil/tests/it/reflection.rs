@@ -218,6 +218,27 @@ fn a_built_shader_reflects_its_buffers_and_what_it_reads() {
     );
 }
 
+/// DXC's validator finds fault with some layouts of DXC's own, but only sees those that the program keeps.
+#[test]
+fn a_layout_that_leaves_the_program_is_not_validated() {
+    let emit = |reflection| {
+        let (cx, mut built) = (Context::new(), Shader::new(ShaderModel::V6_2));
+        let inner = StructType::new("Inner")
+            .member("first", DataType::scalar(C::F32))
+            .member("column", DataType::matrix(C::F32, 2, 1, Orientation::ROW_MAJOR));
+        let outer = StructType::new("Outer").member("inner", inner);
+        built.add_cbuffer(&cx, Binding::AUTO, &outer).unwrap();
+        let main = built.add_entry(&cx, "main", Compute::new([1; 3]));
+        let mut b = built.define(&cx, main);
+        b.ret_void();
+        b.finish().unwrap();
+        dxil::emit(&cx, built, &EmitOptions::default().with_reflection(reflection))
+    };
+    emit(Reflection::Separate).unwrap();
+    let error = emit(Reflection::InProgram).unwrap_err().to_string();
+    assert!(error.contains("Sm.CBufferArrayOffsetAlignment"), "{error}");
+}
+
 #[test]
 fn a_type_that_hlsl_lacks_is_refused_by_name() {
     let float = |len| DataType::vector(C::F32, len);
