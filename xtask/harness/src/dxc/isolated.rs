@@ -15,6 +15,9 @@ pub const SERVE: &str = "serve-dxc";
 
 const LIMIT: Duration = Duration::from_secs(60);
 
+/// DXC trusts the counts in a module, so a damaged one could take all of the machine's memory.
+const CAPPED: &str = r#"ulimit -v 4000000 && exec "$0" "$@""#;
+
 #[derive(SerBin, DeBin)]
 enum Request {
     Compile(String, Vec<String>),
@@ -32,8 +35,8 @@ impl IsolatedDxc {
     /// Fails if DXC cannot be loaded, so that no check takes that for DXC's verdict.
     pub fn new() -> Result<Self> {
         Dxc::load()?;
-        let mut command = Command::new(env::current_exe()?);
-        command.arg(SERVE);
+        let mut command = Command::new("sh");
+        command.args(["-c", CAPPED]).arg(env::current_exe()?).arg(SERVE);
         Ok(Self(Child::new(command, LIMIT)))
     }
 
