@@ -1,7 +1,7 @@
 //! Turns nodes that refer to each other by number, in any order and in cycles, into interned metadata.
 //!
-//! Bitcode, text and remapping all end here. A node is reserved only when a cycle leads back to it, so
-//! all others are uniqued as LLVM would unique them.
+//! Bitcode, text and remapping all end here. A node is reserved only when it is distinct, or a cycle with no
+//! distinct node leads back to it, so all others are uniqued as LLVM would unique them.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ struct Node {
 enum Entry {
     Missing,
     Waiting(u32),
-    /// On the path of the walk, with the handle that a cycle has reserved for it.
+    /// On the path of the walk, or distinct and left for a later one, with the handle that is reserved for it.
     Visiting(u32, Option<Metadata>),
     Done(Metadata),
 }
@@ -107,7 +107,12 @@ impl Graph {
         // Each frame is an entry and the position of its next link.
         let mut path: Vec<(u32, u32)> = Vec::new();
         for root in std::mem::take(&mut self.waiting) {
-            self.enter(cx, root, &mut path)?;
+            if let Entry::Waiting(node) = self.entries[root as usize] {
+                self.entries[root as usize] = Entry::Visiting(node, None);
+            }
+            if let Entry::Visiting(node, _) = self.entries[root as usize] {
+                path.push((root, self.nodes[node as usize].links.start));
+            }
             while let Some((entry, next)) = path.last_mut() {
                 let entry = *entry;
                 let Entry::Visiting(node, reserved) = self.entries[entry as usize] else {
@@ -142,6 +147,9 @@ impl Graph {
         match self.entries.get_mut(number as usize) {
             None | Some(Entry::Missing) => {
                 return Err(error!(Malformed, "metadata {number} is used and never defined"));
+            }
+            Some(entry @ &mut Entry::Waiting(node)) if self.nodes[node as usize].distinct => {
+                *entry = Entry::Visiting(node, Some(cx.md_reserve()));
             }
             Some(entry @ &mut Entry::Waiting(node)) => {
                 *entry = Entry::Visiting(node, None);

@@ -44,7 +44,18 @@ impl Generator<'_> {
             "!llvm.dbg.cu = !{}".into(),
         ];
         for number in FIXED_NODES..self.node_count {
-            items.push(format!("!{number} = {} {}", self.maybe("distinct"), self.node(2)));
+            let (distinct, node) = (self.maybe("distinct"), self.node(2));
+            // LLVM merges a loop with an earlier node that is spelled alike, before it sees the loop.
+            let may_merge = self.dialect == Dialect::Llvm && node == format!("!{{!{number}}}");
+            items.push(format!(
+                "!{number} = {} {node}",
+                if may_merge { "distinct" } else { distinct }
+            ));
+        }
+        if self.dialect == Dialect::Llvm {
+            // LLVM does not list a struct that only a location leads to.
+            let nulls = Vec::from_iter(self.structs.iter().map(|it| format!("%{}* null", it.name)));
+            items.push(format!("!structs = !{{!800}} !800 = !{{{}}}", nulls.join(", ")));
         }
         for name in ["roots", "roots", "\\31\\20odd$name"] {
             items.push(format!("!{name} = !{{{}}}", self.list(4, Self::node_number)));

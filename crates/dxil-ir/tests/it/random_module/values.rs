@@ -21,7 +21,7 @@ pub(super) enum Type {
 }
 
 pub(super) struct Struct {
-    name: String,
+    pub(super) name: String,
     /// A `Literal`, unless the struct is opaque or not yet made.
     contents: Option<Type>,
 }
