@@ -9,7 +9,7 @@ use dxil_shader::Shader;
 use dxil_shader::derive::Analysis;
 
 use crate::place::{Locate, Locator, Place};
-use crate::{Finding, Report, Rule};
+use crate::{Finding, Report, Rule, Severity};
 
 /// Checks that a module is well formed, or what of that is not known from how it was made.
 pub(crate) type Verify = fn(&Context, &Module) -> Result<(), dxil_ir::Error>;
@@ -68,7 +68,9 @@ impl<'a> Checker<'a> {
     #[cold]
     #[inline(never)]
     pub(crate) fn add(&self, rule: Rule, place: Place<'_>, message: fmt::Arguments<'_>) {
-        if !self.report.borrow().is_truncated() {
+        // Warnings must not crowd out the error that decides the verdict.
+        let decides = rule.severity() == Severity::Error && self.is_valid();
+        if decides || !self.report.borrow().is_truncated() {
             self.push(self.locator.locate(Finding::new(rule, message), place));
         }
     }
@@ -84,7 +86,7 @@ impl<'a> Checker<'a> {
 
     /// Whether the report takes no more findings, so that a long search for one can be spared.
     pub(crate) fn is_full(&self) -> bool {
-        self.report.borrow().is_truncated()
+        self.report.borrow().is_truncated() && !self.is_valid()
     }
 
     pub(crate) fn finish(self) -> Report {

@@ -12,18 +12,19 @@ use crate::{Rule, Severity};
 pub struct Report {
     findings: Vec<Finding>,
     text_bytes: usize,
+    has_error: bool,
 }
 
 impl Report {
     pub(crate) fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
-        let mut report = Self { findings: Vec::new(), text_bytes: 0 };
+        let mut report = Self { findings: Vec::new(), text_bytes: 0, has_error: false };
         findings.into_iter().for_each(|finding| report.push(finding));
         report
     }
 
     /// Whether Microsoft's validator would accept the shader: there is no error, whatever the warnings.
     pub fn is_valid(&self) -> bool {
-        self.errors().next().is_none()
+        !self.has_error
     }
 
     /// The errors and the warnings.
@@ -46,7 +47,7 @@ impl Report {
         self.findings.iter().any(|finding| finding.rule() == rule)
     }
 
-    /// Whether the findings reached [`limits::MAX_REPORT_BYTES`], after which no more were kept.
+    /// Whether the findings reached [`limits::MAX_REPORT_BYTES`], after which only a first error was kept.
     pub fn is_truncated(&self) -> bool {
         self.text_bytes >= limits::MAX_REPORT_BYTES
     }
@@ -56,6 +57,7 @@ impl Report {
         let texts = texts.into_iter().flatten().chain([&finding.0.message]);
         let texts = texts.chain(finding.source().map(|source| &source.file));
         self.text_bytes += size_of::<Details>() + texts.map(String::len).sum::<usize>();
+        self.has_error |= finding.severity() == Severity::Error;
         self.findings.push(finding);
     }
 }

@@ -207,8 +207,13 @@ fn node_record(node: &Node, group_shared_bytes: u32) -> rdat::Node {
 fn node_io_record(io: &NodeIo) -> rdat::NodeIo {
     let mut record = rdat::NodeIo::default();
     record.flags = io.flags;
-    record.max_records = stated(io.max_records);
-    if io.flags.contains(NodeIoFlags::OUTPUT) {
+    // With a granularity, an output is a record and not a node.
+    let is_output_node = io.flags.contains(NodeIoFlags::OUTPUT)
+        && !io.flags.intersects(NodeIoFlags::DISPATCH_RECORD);
+    if is_output_node || io.flags.contains(NodeIoFlags::INPUT) {
+        record.max_records = stated(io.max_records);
+    }
+    if is_output_node {
         record.output_id = Some(io.output_id.clone().unwrap_or_default());
         record.array_size = Some(io.array_size);
         record.max_records_shared_with = io.max_records_shared_with.filter(|_| io.max_records == 0);

@@ -129,6 +129,6 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
         }
     }
     let flow = Flow::new(body);
-    flow.check(&scope);
+    flow.check(&scope, code.last_defined == Some(function));
     notes.check(&scope, &flow, &code.types);
 }

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use dxil_ir::{Body, Cfg, DominatorTree, Loops};
 
 use super::body::Scope;
+use crate::Rule;
 use crate::checker::report;
 
 /// A function's graph, which is built only if a rule needs it.
@@ -43,7 +44,8 @@ impl<'a> Flow<'a> {
         })
     }
 
-    pub(super) fn check(&self, scope: &Scope<'_>) {
+    /// `is_last` tells whether no later function has a body.
+    pub(super) fn check(&self, scope: &Scope<'_>, is_last: bool) {
         if self.body.next_block(self.body.entry()).is_none() || !self.may_loop() {
             return;
         }
@@ -51,13 +53,13 @@ impl<'a> Flow<'a> {
         let name = |block| checker.printer().block(function, block);
         let loops = Loops::new(self.cfg(), self.dominators());
         if let Some((from, to)) = loops.irreducible_edge() {
-            report!(
-                checker,
-                FlowReducible,
-                function,
-                "the branch from {} to {} closes a cycle with several ways in; give the loop one header",
-                name(from),
-                name(to)
+            let (from, to) = (name(from), name(to));
+            checker.add(
+                if is_last { Rule::FlowReducible } else { Rule::RuntimeReducible },
+                function.into(),
+                format_args!(
+                    "the branch from {from} to {to} closes a cycle with several ways in; give the loop one header"
+                ),
             );
         }
         for &header in loops.headers().iter().filter(|&&header| !loops.has_exit(header)) {

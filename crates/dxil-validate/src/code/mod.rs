@@ -16,6 +16,8 @@ mod pointers;
 mod roles;
 mod types;
 
+use dxil_ir::Function;
+
 use self::attachments::Attachments;
 use self::globals::Globals;
 use self::ops::Ops;
@@ -31,6 +33,7 @@ struct Code<'a> {
     globals: Globals<'a>,
     attachments: Attachments,
     ops: Ops,
+    last_defined: Option<Function>,
 }
 
 pub(crate) fn check(checker: &Checker<'_>) {
@@ -42,6 +45,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
         globals: Globals::new(checker),
         attachments: Attachments::default(),
         ops: Ops::new(checker, call_graph::check_recursion(checker)),
+        last_defined: checker.module.bodies().next_back().map(|(function, _)| function),
     };
     for (function, def) in checker.module.functions() {
         functions::check(&mut code, function, def);

@@ -4,6 +4,7 @@ use std::fs;
 
 use dxil_container::{Container, PartKind};
 use dxil_core::MeshOutputTopology;
+use dxil_core::limits::MAX_REPORT_BYTES;
 use dxil_ir::{AttributeKind, Context, Module, text};
 use dxil_shader::{Shader, ShaderFlags, Stage, derive};
 use dxil_validate::{Report, Rule, ensure_valid, validate, validate_module};
@@ -99,6 +100,21 @@ fn a_phi_may_take_an_earlier_phi_in_a_container_but_is_never_signed() {
     assert!(ensure_valid(&cx, &shader).unwrap_err().breaks(Rule::BitcodeValid));
     let report = validate(&shader.into_container(&cx).unwrap().finish().unwrap());
     assert!(report.is_valid(), "{report}");
+}
+
+#[test]
+fn warnings_that_fill_the_report_do_not_hide_an_error() {
+    let irreducible = |n| {
+        let name = "f".repeat(1000);
+        format!(
+            "define void @{name}{n}() {{ br i1 true, label %a, label %b
+            a: br i1 true, label %b, label %c  b: br label %a  c: ret void }}\n"
+        )
+    };
+    let code = String::from_iter((0..MAX_REPORT_BYTES / 1000 + 2).map(irreducible));
+    let report = validate_text(&library(&code, "null"));
+    assert!(report.is_truncated() && report.breaks(Rule::RuntimeReducible));
+    assert_eq!(Vec::from_iter(report.errors().map(|it| it.rule())), [Rule::FlowReducible]);
 }
 
 /// DXC overflows its stack on the first, and never ends on the second.
@@ -224,6 +240,28 @@ fn a_repeated_property_adds_to_the_first() {
     let Stage::Node(node) = &shader.entries()[0].stage else { panic!("no node") };
     assert_eq!(node.outputs.len(), 2);
     assert_eq!(node.wave_size.map(|size| (size.min, size.max)), Some((16, 8)));
+}
+
+/// By the source of DXC's `RDAT` writer.
+#[test]
+fn only_an_input_or_an_output_node_has_a_record_count_and_only_the_node_an_id() {
+    let has_count_and_id = |flags: u32| {
+        let entry = format!(
+            r#"define void @f() {{ ret void }}
+            !dx.entryPoints = !{{!9}}
+            !9 = !{{void ()* @f, !"f", null, null, !{{i32 8, i32 15, i32 21, !{{!8}}}}}}
+            !8 = !{{i32 1, i32 {flags}, i32 3, i32 4}}"#
+        );
+        let cx = Context::new();
+        let module = text::parse(&cx, &(library("", "null") + "\n" + &entry)).unwrap();
+        let shader = Shader::from_module(&cx, module).unwrap();
+        let data = derive::runtime_data(&cx, &shader, &derive::Analysis::new(&cx, &shader));
+        let data = data.unwrap();
+        let output = &data.functions[0].node.as_ref().unwrap().outputs[0];
+        (output.max_records.is_some(), output.output_id.is_some())
+    };
+    let expected = [(true, true), (true, false), (false, false), (false, false)];
+    assert_eq!([0x06, 0x21, 0x26, 0x80].map(has_count_and_id), expected);
 }
 
 #[test]
