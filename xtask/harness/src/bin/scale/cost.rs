@@ -26,8 +26,9 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    pub(crate) fn min(self, other: Self) -> Self {
-        Self { seconds: self.seconds.min(other.seconds), bytes: self.bytes.min(other.bytes) }
+    pub(crate) fn mean(all: &[Self]) -> Self {
+        let mean = |of: fn(&Self) -> f64| all.iter().map(of).sum::<f64>() / all.len() as f64;
+        Self { seconds: mean(|it| it.seconds), bytes: mean(|it| it.bytes) }
     }
 }
 

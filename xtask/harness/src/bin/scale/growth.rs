@@ -12,8 +12,8 @@ use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 
 /// A job that grows more than this fails the run.
 const MAX_GROWTH: f64 = 12.0;
-/// A job that seems to is run again, up to this many times in all, and the best figures at each size count.
-const MAX_RUNS: usize = 3;
+/// A job that seems to is measured again, up to this many times in all, and every run counts.
+const MAX_ROUNDS: usize = 5;
 
 /// The shapes of one file, and what is done with them.
 pub(crate) struct Family {
@@ -93,20 +93,26 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
     Ok(is_linear)
 }
 
-/// The cost at the larger size, and how its time and its memory grew.
+/// The mean cost at the larger size, and how its time and its memory grew.
+///
+/// A machine's speed drifts, and a short run can fall into a fast spell where a long one cannot. So ten small
+/// runs stand round each large one, and the means are compared.
 fn compare(
     small: impl Fn() -> Result<Cost>,
     large: impl Fn() -> Result<Cost>,
 ) -> Result<(Cost, [f64; 2])> {
-    // Noise at the smaller size would flatter the ratio, so that runs more often.
-    let small = || anyhow::Ok(small()?.min(small()?).min(small()?));
-    let growth =
-        |(small, large): (Cost, Cost)| [large.seconds / small.seconds, large.bytes / small.bytes];
-    let mut best = (small()?, large()?);
-    for _ in 1..MAX_RUNS {
-        if growth(best).iter().any(|&it| it > MAX_GROWTH) {
-            best = (best.0.min(small()?), best.1.min(large()?));
+    let (mut smalls, mut larges) = (Vec::new(), Vec::new());
+    loop {
+        for run in 0..10 {
+            if run == 5 {
+                larges.push(large()?);
+            }
+            smalls.push(small()?);
+        }
+        let (small, large) = (Cost::mean(&smalls), Cost::mean(&larges));
+        let growth = [large.seconds / small.seconds, large.bytes / small.bytes];
+        if larges.len() == MAX_ROUNDS || growth.iter().all(|&it| it <= MAX_GROWTH) {
+            return Ok((large, growth));
         }
     }
-    Ok((best.1, growth(best)))
 }
