@@ -40,6 +40,7 @@ mod error;
 mod global;
 mod handle;
 mod inst;
+mod interner;
 mod metadata;
 mod module;
 mod operators;

@@ -1,14 +1,14 @@
 //! A module: globals in file order, and named metadata.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
-use crate::context::spread;
 use crate::global::{Symbol, SymbolName};
+use crate::interner::{hash_name, spread};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
     Handle, Metadata, Type, TypeKind, VariableDef,
@@ -207,7 +207,7 @@ impl Module {
     }
 
     fn hash_name(&self, name: &[u8]) -> u32 {
-        self.functions.hasher().hash_one(name) as u32
+        hash_name(self.functions.hasher(), name)
     }
 
     fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {

@@ -4,9 +4,10 @@ use std::hash::{Hash, Hasher};
 
 use dxil_core::limits;
 
-use crate::context::{copy, hash_ids};
+use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::handle;
+use crate::interner::hash_ids;
 use crate::{Align, Context, HandleMap};
 
 handle! {

@@ -1,12 +1,10 @@
 //! The names of parameters, instructions and blocks, which are unique within a function.
 
-use std::hash::BuildHasher;
-
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Body;
-use crate::context::spread;
 use crate::handle::pool_offset;
+use crate::interner::{hash_name, spread};
 use crate::{Block, HandleMap, Inst, Value, ValueKind};
 
 /// A range of `Names::text`. An empty one is no name.
@@ -72,7 +70,7 @@ impl Names {
             return span_from(&self.text);
         }
         let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
-        let hash = |name: &[u8]| hasher.hash_one(name) as u32;
+        let hash = |name: &[u8]| hash_name(hasher, name);
         let insert = |taken: &mut HashTable<_>, hash, span| {
             taken.insert_unique(spread(hash), (hash, span), |it| spread(it.0));
         };

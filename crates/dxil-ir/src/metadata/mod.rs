@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
 
-use crate::context::{Arenas, copy, hash_ids};
+use crate::context::{Arenas, copy};
 use crate::handle::handle;
+use crate::interner::hash_ids;
 use crate::{Constant, Context, IntoConstant};
 
 handle! {

@@ -15,8 +15,8 @@ use super::cursor::{Cursor, defined, is_debug_call, make_jump};
 use super::intrinsics::{Surroundings, is_plain};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
-use crate::context::spread;
 use crate::inst::Operation;
+use crate::interner::spread;
 use crate::{
     AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, Value,
 };

@@ -1,9 +1,12 @@
 //! The things that names and numbers stand for, which may be used before they are defined.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::lexer::Token;
-use crate::module::IndexMap;
+use crate::interner::{hash_name, spread};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id<'a> {
@@ -31,14 +34,18 @@ pub(super) struct Scope<'a, T> {
     dense: Vec<Option<Entry<T>>>,
     /// Names, and numbers so high that the dense table would outgrow the text. Its entries are in
     /// order, so those that are used together stay in the cache.
-    sparse: IndexMap<Id<'a>, Entry<T>>,
+    sparse: Vec<(Id<'a>, Entry<T>)>,
+    /// The hash and the position of each of those.
+    index: HashTable<(u32, u32)>,
+    hasher: DefaultHashBuilder,
     len: usize,
     early_uses: Vec<(Id<'a>, Token)>,
 }
 
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
-        Self { dense: Vec::new(), sparse: IndexMap::default(), len: 0, early_uses: Vec::new() }
+        let (dense, sparse, index, hasher, len, early_uses) = Default::default();
+        Self { dense, sparse, index, hasher, len, early_uses }
     }
 }
 
@@ -49,8 +56,19 @@ impl<'a, T: Copy> Scope<'a, T> {
             Id::Number(number) if let Some(&Some(entry)) = self.dense.get(number as usize) => {
                 Some(entry)
             }
-            _ => self.sparse.get(id).copied(),
+            _ => self.find(id).ok().map(|position| self.sparse[position].1),
         }
+    }
+
+    /// The position of `id` in the sparse table, or else its hash.
+    #[inline]
+    fn find(&self, id: &Id<'a>) -> Result<usize, u32> {
+        let hash = match id {
+            Id::Number(number) => self.hasher.hash_one(number) as u32,
+            Id::Name(name) => hash_name(&self.hasher, name),
+        };
+        let is_same = |it: &(u32, u32)| it.0 == hash && self.sparse[it.1 as usize].0 == *id;
+        self.index.find(spread(hash), is_same).map(|it| it.1 as usize).ok_or(hash)
     }
 
     /// Records what stands for `id` from its first use, at `token`, until it is defined.
@@ -73,7 +91,14 @@ impl<'a, T: Copy> Scope<'a, T> {
                 self.dense.resize(self.dense.len().max(number as usize + 1), None);
                 self.dense[number as usize] = Some(entry);
             }
-            _ => _ = self.sparse.insert(id, entry),
+            _ => match self.find(&id) {
+                Ok(position) => self.sparse[position].1 = entry,
+                Err(hash) => {
+                    let slot = (hash, self.sparse.len() as u32);
+                    self.index.insert_unique(spread(hash), slot, |it| spread(it.0));
+                    self.sparse.push((id, entry));
+                }
+            },
         }
     }
 
