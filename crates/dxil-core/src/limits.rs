@@ -104,7 +104,7 @@ pub const MAX_INDEX_STEPS: u32 = 64;
 /// How many scopes of debug info are followed to find a variable's function.
 pub const MAX_SCOPE_STEPS: usize = 1024;
 
-/// How many instructions inlining may add to a module, and how many the splitting of large aggregates may.
+/// How many instructions inlining may add to a module, and how many the splitting of aggregates, or of ops on vectors, may.
 ///
 /// Each level of calls can double the code.
 pub const MAX_CODE_GROWTH: usize = 1 << 22;

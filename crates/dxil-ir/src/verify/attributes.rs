@@ -2,8 +2,8 @@
 
 use crate::error::{Result, ensure, error};
 use crate::{
-    Attribute, AttributeKind as Kind, AttributeList, AttributeTarget as Target, Context, Type,
-    TypeKind,
+    Align, Attribute, AttributeKind as Kind, AttributeList, AttributeTarget as Target, Context,
+    Type, TypeKind,
 };
 
 /// Those that only a pointer can have, and that a function cannot.
@@ -86,6 +86,14 @@ pub(super) fn check(
             Invalid,
             "the attribute `{kind}` does not apply where it is"
         );
+        if let Attribute::Number(Kind::ALIGN | Kind::ALIGN_STACK, bytes) = attribute {
+            let is_legal = Align::new(bytes).is_some();
+            ensure!(
+                is_legal,
+                Invalid,
+                "`{kind}` is {bytes}, and must be a power of two, up to 2^29"
+            );
+        }
         ensure!(
             !(UNIQUE.has(kind) && anywhere.has(kind)),
             Invalid,

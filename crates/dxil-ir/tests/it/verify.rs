@@ -118,3 +118,18 @@ fn faults_in_a_module() {
         module.add_variable(cx, "g", ty, AddressSpace::DEFAULT);
     });
 }
+
+/// LLVM's text has no spelling for any other.
+#[test]
+fn an_alignment_in_an_attribute_is_a_power_of_two() {
+    use dxil_ir::{Attribute, AttributeKind as Kind, AttributeTarget as Target};
+    for (target, kind) in [(Target::Param(0), Kind::ALIGN), (Target::Function, Kind::ALIGN_STACK)] {
+        for bytes in [0, 41, 1 << 30] {
+            assert_broken("must be a power of two", |cx, module| {
+                let function = module.function_named("f").unwrap();
+                module[function].attributes =
+                    cx.attribute_list(&[(target, Attribute::Number(kind, bytes))]);
+            });
+        }
+    }
+}

@@ -1,9 +1,11 @@
 //! Turns an op on vectors into one for each lane. The IR's passes then do away with the vectors.
 
+use dxil_core::Escaped;
+use dxil_core::limits::MAX_CODE_GROWTH;
 use dxil_ir::{BinaryOp, Builder, Context, Function, Inst, Module, Type, Value};
 use dxil_ops::{BuilderExt, Op, OpCall, is_op_name};
 
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 /// Splits the calls with a vector overload. With `native_vectors`, only those with one lane.
 pub(super) fn split_vector_ops(
@@ -17,6 +19,7 @@ pub(super) fn split_vector_ops(
         return Ok(());
     }
     let functions: Vec<Function> = module.bodies().map(|entry| entry.0).collect();
+    let mut budget = MAX_CODE_GROWTH;
     for function in functions {
         let Some(body) = module.body(function) else { continue };
         let calls = body.all_insts().filter_map(|inst| {
@@ -29,6 +32,17 @@ pub(super) fn split_vector_ops(
                 .then(|| (inst, call.op(), overload, call.operands().to_vec()))
         });
         let calls: Vec<_> = calls.collect();
+        for (_, op, overload, operands) in &calls {
+            let lanes = cx.vector_len(*overload).unwrap_or(0) as usize;
+            let added = lanes.saturating_mul(instructions_per_lane(*op, operands));
+            budget = budget.checked_sub(added).ok_or_else(|| {
+                let (name, ty) = (Escaped(module[function].name()), overload.display(cx));
+                let message = format!(
+                    "@{name}: splitting ops on vectors such as `{ty}` would add more than {MAX_CODE_GROWTH} instructions"
+                );
+                Error::new(ErrorKind::Limit, message)
+            })?;
+        }
         let mut b = Builder::new(cx, module, function);
         let mut results = Vec::new();
         for (inst, op, overload, operands) in calls {
@@ -41,6 +55,11 @@ pub(super) fn split_vector_ops(
         b.finish()?;
     }
     Ok(())
+}
+
+/// At most one for each operand, the call, and those that join its result to the others'.
+fn instructions_per_lane(op: Op, operands: &[Value]) -> usize {
+    operands.len() + if op == Op::WAVE_MATCH { 17 } else { 2 }
 }
 
 fn split(b: &mut Builder<'_>, call: Inst, op: Op, overload: Type, operands: &[Value]) -> Value {

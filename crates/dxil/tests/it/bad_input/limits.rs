@@ -141,3 +141,12 @@ fn findings_that_repeat_a_long_name_are_cut_short() {
     let report = validate_module(&cx, ir::text::parse(&cx, &source).unwrap());
     assert!(report.is_truncated() && report.errors().count() <= MAX_REPORT_BYTES / name.len());
 }
+
+#[test]
+fn an_op_on_a_huge_vector_is_not_split() {
+    let cx = Context::new();
+    let module = ir::text::parse(&cx, &read_text("fuzz/op-on-a-huge-vector.text")).unwrap();
+    let error = Shader::from_module(&cx, module).unwrap().optimize(&cx).unwrap_err();
+    assert_eq!(error.kind(), dxil::shader::ErrorKind::Limit);
+    assert!(error.to_string().starts_with("@f: splitting ops on vectors"), "{error}");
+}
