@@ -26,13 +26,14 @@ pub(crate) fn map<'a, T: Sync, R: Send>(
     };
     let (mut progress, start) = (Progress::new(verb, items.len()), Instant::now());
     let mut results = Vec::from_iter(iter::from_fn(|| (start.elapsed() < ALONE).then(take)?));
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let left = items.len() - results.len();
+    // Counting the cores reads several files.
+    let cores = if left > 1 { thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
     thread::scope(|scope| {
         // This thread works too, and does it all if no other can be started.
         let spawn = |_| {
             thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(iter::from_fn(take))).ok()
         };
-        let left = items.len() - results.len();
         let others: Vec<_> = (1..cores.min(left)).filter_map(spawn).collect();
         results.extend(iter::from_fn(take).inspect(|&(position, _)| progress.show(position + 1)));
         for other in others {
