@@ -1,6 +1,7 @@
 //! What ten times the input costs each job, in time and in memory.
 
 use std::env;
+use std::hint::black_box;
 
 use anyhow::{Context, Result, anyhow};
 use dxil_naga::v31;
@@ -14,6 +15,8 @@ use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 const MAX_GROWTH: f64 = 12.0;
 /// A job that seems to is measured again, up to this many times in all, and every run counts.
 const MAX_ROUNDS: usize = 5;
+/// How many times the peak of a small run is touched before a large one.
+const WARM_MEMORY: f64 = 20.0;
 
 /// The shapes of one file, and what is done with them.
 pub(crate) struct Family {
@@ -105,6 +108,7 @@ fn compare(
     loop {
         for run in 0..10 {
             if run == 5 {
+                warm_up(Cost::mean(&smalls).bytes * WARM_MEMORY);
                 larges.push(large()?);
             }
             smalls.push(small()?);
@@ -115,4 +119,14 @@ fn compare(
             return Ok((large, growth));
         }
     }
+}
+
+/// Touches memory and gives it back to the kernel.
+///
+/// A virtual machine returns pages that have been free for a while to its host, and those then cost three times
+/// as much. A small run gets the pages of the run before it, and this gives a large one the like.
+fn warm_up(bytes: f64) {
+    /// Enough that `malloc` maps it, and so unmaps it again.
+    const LEAST: usize = 64 << 20;
+    drop(black_box(vec![1u8; LEAST.max(bytes as usize)]));
 }
