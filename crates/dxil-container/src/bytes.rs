@@ -147,7 +147,9 @@ impl Put for Vec<u8> {
             ));
         }
         let offset = fit(self.len(), "the size of a string table")?;
-        self.extend(string.bytes().chain([0]));
+        self.reserve(string.len() + 1);
+        self.extend_from_slice(string.as_bytes());
+        self.push(0);
         Ok(offset)
     }
 

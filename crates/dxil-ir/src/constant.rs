@@ -132,7 +132,6 @@ impl Context {
 
     /// An integer or a float from bits that fit its type.
     pub(crate) fn scalar_constant(&self, ty: Type, is_int: bool, bits: u64) -> Constant {
-        const NEAR: u64 = 16;
         let kind = if is_int { ConstantKind::Int(bits) } else { ConstantKind::Float(bits) };
         let matches = |entry: &ConstantEntry<'_>| {
             entry.ty == ty
@@ -140,8 +139,11 @@ impl Context {
         };
         let extent = Extent::LEAF;
         Constant(self.owner.id(self.write(|_, tables| {
-            tables.constants.intern_near((ty, bits / NEAR), (bits % NEAR) as u32, matches, |_| {
-                ConstantEntry { ty, kind, extent, wrapper: None }
+            tables.constants.intern((ty, bits), matches, |_| ConstantEntry {
+                ty,
+                kind,
+                extent,
+                wrapper: None,
             })
         })))
     }

@@ -77,6 +77,17 @@ pub(crate) struct Counts {
     pub(crate) metadata: usize,
 }
 
+impl Counts {
+    /// About what this much bitcode holds, up to a small shader's worth.
+    fn for_bitcode(bytes: usize) -> Self {
+        Self {
+            types: (bytes / 40).min(112),
+            constants: (bytes / 24).min(224),
+            metadata: (bytes / 16).min(448),
+        }
+    }
+}
+
 type SharedTables<'a> = RefCell<Tables<'a>>;
 
 self_cell::self_cell! {
@@ -90,15 +101,22 @@ self_cell::self_cell! {
 impl Context {
     /// An empty context.
     pub fn new() -> Self {
-        // Little room, so that the smallest modules stay small. Readers and builders reserve more.
+        Self::for_bitcode(0)
+    }
+
+    /// An empty context that need not grow to read a small shader of this size. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn for_bitcode(bytes: usize) -> Self {
+        // Else little room, so that the smallest modules stay small. Readers and builders reserve more.
+        let room = Counts::for_bitcode(bytes);
         let storage = Storage::new(Arenas::default(), |_| {
             let mut attributes = Interner::with_capacity(7);
             // The place of `AttributeList::EMPTY`, so that no other list has its index.
             attributes.push(&[][..]);
             RefCell::new(Tables {
-                types: Interner::with_capacity(28),
-                constants: Interner::with_capacity(0),
-                metadata: Interner::with_capacity(56),
+                types: Interner::with_capacity(room.types.max(28)),
+                constants: Interner::with_capacity(room.constants),
+                metadata: Interner::with_capacity(room.metadata.max(56)),
                 attributes,
             })
         });
@@ -108,12 +126,13 @@ impl Context {
         cx
     }
 
-    /// Makes room for what this much bitcode holds, up to a small shader's worth, which then seldom rehashes.
+    /// Makes room for what this much bitcode holds, so that a small shader seldom rehashes.
     pub(crate) fn reserve_for(&self, bitcode_bytes: usize) {
+        let room = Counts::for_bitcode(bitcode_bytes);
         self.write(|_, tables| {
-            tables.types.grow_to((bitcode_bytes / 40).min(112));
-            tables.constants.grow_to((bitcode_bytes / 24).min(224));
-            tables.metadata.grow_to((bitcode_bytes / 16).min(224));
+            tables.types.grow_to(room.types);
+            tables.constants.grow_to(room.constants);
+            tables.metadata.grow_to(room.metadata);
         });
     }
 

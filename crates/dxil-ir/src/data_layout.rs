@@ -1,9 +1,10 @@
 //! The sizes and alignments of types.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
+use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, limits};
-use hashbrown::HashMap;
 
 use crate::error::{Result, error};
 use crate::{Context, Type, TypeKind};
@@ -30,6 +31,13 @@ struct Layout {
 #[derive(Debug)]
 pub struct DataLayout<'a> {
     cx: &'a Context,
+    rules: Rules,
+    structs: RefCell<HashMap<Type, Option<Layout>>>,
+}
+
+/// What the text of a data layout says.
+#[derive(Clone, Debug)]
+struct Rules {
     /// The alignment for each letter (`i`, `f`, `v` or `a`) and width that has a default.
     usual: [((u8, u64), u64); DEFAULT_ALIGNMENTS.len()],
     /// Likewise for any other.
@@ -37,7 +45,6 @@ pub struct DataLayout<'a> {
     /// In address space 0, and in any that is not among `other_pointers`.
     pointer: Layout,
     other_pointers: HashMap<u64, Layout>,
-    structs: RefCell<HashMap<Type, Option<Layout>>>,
 }
 
 /// What LLVM assumes where a data layout is silent.
@@ -75,27 +82,20 @@ fn alignment<'a>(letter: u8, mut fields: impl Iterator<Item = &'a [u8]>) -> Opti
     (is_legal(needed) && is_legal(preferred) && fits).then_some(needed.max(1))
 }
 
-impl<'a> DataLayout<'a> {
-    /// Reads a [module's data layout](crate::Module::data_layout).
-    ///
-    /// # Errors
-    ///
-    /// If it is malformed.
-    pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
-        let mut layout = Self {
-            cx,
+impl Rules {
+    fn parse(text: &str) -> Result<Self> {
+        let mut rules = Self {
             usual: DEFAULT_ALIGNMENTS,
-            unusual: HashMap::new(),
+            unusual: HashMap::default(),
             pointer: DEFAULT_POINTER,
-            other_pointers: HashMap::new(),
-            structs: RefCell::default(),
+            other_pointers: HashMap::default(),
         };
         for item in text.as_bytes().split(|&byte| byte == b'-').filter(|_| !text.is_empty()) {
-            layout.add(item).ok_or_else(|| {
+            rules.add(item).ok_or_else(|| {
                 error!(Malformed, "`{}` in the data layout is malformed", Escaped(item))
             })?;
         }
-        Ok(layout)
+        Ok(rules)
     }
 
     /// Takes one item, unless LLVM would refuse it.
@@ -129,6 +129,31 @@ impl<'a> DataLayout<'a> {
             _ => return None,
         }
         Some(())
+    }
+}
+
+impl<'a> DataLayout<'a> {
+    /// DXIL's data layout where small types take 32 bits. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub const MIN_PRECISION: &'static str =
+        "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
+    /// The other one. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub const NATIVE: &'static str =
+        "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
+
+    /// Reads a [module's data layout](crate::Module::data_layout).
+    ///
+    /// # Errors
+    ///
+    /// If it is malformed.
+    pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
+        const USUAL: [&str; 2] = [DataLayout::MIN_PRECISION, DataLayout::NATIVE];
+        static PARSED: LazyLock<[Option<Rules>; 2]> =
+            LazyLock::new(|| USUAL.map(|text| Rules::parse(text).ok()));
+        let known = USUAL.iter().position(|&usual| usual == text).and_then(|at| PARSED[at].clone());
+        let rules = known.map_or_else(|| Rules::parse(text), Ok)?;
+        Ok(Self { cx, rules, structs: RefCell::default() })
     }
 
     /// The distance between two values of a type in an array.
@@ -179,9 +204,11 @@ impl<'a> DataLayout<'a> {
         let Layout { size, align } = match self.cx.type_kind(ty) {
             TypeKind::Int(bits) => scalar(b'i', bits.into()),
             TypeKind::Float(bits) => scalar(b'f', bits.into()),
-            TypeKind::Pointer { space, .. } => {
-                *self.other_pointers.get(&u64::from(space.raw())).unwrap_or(&self.pointer)
-            }
+            TypeKind::Pointer { space, .. } => *self
+                .rules
+                .other_pointers
+                .get(&u64::from(space.raw()))
+                .unwrap_or(&self.rules.pointer),
             // DXC lays a vector out as an array, where LLVM aligns it as a whole.
             TypeKind::Vector { element, len } => self.repeated(element, len.into(), depth)?,
             TypeKind::Array { element, len } => self.repeated(element, len, depth)?,
@@ -197,13 +224,14 @@ impl<'a> DataLayout<'a> {
     }
 
     fn stated(&self, key: (u8, u64)) -> Option<u64> {
-        let usual = self.usual.iter().find(|entry| entry.0 == key);
-        usual.map(|entry| entry.1).or_else(|| self.unusual.get(&key).copied())
+        let usual = self.rules.usual.iter().find(|entry| entry.0 == key);
+        usual.map(|entry| entry.1).or_else(|| self.rules.unusual.get(&key).copied())
     }
 
     /// An integer of an odd width is aligned as the next wider one, or else the widest.
     fn int_alignment(&self, letter: u8, bits: u64) -> Option<u64> {
-        let all = self.usual.iter().map(|(key, align)| (key, align)).chain(&self.unusual);
+        let all =
+            self.rules.usual.iter().map(|(key, align)| (key, align)).chain(&self.rules.unusual);
         let ints = all.filter(|(key, _)| letter == b'i' && key.0 == b'i');
         ints.min_by_key(|(key, _)| (key.1 < bits, key.1.abs_diff(bits))).map(|(_, &align)| align)
     }

@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use dxil_core::hash::{HashMap, RunState, spread};
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use crate::global::{Symbol, SymbolName};
-use crate::interner::{hash_name, spread};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
     Handle, Metadata, Type, TypeKind, VariableDef,
 };
 
-pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, DefaultHashBuilder>;
-pub(crate) type IndexSet<T> = indexmap::IndexSet<T, DefaultHashBuilder>;
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RunState>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RunState>;
 
 /// The nodes under a name, of which there is nearly always one.
 type Nodes = SmallVec<[Metadata; 4]>;
@@ -207,7 +207,7 @@ impl Module {
     }
 
     fn hash_name(&self, name: &[u8]) -> u32 {
-        hash_name(self.functions.hasher(), name)
+        self.functions.hasher().short(name)
     }
 
     fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {

@@ -1,6 +1,6 @@
 //! Replaces constants and metadata throughout a module.
 
-use hashbrown::HashMap;
+use dxil_core::hash::HashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::groups::Groups;

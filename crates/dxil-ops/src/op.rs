@@ -1,8 +1,9 @@
 //! Opcodes, and finding an op's facts from its opcode or its name.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
+
+use dxil_core::hash::HashMap;
 
 use crate::OpInfo;
 use crate::generated::facts::OPS;

@@ -35,12 +35,8 @@ impl LowPrecision {
     /// The data layout that DXC gives a module in this mode.
     pub const fn data_layout(self) -> &'static str {
         match self {
-            Self::Minimum => {
-                "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64"
-            }
-            Self::Native => {
-                "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
-            }
+            Self::Minimum => dxil_ir::DataLayout::MIN_PRECISION,
+            Self::Native => dxil_ir::DataLayout::NATIVE,
         }
     }
 }

@@ -18,11 +18,18 @@ const NONE: u32 = u32::MAX;
 /// assert_eq!(textures.last_register(), Some(11));
 /// assert_eq!(Binding::AUTO.register(), None);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Binding {
     space: u32,
     register: u32,
     count: u32,
+}
+
+impl std::hash::Hash for Binding {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        // What counts up goes last, which our tables keep together.
+        (self.count, self.space, self.register).hash(state);
+    }
 }
 
 impl Binding {

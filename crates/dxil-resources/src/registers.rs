@@ -1,9 +1,9 @@
 //! A table's registers: overlaps, and finding free ones.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use dxil_core::ResourceClass;
+use dxil_core::hash::HashMap;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Binding, Resource, ResourceTable};
@@ -89,7 +89,7 @@ struct FreeRegisters(HashMap<(ResourceClass, u32), Gaps>);
 
 impl FreeRegisters {
     fn beside(table: &ResourceTable) -> Self {
-        let mut taken = HashMap::<_, Vec<_>>::new();
+        let mut taken = HashMap::<_, Vec<_>>::default();
         for resource in table.iter() {
             let binding = resource.binding;
             if let (Some(space), Some(first), Some(last)) =

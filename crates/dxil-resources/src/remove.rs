@@ -1,8 +1,7 @@
 //! Taking resources out of a table, and renumbering the handles of those that stay.
 
-use std::collections::{HashMap, HashSet};
-
 use dxil_core::ResourceClass;
+use dxil_core::hash::{HashMap, HashSet};
 use dxil_ir::{Context, GlobalVariable, Module};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -101,7 +100,7 @@ impl ResourceTable {
         }
         let mut kept = Self::new(self.target());
         kept.has_pending = self.has_pending;
-        let mut ids = HashMap::new();
+        let mut ids = HashMap::default();
         for &slot in slots {
             let resource = self.at(slot);
             let id = kept.of_class(resource.class()).len() as u32;

@@ -1,9 +1,9 @@
 //! A module's resources: their ids, and the ways to find one.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use dxil_core::ResourceClass;
+use dxil_core::hash::HashMap;
 use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Module, TypeKind};
 use dxil_ops::DxType;
 
@@ -43,7 +43,7 @@ impl ResourceTable {
             target,
             lists: Default::default(),
             next_ids: [0; 4],
-            misplaced: HashMap::new(),
+            misplaced: HashMap::default(),
             has_pending: false,
             index: OnceLock::new(),
         }

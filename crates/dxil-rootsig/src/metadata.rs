@@ -1,7 +1,6 @@
 //! LLVM's metadata form: a tuple of elements, each a name and then its fields.
 
-use std::collections::HashSet;
-
+use dxil_core::hash::HashSet;
 use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
 use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
 
@@ -102,7 +101,8 @@ impl RootSignature {
         module: &Module,
     ) -> Result<Vec<(Option<Function>, Self)>, Error> {
         let mut reader = Reader::new(cx);
-        let (mut signatures, mut found, mut functions) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut signatures, mut found, mut functions) =
+            (Vec::new(), Vec::new(), HashSet::default());
         for (index, &entry) in
             module.named_metadata(LIST_NAME).unwrap_or_default().iter().enumerate()
         {

@@ -1,8 +1,7 @@
 //! Completing a shader: all that follows from its interface and its code.
 
-use std::collections::HashSet;
-
 use dxil_core::Escaped;
+use dxil_core::hash::HashSet;
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
 
@@ -45,7 +44,7 @@ impl Shader {
         {
             return Err(invalid!("only a library has subobjects and payload qualifiers"));
         }
-        let mut names = HashSet::new();
+        let mut names = HashSet::default();
         for entry in &self.entries {
             if !names.insert(&entry.name) {
                 return Err(invalid!("there is more than one {entry}"));

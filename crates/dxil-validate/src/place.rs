@@ -1,10 +1,10 @@
 //! Where a rule is broken, as handles, and how that becomes the text of a finding.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fmt;
 
 use dxil_core::Escaped;
+use dxil_core::hash::HashMap;
 use dxil_ir::text::Printer;
 use dxil_ir::{
     Block, Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, Type, passes,

@@ -1,8 +1,11 @@
 //! Writing `RDAT`. As in DXC, equal strings, arrays, bytes and inner records are stored once.
 
 use std::mem;
+use std::ops::Range;
 
-use hashbrown::HashMap;
+use dxil_core::hash::{RunState, spread};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::{Resource, RuntimeData, Subobject, Version};
@@ -25,6 +28,7 @@ impl RuntimeData {
         let mut encoder = Encoder {
             version: self.version,
             tables: vec![Contents::default(); Table::ALL.len()],
+            hasher: RunState::default(),
             fields: blank_record(),
         };
         encoder.add_string("")?;
@@ -49,32 +53,47 @@ fn blank_record() -> Fields {
 #[derive(Clone, Default)]
 struct Contents {
     bytes: Vec<u8>,
-    offsets: HashMap<Vec<u8>, u32>,
+    /// The hash of each item, and where it is.
+    items: HashTable<(u32, Range<u32>)>,
 }
 
 struct Encoder {
     version: Version,
     /// In the order of [`Table::ALL`].
     tables: Vec<Contents>,
+    hasher: RunState,
     /// The current record.
     fields: Fields,
 }
 
 impl Encoder {
-    /// Adds `item` unless the table has it, and returns its offset in bytes.
-    fn add(&mut self, table: Table, item: Vec<u8>) -> Result<u32> {
-        let Contents { bytes, offsets } = &mut self.tables[table as usize];
-        let end = fit(bytes.len(), "the size of a table")?;
-        Ok(*offsets.entry(item).or_insert_with_key(|item| {
-            bytes.extend(item);
-            end
-        }))
+    /// Adds the item that `write` appends unless the table has it, and returns its offset in bytes.
+    fn add(&mut self, table: Table, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<u32> {
+        let bytes = &mut self.tables[table as usize].bytes;
+        let start = bytes.len();
+        write(bytes)?;
+        self.keep_once(table, start)
+    }
+
+    /// Takes the item from `start` on off again if it is there already, and returns its offset.
+    fn keep_once(&mut self, table: Table, start: usize) -> Result<u32> {
+        let Contents { bytes, items } = &mut self.tables[table as usize];
+        let (item, end) = (&bytes[start..], fit(bytes.len(), "the size of a table")?);
+        let hash = self.hasher.short(item.strip_suffix(b"\0").unwrap_or(item));
+        let is_same = |(other, at): &(u32, Range<u32>)| {
+            *other == hash && bytes[at.start as usize..at.end as usize] == *item
+        };
+        Ok(match items.entry(spread(hash), is_same, |item| spread(item.0)) {
+            Entry::Occupied(found) => {
+                bytes.truncate(start);
+                found.get().1.start
+            }
+            Entry::Vacant(free) => free.insert((hash, start as u32..end)).get().1.start,
+        })
     }
 
     fn add_string(&mut self, string: &str) -> Result<u32> {
-        let mut item = Vec::with_capacity(string.len() + 1);
-        item.put_string(string)?;
-        self.add(Table::Strings, item)
+        self.add(Table::Strings, |bytes| bytes.put_string(string).map(drop))
     }
 
     /// Adds a record unless the table has it, and returns its index.
@@ -83,21 +102,23 @@ impl Encoder {
         table: Table,
         layout: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<u32> {
-        let record = self.encode(table, layout)?;
-        let size = record.len() as u32;
-        Ok(self.add(table, record)? / size)
+        let size = self.append_record(table, layout)?;
+        let start = self.tables[table as usize].bytes.len() - size;
+        Ok(self.keep_once(table, start)? / size as u32)
     }
 
-    /// Runs `layout` with a blank record of `table` as the current one.
-    fn encode(
+    /// Runs `layout` with a blank record of `table` as the current one, appends that, and returns its size.
+    fn append_record(
         &mut self,
         table: Table,
         layout: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<usize> {
         let size = table.record_size(self.version).expect("pools hold no records");
         let outer = mem::replace(&mut self.fields, blank_record());
         layout(self)?;
-        Ok(mem::replace(&mut self.fields, outer).finish(size)?.to_vec())
+        let record = mem::replace(&mut self.fields, outer);
+        self.tables[table as usize].bytes.extend(record.finish(size)?);
+        Ok(size)
     }
 
     /// Fills a table that the model lists in full, so equal records stay apart.
@@ -108,8 +129,7 @@ impl Encoder {
         layout: impl Fn(&mut T, &mut Self) -> Result<()>,
     ) -> Result<()> {
         for model in models {
-            let record = self.encode(table, |c| layout(&mut model.clone(), c))?;
-            self.tables[table as usize].bytes.extend(record);
+            self.append_record(table, |c| layout(&mut model.clone(), c))?;
         }
         Ok(())
     }
@@ -117,10 +137,9 @@ impl Encoder {
     fn array(&mut self, slot: Slot, empty: Empty, words: &[u32]) -> Result<()> {
         let mut index = NULL;
         if !words.is_empty() || empty == Empty::Stored {
-            let mut item = Vec::with_capacity(4 + size_of_val(words));
-            item.put_size(words.len())?;
-            item.put_words(words);
-            index = self.add(Table::Arrays, item)? / 4;
+            let write =
+                |bytes: &mut Vec<u8>| bytes.put_size(words.len()).map(|()| bytes.put_words(words));
+            index = self.add(Table::Arrays, write)? / 4;
         }
         self.exchange(slot, index);
         Ok(())
@@ -129,11 +148,11 @@ impl Encoder {
     fn finish(self) -> Result<Vec<u8>> {
         let mut used: Vec<_> = Table::ALL.iter().zip(self.tables).collect();
         used.retain(|(_, contents)| !contents.bytes.is_empty());
-        let (mut out, mut body) = (Vec::new(), Vec::new());
+        let room = used.iter().map(|(_, contents)| contents.bytes.len() + 24).sum();
+        let [mut out, mut body, mut contents] = [room; 3].map(Vec::with_capacity);
         out.put_words(&[FORMAT, used.len() as u32]);
         let body_start = out.len() + 4 * used.len();
         for (table, Contents { bytes, .. }) in used {
-            let mut contents = Vec::new();
             if let Some(size) = table.record_size(self.version) {
                 contents.put_size(bytes.len() / size)?;
                 contents.put_size(size)?;
@@ -143,7 +162,7 @@ impl Encoder {
             out.put_size(body_start + body.len())?;
             body.put_words(&[table.id(self.version)]);
             body.put_size(contents.len())?;
-            body.extend(contents);
+            body.append(&mut contents);
         }
         out.extend(body);
         Ok(out)
@@ -180,7 +199,10 @@ impl Codec for Encoder {
     }
 
     fn bytes(&mut self, offset: Slot, size: Slot, bytes: &mut Vec<u8>) -> Result<()> {
-        let start = self.add(Table::Bytes, bytes.clone())?;
+        let start = self.add(Table::Bytes, |table| {
+            table.extend_from_slice(bytes);
+            Ok(())
+        })?;
         self.exchange(offset, start);
         self.exchange::<u32>(size, fit(bytes.len(), "the size of a root signature")?);
         Ok(())

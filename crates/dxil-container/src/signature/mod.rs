@@ -19,9 +19,9 @@
 mod order;
 mod values;
 
-use hashbrown::HashMap;
 use std::ops::Range;
 
+use dxil_core::hash::HashMap;
 use dxil_core::{SemanticKind, ValidatorVersion};
 
 pub use self::values::{MinPrecision, RegisterType, SystemValue};
@@ -165,7 +165,7 @@ impl Signature {
         let compact = validator.at_least(ValidatorVersion::V1_7);
         let mut signature = Self::default();
         signature.names.reserve(elements.iter().map(|it| it.name.len() + 4).sum());
-        let mut offsets = HashMap::with_capacity(elements.len());
+        let mut offsets = HashMap::with_capacity_and_hasher(elements.len(), Default::default());
         for element in elements {
             // Before 1.7, only system values share their names.
             let shares =

@@ -47,7 +47,7 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
 /// Gives the error that [`read`] would, in less time. For the `dxil` crates only.
 #[doc(hidden)]
 pub fn check(bytes: &[u8]) -> Result<(), Error> {
-    read::read(&Context::new(), bytes, read::Detail::NoLocalNamesOrLocations).map(drop)
+    read::read(&Context::for_bitcode(bytes.len()), bytes, read::Detail::Outline).map(drop)
 }
 
 /// Writes a module. One that was read from DXC's bitcode gives the same bytes again.

@@ -60,6 +60,9 @@ impl Body {
             return;
         }
         let Attachments { positions, lists, .. } = &mut **self.attachments.get_or_insert_default();
+        if lists.is_empty() {
+            *positions = HandleMap::new().sized(self.insts.len());
+        }
         if node.is_some() && positions[inst].is_none() {
             positions[inst] = Some(lists.len() as u32);
             lists.push(List::new());

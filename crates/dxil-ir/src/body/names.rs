@@ -1,10 +1,10 @@
 //! The names of parameters, instructions and blocks, which are unique within a function.
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use dxil_core::hash::{RunState, spread};
+use hashbrown::HashTable;
 
 use super::Body;
 use crate::handle::pool_offset;
-use crate::interner::{hash_name, spread};
 use crate::{Block, HandleMap, Inst, Value, ValueKind};
 
 /// A range of `Names::text`. An empty one is no name.
@@ -32,7 +32,7 @@ pub(super) struct Names {
     taken: Option<HashTable<(u32, Span)>>,
     /// Until then the greatest name, if that is known. In bitcode they come sorted.
     greatest: Option<Span>,
-    hasher: DefaultHashBuilder,
+    hasher: RunState,
     last_suffix: u32,
     params: Vec<Span>,
     insts: HandleMap<Inst, Span>,
@@ -70,7 +70,7 @@ impl Names {
             return span_from(&self.text);
         }
         let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
-        let hash = |name: &[u8]| hash_name(hasher, name);
+        let hash = |name: &[u8]| hasher.short(name);
         let insert = |taken: &mut HashTable<_>, hash, span| {
             taken.insert_unique(spread(hash), (hash, span), |it| spread(it.0));
         };

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 pub use debug::{DebugField, DebugKind, DebugNode};
 
 use crate::context::{Arenas, copy};
-use crate::handle::handle;
-use crate::interner::hash_ids;
+use crate::handle::{Owner, handle};
+use crate::interner::{Interner, hash_ids};
 use crate::{Constant, Context, IntoConstant};
 
 handle! {
@@ -96,6 +96,43 @@ impl<'a> MetadataKind<'a> {
 pub(crate) struct MetadataEntry<'a> {
     kind: MetadataKind<'a>,
     distinct: bool,
+    /// The first uniqued node whose newest operand this is. Only later such nodes are in the hash table.
+    first_user: Option<Metadata>,
+}
+
+impl<'a> MetadataEntry<'a> {
+    #[inline(always)]
+    fn new(kind: MetadataKind<'a>, distinct: bool) -> Self {
+        Self { kind, distinct, first_user: None }
+    }
+}
+
+/// The uniqued metadata with these contents. If there is none, that is `new` from now on.
+///
+/// Most nodes follow an operand that was made for them, which shows that they are new with no hashing.
+#[inline(always)]
+fn find_or_index(
+    table: &mut Interner<MetadataEntry<'_>>,
+    owner: Owner,
+    kind: MetadataKind<'_>,
+    new: Metadata,
+) -> Option<Metadata> {
+    let newest = kind.operands().iter().copied().max().flatten();
+    if let Some(newest) = newest.and_then(|it| table.entries.get_mut(owner.index(it.0))) {
+        let Some(first) = newest.first_user else {
+            newest.first_user = Some(new);
+            return None;
+        };
+        if table.entries[owner.index(first.0)].kind == kind {
+            return Some(first);
+        }
+    }
+    let hash = match kind {
+        MetadataKind::String(text) => table.hash(text),
+        node => table.hash(Key(node)),
+    };
+    let found = table.find_or_index(hash, |entry| entry.kind == kind, owner.index(new.0));
+    found.map(|position| Metadata(owner.id(position)))
 }
 
 /// Hashes an operand as one word, where the derived hash takes three.
@@ -104,13 +141,9 @@ struct Key<'a>(MetadataKind<'a>);
 impl Hash for Key<'_> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match self.0 {
-            MetadataKind::String(bytes) => return state.write(bytes),
-            MetadataKind::Debug(node) => {
-                state.write_u8(node.kind.raw());
-                node.numbers.iter().for_each(|&number| state.write_u64(number));
-            }
-            _ => {}
+        if let MetadataKind::Debug(node) = self.0 {
+            state.write_u8(node.kind.raw());
+            node.numbers.iter().for_each(|&number| state.write_u64(number));
         }
         hash_ids(self.0.operands(), |operand| operand.map_or(0, |it| it.0.bits()), state);
     }
@@ -120,13 +153,15 @@ impl Hash for Key<'_> {
 impl Context {
     #[inline]
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
-        Metadata(self.owner.id(self.write(|arenas, tables| {
-            let entry = || MetadataEntry { kind: kind.copy_into(arenas), distinct };
-            match distinct {
-                true => tables.metadata.push(entry()),
-                false => tables.metadata.intern(Key(kind), |entry| entry.kind == kind, |_| entry()),
+        self.write(|arenas, tables| {
+            let (table, owner) = (&mut tables.metadata, self.owner);
+            let new = Metadata(owner.id(table.entries.len()));
+            if !distinct && let Some(found) = find_or_index(table, owner, kind, new) {
+                return found;
             }
-        })))
+            table.push(MetadataEntry::new(kind.copy_into(arenas), distinct));
+            new
+        })
     }
 
     /// `!"text"`.
@@ -134,11 +169,16 @@ impl Context {
         self.make_metadata(MetadataKind::String(text.as_ref()), false)
     }
 
+    /// Some string, where its text does not matter.
+    pub(crate) fn md_any_string(&self) -> Metadata {
+        Metadata(self.owner.id(0))
+    }
+
     /// A constant as metadata: `cx.md_constant(1u32)`, `cx.md_constant(function)`.
     pub fn md_constant(&self, constant: impl IntoConstant) -> Metadata {
         let constant = self.constant(constant);
         self.write(|_, tables| {
-            let entry = MetadataEntry { kind: MetadataKind::Constant(constant), distinct: false };
+            let entry = MetadataEntry::new(MetadataKind::Constant(constant), false);
             let wrapper = &mut tables.constants.entries[self.owner.index(constant.0)].wrapper;
             *wrapper.get_or_insert_with(|| Metadata(self.owner.id(tables.metadata.push(entry))))
         })
@@ -179,7 +219,7 @@ impl Context {
     /// assert_eq!(cx.as_md_tuple(hint), Some(&[Some(hint), Some(unroll)][..]));
     /// ```
     pub fn md_reserve(&self) -> Metadata {
-        let entry = MetadataEntry { kind: MetadataKind::Reserved, distinct: false };
+        let entry = MetadataEntry::new(MetadataKind::Reserved, false);
         Metadata(self.owner.id(self.write(|_, tables| tables.metadata.push(entry))))
     }
 
@@ -208,10 +248,10 @@ impl Context {
         let distinct = distinct || kind.operands().contains(&Some(reserved));
         let position = self.owner.index(reserved.0);
         self.write(|arenas, tables| {
-            tables.metadata.entries[position] =
-                MetadataEntry { kind: kind.copy_into(arenas), distinct };
+            let entry = &mut tables.metadata.entries[position];
+            (entry.kind, entry.distinct) = (kind.copy_into(arenas), distinct);
             if !distinct {
-                tables.metadata.find_or_index(Key(kind), |entry| entry.kind == kind, position);
+                find_or_index(&mut tables.metadata, self.owner, kind, reserved);
             }
         });
     }
@@ -231,10 +271,7 @@ impl Context {
         self.write(|_, tables| {
             let kinds =
                 FIXED_ATTACHMENT_KINDS.iter().map(|name| MetadataKind::String(name.as_bytes()));
-            tables
-                .metadata
-                .entries
-                .extend(kinds.map(|kind| MetadataEntry { kind, distinct: false }));
+            tables.metadata.entries.extend(kinds.map(|kind| MetadataEntry::new(kind, false)));
         });
     }
 }

@@ -1,7 +1,7 @@
 //! Inlining, from the top down, so that the work is that of writing the result once.
 
+use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::limits;
-use hashbrown::{HashMap, HashSet};
 
 use super::cursor::{Cursor, defined, is_debug_call, make_jump};
 use crate::body::NewInst;
@@ -73,7 +73,7 @@ fn plan(
     };
     let is_root: HashSet<Function> = roots.iter().copied().collect();
     // The size of each function with its calls inlined, or `None` while it is on the path.
-    let mut sizes = HashMap::<Function, Option<usize>>::new();
+    let mut sizes = HashMap::<Function, Option<usize>>::default();
     let (mut targets, mut before, mut after) = (Vec::new(), 0, 0usize);
     let mut path = vec![];
     let mut roots = roots.iter();

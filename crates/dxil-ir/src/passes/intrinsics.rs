@@ -1,6 +1,6 @@
 //! What the passes know of calls: from attributes, and from whoever declared the callee.
 
-use hashbrown::HashSet;
+use dxil_core::hash::HashSet;
 
 use crate::inst::Operation;
 use crate::{

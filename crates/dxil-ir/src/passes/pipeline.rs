@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashbrown::HashSet;
+use dxil_core::hash::HashSet;
 
 use super::intrinsics::Surroundings;
 use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify, split};
@@ -54,8 +54,8 @@ impl<'a> Pipeline<'a> {
     pub fn new() -> Self {
         Self {
             intrinsics: &(),
-            entries: HashSet::new(),
-            kept: HashSet::new(),
+            entries: HashSet::default(),
+            kept: HashSet::default(),
             native_vectors: false,
         }
     }

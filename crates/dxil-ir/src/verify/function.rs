@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use hashbrown::HashSet;
+use dxil_core::hash::HashSet;
 use smallvec::SmallVec;
 
 use super::{attributes, globals, range};

@@ -23,6 +23,7 @@
 
 mod codec;
 
+use dxil_core::hash::RunState;
 use dxil_core::{ComponentType, InterpolationMode, ValidatorVersion};
 use dxil_ir::{Constant, Function, Metadata, Type};
 use indexmap::IndexMap;
@@ -33,8 +34,8 @@ type UnknownTags = Vec<(u32, Option<Metadata>)>;
 /// The annotations of a module's structs and functions, each in the order in which they were added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TypeAnnotations {
-    structs: IndexMap<Type, StructAnnotation>,
-    functions: IndexMap<Function, FunctionAnnotation>,
+    structs: IndexMap<Type, StructAnnotation, RunState>,
+    functions: IndexMap<Function, FunctionAnnotation, RunState>,
 }
 
 impl TypeAnnotations {

@@ -1,7 +1,6 @@
 //! What each function needs, with its callees and its stage counted, and the flags of the whole module.
 
-use std::collections::HashSet;
-
+use dxil_core::hash::HashSet;
 use dxil_core::{
     DxilVersion, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
     StateObjectFlags, ValidatorVersion,
@@ -131,7 +130,7 @@ impl Analysis {
         roots: I,
     ) -> impl Iterator<Item = &Scan> + use<'_, I> {
         let mut waiting: Vec<_> = roots.collect();
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         std::iter::from_fn(move || {
             loop {
                 if let Some(scan) =

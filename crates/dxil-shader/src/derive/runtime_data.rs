@@ -1,8 +1,7 @@
 //! The `RDAT` part of a library.
 
-use std::collections::HashSet;
-
 use dxil_container::rdat::{self, FunctionFlags, ResourceFlags, RuntimeData};
+use dxil_core::hash::HashSet;
 use dxil_core::{NodeIoFlags, PrimitiveTopology, ShaderKind};
 use dxil_ir::{Constant, Context, FunctionDef, HandleMap, Linkage};
 use dxil_resources::{Resource, UavFlags};

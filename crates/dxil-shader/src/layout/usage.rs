@@ -1,8 +1,8 @@
 //! Finding the members of constant buffers that the code reads.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use dxil_core::hash::HashMap;
 use dxil_core::{ResourceKind, limits};
 use dxil_ir::{BinaryOp, Body, Context, InstKind, Module, Type, Value};
 use dxil_ops::{Op, OpCall};
@@ -21,7 +21,7 @@ pub(crate) fn mark_used(
     if annotations.structs().len() == 0 {
         return;
     }
-    let mut reads: HashMap<Type, Vec<Range<u32>>> = HashMap::new();
+    let mut reads: HashMap<Type, Vec<Range<u32>>> = HashMap::default();
     for (_, body) in module.bodies() {
         let code = Code { cx, module, body };
         let mut note = |read: Option<(Value, Range<u32>)>| {

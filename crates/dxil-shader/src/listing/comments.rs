@@ -1,7 +1,6 @@
 //! The comments at the ends of instructions: source lines, variables, ops and resource properties.
 
-use std::collections::HashMap;
-
+use dxil_core::hash::HashMap;
 use dxil_core::{ComponentType, Escaped, ResourceKind, SamplerKind, limits};
 use dxil_ir::text::Printer;
 use dxil_ir::{Context, DebugKind, DebugNode, Metadata, Module, Value, ValueKind};
@@ -21,7 +20,7 @@ pub(super) fn module_text(
         .map(|name| module.function_named(name).map(Value::from));
     let (mut last_op, mut last_place) =
         (Last(None, String::with_capacity(256)), Last(None, String::new()));
-    let mut expressions = HashMap::new();
+    let mut expressions = HashMap::default();
     printer.module_after(before, |body, inst, out| {
         let it = body.at(inst);
         match it.call() {

@@ -7,8 +7,7 @@ mod payload;
 pub(crate) mod record;
 mod subobject;
 
-use std::collections::HashMap;
-
+use dxil_core::hash::HashMap;
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Context, Metadata, Module};
 use dxil_ops::LowPrecision;

@@ -1,9 +1,8 @@
 //! Moving bindings, in the code and in every part that states them.
 
-use std::collections::HashMap;
-
 use dxil_container::rdat::SubobjectData;
 use dxil_container::{Container, PartKind};
+use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, ResourceClass};
 use dxil_ir::{Context, Module};
 use dxil_resources::{Binding, Resource};
@@ -41,7 +40,7 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     }
 
     let moves = remapping.resolve(&named)?;
-    let mut plan = Plan::new();
+    let mut plan = Plan::default();
     for resource in named.iter() {
         let old = resource.binding();
         let new = moves.of_resource(resource)?.array(old.to_raw()[2]);

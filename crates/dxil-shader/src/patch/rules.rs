@@ -1,7 +1,8 @@
 //! Which registers move where.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, ResourceClass};
 use dxil_resources::{Binding, Resource, ResourceTable};
 
@@ -103,7 +104,7 @@ impl Remapping {
 
     /// Finds what each pick means among a shader's resources.
     pub(super) fn resolve(&self, resources: &ResourceTable) -> Result<Moves> {
-        let mut by_pick = HashMap::new();
+        let mut by_pick = HashMap::default();
         for resource in resources.iter() {
             if !resource.name().is_empty() {
                 by_pick
@@ -122,7 +123,7 @@ impl Remapping {
                 .map_err(|space| invalid!("space{space} is moved to two places"))?,
             shifts: one_for_each(&self.shifts)
                 .map_err(|class| invalid!("the {class} registers are given two shifts"))?,
-            by_id: HashMap::new(),
+            by_id: HashMap::default(),
             ranges: BTreeMap::new(),
         };
         for &(ref pick, to) in &self.picks {

@@ -2,9 +2,8 @@
 
 mod counters;
 
-use std::collections::HashMap;
-
 use dxil_core::ValidatorVersion;
+use dxil_core::hash::HashMap;
 use dxil_ir::{Context, Function, Linkage, Module};
 use dxil_ops::LowPrecision;
 

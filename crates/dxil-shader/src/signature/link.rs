@@ -1,7 +1,6 @@
 //! Whether what one stage writes is what the next one reads.
 
-use std::collections::HashMap;
-
+use dxil_core::hash::HashMap;
 use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderKind};
 
 use super::{Element, Interpretation, Location, ROWS, Signature, Signatures};

@@ -1,7 +1,6 @@
 //! The rules on calls between functions: no recursion, and nothing in reach of an entry point that it cannot run.
 
-use std::collections::HashSet;
-
+use dxil_core::hash::HashSet;
 use dxil_core::{NodeLaunchType, ShaderKind, ShaderModel};
 use dxil_ir::{Function, HandleMap};
 use dxil_shader::derive::Needs;
@@ -201,7 +200,7 @@ fn find_culprit(
         conflict.arises(needs, entry, checker.model).then_some((function, needs))
     };
     let mut culprit = unfit(root)?;
-    let mut passed = HashSet::from([root]);
+    let mut passed = HashSet::from_iter([root]);
     while !checker.is_full() {
         let callees = checker.analysis.callees(culprit.0).iter();
         match callees.filter(|&&callee| passed.insert(callee)).find_map(|&callee| unfit(callee)) {

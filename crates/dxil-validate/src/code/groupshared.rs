@@ -1,7 +1,6 @@
 //! How much groupshared memory each entry point reaches, against what its stage has.
 
-use std::collections::HashSet;
-
+use dxil_core::hash::HashSet;
 use dxil_core::{Escaped, ShaderKind};
 use dxil_ir::{Function, GlobalVariable};
 use dxil_shader::{Entry, PropertyTag};
@@ -78,7 +77,8 @@ fn size(code: &Code<'_>, variables: impl IntoIterator<Item = GlobalVariable>) ->
 
 /// The groupshared variables that a function and its callees name, each once.
 fn reached_from(code: &Code<'_>, root: Function) -> Vec<GlobalVariable> {
-    let (mut waiting, mut seen, mut variables) = (vec![root], HashSet::from([root]), Vec::new());
+    let (mut waiting, mut seen, mut variables) =
+        (vec![root], HashSet::from_iter([root]), Vec::new());
     while let Some(function) = waiting.pop() {
         variables.extend(&code.globals.groupshared[function]);
         let callees = code.checker.analysis.callees(function).iter();

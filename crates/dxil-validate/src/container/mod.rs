@@ -80,9 +80,9 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     // Only errors need what the debug module says, so its memory is free for the shader's own.
     let debug_fault = with_debug_bitcode(container, bitcode::check).err();
-    let cx = Context::new();
-    let module = bitcode::read(&cx, container.program().map_err(unreadable)?.bitcode())
-        .map_err(malformed(PartKind::DXIL))?;
+    let program = container.program().map_err(unreadable)?;
+    let cx = Context::for_bitcode(program.bitcode().len());
+    let module = bitcode::read(&cx, program.bitcode()).map_err(malformed(PartKind::DXIL))?;
     debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.

@@ -55,7 +55,7 @@ impl Reader<'_> {
         for param in body.params() {
             self.push_value(param, body.value_type(self.cx, param))?;
         }
-        let (current, block_start, location, wrapped, forward, incomplete, blocks, indices) =
+        let (current, block_start, location, forward, incomplete, blocks, indices) =
             Default::default();
         let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let mut reader = FunctionReader {
@@ -64,7 +64,7 @@ impl Reader<'_> {
             current,
             block_start,
             location,
-            wrapped,
+            wrapped: Wrapped::from_number(module_metadata),
             forward,
             incomplete,
             values,
@@ -184,10 +184,20 @@ impl FunctionReader<'_, '_> {
         if ty != self.reader.cx.metadata_type() {
             return self.placeholder(Forward { number, ty, is_wrapped: false });
         }
-        match self.wrapped.get(&number) {
-            Some(&(number, ty)) => self.placeholder(Forward { number, ty, is_wrapped: true }),
+        match self.wrapped.get(number) {
+            Some((number, ty)) => self.placeholder(Forward { number, ty, is_wrapped: true }),
             None => self.reader.any_metadata(number).map(Value::from),
         }
+    }
+
+    /// An operand of the type `metadata`, unless it is or wraps something that is not defined yet.
+    #[inline(never)]
+    pub(super) fn earlier_metadata(&self, number: u64) -> Option<Value> {
+        let Some((number, ty)) = self.wrapped.get(number) else {
+            return self.reader.metadata.get(number.try_into().ok()?).map(Value::from);
+        };
+        let typed = self.reader.values.get(usize::try_from(number).ok()?)?;
+        (typed.ty == ty).then(|| typed.value.to_metadata(self.reader.cx))
     }
 
     /// A parameter of no function, whose position tells which use it stands for.

@@ -329,7 +329,7 @@ impl FunctionReader<'_, '_> {
 
     /// Operands count back from the next value, in 32 bits, so one that is defined later wraps around.
     #[inline(always)]
-    fn absolute(&self, distance: u64) -> u64 {
+    pub(super) fn absolute(&self, distance: u64) -> u64 {
         (self.reader.values.len() as u32).wrapping_sub(distance as u32).into()
     }
 

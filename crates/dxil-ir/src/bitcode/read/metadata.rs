@@ -2,10 +2,11 @@
 //!
 //! DXC keeps all nodes in the module's block. Clang puts those that only one function uses in that function's.
 
-use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined};
+use super::{
+    Detail, Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined,
+};
 use crate::bitcode::codes::metadata;
 use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
@@ -14,7 +15,28 @@ use crate::metadata::graph::Link;
 use crate::{AttachmentKind, DebugKind, Metadata, Type};
 
 /// For each number of metadata that stands for a function's own value, that value's number and type.
-pub(super) type Wrapped = HashMap<u64, (u64, Type)>;
+pub(super) struct Wrapped {
+    /// The number of the function's first piece of metadata.
+    first: usize,
+    values: Vec<Option<(u64, Type)>>,
+}
+
+impl Wrapped {
+    pub(super) fn from_number(first: usize) -> Self {
+        Self { first, values: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, number: u64) -> Option<(u64, Type)> {
+        *self.values.get(usize::try_from(number).ok()?.checked_sub(self.first)?)?
+    }
+
+    /// Numbers come in order.
+    fn push(&mut self, number: u32, value: (u64, Type)) {
+        self.values.resize(number as usize - self.first, None);
+        self.values.push(Some(value));
+    }
+}
 
 type Links = SmallVec<[Link; 16]>;
 
@@ -41,8 +63,12 @@ impl Reader<'_> {
             let mut fields = Fields(record);
             match code {
                 metadata::STRING => {
+                    let string = match self.detail {
+                        Detail::All => cx.md_string(text_of(record, &mut self.text)),
+                        Detail::Outline => cx.md_any_string(),
+                    };
                     let entry = self.metadata.add();
-                    self.metadata.set(entry, cx.md_string(text_of(record, &mut self.text)));
+                    self.metadata.set(entry, string);
                 }
                 metadata::VALUE => {
                     let (ty, number) = (self.ty(&mut fields)?, fields.next()?);
@@ -52,15 +78,7 @@ impl Reader<'_> {
                     links.clear();
                     links.reserve(32);
                     links.extend(record.iter().map(|&field| link(field)));
-                    let entry = self.metadata.add();
-                    self.metadata.set_node(
-                        cx,
-                        entry,
-                        None,
-                        code == metadata::DISTINCT_TUPLE,
-                        &[],
-                        &links,
-                    );
+                    self.add_node(None, code == metadata::DISTINCT_TUPLE, &[], &links);
                 }
                 metadata::NAME => {
                     let name: SmallVec<[u8; 32]> =
@@ -116,7 +134,7 @@ impl Reader<'_> {
                 ensure!(fits, Type, "value {number} is not of its stated type");
                 self.metadata.set(entry, self.cx.md_constant(constant));
             }
-            (None, Some(wrapped)) => _ = wrapped.insert(entry.into(), (number, ty)),
+            (None, Some(wrapped)) => wrapped.push(entry, (number, ty)),
             (None, None) => return Err(undefined("value", number)),
         }
         Ok(())
@@ -157,9 +175,24 @@ impl Reader<'_> {
             _ if rest.is_empty() => {}
             _ => return Err(error!(Unsupported, "a {kind} has more fields than in LLVM 3.7")),
         }
-        let entry = self.metadata.add();
-        self.metadata.set_node(self.cx, entry, Some(kind), distinct, &numbers, &links);
+        self.add_node(Some(kind), distinct, &numbers, &links);
         Ok(())
+    }
+
+    #[inline]
+    fn add_node(
+        &mut self,
+        debug: Option<DebugKind>,
+        distinct: bool,
+        numbers: &[u64],
+        links: &[Link],
+    ) {
+        let entry = self.metadata.add();
+        let (distinct, numbers) = match self.detail {
+            Detail::All => (distinct, numbers),
+            Detail::Outline => (true, &[][..]),
+        };
+        self.metadata.set_node(self.cx, entry, debug, distinct, numbers, links);
     }
 
     /// A string comes before the nodes that use it.

@@ -11,8 +11,8 @@ mod types;
 
 use std::sync::Arc;
 
+use dxil_core::hash::HashMap;
 use dxil_core::limits;
-use hashbrown::HashMap;
 
 use self::shortcuts::USUAL_INFO;
 use super::codes::{self, block, module, use_list};
@@ -26,7 +26,8 @@ use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Modu
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
     All,
-    NoLocalNamesOrLocations,
+    /// No locations, no text in metadata, no local names, and no node is uniqued.
+    Outline,
 }
 
 pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module> {
@@ -39,13 +40,13 @@ pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module>
         detail,
         stream: StreamReader::new(bytes),
         module,
-        attribute_groups: HashMap::new(),
+        attribute_groups: HashMap::default(),
         attribute_lists: Vec::new(),
         types: Vec::new(),
         values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
         globals: globals::Globals::default(),
         metadata: Graph::with_capacity(128),
-        stray_kinds: HashMap::new(),
+        stray_kinds: HashMap::default(),
         use_lists: None,
         text: Vec::with_capacity(256),
     };

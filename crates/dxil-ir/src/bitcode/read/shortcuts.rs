@@ -109,15 +109,15 @@ impl FunctionReader<'_, '_> {
         (BINARY.id..=FLAGGED.id).contains(&self.reader.stream.bits().fixed(FUNCTION_ID_WIDTH))
     }
 
-    /// Arithmetic on `float` or `i32`.
+    /// Arithmetic on `float`, `half` or `i32`.
     #[inline(always)]
     fn plain_binary(&mut self, lhs: u64, rhs: u64, code: u64, flags: u64) -> Option<Typed> {
         let cx = self.reader.cx;
         let (Typed { value: lhs, ty }, rhs) = (self.earlier(lhs)?, self.earlier(rhs)?);
-        if ty != rhs.ty || (ty != cx.f32() && ty != cx.i32()) {
+        if ty != rhs.ty || (ty != cx.f32() && ty != cx.i32() && ty != cx.f16()) {
             return None;
         }
-        let (op, flags) = codes::decode_binary(code, flags, ty == cx.f32())?;
+        let (op, flags) = codes::decode_binary(code, flags, ty != cx.i32())?;
         let values = [lhs, rhs.value];
         let new = NewInst::new(Operation::Binary(op, flags), ty, &values);
         Some(Typed { value: self.body.make_inst(new).into(), ty })
@@ -154,10 +154,11 @@ impl FunctionReader<'_, '_> {
         self.values.clear();
         for (&arg, &param) in args.iter().zip(params) {
             // Metadata has numbers of its own.
-            if param == cx.metadata_type() {
-                return None;
-            }
-            self.values.push(self.earlier(arg).filter(|arg| arg.ty == param)?.value);
+            let value = match param == cx.metadata_type() {
+                true => self.earlier_metadata(self.absolute(arg))?,
+                false => self.earlier(arg).filter(|arg| arg.ty == param)?.value,
+            };
+            self.values.push(value);
         }
         self.values.push(callee.value);
         let op =

@@ -83,7 +83,12 @@ impl Writer<'_> {
         if symbols.is_empty() {
             return;
         }
-        symbols.sort_unstable_by_key(|symbol| symbol.0);
+        // Most are told apart by their first bytes, with no look at where their names are kept.
+        symbols.sort_by_cached_key(|symbol| {
+            let mut start = [0; 8];
+            start.iter_mut().zip(symbol.0).for_each(|(slot, &byte)| *slot = byte);
+            (u64::from_be_bytes(start), symbol.0)
+        });
         let open = self.out.enter(block::SYMBOLS, 4, SharedAbbreviations::SYMBOLS);
         for (name, code, number) in symbols {
             let head = &[code, number];

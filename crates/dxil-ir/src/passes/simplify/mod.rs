@@ -4,11 +4,8 @@
 
 mod algebra;
 mod constants;
+mod copies;
 mod memory;
-
-use std::hash::{BuildHasher, Hash, Hasher};
-
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::Effect;
 use super::cursor::{Cursor, defined, is_debug_call, make_jump};
@@ -16,11 +13,11 @@ use super::intrinsics::{Surroundings, is_plain};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::inst::Operation;
-use crate::interner::spread;
 use crate::{
     AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, Value,
 };
-use algebra::{Algebra, Simpler, is_commutative};
+use algebra::{Algebra, Simpler};
+use copies::{Copies, Wanted};
 use memory::{Memory, Versions};
 
 /// What a walk has left for others to do.
@@ -42,9 +39,7 @@ pub(super) fn simplify(around: Surroundings<'_>, body: &mut Body, cfg: &Cfg) -> 
         values: Replacements::default(),
         exits: HandleMap::new().sized(body.block_bound()),
         conditions: HandleMap::new(),
-        first_users: body.inst_map(),
-        available: HashTable::with_capacity(body.inst_bound().min(4096) / 2),
-        hasher: DefaultHashBuilder::default(),
+        copies: Copies::new(body),
         memory: Memory::default(),
         loop_phis: Vec::new(),
         outcome: Outcome::default(),
@@ -89,15 +84,6 @@ enum Exit {
     },
 }
 
-/// An instruction whose result can be used again.
-#[derive(Clone, Copy)]
-struct Available {
-    inst: Inst,
-    hash: u32,
-    /// The version of memory that it read, or 0.
-    version: u32,
-}
-
 struct Walk<'a> {
     around: Surroundings<'a>,
     body: &'a mut Body,
@@ -107,11 +93,7 @@ struct Walk<'a> {
     exits: HandleMap<Block, Exit>,
     /// For a condition that was branched on, a block that only one outcome leads to, and that outcome.
     conditions: HandleMap<Inst, Option<(Block, bool)>>,
-    /// The first whose newest operand is each instruction. Most are found here, near what was just looked at.
-    first_users: HandleMap<Inst, Option<Available>>,
-    /// All others.
-    available: HashTable<Available>,
-    hasher: DefaultHashBuilder,
+    copies: Copies,
     memory: Memory,
     /// The phis with inputs that come later in the walk.
     loop_phis: Vec<Inst>,
@@ -247,48 +229,8 @@ impl Walk<'_> {
         version: u32,
         same_block: bool,
     ) -> Option<Value> {
-        let body = &*self.body;
-        let (op, operands) = (body.operation(inst), body.operands(inst));
-        let is_same = |old: &Available| {
-            let others = || body.operands(old.inst);
-            old.version == version
-                && (body.operation(old.inst), body.inst_type(old.inst))
-                    == (op, body.inst_type(inst))
-                && (others() == operands
-                    || (is_commutative(op) && others().iter().rev().eq(operands)))
-                && body.indices(old.inst) == body.indices(inst)
-                && body.block_operands(old.inst) == body.block_operands(inst)
-                && body.attachments(old.inst) == body.attachments(inst)
-                && (!same_block || body.block_of(old.inst) == Some(block))
-        };
-        let mut new = Available { inst, hash: 0, version };
-        let newest = operands.iter().filter_map(|operand| operand.as_inst()).max();
-        let first = newest.map(|newest| self.first_users[newest].get_or_insert(new));
-        let slot = match first.filter(|first| first.inst == inst || is_same(first)) {
-            Some(first) => first,
-            None => {
-                let mut hasher = self.hasher.build_hasher();
-                match operands {
-                    &[a, b] if is_commutative(op) => (a.min(b), a.max(b)).hash(&mut hasher),
-                    _ => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
-                }
-                (op, version, same_block.then_some(block), body.indices(inst).last())
-                    .hash(&mut hasher);
-                new.hash = hasher.finish() as u32;
-                let is_same = |old: &Available| old.hash == new.hash && is_same(old);
-                let entry = self.available.entry(spread(new.hash), is_same, |old| spread(old.hash));
-                entry.or_insert(new).into_mut()
-            }
-        };
-        let old = slot.inst;
-        if old != inst
-            && body.block_of(old).is_some_and(|home| self.dominators.dominates(home, block))
-        {
-            return Some(old.into());
-        }
-        // The walk has left all that an old one dominates.
-        *slot = new;
-        None
+        let wanted = Wanted { inst, block, version, same_block };
+        self.copies.find_or_add(self.body, self.dominators, wanted).map(Value::from)
     }
 
     /// The space that `pointer` points into, and what is known to be there.

@@ -2,8 +2,8 @@
 //!
 //! Each has a tree that follows its type, in which all elements of an array share one node.
 
+use dxil_core::hash::HashSet;
 use dxil_core::limits;
-use hashbrown::HashSet;
 
 use super::shapes::Shapes;
 use crate::inst::Operation;

@@ -1,7 +1,7 @@
 //! The storage that takes the place of a split object: for each leaf of its tree and each choice of the
 //! indices that are always constant, one scalar or one flat array.
 
-use hashbrown::HashMap;
+use dxil_core::hash::HashMap;
 use smallvec::SmallVec;
 
 use super::objects::{Home, NodeId, Objects, stored_type};
@@ -116,8 +116,8 @@ enum Step {
 
 #[derive(Default)]
 pub(super) struct Storage {
-    of_module: HashMap<(NodeId, u64), Store>,
-    of_function: HashMap<(NodeId, u64), Store>,
+    of_module: HashMap<(u64, NodeId), Store>,
+    of_function: HashMap<(u64, NodeId), Store>,
     /// The scalar allocas of the current function.
     slots: Vec<Inst>,
     /// Whether any private array is left, which constant indices might yet do away with.
@@ -139,7 +139,7 @@ impl Storage {
         objects: &Objects<'_>,
         address: Address,
     ) -> Cell {
-        let (cx, key) = (at.cx, (address.node, address.choice));
+        let (cx, key) = (at.cx, (address.choice, address.node));
         let known = self.of_function.get(&key).or_else(|| self.of_module.get(&key)).copied();
         match known.unwrap_or_else(|| self.create(at, module, objects, address)) {
             Store::Scalar(cell) => cell,
@@ -162,7 +162,7 @@ impl Storage {
         objects: &Objects<'_>,
         address: Address,
     ) -> Store {
-        let (cx, key) = (at.cx, (address.node, address.choice));
+        let (cx, key) = (at.cx, (address.choice, address.node));
         let (object, ty) = (objects.object(address.node), objects.node(address.node).ty);
         let path = path_to(cx, objects, address);
         let dimensions = path

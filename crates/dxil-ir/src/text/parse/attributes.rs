@@ -1,6 +1,6 @@
 //! Parses attributes, their numbered groups, and calling conventions.
 
-use hashbrown::HashMap;
+use dxil_core::hash::HashMap;
 
 use super::lexer::{Kind, Token};
 use super::scope::Id;

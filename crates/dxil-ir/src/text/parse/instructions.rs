@@ -1,6 +1,6 @@
 //! Parses each kind of instruction, from its first word to its attachments.
 
-use hashbrown::HashSet;
+use dxil_core::hash::HashSet;
 
 use super::attributes::Attributes;
 use super::body::Code;
@@ -122,7 +122,7 @@ impl<'a> Parser<'a> {
         self.typed_operand(code)?;
         self.next_target(code)?;
         self.expect(b'[')?;
-        let mut cases = HashSet::<Option<Value>>::new();
+        let mut cases = HashSet::<Option<Value>>::default();
         while !self.eat(b']') {
             let start = self.token.start;
             self.typed_operand(code)?;

@@ -1,12 +1,9 @@
 //! The things that names and numbers stand for, which may be used before they are defined.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::lexer::Token;
-use crate::interner::{hash_name, spread};
+use crate::interner::Interner;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Id<'a> {
@@ -34,18 +31,19 @@ pub(super) struct Scope<'a, T> {
     dense: Vec<Option<Entry<T>>>,
     /// Names, and numbers so high that the dense table would outgrow the text. Its entries are in
     /// order, so those that are used together stay in the cache.
-    sparse: Vec<(Id<'a>, Entry<T>)>,
-    /// The hash and the position of each of those.
-    index: HashTable<(u32, u32)>,
-    hasher: DefaultHashBuilder,
+    sparse: Interner<(Id<'a>, Entry<T>)>,
     len: usize,
     early_uses: Vec<(Id<'a>, Token)>,
 }
 
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
-        let (dense, sparse, index, hasher, len, early_uses) = Default::default();
-        Self { dense, sparse, index, hasher, len, early_uses }
+        Self {
+            dense: Vec::new(),
+            sparse: Interner::with_capacity(0),
+            len: 0,
+            early_uses: Vec::new(),
+        }
     }
 }
 
@@ -56,19 +54,10 @@ impl<'a, T: Copy> Scope<'a, T> {
             Id::Number(number) if let Some(&Some(entry)) = self.dense.get(number as usize) => {
                 Some(entry)
             }
-            _ => self.find(id).ok().map(|position| self.sparse[position].1),
+            _ => Some(
+                self.sparse.entries[self.sparse.find(self.sparse.hash(id), |it| it.0 == *id)?].1,
+            ),
         }
-    }
-
-    /// The position of `id` in the sparse table, or else its hash.
-    #[inline]
-    fn find(&self, id: &Id<'a>) -> Result<usize, u32> {
-        let hash = match id {
-            Id::Number(number) => self.hasher.hash_one(number) as u32,
-            Id::Name(name) => hash_name(&self.hasher, name),
-        };
-        let is_same = |it: &(u32, u32)| it.0 == hash && self.sparse[it.1 as usize].0 == *id;
-        self.index.find(spread(hash), is_same).map(|it| it.1 as usize).ok_or(hash)
     }
 
     /// Records what stands for `id` from its first use, at `token`, until it is defined.
@@ -91,14 +80,13 @@ impl<'a, T: Copy> Scope<'a, T> {
                 self.dense.resize(self.dense.len().max(number as usize + 1), None);
                 self.dense[number as usize] = Some(entry);
             }
-            _ => match self.find(&id) {
-                Ok(position) => self.sparse[position].1 = entry,
-                Err(hash) => {
-                    let slot = (hash, self.sparse.len() as u32);
-                    self.index.insert_unique(spread(hash), slot, |it| spread(it.0));
-                    self.sparse.push((id, entry));
+            _ => {
+                let (hash, next) = (self.sparse.hash(&id), self.sparse.entries.len());
+                match self.sparse.find_or_index(hash, |it| it.0 == id, next) {
+                    Some(position) => self.sparse.entries[position].1 = entry,
+                    None => _ = self.sparse.push((id, entry)),
                 }
-            },
+            }
         }
     }
 

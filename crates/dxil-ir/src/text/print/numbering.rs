@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use hashbrown::HashMap;
+use dxil_core::hash::HashMap;
 use smallvec::SmallVec;
 
 use super::structs::{StructFinder, Structs};

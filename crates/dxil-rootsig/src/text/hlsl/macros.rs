@@ -1,8 +1,8 @@
 //! Finding the macros of an HLSL file, without following includes.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use dxil_core::hash::HashMap;
 use dxil_core::limits::MAX_MACRO_GROWTH;
 
 use super::condition::{self, Evaluator};
@@ -87,7 +87,8 @@ pub(super) fn collect(text: &str) -> Result<Macros<'_>, Error> {
     let mut collector = Collector {
         macros: PREDEFINED
             .map(|(name, is_defined)| (name, Macro::Predefined { is_defined }))
-            .into(),
+            .into_iter()
+            .collect(),
         groups: Vec::new(),
         has_included: false,
         guard: None,

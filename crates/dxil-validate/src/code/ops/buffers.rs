@@ -1,7 +1,6 @@
 //! Loads, stores, counters and atomics on buffers, and what any access to a resource shares with them.
 
-use std::collections::HashMap;
-
+use dxil_core::hash::HashMap;
 use dxil_core::{ResourceClass, ResourceKind as K, ShaderModel};
 use dxil_ir::InstKind;
 use dxil_ops::{Op, OpCall};

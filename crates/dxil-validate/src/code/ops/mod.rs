@@ -11,9 +11,9 @@ mod rays;
 mod signatures;
 mod textures;
 
-use std::collections::HashMap;
 use std::ops::Deref;
 
+use dxil_core::hash::HashMap;
 use dxil_ir::{Function, HandleMap, Inst, Value};
 use dxil_ops::{Op, OpCall, OpInfo};
 use dxil_resources::ResourceInfo;
@@ -106,7 +106,7 @@ impl Ops {
         Self {
             declarations: Declarations::default(),
             accesses: Accesses::new(checker, reached),
-            counters: HashMap::new(),
+            counters: HashMap::default(),
         }
     }
 

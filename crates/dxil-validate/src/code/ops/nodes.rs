@@ -1,8 +1,7 @@
 //! The nodes of work graphs: the ids that each launch type has, and the life of an output record.
 
-use std::collections::HashMap;
-
 use dxil_core::NodeLaunchType;
+use dxil_core::hash::HashMap;
 use dxil_ir::{Block, HandleMap, Inst, Value};
 use dxil_ops::Op;
 use dxil_shader::Stage;
@@ -33,7 +32,7 @@ pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions:
     let mut completes = HandleMap::<Inst, Option<Value>>::new();
     completions.iter().for_each(|&(inst, record)| completes[inst] = Some(record));
     // A block is followed by all that it dominates, so only the last completion that stood can still apply.
-    let mut completed = HashMap::<Value, (Inst, Block)>::new();
+    let mut completed = HashMap::<Value, (Inst, Block)>::default();
     let visit = |block: Block, completed: &mut HashMap<Value, (Inst, Block)>| {
         for inst in body.insts(block) {
             for &record in body.operands(inst) {

@@ -2,9 +2,9 @@
 //!
 //! A handle with no resource is a finding already, and nothing more is asked of it.
 
-use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
+use dxil_core::hash::HashSet;
 use dxil_core::{ComponentType as C, ResourceClass, ResourceKind as K, SamplerKind, ShaderModel};
 use dxil_ir::{Inst, InstKind};
 use dxil_ops::Op;
