@@ -86,7 +86,9 @@ fn flipped_bits_give_an_error_with_an_offset_or_a_module_that_can_be_used() {
             bytes[bit / 8] ^= 1 << (bit % 8);
         }
         let cx = Context::new();
-        match bitcode::read(&cx, &bytes) {
+        let outcome = bitcode::read(&cx, &bytes);
+        assert_eq!(bitcode::check(&bytes).is_ok(), outcome.is_ok(), "round {round}");
+        match outcome {
             Err(error) => {
                 assert!(error.bit_offset().is_some(), "round {round}: {error}");
                 errors += 1;

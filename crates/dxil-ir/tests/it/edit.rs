@@ -164,6 +164,22 @@ fn remapping_reaches_into_expressions_and_cycles() {
 }
 
 #[test]
+fn nodes_that_share_an_operand_are_equal_only_if_all_is() {
+    let cx = Context::new();
+    let (old, shared) = (cx.md_string("old"), cx.md_reserve());
+    let make = || {
+        let tuples = [&[shared][..], &[old, shared], &[shared, old], &[shared, shared]];
+        let locations = [1, 2].map(|line| cx.md_location(line, 1, shared, None));
+        Vec::from_iter(tuples.map(|it| cx.md_tuple(it.to_vec())).into_iter().chain(locations))
+    };
+    let first = make();
+    assert_eq!(std::collections::BTreeSet::from_iter(&first).len(), 6);
+    assert_eq!(make(), first);
+    cx.md_define(shared, cx.md_empty());
+    assert_eq!(make(), first);
+}
+
+#[test]
 fn unused_globals_go_and_leave_null_in_metadata() {
     let cx = Context::new();
     let (mut module, _) = define(&cx, cx.void(), &[], |b| {

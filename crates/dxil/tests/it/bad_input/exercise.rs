@@ -32,7 +32,9 @@ pub(crate) fn container(bytes: &[u8]) {
 
 pub(crate) fn bitcode(bytes: &[u8]) {
     let cx = Context::new();
-    if let Ok(module) = ir::bitcode::read(&cx, bytes) {
+    let outcome = ir::bitcode::read(&cx, bytes);
+    assert_eq!(ir::bitcode::check(bytes).is_ok(), outcome.is_ok(), "{:?}", outcome.err());
+    if let Ok(module) = outcome {
         use_module(&cx, module);
     }
 }
