@@ -91,12 +91,15 @@ impl Module {
         }
     }
 
-    /// Makes room for as many functions, names and kinds of attachment as a small shader has.
+    /// Makes room for as many functions and kinds of attachment as a small shader has.
     pub(crate) fn reserve(&mut self, count: usize) {
         self.functions.reserve(count);
         self.symbols.reserve(count, |entry| spread(entry.0));
-        self.named_metadata.reserve(count / 2);
         self.attachment_kinds.reserve(count * 2);
+    }
+
+    pub(crate) fn reserve_named_metadata(&mut self, count: usize) {
+        self.named_metadata.reserve(count);
     }
 
     /// How many operands, bytes of names and so on it holds outside its context.

@@ -35,8 +35,9 @@ impl RuntimeData {
 
 /// What the functions depend on, in the order of the string table.
 fn imports(functions: &[Function], strings: &[u8]) -> Vec<String> {
-    let used = functions.iter().flat_map(|function| &function.dependencies).map(String::as_str);
-    let mut wanted: HashSet<&str> = used.clone().collect();
+    let used = functions.iter().flat_map(|function| &function.dependencies);
+    let used: Vec<_> = used.map(String::as_str).collect();
+    let mut wanted: HashSet<_> = used.iter().copied().collect();
     let stored = strings.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
     // A name that is the tail of another string has no place of its own, and goes last.
     stored.chain(used).filter(|name| wanted.remove(name)).map(str::to_owned).collect()

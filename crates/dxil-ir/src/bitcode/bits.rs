@@ -145,6 +145,7 @@ impl<'a> BitReader<'a> {
 }
 
 #[cold]
+#[inline(never)]
 fn last_word(bytes: &[u8], start: usize) -> u64 {
     let rest = bytes.get(start..).unwrap_or_default();
     rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))

@@ -171,12 +171,11 @@ impl Checker<'_> {
         }
         match op {
             Operation::Switch => {
-                let cases: HashSet<Value> = operands[1..].iter().copied().collect();
-                ensure!(
-                    cases.len() == operands.len() - 1,
-                    Invalid,
-                    "two cases have the same value"
-                );
+                let cases = &operands[1..];
+                // Constants that were made for their cases are in order.
+                let are_distinct = cases.is_sorted_by(|a, b| a < b)
+                    || cases.iter().collect::<HashSet<_>>().len() == cases.len();
+                ensure!(are_distinct, Invalid, "two cases have the same value");
             }
             Operation::Call { attributes, tail, .. } => {
                 self.check_call(attributes, ty, operands)?;

@@ -93,7 +93,7 @@ fn check_inst(code: &mut Code<'_>, site: Site<'_>, chains: &mut Chains) {
     if !are_operands_plain {
         code.globals.visit(site, it.operands(), false);
     }
-    if to_resource(it.kind()).is_none() {
+    if site.is_library && to_resource(it.kind()).is_none() {
         code.globals.check_resource_users(site, it.operands(), chains);
     }
     instructions::check(site, it.kind(), are_operands_plain, &mut code.types, chains);

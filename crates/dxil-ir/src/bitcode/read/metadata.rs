@@ -114,6 +114,7 @@ impl Reader<'_> {
         for number in locations {
             check_location(cx, cx.metadata_kind(self.any_metadata(number)?).operands())?;
         }
+        self.module.reserve_named_metadata(named.len());
         for (name, numbers) in named {
             let nodes = numbers
                 .iter()
