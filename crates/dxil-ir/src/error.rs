@@ -64,6 +64,13 @@ impl Error {
         Self(Box::new(Details { kind, message: message.into(), place: Place::Nowhere }))
     }
 
+    /// Out of line, so that a check costs its caller little code.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn formatted(kind: ErrorKind, message: std::fmt::Arguments<'_>) -> Self {
+        Self::new(kind, std::fmt::format(message))
+    }
+
     /// Gives the error a place, unless it has one.
     fn at(mut self, place: Place) -> Self {
         if matches!(self.0.place, Place::Nowhere) {
@@ -134,7 +141,7 @@ impl Error {
 /// Makes an [`Error`] of a kind from a format string.
 macro_rules! error {
     ($kind:ident, $($format:tt)*) => {
-        $crate::Error::new($crate::ErrorKind::$kind, format!($($format)*))
+        $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($format)*))
     };
 }
 

@@ -146,6 +146,7 @@ impl<K: Handle, V: Clone> HandleMap<K, V> {
     }
 
     #[cold]
+    #[inline(never)]
     fn grow(&mut self, index: usize) {
         /// Most maps of most shaders then take one allocation.
         const FIRST_BYTES: usize = 512;

@@ -137,6 +137,7 @@ impl Text {
     }
 
     #[cold]
+    #[inline(never)]
     fn put_beyond(&mut self, bytes: &[u8]) {
         self.reserve(bytes.len());
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);

@@ -118,6 +118,32 @@ fn cycles_that_have_no_meaning_are_refused() {
 }
 
 #[test]
+fn the_shortcuts_let_no_wrong_type_pass() {
+    let (int, float, pointer, uitofp, fptoui) = (1, 2, 3, 5, 3);
+    let types: Records<'_> = &[
+        (ty::VOID, &[]),
+        (ty::INTEGER, &[32]),
+        (ty::FLOAT, &[]),
+        (ty::POINTER, &[int]),
+        (ty::FUNCTION, &[0, 0, pointer, float, int]),
+    ];
+    // An operand counts back from the last parameter, so these numbers name the parameters too.
+    for (code, fields, words) in [
+        (inst::LOAD, &[pointer, float, 0, 0][..], "`i32*` does not point at a `float`"),
+        (inst::LOAD, &[int, int, 0, 0], "`i32` does not point at a `i32`"),
+        (inst::STORE, &[pointer, float, 0, 0], "must be `i32`, not `float`"),
+        (inst::CAST, &[float, float, uitofp], "cannot turn `float` into `float`"),
+        (inst::CAST, &[int, float, fptoui], "cannot turn `i32` into `float`"),
+    ] {
+        let error = error_with_types(types, |out| {
+            out.record(module::FUNCTION, &[4, 0, 0, 0, 0, 0, 0, 0]);
+            put_block(out, block::FUNCTION, &[(inst::DECLARE_BLOCKS, &[1]), (code, fields)]);
+        });
+        assert_error(error, ErrorKind::Type, words);
+    }
+}
+
+#[test]
 fn each_function_numbers_nodes_of_its_own_after_the_modules() {
     let bytes = module_with_types(
         &[(ty::VOID, &[]), (ty::FUNCTION, &[0, 0]), (ty::POINTER, &[1])],

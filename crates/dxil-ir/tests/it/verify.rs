@@ -133,3 +133,29 @@ fn an_alignment_in_an_attribute_is_a_power_of_two() {
         }
     }
 }
+
+#[test]
+fn the_cases_of_a_switch_differ_in_whatever_order_they_stand() {
+    for (cases, differ) in
+        [([1, 2, 3], true), ([3, 1, 2], true), ([1, 2, 2], false), ([2, 1, 2], false)]
+    {
+        let cx = Context::new();
+        let constants = [0, 1, 2, 3u32].map(|number| cx.constant(number));
+        let mut module = Module::new();
+        let function = module.add_function(&cx, "f", cx.function_type(cx.void(), &[]));
+        let mut b = dxil_ir::Builder::new(&cx, &mut module, function);
+        let end = b.create_block();
+        b.switch(0u32, end, [1, 2, 3u32].map(|case| (case, end)));
+        b.switch_to(end);
+        b.ret_void();
+        b.finish().unwrap();
+
+        let body = module.body_mut(function).unwrap();
+        let switch = body.terminator(body.entry()).unwrap();
+        body.operands_mut(switch)[1..].copy_from_slice(&cases.map(|it| constants[it].into()));
+        match verify(&cx, &module) {
+            Ok(()) => assert!(differ, "{cases:?}"),
+            Err(error) => assert!(!differ && error.message().contains("same value"), "{error}"),
+        }
+    }
+}

@@ -21,8 +21,7 @@ pub(super) fn module_text(
     let (mut last_op, mut last_place) =
         (Last(None, String::with_capacity(256)), Last(None, String::new()));
     let mut expressions = HashMap::default();
-    printer.module_after(before, |body, inst, out| {
-        let it = body.at(inst);
+    printer.module_after(before, |it, out| {
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
                 _ = variable(out, cx, &printer, args, &mut expressions)

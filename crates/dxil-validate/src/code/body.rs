@@ -82,9 +82,8 @@ fn is_routine(code: &Code<'_>, cx: &Context, it: InstRef<'_>) -> bool {
 }
 
 /// Any instruction but a call.
-#[inline(never)]
-fn check_inst(code: &mut Code<'_>, site: Site<'_>, chains: &mut Chains) {
-    let it = site.body.at(site.inst);
+#[inline(always)]
+fn check_inst(code: &mut Code<'_>, site: Site<'_>, it: InstRef<'_>, chains: &mut Chains) {
     let is_plain = |&operand: &Value| match operand.as_inst() {
         Some(def) => !instructions::is_odd_integer(site.cx, site.body.inst_type(def)),
         None => code.globals.is_known_number(operand),
@@ -99,6 +98,7 @@ fn check_inst(code: &mut Code<'_>, site: Site<'_>, chains: &mut Chains) {
     instructions::check(site, it.kind(), are_operands_plain, &mut code.types, chains);
 }
 
+#[inline(never)]
 pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     let (checker, role) = (code.checker, code.roles.of(function));
     let scope = Scope {
@@ -124,7 +124,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
                 code.globals.visit(site, it.operands(), true);
                 code.ops.check(site, callee, args, &code.globals, &mut notes, &mut chains);
             } else {
-                check_inst(code, site, &mut chains);
+                check_inst(code, site, it, &mut chains);
             }
         }
     }

@@ -64,6 +64,9 @@ impl FunctionReader<'_, '_> {
         let plain = match code {
             inst::CALL => self.plain_call(fields.0),
             inst::EXTRACT_VALUE => self.plain_extract(fields.0),
+            inst::LOAD => self.plain_load(fields.0),
+            inst::STORE => self.plain_store(fields.0),
+            inst::CAST => self.plain_conversion(fields.0),
             _ => None,
         };
         let (inst, ty) = match plain {

@@ -18,10 +18,11 @@ use crate::bitcode::stream_writer::{Abbreviation, StreamWriter};
 use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::metadata::FIXED_ATTACHMENT_KINDS;
-use crate::{CallingConvention, Inst, Type, TypeKind};
+use crate::{Align, CallingConvention, CastOp, Inst, MemoryAccess, Type, TypeKind};
 
 const BINARY: Abbreviation<4> = SharedAbbreviations::new(0).binary();
 const FLAGGED: Abbreviation<5> = SharedAbbreviations::new(0).binary_with_flags();
+const NOT_VOLATILE: u64 = 0;
 
 /// The records of LLVM's own kinds of attachment, which open every file's list.
 static FIXED_KINDS: LazyLock<BitBuffer> = LazyLock::new(|| {
@@ -68,6 +69,11 @@ impl FunctionReader<'_, '_> {
     fn earlier(&self, distance: u64) -> Option<Typed> {
         let values = &self.reader.values;
         values.get(values.len().wrapping_sub(usize::try_from(distance).ok()?)).copied()
+    }
+
+    #[inline(always)]
+    fn stated_type(&self, number: u64) -> Option<Type> {
+        self.reader.types.get(usize::try_from(number).ok()?).copied()
     }
 
     /// Whether the block has DXC's abbreviations for arithmetic, under DXC's ids.
@@ -137,15 +143,55 @@ impl FunctionReader<'_, '_> {
         Some((self.body.make_inst(new), ty))
     }
 
-    /// A call in the default convention, as that of an op is.
+    /// A cast from `i32` to `float`, or back.
     #[inline(always)]
+    pub(super) fn plain_conversion(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let (cx, &[value, ty, op]) = (self.reader.cx, fields.as_array()?);
+        let (value, ty, op) = (self.earlier(value)?, self.stated_type(ty)?, CastOp::from_code(op)?);
+        let types = match op {
+            CastOp::UiToFp | CastOp::SiToFp => (cx.i32(), cx.f32()),
+            CastOp::FpToUi | CastOp::FpToSi => (cx.f32(), cx.i32()),
+            _ => return None,
+        };
+        let values = [value.value];
+        let new = NewInst::new(Operation::Cast(op), ty, &values);
+        ((value.ty, ty) == types).then(|| (self.body.make_inst(new), ty))
+    }
+
+    /// An access to a `float` or an `i32`.
+    #[inline(always)]
+    fn plain_access(&self, pointer: Typed, ty: Type, align: u64) -> Option<MemoryAccess> {
+        let (cx, align) = (self.reader.cx, Align::from_code(align)?);
+        let is_plain = (ty == cx.f32() || ty == cx.i32()) && cx.pointee(pointer.ty) == Some(ty);
+        is_plain.then_some(MemoryAccess { align, ..MemoryAccess::default() })
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_load(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let &[pointer, ty, align, NOT_VOLATILE] = fields else { return None };
+        let (pointer, ty) = (self.earlier(pointer)?, self.stated_type(ty)?);
+        let op = Operation::Load(self.plain_access(pointer, ty, align)?);
+        Some((self.body.make_inst(NewInst::new(op, ty, &[pointer.value])), ty))
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_store(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let &[pointer, value, align, NOT_VOLATILE] = fields else { return None };
+        let (pointer, value) = (self.earlier(pointer)?, self.earlier(value)?);
+        let op = Operation::Store(self.plain_access(pointer, value.ty, align)?);
+        let (void, values) = (self.reader.cx.void(), [value.value, pointer.value]);
+        Some((self.body.make_inst(NewInst::new(op, void, &values)), void))
+    }
+
+    /// A call in the default convention, as that of an op is.
+    #[inline(never)]
     pub(super) fn plain_call(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
         let cx = self.reader.cx;
         let &[attributes, call_bits::STATES_TYPE, stated, callee, ref args @ ..] = fields else {
             return None;
         };
         let attributes = self.reader.attribute_list(&mut Fields(&[attributes])).ok()?;
-        let stated = *self.reader.types.get(usize::try_from(stated).ok()?)?;
+        let stated = self.stated_type(stated)?;
         let callee = self.earlier(callee)?;
         let TypeKind::Function { result, params, .. } = cx.type_kind(stated) else { return None };
         if params.len() != args.len() || cx.pointee(callee.ty) != Some(stated) {

@@ -177,6 +177,7 @@ impl Writer<'_> {
         self.out.put("\n");
     }
 
+    #[inline(never)]
     fn body(&mut self, function: Function, body: &Body, mut comment: Option<&mut Comment<'_>>) {
         let locals = Locals::new(self.cx, body);
         let edges = body.blocks().flat_map(|from| {
@@ -199,12 +200,12 @@ impl Writer<'_> {
                 }
                 self.out.put("  ");
                 self.inst(&locals, it);
-                if let Some(comment) = &mut comment {
+                if let Some(comment) = &mut comment
+                    && (comment.is_for_all || it.call().is_some() || it.location().is_some())
+                {
                     remark.clear();
-                    comment(body, it.inst(), &mut remark);
-                    if !remark.is_empty() {
-                        self.out.put(&remark);
-                    }
+                    (comment.write)(body, it, &mut remark);
+                    self.out.put(&remark);
                 }
                 self.out.put("\n");
             }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn inst(&mut self, locals: &Locals<'_>, it: InstRef<'_>) {
         let (body, inst, op, ty) = (locals.body, it.inst(), it.operation(), it.ty());
         if ty != self.cx.void() {
@@ -28,9 +28,7 @@ impl Writer<'_> {
         } else if let Some((callee, args)) = it.call() {
             self.call(locals, *op, ty, callee, args);
         } else {
-            self.operation(*op);
-            self.operands(locals, inst, *op, ty);
-            self.trailer(*op);
+            self.other_inst(locals, inst, *op, ty);
         }
         if let Some(location) = it.location() {
             self.out.put(", !dbg ");
@@ -76,7 +74,7 @@ impl Writer<'_> {
     }
 
     /// Such as `fmul fast float `, which is copied from the last use of the operator if that was alike.
-    #[inline]
+    #[inline(always)]
     fn binary_heading(&mut self, op: BinaryOp, flags: MathFlags, ty: Type) {
         if let Some(earlier) = &self.earlier
             && let Some((last_flags, last_type, range)) = &earlier.headings[op as usize]
@@ -84,6 +82,11 @@ impl Writer<'_> {
         {
             return self.out.repeat(range.clone());
         }
+        self.new_binary_heading(op, flags, ty);
+    }
+
+    #[inline(never)]
+    fn new_binary_heading(&mut self, op: BinaryOp, flags: MathFlags, ty: Type) {
         let start = self.out.len();
         self.operation(Operation::Binary(op, flags));
         self.out.put(" ");
@@ -110,6 +113,12 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
+    fn other_inst(&mut self, locals: &Locals<'_>, inst: Inst, op: Operation, ty: Type) {
+        self.operation(op);
+        self.operands(locals, inst, op, ty);
+        self.trailer(op);
+    }
+
     fn operands(&mut self, locals: &Locals<'_>, inst: Inst, op: Operation, ty: Type) {
         let (body, operands) = (locals.body, locals.body.operands(inst));
         if !matches!(op, Operation::Fence(_) | Operation::Unreachable) {

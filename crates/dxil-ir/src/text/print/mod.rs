@@ -20,8 +20,8 @@ use crate::error::{Result, ensure};
 use crate::inst::Operation;
 use crate::spelling::Text;
 use crate::{
-    BinaryOp, Block, Body, Constant, Context, Function, HandleMap, Inst, MathFlags, Metadata,
-    Module, Type, Value,
+    BinaryOp, Block, Body, Constant, Context, Function, HandleMap, Inst, InstRef, MathFlags,
+    Metadata, Module, Type, Value,
 };
 
 /// The text of a module, as DXC lists it from `target datalayout` on, without its comments on instructions.
@@ -72,7 +72,11 @@ pub struct Printer<'a> {
 }
 
 /// Appends what follows an instruction on its line.
-type Comment<'a> = dyn FnMut(&Body, Inst, &mut String) + 'a;
+struct Comment<'a> {
+    write: &'a mut dyn FnMut(&Body, InstRef<'_>, &mut String),
+    /// Whether it has anything to say of an instruction that is no call and has no location.
+    is_for_all: bool,
+}
 
 /// How many items a list starts with room for, which is enough for most shaders.
 const ROOM: usize = 64;
@@ -104,17 +108,20 @@ impl<'a> Printer<'a> {
         &self,
         mut comment: impl FnMut(&Body, Inst, &mut String),
     ) -> Result<String> {
-        self.listing(String::new(), Some(&mut comment))
+        let write = &mut |body: &Body, it: InstRef<'_>, out: &mut _| comment(body, it.inst(), out);
+        self.listing(String::new(), Some(&mut Comment { write, is_for_all: true }))
     }
 
-    /// Like [`module_with_comments`](Self::module_with_comments), after `text`. For the `dxil` crates only.
+    /// Like [`module_with_comments`](Self::module_with_comments), after `text`, and with comments only on calls and
+    /// on what has a location. For the `dxil` crates only.
     #[doc(hidden)]
     pub fn module_after(
         &self,
         text: String,
-        mut comment: impl FnMut(&Body, Inst, &mut String),
+        mut comment: impl FnMut(InstRef<'_>, &mut String),
     ) -> Result<String> {
-        self.listing(text, Some(&mut comment))
+        let write = &mut |_: &Body, it: InstRef<'_>, out: &mut _| comment(it, out);
+        self.listing(text, Some(&mut Comment { write, is_for_all: false }))
     }
 
     /// A type: `%dx.types.Handle`.
