@@ -138,6 +138,13 @@ pub(crate) struct StoredAttribute {
     value: StoredValue,
 }
 
+impl StoredAttribute {
+    /// Whether it is this keyword, on the function as a whole.
+    pub(crate) fn is_on_function(&self, kind: AttributeKind) -> bool {
+        *self == Self { target: AttributeTarget::Function, value: StoredValue::Flag(kind) }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum StoredValue {
     Flag(AttributeKind),
@@ -213,9 +220,7 @@ impl Context {
 
     /// Whether the list has this keyword on the function as a whole.
     pub fn has_function_attribute(&self, list: AttributeList, kind: AttributeKind) -> bool {
-        let wanted =
-            StoredAttribute { target: AttributeTarget::Function, value: StoredValue::Flag(kind) };
-        self.stored_attributes(list).contains(&wanted)
+        self.stored_attributes(list).iter().any(|it| it.is_on_function(kind))
     }
 
     pub(crate) fn stored_attributes(&self, list: AttributeList) -> &[StoredAttribute] {

@@ -97,7 +97,7 @@ impl Resource {
     ) -> Result<Self> {
         let fields = cx.as_md_tuple(record);
         let resource = fields
-            .ok_or("it is not a tuple".into())
+            .ok_or_else(|| "it is not a tuple".into())
             .and_then(|fields| read_fields(cx, class, fields));
         resource.map_err(|fault| {
             let position = position.map(|position| format!(" {position}")).unwrap_or_default();

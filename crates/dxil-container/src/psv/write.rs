@@ -42,13 +42,18 @@ impl PipelineState {
     /// If the version is unknown, a value does not fit its field, a name holds a NUL, or a dependency
     /// table is longer than the vector counts allow.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        self.clone().into_bytes()
+    }
+
+    /// Like [`to_bytes`](Self::to_bytes), and faster. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
         let Some(&info_size) = INFO_SIZES.get(self.version.0 as usize) else {
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("there is no `PSV0` version {}", self.version.0),
             ));
         };
-        let mut state = self.clone();
         let count = self.inputs.len() + self.outputs.len() + self.patch_or_primitive.len();
         let mut tables = Tables {
             strings: Vec::with_capacity(64),
@@ -57,7 +62,7 @@ impl PipelineState {
         };
         tables.strings.push(0);
         let mut links = InfoLinks::default();
-        let signatures = [&mut state.inputs, &mut state.outputs, &mut state.patch_or_primitive];
+        let signatures = [&mut self.inputs, &mut self.outputs, &mut self.patch_or_primitive];
         for (signature, count) in signatures.into_iter().zip(&mut links.element_counts) {
             *count = fit::<u8, _>(signature.len(), "the number of elements in a signature")?.into();
             signature.iter_mut().try_for_each(|element| tables.add_element(element))?;
@@ -68,10 +73,10 @@ impl PipelineState {
 
         let mut out = Vec::with_capacity(512);
         let mut info = Fields::writing("a property of the stage");
-        state.layout(&mut info, &mut links);
+        self.layout(&mut info, &mut links);
         out.put_size(info_size)?;
         out.extend(info.finish(info_size)?);
-        state.write_resources(&mut out)?;
+        self.write_resources(&mut out)?;
         if self.version >= Version::V1 {
             tables.strings.align();
             out.put_size(tables.strings.len())?;
@@ -82,7 +87,7 @@ impl PipelineState {
                 out.put_size(ELEMENT_SIZE)?;
                 out.extend(tables.elements);
             }
-            state.write_dependencies(&mut out)?;
+            self.write_dependencies(&mut out)?;
         }
         Ok(out)
     }

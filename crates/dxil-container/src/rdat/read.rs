@@ -26,10 +26,15 @@ impl RuntimeData {
         let blank = Function::new("", ShaderKind::LIBRARY);
         let functions = decoder
             .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
-        let blank = Subobject::new("", SubobjectData::StateObjectConfig(StateObjectFlags::empty()));
-        let subobjects = decoder.all(Table::Subobjects, blank, Subobject::layout)?;
+        let subobjects = decoder.subobjects()?;
         let imports = imports(&functions, decoder.pool(Table::Strings).rest());
         Ok(Self { resources, imports, functions, subobjects, ..Self::empty(decoder.version) })
+    }
+
+    /// Like [`parse`](Self::parse), for the subobjects alone. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn parse_subobjects(data: &[u8]) -> Result<Vec<Subobject>> {
+        Decoder::new(data)?.subobjects()
     }
 }
 
@@ -138,6 +143,11 @@ impl<'a> Decoder<'a> {
             .collect::<Result<_>>()?;
         let (budget, fields) = (Budget::for_part(data), Fields::reading(&[]));
         Ok(Self { version, tables, budget, fields, place })
+    }
+
+    fn subobjects(&mut self) -> Result<Vec<Subobject>> {
+        let blank = Subobject::new("", SubobjectData::StateObjectConfig(StateObjectFlags::empty()));
+        self.all(Table::Subobjects, blank, Subobject::layout)
     }
 
     fn pool(&self, table: Table) -> Reader<'a> {

@@ -165,6 +165,7 @@ impl Signature {
         let compact = validator.at_least(ValidatorVersion::V1_7);
         let mut signature = Self::default();
         signature.names.reserve(elements.iter().map(|it| it.name.len() + 4).sum());
+        signature.rows.reserve(elements.iter().map(|it| it.rows.len()).sum());
         let mut offsets = HashMap::with_capacity_and_hasher(elements.len(), Default::default());
         for element in elements {
             // Before 1.7, only system values share their names.

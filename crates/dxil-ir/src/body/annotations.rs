@@ -1,5 +1,7 @@
 //! The metadata on instructions and on the function: source locations and attachments.
 
+use std::num::NonZeroU32;
+
 use dxil_core::limits;
 use smallvec::SmallVec;
 
@@ -12,14 +14,16 @@ type List = SmallVec<[(AttachmentKind, Metadata); 2]>;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Attachments {
     function: List,
-    /// Few instructions have any, so each has only a position in `lists`.
-    positions: HandleMap<Inst, Option<u32>>,
-    lists: Vec<List>,
+    /// Few instructions have any, so each has only a position in `lists`, counted from 1.
+    positions: HandleMap<Inst, Option<NonZeroU32>>,
+    lists: Vec<(Inst, List)>,
 }
 
 fn set(list: &mut List, kind: AttachmentKind, node: Option<Metadata>) {
-    list.retain(|entry| entry.0 != kind);
-    list.extend(node.map(|node| (kind, node)));
+    if !list.is_empty() {
+        list.retain(|entry| entry.0 != kind);
+    }
+    node.into_iter().for_each(|node| list.push((kind, node)));
 }
 
 /// Metadata.
@@ -40,7 +44,14 @@ impl Body {
     #[inline]
     pub fn attachments(&self, inst: Inst) -> &[(AttachmentKind, Metadata)] {
         let Some(all) = &self.attachments else { return &[] };
-        all.positions[inst].map_or(&[], |position| &all.lists[position as usize])
+        all.positions[inst].map_or(&[], |position| &all.lists[position.get() as usize - 1].1)
+    }
+
+    /// The instructions in the function that may have attachments. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn annotated(&self) -> impl Iterator<Item = Inst> {
+        let lists = self.attachments.as_ref().map_or(&[][..], |all| &all.lists);
+        lists.iter().map(|entry| entry.0).filter(|&inst| self.block_of(inst).is_some())
     }
 
     /// The node of one kind that is attached to an instruction.
@@ -64,11 +75,11 @@ impl Body {
             *positions = HandleMap::new().sized(self.insts.len());
         }
         if node.is_some() && positions[inst].is_none() {
-            positions[inst] = Some(lists.len() as u32);
-            lists.push(List::new());
+            lists.push((inst, List::new()));
+            positions[inst] = NonZeroU32::new(lists.len() as u32);
         }
         if let Some(position) = positions[inst] {
-            set(&mut lists[position as usize], kind, node);
+            set(&mut lists[position.get() as usize - 1].1, kind, node);
         }
     }
 
@@ -115,7 +126,7 @@ impl Body {
             data.location = data.location.and_then(&mut map);
         }
         let Some(all) = &mut self.attachments else { return };
-        for list in all.lists.iter_mut().chain([&mut all.function]) {
+        for list in all.lists.iter_mut().map(|entry| &mut entry.1).chain([&mut all.function]) {
             list.retain(|entry| map(entry.1).inspect(|&node| entry.1 = node).is_some());
         }
     }

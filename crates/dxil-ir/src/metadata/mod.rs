@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 pub use debug::{DebugField, DebugKind, DebugNode};
 
 use crate::context::{Arenas, copy};
-use crate::handle::{Owner, handle};
+use crate::handle::{Id, Owner, handle};
 use crate::interner::{Interner, hash_ids};
 use crate::{Constant, Context, IntoConstant};
 
@@ -117,8 +117,8 @@ fn find_or_index(
     kind: MetadataKind<'_>,
     new: Metadata,
 ) -> Option<Metadata> {
-    let newest = kind.operands().iter().copied().max().flatten();
-    if let Some(newest) = newest.and_then(|it| table.entries.get_mut(owner.index(it.0))) {
+    let newest = kind.operands().iter().map(|&operand| bits_of(operand)).fold(0, u32::max);
+    if let Some(newest) = table.entries.get_mut(owner.index(Id::from_bits(newest))) {
         let Some(first) = newest.first_user else {
             newest.first_user = Some(new);
             return None;
@@ -135,6 +135,11 @@ fn find_or_index(
     found.map(|position| Metadata(owner.id(position)))
 }
 
+#[inline(always)]
+fn bits_of(operand: Option<Metadata>) -> u32 {
+    operand.map_or(0, |it| it.0.bits())
+}
+
 /// Hashes an operand as one word, where the derived hash takes three.
 struct Key<'a>(MetadataKind<'a>);
 
@@ -145,7 +150,7 @@ impl Hash for Key<'_> {
             state.write_u8(node.kind.raw());
             node.numbers.iter().for_each(|&number| state.write_u64(number));
         }
-        hash_ids(self.0.operands(), |operand| operand.map_or(0, |it| it.0.bits()), state);
+        hash_ids(self.0.operands(), bits_of, state);
     }
 }
 

@@ -46,6 +46,15 @@ const RIVALS: [Kinds; 9] = [
     Kinds::of(&[Kind::OPT_NONE, Kind::MIN_SIZE]),
 ];
 
+/// Whether a list is empty or that of an op, as nearly all are.
+pub(super) fn suit_any_function(cx: &Context, list: AttributeList) -> bool {
+    let of_ops = [Kind::READ_NONE, Kind::READ_ONLY, Kind::NO_DUPLICATE];
+    let mut rest =
+        cx.stored_attributes(list).iter().filter(|it| !it.is_on_function(Kind::NO_UNWIND));
+    rest.next().is_none_or(|it| of_ops.iter().any(|&kind| it.is_on_function(kind)))
+        && rest.next().is_none()
+}
+
 /// `params` are the types of a function's parameters, or of a call's arguments.
 pub(super) fn check(
     cx: &Context,

@@ -15,15 +15,10 @@ use crate::{
     HandleMap, Inst, InstRef, MemoryAccess, Module, TailCall, Type, Value,
 };
 
-/// Says where a fault is. `block` is the position of the instruction's block.
+/// Says where a fault is.
 #[cold]
-pub(super) fn placed(
-    error: Error,
-    function: Function,
-    body: &Body,
-    block: usize,
-    inst: Inst,
-) -> Error {
+pub(super) fn placed(error: Error, function: Function, body: &Body, inst: Inst) -> Error {
+    let block = body.blocks().take_while(|&block| Some(block) != body.block_of(inst)).count();
     let index = std::iter::successors(body.prev_inst(inst), |&it| body.prev_inst(it)).count();
     let keyword = body.operation(inst).keyword();
     let place = format!("instruction {index} (`{keyword}`) of block {block}");
@@ -60,12 +55,18 @@ pub(super) fn check(
                 Some((_, operands)) => operands.iter().all(is_near),
                 None => has_no_rules(cx, it) && it.operands().iter().all(is_near),
             };
-            if !is_routine || !body.attachments(it.inst()).is_empty() {
+            if !is_routine {
                 let checked = checker.check(it, block, &passed);
-                checked.map_err(|error| placed(error, function, body, position, it.inst()))?;
+                checked.map_err(|error| placed(error, function, body, it.inst()))?;
             }
             passed.add(body, it.inst(), block);
         }
+    }
+    let ranges = cx.attachment_kind(range::NAME);
+    for inst in body.annotated() {
+        let Some(node) = body.attachment(inst, ranges) else { continue };
+        range::check(cx, body.operation(inst), body.inst_type(inst), node)
+            .map_err(|error| placed(error, function, body, inst))?;
     }
     Ok(())
 }
@@ -129,8 +130,8 @@ struct Checker<'a> {
 impl Checker<'_> {
     #[inline(never)]
     fn check(&mut self, it: InstRef<'_>, block: Block, passed: &Passed) -> Result<()> {
-        let (cx, body, inst, op) = (self.cx, self.body, it.inst(), *it.operation());
-        if matches!(op, Operation::Phi) {
+        let (cx, inst) = (self.cx, it.inst());
+        if matches!(it.operation(), Operation::Phi) {
             self.check_phi(inst, block, passed)?;
         } else {
             for def in it.operands().iter().filter_map(|operand| operand.as_inst()) {
@@ -140,11 +141,6 @@ impl Checker<'_> {
             }
             if !has_no_rules(cx, it) {
                 self.check_operation(inst)?;
-            }
-        }
-        for &(kind, node) in body.attachments(inst) {
-            if cx.attachment_name(kind) == range::NAME {
-                range::check(cx, op, body.inst_type(inst), node)?;
             }
         }
         Ok(())

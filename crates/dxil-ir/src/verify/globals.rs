@@ -81,7 +81,7 @@ pub(super) fn check_function(cx: &Context, def: &FunctionDef) -> Result<()> {
     let TypeKind::Function { result, params, variadic } = cx.type_kind(def.ty()) else {
         return Ok(());
     };
-    let takes_data = params.iter().all(|&param| cx.type_kind(param) != TypeKind::Metadata);
+    let takes_data = !params.contains(&cx.metadata_type());
     ensure!(is_intrinsic || takes_data, Type, "only an intrinsic can take metadata");
     if is_lifetime_marker(def) {
         let fits = result == cx.void() && !variadic && params == [cx.i64(), cx.pointer(cx.i8())];
@@ -90,6 +90,9 @@ pub(super) fn check_function(cx: &Context, def: &FunctionDef) -> Result<()> {
         return Ok(());
     }
 
+    if attributes::suit_any_function(cx, def.attributes) {
+        return Ok(());
+    }
     attributes::check(cx, def.attributes, result, params)?;
     for (_, attribute) in cx.attributes(def.attributes) {
         let Attribute::Flag(kind) = attribute else { continue };

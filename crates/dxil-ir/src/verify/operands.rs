@@ -22,11 +22,11 @@ pub(super) fn check(
         body.function_attachments().iter().all(|entry| cx.metadata_kind(entry.1).is_node());
     ensure!(are_nodes, Invalid, "an attachment must be a node");
     let mut types = Vec::new();
-    for (position, block) in body.blocks().enumerate() {
+    for block in body.blocks() {
         for inst in body.insts(block) {
             check_operands(cx, body, inst, used, &mut types)
                 .and_then(|()| check_annotations(cx, body, inst))
-                .map_err(|error| placed(error, function, body, position, inst))?;
+                .map_err(|error| placed(error, function, body, inst))?;
         }
     }
     Ok(())

@@ -87,7 +87,7 @@ impl Analysis {
         let atomic64 = scans.iter().flat_map(|scan| &scan.atomic64).copied().collect();
         let mut analysis =
             Self { needs: own.collect(), positions, scans, flags: F::empty(), atomic64 };
-        if rules.since(ValidatorVersion::V1_8) {
+        if rules.since(ValidatorVersion::V1_8) && analysis.scans.len() > 1 {
             analysis.add_callees();
         }
         for (needs, entry) in analysis.needs.iter_mut().zip(entries) {

@@ -45,7 +45,7 @@ pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>
             signature_part(shader, SignatureKind::PatchOrPrimitive)?.to_bytes(),
         );
     }
-    parts.set(PartKind::PSV0, pipeline_state(cx, shader)?.to_bytes()?);
+    parts.set(PartKind::PSV0, pipeline_state(cx, shader)?.into_bytes()?);
     Ok(())
 }
 

@@ -81,7 +81,8 @@ impl<'a> Control<'a> {
                 }
             }
         }
-        let steps_left = body.all_insts().count().saturating_mul(limits::MAX_PHI_STEPS_PER_INST);
+        let insts: usize = body.blocks().map(|block| body.walk(block).count()).sum();
+        let steps_left = insts.saturating_mul(limits::MAX_PHI_STEPS_PER_INST);
         Self {
             body,
             cfg,

@@ -115,9 +115,6 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     for block in body.blocks() {
         for it in body.walk(block) {
             let site = scope.at(it.inst());
-            if !body.attachments(it.inst()).is_empty() {
-                code.attachments.check(site);
-            }
             if is_routine(code, checker.cx, it) {
                 code.globals.check_resource_users(site, it.operands(), &mut chains);
             } else if let Some((callee, args)) = it.call() {
@@ -128,6 +125,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
             }
         }
     }
+    body.annotated().for_each(|inst| code.attachments.check(scope.at(inst)));
     let flow = Flow::new(body);
     flow.check(&scope, code.last_defined == Some(function));
     notes.check(&scope, &flow, &code.types);

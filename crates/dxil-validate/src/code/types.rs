@@ -215,6 +215,9 @@ impl<'a> Types<'a> {
     /// Whether `ty` is, holds or points to a resource, another HLSL object, or a struct of DXIL's own.
     pub(super) fn holds_object(&mut self, ty: Type) -> bool {
         let cx = self.checker.cx;
+        if cx.is_common(ty) {
+            return false;
+        }
         let (mut found, mut next) = (Vec::new(), 0);
         let mut add = |ty: Type, found: &mut Vec<Type>| {
             if !std::mem::replace(&mut self.known[ty].holds_no_object, true) {

@@ -5,6 +5,7 @@ pub(crate) mod root_signature;
 
 use std::fmt;
 
+use dxil_container::rdat::RuntimeData;
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
 use dxil_core::ShaderKind;
 use dxil_ir::{Context, Module, bitcode};
@@ -86,8 +87,10 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.
-    if let Ok(Some(data)) = container.runtime_data() {
-        shader.subobjects = data.subobjects;
+    if let Some(part) = container.part(PartKind::RDAT)
+        && let Ok(subobjects) = RuntimeData::parse_subobjects(part.data())
+    {
+        shader.subobjects = subobjects;
     }
     let check = |shader: &Shader, debug_module: Option<&Module>| {
         let debug_module = debug_module.unwrap_or(&shader.module);

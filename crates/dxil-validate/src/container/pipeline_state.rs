@@ -16,7 +16,7 @@ const PLACE: Place<'_> = Place::Subject(&PartName(PartKind::PSV0));
 pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let kind = checker.shader.kind();
     let derived = derive::pipeline_state(checker.cx, checker.shader).and_then(|state| {
-        let bytes = state.to_bytes()?;
+        let bytes = state.into_bytes()?;
         // Reading it back drops what its layout has no room for.
         Ok((bytes != part).then(|| PipelineState::parse(&bytes, kind)).transpose()?)
     });

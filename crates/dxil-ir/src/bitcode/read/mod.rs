@@ -160,13 +160,12 @@ fn undefined(what: &str, number: u64) -> Error {
 
 #[inline]
 fn check_count(count: usize, what: &str) -> Result<()> {
-    ensure!(
-        count < limits::MAX_ENTITIES,
-        Limit,
-        "there are more than {} {what}",
-        limits::MAX_ENTITIES
-    );
-    Ok(())
+    if count < limits::MAX_ENTITIES { Ok(()) } else { Err(too_many(what)) }
+}
+
+#[cold]
+fn too_many(what: &str) -> Error {
+    error!(Limit, "there are more than {} {what}", limits::MAX_ENTITIES)
 }
 
 /// The bytes that `fields` spell.
