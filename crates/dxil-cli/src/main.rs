@@ -1,7 +1,6 @@
 //! The `dxil` command.
 
-#![forbid(unsafe_code)]
-
+mod allocator;
 mod commands;
 mod diagnostic;
 mod emitting;
@@ -29,6 +28,9 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
 }
+
+#[global_allocator]
+static ALLOCATOR: allocator::Cached = allocator::Cached;
 
 /// Has glibc keep up to twice this much freed memory, where it would give it back after each shader.
 const KEPT_HEAP_BYTES: usize = 16 << 20;
