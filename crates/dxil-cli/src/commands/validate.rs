@@ -69,8 +69,18 @@ struct Summary {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let jobs: Vec<_> = self.paths.iter().flat_map(|path| jobs_of(path)).collect();
-        let outcomes = parallel::map(&jobs, "validated", Job::run);
+        // Each path is tried as a file first, which spares most a look at what they are.
+        let named = parallel::map(&self.paths, "validated", |path| Outcome::of_file(path));
+        let found: Vec<_> = named.iter().map(Outcome::jobs_if_folder).collect();
+        let jobs: Vec<_> = found.iter().flatten().collect();
+        let mut inner = parallel::map(&jobs, "validated", |job| job.run()).into_iter();
+        let mut outcomes = Vec::new();
+        for (outcome, jobs) in named.into_iter().zip(&found) {
+            match jobs.len() {
+                0 => outcomes.push(outcome),
+                count => outcomes.extend(inner.by_ref().take(count)),
+            }
+        }
         let summary = Summary::of(&outcomes);
         print(if self.json {
             to_json(&outcomes, &summary)
@@ -82,12 +92,9 @@ impl Args {
     }
 }
 
-/// The path itself, or the containers under it in the order of their paths.
-fn jobs_of(path: &Path) -> Vec<Job> {
+/// The containers under a folder, in the order of their paths. There is at least one job.
+fn jobs_under(path: &Path) -> Vec<Job> {
     let failed = |path, error| Job { path, fault: Some(describe(&error)) };
-    if is_standard_stream(path) || !path.is_dir() {
-        return vec![Job { path: path.to_owned(), fault: None }];
-    }
     let (mut jobs, mut folders) = (Vec::new(), vec![path.to_owned()]);
     while let Some(folder) = folders.pop() {
         let search = fs::read_dir(&folder).and_then(|mut entries| {
@@ -137,13 +144,23 @@ fn is_container(path: &Path, kind: fs::FileType) -> bool {
 
 impl Job {
     fn run(&self) -> Outcome<'_> {
-        let report = match &self.fault {
-            Some(fault) => Err(fault.clone()),
-            None => {
-                Input::read(&self.path).and_then(|it| check(&it)).map_err(|error| describe(&error))
-            }
-        };
-        Outcome { path: &self.path, report }
+        match &self.fault {
+            Some(fault) => Outcome { path: &self.path, report: Err(fault.clone()) },
+            None => Outcome::of_file(&self.path),
+        }
+    }
+}
+
+impl<'a> Outcome<'a> {
+    fn of_file(path: &'a Path) -> Self {
+        let report = Input::read(path).and_then(|it| check(&it)).map_err(|error| describe(&error));
+        Self { path, report }
+    }
+
+    fn jobs_if_folder(&self) -> Vec<Job> {
+        let is_folder =
+            self.report.is_err() && !is_standard_stream(self.path) && self.path.is_dir();
+        if is_folder { jobs_under(self.path) } else { Vec::new() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! `dxil validate`, and the validation in `as` and `rebuild`.
 
 use std::fs;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -66,6 +67,21 @@ fn a_folder_is_searched_in_order_and_past_bad_files() {
         (code, &out["summary"]["invalid"], &out["summary"]["unreadable"]),
         (1, &json!(2), &json!(2))
     );
+}
+
+#[test]
+fn files_and_folders_keep_the_order_they_were_named_in() {
+    let root = tempfile::tempdir().unwrap();
+    let path = |name| root.path().join(name).to_str().unwrap().to_owned();
+    let files = ["z.dxil/1.dxil", "z.dxil/2.dxil", "m.dxil", "a/3.dxil"].map(path);
+    for file in &files {
+        fs::create_dir_all(Path::new(file).parent().unwrap()).unwrap();
+        fs::write(file, read(VALID)).unwrap();
+    }
+    let (code, out) = validate(&[&path("z.dxil"), &path("m.dxil"), &path("a"), "--json"], b"");
+    let out: Value = serde_json::from_str(&out).unwrap();
+    let listed = out["files"].as_array().unwrap().iter().map(|it| it["path"].as_str().unwrap());
+    assert!(code == 0 && listed.map(Path::new).eq(files.iter().map(Path::new)), "{out}");
 }
 
 #[test]
