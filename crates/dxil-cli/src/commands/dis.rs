@@ -1,5 +1,6 @@
 //! `dxil dis`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -9,6 +10,9 @@ use dxil::shader::listing;
 use crate::io::{Input, is_standard_stream, print, write};
 
 const PRINTED_AT_ONCE: usize = 1 << 16;
+
+/// Room that is not used costs nothing, and moving to more would touch all of it.
+const LARGE_LISTING: usize = 4 << 20;
 
 /// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
 ///
@@ -32,31 +36,29 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         // A file is written whole. Standard output gets each listing as it is made, so memory stays flat.
-        let mut waiting = String::new();
+        let mut waiting = Vec::with_capacity(LARGE_LISTING);
         for (position, path) in self.inputs.iter().enumerate() {
             let input = Input::read(path)?;
-            let listing = listing(&input)?;
             if self.inputs.len() > 1 {
-                waiting.extend([if position == 0 { "" } else { "\n" }, "; ", &input.name, "\n"]);
+                let gap = if position == 0 { "" } else { "\n" };
+                writeln!(waiting, "{gap}; {}", input.name)?;
             }
-            if is_standard_stream(&self.output) && waiting.len() + listing.len() >= PRINTED_AT_ONCE
-            {
+            waiting = append_listing(waiting, &input)?;
+            if is_standard_stream(&self.output) && waiting.len() >= PRINTED_AT_ONCE {
                 print(&waiting)?;
-                print(&listing)?;
                 waiting.clear();
-            } else {
-                waiting += &listing;
             }
         }
         write(&self.output, waiting)
     }
 }
 
-fn listing(input: &Input) -> Result<String> {
+fn append_listing(mut text: Vec<u8>, input: &Input) -> Result<Vec<u8>> {
     if input.is_container() {
-        return listing::of_container(&input.container()?).with_context(|| input.name.clone());
+        return listing::append(text, &input.container()?).with_context(|| input.name.clone());
     }
     let cx = Context::new();
     let module = input.module(&cx)?;
-    listing::of_module(&cx, &module).with_context(|| input.name.clone())
+    text.extend(listing::of_module(&cx, &module).with_context(|| input.name.clone())?.bytes());
+    Ok(text)
 }

@@ -11,44 +11,39 @@ use super::out::put;
 
 /// Adds the module's text, with comments.
 pub(super) fn module_text(
-    before: String,
+    before: Vec<u8>,
     cx: &Context,
     module: &Module,
-) -> Result<String, dxil_ir::Error> {
+) -> Result<Vec<u8>, dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
-    let (mut last_op, mut last_place) =
-        (Last(None, String::with_capacity(256)), Last(None, String::new()));
-    let mut expressions = HashMap::default();
+    // Many instructions have the same comment, which is spelled once.
+    let (mut variables, mut ops) = (HashMap::default(), HashMap::default());
+    let (mut last_place, mut place) = (None, String::new());
     printer.module_after(before, |it, out| {
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
-                _ = variable(out, cx, &printer, args, &mut expressions)
+                if let Some(&pair) = args.last_chunk() {
+                    out.push_str(
+                        variables.entry(pair).or_insert_with(|| variable(cx, &printer, pair)),
+                    );
+                }
             }
             _ => {
                 if let Some(node) = it.location() {
-                    last_place.write(out, node, |out| _ = location(out, cx, node));
+                    if last_place.replace(node) != Some(node) {
+                        place.clear();
+                        location(&mut place, cx, node);
+                    }
+                    out.push_str(&place);
                 }
             }
         }
         if let Some(call) = OpCall::at(cx, module, it) {
-            op(out, cx, call, &mut last_op);
+            op(out, cx, call, &mut ops);
         }
     })
-}
-
-/// The last thing that was described and its comment, as one often comes several times in a row.
-struct Last<K>(Option<K>, String);
-
-impl<K: Copy + PartialEq> Last<K> {
-    fn write(&mut self, out: &mut String, key: K, describe: impl FnOnce(&mut String)) {
-        if self.0.replace(key) != Some(key) {
-            self.1.clear();
-            describe(&mut self.1);
-        }
-        out.push_str(&self.1);
-    }
 }
 
 fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
@@ -60,28 +55,23 @@ fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
 }
 
 /// What a call of `llvm.dbg.declare` or `llvm.dbg.value` describes. Its last two arguments say it.
-fn variable(
-    out: &mut String,
-    cx: &Context,
-    printer: &Printer<'_>,
-    args: &[Value],
-    expressions: &mut HashMap<Metadata, String>,
-) -> Option<()> {
-    let [ValueKind::Metadata(variable), ValueKind::Metadata(expression)] =
-        args.last_chunk()?.map(Value::kind)
+fn variable(cx: &Context, printer: &Printer<'_>, pair: [Value; 2]) -> String {
+    let [ValueKind::Metadata(variable), ValueKind::Metadata(expression)] = pair.map(Value::kind)
     else {
-        return None;
+        return String::new();
+    };
+    let is_expression =
+        cx.as_md_debug(expression).is_some_and(|it| it.kind() == DebugKind::EXPRESSION);
+    let Some(node) = cx.as_md_debug(variable).filter(|_| is_expression) else {
+        return String::new();
     };
     let name =
         |node: DebugNode<'_>| Escaped(cx.as_md_string(node.operand("name")).unwrap_or_default());
-    let (node, _) = (
-        cx.as_md_debug(variable)?,
-        cx.as_md_debug(expression).filter(|it| it.kind() == DebugKind::EXPRESSION)?,
-    );
-    let expression = expressions.entry(expression).or_insert_with(|| printer.metadata(expression));
-    put(out, format_args!(" ; var:\"{}\" {expression}", name(node)));
-    put(out, format_args!(" func:\"{}\"", name(function_of(cx, variable)?)));
-    Some(())
+    let mut comment = format!(" ; var:\"{}\" {}", name(node), printer.metadata(expression));
+    if let Some(function) = function_of(cx, variable) {
+        put(&mut comment, format_args!(" func:\"{}\"", name(function)));
+    }
+    comment
 }
 
 /// The subprogram whose scope holds `node`.
@@ -91,11 +81,12 @@ fn function_of(cx: &Context, node: Metadata) -> Option<DebugNode<'_>> {
     scopes.take(limits::MAX_SCOPE_STEPS).find(|scope| scope.kind() == DebugKind::SUBPROGRAM)
 }
 
-fn op(out: &mut String, cx: &Context, call: OpCall<'_>, last: &mut Last<Op>) {
+fn op(out: &mut String, cx: &Context, call: OpCall<'_>, known: &mut HashMap<Op, String>) {
     let Some(info) = call.info() else {
         return put(out, format_args!("  ; invalid DXIL opcode #{}", call.op().raw()));
     };
-    last.write(out, call.op(), |comment| {
+    out.push_str(known.entry(call.op()).or_insert_with(|| {
+        let mut comment = String::with_capacity(128);
         comment.extend(["  ; ", info.name(), "("]);
         for (index, param) in info.params().iter().enumerate() {
             if index > 0 {
@@ -103,8 +94,8 @@ fn op(out: &mut String, cx: &Context, call: OpCall<'_>, last: &mut Last<Op>) {
             }
             comment.push_str(param.name());
         }
-        comment.push(')');
-    });
+        comment + ")"
+    }));
     if call.op() == Op::ANNOTATE_HANDLE
         && let Some(words) = call.operands().get(1).and_then(|words| words.as_constant())
     {

@@ -62,6 +62,12 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
 ///
 /// If the container holds no DXIL, its bitcode cannot be read, or as for [`of_module`].
 pub fn of_container(container: &Container<'_>) -> Result<String> {
+    append(Vec::new(), container).map(into_string)
+}
+
+/// Like [`of_container`], after `text`. Many listings can so share their memory. For the `dxil` crates only.
+#[doc(hidden)]
+pub fn append(text: Vec<u8>, container: &Container<'_>) -> Result<Vec<u8>> {
     let bytes = container.parts().map(|part| part.data().len()).sum();
     let (cx, mut out) = (Context::for_bitcode(bytes), Out::default());
     parts::write(&mut out, container);
@@ -81,7 +87,7 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
     };
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
-    finish(out, &cx, &module, reflection.as_ref(), subobjects)
+    finish(text, out, &cx, &module, reflection.as_ref(), subobjects)
 }
 
 /// The listing of a module that is in no container, which lacks the tables that parts give.
@@ -90,16 +96,21 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
 ///
 /// If the text would be out of all proportion to the module, as for [`dxil_ir::text::print`].
 pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
-    finish(Out::default(), cx, module, None, &[])
+    finish(Vec::new(), Out::default(), cx, module, None, &[]).map(into_string)
+}
+
+fn into_string(listing: Vec<u8>) -> String {
+    String::from_utf8(listing).expect("a listing is made of whole strings and ASCII")
 }
 
 fn finish(
+    mut text: Vec<u8>,
     mut out: Out,
     cx: &Context,
     module: &Module,
     reflection: Option<&Module>,
     subobjects: &[Subobject],
-) -> Result<String> {
+) -> Result<Vec<u8>> {
     if module.named_metadata(name::VERSION).is_some() {
         let (mut shader, errors) = Shader::described_by(cx, module);
         errors.into_iter().for_each(|error| out.note(error));
@@ -121,7 +132,8 @@ fn finish(
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
         );
     }
-    Ok(comments::module_text(out.0, cx, module)?)
+    text.extend_from_slice(out.0.as_bytes());
+    Ok(comments::module_text(text, cx, module)?)
 }
 
 /// The tables that come from reflection.

@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
     ///
     /// As for [`print`](fn@print).
     pub fn module(&self) -> Result<String> {
-        self.listing(String::new(), None)
+        self.listing(Vec::new(), None).map(Text::finish)
     }
 
     /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
@@ -109,7 +109,7 @@ impl<'a> Printer<'a> {
         mut comment: impl FnMut(&Body, Inst, &mut String),
     ) -> Result<String> {
         let write = &mut |body: &Body, it: InstRef<'_>, out: &mut _| comment(body, it.inst(), out);
-        self.listing(String::new(), Some(&mut Comment { write, is_for_all: true }))
+        self.listing(Vec::new(), Some(&mut Comment { write, is_for_all: true })).map(Text::finish)
     }
 
     /// Like [`module_with_comments`](Self::module_with_comments), after `text`, and with comments only on calls and
@@ -117,11 +117,11 @@ impl<'a> Printer<'a> {
     #[doc(hidden)]
     pub fn module_after(
         &self,
-        text: String,
+        text: Vec<u8>,
         mut comment: impl FnMut(InstRef<'_>, &mut String),
-    ) -> Result<String> {
+    ) -> Result<Vec<u8>> {
         let write = &mut |_: &Body, it: InstRef<'_>, out: &mut _| comment(it, out);
-        self.listing(text, Some(&mut Comment { write, is_for_all: false }))
+        self.listing(text, Some(&mut Comment { write, is_for_all: false })).map(Text::into_bytes)
     }
 
     /// A type: `%dx.types.Handle`.
@@ -172,7 +172,7 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    fn listing(&self, before: String, comment: Option<&mut Comment<'_>>) -> Result<String> {
+    fn listing(&self, before: Vec<u8>, comment: Option<&mut Comment<'_>>) -> Result<Text> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
@@ -188,7 +188,7 @@ impl<'a> Printer<'a> {
             "the module repeats huge types, constants or names so often that its text is over the limit of {} MiB",
             limit >> 20
         );
-        Ok(writer.out.finish())
+        Ok(writer.out)
     }
 
     fn piece(&self, write: impl FnOnce(&mut Writer<'_>)) -> String {
