@@ -1,9 +1,8 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
 
+use std::borrow::Cow;
 use std::convert::identity;
 use std::ops::Deref;
-
-use smallvec::SmallVec;
 
 use super::abbreviation::{self, CHAR6, Encoding};
 use super::bits::{BitReader, WORD_BITS, word_at};
@@ -163,14 +162,14 @@ struct Scope {
     end: usize,
 }
 
-type Shared = [SmallVec<[Abbreviation; 8]>; block::USE_LISTS as usize + 1];
+const BLOCK_KINDS: usize = block::USE_LISTS as usize + 1;
 
 /// An info block that has been read, so that one with the same bytes need not be.
 pub(super) struct KnownInfo {
     width: u32,
     bytes: Box<[u8]>,
     steps: Vec<Step>,
-    shared: Shared,
+    shared: Vec<Vec<Abbreviation>>,
 }
 
 pub(super) struct StreamReader<'a> {
@@ -184,7 +183,7 @@ pub(super) struct StreamReader<'a> {
     /// The abbreviations of the open blocks.
     active: Vec<Abbreviation>,
     /// Those that the info block gave to each kind of block.
-    shared: Shared,
+    shared: Cow<'a, [Vec<Abbreviation>]>,
     pub(super) budget: Budget,
 }
 
@@ -358,15 +357,14 @@ impl<'a> StreamReader<'a> {
     pub(super) fn read_info_block(
         &mut self,
         record: &mut Record,
-        known: &[KnownInfo],
+        known: &'a [KnownInfo],
     ) -> Result<()> {
         let own = (self.scope.width, self.block_bytes());
         if self.steps.is_empty()
             && let Some(known) = known.iter().find(|it| own == (it.width, Some(&it.bytes)))
         {
             self.steps.extend_from_slice(&known.steps);
-            let lists = self.shared.iter_mut().zip(&known.shared).filter(|it| !it.1.is_empty());
-            lists.for_each(|(own, known)| *own = SmallVec::from_slice(known));
+            self.shared = Cow::Borrowed(&known.shared);
             self.position = self.scope.end;
             return self.leave_block();
         }
@@ -378,7 +376,9 @@ impl<'a> StreamReader<'a> {
                 let abbreviation = self.read_abbreviation()?;
                 let target =
                     target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
-                self.shared.get_mut(target).into_iter().for_each(|list| list.push(abbreviation));
+                let shared = self.shared.to_mut();
+                shared.resize(BLOCK_KINDS, Vec::new());
+                shared.get_mut(target).into_iter().for_each(|list| list.push(abbreviation));
                 continue;
             }
             match self.next_record(record)? {
@@ -400,7 +400,7 @@ impl<'a> StreamReader<'a> {
     pub(super) fn into_known_info(mut self) -> Option<KnownInfo> {
         let (width, bytes) = (self.scope.width, self.block_bytes()?.into());
         self.read_info_block(&mut Record::default(), &[]).ok()?;
-        Some(KnownInfo { width, bytes, steps: self.steps, shared: self.shared })
+        Some(KnownInfo { width, bytes, steps: self.steps, shared: self.shared.into_owned() })
     }
 
     #[inline(never)]

@@ -119,13 +119,16 @@ fn cycles_that_have_no_meaning_are_refused() {
 
 #[test]
 fn the_shortcuts_let_no_wrong_type_pass() {
-    let (int, float, pointer, uitofp, fptoui) = (1, 2, 3, 5, 3);
+    let (int, float, pointer, array, to_array) = (1, 2, 3, 4, 5);
+    let (uitofp, fptoui, float_equal, int_equal) = (5, 3, 1, 32);
     let types: Records<'_> = &[
         (ty::VOID, &[]),
         (ty::INTEGER, &[32]),
         (ty::FLOAT, &[]),
         (ty::POINTER, &[int]),
-        (ty::FUNCTION, &[0, 0, pointer, float, int]),
+        (ty::ARRAY, &[2, int]),
+        (ty::POINTER, &[array]),
+        (ty::FUNCTION, &[0, 0, to_array, float, pointer, float, int]),
     ];
     // An operand counts back from the last parameter, so these numbers name the parameters too.
     for (code, fields, words) in [
@@ -134,9 +137,16 @@ fn the_shortcuts_let_no_wrong_type_pass() {
         (inst::STORE, &[pointer, float, 0, 0], "must be `i32`, not `float`"),
         (inst::CAST, &[float, float, uitofp], "cannot turn `float` into `float`"),
         (inst::CAST, &[int, float, fptoui], "cannot turn `i32` into `float`"),
+        (inst::COMPARE, &[int, int, float_equal], "not `i32`"),
+        (inst::COMPARE, &[float, float, int_equal], "not `float`"),
+        (inst::COMPARE, &[int, float, int_equal], "`float`"),
+        (inst::GEP, &[0, array, pointer, int, int], "`i32*` does not point at a `[2 x i32]`"),
+        (inst::GEP, &[0, array, to_array, float, int], "not `float`"),
+        (inst::GEP, &[0, array, to_array, int, float], "not `float`"),
+        (inst::BRANCH, &[0, 0, int], "must be `i1`, not `i32`"),
     ] {
         let error = error_with_types(types, |out| {
-            out.record(module::FUNCTION, &[4, 0, 0, 0, 0, 0, 0, 0]);
+            out.record(module::FUNCTION, &[6, 0, 0, 0, 0, 0, 0, 0]);
             put_block(out, block::FUNCTION, &[(inst::DECLARE_BLOCKS, &[1]), (code, fields)]);
         });
         assert_error(error, ErrorKind::Type, words);

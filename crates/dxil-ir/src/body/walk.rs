@@ -4,7 +4,7 @@
 
 use std::iter::from_fn;
 
-use super::{Body, InstData};
+use super::{BlockData, Body, InstData};
 use crate::inst::Operation;
 use crate::{BinaryOp, Block, HandleMap, Inst, InstKind, Metadata, Type, Value};
 
@@ -35,8 +35,16 @@ impl Body {
     #[doc(hidden)]
     #[inline(always)]
     pub fn walk(&self, block: Block) -> impl Iterator<Item = InstRef<'_>> {
-        let mut next = self.first_inst(block);
-        from_fn(move || Some(self.at(next?)).inspect(|it| next = it.data.next))
+        let BlockData { first: mut next, is_dense, .. } = *self.block_data(block);
+        // Records that are known to follow need not wait for the link in the one before.
+        let start = next.filter(|_| is_dense).map_or(self.insts.len(), |first| first.0.index());
+        let mut following = self.insts[start..].iter();
+        from_fn(move || {
+            let inst = next?;
+            let data = following.next().unwrap_or_else(|| self.data(inst));
+            next = data.next;
+            Some(InstRef { body: self, data, inst })
+        })
     }
 }
 

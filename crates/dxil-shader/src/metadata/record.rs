@@ -79,7 +79,9 @@ impl<'a> Field<'a> {
         match cx.constant_kind(array) {
             ConstantKind::Null if is_typed => Ok(Vec::new()),
             ConstantKind::Aggregate(members) if is_typed => {
-                members.iter().map(member).collect::<Option<_>>().ok_or_else(wrong)
+                let mut numbers = Vec::with_capacity(members.len());
+                numbers.extend(members.iter().map_while(member));
+                if numbers.len() == members.len() { Ok(numbers) } else { Err(wrong()) }
             }
             _ => Err(wrong()),
         }

@@ -67,6 +67,9 @@ impl FunctionReader<'_, '_> {
             inst::LOAD => self.plain_load(fields.0),
             inst::STORE => self.plain_store(fields.0),
             inst::CAST => self.plain_conversion(fields.0),
+            inst::COMPARE => self.plain_comparison(fields.0),
+            inst::GEP => self.plain_address(fields.0),
+            inst::BRANCH => self.plain_branch(fields.0),
             _ => None,
         };
         let (inst, ty) = match plain {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use dxil_core::limits::MAX_ENTITIES;
 
 use super::function::FunctionReader;
+use super::instruction::decode_comparison;
 use super::{Fields, Reader, Typed};
 use crate::bitcode::abbreviation::Encoding;
 use crate::bitcode::bits::BitBuffer;
@@ -156,6 +157,60 @@ impl FunctionReader<'_, '_> {
         let values = [value.value];
         let new = NewInst::new(Operation::Cast(op), ty, &values);
         ((value.ty, ty) == types).then(|| (self.body.make_inst(new), ty))
+    }
+
+    /// A comparison of two `float`s or two `i32`s.
+    #[inline(always)]
+    pub(super) fn plain_comparison(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let (cx, (&[lhs, rhs, code], flags @ ([] | [_]))) =
+            (self.reader.cx, fields.split_first_chunk()?)
+        else {
+            return None;
+        };
+        let (lhs, rhs) = (self.earlier(lhs)?, self.earlier(rhs)?);
+        let op = decode_comparison(code, Fields(flags).or_zero()).ok()?;
+        let ty = if matches!(op, Operation::ICmp(_)) { cx.i32() } else { cx.f32() };
+        let values = [lhs.value, rhs.value];
+        let new = NewInst::new(op, cx.i1(), &values);
+        (lhs.ty == ty && rhs.ty == ty).then(|| (self.body.make_inst(new), cx.i1()))
+    }
+
+    /// The address of an array's element.
+    #[inline(never)]
+    pub(super) fn plain_address(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let (cx, &[in_bounds, stated, pointer, first, second]) =
+            (self.reader.cx, fields.as_array()?);
+        let (stated, pointer) = (self.stated_type(stated)?, self.earlier(pointer)?);
+        let (first, second) = (self.earlier(first)?, self.earlier(second)?);
+        let (TypeKind::Pointer { pointee, space }, TypeKind::Array { element, .. }) =
+            (cx.type_kind(pointer.ty), cx.type_kind(stated))
+        else {
+            return None;
+        };
+        if pointee != stated || first.ty != cx.i32() || second.ty != cx.i32() {
+            return None;
+        }
+        let (op, ty) =
+            (Operation::GetElementPtr { in_bounds: in_bounds != 0 }, cx.pointer_in(element, space));
+        let values = [pointer.value, first.value, second.value];
+        Some((self.body.make_inst(NewInst::new(op, ty, &values)), ty))
+    }
+
+    /// A branch, which ends its block.
+    #[inline(never)]
+    pub(super) fn plain_branch(&mut self, fields: &[u64]) -> Option<(Inst, Type)> {
+        let (cx, block) = (self.reader.cx, |number| self.block(number).ok());
+        let (op, values, blocks): (_, &[_], &[_]) = match *fields {
+            [target] => (Operation::Jump, &[], &[block(target)?]),
+            [yes, no, condition] => {
+                let condition = self.earlier(condition).filter(|it| it.ty == cx.i1())?;
+                (Operation::Branch, &[condition.value], &[block(yes)?, block(no)?])
+            }
+            _ => return None,
+        };
+        let inst = self.body.make_inst(NewInst { blocks, ..NewInst::new(op, cx.void(), values) });
+        self.finish_block();
+        Some((inst, cx.void()))
     }
 
     /// An access to a `float` or an `i32`.
