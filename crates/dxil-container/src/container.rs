@@ -5,7 +5,7 @@ use dxil_core::{FeatureFlags, ShaderKind, limits};
 use crate::bytes::Reader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::psv::PipelineState;
-use crate::rdat::RuntimeData;
+use crate::rdat::{RuntimeData, Subobject};
 use crate::signature::Signature;
 use crate::{
     CompilerVersion, DebugName, Digest, DigestStatus, Part, PartKind, Program, ShaderHash,
@@ -190,6 +190,12 @@ impl<'a> Container<'a> {
     /// If the part is malformed.
     pub fn runtime_data(&self) -> Result<Option<RuntimeData>> {
         self.parsed(PartKind::RDAT, RuntimeData::parse)
+    }
+
+    /// The subobjects in the `RDAT` part, without reading the rest of it. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn subobjects(&self) -> Result<Vec<Subobject>> {
+        Ok(self.parsed(PartKind::RDAT, RuntimeData::parse_subobjects)?.unwrap_or_default())
     }
 
     /// The `ISG1` part, or else `ISGN`.

@@ -4,7 +4,7 @@ use dxil_core::limits;
 use half::f16;
 use smallvec::SmallVec;
 
-use crate::context::copy;
+use crate::context::{Tables, copy};
 use crate::error::{Result, ensure, error};
 use crate::handle::handle;
 use crate::inst::Operation;
@@ -101,6 +101,35 @@ fn nearest_half(value: f64) -> f16 {
     f16::from_f32(f32::from_bits(towards_zero | 1))
 }
 
+/// The `i32` constants below all that are hashed, by value. Opcodes, cases and tables count up from 0.
+pub(crate) struct LowNumbers {
+    slots: Vec<Option<Constant>>,
+    least_hashed: u64,
+}
+
+impl LowNumbers {
+    /// Every opcode fits from the start.
+    const FIRST_SLOTS: usize = 384;
+
+    pub(crate) fn new() -> Self {
+        Self { slots: Vec::new(), least_hashed: u64::MAX }
+    }
+
+    /// Where `number` is kept, or `None` if it is hashed. The slots stay in proportion to the `constants`.
+    #[inline]
+    fn slot(&mut self, number: u64, constants: usize) -> Option<&mut Option<Constant>> {
+        if number >= self.least_hashed || number >= (Self::FIRST_SLOTS + 2 * constants) as u64 {
+            self.least_hashed = self.least_hashed.min(number);
+            return None;
+        }
+        let position = number as usize;
+        if position >= self.slots.len() {
+            self.slots.resize(Self::FIRST_SLOTS.max(position + 1), None);
+        }
+        Some(&mut self.slots[position])
+    }
+}
+
 /// Making constants.
 impl Context {
     fn intern_constant(&self, ty: Type, kind: ConstantKind<'_>) -> Constant {
@@ -137,15 +166,16 @@ impl Context {
             entry.ty == ty
                 && matches!(entry.kind, ConstantKind::Int(b) | ConstantKind::Float(b) if b == bits)
         };
-        let extent = Extent::LEAF;
-        Constant(self.owner.id(self.write(|_, tables| {
-            tables.constants.intern((ty, bits), matches, |_| ConstantEntry {
-                ty,
-                kind,
-                extent,
-                wrapper: None,
-            })
-        })))
+        let make = || ConstantEntry { ty, kind, extent: Extent::LEAF, wrapper: None };
+        self.write(|_, Tables { constants, low_numbers, .. }| {
+            if ty == self.i32()
+                && let Some(slot) = low_numbers.slot(bits, constants.entries.len())
+            {
+                return *slot
+                    .get_or_insert_with(|| Constant(self.owner.id(constants.push(make()))));
+            }
+            Constant(self.owner.id(constants.intern((ty, bits), matches, |_| make())))
+        })
     }
 
     /// The address of a new global, which equals no other constant.

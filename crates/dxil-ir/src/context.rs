@@ -6,7 +6,7 @@ use std::fmt;
 use typed_arena::Arena;
 
 use crate::attribute::StoredAttribute;
-use crate::constant::ConstantEntry;
+use crate::constant::{ConstantEntry, LowNumbers};
 use crate::handle::{Id, Owner};
 use crate::interner::Interner;
 use crate::metadata::MetadataEntry;
@@ -65,6 +65,7 @@ impl Default for Arenas {
 pub(crate) struct Tables<'a> {
     pub(crate) types: Interner<TypeEntry<'a>>,
     pub(crate) constants: Interner<ConstantEntry<'a>>,
+    pub(crate) low_numbers: LowNumbers,
     pub(crate) metadata: Interner<MetadataEntry<'a>>,
     pub(crate) attributes: Interner<&'a [StoredAttribute]>,
 }
@@ -116,6 +117,7 @@ impl Context {
             RefCell::new(Tables {
                 types: Interner::with_capacity(room.types.max(28)),
                 constants: Interner::with_capacity(room.constants),
+                low_numbers: LowNumbers::new(),
                 metadata: Interner::with_capacity(room.metadata.max(56)),
                 attributes,
             })

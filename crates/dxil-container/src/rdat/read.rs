@@ -31,9 +31,7 @@ impl RuntimeData {
         Ok(Self { resources, imports, functions, subobjects, ..Self::empty(decoder.version) })
     }
 
-    /// Like [`parse`](Self::parse), for the subobjects alone. For the `dxil` crates only.
-    #[doc(hidden)]
-    pub fn parse_subobjects(data: &[u8]) -> Result<Vec<Subobject>> {
+    pub(crate) fn parse_subobjects(data: &[u8]) -> Result<Vec<Subobject>> {
         Decoder::new(data)?.subobjects()
     }
 }

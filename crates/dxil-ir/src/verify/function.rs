@@ -290,8 +290,9 @@ impl Checker<'_> {
             Invalid,
             "the phi has {inputs} inputs, and its block has {wanted} incoming edges"
         );
-        // Inputs most often come in the order of the edges, one for each block.
-        if blocks == edges && blocks.is_sorted_by(|a, b| a < b) {
+        // Inputs most often come in the order of the edges.
+        let inputs = blocks.iter().zip(values);
+        if blocks == edges && inputs.is_sorted_by(|a, b| a.0 < b.0 || a == b) {
             return Ok(());
         }
         self.inputs.clear();

@@ -237,3 +237,13 @@ fn the_empty_list_of_attributes_is_a_key_of_its_own() {
         assert!(!seen[cx.function_attributes(&[kind])], "{kind}");
     }
 }
+
+#[test]
+fn a_number_keeps_its_handle_however_many_are_made_after_it() {
+    let cx = Context::new();
+    let numbers = [5000, 7, u32::MAX, 1000].into_iter().chain(0..6000);
+    let first: Vec<_> = numbers.clone().map(|number| cx.constant(number)).collect();
+    for (number, constant) in numbers.zip(first) {
+        assert_eq!((cx.constant(number), cx.as_uint(constant)), (constant, Some(number.into())));
+    }
+}

@@ -5,7 +5,6 @@ pub(crate) mod root_signature;
 
 use std::fmt;
 
-use dxil_container::rdat::RuntimeData;
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
 use dxil_core::ShaderKind;
 use dxil_ir::{Context, Module, bitcode};
@@ -87,8 +86,8 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.
-    if let Some(part) = container.part(PartKind::RDAT)
-        && let Ok(subobjects) = RuntimeData::parse_subobjects(part.data())
+    if container.part(PartKind::RDAT).is_some()
+        && let Ok(subobjects) = container.subobjects()
     {
         shader.subobjects = subobjects;
     }

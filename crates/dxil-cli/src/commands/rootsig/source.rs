@@ -116,7 +116,7 @@ pub(super) struct Subobject {
 
 pub(super) fn subobjects(container: &Container<'_>) -> Result<Vec<Subobject>> {
     let mut found = Vec::new();
-    for subobject in container.runtime_data()?.into_iter().flat_map(|data| data.subobjects) {
+    for subobject in container.subobjects()? {
         let (keyword, part) = match subobject.data {
             SubobjectData::GlobalRootSignature(part) => ("GlobalRootSignature", part),
             SubobjectData::LocalRootSignature(part) => ("LocalRootSignature", part),

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::HashMap;
+use dxil_core::hash::RunState;
 use dxil_core::limits::MAX_MACRO_GROWTH;
+use indexmap::IndexMap;
 
 use super::condition::{self, Evaluator};
 use super::lines::{Lines, Token};
@@ -28,7 +29,8 @@ pub(super) enum Macro<'a> {
     Conditional(Range<usize>),
 }
 
-pub(super) type Macros<'a> = HashMap<&'a str, Macro<'a>>;
+/// In the file's order, which keeps macros that use each other near in memory.
+pub(super) type Macros<'a> = IndexMap<&'a str, Macro<'a>, RunState>;
 
 /// Whether lines count.
 #[derive(Clone, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use dxil::container::{Container, sign};
+use dxil::container::{Container, PartKind, sign};
 use dxil::ir::{self, Context};
 use dxil::rootsig::{Parsed, RootSignature, ShaderBindings, Version};
 use dxil::shader::Shader;
@@ -111,8 +111,8 @@ fn shift_registers(input: &Input) -> Result {
 /// Derives a root signature, and checks the shader against it. A library has none.
 fn bind(input: &Input) -> Result {
     let container = input.container()?;
-    if container.runtime_data()?.is_some() {
-        return Ok(());
+    if container.part(PartKind::RDAT).is_some() {
+        return done(container.subobjects());
     }
     done(RootSignature::derive([&ShaderBindings::from_container(&container)?])?.attach(&container))
 }
