@@ -108,7 +108,7 @@ pub(crate) struct LowNumbers {
 }
 
 impl LowNumbers {
-    /// Every opcode fits from the start.
+    /// Every stable opcode fits from the start.
     const FIRST_SLOTS: usize = 384;
 
     pub(crate) fn new() -> Self {

@@ -117,18 +117,6 @@ impl OpInfo {
         name
     }
 
-    /// Whether [`name_for`](Self::name_for) gives `name`. The usual overloads need nothing spelled.
-    fn has_name(&self, cx: &Context, overload: &[Type], name: &[u8]) -> bool {
-        let rest =
-            name.strip_prefix(PREFIX).and_then(|it| it.strip_prefix(self.class().as_bytes()));
-        match (overload, rest) {
-            ([], Some([])) => true,
-            (&[ty], Some(b".f32")) if ty == cx.f32() => true,
-            (&[ty], Some(b".i32")) if ty == cx.i32() => true,
-            _ => self.name_for(cx, overload)[..] == *name,
-        }
-    }
-
     /// The type of the result at a legal overload. For the `dxil` crates only.
     #[doc(hidden)]
     pub fn result_type(&self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
@@ -231,7 +219,7 @@ impl Declaration {
             && params.len() == info.params().len()
             && info.params().iter().zip(params).all(|(param, &ty)| fits(param.shape, ty))
             && fits(info.result, result)
-            && info.has_name(cx, &overload, def.name());
+            && info.name_for(cx, &overload)[..] == *def.name();
         matches.then(|| Self { class: info.class(), overload, kinds })
     }
 

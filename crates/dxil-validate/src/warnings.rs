@@ -35,11 +35,11 @@ pub(crate) fn check(checker: &Checker<'_>) {
 pub(crate) fn digest(container: &Container<'_>) -> Option<Finding> {
     let fault = match container.digest_status() {
         DigestStatus::Valid => return None,
-        DigestStatus::Unsigned => "the container is not signed; sign it",
+        DigestStatus::Unsigned => "the container is not signed",
         DigestStatus::Bypass | DigestStatus::PreviewBypass => {
-            "the digest is a bypass value, which older runtimes refuse; sign it"
+            "the digest is a bypass value, which older runtimes refuse"
         }
-        _ => "the digest does not fit the container's bytes; sign it",
+        _ => "the digest does not fit the container's bytes",
     };
-    Some(Finding::new(Rule::RuntimeDigest, fault))
+    Some(Finding::new(Rule::RuntimeDigest, format_args!("{fault}; sign it")))
 }
