@@ -145,6 +145,10 @@ impl<K: Handle, V: Clone> HandleMap<K, V> {
         &self.values
     }
 
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [V] {
+        &mut self.values
+    }
+
     #[cold]
     #[inline(never)]
     fn grow(&mut self, index: usize) {

@@ -1,6 +1,6 @@
 //! Visits all the constants and metadata that something refers to, each once, on explicit stacks.
 
-use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, ValueKind};
+use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind};
 
 /// The constants that have been found, parts included. A global's initializer is not a part of it.
 #[derive(Default)]
@@ -49,7 +49,11 @@ pub(crate) fn all_metadata<'cx>(
         }
     };
     module.all_named_metadata().flat_map(|named| named.1).for_each(|&node| add(node, &mut found));
+    let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
     for (_, body) in module.bodies() {
+        if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
+            continue;
+        }
         body.function_attachments().iter().for_each(|entry| add(entry.1, &mut found));
         for inst in body.all_insts() {
             body.location(inst).into_iter().for_each(|location| add(location, &mut found));

@@ -12,8 +12,9 @@ use crate::{AttachmentKind, Context, HandleMap, Inst, Metadata};
 type List = SmallVec<[(AttachmentKind, Metadata); 2]>;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Attachments {
+pub(super) struct Annotations {
     function: List,
+    locations: HandleMap<Inst, Option<Metadata>>,
     /// Few instructions have any, so each has only a position in `lists`, counted from 1.
     positions: HandleMap<Inst, Option<NonZeroU32>>,
     lists: Vec<(Inst, List)>,
@@ -31,26 +32,35 @@ impl Body {
     /// An instruction's `!dbg`, a `DILocation`.
     #[inline]
     pub fn location(&self, inst: Inst) -> Option<Metadata> {
-        self.data(inst).location
+        self.annotations.as_ref()?.locations[inst]
     }
 
     /// Sets or clears an instruction's `!dbg`.
+    #[expect(clippy::missing_panics_doc, reason = "as for any method, which `Body` says")]
     #[inline]
     pub fn set_location(&mut self, inst: Inst, location: Option<Metadata>) {
-        self.data_mut(inst).location = location;
+        if location != self.location(inst) {
+            assert!(self.owns_inst(inst), "the instruction is another function's");
+            self.annotations.get_or_insert_default().locations[inst] = location;
+        }
+    }
+
+    /// Whether there may be any location or attachment.
+    pub(crate) fn may_be_annotated(&self) -> bool {
+        self.annotations.is_some()
     }
 
     /// The nodes attached to an instruction, apart from its location.
     #[inline]
     pub fn attachments(&self, inst: Inst) -> &[(AttachmentKind, Metadata)] {
-        let Some(all) = &self.attachments else { return &[] };
+        let Some(all) = &self.annotations else { return &[] };
         all.positions[inst].map_or(&[], |position| &all.lists[position.get() as usize - 1].1)
     }
 
     /// The instructions in the function that may have attachments. For the `dxil` crates only.
     #[doc(hidden)]
     pub fn annotated(&self) -> impl Iterator<Item = Inst> {
-        let lists = self.attachments.as_ref().map_or(&[][..], |all| &all.lists);
+        let lists = self.annotations.as_ref().map_or(&[][..], |all| &all.lists);
         lists.iter().map(|entry| entry.0).filter(|&inst| self.block_of(inst).is_some())
     }
 
@@ -67,10 +77,10 @@ impl Body {
         node: impl Into<Option<Metadata>>,
     ) {
         let node = node.into();
-        if node.is_none() && self.attachments.is_none() {
+        if node.is_none() && self.annotations.is_none() {
             return;
         }
-        let Attachments { positions, lists, .. } = &mut **self.attachments.get_or_insert_default();
+        let Annotations { positions, lists, .. } = &mut **self.annotations.get_or_insert_default();
         if lists.is_empty() {
             *positions = HandleMap::new().sized(self.insts.len());
         }
@@ -85,7 +95,7 @@ impl Body {
 
     /// The nodes attached to the function itself.
     pub fn function_attachments(&self) -> &[(AttachmentKind, Metadata)] {
-        self.attachments.as_ref().map_or(&[], |all| &all.function)
+        self.annotations.as_ref().map_or(&[], |all| &all.function)
     }
 
     /// Attaches a node to the function itself, or with `None` takes it off.
@@ -94,7 +104,7 @@ impl Body {
         kind: AttachmentKind,
         node: impl Into<Option<Metadata>>,
     ) {
-        set(&mut self.attachments.get_or_insert_default().function, kind, node.into());
+        set(&mut self.annotations.get_or_insert_default().function, kind, node.into());
     }
 
     /// Attaches a node as a file does: to an instruction, whose `!dbg` is its location, or else to the function.
@@ -122,10 +132,10 @@ impl Body {
 
     /// Passes every location and attachment through `map`, which drops one by giving `None`.
     pub(crate) fn map_annotations(&mut self, mut map: impl FnMut(Metadata) -> Option<Metadata>) {
-        for data in &mut self.insts {
-            data.location = data.location.and_then(&mut map);
+        let Some(all) = &mut self.annotations else { return };
+        for location in all.locations.as_mut_slice() {
+            *location = location.and_then(&mut map);
         }
-        let Some(all) = &mut self.attachments else { return };
         for list in all.lists.iter_mut().map(|entry| &mut entry.1).chain([&mut all.function]) {
             list.retain(|entry| map(entry.1).inspect(|&node| entry.1 = node).is_some());
         }

@@ -107,7 +107,7 @@ impl Body {
 
     /// Passes every operand of every instruction through `map`, also those wrapped as metadata.
     pub fn map_operands(&mut self, cx: &Context, mut map: impl FnMut(Value) -> Value) {
-        for data in self.insts.iter().filter(|data| data.block.is_some()) {
+        for (data, _) in self.insts.iter().zip(&self.places).filter(|it| it.1.block.is_some()) {
             for operand in &mut self.value_pool[data.values()] {
                 *operand = match operand.kind() {
                     ValueKind::LocalMetadata(local) => map(local).to_metadata(cx),

@@ -3,7 +3,7 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use super::{BlockData, Body};
+use super::{BlockData, Body, Place};
 use crate::{Block, Inst};
 
 /// Walking. To edit on the way, step with [`next_inst`](Self::next_inst) or collect first.
@@ -32,9 +32,15 @@ impl Body {
     #[inline]
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> + Clone {
         successors(self.first_inst_from(self.first_block), |&inst| {
-            let data = self.data(inst);
-            data.next.or_else(|| self.first_inst_from(self.next_block(data.block?)))
+            let in_later_block = || self.first_inst_from(self.next_block(self.block_of(inst)?));
+            self.next_inst(inst).or_else(in_later_block)
         })
+    }
+
+    /// The instructions of all blocks, last to first.
+    pub(crate) fn all_insts_backwards(&self) -> impl Iterator<Item = Inst> {
+        successors(self.last_block, |&block| self.block_data(block).prev)
+            .flat_map(|block| successors(self.last_inst(block), |&inst| self.prev_inst(inst)))
     }
 
     /// The first instruction of `block`, or else of a later one.
@@ -69,13 +75,13 @@ impl Body {
     /// The instruction before `inst` in its block.
     #[inline]
     pub fn prev_inst(&self, inst: Inst) -> Option<Inst> {
-        self.data(inst).prev
+        self.place_of(inst).prev
     }
 
     /// The block that holds an instruction, unless the instruction has been removed.
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Option<Block> {
-        self.data(inst).block
+        self.place_of(inst).block
     }
 
     /// Whether a block is in the function's order: it has been placed and not removed.
@@ -147,9 +153,8 @@ impl Body {
     /// Takes an instruction out of its block. Its handle can still be looked at, and put back.
     #[inline]
     pub fn remove(&mut self, inst: Inst) {
-        let data = self.data_mut(inst);
-        if let Some(block) = data.block.take() {
-            let (prev, next) = (data.prev.take(), data.next.take());
+        if let Place { block: Some(block), prev } = std::mem::take(self.place_of_mut(inst)) {
+            let next = self.data_mut(inst).next.take();
             self.join_insts(block, prev, next);
         }
     }
@@ -176,9 +181,10 @@ impl Body {
         let Some(last) = positions.clone().next_back() else { return };
         let (first, last) = (self.inst_at(positions.start), self.inst_at(last));
         let (owner, mut prev, mut inst) = (self.owner, None, first);
-        for (data, next) in self.insts[positions.clone()].iter_mut().zip(positions.start + 1..) {
+        let all = self.insts[positions.clone()].iter_mut().zip(&mut self.places[positions.clone()]);
+        for ((data, place), next) in all.zip(positions.start + 1..) {
             let next = Inst(owner.id(next));
-            (data.block, data.prev, data.next) = (Some(block), prev, Some(next));
+            (*place, data.next) = (Place { block: Some(block), prev }, Some(next));
             (prev, inst) = (Some(inst), next);
         }
         self.data_mut(last).next = None;
@@ -190,7 +196,7 @@ impl Body {
     #[inline]
     pub(crate) fn place(&mut self, inst: Inst, block: Block, next: Option<Inst>) {
         let prev = next.map_or(self.last_inst(block), |next| self.prev_inst(next));
-        self.data_mut(inst).block = Some(block);
+        self.place_of_mut(inst).block = Some(block);
         self.join_insts(block, prev, Some(inst));
         self.join_insts(block, Some(inst), next);
     }
@@ -203,7 +209,7 @@ impl Body {
             None => self.block_data_mut(block).first = next,
         }
         match next {
-            Some(next) => self.data_mut(next).prev = prev,
+            Some(next) => self.place_of_mut(next).prev = prev,
             None => self.block_data_mut(block).last = prev,
         }
     }

@@ -9,7 +9,7 @@ mod walk;
 pub use self::walk::InstRef;
 use crate::handle::{Owner, pool_offset};
 use crate::inst::Operation;
-use crate::{Block, Context, Inst, InstKind, Metadata, Type, TypeKind, Value, ValueKind};
+use crate::{Block, Context, Inst, InstKind, Type, TypeKind, Value, ValueKind};
 
 /// The blocks and instructions of one function.
 ///
@@ -27,6 +27,8 @@ pub struct Body {
     params: Box<[Type]>,
     result: Type,
     insts: Vec<InstData>,
+    /// One for each of `insts`.
+    places: Vec<Place>,
     blocks: Vec<BlockData>,
     first_block: Option<Block>,
     last_block: Option<Block>,
@@ -34,11 +36,12 @@ pub struct Body {
     block_pool: Vec<Block>,
     /// Each list of indices follows its own length.
     index_pool: Vec<u32>,
-    /// Boxed, like the attachments, as most functions have none.
+    /// Boxed, like the annotations, as most functions have none.
     names: Option<Box<names::Names>>,
-    attachments: Option<Box<annotations::Attachments>>,
+    annotations: Option<Box<annotations::Annotations>>,
 }
 
+/// What a walk needs of an instruction. The walks of a long function wait for memory, so the rest is apart.
 #[derive(Clone, Debug)]
 struct InstData {
     op: Operation,
@@ -47,11 +50,14 @@ struct InstData {
     values_len: u32,
     /// Where the blocks or the indices start, for an operation that has either.
     extra_start: u32,
-    location: Option<Metadata>,
+    next: Option<Inst>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Place {
     /// `None` before the instruction is placed and after it is removed.
     block: Option<Block>,
     prev: Option<Inst>,
-    next: Option<Inst>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -117,6 +123,7 @@ impl Body {
             params: params.into(),
             result,
             insts: Vec::new(),
+            places: Vec::new(),
             blocks: Vec::new(),
             first_block: None,
             last_block: None,
@@ -124,12 +131,13 @@ impl Body {
             block_pool: Vec::new(),
             index_pool: Vec::new(),
             names: None,
-            attachments: None,
+            annotations: None,
         }
     }
 
     pub(crate) fn reserve(&mut self, insts: usize, operands: usize) {
         self.insts.reserve(insts);
+        self.places.reserve(insts);
         self.value_pool.reserve(operands);
     }
 
@@ -143,6 +151,7 @@ impl Body {
         const MUCH: usize = 256;
         if self.insts.capacity() - self.insts.len() > MUCH {
             self.insts.shrink_to_fit();
+            self.places.shrink_to_fit();
         }
     }
 
@@ -154,6 +163,16 @@ impl Body {
     #[inline]
     fn data_mut(&mut self, inst: Inst) -> &mut InstData {
         &mut self.insts[self.owner.index(inst.0)]
+    }
+
+    #[inline]
+    fn place_of(&self, inst: Inst) -> &Place {
+        &self.places[self.owner.index(inst.0)]
+    }
+
+    #[inline]
+    fn place_of_mut(&mut self, inst: Inst) -> &mut Place {
+        &mut self.places[self.owner.index(inst.0)]
     }
 
     #[inline]
@@ -171,17 +190,9 @@ impl Body {
     pub(crate) fn make_inst(&mut self, new: NewInst<'_>) -> Inst {
         let inst = self.inst_at(self.insts.len());
         let (values_start, values_len, extra_start) = self.store_lists(new);
-        self.insts.push(InstData {
-            op: new.op,
-            ty: new.ty,
-            values_start,
-            values_len,
-            extra_start,
-            location: None,
-            block: None,
-            prev: None,
-            next: None,
-        });
+        let NewInst { op, ty, .. } = new;
+        self.insts.push(InstData { op, ty, values_start, values_len, extra_start, next: None });
+        self.places.push(Place::default());
         inst
     }
 
@@ -231,6 +242,11 @@ impl Body {
     pub(crate) fn size(&self) -> usize {
         let names = self.names.as_ref().map_or(0, |names| names.size());
         self.insts.len() + self.value_pool.len() + self.index_pool.len() + names
+    }
+
+    /// Every operand, and some that are no longer in use: a quick way to rule one out.
+    pub(crate) fn possible_operands(&self) -> &[Value] {
+        &self.value_pool
     }
 
     /// The instruction that was made at this position.
@@ -385,7 +401,7 @@ mod tests {
 
     #[test]
     fn records_and_handles_stay_small() {
-        assert_eq!(size_of::<InstData>(), 40);
+        assert_eq!(size_of::<InstData>(), 28);
         assert_eq!(size_of::<Option<Value>>(), 4);
         assert_eq!(size_of::<Option<Type>>(), 4);
     }

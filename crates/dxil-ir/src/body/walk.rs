@@ -70,7 +70,7 @@ impl<'a> InstRef<'a> {
     /// As [`Body::location`].
     #[inline(always)]
     pub fn location(self) -> Option<Metadata> {
-        self.data.location
+        self.body.location(self.inst)
     }
 
     #[inline(always)]

@@ -7,12 +7,13 @@ use crate::{Body, HandleMap, Inst};
 
 pub(super) fn remove_dead_code(around: Surroundings<'_>, body: &mut Body) {
     let mut live = HandleMap::<Inst, bool>::new().sized(body.inst_bound());
-    let insts: Vec<Inst> = body.all_insts().collect();
-    let mut waiting = Vec::new();
+    let (mut waiting, mut doubtful) = (Vec::new(), Vec::new());
     // Going backwards, most instructions are found live before their effect has to be looked up.
-    for &inst in insts.iter().rev() {
-        if live[inst] || !(is_debug_call(body, inst) || around.effect(body, inst) == Effect::Writes)
-        {
+    for inst in body.all_insts_backwards() {
+        if live[inst] {
+            continue;
+        } else if !is_debug_call(body, inst) && around.effect(body, inst) != Effect::Writes {
+            doubtful.push(inst);
             continue;
         }
         live[inst] = true;
@@ -22,5 +23,5 @@ pub(super) fn remove_dead_code(around: Surroundings<'_>, body: &mut Body) {
             waiting.extend(used.filter(|&used| !std::mem::replace(&mut live[used], true)));
         }
     }
-    insts.into_iter().filter(|&inst| !live[inst]).for_each(|inst| body.remove(inst));
+    doubtful.into_iter().filter(|&inst| !live[inst]).for_each(|inst| body.remove(inst));
 }

@@ -21,6 +21,13 @@ pub(super) fn inline_calls(
     roots: &[Function],
     entries: &HashSet<Function>,
 ) -> Result<()> {
+    let mut bodies = module.bodies();
+    if let (Some((only, body)), None) = (bodies.next(), bodies.next())
+        && !body.possible_operands().contains(&only.into())
+    {
+        return Ok(());
+    }
+    drop(bodies);
     let stays = |&(function, _): &(Function, &Body)| {
         may_stay_a_call(cx, &module[function]) && !entries.contains(&function)
     };

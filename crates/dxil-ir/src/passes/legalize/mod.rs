@@ -27,6 +27,19 @@ fn loops_of(cfg: &Cfg) -> Option<Loops> {
     has_cycle.then(|| Loops::new(cfg, &DominatorTree::new(cfg)))
 }
 
+/// Whether some path leads from each block to the end of the function, so that no loop is endless.
+fn can_always_end(cfg: &Cfg) -> bool {
+    let mut can_end = HandleMap::<Block, bool>::new();
+    let blocks = cfg.reverse_postorder().iter().copied();
+    let mut waiting: Vec<_> = blocks.clone().filter(|&it| cfg.successors(it).is_empty()).collect();
+    while let Some(block) = waiting.pop() {
+        if !std::mem::replace(&mut can_end[block], true) {
+            waiting.extend(cfg.predecessors(block));
+        }
+    }
+    { blocks }.all(|block| can_end[block])
+}
+
 pub(super) fn check_reducible(function: Function, body: &Body, cfg: &Cfg) -> Result<()> {
     let Some((from, _)) = loops_of(cfg).and_then(|loops| loops.irreducible_edge()) else {
         return Ok(());
@@ -81,7 +94,9 @@ pub(super) fn finish(
     }
     members.into_iter().for_each(|before| reach_through_memory(Cursor { cx, body, before }));
     ends.into_iter().for_each(|inst| make_return(cx, body, inst));
-    if let Some(loops) = loops_of(cfg) {
+    if !can_always_end(cfg)
+        && let Some(loops) = loops_of(cfg)
+    {
         let endless = loops.headers().iter().filter(|&&header| !loops.has_exit(header));
         endless.for_each(|&header| add_exit(cx, body, header));
     }

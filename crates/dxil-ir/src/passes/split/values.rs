@@ -84,9 +84,9 @@ impl<'s, 'a> Splitter<'s, 'a> {
             }
         }
         let body = &*self.at.body;
-        let insts: Vec<Inst> =
-            cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block)).collect();
-        for &inst in &insts {
+        let mut insts = Vec::with_capacity(body.inst_bound());
+        for inst in cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block)) {
+            insts.push(inst);
             let passes = matches!(body.operation(inst), Operation::Call { .. } | Operation::Return);
             for used in body.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
                 self.uses[used] = 2.min(self.uses[used] + 1);
