@@ -94,8 +94,13 @@ impl Module {
     /// Makes room for as many functions and kinds of attachment as a small shader has.
     pub(crate) fn reserve(&mut self, count: usize) {
         self.functions.reserve(count);
-        self.symbols.reserve(count, |entry| spread(entry.0));
         self.attachment_kinds.reserve(count * 2);
+    }
+
+    /// Makes room for a name for each global.
+    pub(crate) fn reserve_names(&mut self) {
+        let unnamed = self.functions.len() + self.variables.len() - self.symbols.len();
+        self.symbols.reserve(unnamed, |entry| spread(entry.0));
     }
 
     pub(crate) fn reserve_named_metadata(&mut self, count: usize) {

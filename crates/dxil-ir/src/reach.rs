@@ -41,6 +41,15 @@ pub(crate) fn all_metadata<'cx>(
     cx: &'cx Context,
     module: &Module,
 ) -> Vec<(Metadata, MetadataKind<'cx>)> {
+    metadata_from(cx, module, module.all_named_metadata().flat_map(|named| named.1))
+}
+
+/// The metadata that `roots` and the module's code lead to.
+pub(crate) fn metadata_from<'cx, 'a>(
+    cx: &'cx Context,
+    module: &Module,
+    roots: impl Iterator<Item = &'a Metadata>,
+) -> Vec<(Metadata, MetadataKind<'cx>)> {
     let mut seen = HandleMap::<Metadata, bool>::new();
     let mut found = Vec::new();
     let mut add = |metadata: Metadata, found: &mut Vec<_>| {
@@ -48,7 +57,7 @@ pub(crate) fn all_metadata<'cx>(
             found.push((metadata, cx.metadata_kind(metadata)));
         }
     };
-    module.all_named_metadata().flat_map(|named| named.1).for_each(|&node| add(node, &mut found));
+    roots.for_each(|&node| add(node, &mut found));
     let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
     for (_, body) in module.bodies() {
         if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {

@@ -98,7 +98,8 @@ impl RootSignature {
             }
             parameter += usize::from(element.is_parameter());
         }
-        slots.sort_unstable_by_key(|slot| (slot.registers, slot.place));
+        // Those with the same registers stay in the order of their places.
+        slots.sort_by_key(|slot| slot.registers);
         slots
     }
 }

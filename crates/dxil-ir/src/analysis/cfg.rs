@@ -36,17 +36,18 @@ impl Cfg {
         let mut reachable = HandleMap::new().sized(bound);
         let mut order = Vec::with_capacity(blocks.len());
         // Taking successors last to first keeps the blocks of structured code in their source order.
-        let frame = |block: Block| (block, successors.get(block.0.index()).iter().rev());
+        let targets = |block: Block| successors.get(block.0.index());
+        let frame = |block| (block, targets(block).len() as u32);
         let mut path = SmallVec::<[_; 16]>::new();
         path.extend(blocks.first().map(|&entry| frame(entry)));
-        while let Some((block, rest)) = path.last_mut() {
-            reachable[*block] = true;
-            match rest.find(|&&next| !reachable[next]) {
-                Some(&next) => path.push(frame(next)),
-                None => order.extend(path.pop().map(|frame| frame.0)),
+        while let Some((block, left)) = path.pop() {
+            reachable[block] = true;
+            let rest = &targets(block)[..left as usize];
+            match rest.iter().rposition(|&next| !reachable[next]) {
+                Some(at) => path.extend([(block, at as u32), frame(rest[at])]),
+                None => order.push(block),
             }
         }
-        drop(path);
         order.reverse();
         Self { blocks, bound, successors, predecessors, reverse_postorder: order, reachable }
     }

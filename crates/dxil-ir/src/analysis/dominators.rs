@@ -44,14 +44,15 @@ impl DominatorTree {
             let Vertex { dominator, size, .. } = all[number];
             all[dominator as usize].size += size;
         }
+        all[0].progress = 0;
         let mut nodes = HandleMap::new().sized(cfg.bound);
         let mut preorder: Vec<_> = all.iter().filter_map(|vertex| vertex.block).collect();
         for number in 1..all.len() {
             let Vertex { block: Some(block), dominator, size, .. } = all[number] else { continue };
             let above = &mut all[dominator as usize];
-            let (start, parent) = (above.next_free, above.block);
-            above.next_free += size;
-            all[number].next_free = start + 1;
+            let (start, parent) = (above.progress, above.block);
+            above.progress += size;
+            all[number].progress = start + 1;
             nodes[block] = Some(Node { parent, start, end: start + size });
             preorder[start as usize] = block;
         }
@@ -145,9 +146,10 @@ struct Vertex {
     /// A linked list of the blocks that it is the semidominator of, which ends at 0.
     head: u32,
     link: u32,
-    /// How many it dominates, and where in the preorder the next of those goes.
+    /// How many it dominates.
     size: u32,
-    next_free: u32,
+    /// In the search, how many of its edges are done. Later, the next free position in the preorder.
+    progress: u32,
 }
 
 impl Search {
@@ -155,15 +157,24 @@ impl Search {
         let mut numbers = HandleMap::new().sized(cfg.bound);
         let mut vertices = Vec::with_capacity(cfg.blocks.len() + 1);
         vertices.push(Vertex::default());
-        let mut path = SmallVec::<[_; 16]>::new();
-        path.push((0, roots.iter()));
-        while let Some((parent, rest)) = path.last_mut() {
-            let Some(&block) = rest.find(|&&block| numbers[block] == 0) else {
-                path.pop();
+        // The ancestors are the search's stack.
+        let mut current = 0;
+        loop {
+            let top = &mut vertices[current as usize];
+            let targets = top.block.map_or(roots, |block| incoming(cfg, !post, block));
+            let Some(&block) = targets.get(top.progress as usize) else {
+                if current == 0 {
+                    break;
+                }
+                current = top.ancestor;
                 continue;
             };
+            top.progress += 1;
+            if numbers[block] != 0 {
+                continue;
+            }
             let number = vertices.len() as u32;
-            let (ancestor, label, semi) = (*parent, number, number);
+            let (ancestor, label, semi) = (current, number, number);
             vertices.push(Vertex {
                 block: Some(block),
                 ancestor,
@@ -173,7 +184,7 @@ impl Search {
                 ..Vertex::default()
             });
             numbers[block] = number;
-            path.push((number, incoming(cfg, !post, block).iter()));
+            current = number;
         }
         Self { vertices, numbers, path: SmallVec::new() }
     }

@@ -4,7 +4,6 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::HashSet;
 use smallvec::SmallVec;
 
 use super::{attributes, globals, range};
@@ -167,10 +166,10 @@ impl Checker<'_> {
         }
         match op {
             Operation::Switch => {
-                let cases = &operands[1..];
-                // Constants that were made for their cases are in order.
-                let are_distinct = cases.is_sorted_by(|a, b| a < b)
-                    || cases.iter().collect::<HashSet<_>>().len() == cases.len();
+                let mut cases = SmallVec::<[Value; 16]>::from_slice(&operands[1..]);
+                // Their constants were mostly made in this order, which a stable sort gains from.
+                cases.sort();
+                let are_distinct = cases.is_sorted_by(|a, b| a < b);
                 ensure!(are_distinct, Invalid, "two cases have the same value");
             }
             Operation::Call { attributes, tail, .. } => {

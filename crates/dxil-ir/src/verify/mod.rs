@@ -8,7 +8,7 @@ mod operands;
 mod range;
 
 use self::function::Phis;
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::metadata::debug::check_location;
 use crate::spelling::Name;
 use crate::{
@@ -120,16 +120,18 @@ fn check_presence(cx: &Context, module: &Module, constant: Constant) -> Result<(
 }
 
 fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> {
-    for (name, nodes) in module.all_named_metadata() {
-        let are_nodes = nodes.iter().all(|&node| cx.metadata_kind(node).is_node());
-        ensure!(
-            are_nodes,
-            Invalid,
-            "{} may hold only nodes, not strings or constants",
-            Name("!", name)
-        );
+    let mut faulty = None;
+    let roots = module.all_named_metadata().flat_map(|(name, nodes)| {
+        if !nodes.iter().all(|&node| cx.metadata_kind(node).is_node()) {
+            faulty.get_or_insert(Name("!", name));
+        }
+        nodes
+    });
+    let all = reach::metadata_from(cx, module, roots);
+    if let Some(name) = faulty {
+        return Err(error!(Invalid, "{name} may hold only nodes, not strings or constants"));
     }
-    for (_, kind) in reach::all_metadata(cx, module) {
+    for (_, kind) in all {
         match kind {
             MetadataKind::Constant(constant) => used.constants.add(constant),
             MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {

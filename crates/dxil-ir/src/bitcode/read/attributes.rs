@@ -1,5 +1,8 @@
 //! Reads attribute groups, and the lists that are made of them.
 
+use std::ops::Range;
+
+use dxil_core::hash::HashMap;
 use smallvec::SmallVec;
 
 use super::{
@@ -9,7 +12,12 @@ use crate::bitcode::codes::{self, attribute, attribute_form};
 use crate::error::{Result, ensure};
 use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 
-pub(super) type Group<'a> = SmallVec<[(AttributeTarget, Attribute<'a>); 2]>;
+#[derive(Default)]
+pub(super) struct Groups<'a> {
+    attributes: Vec<(AttributeTarget, Attribute<'a>)>,
+    /// Where each group is among those, by its id.
+    places: HashMap<u64, Range<usize>>,
+}
 
 impl<'a> Reader<'a> {
     pub(super) fn read_attribute_groups(&mut self, record: &mut Record) -> Result<()> {
@@ -21,11 +29,13 @@ impl<'a> Reader<'a> {
             );
             let mut fields = Fields(record);
             let (id, target) = (fields.next()?, codes::decode_target(fields.next()?));
-            let mut group = Group::new();
+            let start = self.attribute_groups.attributes.len();
             while let Some(form) = fields.optional() {
-                group.push((target, self.read_attribute(form, &mut fields)?));
+                let attribute = self.read_attribute(form, &mut fields)?;
+                self.attribute_groups.attributes.push((target, attribute));
             }
-            self.attribute_groups.insert(id, group);
+            let Groups { attributes, places } = &mut self.attribute_groups;
+            places.insert(id, start..attributes.len());
         }
         Ok(())
     }
@@ -64,12 +74,11 @@ impl<'a> Reader<'a> {
                 Unsupported,
                 "attribute record {code} is not that of LLVM 3.7"
             );
-            let mut attributes = Group::new();
+            let mut attributes = SmallVec::<[_; 4]>::new();
             for &id in record.iter() {
-                let group = self
-                    .attribute_groups
-                    .get(&id)
-                    .ok_or_else(|| undefined("attribute group", id))?;
+                let Groups { attributes: all, places } = &self.attribute_groups;
+                let place = places.get(&id).ok_or_else(|| undefined("attribute group", id))?;
+                let group = &all[place.clone()];
                 self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }

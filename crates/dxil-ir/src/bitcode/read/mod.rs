@@ -40,7 +40,7 @@ pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module>
         detail,
         stream: StreamReader::new(bytes),
         module,
-        attribute_groups: HashMap::default(),
+        attribute_groups: attributes::Groups::default(),
         attribute_lists: Vec::new(),
         types: Vec::new(),
         values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
@@ -64,7 +64,7 @@ struct Reader<'a> {
     detail: Detail,
     stream: StreamReader<'a>,
     module: Module,
-    attribute_groups: HashMap<u64, attributes::Group<'a>>,
+    attribute_groups: attributes::Groups<'a>,
     attribute_lists: Vec<AttributeList>,
     types: Vec<Type>,
     /// Globals and constants by number, and then the values of the current function.

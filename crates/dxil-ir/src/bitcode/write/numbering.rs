@@ -36,7 +36,9 @@ pub(super) struct Numbering<'a> {
     gap: u32,
     metadata: Vec<(Metadata, MetadataKind<'a>)>,
     metadata_numbers: HandleMap<Metadata, u32>,
-    pub(super) attribute_lists: IndexSet<AttributeList>,
+    /// The numbers of each list's groups, which count from 1, as the lists do.
+    pub(super) attribute_lists: Vec<SmallVec<[u32; 4]>>,
+    attribute_list_numbers: HandleMap<AttributeList, u32>,
     pub(super) attribute_groups: IndexSet<&'a [StoredAttribute]>,
     pub(super) attachment_kinds: IndexSet<AttachmentKind>,
     /// With use-list orders, DXC leaves constants in the order of their first use.
@@ -63,10 +65,7 @@ pub(super) fn is_data(cx: &Context, ty: Type, members: &[Constant]) -> bool {
 }
 
 /// The groups of a list: the attributes of each of its targets.
-pub(super) fn groups_of(
-    cx: &Context,
-    list: AttributeList,
-) -> impl Iterator<Item = &[StoredAttribute]> {
+fn groups_of(cx: &Context, list: AttributeList) -> impl Iterator<Item = &[StoredAttribute]> {
     cx.stored_attributes(list).chunk_by(|a, b| a.target == b.target)
 }
 
@@ -88,7 +87,8 @@ impl<'a> Numbering<'a> {
             gap: 0,
             metadata: Vec::with_capacity(room(metadata)),
             metadata_numbers: HandleMap::new().sized(room(metadata)),
-            attribute_lists: IndexSet::default(),
+            attribute_lists: Vec::new(),
+            attribute_list_numbers: HandleMap::new(),
             attribute_groups: IndexSet::default(),
             attachment_kinds: module.numbered_attachment_kinds(cx),
             sorts_constants: module.use_lists.is_none(),
@@ -140,8 +140,10 @@ impl<'a> Numbering<'a> {
 
     #[inline]
     pub(super) fn add_attributes(&mut self, list: AttributeList) {
-        if list != AttributeList::EMPTY && self.attribute_lists.insert(list) {
-            self.attribute_groups.extend(groups_of(self.cx, list));
+        if list != AttributeList::EMPTY && self.attribute_list_numbers[list] == 0 {
+            let number = |group| self.attribute_groups.insert_full(group).0 as u32 + 1;
+            self.attribute_lists.push(groups_of(self.cx, list).map(number).collect());
+            self.attribute_list_numbers[list] = self.attribute_lists.len() as u32;
         }
     }
 
@@ -353,10 +355,6 @@ impl<'a> Numbering<'a> {
     /// The number of a list plus one, or zero for the empty one.
     #[inline]
     pub(super) fn attribute_list(&self, list: AttributeList) -> u64 {
-        if list == AttributeList::EMPTY {
-            0
-        } else {
-            self.attribute_lists.get_index_of(&list).map_or(0, |at| at as u64 + 1)
-        }
+        self.attribute_list_numbers[list].into()
     }
 }

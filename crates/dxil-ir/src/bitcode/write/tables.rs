@@ -1,7 +1,6 @@
 //! Writes the tables of attributes and of types.
 
 use super::Writer;
-use super::numbering::groups_of;
 use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
 use crate::bitcode::abbreviation::is_char6;
 use crate::bitcode::codes::{self, attribute, attribute_form, block, ty};
@@ -43,10 +42,8 @@ impl Writer<'_> {
         out.leave(open);
 
         let open = out.enter(block::ATTRIBUTE_LISTS, 3, 0);
-        for &list in &numbers.attribute_lists {
-            let positions = groups_of(cx, list)
-                .filter_map(|group| numbers.attribute_groups.get_index_of(group));
-            fields.extend(positions.map(|position| position as u64 + 1));
+        for groups in &numbers.attribute_lists {
+            fields.extend(groups.iter().copied().map(u64::from));
             out.record(attribute::LIST, fields);
             fields.clear();
         }
