@@ -66,7 +66,12 @@ impl Diagnostic {
 
     /// What to fail with for this one error, in `text` from the file called `name`.
     pub(crate) fn fail(self, name: &str, text: &str) -> Rendered {
-        Rendered(self.render(name, text))
+        let position = self.span.as_ref().map(|span| {
+            let before = &text[..text.floor_char_boundary(span.start)];
+            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+            (before.matches('\n').count() + 1, column)
+        });
+        Rendered { shown: self.render(name, text), message: self.message, position }
     }
 
     fn render(&self, name: &str, text: &str) -> String {
@@ -123,19 +128,26 @@ pub(crate) fn print_line(line: &str) {
 }
 
 /// An error as the user sees it.
-pub(crate) fn describe(error: &anyhow::Error) -> String {
-    error
-        .downcast_ref::<Rendered>()
-        .map_or_else(|| format!("error: {error:#}"), Rendered::to_string)
+pub(crate) fn describe(error: &anyhow::Error) -> Rendered {
+    error.downcast_ref().cloned().unwrap_or_else(|| {
+        let message = format!("{error:#}");
+        Rendered { shown: format!("error: {message}"), message, position: None }
+    })
 }
 
 /// A failure that is laid out in full, so that nothing is put before it.
-#[derive(Debug)]
-pub(crate) struct Rendered(String);
+#[derive(Clone, Debug)]
+pub(crate) struct Rendered {
+    shown: String,
+    /// The cause alone.
+    pub(crate) message: String,
+    /// The line and the column in a text, counted from 1.
+    pub(crate) position: Option<(usize, usize)>,
+}
 
 impl fmt::Display for Rendered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.shown)
     }
 }
 

@@ -128,29 +128,43 @@ fn read_capped(source: impl Read, announced_size: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A reader that has gone, as `head` does, has all that it wanted.
-fn forgive_closed_pipe(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+/// Tells whether the bytes were taken. A reader that has gone, as `head` does, has all that it wanted.
+fn send(mut sink: impl Write, bytes: &[u8]) -> io::Result<bool> {
+    match sink.write_all(bytes).and_then(|()| sink.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
 }
 
 /// Writes to standard output. Use it in place of `println!`, which panics on a closed pipe.
 pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    forgive_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
-        .context("cannot write to standard output")
+    print_while_read(bytes.as_ref()).map(drop)
+}
+
+/// Like [`print`], and tells whether anyone is still reading.
+pub(crate) fn print_while_read(bytes: &[u8]) -> Result<bool> {
+    send(io::stdout().lock(), bytes).context("cannot write to standard output")
 }
 
 /// Writes a file whole or not at all, or standard output for `-`.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    // These lead to the file that output is redirected to, which must not be replaced.
+    // The name of a descriptor leads to the file that it is redirected to, which must not be replaced.
     let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
     if is_standard_stream(path) || is_alias {
         return print(bytes);
     }
-    replace_file(path, bytes.as_ref())
-        .with_context(|| format!("cannot write {}", display_name(path)))
+    let is_descriptor =
+        ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
+    let outcome = if is_descriptor {
+        File::options()
+            .append(true)
+            .open(path)
+            .and_then(|file| send(file, bytes.as_ref()))
+            .map(drop)
+    } else {
+        replace_file(path, bytes.as_ref())
+    };
+    outcome.with_context(|| format!("cannot write {}", display_name(path)))
 }
 
 /// Like [`write`], for bytes that would garble a terminal.
@@ -163,10 +177,10 @@ pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Opening it also refuses a read-only file, which a rename would replace.
     let permissions = match File::options().write(true).open(path) {
-        Ok(mut file) => match file.metadata()? {
+        Ok(file) => match file.metadata()? {
             metadata if metadata.is_file() => Some(metadata.permissions()),
             // A device or a pipe cannot be replaced, and has no contents to lose.
-            _ => return forgive_closed_pipe(file.write_all(bytes)),
+            _ => return send(file, bytes).map(drop),
         },
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),

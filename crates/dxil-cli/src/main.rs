@@ -39,7 +39,7 @@ fn main() -> ExitCode {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_HEAP_BYTES)));
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if !error.is::<diagnostic::Reported>() {
-        diagnostic::print_line(&diagnostic::describe(&error));
+        diagnostic::print_line(&diagnostic::describe(&error).to_string());
     }
     ExitCode::FAILURE
 }

@@ -25,6 +25,7 @@ pub mod limits;
 mod primitive;
 mod resource;
 mod semantic;
+mod severity;
 mod version;
 mod wire_enum;
 
@@ -41,4 +42,5 @@ pub use primitive::{
 };
 pub use resource::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
 pub use semantic::{InterpolationMode, SemanticKind};
+pub use severity::Severity;
 pub use version::{DxilVersion, ParseVersionError, ShaderModel, ValidatorVersion};

@@ -8,7 +8,8 @@ const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/limits.md");
 const INTRODUCTION: &str = "\
 # Limits
 
-A limit on steps ends a search. Input past any other is refused with an error that names it. Each is a constant
+Input past a limit is refused with an error that names it, unless its row says that a search ends or that text is
+cut short. Each is a constant
 of `dxil::limits`, and a later release may raise it. `cargo xtask bless` makes this page from
 `crates/dxil-core/src/limits.rs`.
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dxil_core::ShaderKind;
+use dxil_core::{Severity, ShaderKind};
 
 use crate::field::Field;
 use crate::slot::{Registers, Slot};
@@ -66,8 +66,8 @@ pub struct Coverage {
 
 impl Coverage {
     /// Whether the signature suits the shader, warnings aside.
-    pub fn is_ok(&self) -> bool {
-        self.findings.iter().all(Finding::is_warning)
+    pub fn is_valid(&self) -> bool {
+        self.findings.iter().all(|it| it.severity() == Severity::Warning)
     }
 
     /// Where each of the shader's bindings is, in their order; `None` for one that is not bound.

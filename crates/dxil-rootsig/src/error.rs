@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use dxil_core::Severity;
+
 use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
@@ -14,7 +16,7 @@ dxil_core::debug_as_message!(Error);
 impl Error {
     /// Fails with those of `findings` that are not warnings, if there are any.
     pub(crate) fn unless_clean(mut findings: Vec<Finding>) -> Result<(), Self> {
-        findings.retain(|finding| !finding.is_warning());
+        findings.retain(|finding| finding.severity() == Severity::Error);
         if findings.is_empty() { Ok(()) } else { Err(Self(findings.into())) }
     }
 

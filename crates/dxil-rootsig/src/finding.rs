@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use dxil_core::Severity;
+
 use crate::Rule;
 
 /// An element of a signature, or a range of one of its tables.
@@ -92,9 +94,9 @@ impl Finding {
         self.rule
     }
 
-    /// Whether the rule [is a warning](Rule::is_warning).
-    pub fn is_warning(&self) -> bool {
-        self.rule.is_warning()
+    /// That of [its rule](Rule::severity).
+    pub fn severity(&self) -> Severity {
+        self.rule.severity()
     }
 
     /// What is wrong, without the place.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dxil_core::Severity;
+
 macro_rules! rules {
     ($($(#[$doc:meta])* $rule:ident $name:literal $severity:ident,)*) => {
         /// A rule of one of the forms, of Direct3D 12, or of the match with a shader.
@@ -19,20 +21,14 @@ macro_rules! rules {
                 }
             }
 
-            /// Whether only Direct3D 12's documents state the rule, so that compilers let it pass.
-            pub fn is_warning(self) -> bool {
+            /// A warning if only Direct3D 12's documents state the rule, so that compilers let it pass.
+            pub fn severity(self) -> Severity {
                 match self {
-                    $(Self::$rule => Severity::$severity == Severity::Warning,)*
+                    $(Self::$rule => Severity::$severity,)*
                 }
             }
         }
     };
-}
-
-#[derive(PartialEq)]
-enum Severity {
-    Error,
-    Warning,
 }
 
 rules! {

@@ -104,7 +104,7 @@ impl Shader {
         crate::derive::add_parts(cx, &self, &mut parts)?;
         if self.is_library() {
             if let Some(version) = &self.compiler_version
-                && self.validator.at_least(ValidatorVersion::V1_8)
+                && self.validator_version.at_least(ValidatorVersion::V1_8)
             {
                 parts.set(PartKind::VERS, version.to_bytes()?);
             }
@@ -133,12 +133,12 @@ impl Shader {
         let bitcode = bitcode::write(cx, &self.module)?;
         let hash = ShaderHash::of_bitcode(&bitcode);
         parts.set(PartKind::DXIL, self.program(&bitcode)?);
-        if self.validator.at_least(ValidatorVersion::V1_5) {
+        if self.validator_version.at_least(ValidatorVersion::V1_5) {
             parts.set(PartKind::HASH, hash.to_bytes());
         }
         if let Some(name) =
             self.debug_name.or_else(|| has_debug_info.then(|| default_debug_name(hash)))
-            && self.validator.at_least(ValidatorVersion::V1_1)
+            && self.validator_version.at_least(ValidatorVersion::V1_1)
         {
             parts.set(PartKind::ILDN, DebugName::new(&name).to_bytes()?);
         }

@@ -24,7 +24,7 @@ pub struct Shader {
     /// The version of the format. At first it is the shader model's.
     pub dxil_version: DxilVersion,
     /// The validator, which decides the layout of the parts. At first it is the shader model's default.
-    pub validator: ValidatorVersion,
+    pub validator_version: ValidatorVersion,
     /// The resources of all entry points.
     pub resources: ResourceTable,
     /// What the source said about types and functions, from which [`layouts`](Self::layouts) are worked out.
@@ -100,7 +100,7 @@ impl Shader {
         Self {
             module,
             dxil_version: target.shader_model().dxil_version(),
-            validator: target.shader_model().default_validator(),
+            validator_version: target.shader_model().default_validator(),
             resources: ResourceTable::new(target),
             annotations: TypeAnnotations::new(),
             root_signature: None,

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::fmt;
 
-use dxil_core::{ShaderModel, ValidatorVersion};
+use dxil_core::{Severity, ShaderModel, ValidatorVersion};
 use dxil_ir::{Context, DataLayout, Module};
 use dxil_shader::Shader;
 use dxil_shader::derive::Analysis;
 
 use crate::place::{Locate, Locator, Place};
-use crate::{Finding, Report, Rule, Severity};
+use crate::{Finding, Report, Rule};
 
 /// Checks that a module is well formed, or what of that is not known from how it was made.
 pub(crate) type Verify = fn(&Context, &Module) -> Result<(), dxil_ir::Error>;
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
             shader,
             module: &shader.module,
             model: shader.shader_model(),
-            validator: shader.validator,
+            validator: shader.validator_version,
             analysis: Analysis::new(cx, shader),
             locator: Box::new(locator),
             report: RefCell::new(Report::of([])),

@@ -37,7 +37,7 @@ use dxil_shader::{ErrorKind, Shader};
 
 use crate::checker::{Checker, Verify};
 pub use crate::report::{Finding, Report, SourceLocation};
-pub use crate::rule::{Rule, Severity};
+pub use crate::rule::Rule;
 
 /// Validates a container: a shader, a library, or a root signature alone.
 ///

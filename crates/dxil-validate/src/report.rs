@@ -4,7 +4,9 @@ use std::fmt;
 
 use dxil_core::limits;
 
-use crate::{Rule, Severity};
+use dxil_core::Severity;
+
+use crate::Rule;
 
 /// All that validation found, in a stable order. It prints as its findings, one after another.
 #[derive(Clone, PartialEq, Eq)]

@@ -36,7 +36,8 @@ pub(crate) struct Args {
     /// Leave out the outputs of a vertex shader that this fragment shader does not read, so that the two link
     #[arg(long, value_name = "NAME")]
     fragment: Option<String>,
-    /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name
+    /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an
+    /// integer drops a fraction, and a `bool` is true unless it gets 0
     #[arg(long = "override", value_name = "KEY=VALUE", value_parser = override_value)]
     overrides: Vec<(String, f64)>,
 }

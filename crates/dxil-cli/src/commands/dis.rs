@@ -1,13 +1,12 @@
 //! `dxil dis`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use dxil::ir::Context;
 use dxil::shader::listing;
 
-use crate::io::{Input, is_standard_stream, print, write};
+use crate::io::{Input, is_standard_stream, print, print_while_read, write};
 
 const PRINTED_AT_ONCE: usize = 1 << 16;
 
@@ -36,16 +35,22 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         // A file is written whole. Standard output gets each listing as it is made, so memory stays flat.
+        let is_printed = is_standard_stream(&self.output);
         let mut waiting = Vec::with_capacity(LARGE_LISTING);
         for (position, path) in self.inputs.iter().enumerate() {
-            let input = Input::read(path)?;
+            let finished = waiting.len();
             if self.inputs.len() > 1 {
                 let gap = if position == 0 { "" } else { "\n" };
-                writeln!(waiting, "{gap}; {}", input.name)?;
+                waiting.extend(format!("{gap}; {}\n", Input::name_of(path)).bytes());
             }
-            waiting = append_listing(waiting, &input)?;
-            if is_standard_stream(&self.output) && waiting.len() >= PRINTED_AT_ONCE {
-                print(&waiting)?;
+            if let Err(error) = append_listing(&mut waiting, path) {
+                waiting.truncate(if is_printed { finished } else { 0 });
+                return print(waiting).and(Err(error));
+            }
+            if is_printed && waiting.len() >= PRINTED_AT_ONCE {
+                if !print_while_read(&waiting)? {
+                    return Ok(());
+                }
                 waiting.clear();
             }
         }
@@ -53,12 +58,13 @@ impl Args {
     }
 }
 
-fn append_listing(mut text: Vec<u8>, input: &Input) -> Result<Vec<u8>> {
+fn append_listing(text: &mut Vec<u8>, path: &Path) -> Result<()> {
+    let input = Input::read(path)?;
     if input.is_container() {
         return listing::append(text, &input.container()?).with_context(|| input.name.clone());
     }
     let cx = Context::new();
     let module = input.module(&cx)?;
     text.extend(listing::of_module(&cx, &module).with_context(|| input.name.clone())?.bytes());
-    Ok(text)
+    Ok(())
 }

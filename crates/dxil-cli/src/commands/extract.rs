@@ -13,7 +13,7 @@ use crate::io::{Input, write_binary};
     group = clap::ArgGroup::new("what").required(true).multiple(true),
     after_help = "\
 Examples:
-  dxil extract shader.dxil --part RTS0 -o root-signature.bin
+  dxil extract shader.dxil --part PRIV -o private.bin
   dxil extract shader.dxil --bitcode -o shader.bc
   dxil extract shader.dxil --part ILDB --bitcode -o debug.bc"
 )]

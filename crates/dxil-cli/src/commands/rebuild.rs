@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use dxil::container::{Container, PartKind};
-use dxil::ir::Context;
+use dxil::container::{Container, PartKind, Program};
+use dxil::ir::{Context, bitcode};
+use dxil::resources::Resource;
+use dxil::shader::Shader;
 
 use crate::diagnostic::print_line;
 use crate::emitting::Emitting;
@@ -50,7 +52,7 @@ impl Args {
         let mut shader = input.shader(&cx)?;
         if let Some(path) = &self.parts_from {
             let donor = Input::read(path)?;
-            shader.read_parts(&cx, &donor.container()?).context(donor.name)?;
+            take_parts(&cx, &mut shader, &donor.container()?, &donor.name).context(donor.name)?;
         }
         let bytes = dxil::emit(&cx, shader, &self.emitting.options());
         let bytes = bytes.with_context(|| input.name.clone())?;
@@ -59,6 +61,21 @@ impl Args {
         }
         write_binary(&self.output, bytes)
     }
+}
+
+fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &str) -> Result<()> {
+    shader.read_parts(cx, donor)?;
+    let Some(reflection) = donor.part(PartKind::STAT) else { return Ok(()) };
+    let reflection = bitcode::read(cx, reflection.parse(Program::parse)?.bitcode())?;
+    let shape =
+        |it: &Resource| (it.class(), it.info().kind(), it.info().stride(), it.info().size());
+    let reflection = Shader::from_module(cx, reflection)?;
+    if reflection.resources.iter().map(shape).ne(shader.resources.iter().map(shape)) {
+        print_line(&format!(
+            "warning: {name} has other resources, so reflection may lack or confuse names and layouts"
+        ));
+    }
+    Ok(())
 }
 
 fn warn_of_dropped_parts(name: &str, old: &Container<'_>, new: &Container<'_>) {

@@ -11,7 +11,7 @@ use dxil::ir::Context;
 use dxil::validate::{Finding, Report, validate, validate_module};
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Reported, describe};
+use crate::diagnostic::{Rendered, Reported, describe};
 use crate::io::{Input, display_name, is_standard_stream, print};
 use crate::json::{SCHEMA, to_text};
 use crate::parallel;
@@ -48,13 +48,13 @@ pub(crate) struct Args {
 /// A file to check, or a folder that could not be searched.
 struct Job {
     path: PathBuf,
-    fault: Option<String>,
+    fault: Option<Rendered>,
 }
 
 /// A file's report, or why it could not be read.
 struct Outcome<'a> {
     path: &'a Path,
-    report: Result<Report, String>,
+    report: Result<Report, Rendered>,
 }
 
 #[derive(Default)]
@@ -217,7 +217,7 @@ fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
         json!({
             "path": if is_standard_stream(path) { Input::name_of(path).into() } else { path.to_string_lossy() },
             "valid": report.as_ref().is_ok_and(Report::is_valid),
-            "error": report.as_ref().err(),
+            "error": report.as_ref().err().map(error_json),
             "truncated": report.as_ref().is_ok_and(Report::is_truncated),
             "findings": Value::from_iter(findings),
         })
@@ -235,6 +235,11 @@ fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
             "warnings": warnings,
         },
     }))
+}
+
+fn error_json(error: &Rendered) -> Value {
+    let (line, column) = error.position.unzip();
+    json!({ "message": error.message, "line": line, "column": column })
 }
 
 fn finding_json(finding: &Finding) -> Value {

@@ -110,12 +110,35 @@ fn output_keeps_links_permissions_and_devices() {
 
 #[cfg(unix)]
 #[test]
-fn a_name_of_standard_output_does_not_replace_the_file_behind_it() {
-    let mut log = tempfile::NamedTempFile::new().unwrap();
-    log.write_all(b"kept").unwrap();
-    let mut sign = command(&["sign", &testdata(SHADER), "-o", "/dev/stdout"]);
-    assert!(sign.stdout(log.as_file().try_clone().unwrap()).status().unwrap().success());
-    assert!(fs::read(log.path()).unwrap() == [&b"kept"[..], &read(SHADER)].concat());
+fn a_name_of_a_descriptor_does_not_replace_the_file_behind_it() {
+    for name in ["/dev/stdout", "/dev/stderr", "/dev/fd/2"] {
+        let mut log = tempfile::NamedTempFile::new().unwrap();
+        log.write_all(b"kept").unwrap();
+        let file = || log.as_file().try_clone().unwrap();
+        let mut sign = command(&["sign", &testdata(SHADER), "-o", name]);
+        assert!(sign.stdout(file()).stderr(file()).status().unwrap().success());
+        assert!(fs::read(log.path()).unwrap() == [&b"kept"[..], &read(SHADER)].concat(), "{name}");
+    }
+}
+
+#[test]
+fn what_is_finished_is_printed_before_a_bad_file_ends_the_run() {
+    let good = testdata(SHADER);
+    for call in [&["dis"][..], &["rootsig", "check", "-"]] {
+        let [alone, cut] = [&[&good[..]][..], &[&good, "missing"]]
+            .map(|files| run(&[call, files].concat(), b"UAV(u0)"));
+        assert_eq!(cut.status.code(), Some(1));
+        assert!(!alone.stdout.is_empty() && cut.stdout.ends_with(&alone.stdout), "{call:?}");
+    }
+}
+
+#[test]
+fn listing_stops_once_nobody_reads() {
+    let good = testdata(SHADER);
+    let mut child = command(&["dis", "-"]).args([&good; 100]).arg("missing").spawn().unwrap();
+    drop(child.stdout.take());
+    child.stdin.take().unwrap().write_all(&read(SHADER)).unwrap();
+    assert!(child.wait().unwrap().success());
 }
 
 #[test]

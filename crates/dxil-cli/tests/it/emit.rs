@@ -86,6 +86,17 @@ fn a_listing_gets_back_the_parts_of_its_container() {
 }
 
 #[test]
+fn parts_from_a_shader_with_other_resources_come_with_a_warning() {
+    let text = listing(&read("corpus/cs-casts.dxil"));
+    for (donor, is_foreign) in [("cs-casts", false), ("cs-doubles", true)] {
+        let path = testdata(&format!("corpus/{donor}.dxil"));
+        let output = run(&[REBUILD, &["--parts-from", &path]].concat(), text.as_bytes());
+        assert!(output.status.success());
+        assert_eq!(String::from_utf8_lossy(&output.stderr).contains("other resources"), is_foreign);
+    }
+}
+
+#[test]
 fn a_rebuild_warns_of_the_parts_that_it_drops() {
     let (original, other) =
         (read("corpus/ps-textured.debug.dxil"), read("corpus/cs-thread-ids.debug.dxil"));

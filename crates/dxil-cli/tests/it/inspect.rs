@@ -47,6 +47,13 @@ fn info_reads_text_and_containers_without_a_shader() {
 }
 
 #[test]
+fn info_gives_the_version_of_a_root_signature() {
+    for (name, version) in [("cs-root-signature.rs10", "1.0"), ("cs-root-signature", "1.1")] {
+        assert_eq!(info(&corpus(name))["root_signature_version"], version);
+    }
+}
+
+#[test]
 fn every_key_of_the_json_is_documented() {
     let manual = include_str!("../../../../docs/json.md");
     let names = "as-local-payload cs-cbuffer-layouts cs-templates-bitfields.debug cs-wave-size.range ds-quad \

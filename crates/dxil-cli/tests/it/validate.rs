@@ -51,7 +51,12 @@ fn a_folder_is_searched_in_order_and_past_bad_files() {
     assert_eq!(out["schema"], 1);
     let verdict = |file: &Value| {
         let path = file["path"].as_str().unwrap().trim_start_matches(root).replace('\\', "/");
-        json!([path, file["valid"], file["error"].is_string(), file["findings"][0]["rule"]])
+        json!([
+            path,
+            file["valid"],
+            file["error"]["message"].is_string(),
+            file["findings"][0]["rule"]
+        ])
     };
     assert_eq!(
         Value::from_iter(out["files"].as_array().unwrap().iter().map(verdict)),
@@ -67,6 +72,15 @@ fn a_folder_is_searched_in_order_and_past_bad_files() {
         (code, &out["summary"]["invalid"], &out["summary"]["unreadable"]),
         (1, &json!(2), &json!(2))
     );
+}
+
+#[test]
+fn json_gives_the_cause_and_the_place_of_bad_text_apart() {
+    let (_, out) = validate(&["-", "--json"], "; one\n@\"é\" = junk".as_bytes());
+    let error = &serde_json::from_str::<Value>(&out).unwrap()["files"][0]["error"];
+    assert_eq!((&error["line"], &error["column"]), (&json!(2), &json!(8)));
+    let message = error["message"].as_str().unwrap();
+    assert!(message.starts_with("expected") && !message.contains('\n'), "{message}");
 }
 
 #[test]

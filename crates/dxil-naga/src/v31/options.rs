@@ -79,13 +79,13 @@ impl<'a> Options<'a> {
     /// For the entry point with this name.
     #[must_use]
     pub fn with_entry_point(self, name: &'a str) -> Self {
-        Self { entry_point: Some(name), stage: None, ..self }
+        Self { entry_point: Some(name), ..self }
     }
 
-    /// For an entry point of this stage alone. It comes after [`with_entry_point`](Self::with_entry_point).
+    /// For an entry point of this stage alone, or with `None` of any.
     #[must_use]
-    pub fn with_stage(self, stage: ShaderStage) -> Self {
-        Self { stage: Some(stage), ..self }
+    pub fn with_stage(self, stage: impl Into<Option<ShaderStage>>) -> Self {
+        Self { stage: stage.into(), ..self }
     }
 
     /// With the fragment shader that follows a vertex shader. The outputs that it does not read are left
@@ -95,7 +95,8 @@ impl<'a> Options<'a> {
         Self { fragment: Some((module, name)), ..self }
     }
 
-    /// With values for overrides, each under its `@id` in decimal or, if it has none, its name.
+    /// With values for overrides, each under its `@id` in decimal or, if it has none, its name. As in
+    /// WebGPU, an integer drops a fraction, and a `bool` is true unless it gets 0.
     #[must_use]
     pub fn with_overrides(
         mut self,

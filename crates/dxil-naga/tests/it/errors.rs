@@ -97,6 +97,8 @@ fn a_wrong_entry_point_lists_the_right_ones() {
     let kind = ErrorKind::EntryPoint;
     refuses(&source, &Options::new(), kind, "must be chosen: the module has `other`, `main`", "");
     refuses(&source, &Options::new().with_entry_point("mian"), kind, "no entry point `mian`", "");
+    let options = Options::new().with_stage(dxil_naga::v31::naga::ShaderStage::Vertex);
+    refuses(&source, &options.with_entry_point("main"), kind, "no vertex entry point `main`", "");
     refuses("", &Options::new(), kind, "there is no entry point", "");
 }
 

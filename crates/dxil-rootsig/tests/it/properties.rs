@@ -164,7 +164,7 @@ proptest! {
         }
         let _ = verify_part(&part, None);
         if let Ok(read) = RootSignature::from_rts0(&part) {
-            let is_valid = read.validate().iter().all(|found| found.is_warning());
+            let is_valid = read.validate().iter().all(|found| found.severity() == dxil_core::Severity::Warning);
             prop_assert_eq!(read.to_rts0().is_ok(), is_valid);
         }
     }

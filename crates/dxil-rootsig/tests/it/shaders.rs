@@ -24,7 +24,7 @@ fn each_resource_is_located() {
     let bindings =
         [first(ResourceClass::CBUFFER), first(ResourceClass::SAMPLER), srv(9, 9), srv(3, 5)];
     let coverage = signature.check(&ShaderBindings::new(ShaderKind::PIXEL, bindings));
-    assert!(coverage.is_ok());
+    assert!(coverage.is_valid());
     assert_eq!(
         Vec::from_iter(coverage.locations().iter().map(|location| location.unwrap().to_string())),
         [
@@ -73,7 +73,7 @@ fn heap_accesses_need_their_flags() {
     assert!(derived.flags().contains(RootFlags::CBV_SRV_UAV_HEAP_DIRECTLY_INDEXED));
     derived.elements_mut().retain(|element| element.is_parameter());
     let coverage = derived.check(&shader);
-    assert!(coverage.is_ok());
+    assert!(coverage.is_valid());
     assert_eq!(coverage.findings()[0].rule(), Rule::HeapFlag);
 }
 
@@ -93,7 +93,7 @@ fn many_unbounded_arrays_still_fit() {
     let arrays = (0..100).map(|space| ShaderBinding::new(ResourceClass::SRV, space, 0..=u32::MAX));
     let shader = ShaderBindings::new(ShaderKind::COMPUTE, arrays);
     let signature = RootSignature::derive([&shader]).unwrap();
-    assert!(signature.validate().is_empty() && signature.check(&shader).is_ok());
+    assert!(signature.validate().is_empty() && signature.check(&shader).is_valid());
 }
 
 #[test]

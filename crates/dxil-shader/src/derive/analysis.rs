@@ -68,7 +68,8 @@ pub struct Analysis {
 impl Analysis {
     /// Walks every function. Of the shader's stated flags, it reads only those that no option stands for.
     pub fn new(cx: &Context, shader: &Shader) -> Self {
-        let mut scanner = Scanner::new(cx, &shader.module, &shader.resources, shader.validator);
+        let mut scanner =
+            Scanner::new(cx, &shader.module, &shader.resources, shader.validator_version);
         let mut positions = HandleMap::new();
         let mut scans = Vec::new();
         for (function, body) in shader.module.bodies() {
@@ -175,7 +176,7 @@ struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     fn new(shader: &'a Shader) -> Self {
-        let before = |version| !shader.validator.at_least(version);
+        let before = |version| !shader.validator_version.at_least(version);
         let options = shader.options;
         let mut always = F::DISABLE_OPTIMIZATIONS.only_if(options.disable_optimizations)
             | F::ALL_RESOURCES_BOUND.only_if(options.all_resources_bound)
@@ -200,7 +201,7 @@ impl<'a> Rules<'a> {
     }
 
     fn since(&self, version: ValidatorVersion) -> bool {
-        self.shader.validator.at_least(version)
+        self.shader.validator_version.at_least(version)
     }
 
     /// With no flags at all, DXC's validator would ask for `RESOURCES_MAY_NOT_ALIAS`.

@@ -54,7 +54,7 @@ pub fn has_right_view_id_state(cx: &Context, shader: &Shader) -> bool {
 fn view_id_state(cx: &Context, shader: &Shader) -> Vec<u32> {
     let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
     (shader.sole_entry())
-        .filter(|_| shader.validator.at_least(ValidatorVersion::V1_1))
+        .filter(|_| shader.validator_version.at_least(ValidatorVersion::V1_1))
         .map_or_else(Vec::new, |entry| view_id::derive(cx, &shader.module, entry, uses_view_id))
 }
 

@@ -65,12 +65,12 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
     let signature = &entry.signatures[kind];
     let is_input = signature.point().map_or(kind == SignatureKind::Input, |point| point.is_input());
     let domain = stage_info(entry).domain;
-    let knows_usage = shader.validator.at_least(ValidatorVersion::V1_5);
+    let knows_usage = shader.validator_version.at_least(ValidatorVersion::V1_5);
 
     let rows = |element: &Element| {
         let mut row = Row::default();
         row.stream = element.stream;
-        row.register_type = RegisterType::of(element.component, shader.validator);
+        row.register_type = RegisterType::of(element.component, shader.validator_version);
         // DXC gives an element with no columns the rest of its row.
         let first = element.location.map_or(0, |at| at.column.into());
         row.mask = match element.columns {
@@ -104,7 +104,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
         };
         part::Element::new(element.canonical_name(), element.kind, rows)
     });
-    Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator)?)
+    Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator_version)?)
 }
 
 /// The `PSV0` part, from the flags, masks and view-ID state as they stand. If that state is cut short, so are
@@ -116,7 +116,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
 pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     let entry = sole_entry(shader)?;
     let signatures = &entry.signatures;
-    let mut state = PipelineState::new(entry.kind(), shader.validator);
+    let mut state = PipelineState::new(entry.kind(), shader.validator_version);
     state.stage = stage_info(entry);
     if let Stage::Geometry(geometry) = &entry.stage {
         // Direct3D expects a stream even if nothing is emitted.
@@ -151,7 +151,11 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     state.resources = listed_resources(shader).map(describe).collect();
 
     [state.inputs, state.outputs, state.patch_or_primitive] = SignatureKind::ALL.map(|kind| {
-        signatures[kind].elements().iter().map(|it| psv_element(it, shader.validator)).collect()
+        signatures[kind]
+            .elements()
+            .iter()
+            .map(|it| psv_element(it, shader.validator_version))
+            .collect()
     });
     state.input_vectors = signatures.input().rows(0);
     state.output_vectors = std::array::from_fn(|stream| signatures.output().rows(stream as u32));

@@ -29,7 +29,7 @@ struct Global {
 /// If the data layout is malformed.
 pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Result<RuntimeData> {
     let module = &shader.module;
-    let mut data = RuntimeData::new(shader.validator);
+    let mut data = RuntimeData::new(shader.validator_version);
     data.subobjects.clone_from(&shader.subobjects);
 
     let mut globals = HandleMap::<Constant, Global>::new();

@@ -62,12 +62,15 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
 ///
 /// If the container holds no DXIL, its bitcode cannot be read, or as for [`of_module`].
 pub fn of_container(container: &Container<'_>) -> Result<String> {
-    append(Vec::new(), container).map(into_string)
+    let mut text = Vec::new();
+    append(&mut text, container).map(|()| into_string(text))
 }
 
 /// Like [`of_container`], after `text`. Many listings can so share their memory. For the `dxil` crates only.
+///
+/// A container that cannot be read leaves `text` as it was, and a listing past its limit leaves it empty.
 #[doc(hidden)]
-pub fn append(text: Vec<u8>, container: &Container<'_>) -> Result<Vec<u8>> {
+pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     let bytes = container.parts().map(|part| part.data().len()).sum();
     let (cx, mut out) = (Context::for_bitcode(bytes), Out::default());
     parts::write(&mut out, container);
@@ -87,7 +90,8 @@ pub fn append(text: Vec<u8>, container: &Container<'_>) -> Result<Vec<u8>> {
     };
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
-    finish(text, out, &cx, &module, reflection.as_ref(), subobjects)
+    *text = finish(std::mem::take(text), out, &cx, &module, reflection.as_ref(), subobjects)?;
+    Ok(())
 }
 
 /// The listing of a module that is in no container, which lacks the tables that parts give.

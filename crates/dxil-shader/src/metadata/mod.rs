@@ -185,7 +185,7 @@ impl Shader {
         let version = read_single(cx, module, name::VERSION, read_version)?;
         let (major, minor) = version.ok_or_else(|| missing(name::VERSION))?;
         self.dxil_version = DxilVersion::new(major, minor);
-        self.validator = read_single(cx, module, name::VALIDATOR, read_version)?
+        self.validator_version = read_single(cx, module, name::VALIDATOR, read_version)?
             .map_or(ValidatorVersion::V1_0, |(major, minor)| ValidatorVersion::new(major, minor));
         Ok(())
     }
@@ -276,7 +276,10 @@ impl Shader {
                 name::VERSION,
                 vec![numbers(cx, [self.dxil_version.major(), self.dxil_version.minor()])],
             ),
-            (name::VALIDATOR, vec![numbers(cx, [self.validator.major(), self.validator.minor()])]),
+            (
+                name::VALIDATOR,
+                vec![numbers(cx, [self.validator_version.major(), self.validator_version.minor()])],
+            ),
             (name::SHADER_MODEL, vec![cx.md_tuple(profile)]),
             (name::INTERMEDIATE_OPTIONS, kept(name::INTERMEDIATE_OPTIONS)),
             (name::RESOURCES, Vec::from_iter(resources)),
@@ -312,7 +315,7 @@ impl Shader {
     /// The first validator that has the shader model. DXC holds back optional metadata that came later, which
     /// a driver of that time may not know.
     pub(crate) fn oldest_reader(&self) -> ValidatorVersion {
-        match self.validator {
+        match self.validator_version {
             ValidatorVersion::UNBOUND => ValidatorVersion::UNBOUND,
             _ => ValidatorVersion::new(1, self.shader_model().minor()),
         }

@@ -21,7 +21,7 @@ impl Shader {
     ///
     /// It does all that [`legalize`](Self::legalize) does, and also folds constants, merges common
     /// subexpressions and tidies control flow. A precise float's result never changes. The repository's
-    /// The repository's docs/passes.md has the details.
+    /// docs/passes.md has the details.
     ///
     /// ```
     /// # use dxil_core::ShaderModel;

@@ -42,11 +42,11 @@ impl Shader {
             def.body = body;
         }
         if let Some(entry) =
-            self.sole_entry().filter(|_| !self.validator.at_least(ValidatorVersion::V1_1))
+            self.sole_entry().filter(|_| !self.validator_version.at_least(ValidatorVersion::V1_1))
         {
             reflection.view_id_state = view_id::derive(cx, &self.module, entry, false);
         }
-        reflection.validator = ValidatorVersion::UNBOUND;
+        reflection.validator_version = ValidatorVersion::UNBOUND;
         let mut module = reflection.into_module(cx)?;
         module.remove_named_metadata(counters::NAME);
         counters.into_iter().for_each(|node| module.set_named_metadata(counters::NAME, [node]));
@@ -72,7 +72,7 @@ impl Shader {
     /// Older validators demand the annotations of functions, as does a linker that must widen types.
     fn needs_function_annotations(&self) -> bool {
         let is_widened = self.is_library() && self.precision != LowPrecision::Native;
-        is_widened || !self.validator.at_least(ValidatorVersion::V1_5)
+        is_widened || !self.validator_version.at_least(ValidatorVersion::V1_5)
     }
 
     pub(crate) fn has_spare_annotations(&self) -> bool {

@@ -40,7 +40,7 @@ pub(crate) fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>,
 
     let signatures = |shader: &Shader| -> Vec<_> {
         let entries = shader.entries().iter();
-        entries.map(|entry| entry.signatures.to_metadata(&cx, shader.validator)).collect()
+        entries.map(|entry| entry.signatures.to_metadata(&cx, shader.validator_version)).collect()
     };
     let atomics = |shader: &Shader| -> Vec<_> {
         shader.resources.iter().map(|resource| resource.info().has_atomic64()).collect()
@@ -59,7 +59,7 @@ pub(crate) fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>,
     for kind in DERIVED_PARTS {
         let expected = theirs.part(kind).map(|part| part.data());
         let mut part = ours.part(kind).map(|part| part.data().to_vec());
-        if original.validator == ValidatorVersion::UNBOUND {
+        if original.validator_version == ValidatorVersion::UNBOUND {
             part = in_older_layout(kind, &ours, &theirs)?.or(part);
         }
         if part.as_deref() != expected {

@@ -2,24 +2,7 @@
 
 use std::fmt;
 
-/// Whether a finding makes a shader invalid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Severity {
-    /// Microsoft's validator lets it pass, but Direct3D or a driver may not.
-    Warning,
-    /// Microsoft's validator refuses it.
-    Error,
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Warning => "warning",
-            Self::Error => "error",
-        })
-    }
-}
+use dxil_core::Severity;
 
 struct Facts {
     name: &'static str,

@@ -105,7 +105,7 @@ fn every_stage_and_access_is_valid_for_shader_model_6_9() {
         built
     });
     for built in stages.chain(accesses) {
-        assert_eq!(shader(&cx, &emit(&cx, built)).validator, model.default_validator());
+        assert_eq!(shader(&cx, &emit(&cx, built)).validator_version, model.default_validator());
     }
 }
 

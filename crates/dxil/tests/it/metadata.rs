@@ -91,7 +91,7 @@ fn an_error_names_the_record_and_the_field() {
 #[test]
 fn what_is_left_out_has_dxcs_default() {
     let shader = read(&Context::new(), &module("cs", "", "")).unwrap();
-    assert_eq!(shader.validator, ValidatorVersion::V1_0);
+    assert_eq!(shader.validator_version, ValidatorVersion::V1_0);
     assert_eq!(shader.entries()[0].stage.num_threads(), Some([0; 3]));
 }
 

@@ -24,6 +24,7 @@ pub(super) fn gather(
     let library = container.runtime_data()?;
     let functions =
         library.iter().flat_map(|library| library.functions.iter().map(|it| function(it, library)));
+    let root_signature = RootSignature::from_container(container)?;
     Ok(json!({
         "schema": SCHEMA,
         "shader": shader.map(|shader| summary(cx, shader)),
@@ -31,7 +32,8 @@ pub(super) fn gather(
         "entry_points": Vec::from_iter(shader.iter().flat_map(|it| it.entries()).map(entry)),
         "functions": Vec::from_iter(functions),
         "resources": shader.map_or(Ok(Vec::new()), |shader| resources(cx, shader))?,
-        "root_signature": RootSignature::from_container(container)?.map(|it| it.to_string()),
+        "root_signature": root_signature.as_ref().map(|it| it.to_string()),
+        "root_signature_version": root_signature.map(|it| it.version().to_string()),
         "subobjects": shader.iter().flat_map(|it| &it.subobjects).map(subobject).collect::<Result<Vec<_>>>()?,
         "container": parts(container)?,
     }))
@@ -64,7 +66,7 @@ fn summary(cx: &Context, shader: &Shader) -> Value {
         "stage": kind.to_string(),
         "shader_model": model.to_string(),
         "dxil_version": shader.dxil_version.to_string(),
-        "validator_version": shader.validator.to_string(),
+        "validator_version": shader.validator_version.to_string(),
         "producer": producer.map(text),
         "native_16_bit_types": shader.low_precision() == LowPrecision::Native,
         "debug_info": passes::has_debug_info(cx, &shader.module),
@@ -254,7 +256,8 @@ fn subobject(it: &Subobject) -> Result<Value> {
     let properties = match &it.data {
         SubobjectData::StateObjectConfig(flags) => json!({"flags": names!(flags)}),
         SubobjectData::GlobalRootSignature(part) | SubobjectData::LocalRootSignature(part) => {
-            json!({"root_signature": RootSignature::from_rts0(part)?.to_string()})
+            let it = RootSignature::from_rts0(part)?;
+            json!({"root_signature": it.to_string(), "root_signature_version": it.version().to_string()})
         }
         SubobjectData::Association { subobject, exports } => {
             json!({"subobject": subobject, "exports": exports})

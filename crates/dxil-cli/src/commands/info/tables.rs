@@ -96,7 +96,7 @@ pub(super) fn render(facts: &Value) -> String {
         page.headed(&format!("Layout of {}", plain(&resource["name"])), rows);
     }
     page.section(
-        "Root signature",
+        &format!("Root signature {}", plain(&facts["root_signature_version"])),
         Vec::from_iter(facts["root_signature"].as_str().map(|text| vec![text.into()])),
     );
     page.table("Subobjects", SUBOBJECTS, &facts["subobjects"]);

@@ -121,21 +121,21 @@ struct Check {
 impl Check {
     fn run(self) -> Result<()> {
         let source = Source::read(&self.signature, &self.options)?;
-        let (mut listing, mut outcome) = (String::new(), Ok(()));
+        let mut outcome = Ok(());
         for path in &self.shaders {
             let input = Input::read(path)?;
             let shader = bindings_of(&input)?;
             let coverage = source.check(&shader);
-            writeln!(listing, "{}: {} shader", input.name, shader.stage)?;
+            let mut listing = format!("{}: {} shader\n", input.name, shader.stage);
             for (binding, location) in shader.bindings.iter().zip(coverage.locations()) {
                 match location {
                     Some(location) => writeln!(listing, "  {binding}: {location}")?,
                     None => writeln!(listing, "  {binding}: not bound")?,
                 }
             }
+            print(listing)?;
             outcome = outcome.and(source.report_mismatches(&input.name, &coverage));
         }
-        print(listing)?;
         Ok(outcome?)
     }
 }

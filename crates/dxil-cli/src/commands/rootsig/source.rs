@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use dxil::Escaped;
 use dxil::container::Container;
 use dxil::container::rdat::SubobjectData;
 use dxil::rootsig::{self, Coverage, Parsed, RootSignature, ShaderBindings, Version};
+use dxil::{Escaped, Severity};
 
 use crate::diagnostic::{Diagnostic, Reported, print_line, report};
 use crate::io::{Input, is_standard_stream};
@@ -135,7 +135,7 @@ fn shown(found: &rootsig::Finding, prefix: &str, deny_warnings: bool) -> Diagnos
         Some(_) => format!("{prefix}{}", found.message()),
         None => format!("{prefix}{found}"),
     };
-    let is_warning = found.is_warning() && !deny_warnings;
+    let is_warning = found.severity() == Severity::Warning && !deny_warnings;
     if is_warning { Diagnostic::warning(message) } else { Diagnostic::error(message) }
         .with_code(found.rule().name())
         .at(found.span())

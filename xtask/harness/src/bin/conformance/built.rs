@@ -36,7 +36,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
                 suite.case(format_args!("stage {} {model} for {validator}", scene.name), || {
                     let cx = Context::new();
                     let mut shader = scene.build(&cx, model)?;
-                    shader.validator = validator;
+                    shader.validator_version = validator;
                     let bytes = judge(suite, &cx, shader)?;
                     let (ours, dxc) = (dxil::disassemble(&bytes)?, suite.dxc.disassemble(&bytes)?);
                     ensure!(module_text(&ours)? == module_text(&dxc)?, "DXC's listing differs");

@@ -68,7 +68,7 @@ fn derived(suite: &Suite, shader: &Shader<'_>) -> Result<()> {
             table.ranges.remove(range);
             let rest = (!table.ranges.is_empty()).then(|| table.into());
             lacking.elements_mut().splice(index..=index, rest);
-            ensure!(!lacking.check(&shader.needs).is_ok(), "we accept {lacking}");
+            ensure!(!lacking.check(&shader.needs).is_valid(), "we accept {lacking}");
             expect_error(shader.verdict_of_dxc(suite, &lacking.to_rts0()?)?, "not fully bound")?;
         }
     }
