@@ -201,6 +201,15 @@ impl Context {
         Ok(self.attribute_list(attributes))
     }
 
+    pub(crate) fn attribute_list_count(&self) -> usize {
+        self.read(|tables| tables.attributes.entries.len() - 1)
+    }
+
+    /// Makes room to look up this many lists in all.
+    pub(crate) fn reserve_attribute_lists(&self, count: usize) {
+        self.write(|_, tables| tables.attributes.grow_index_to(count));
+    }
+
     /// A list of keywords on the function as a whole.
     pub fn function_attributes(&self, kinds: &[AttributeKind]) -> AttributeList {
         let attributes: SmallVec<[_; 4]> =

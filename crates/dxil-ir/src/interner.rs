@@ -37,7 +37,11 @@ impl<T> Interner<T> {
     /// Makes room for this many entries, of which half are hashed.
     pub(crate) fn grow_to(&mut self, capacity: usize) {
         self.entries.reserve_exact(capacity.saturating_sub(self.entries.len()));
-        let more = (capacity / 2).saturating_sub(self.index.len());
+        self.grow_index_to(capacity / 2);
+    }
+
+    pub(crate) fn grow_index_to(&mut self, capacity: usize) {
+        let more = capacity.saturating_sub(self.index.len());
         self.index.reserve(more, |&(hash, _)| spread(hash));
     }
 

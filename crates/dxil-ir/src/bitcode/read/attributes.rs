@@ -15,8 +15,27 @@ use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 #[derive(Default)]
 pub(super) struct Groups<'a> {
     attributes: Vec<(AttributeTarget, Attribute<'a>)>,
-    /// Where each group is among those, by its id.
-    places: HashMap<u64, Range<usize>>,
+    /// Where the groups are among those, for as long as their ids count from 1, as every writer's do.
+    in_order: Vec<Range<usize>>,
+    /// Likewise for later groups, by id.
+    others: HashMap<u64, Range<usize>>,
+}
+
+impl<'a> Groups<'a> {
+    /// Gives an id to the attributes from `start` on.
+    fn close(&mut self, id: u64, start: usize) {
+        let place = start..self.attributes.len();
+        if self.others.is_empty() && id == self.in_order.len() as u64 + 1 {
+            self.in_order.push(place);
+        } else {
+            self.others.insert(id, place);
+        }
+    }
+
+    fn get(&self, id: u64) -> Option<&[(AttributeTarget, Attribute<'a>)]> {
+        let in_order = || self.in_order.get(usize::try_from(id.checked_sub(1)?).ok()?);
+        Some(&self.attributes[self.others.get(&id).or_else(in_order)?.clone()])
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -34,8 +53,7 @@ impl<'a> Reader<'a> {
                 let attribute = self.read_attribute(form, &mut fields)?;
                 self.attribute_groups.attributes.push((target, attribute));
             }
-            let Groups { attributes, places } = &mut self.attribute_groups;
-            places.insert(id, start..attributes.len());
+            self.attribute_groups.close(id, start);
         }
         Ok(())
     }
@@ -68,6 +86,8 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn read_attribute_lists(&mut self, record: &mut Record) -> Result<()> {
+        // There is about a list for each group.
+        self.cx.reserve_attribute_lists(self.attribute_groups.in_order.len());
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::LIST,
@@ -76,9 +96,10 @@ impl<'a> Reader<'a> {
             );
             let mut attributes = SmallVec::<[_; 4]>::new();
             for &id in record.iter() {
-                let Groups { attributes: all, places } = &self.attribute_groups;
-                let place = places.get(&id).ok_or_else(|| undefined("attribute group", id))?;
-                let group = &all[place.clone()];
+                let group = self
+                    .attribute_groups
+                    .get(id)
+                    .ok_or_else(|| undefined("attribute group", id))?;
                 self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }

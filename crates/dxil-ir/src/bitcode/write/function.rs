@@ -1,7 +1,7 @@
 //! Writes a function's block: all that surrounds its instructions.
 
 use super::locals::{Locals, MISSING};
-use super::{Symbol, Writer};
+use super::{NameEntry, Writer};
 use crate::bitcode::codes::{block, inst, metadata, symbol};
 use crate::bitcode::shared::{FUNCTION_ID_WIDTH, METADATA_ID_WIDTH, SharedAbbreviations};
 use crate::error::{Result, ensure};
@@ -154,15 +154,15 @@ impl FunctionWriter<'_, '_> {
         }
         let with_values =
             body.all_insts().filter(|&inst| self.locals.insts[inst] != MISSING).map(Value::from);
-        let params = body.params().zip(u64::from(self.first_param)..);
-        let values = params.chain(with_values.zip(u64::from(self.first_inst)..));
-        let values = values.map(|(value, number)| (body.name(value), symbol::VALUE, number));
+        let params = body.params().zip(self.first_param..);
+        let values = params.chain(with_values.zip(self.first_inst..));
+        let values =
+            values.map(|(value, number)| NameEntry::new(body.name(value), symbol::VALUE, number));
         let blocks = body
             .blocks()
             .zip(0..)
-            .map(|(block, number)| (body.block_name(block), symbol::BLOCK, number));
-        let symbols: Vec<Symbol<'_>> = values.chain(blocks).collect();
-        self.writer.write_symbols(symbols);
+            .map(|(block, number)| NameEntry::new(body.block_name(block), symbol::BLOCK, number));
+        self.writer.write_symbols(values.chain(blocks));
     }
 
     fn write_attachments(&mut self) {

@@ -1,5 +1,6 @@
 //! Writes the target, global variables, the headers of functions, and their names.
 
+use super::NameEntry;
 use super::{Writer, bits_for};
 use crate::bitcode::abbreviation::Encoding::{Fixed, Literal, Vbr};
 use crate::bitcode::codes::{module, symbol, variable_bits};
@@ -145,7 +146,7 @@ impl Writer<'_> {
             .map(|entry| entry.1.name())
             .chain(self.module.functions().map(|entry| entry.1.name()));
         self.write_symbols(
-            names.zip(0..).map(|(name, number)| (name, symbol::VALUE, number)).collect(),
+            names.zip(0..).map(|(name, number)| NameEntry::new(name, symbol::VALUE, number)),
         );
     }
 }

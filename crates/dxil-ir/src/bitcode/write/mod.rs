@@ -62,8 +62,24 @@ fn bits_for(highest: u64) -> u32 {
     u64::BITS - highest.leading_zeros()
 }
 
-/// A name, the code of its record, and the number of what it names.
-type Symbol<'a> = (&'a [u8], u64, u64);
+/// An entry of a table of names, which is written in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NameEntry<'a> {
+    /// The first bytes of the name, which tell most apart with no look at where it is kept.
+    start: u64,
+    name: &'a [u8],
+    code: u8,
+    number: u32,
+}
+
+impl<'a> NameEntry<'a> {
+    fn new(name: &'a [u8], code: u64, number: u32) -> Option<Self> {
+        let mut start = [0; 8];
+        start.iter_mut().zip(name).for_each(|(slot, &byte)| *slot = byte);
+        let (start, code) = (u64::from_be_bytes(start), code as u8);
+        (!name.is_empty()).then_some(Self { start, name, code, number })
+    }
+}
 
 impl Writer<'_> {
     #[inline]
@@ -78,21 +94,16 @@ impl Writer<'_> {
         self.fields.clear();
     }
 
-    fn write_symbols(&mut self, mut symbols: Vec<Symbol<'_>>) {
-        symbols.retain(|symbol| !symbol.0.is_empty());
+    fn write_symbols<'a>(&mut self, symbols: impl Iterator<Item = Option<NameEntry<'a>>>) {
+        let mut symbols = Vec::from_iter(symbols.flatten());
         if symbols.is_empty() {
             return;
         }
-        // Most are told apart by their first bytes, with no look at where their names are kept.
-        symbols.sort_by_cached_key(|symbol| {
-            let mut start = [0; 8];
-            start.iter_mut().zip(symbol.0).for_each(|(slot, &byte)| *slot = byte);
-            (u64::from_be_bytes(start), symbol.0)
-        });
+        symbols.sort_unstable();
         let open = self.out.enter(block::SYMBOLS, 4, SharedAbbreviations::SYMBOLS);
-        for (name, code, number) in symbols {
-            let head = &[code, number];
-            match (code, is_char6(name)) {
+        for NameEntry { name, code, number, .. } in symbols {
+            let head = &[code.into(), number.into()];
+            match (code.into(), is_char6(name)) {
                 (symbol::BLOCK, true) => {
                     self.out.abbreviated_list(self.shared.block_name_6(), head, name)
                 }

@@ -97,6 +97,7 @@ impl<'a> Numbering<'a> {
     }
 
     fn add_module(&mut self, module: &Module) -> Result<Vec<Locals>> {
+        self.attribute_groups.reserve(self.cx.attribute_list_count().min(module.functions().len()));
         module.variables().for_each(|(variable, _)| self.push_constant(variable.into()));
         for (function, def) in module.functions() {
             self.push_constant(function.into());
