@@ -33,10 +33,10 @@ impl Input {
             if is_standard_stream(path) {
                 static IS_READ: AtomicBool = AtomicBool::new(false);
                 ensure!(!IS_READ.swap(true, Ordering::Relaxed), "`-` can stand for only one input");
-                return read_capped(io::stdin().lock(), 0);
+                return read_capped(io::stdin().lock(), || Ok(0));
             }
             let file = File::open(path)?;
-            read_capped(&file, file.metadata()?.len())
+            read_capped(&file, || Ok(file.metadata()?.len()))
         };
         let name = Self::name_of(path);
         Ok(Self { bytes: read().with_context(|| format!("cannot read {name}"))?, name })
@@ -112,7 +112,12 @@ impl Input {
     }
 }
 
-fn read_capped(source: impl Read, announced_size: u64) -> Result<Vec<u8>> {
+fn read_capped(
+    mut source: impl Read,
+    announced_size: impl Fn() -> io::Result<u64>,
+) -> Result<Vec<u8>> {
+    /// Most shaders are smaller, and asking for their size would take a third as long as reading them.
+    const SMALL: usize = 32 << 10;
     let check = |size| {
         ensure!(
             size <= limits::MAX_FILE_BYTES,
@@ -121,10 +126,14 @@ fn read_capped(source: impl Read, announced_size: u64) -> Result<Vec<u8>> {
         );
         Ok(())
     };
-    check(announced_size)?;
-    let mut bytes = Vec::with_capacity(announced_size as usize);
-    source.take(limits::MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    check(bytes.len() as u64)?;
+    let mut bytes = Vec::with_capacity(SMALL);
+    if source.by_ref().take(SMALL as u64).read_to_end(&mut bytes)? == SMALL {
+        let size = announced_size()?;
+        check(size)?;
+        bytes.reserve_exact((size as usize).saturating_sub(SMALL));
+        source.take(limits::MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+        check(bytes.len() as u64)?;
+    }
     Ok(bytes)
 }
 

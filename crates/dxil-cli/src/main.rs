@@ -4,6 +4,8 @@ mod allocator;
 mod commands;
 mod diagnostic;
 mod emitting;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod io;
 mod json;
 mod module;
@@ -32,11 +34,9 @@ struct Cli {
 #[global_allocator]
 static ALLOCATOR: allocator::Cached = allocator::Cached;
 
-/// Has glibc keep up to twice this much freed memory, where it would give it back after each shader.
-const KEPT_HEAP_BYTES: usize = 16 << 20;
-
 fn main() -> ExitCode {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_HEAP_BYTES)));
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    heap::prepare();
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if !error.is::<diagnostic::Reported>() {
         diagnostic::print_line(&diagnostic::describe(&error).to_string());

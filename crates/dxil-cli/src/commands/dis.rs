@@ -6,9 +6,9 @@ use anyhow::{Context as _, Result};
 use dxil::ir::Context;
 use dxil::shader::listing;
 
-use crate::io::{Input, is_standard_stream, print, print_while_read, write};
+use crate::io::{Input, is_standard_stream, print_while_read, write};
 
-const PRINTED_AT_ONCE: usize = 1 << 16;
+const PRINTED_AT_ONCE: usize = 1 << 20;
 
 /// Room that is not used costs nothing, and moving to more would touch all of it.
 const LARGE_LISTING: usize = 4 << 20;
@@ -45,7 +45,7 @@ impl Args {
             }
             if let Err(error) = append_listing(&mut waiting, path) {
                 waiting.truncate(if is_printed { finished } else { 0 });
-                return print(waiting).and(Err(error));
+                return if print_while_read(&waiting)? { Err(error) } else { Ok(()) };
             }
             if is_printed && waiting.len() >= PRINTED_AT_ONCE {
                 if !print_while_read(&waiting)? {

@@ -2,6 +2,10 @@
 
 use std::{fs, io::Write};
 
+use dxil::ir::Context;
+use dxil::shader::{Compute, Shader};
+use dxil::{EmitOptions, ShaderModel};
+
 use crate::{command, fail, read, run, succeed, testdata};
 
 const SHADER: &str = "corpus/cs-empty.dxil";
@@ -24,16 +28,20 @@ fn section(help: &str, heading: &str) -> Vec<String> {
     lines.map_while(|line| Some(line.strip_prefix("  ")?.to_owned())).collect()
 }
 
+fn command_names() -> Vec<String> {
+    let commands = section(&String::from_utf8(succeed(&["--help"], b"")).unwrap(), "Commands:");
+    let names = commands.iter().filter_map(|line| line.split(' ').next());
+    let names = Vec::from_iter(names.filter(|name| !["", "help"].contains(name)).map(String::from));
+    assert!(names.iter().any(|name| name == "rootsig"), "{names:?}");
+    names
+}
+
 #[test]
 fn every_command_has_examples_a_completion_and_a_place_in_the_manual() {
     let text = |args: &[&str]| String::from_utf8(succeed(args, b"")).unwrap();
     let (script, manual) =
         (text(&["completions", "bash"]), include_str!("../../../../docs/command-line.md"));
-    let commands = section(&text(&["--help"]), "Commands:");
-    let names = commands.iter().filter_map(|line| line.split(' ').next());
-    let names = Vec::from_iter(names.filter(|name| !["", "help"].contains(name)));
-    assert!(names.contains(&"rootsig"), "{names:?}");
-    for name in names {
+    for name in &command_names() {
         let examples = section(&text(&[name, "--help"]), "Examples:");
         assert!(examples.iter().any(|line| line.contains(&format!("dxil {name} "))), "{name}");
         assert!(script.contains(&format!("dxil,{name})")), "{name}");
@@ -41,6 +49,19 @@ fn every_command_has_examples_a_completion_and_a_place_in_the_manual() {
             manual.contains(&format!("dxil {name} ")) || manual.contains(&format!("`{name}`")),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn the_list_of_commands_has_the_first_line_of_each_help() {
+    let words = |args: &[&str]| {
+        let help = String::from_utf8(succeed(args, b"")).unwrap();
+        let first = help.split("\n\n").nth(if args.len() == 1 { 2 } else { 0 }).unwrap();
+        Vec::from_iter(first.split_whitespace()).join(" ")
+    };
+    let list = words(&["--help"]);
+    for name in command_names() {
+        assert!(list.contains(&format!(" {name} {} ", words(&[&name, "-h"]))), "{name}: {list}");
     }
 }
 
@@ -130,6 +151,24 @@ fn what_is_finished_is_printed_before_a_bad_file_ends_the_run() {
         assert_eq!(cut.status.code(), Some(1));
         assert!(!alone.stdout.is_empty() && cut.stdout.ends_with(&alone.stdout), "{call:?}");
     }
+}
+
+#[test]
+fn what_is_finished_is_printed_before_a_listing_past_the_limit() {
+    let (cx, mut shader) = (Context::new(), Shader::new(ShaderModel::V6_0));
+    let main = shader.add_entry(&cx, "main", Compute::new([1, 1, 1]));
+    let ty = cx.function_type(cx.void(), &[]);
+    let callee = shader.module.add_function(&cx, "f".repeat(1 << 16), ty);
+    let mut b = shader.define(&cx, main);
+    (0..1000).for_each(|_| _ = b.call(callee, &[]));
+    b.ret_void();
+    b.finish().unwrap();
+    let huge = dxil::emit(&cx, shader, &EmitOptions::default().with_validation(false)).unwrap();
+
+    let good = testdata(SHADER);
+    let cut = run(&["dis", &good, "-"], &huge);
+    assert!(String::from_utf8(cut.stderr).unwrap().contains("over the limit"));
+    assert!(cut.stdout.ends_with(&succeed(&["dis", &good], b"")));
 }
 
 #[test]

@@ -11,17 +11,17 @@ use super::out::put;
 
 /// Adds the module's text, with comments.
 pub(super) fn module_text(
-    before: Vec<u8>,
+    text: &mut Vec<u8>,
     cx: &Context,
     module: &Module,
-) -> Result<Vec<u8>, dxil_ir::Error> {
+) -> Result<(), dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
     // Many instructions have the same comment, which is spelled once.
     let (mut variables, mut ops) = (HashMap::default(), HashMap::default());
     let (mut last_place, mut place) = (None, String::new());
-    printer.module_after(before, |it, out| {
+    printer.module_after(text, |it, out| {
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
                 if let Some(&pair) = args.last_chunk() {

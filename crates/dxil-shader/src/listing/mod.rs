@@ -68,7 +68,7 @@ pub fn of_container(container: &Container<'_>) -> Result<String> {
 
 /// Like [`of_container`], after `text`. Many listings can so share their memory. For the `dxil` crates only.
 ///
-/// A container that cannot be read leaves `text` as it was, and a listing past its limit leaves it empty.
+/// An error may leave a part of the listing there.
 #[doc(hidden)]
 pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     let bytes = container.parts().map(|part| part.data().len()).sum();
@@ -90,8 +90,7 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     };
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
-    *text = finish(std::mem::take(text), out, &cx, &module, reflection.as_ref(), subobjects)?;
-    Ok(())
+    finish(text, out, &cx, &module, reflection.as_ref(), subobjects)
 }
 
 /// The listing of a module that is in no container, which lacks the tables that parts give.
@@ -100,7 +99,8 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
 ///
 /// If the text would be out of all proportion to the module, as for [`dxil_ir::text::print`].
 pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
-    finish(Vec::new(), Out::default(), cx, module, None, &[]).map(into_string)
+    let mut text = Vec::new();
+    finish(&mut text, Out::default(), cx, module, None, &[]).map(|()| into_string(text))
 }
 
 fn into_string(listing: Vec<u8>) -> String {
@@ -108,13 +108,13 @@ fn into_string(listing: Vec<u8>) -> String {
 }
 
 fn finish(
-    mut text: Vec<u8>,
+    text: &mut Vec<u8>,
     mut out: Out,
     cx: &Context,
     module: &Module,
     reflection: Option<&Module>,
     subobjects: &[Subobject],
-) -> Result<Vec<u8>> {
+) -> Result<()> {
     if module.named_metadata(name::VERSION).is_some() {
         let (mut shader, errors) = Shader::described_by(cx, module);
         errors.into_iter().for_each(|error| out.note(error));

@@ -16,7 +16,7 @@ use dxil_core::hash::HashMap;
 use dxil_core::limits;
 
 use self::numbering::{Locals, Numbering};
-use crate::error::{Result, ensure};
+use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::spelling::Text;
 use crate::{
@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
     ///
     /// As for [`print`](fn@print).
     pub fn module(&self) -> Result<String> {
-        self.listing(Vec::new(), None).map(Text::finish)
+        self.listing(&mut Vec::new(), None).map(Text::finish)
     }
 
     /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
@@ -109,7 +109,8 @@ impl<'a> Printer<'a> {
         mut comment: impl FnMut(&Body, Inst, &mut String),
     ) -> Result<String> {
         let write = &mut |body: &Body, it: InstRef<'_>, out: &mut _| comment(body, it.inst(), out);
-        self.listing(Vec::new(), Some(&mut Comment { write, is_for_all: true })).map(Text::finish)
+        self.listing(&mut Vec::new(), Some(&mut Comment { write, is_for_all: true }))
+            .map(Text::finish)
     }
 
     /// Like [`module_with_comments`](Self::module_with_comments), after `text`, and with comments only on calls and
@@ -117,11 +118,12 @@ impl<'a> Printer<'a> {
     #[doc(hidden)]
     pub fn module_after(
         &self,
-        text: Vec<u8>,
+        text: &mut Vec<u8>,
         mut comment: impl FnMut(InstRef<'_>, &mut String),
-    ) -> Result<Vec<u8>> {
+    ) -> Result<()> {
         let write = &mut |_: &Body, it: InstRef<'_>, out: &mut _| comment(it, out);
-        self.listing(text, Some(&mut Comment { write, is_for_all: false })).map(Text::into_bytes)
+        *text = self.listing(text, Some(&mut Comment { write, is_for_all: false }))?.into_bytes();
+        Ok(())
     }
 
     /// A type: `%dx.types.Handle`.
@@ -172,23 +174,26 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    fn listing(&self, before: Vec<u8>, comment: Option<&mut Comment<'_>>) -> Result<Text> {
+    /// Takes `before` over. On an error, it is given back with some text after it.
+    fn listing(&self, before: &mut Vec<u8>, comment: Option<&mut Comment<'_>>) -> Result<Text> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
         let limit = (self.cx.size() + self.module.size())
             .saturating_mul(limits::MAX_LISTING_EXPANSION)
             .saturating_add(limits::LISTING_ALLOWANCE);
-        let mut writer = self
-            .writer(Text::after(before, lines * BYTES_A_LINE, limit), Some(Earlier::new(self.cx)));
+        let out = Text::after(std::mem::take(before), lines * BYTES_A_LINE, limit);
+        let mut writer = self.writer(out, Some(Earlier::new(self.cx)));
         writer.module(comment);
-        ensure!(
-            !writer.out.is_past_limit(),
+        if !writer.out.is_past_limit() {
+            return Ok(writer.out);
+        }
+        *before = writer.out.into_bytes();
+        Err(error!(
             Limit,
             "the module repeats huge types, constants or names so often that its text is over the limit of {} MiB",
             limit >> 20
-        );
-        Ok(writer.out)
+        ))
     }
 
     fn piece(&self, write: impl FnOnce(&mut Writer<'_>)) -> String {
