@@ -17,6 +17,8 @@ struct Place {
     runs: Node,
     /// What this depends on, every block does from here up to `jump`, but without that.
     span: Node,
+    /// A post-dominator that branches back here. The blocks up to it depend on all that it does.
+    latch: Option<Block>,
 }
 
 /// The control dependence of one function, as nodes of a [`Graph`].
@@ -54,8 +56,8 @@ impl<'a> Control<'a> {
             let above = at(&places, parent);
             let landing = at(&places, above.jump);
             let runs = graph.add_early_node();
-            let mut place =
-                Place { depth: above.depth + 1, parent, jump: parent, runs, span: runs };
+            let depth = above.depth + 1;
+            let mut place = Place { depth, parent, jump: parent, runs, span: runs, latch: None };
             let beyond = at(&places, landing.jump);
             if above.jump.is_some() && above.depth - landing.depth == landing.depth - beyond.depth {
                 (place.jump, place.span) = (landing.jump, graph.add_early_node());
@@ -65,11 +67,17 @@ impl<'a> Control<'a> {
             }
             places[block] = place;
         }
-        for &source in tree.preorder() {
+        for &source in tree.preorder().iter().rev() {
             let top = places[source].depth - 1;
             for &target in cfg.successors(source) {
                 let mut place = places[target];
                 while place.depth > top {
+                    // Only a leap of half the way or more keeps the number of steps logarithmic.
+                    let latch = at(&places, place.latch);
+                    if latch.depth > top && latch.depth - top <= place.depth - latch.depth {
+                        place = latch;
+                        continue;
+                    }
                     let landing = at(&places, place.jump);
                     let (covered, next) = match landing.depth >= top {
                         true => (place.span, landing),
@@ -78,6 +86,9 @@ impl<'a> Control<'a> {
                     let branch = branch(graph, source);
                     graph.depend(covered, branch);
                     place = next;
+                }
+                if tree.contains(target) && tree.dominates(source, target) {
+                    places[target].latch = Some(source);
                 }
             }
         }

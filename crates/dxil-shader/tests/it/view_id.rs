@@ -76,6 +76,68 @@ fn a_deep_nest_of_loops_is_followed_exactly() {
     assert_eq!(found, [vec![0], vec![0, 1], vec![0, 1, 2], vec![0, 1, 2, 3]]);
 }
 
+/// Each block goes on to the next, and may branch to any other. The last, `targets.len()`, returns.
+///
+/// Gives the branches that decide whether `block` runs, or whether such a branch does, by the definition:
+/// `block` lies on every way out from one of the branch's targets, and not on every way out from the branch.
+fn deciding_branches(targets: &[usize], block: usize) -> Vec<usize> {
+    let is_on_every_way = |block: usize, from: usize| {
+        let (mut reached, mut waiting) = (vec![block], vec![from]);
+        while let Some(next) = waiting.pop() {
+            if !reached.contains(&next) {
+                reached.push(next);
+                waiting.extend(targets.get(next).into_iter().flat_map(|&to| [to, next + 1]));
+            }
+        }
+        !reached.contains(&targets.len())
+    };
+    let (mut found, mut waiting) = (Vec::new(), vec![block]);
+    while let Some(block) = waiting.pop() {
+        for (branch, &target) in targets.iter().enumerate() {
+            let decides = [target, branch + 1].into_iter().any(|to| is_on_every_way(block, to))
+                && (block == branch || !is_on_every_way(block, branch));
+            if decides && !found.contains(&branch) {
+                found.push(branch);
+                waiting.push(branch);
+            }
+        }
+    }
+    found
+}
+
+#[test]
+fn random_graphs_have_the_dependencies_of_the_definition() {
+    const BLOCKS: usize = 24;
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..1000 {
+        let targets = Vec::from_iter((0..BLOCKS).map(|from| match random.u8(..8) {
+            0 => random.usize(from..=BLOCKS),
+            1 | 2 => random.usize(..=from),
+            _ => from + 1,
+        }));
+        let (tests, stores) =
+            ([(); BLOCKS].map(|()| random.usize(..10)), [(); 4].map(|()| random.usize(..BLOCKS)));
+        let found = dependencies(|b, conditions, output| {
+            let blocks = [(); BLOCKS + 1].map(|()| b.create_block());
+            b.br(blocks[0]);
+            for (at, &target) in targets.iter().enumerate() {
+                b.switch_to(blocks[at]);
+                for column in (0..4).filter(|&column| stores[usize::from(column)] == at) {
+                    output.store_column(b, column, 1u32);
+                }
+                let condition = conditions.get(tests[at]).copied().unwrap_or(b.value(false));
+                b.cond_br(condition, blocks[target], blocks[at + 1]);
+            }
+            b.switch_to(blocks[BLOCKS]);
+        });
+        let expected = stores.map(|store| {
+            let branches = deciding_branches(&targets, store);
+            Vec::from_iter((0..5).filter(|&it| branches.iter().any(|&at| tests[at] == it as usize)))
+        });
+        assert_eq!(found, expected, "{targets:?} {tests:?} {stores:?}");
+    }
+}
+
 #[test]
 fn many_phis_of_constants_after_a_long_branch_keep_their_condition() {
     const COUNT: u32 = 5_000;
