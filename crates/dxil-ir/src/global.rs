@@ -151,7 +151,7 @@ pub struct FunctionDef {
     /// `unnamed_addr`: only its code matters.
     pub unnamed_addr: bool,
     /// Its code. A function with none is a declaration.
-    pub body: Option<Body>,
+    pub body: Option<Box<Body>>,
     pub(crate) ty: Type,
     pub(crate) symbol: Symbol,
 }

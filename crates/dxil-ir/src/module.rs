@@ -97,6 +97,13 @@ impl Module {
         self.attachment_kinds.reserve(count * 2);
     }
 
+    /// Makes room for more globals, and their names.
+    pub(crate) fn reserve_globals(&mut self, functions: usize, variables: usize) {
+        self.functions.reserve(functions);
+        self.variables.reserve(variables);
+        self.symbols.reserve(functions + variables, |entry| spread(entry.0));
+    }
+
     /// Makes room for a name for each global.
     pub(crate) fn reserve_names(&mut self) {
         let unnamed = self.functions.len() + self.variables.len() - self.symbols.len();
@@ -278,13 +285,13 @@ impl Module {
 
     /// The body of a function, if this module has the function and it is not a declaration.
     pub fn body(&self, function: Function) -> Option<&Body> {
-        self.function(function)?.body.as_ref()
+        self.function(function)?.body.as_deref()
     }
 
     /// Like [`body`](Self::body), to edit.
     pub fn body_mut(&mut self, function: Function) -> Option<&mut Body> {
         let position = position(&self.edit().functions, function)?;
-        self.functions[position].body.as_mut()
+        self.functions[position].body.as_deref_mut()
     }
 
     /// All functions.
@@ -301,12 +308,13 @@ impl Module {
 
     /// The functions that have a body.
     pub fn bodies(&self) -> impl DoubleEndedIterator<Item = (Function, &Body)> + Clone {
-        self.functions().filter_map(|(function, def)| Some((function, def.body.as_ref()?)))
+        self.functions().filter_map(|(function, def)| Some((function, def.body.as_deref()?)))
     }
 
     /// The functions that have a body, to edit.
     pub fn bodies_mut(&mut self) -> impl Iterator<Item = (Function, &mut Body)> {
-        self.functions_mut().filter_map(|(function, def)| Some((function, def.body.as_mut()?)))
+        self.functions_mut()
+            .filter_map(|(function, def)| Some((function, def.body.as_deref_mut()?)))
     }
 
     /// All global variables.

@@ -69,7 +69,7 @@ impl<'a> Builder<'a> {
     pub fn new(cx: &'a Context, module: &'a mut Module, function: Function) -> Self {
         cx.reserve_for(usize::MAX);
         let def = &mut module[function];
-        let mut body = def.body.take().unwrap_or_else(|| Body::new(cx, def.ty()));
+        let mut body = def.body.take().map_or_else(|| Body::new(cx, def.ty()), |body| *body);
         let mut creators = HandleMap::new();
         if body.blocks().next().is_none() {
             let entry = body.make_block();
@@ -318,7 +318,7 @@ impl Drop for Builder<'_> {
     fn drop(&mut self) {
         if let Some(ty) = self.module.function(self.function).map(|def| def.ty()) {
             self.module[self.function].body =
-                Some(std::mem::replace(&mut self.body, Body::new(self.cx, ty)));
+                Some(Box::new(std::mem::replace(&mut self.body, Body::new(self.cx, ty))));
         }
     }
 }

@@ -74,7 +74,7 @@ impl Reader<'_> {
         };
         reader.read(function, record)?;
         reader.body.trim();
-        self.module[function].body = Some(reader.body);
+        self.module[function].body = Some(Box::new(reader.body));
         self.values.truncate(module_values);
         self.metadata.truncate(module_metadata);
         Ok(())

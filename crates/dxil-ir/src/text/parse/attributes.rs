@@ -1,9 +1,11 @@
 //! Parses attributes, their numbered groups, and calling conventions.
 
+use std::ops::Range;
+
 use dxil_core::hash::HashMap;
 
 use super::lexer::{Kind, Token};
-use super::scope::Id;
+use super::scope::Scope;
 use super::{Parser, dialects};
 use crate::error::Result;
 use crate::text::words::FOREIGN_CONVENTIONS;
@@ -13,9 +15,19 @@ pub(super) type Attributes<'a> = Vec<(AttributeTarget, Attribute<'a>)>;
 
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    defined: HashMap<Id<'a>, Attributes<'a>>,
+    /// The position of each group in `places`.
+    defined: Scope<'a, u32>,
+    /// Where each group is in `attributes`.
+    places: Vec<Range<usize>>,
+    attributes: Attributes<'a>,
     /// What a list becomes with a group added, so that many calls cost no more than one.
-    merged: HashMap<(AttributeList, Id<'a>), AttributeList>,
+    merged: HashMap<(AttributeList, u32), AttributeList>,
+}
+
+impl Groups<'_> {
+    pub(super) fn count(&self) -> usize {
+        self.places.len()
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -25,13 +37,18 @@ impl<'a> Parser<'a> {
         let name = self.expect_kind(Kind::Group, "a group's number, such as `#0`")?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        let mut attributes = Attributes::new();
+        let mut attributes = std::mem::take(&mut self.groups.attributes);
+        let start = attributes.len();
         self.attributes(AttributeTarget::Function, &mut attributes)?;
         self.expect_kind(Kind::Mark(b'}'), "an attribute or `}`")?;
-        match self.groups.defined.insert(self.id(name)?, attributes) {
-            Some(_) => Err(self.bad_name(name, "is defined twice")),
-            None => Ok(()),
+        let id = self.id(name)?;
+        if self.groups.defined.get(&id).is_some() {
+            return Err(self.bad_name(name, "is defined twice"));
         }
+        self.groups.defined.define(id, self.groups.places.len() as u32);
+        self.groups.places.push(start..attributes.len());
+        self.groups.attributes = attributes;
+        Ok(())
     }
 
     /// Adds the attributes that stand here, if any, to `list`.
@@ -114,12 +131,13 @@ impl<'a> Parser<'a> {
 
     /// `list` with the attributes of the group that `name` refers to. All groups must have been parsed.
     pub(super) fn with_group(&mut self, list: AttributeList, name: Token) -> Result<AttributeList> {
-        let key = (list, self.id(name)?);
+        // As in LLVM, a group that is never defined is empty. Some of DXC's own tests count on that.
+        let Some(group) = self.groups.defined.get(&self.id(name)?) else { return Ok(list) };
+        let key = (list, group.item);
         if let Some(&merged) = self.groups.merged.get(&key) {
             return Ok(merged);
         }
-        // As in LLVM, a group that is never defined is empty. Some of DXC's own tests count on that.
-        let group = self.groups.defined.get(&key.1).map_or(&[][..], Vec::as_slice);
+        let group = &self.groups.attributes[self.groups.places[group.item as usize].clone()];
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
         let size = all.iter().map(|entry| entry.1.size()).sum();
         self.budget.spend(size).map_err(|error| error.at_span(name.span()))?;

@@ -261,7 +261,7 @@ impl<'a> Parser<'a> {
             .map_err(|it| it.at_span(self.token.span()))?;
         while self.placement(&mut head, &mut def.symbol, &mut def.align)? {}
         if has_body {
-            def.body = Some(self.body(ty, &param_names, &mut fixups)?);
+            def.body = Some(Box::new(self.body(ty, &param_names, &mut fixups)?));
         }
         self.globals.functions.push((head, def, fixups));
         Ok(())
@@ -272,6 +272,8 @@ impl<'a> Parser<'a> {
         if let Some(name) = self.globals.scope.first_undefined() {
             return Err(self.bad_name(name, "is never declared or defined"));
         }
+        self.module.reserve_globals(self.globals.functions.len(), self.globals.variables.len());
+        self.cx.reserve_attribute_lists(self.groups.count());
         for (head, mut def) in std::mem::take(&mut self.globals.variables) {
             def.symbol.comdat = self.comdat(&head)?;
             self.module.insert_variable(GlobalVariable(head.global.0), def);
