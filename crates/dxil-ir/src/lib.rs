@@ -36,6 +36,7 @@ mod builder;
 mod constant;
 mod context;
 mod data_layout;
+mod definitions;
 mod error;
 mod global;
 mod handle;

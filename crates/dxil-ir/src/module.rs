@@ -1,17 +1,17 @@
 //! A module: globals in file order, and named metadata.
 
 use std::borrow::Cow;
-use std::hash::Hash;
 use std::sync::Arc;
 
 use dxil_core::hash::{HashMap, RunState, spread};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
+use crate::definitions::Definitions;
 use crate::global::{Symbol, SymbolName};
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
-    Handle, Metadata, Type, TypeKind, VariableDef,
+    Metadata, Type, TypeKind, VariableDef,
 };
 
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RunState>;
@@ -28,8 +28,8 @@ type Nodes = SmallVec<[Metadata; 4]>;
 pub struct Module {
     triple: Cow<'static, str>,
     data_layout: String,
-    variables: IndexMap<GlobalVariable, VariableDef>,
-    functions: IndexMap<Function, FunctionDef>,
+    variables: Definitions<GlobalVariable, VariableDef>,
+    functions: Definitions<Function, FunctionDef>,
     /// Each global that has a name, after the hash of that.
     symbols: HashTable<(u32, Constant)>,
     /// The last number that was put after a name to make it unique.
@@ -59,16 +59,6 @@ pub(crate) struct UseListOrder {
 
 const NOT_HERE: &str = "the global is not in this module";
 
-/// Globals that were read stand in the order of their handles, which spares hashing.
-#[inline(always)]
-fn position<K: Handle + Eq + Hash, V>(globals: &IndexMap<K, V>, global: K) -> Option<usize> {
-    let guess = global.index().wrapping_sub(globals.first()?.0.index());
-    match globals.get_index(guess) {
-        Some((&found, _)) if found == global => Some(guess),
-        _ => globals.get_index_of(&global),
-    }
-}
-
 impl Default for Module {
     fn default() -> Self {
         Self::new()
@@ -81,8 +71,8 @@ impl Module {
         Self {
             triple: "dxil-ms-dx".into(),
             data_layout: String::new(),
-            variables: IndexMap::default(),
-            functions: IndexMap::default(),
+            variables: Definitions::new(),
+            functions: Definitions::new(),
             symbols: HashTable::new(),
             last_suffix: 0,
             named_metadata: IndexMap::default(),
@@ -190,12 +180,12 @@ impl Module {
 
     /// Defines an identity that was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_function(&mut self, function: Function, def: FunctionDef) {
-        self.edit().functions.insert(function, def);
+        self.edit().functions.push(function, def);
     }
 
     /// Defines an identity that was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_variable(&mut self, variable: GlobalVariable, def: VariableDef) {
-        self.edit().variables.insert(variable, def);
+        self.edit().variables.push(variable, def);
     }
 
     /// Gives a function or a variable another name, or with an empty one none.
@@ -222,7 +212,7 @@ impl Module {
     }
 
     fn hash_name(&self, name: &[u8]) -> u32 {
-        self.functions.hasher().short(name)
+        self.named_metadata.hasher().short(name)
     }
 
     fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {
@@ -252,35 +242,34 @@ impl Module {
 
     fn symbol_mut(&mut self, global: Constant) -> &mut Symbol {
         let Self { functions, variables, .. } = self.edit();
-        if let Some(position) = position(functions, Function(global.0)) {
-            return &mut functions[position].symbol;
+        match functions.get_mut(Function(global.0)) {
+            Some(def) => &mut def.symbol,
+            None => &mut variables.get_mut(GlobalVariable(global.0)).expect(NOT_HERE).symbol,
         }
-        let position = position(variables, GlobalVariable(global.0)).expect(NOT_HERE);
-        &mut variables[position].symbol
     }
 
     /// The function with this name.
     pub fn function_named(&self, name: impl AsRef<[u8]>) -> Option<Function> {
         Some(Function(self.global_named(name.as_ref())?.0))
-            .filter(|function| self.functions.contains_key(function))
+            .filter(|&function| self.function(function).is_some())
     }
 
     /// The global variable with this name.
     pub fn variable_named(&self, name: impl AsRef<[u8]>) -> Option<GlobalVariable> {
         let variable = GlobalVariable(self.global_named(name.as_ref())?.0);
-        self.variables.contains_key(&variable).then_some(variable)
+        self.variable(variable).map(|_| variable)
     }
 
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        Some(&self.functions[position(&self.functions, function)?])
+        self.functions.get(function)
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.
     #[inline]
     pub fn variable(&self, variable: GlobalVariable) -> Option<&VariableDef> {
-        Some(&self.variables[position(&self.variables, variable)?])
+        self.variables.get(variable)
     }
 
     /// The body of a function, if this module has the function and it is not a declaration.
@@ -290,20 +279,19 @@ impl Module {
 
     /// Like [`body`](Self::body), to edit.
     pub fn body_mut(&mut self, function: Function) -> Option<&mut Body> {
-        let position = position(&self.edit().functions, function)?;
-        self.functions[position].body.as_deref_mut()
+        self.edit().functions.get_mut(function)?.body.as_deref_mut()
     }
 
     /// All functions.
     pub fn functions(
         &self,
     ) -> impl DoubleEndedIterator<Item = (Function, &FunctionDef)> + ExactSizeIterator + Clone {
-        self.functions.iter().map(|(&function, def)| (function, def))
+        self.functions.iter()
     }
 
     /// All functions, to edit.
     pub fn functions_mut(&mut self) -> impl Iterator<Item = (Function, &mut FunctionDef)> {
-        self.edit().functions.iter_mut().map(|(&function, def)| (function, def))
+        self.edit().functions.iter_mut()
     }
 
     /// The functions that have a body.
@@ -322,12 +310,12 @@ impl Module {
         &self,
     ) -> impl DoubleEndedIterator<Item = (GlobalVariable, &VariableDef)> + ExactSizeIterator + Clone
     {
-        self.variables.iter().map(|(&variable, def)| (variable, def))
+        self.variables.iter()
     }
 
     /// All global variables, to edit.
     pub fn variables_mut(&mut self) -> impl Iterator<Item = (GlobalVariable, &mut VariableDef)> {
-        self.edit().variables.iter_mut().map(|(&variable, def)| (variable, def))
+        self.edit().variables.iter_mut()
     }
 
     /// Removes the functions and variables that `keep` refuses. Nothing may still refer to them: see
@@ -335,12 +323,12 @@ impl Module {
     pub fn retain_globals(&mut self, mut keep: impl FnMut(Constant) -> bool) {
         let Self { functions, variables, symbols, .. } = self.edit();
         let count = functions.len() + variables.len();
-        variables.retain(|&variable, _| keep(variable.into()));
-        functions.retain(|&function, _| keep(function.into()));
+        variables.retain(|variable| keep(variable.into()));
+        functions.retain(|function| keep(function.into()));
         if functions.len() + variables.len() < count {
             symbols.retain(|&mut (_, global)| {
-                functions.contains_key(&Function(global.0))
-                    || variables.contains_key(&GlobalVariable(global.0))
+                functions.get(Function(global.0)).is_some()
+                    || variables.get(GlobalVariable(global.0)).is_some()
             });
         }
     }
@@ -353,15 +341,14 @@ macro_rules! index_by {
 
             #[track_caller]
             fn index(&self, handle: $handle) -> &$def {
-                &self.$field[position(&self.$field, handle).expect(NOT_HERE)]
+                self.$field.get(handle).expect(NOT_HERE)
             }
         }
 
         impl std::ops::IndexMut<$handle> for Module {
             #[track_caller]
             fn index_mut(&mut self, handle: $handle) -> &mut $def {
-                let position = position(&self.edit().$field, handle).expect(NOT_HERE);
-                &mut self.$field[position]
+                self.edit().$field.get_mut(handle).expect(NOT_HERE)
             }
         }
     };

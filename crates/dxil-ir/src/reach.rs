@@ -1,5 +1,7 @@
 //! Visits all the constants and metadata that something refers to, each once, on explicit stacks.
 
+use std::collections::VecDeque;
+
 use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind};
 
 /// The constants that have been found, parts included. A global's initializer is not a part of it.
@@ -37,10 +39,7 @@ impl Constants {
 }
 
 /// All the metadata of a module, with what each piece is.
-pub(crate) fn all_metadata<'cx>(
-    cx: &'cx Context,
-    module: &Module,
-) -> Vec<(Metadata, MetadataKind<'cx>)> {
+pub(crate) fn all_metadata<'cx>(cx: &'cx Context, module: &Module) -> AllMetadata<'cx> {
     metadata_from(cx, module, module.all_named_metadata().flat_map(|named| named.1))
 }
 
@@ -49,35 +48,52 @@ pub(crate) fn metadata_from<'cx, 'a>(
     cx: &'cx Context,
     module: &Module,
     roots: impl Iterator<Item = &'a Metadata>,
-) -> Vec<(Metadata, MetadataKind<'cx>)> {
-    let mut seen = HandleMap::<Metadata, bool>::new();
-    let mut found = Vec::new();
-    let mut add = |metadata: Metadata, found: &mut Vec<_>| {
-        if !std::mem::replace(&mut seen[metadata], true) {
-            found.push((metadata, cx.metadata_kind(metadata)));
-        }
-    };
-    roots.for_each(|&node| add(node, &mut found));
+) -> AllMetadata<'cx> {
+    let mut all = AllMetadata { cx, seen: HandleMap::new(), waiting: VecDeque::new() };
+    roots.for_each(|&node| all.add(node));
     let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
     for (_, body) in module.bodies() {
         if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
             continue;
         }
-        body.function_attachments().iter().for_each(|entry| add(entry.1, &mut found));
+        body.function_attachments().iter().for_each(|entry| all.add(entry.1));
         for inst in body.all_insts() {
-            body.location(inst).into_iter().for_each(|location| add(location, &mut found));
-            body.attachments(inst).iter().for_each(|entry| add(entry.1, &mut found));
+            body.location(inst).into_iter().for_each(|location| all.add(location));
+            body.attachments(inst).iter().for_each(|entry| all.add(entry.1));
             for operand in body.operands(inst) {
                 if let ValueKind::Metadata(metadata) = operand.kind() {
-                    add(metadata, &mut found);
+                    all.add(metadata);
                 }
             }
         }
     }
-    let mut next = 0;
-    while let Some(&(_, kind)) = found.get(next) {
-        next += 1;
-        kind.operands().iter().flatten().for_each(|&operand| add(operand, &mut found));
+    all
+}
+
+/// Gives each piece once, breadth first.
+pub(crate) struct AllMetadata<'cx> {
+    cx: &'cx Context,
+    seen: HandleMap<Metadata, bool>,
+    waiting: VecDeque<Metadata>,
+}
+
+impl AllMetadata<'_> {
+    #[inline]
+    fn add(&mut self, metadata: Metadata) {
+        if !std::mem::replace(&mut self.seen[metadata], true) {
+            self.waiting.push_back(metadata);
+        }
     }
-    found
+}
+
+impl<'cx> Iterator for AllMetadata<'cx> {
+    type Item = (Metadata, MetadataKind<'cx>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let metadata = self.waiting.pop_front()?;
+        let kind = self.cx.metadata_kind(metadata);
+        kind.operands().iter().flatten().for_each(|&operand| self.add(operand));
+        Some((metadata, kind))
+    }
 }

@@ -102,7 +102,7 @@ impl Remap {
         module: &Module,
         constants: &mut ConstantMap<'_>,
     ) -> Result<HandleMap<Metadata, Option<Option<Metadata>>>> {
-        let all = reach::all_metadata(cx, module);
+        let all = Vec::from_iter(reach::all_metadata(cx, module));
         let mut mapped = HandleMap::new();
         let mut changed = Vec::new();
         for &(old, kind) in &all {

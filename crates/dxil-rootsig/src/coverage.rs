@@ -99,13 +99,13 @@ impl RootSignature {
                 findings.push(Finding::new(Rule::Unbound, message));
                 return None;
             };
-            let mut location = slot.location;
+            let (place, mut location) = slot.at;
             match &mut location {
                 Location::Descriptor { .. } if binding.needs_table => {
                     let message = format!(
                         "{binding} is typed or has a counter, so it needs a table, not a root descriptor"
                     );
-                    findings.push(Finding::new(Rule::NeedsTable, message).at(slot.place));
+                    findings.push(Finding::new(Rule::NeedsTable, message).at(place));
                 }
                 Location::Table { offset, .. } => {
                     *offset =
@@ -150,14 +150,14 @@ impl RootSignature {
 
 /// The slots that one stage sees, for look-ups by register.
 struct Visible {
-    slots: Vec<Slot>,
+    slots: Vec<Slot<(Place, Location)>>,
     /// For each slot, the one of its file, up to and including it, that reaches furthest.
     furthest: Vec<usize>,
 }
 
 impl Visible {
     fn new(signature: &RootSignature, stage: ShaderKind) -> Self {
-        let mut slots = signature.sorted_slots();
+        let mut slots = signature.sorted_slots(|place, location| (place, location));
         let seen = [Visibility::ALL, Visibility::of(stage)];
         slots.retain(|slot| seen.contains(&slot.visibility));
         let mut best = 0;
@@ -171,7 +171,7 @@ impl Visible {
         Self { furthest: furthest.collect(), slots }
     }
 
-    fn holding(&self, wanted: Registers) -> Option<&Slot> {
+    fn holding(&self, wanted: Registers) -> Option<&Slot<(Place, Location)>> {
         let last = if wanted.last == u32::MAX { wanted.first } else { wanted.last };
         let bound = Registers { last: u32::MAX, ..wanted };
         let after = self.slots.partition_point(|slot| slot.registers <= bound);

@@ -45,17 +45,16 @@ impl fmt::Display for Registers {
 
 /// What one root parameter, range or static sampler binds.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot {
+pub(crate) struct Slot<T> {
     pub(crate) registers: Registers,
     pub(crate) visibility: Visibility,
-    pub(crate) place: Place,
-    /// Where the first register is.
-    pub(crate) location: Location,
+    pub(crate) at: T,
 }
 
 impl RootSignature {
-    /// Every binding that has a register, sorted by its registers.
-    pub(crate) fn sorted_slots(&self) -> Vec<Slot> {
+    /// Every binding that has a register, sorted by its registers. `at` picks what is kept of its place, and of
+    /// where its first register is.
+    pub(crate) fn sorted_slots<T>(&self, at: impl Fn(Place, Location) -> T) -> Vec<Slot<T>> {
         let mut slots = Vec::with_capacity(self.elements.len());
         let (mut parameter, mut index) = (0, 0);
         for (position, element) in self.elements.iter().enumerate() {
@@ -63,7 +62,7 @@ impl RootSignature {
             let visibility = element.visibility().unwrap_or(Visibility::ALL);
             let mut single = |class, space, register, location| {
                 let registers = Registers::counted(class, space, register, 1);
-                slots.push(Slot { registers, visibility, place, location });
+                slots.push(Slot { registers, visibility, at: at(place, location) });
             };
             match element {
                 Element::Flags(_) => {}
@@ -90,8 +89,10 @@ impl RootSignature {
                                 it.count,
                             ),
                             visibility,
-                            place: place.with_range(range),
-                            location: Location::Table { parameter, offset: start.unwrap_or(0) },
+                            at: at(
+                                place.with_range(range),
+                                Location::Table { parameter, offset: start.unwrap_or(0) },
+                            ),
                         },
                     ));
                 }

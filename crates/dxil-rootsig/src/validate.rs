@@ -45,7 +45,7 @@ impl RootSignature {
                 Element::StaticSampler(sampler) => checker.sampler(place, sampler),
             }
         }
-        checker.overlaps(&self.sorted_slots());
+        checker.overlaps(&self.sorted_slots(|place, _| place));
         if self.flags().contains(RootFlags::LOCAL_ROOT_SIGNATURE) {
             checker.local(self);
         } else {
@@ -272,9 +272,9 @@ impl Checker {
     }
 
     /// Sweeps the sorted slots, keeping the one that reaches furthest for each visibility.
-    fn overlaps(&mut self, slots: &[Slot]) {
+    fn overlaps(&mut self, slots: &[Slot<Place>]) {
         for file in slots.chunk_by(|a, b| a.registers.same_file(b.registers)) {
-            let mut furthest = [None::<&Slot>; Visibility::KNOWN.len()];
+            let mut furthest = [None::<&Slot<Place>>; Visibility::KNOWN.len()];
             for slot in file {
                 let clash = furthest.iter().flatten().find(|other| {
                     let both = [slot.visibility, other.visibility];
@@ -282,11 +282,10 @@ impl Checker {
                         && (both[0] == both[1] || both.contains(&Visibility::ALL))
                 });
                 if let Some(&other) = clash {
-                    let (old, new) =
-                        if other.place < slot.place { (other, slot) } else { (slot, other) };
+                    let (old, new) = if other.at < slot.at { (other, slot) } else { (slot, other) };
                     let class = class_keyword(new.registers.class);
                     let message = format!("{class} {} overlaps {}", new.registers, old.registers);
-                    self.conflict(Rule::Overlap, new.place, old.place, message);
+                    self.conflict(Rule::Overlap, new.at, old.at, message);
                 }
                 if let Some(kept) = furthest.get_mut(slot.visibility.raw() as usize)
                     && kept.is_none_or(|kept| kept.registers.last < slot.registers.last)

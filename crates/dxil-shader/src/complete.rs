@@ -44,7 +44,7 @@ impl Shader {
         {
             return Err(invalid!("only a library has subobjects and payload qualifiers"));
         }
-        let mut names = HashSet::default();
+        let mut names = HashSet::with_capacity_and_hasher(self.entries.len(), Default::default());
         for entry in &self.entries {
             if !names.insert(&entry.name) {
                 return Err(invalid!("there is more than one {entry}"));

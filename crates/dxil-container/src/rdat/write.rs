@@ -31,6 +31,8 @@ impl RuntimeData {
             hasher: RunState::default(),
             fields: blank_record(),
         };
+        let names = self.resources.len() + self.imports.len() + self.functions.len();
+        encoder.tables[Table::Strings as usize].items.reserve(names + 1, |item| spread(item.0));
         encoder.add_string("")?;
         encoder.all(Table::Resources, &self.resources, Resource::layout)?;
         for name in &self.imports {
@@ -148,23 +150,29 @@ impl Encoder {
     fn finish(self) -> Result<Vec<u8>> {
         let mut used: Vec<_> = Table::ALL.iter().zip(self.tables).collect();
         used.retain(|(_, contents)| !contents.bytes.is_empty());
-        let room = used.iter().map(|(_, contents)| contents.bytes.len() + 24).sum();
-        let [mut out, mut body, mut contents] = [room; 3].map(Vec::with_capacity);
+        let room = used.iter().map(|(_, contents)| contents.bytes.len() + 24).sum::<usize>();
+        let mut out = Vec::with_capacity(room + 8);
         out.put_words(&[FORMAT, used.len() as u32]);
-        let body_start = out.len() + 4 * used.len();
-        for (table, Contents { bytes, .. }) in used {
-            if let Some(size) = table.record_size(self.version) {
-                contents.put_size(bytes.len() / size)?;
-                contents.put_size(size)?;
-            }
-            contents.extend(bytes);
-            contents.align();
-            out.put_size(body_start + body.len())?;
-            body.put_words(&[table.id(self.version)]);
-            body.put_size(contents.len())?;
-            body.append(&mut contents);
+        // A table's size counts the two words that describe its records, and its padding.
+        let size_of = |table: &Table, contents: &Contents| {
+            let described = if table.record_size(self.version).is_some() { 8 } else { 0 };
+            described + contents.bytes.len().next_multiple_of(4)
+        };
+        let mut start = out.len() + 4 * used.len();
+        for (table, contents) in &used {
+            out.put_size(start)?;
+            start += 8 + size_of(table, contents);
         }
-        out.extend(body);
+        for (table, contents) in used {
+            out.put_words(&[table.id(self.version)]);
+            out.put_size(size_of(table, &contents))?;
+            if let Some(size) = table.record_size(self.version) {
+                out.put_size(contents.bytes.len() / size)?;
+                out.put_size(size)?;
+            }
+            out.extend(contents.bytes);
+            out.align();
+        }
         Ok(out)
     }
 }

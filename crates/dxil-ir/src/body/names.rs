@@ -108,8 +108,13 @@ impl Names {
 impl Body {
     /// The names, unless there are none and `name` would add none.
     fn names_for(&mut self, name: &[u8]) -> Option<&mut Names> {
-        (self.names.is_some() || !name.is_empty())
-            .then(|| &mut **self.names.get_or_insert_default())
+        if self.names.is_none() && !name.is_empty() {
+            // In bitcode the names follow the code, so a small function gets no more room than it needs.
+            let insts = HandleMap::new().sized(self.inst_bound());
+            let blocks = HandleMap::new().sized(self.block_bound());
+            self.names = Some(Box::new(Names { insts, blocks, ..Names::default() }));
+        }
+        self.names.as_deref_mut()
     }
 
     /// The name of a parameter or of an instruction's result.

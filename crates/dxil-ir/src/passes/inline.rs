@@ -1,6 +1,8 @@
 //! Inlining, from the top down, so that the work is that of writing the result once.
 
-use dxil_core::hash::{HashMap, HashSet};
+use std::ops::Range;
+
+use dxil_core::hash::HashMap;
 use dxil_core::limits;
 
 use super::cursor::{Cursor, defined, is_debug_call, make_jump};
@@ -15,27 +17,26 @@ use crate::{
 };
 
 /// Inlines every call that `roots` lead to, apart from those of `noinline` functions on scalars.
+/// `defined` are all the functions with a body.
 pub(super) fn inline_calls(
     cx: &Context,
     module: &mut Module,
+    defined: &[Function],
     roots: &[Function],
-    entries: &HashSet<Function>,
+    is_entry: &HandleMap<Function, bool>,
 ) -> Result<()> {
-    let mut bodies = module.bodies();
-    if let (Some((only, body)), None) = (bodies.next(), bodies.next())
-        && !body.possible_operands().contains(&only.into())
+    if let &[only] = defined
+        && module.body(only).is_some_and(|body| !body.possible_operands().contains(&only.into()))
     {
         return Ok(());
     }
-    drop(bodies);
-    let stays = |&(function, _): &(Function, &Body)| {
-        may_stay_a_call(cx, &module[function]) && !entries.contains(&function)
-    };
-    let inlined: HashSet<Function> =
-        module.bodies().filter(|body| !stays(body)).map(|body| body.0).collect();
-    for function in plan(cx, module, roots, &inlined)? {
+    let mut is_inlined = HandleMap::new();
+    for &function in defined {
+        is_inlined[function] = is_entry[function] || !may_stay_a_call(cx, &module[function]);
+    }
+    for function in plan(cx, module, defined, roots, &is_inlined)? {
         let Some(mut body) = module[function].body.take() else { continue };
-        Inliner::new(cx, module, &inlined, &mut body).run();
+        Inliner::new(cx, module, &is_inlined, &mut body).run();
         module[function].body = Some(body);
     }
     Ok(())
@@ -52,65 +53,80 @@ fn callee(cx: &Context, body: &Body, inst: Inst) -> Option<Function> {
     cx.as_function(*body.operands(inst).last().filter(|_| is_call)?)
 }
 
-/// A function on the path of the walk through the call graph.
-struct Frame {
-    function: Function,
-    callees: Vec<Function>,
-    next: usize,
+/// A function in the call graph.
+#[derive(Clone, Default)]
+struct Caller {
+    /// Where its callees are in the list of all.
+    callees: Range<usize>,
+    /// Its size, which once it is done includes the calls that are inlined.
     size: usize,
+    visit: Visit,
+    is_root: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Visit {
+    /// It has no code, or is done.
+    #[default]
+    Done,
+    NotYet,
+    OnPath,
 }
 
 /// The functions to inline into. It checks that there is no recursion, and that the result is not too large.
 fn plan(
     cx: &Context,
     module: &Module,
+    defined: &[Function],
     roots: &[Function],
-    inlined: &HashSet<Function>,
+    is_inlined: &HandleMap<Function, bool>,
 ) -> Result<Vec<Function>> {
-    let frame = |function| {
-        let (mut callees, mut size) = (Vec::new(), 0);
-        for (body, inst) in
-            module.body(function).iter().flat_map(|b| b.all_insts().map(move |i| (b, i)))
-        {
+    // The code is read in the module's order, which is that of memory, and not in that of the calls.
+    let (mut graph, mut callees) = (HandleMap::<Function, Caller>::new(), Vec::new());
+    for (function, body) in defined.iter().filter_map(|&it| Some((it, module.body(it)?))) {
+        let (first, mut size) = (callees.len(), 0);
+        for inst in body.all_insts() {
             // An operand takes about as much room and time as an instruction's share of them.
             size += 1 + body.operands(inst).len() / 16;
-            callees.extend(callee(cx, body, inst).filter(|&callee| module.body(callee).is_some()));
+            callees.extend(callee(cx, body, inst));
         }
-        Frame { function, callees, next: 0, size }
-    };
-    let is_root: HashSet<Function> = roots.iter().copied().collect();
-    // The size of each function with its calls inlined, or `None` while it is on the path.
-    let mut sizes = HashMap::<Function, Option<usize>>::default();
+        graph[function] =
+            Caller { callees: first..callees.len(), size, visit: Visit::NotYet, is_root: false };
+    }
+    roots.iter().for_each(|&root| graph[root].is_root = true);
+
     let (mut targets, mut before, mut after) = (Vec::new(), 0, 0usize);
-    let mut path = vec![];
-    let mut roots = roots.iter();
+    // Each function on the way from a root, and its callees that are left.
+    let mut path = Vec::<(Function, Range<usize>)>::new();
+    let mut roots = roots.iter().copied();
     loop {
         let next = match path.last_mut() {
-            Some(Frame { callees, next, .. }) => callees.get(*next).inspect(|_| *next += 1),
+            Some((_, left)) => left.next().map(|at| callees[at]),
             None => roots.next(),
         };
-        if let Some(&next) = next {
-            match sizes.get(&next) {
-                Some(Some(_)) => {}
-                Some(None) => {
+        if let Some(next) = next {
+            match graph[next].visit {
+                Visit::Done => {}
+                Visit::OnPath => {
                     let name = Name("@", module[next].name());
                     let error =
                         error!(Unsupported, "{name} is recursive, which a shader cannot be");
                     return Err(error.in_function(next, None));
                 }
-                None => {
-                    sizes.insert(next, None);
-                    path.push(frame(next));
+                Visit::NotYet => {
+                    graph[next].visit = Visit::OnPath;
+                    path.push((next, graph[next].callees.clone()));
                 }
             }
             continue;
         }
-        let Some(Frame { function, callees, size, .. }) = path.pop() else { break };
-        let copies = callees.iter().filter(|&callee| inlined.contains(callee));
-        let total = copies.filter_map(|callee| sizes[callee]).fold(size, usize::saturating_add);
-        sizes.insert(function, Some(total));
+        let Some((function, _)) = path.pop() else { break };
+        let Caller { callees: own, size, is_root, .. } = graph[function].clone();
+        let copies = callees[own].iter().filter(|&&callee| is_inlined[callee]);
+        let total = copies.map(|&callee| graph[callee].size).fold(size, usize::saturating_add);
+        (graph[function].size, graph[function].visit) = (total, Visit::Done);
         before += size;
-        if is_root.contains(&function) || !inlined.contains(&function) {
+        if is_root || !is_inlined[function] {
             after = after.saturating_add(total);
             targets.extend((total > size).then_some(function));
         }
@@ -123,7 +139,7 @@ fn plan(
 struct Inliner<'a> {
     cx: &'a Context,
     module: &'a Module,
-    inlined: &'a HashSet<Function>,
+    is_inlined: &'a HandleMap<Function, bool>,
     body: &'a mut Body,
     /// The calls that are left. Taking the last first moves each instruction to a new block at most once.
     calls: Vec<(Inst, Function)>,
@@ -140,14 +156,14 @@ impl<'a> Inliner<'a> {
     fn new(
         cx: &'a Context,
         module: &'a Module,
-        inlined: &'a HashSet<Function>,
+        is_inlined: &'a HandleMap<Function, bool>,
         body: &'a mut Body,
     ) -> Self {
         let (calls, results, old_terminators, insts, blocks, locations) = Default::default();
         Self {
             cx,
             module,
-            inlined,
+            is_inlined,
             body,
             calls,
             results,
@@ -179,7 +195,7 @@ impl<'a> Inliner<'a> {
 
     fn note_call(&mut self, inst: Inst) {
         let callee = callee(self.cx, self.body, inst);
-        self.calls.extend(callee.filter(|f| self.inlined.contains(f)).map(|callee| (inst, callee)));
+        self.calls.extend(callee.filter(|&f| self.is_inlined[f]).map(|callee| (inst, callee)));
     }
 
     fn inline(&mut self, call: Inst, def: &FunctionDef) {

@@ -1,10 +1,9 @@
 //! What the passes know of calls: from attributes, and from whoever declared the callee.
 
-use dxil_core::hash::HashSet;
-
 use crate::inst::Operation;
 use crate::{
-    AttributeKind, Body, Constant, Context, Inst, InstKind, MemoryAccess, Module, Type, Value,
+    AttributeKind, Body, Constant, Context, HandleMap, Inst, InstKind, MemoryAccess, Module, Type,
+    Value,
 };
 
 /// What running an instruction does besides giving its result.
@@ -73,7 +72,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) module: &'a Module,
     pub(super) intrinsics: &'a dyn Intrinsics,
     /// The globals that are to stay as they are.
-    pub(super) kept: &'a HashSet<Constant>,
+    pub(super) is_kept: &'a HandleMap<Constant, bool>,
 }
 
 /// Whether an access is neither volatile nor atomic.

@@ -2,13 +2,11 @@
 
 use std::fmt;
 
-use dxil_core::hash::HashSet;
-
 use super::intrinsics::Surroundings;
 use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify, split};
 use crate::error::Result;
 use crate::spelling::Name;
-use crate::{AddressSpace, Body, Cfg, Constant, Context, Function, Module};
+use crate::{AddressSpace, Body, Cfg, Constant, Context, Function, HandleMap, Module};
 
 /// How often memory is split. Each round can make the indices and pointers constant that the next one needs.
 const MAX_SPLITS: usize = 4;
@@ -44,8 +42,9 @@ const MAX_WALKS: usize = 4;
 #[derive(Clone)]
 pub struct Pipeline<'a> {
     intrinsics: &'a dyn Intrinsics,
-    pub(super) entries: HashSet<Function>,
-    pub(super) kept: HashSet<Constant>,
+    pub(super) is_entry: HandleMap<Function, bool>,
+    pub(super) is_kept: HandleMap<Constant, bool>,
+    kept: Vec<Constant>,
     pub(super) native_vectors: bool,
 }
 
@@ -54,8 +53,9 @@ impl<'a> Pipeline<'a> {
     pub fn new() -> Self {
         Self {
             intrinsics: &(),
-            entries: HashSet::default(),
-            kept: HashSet::default(),
+            is_entry: HandleMap::new(),
+            is_kept: HandleMap::new(),
+            kept: Vec::new(),
             native_vectors: false,
         }
     }
@@ -65,8 +65,8 @@ impl<'a> Pipeline<'a> {
     #[must_use]
     pub fn with_entry_points(mut self, functions: impl IntoIterator<Item = Function>) -> Self {
         for function in functions {
-            self.entries.insert(function);
-            self.kept.insert(function.into());
+            self.is_entry[function] = true;
+            self = self.with_kept([function]);
         }
         self
     }
@@ -74,7 +74,10 @@ impl<'a> Pipeline<'a> {
     /// With more globals to keep: a function even if it is unused, and a variable as it is, with its loads.
     #[must_use]
     pub fn with_kept(mut self, globals: impl IntoIterator<Item = impl Into<Constant>>) -> Self {
-        self.kept.extend(globals.into_iter().map(Into::into));
+        for global in globals.into_iter().map(Into::into) {
+            self.is_kept[global] = true;
+            self.kept.push(global);
+        }
         self
     }
 
@@ -113,23 +116,30 @@ impl<'a> Pipeline<'a> {
 
     fn run(&self, cx: &Context, module: &mut Module, optimize: bool) -> Result<()> {
         crate::verify(cx, module)?;
-        let is_root =
-            |&f: &Function| !module[f].linkage.is_local() || self.kept.contains(&Constant::from(f));
-        let roots: Vec<Function> = module.bodies().map(|body| body.0).filter(is_root).collect();
-        inline::inline_calls(cx, module, &roots, &self.entries)?;
-        if module.bodies().count() > roots.len() {
+        let mut defined = Vec::from_iter(module.bodies().map(|entry| entry.0));
+        let is_root = |&f: &Function| !module[f].linkage.is_local() || self.is_kept[f.into()];
+        let roots: Vec<Function> = defined.iter().copied().filter(is_root).collect();
+        inline::inline_calls(cx, module, &defined, &roots, &self.is_entry)?;
+        if defined.len() > roots.len() {
             self.remove_unused(cx, module);
+            defined = module.bodies().map(|entry| entry.0).collect();
         }
-        let mut functions: Vec<(Function, Cfg)> =
-            module.bodies_mut().map(|(function, body)| (function, flow::prune(body))).collect();
-        self.each(cx, module, &mut functions, |_, function, body, cfg| {
-            legalize::check_reducible(function, body, cfg)
-        })?;
+        let mut functions = Vec::with_capacity(defined.len());
+        for function in defined {
+            let cfg = with_body(module, function, |_, body| {
+                let cfg = flow::prune(body);
+                legalize::check_reducible(function, body, &cfg).map(|()| cfg)
+            })?;
+            functions.push((function, cfg));
+        }
+        let mut is_finished = false;
         for round in 0..MAX_SPLITS {
             let Some(has_memory) = split::split(cx, module, self, &functions, round > 0)? else {
                 break;
             };
-            self.each(cx, module, &mut functions, |around, _, body, cfg| {
+            // A function is then finished while it is still in the cache.
+            is_finished = !has_memory;
+            self.each(cx, module, &mut functions, |around, function, body, cfg| {
                 legalize::widen_ints(cx, body, cfg);
                 let mut clean = |body: &mut Body| match optimize {
                     true => clean_up(around, body, cfg),
@@ -139,15 +149,17 @@ impl<'a> Pipeline<'a> {
                 if legalize::choose_indices(around, body) {
                     clean(body);
                 }
-                Ok(())
+                if is_finished { legalize::finish(around, function, body, cfg) } else { Ok(()) }
             })?;
-            if !has_memory {
+            if is_finished {
                 break;
             }
         }
-        self.each(cx, module, &mut functions, |around, function, body, cfg| {
-            legalize::finish(around, function, body, cfg)
-        })?;
+        if !is_finished {
+            self.each(cx, module, &mut functions, |around, function, body, cfg| {
+                legalize::finish(around, function, body, cfg)
+            })?;
+        }
         self.remove_unused(cx, module);
         Ok(())
     }
@@ -162,8 +174,12 @@ impl<'a> Pipeline<'a> {
     ) -> Result<()> {
         functions.iter_mut().try_for_each(|(function, cfg)| {
             with_body(module, *function, |module, body| {
-                let around =
-                    Surroundings { cx, module, intrinsics: self.intrinsics, kept: &self.kept };
+                let around = Surroundings {
+                    cx,
+                    module,
+                    intrinsics: self.intrinsics,
+                    is_kept: &self.is_kept,
+                };
                 pass(around, *function, body, cfg)
             })
         })

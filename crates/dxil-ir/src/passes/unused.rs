@@ -1,6 +1,9 @@
 //! Drops the functions and variables that nothing leads to.
 
-use crate::{Constant, ConstantKind, Context, Linkage, MetadataKind, Module, Remap, reach};
+use crate::{
+    Constant, ConstantKind, Context, Function, HandleMap, Linkage, MetadataKind, Module, Remap,
+    reach,
+};
 
 /// Removes each function and global variable that cannot be reached from the roots.
 ///
@@ -13,14 +16,30 @@ pub fn remove_unused_globals(
     keep: impl IntoIterator<Item = Constant>,
 ) {
     let mut used = reach::Constants::default();
-    let exported =
-        module.functions().filter(|(_, def)| def.body.is_some() && !def.linkage.is_local());
-    let appending = module.variables().filter(|(_, def)| def.linkage == Linkage::Appending);
-    let roots = exported.map(|root| root.0.into()).chain(appending.map(|root| root.0.into()));
-    roots.chain(keep).for_each(|root| used.add(root));
+    keep.into_iter().for_each(|root| used.add(root));
+    // One walk in the module's order, which is that of memory, does for all code but that of local functions.
+    let mut globals = Vec::with_capacity(module.functions().len() + module.variables().len());
+    let mut is_local_code = HandleMap::<Function, bool>::new();
+    for (function, def) in module.functions() {
+        globals.push(function.into());
+        match &def.body {
+            Some(_) if def.linkage.is_local() => is_local_code[function] = true,
+            Some(body) => {
+                used.add(function.into());
+                used.add_operands(body);
+            }
+            None => {}
+        }
+    }
+    for (variable, def) in module.variables() {
+        globals.push(variable.into());
+        if def.linkage == Linkage::Appending {
+            used.add(variable.into());
+        }
+    }
     while let Some(constant) = used.next(cx) {
         match cx.constant_kind(constant) {
-            ConstantKind::Function(function) => {
+            ConstantKind::Function(function) if is_local_code[function] => {
                 module.body(function).into_iter().for_each(|body| used.add_operands(body))
             }
             ConstantKind::Variable(variable) => {
@@ -33,11 +52,7 @@ pub fn remove_unused_globals(
             _ => {}
         }
     }
-    let globals = module
-        .functions()
-        .map(|entry| entry.0.into())
-        .chain(module.variables().map(|entry| entry.0.into()));
-    if { globals }.all(|global| used.contains(global)) {
+    if globals.into_iter().all(|global| used.contains(global)) {
         return;
     }
     module.retain_globals(|global| used.contains(global));

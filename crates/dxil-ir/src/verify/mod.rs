@@ -62,11 +62,14 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
         seen_types: HandleMap::new(),
         constants: reach::Constants::default(),
     };
+    let mut is_defined = HandleMap::<Constant, bool>::new();
     for (variable, def) in module.variables() {
+        is_defined[variable.into()] = true;
         used.constants.add(variable.into());
         def.initializer.into_iter().for_each(|initializer| used.constants.add(initializer));
     }
     for (function, def) in module.functions() {
+        is_defined[function.into()] = true;
         used.constants.add(function.into());
         if let Some(body) = &def.body {
             operands::check(cx, function, def.ty(), body, &mut used)
@@ -75,8 +78,18 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
     }
     check_metadata(cx, module, &mut used)?;
     while let Some(constant) = used.constants.next(cx) {
-        used.add_type(cx.constant_type(constant));
-        check_presence(cx, module, constant)?;
+        let ty = cx.constant_type(constant);
+        used.add_type(ty);
+        let is_global = matches!(
+            cx.constant_kind(constant),
+            ConstantKind::Function(_) | ConstantKind::Variable(_)
+        );
+        ensure!(
+            !is_global || is_defined[constant],
+            Invalid,
+            "a global of type `{}` is used and is not in the module",
+            ty.display(cx)
+        );
     }
     let mut next = 0;
     while let Some(&ty) = used.types.get(next) {
@@ -101,22 +114,6 @@ impl Used {
             self.types.push(ty);
         }
     }
-}
-
-fn check_presence(cx: &Context, module: &Module, constant: Constant) -> Result<()> {
-    let present = match cx.constant_kind(constant) {
-        ConstantKind::Function(function) => module.function(function).is_some(),
-        ConstantKind::Variable(variable) => module.variable(variable).is_some(),
-        _ => true,
-    };
-    let ty = cx.constant_type(constant);
-    ensure!(
-        present,
-        Invalid,
-        "a global of type `{}` is used and is not in the module",
-        ty.display(cx)
-    );
-    Ok(())
 }
 
 fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> {

@@ -8,6 +8,7 @@ use dxil_core::{
 use dxil_ir::{Context, Function, HandleMap};
 use dxil_ops::{LowPrecision, Stages};
 use dxil_resources::UavFlags;
+use smallvec::SmallVec;
 
 use super::scan::{Scan, Scanner};
 use crate::{Entry, Shader, ShaderFlags as F, Stage, Subobject, SubobjectData};
@@ -71,7 +72,7 @@ impl Analysis {
         let mut scanner =
             Scanner::new(cx, &shader.module, &shader.resources, shader.validator_version);
         let mut positions = HandleMap::new();
-        let mut scans = Vec::new();
+        let mut scans = Vec::with_capacity(shader.module.bodies().count());
         for (function, body) in shader.module.bodies() {
             positions[function] = Some(scans.len());
             scans.push(scanner.scan(function, body));
@@ -146,7 +147,7 @@ impl Analysis {
 
     /// Needs only grow, and in a bounded number of steps, so this ends in linear time even with recursion.
     fn add_callees(&mut self) {
-        let mut callers = vec![Vec::new(); self.scans.len()];
+        let mut callers = vec![SmallVec::<[usize; 2]>::new(); self.scans.len()];
         for (caller, scan) in self.scans.iter().enumerate() {
             for callee in scan.callees.iter().filter_map(|&callee| self.positions[callee]) {
                 callers[callee].push(caller);

@@ -7,6 +7,7 @@ use dxil_ir::{
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
+use smallvec::SmallVec;
 
 use super::io::Access;
 use crate::ShaderFlags as F;
@@ -19,13 +20,15 @@ pub(super) struct Scan {
     pub(super) model: ShaderModel,
     pub(super) stages: Stages,
     /// The functions that it calls, other than ops, each once.
-    pub(super) callees: Vec<Function>,
+    pub(super) callees: SmallVec<[Function; 4]>,
     pub(super) accesses: Vec<Access>,
     /// The ids of the UAVs that its 64-bit atomics act on.
     pub(super) atomic64: Vec<u32>,
     /// In a library, the variables and functions that it names, each once.
-    pub(super) globals: Vec<Constant>,
+    pub(super) globals: Globals,
 }
+
+type Globals = SmallVec<[Constant; 4]>;
 
 pub(super) struct Scanner<'a> {
     cx: &'a Context,
@@ -72,10 +75,10 @@ impl<'a> Scanner<'a> {
             flags: F::empty(),
             model: ShaderModel::V6_0,
             stages: Stages::ALL,
-            callees: Vec::new(),
+            callees: SmallVec::new(),
             accesses: Vec::new(),
             atomic64: Vec::new(),
-            globals: Vec::new(),
+            globals: Globals::new(),
         };
         let is_library = self.resources.target().is_library();
         for block in body.blocks() {
@@ -163,7 +166,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn note_globals(&mut self, user: Function, operands: &[Value], globals: &mut Vec<Constant>) {
+    fn note_globals(&mut self, user: Function, operands: &[Value], globals: &mut Globals) {
         for constant in operands.iter().filter_map(|it| it.as_constant()) {
             if self.seen_in[constant] != Some(user) {
                 self.find_globals(user, constant, globals);
@@ -172,7 +175,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The context limits how deep constants nest.
-    fn find_globals(&mut self, user: Function, constant: Constant, globals: &mut Vec<Constant>) {
+    fn find_globals(&mut self, user: Function, constant: Constant, globals: &mut Globals) {
         if self.seen_in[constant].replace(user) != Some(user) {
             match self.cx.constant_kind(constant) {
                 ConstantKind::Variable(_) | ConstantKind::Function(_) => globals.push(constant),

@@ -76,13 +76,13 @@ impl Reader<'_> {
         def.is_constant = bits & variable_bits::CONSTANT != 0;
         def.linkage = linkage(fields.next()?);
         def.align = fields.align()?;
-        def.symbol.section = optional(&self.globals.sections, "section", fields.next()?)?;
+        def.symbol.set_section(optional(&self.globals.sections, "section", fields.next()?)?);
         def.symbol.visibility = Visibility::from_code(fields.or_zero());
         def.thread_local = ThreadLocal::from_code(fields.or_zero());
         def.unnamed_addr = fields.or_zero() != 0;
         def.externally_initialized = fields.or_zero() != 0;
         def.symbol.dll_storage = DllStorage::from_code(fields.or_zero());
-        def.symbol.comdat = optional(&self.globals.comdats, "comdat", fields.or_zero())?;
+        def.symbol.set_comdat(optional(&self.globals.comdats, "comdat", fields.or_zero())?);
         self.module.insert_variable(variable, def);
         self.push_value(variable, pointer)
     }
@@ -106,13 +106,13 @@ impl Reader<'_> {
         def.linkage = linkage(fields.next()?);
         def.attributes = self.attribute_list(&mut fields)?;
         def.align = fields.align()?;
-        def.symbol.section = optional(&self.globals.sections, "section", fields.next()?)?;
+        def.symbol.set_section(optional(&self.globals.sections, "section", fields.next()?)?);
         def.symbol.visibility = Visibility::from_code(fields.next()?);
         let collector = fields.or_zero();
         def.unnamed_addr = fields.or_zero() != 0;
         let prologue = fields.or_zero();
         def.symbol.dll_storage = DllStorage::from_code(fields.or_zero());
-        def.symbol.comdat = optional(&self.globals.comdats, "comdat", fields.or_zero())?;
+        def.symbol.set_comdat(optional(&self.globals.comdats, "comdat", fields.or_zero())?);
         match (collector | prologue | fields.or_zero(), fields.or_zero()) {
             (0, 0) => {}
             (0, _) => return Err(never_in_dxil("exceptions, which a personality function is for")),

@@ -18,12 +18,10 @@ impl Shared<'_> {
     fn fields(&self, symbol: &Symbol) -> [u64; 4] {
         let number = |position: Option<usize>| position.map_or(0, |position| position as u64 + 1);
         [
-            number(
-                symbol.section.as_deref().and_then(|section| self.sections.get_index_of(section)),
-            ),
+            number(symbol.section().and_then(|section| self.sections.get_index_of(section))),
             symbol.visibility.map_or(0, |visibility| visibility.code()),
             symbol.dll_storage.map_or(0, |storage| storage.code()),
-            number(symbol.comdat.as_ref().and_then(|comdat| self.comdats.get_index_of(comdat))),
+            number(symbol.comdat().and_then(|comdat| self.comdats.get_index_of(comdat))),
         ]
     }
 }
@@ -36,8 +34,8 @@ impl Writer<'_> {
             .map(|entry| &entry.1.symbol)
             .chain(self.module.functions().map(|entry| &entry.1.symbol));
         let shared = Shared {
-            sections: symbols.clone().filter_map(|symbol| symbol.section.as_deref()).collect(),
-            comdats: symbols.filter_map(|symbol| symbol.comdat.as_ref()).collect(),
+            sections: symbols.clone().filter_map(|symbol| symbol.section()).collect(),
+            comdats: symbols.filter_map(|symbol| symbol.comdat()).collect(),
         };
         for comdat in &shared.comdats {
             self.out.record_with_tail(

@@ -108,7 +108,7 @@ pub(super) fn constant_contents(around: Surroundings<'_>, pointer: Value) -> Opt
         _ => (pointer, &[][..]),
     };
     let def = around.module.variable(cx.as_variable(base)?)?;
-    if !def.is_constant || !def.linkage.is_local() || around.kept.contains(&base.as_constant()?) {
+    if !def.is_constant || !def.linkage.is_local() || around.is_kept[base.as_constant()?] {
         return None;
     }
     let step = |whole, &index| cx.constant_member(whole, cx.as_uint(index)?);

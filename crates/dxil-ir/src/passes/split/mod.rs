@@ -37,12 +37,12 @@ pub(super) fn split(
     only_memory: bool,
 ) -> Result<Option<bool>> {
     let mut shapes = Shapes::new(cx, pipeline.native_vectors);
-    let mut objects = Objects::new(cx, module, &mut shapes, &pipeline.kept);
+    let mut objects = Objects::new(cx, module, &mut shapes, &pipeline.is_kept);
     let (mut allocas, mut budget) = (Vec::new(), limits::MAX_CODE_GROWTH);
     for (function, cfg) in functions {
         let body = module.body(*function).expect("a graph is that of a body");
         budget += FREE_PARTS * body.inst_bound();
-        allocas.push(objects.scan(body, cfg, pipeline.entries.contains(function), &mut shapes));
+        allocas.push(objects.scan(body, cfg, pipeline.is_entry[*function], &mut shapes));
     }
     objects.decide(module, &mut shapes);
     if only_memory && !objects.objects.iter().any(|object| object.is_split && object.is_used()) {

@@ -2,7 +2,6 @@
 //!
 //! Each has a tree that follows its type, in which all elements of an array share one node.
 
-use dxil_core::hash::HashSet;
 use dxil_core::limits;
 
 use super::shapes::Shapes;
@@ -75,13 +74,11 @@ impl<'a> Objects<'a> {
         cx: &'a Context,
         module: &Module,
         shapes: &mut Shapes<'_>,
-        kept: &HashSet<Constant>,
+        is_kept: &HandleMap<Constant, bool>,
     ) -> Self {
         let mut all =
             Self { cx, objects: Vec::new(), nodes: Vec::new(), variables: HandleMap::new() };
-        for (variable, def) in
-            module.variables().filter(|entry| !kept.contains(&Constant::from(entry.0)))
-        {
+        for (variable, def) in module.variables().filter(|entry| !is_kept[entry.0.into()]) {
             let home = match cx.address_space(cx.constant_type(variable)) {
                 Some(AddressSpace::GROUP_SHARED) => Home::Shared(variable),
                 Some(AddressSpace::DEFAULT) if def.linkage.is_local() => Home::Private(variable),

@@ -127,11 +127,10 @@ impl<'a> Parser<'a> {
 
     fn symbol(&mut self) -> Symbol {
         self.eat_word("default");
-        Symbol {
-            visibility: self.eat_keyword(Visibility::from_keyword),
-            dll_storage: self.eat_keyword(DllStorage::from_keyword),
-            ..Symbol::default()
-        }
+        let mut symbol = Symbol::default();
+        symbol.visibility = self.eat_keyword(Visibility::from_keyword);
+        symbol.dll_storage = self.eat_keyword(DllStorage::from_keyword);
+        symbol
     }
 
     /// Parses a `section`, a `comdat` or an `align`, and tells whether one was here.
@@ -143,7 +142,7 @@ impl<'a> Parser<'a> {
     ) -> Result<bool> {
         let keyword = self.token;
         if self.eat_word("section") {
-            symbol.section = Some(self.string()?).filter(|name| !name.is_empty()).map(Arc::from);
+            symbol.set_section(Some(self.string()?).filter(|name| !name.is_empty()).map(Arc::from));
         } else if self.eat_word("align") {
             *align = self.alignment()?;
         } else if !self.eat_word("comdat") {
@@ -275,12 +274,12 @@ impl<'a> Parser<'a> {
         self.module.reserve_globals(self.globals.functions.len(), self.globals.variables.len());
         self.cx.reserve_attribute_lists(self.groups.count());
         for (head, mut def) in std::mem::take(&mut self.globals.variables) {
-            def.symbol.comdat = self.comdat(&head)?;
+            def.symbol.set_comdat(self.comdat(&head)?);
             self.module.insert_variable(GlobalVariable(head.global.0), def);
             self.module.rename(head.global, head.id.name());
         }
         for (head, mut def, fixups) in std::mem::take(&mut self.globals.functions) {
-            def.symbol.comdat = self.comdat(&head)?;
+            def.symbol.set_comdat(self.comdat(&head)?);
             fixups.into_iter().try_for_each(|fixup| self.apply(fixup, &mut def))?;
             self.settle_attributes(head.id.name(), &mut def);
             self.module.insert_function(Function(head.global.0), def);

@@ -28,7 +28,7 @@ impl Writer<'_> {
 
         let functions = module.functions().map(|(_, def)| &def.symbol);
         let symbols = functions.chain(module.variables().map(|(_, def)| &def.symbol));
-        for comdat in symbols.filter_map(|symbol| symbol.comdat.as_ref()).collect::<IndexSet<_>>() {
+        for comdat in symbols.filter_map(|symbol| symbol.comdat()).collect::<IndexSet<_>>() {
             self.out.put("\n$").name(&comdat.name).put(" = comdat ");
             self.out.put(comdat.selection.keyword()).put("\n");
         }
@@ -92,10 +92,10 @@ impl Writer<'_> {
     }
 
     fn placement(&mut self, symbol: &Symbol, separator: &str) {
-        if let Some(section) = symbol.section.as_deref().filter(|section| !section.is_empty()) {
+        if let Some(section) = symbol.section().filter(|section| !section.is_empty()) {
             self.out.put(separator).put("section ").quoted(section);
         }
-        if let Some(comdat) = &symbol.comdat {
+        if let Some(comdat) = symbol.comdat() {
             self.out.put(separator).put("comdat");
             if *comdat.name != *symbol.name {
                 self.out.put("($").name(&comdat.name).put(")");
