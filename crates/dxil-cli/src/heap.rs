@@ -24,6 +24,6 @@ pub(crate) fn prepare() {
     unsafe { libc::madvise(pages.as_mut_ptr().cast(), pages.len(), libc::MADV_HUGEPAGE) };
     drop(room);
 
-    // A huge page starts at a multiple of its size, so the way there is left unused.
+    // Skips the heap up to `LEAD` before the first huge page.
     std::mem::forget(untouched(gap.saturating_sub(LEAD)));
 }

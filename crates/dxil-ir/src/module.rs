@@ -32,6 +32,7 @@ pub struct Module {
     functions: Definitions<Function, FunctionDef>,
     /// Each global that has a name, after the hash of that.
     symbols: HashTable<(u32, Constant)>,
+    hasher: RunState,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
@@ -74,6 +75,7 @@ impl Module {
             variables: Definitions::new(),
             functions: Definitions::new(),
             symbols: HashTable::new(),
+            hasher: RunState::default(),
             last_suffix: 0,
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
@@ -212,7 +214,7 @@ impl Module {
     }
 
     fn hash_name(&self, name: &[u8]) -> u32 {
-        self.named_metadata.hasher().short(name)
+        self.hasher.short(name)
     }
 
     fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {

@@ -6,11 +6,11 @@ use anyhow::{Context as _, Result};
 use dxil::ir::Context;
 use dxil::shader::listing;
 
-use crate::io::{Input, is_standard_stream, print_while_read, write};
+use crate::io::{Input, is_standard_stream, print, print_while_read, write};
 
 const PRINTED_AT_ONCE: usize = 1 << 20;
 
-/// Room that is not used costs nothing, and moving to more would touch all of it.
+/// Room for what waits and one more listing, as moving to more would touch all of it.
 const LARGE_LISTING: usize = 4 << 20;
 
 /// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
@@ -34,9 +34,9 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        // A file is written whole. Standard output gets each listing as it is made, so memory stays flat.
+        // A file is written whole. Standard output gets the listings in batches, so memory stays flat.
         let is_printed = is_standard_stream(&self.output);
-        let mut waiting = Vec::with_capacity(LARGE_LISTING);
+        let mut waiting = Vec::with_capacity(if self.inputs.len() > 1 { LARGE_LISTING } else { 0 });
         for (position, path) in self.inputs.iter().enumerate() {
             let finished = waiting.len();
             if self.inputs.len() > 1 {
@@ -45,7 +45,7 @@ impl Args {
             }
             if let Err(error) = append_listing(&mut waiting, path) {
                 waiting.truncate(if is_printed { finished } else { 0 });
-                return if print_while_read(&waiting)? { Err(error) } else { Ok(()) };
+                return print(waiting).and(Err(error));
             }
             if is_printed && waiting.len() >= PRINTED_AT_ONCE {
                 if !print_while_read(&waiting)? {

@@ -172,12 +172,16 @@ fn what_is_finished_is_printed_before_a_listing_past_the_limit() {
 }
 
 #[test]
-fn listing_stops_once_nobody_reads() {
+fn listing_stops_once_nobody_reads_but_a_bad_file_that_was_met_is_a_failure() {
     let good = testdata(SHADER);
-    let mut child = command(&["dis", "-"]).args([&good; 100]).arg("missing").spawn().unwrap();
-    drop(child.stdout.take());
-    child.stdin.take().unwrap().write_all(&read(SHADER)).unwrap();
-    assert!(child.wait().unwrap().success());
+    let past_a_batch = (2 << 20) / succeed(&["dis", &good], b"").len();
+    for (count, code) in [(past_a_batch, 0), (1, 1)] {
+        let mut child =
+            command(&["dis", "-"]).args(vec![&good; count]).arg("missing").spawn().unwrap();
+        drop(child.stdout.take());
+        child.stdin.take().unwrap().write_all(&read(SHADER)).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(code), "after {count} files");
+    }
 }
 
 #[test]

@@ -24,6 +24,7 @@ impl RuntimeData {
         let mut decoder = Decoder::new(data)?;
         let resources = decoder.all(Table::Resources, Resource::default(), Resource::layout)?;
         let blank = Function::new("", ShaderKind::LIBRARY);
+        decoder.listed.clear();
         let functions = decoder
             .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
         let imports = imports(&functions, &decoder.listed, decoder.pool(Table::Strings).rest());
@@ -128,7 +129,7 @@ struct Decoder<'a> {
     /// The current record, and where it is.
     fields: Fields,
     place: Reader<'a>,
-    /// The offset of each string in the lists so far. A function's only list is of its dependencies.
+    /// The offset of each string that was read in a list. A function's only list is of its dependencies.
     listed: Vec<u32>,
 }
 

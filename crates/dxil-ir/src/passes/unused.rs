@@ -17,7 +17,7 @@ pub fn remove_unused_globals(
 ) {
     let mut used = reach::Constants::default();
     keep.into_iter().for_each(|root| used.add(root));
-    // One walk in the module's order, which is that of memory, does for all code but that of local functions.
+    // Exported code is read here, in the order of memory. A local function is read once something names it.
     let mut globals = Vec::with_capacity(module.functions().len() + module.variables().len());
     let mut is_local_code = HandleMap::<Function, bool>::new();
     for (function, def) in module.functions() {

@@ -1,7 +1,6 @@
 //! Writes the target, global variables, the headers of functions, and their names.
 
-use super::NameEntry;
-use super::{Writer, bits_for};
+use super::{NameEntry, Writer, bits_for};
 use crate::bitcode::abbreviation::Encoding::{Fixed, Literal, Vbr};
 use crate::bitcode::codes::{module, symbol, variable_bits};
 use crate::global::{Comdat, Symbol};

@@ -73,6 +73,7 @@ struct NameEntry<'a> {
 }
 
 impl<'a> NameEntry<'a> {
+    /// An empty name has no entry.
     fn new(name: &'a [u8], code: u64, number: u32) -> Option<Self> {
         let mut start = [0; 8];
         start.iter_mut().zip(name).for_each(|(slot, &byte)| *slot = byte);

@@ -33,21 +33,30 @@ impl Cost {
 }
 
 /// An input in a temporary folder.
-pub(crate) struct Saved(PathBuf);
+pub(crate) struct Saved {
+    folder: PathBuf,
+    /// The size of its container, or else of its text.
+    pub(crate) bytes: usize,
+}
 
 impl Saved {
     pub(crate) fn new(input: &Input, name: &str) -> Result<Self> {
-        let saved = Self(env::temp_dir().join(format!("dxil-scale-{}-{name}", std::process::id())));
-        fs::create_dir(&saved.0)?;
-        fs::write(saved.0.join("text"), &input.text)?;
-        fs::write(saved.0.join("bytes"), &input.bytes)?;
-        fs::write(saved.0.join("is-valid"), input.is_valid.to_string())?;
+        let saved = Self {
+            folder: env::temp_dir().join(format!("dxil-scale-{}-{name}", std::process::id())),
+            bytes: if input.bytes.is_empty() { input.text.len() } else { input.bytes.len() },
+        };
+        fs::create_dir(&saved.folder)?;
+        fs::write(saved.folder.join("text"), &input.text)?;
+        fs::write(saved.folder.join("bytes"), &input.bytes)?;
+        fs::write(saved.folder.join("is-valid"), input.is_valid.to_string())?;
         Ok(saved)
     }
 
     pub(crate) fn cost(&self, family: &str, job: &str) -> Result<Cost> {
-        let output =
-            Command::new(env::current_exe()?).args([MEASURE, family, job]).arg(&self.0).output()?;
+        let output = Command::new(env::current_exe()?)
+            .args([MEASURE, family, job])
+            .arg(&self.folder)
+            .output()?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "{}: {}", output.status, stderr.trim());
         let (seconds, bytes) =
@@ -61,7 +70,7 @@ impl Saved {
 
 impl Drop for Saved {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
+        let _ = fs::remove_dir_all(&self.folder);
     }
 }
 

@@ -72,8 +72,8 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
         Err(_) => 100_000,
     };
     let mut is_linear = true;
-    println!("| Shape | Job | Size | ms | Growth | Peak, MB | Growth |");
-    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    println!("| Shape | Job | Size | Input | ms | Growth | Peak, MB | Growth |");
+    println!("| --- | --- | --- | --- | --- | --- | --- | --- |");
     for Row { name, shape, family } in rows {
         let input = |size| (family.input)(shape.text(size), shape.is_valid());
         let input = |size| {
@@ -81,6 +81,7 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
         };
         let size = size / family.divisor;
         let (small, large) = (input(size / 10)?, input(size)?);
+        let bytes = large.bytes as f64 / small.bytes as f64;
         for (job, _) in family.jobs.iter().filter(|it| it.0.contains(&options.case_filter)) {
             let cost = |input: &Saved| input.cost(family.name, job);
             let (large, [time, memory]) = compare(|| cost(&small), || cost(&large))
@@ -89,7 +90,7 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
             let verdict = if time.max(memory) > MAX_GROWTH { " FAILED" } else { "" };
             is_linear &= verdict.is_empty();
             println!(
-                "| {name} | {job} | {size} | {ms:.1} | {time:.1} | {mb:.1} | {memory:.1} |{verdict}"
+                "| {name} | {job} | {size} | {bytes:.1} | {ms:.1} | {time:.1} | {mb:.1} | {memory:.1} |{verdict}"
             );
         }
     }
