@@ -169,6 +169,9 @@ impl<'a> Reader<'a> {
             return Err(malformed!("a list is not a tag followed by pairs"));
         };
         let kind = self.number(kind, "tag of a list")?;
+        if kind == list::STRUCTS {
+            annotations.structs.reserve(pairs.len());
+        }
         for &[subject, annotation] in pairs {
             let subject = cx.as_md_constant(subject);
             if kind == list::STRUCTS {

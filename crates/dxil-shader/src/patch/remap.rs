@@ -40,7 +40,7 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     }
 
     let moves = remapping.resolve(&named)?;
-    let mut plan = Plan::default();
+    let mut plan = Plan::with_capacity_and_hasher(named.iter().count(), Default::default());
     for resource in named.iter() {
         let old = resource.binding();
         let new = moves.of_resource(resource)?.array(old.to_raw()[2]);

@@ -38,6 +38,24 @@ impl Wrapped {
     }
 }
 
+/// Named metadata, which waits for the block's nodes to be resolved.
+#[derive(Default)]
+struct NamedLists {
+    names: SmallVec<[u8; 256]>,
+    numbers: SmallVec<[u64; 16]>,
+    /// Where each name ends, and the numbers of its nodes.
+    ends: SmallVec<[(usize, usize); 12]>,
+}
+
+impl NamedLists {
+    fn iter(&self) -> impl Iterator<Item = (&[u8], &[u64])> {
+        let starts = [(0, 0)].iter().chain(&self.ends);
+        starts
+            .zip(&self.ends)
+            .map(|(from, to)| (&self.names[from.0..to.0], &self.numbers[from.1..to.1]))
+    }
+}
+
 type Links = SmallVec<[Link; 16]>;
 
 /// An operand is stored as its number plus one, with zero for `null`.
@@ -56,7 +74,7 @@ impl Reader<'_> {
         mut wrapped: Option<&mut Wrapped>,
     ) -> Result<()> {
         let cx = self.cx;
-        let mut named = SmallVec::<[_; 12]>::new();
+        let mut named = NamedLists::default();
         let (mut links, mut locations) = (Vec::new(), Vec::new());
         self.read_fixed_kinds();
         while let Some(code) = self.stream.next_record(record)? {
@@ -81,11 +99,11 @@ impl Reader<'_> {
                     self.add_node(None, code == metadata::DISTINCT_TUPLE, &[], &links);
                 }
                 metadata::NAME => {
-                    let name: SmallVec<[u8; 32]> =
-                        SmallVec::from_slice(text_of(record, &mut self.text));
+                    named.names.extend_from_slice(text_of(record, &mut self.text));
                     let has_nodes = self.stream.next_record(record)? == Some(metadata::NAMED);
                     ensure!(has_nodes, Malformed, "a metadata name has no list of nodes");
-                    named.push((name, SmallVec::<[u64; 2]>::from_slice(record)));
+                    named.numbers.extend_from_slice(record);
+                    named.ends.push((named.names.len(), named.numbers.len()));
                 }
                 metadata::KIND => {
                     let (number, kind) =
@@ -114,8 +132,8 @@ impl Reader<'_> {
         for number in locations {
             check_location(cx, cx.metadata_kind(self.any_metadata(number)?).operands())?;
         }
-        self.module.reserve_named_metadata(named.len());
-        for (name, numbers) in named {
+        self.module.reserve_named_metadata(named.ends.len());
+        for (name, numbers) in named.iter() {
             let nodes = numbers
                 .iter()
                 .map(|&number| self.node(number))
