@@ -24,11 +24,10 @@ impl RuntimeData {
         let mut decoder = Decoder::new(data)?;
         let resources = decoder.all(Table::Resources, Resource::default(), Resource::layout)?;
         let blank = Function::new("", ShaderKind::LIBRARY);
-        decoder.listed.clear();
         let functions = decoder
             .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
-        let imports = imports(&functions, &decoder.listed, decoder.pool(Table::Strings).rest());
         let subobjects = decoder.subobjects()?;
+        let imports = imports(&functions, decoder.pool(Table::Strings).rest());
         Ok(Self { resources, imports, functions, subobjects, ..Self::empty(decoder.version) })
     }
 
@@ -37,15 +36,14 @@ impl RuntimeData {
     }
 }
 
-/// What the functions depend on, in the order of the string table. `offsets` are where each mention leads.
-fn imports(functions: &[Function], offsets: &[u32], strings: &[u8]) -> Vec<String> {
+/// What the functions depend on, in the order of the string table.
+fn imports(functions: &[Function], strings: &[u8]) -> Vec<String> {
+    let used = functions.iter().flat_map(|function| &function.dependencies);
+    let used: Vec<_> = used.map(String::as_str).collect();
+    let mut wanted: HashSet<_> = used.iter().copied().collect();
+    let stored = strings.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
     // A name that is the tail of another string has no place of its own, and goes last.
-    let is_tail = |offset: u32| strings[..offset as usize].last().is_some_and(|&byte| byte != 0);
-    let names = functions.iter().flat_map(|function| &function.dependencies);
-    let mut used = Vec::from_iter(offsets.iter().map(|&it| (is_tail(it), it)).zip(names));
-    used.sort_by_key(|&(place, _)| place);
-    let mut seen = HashSet::with_capacity_and_hasher(used.len(), Default::default());
-    used.into_iter().map(|(_, name)| name).filter(|&name| seen.insert(name)).cloned().collect()
+    stored.chain(used).filter(|name| wanted.remove(name)).map(str::to_owned).collect()
 }
 
 /// The contents of each table, by its number.
@@ -129,8 +127,6 @@ struct Decoder<'a> {
     /// The current record, and where it is.
     fields: Fields,
     place: Reader<'a>,
-    /// The offset of each string that was read in a list. A function's only list is of its dependencies.
-    listed: Vec<u32>,
 }
 
 impl<'a> Decoder<'a> {
@@ -144,7 +140,7 @@ impl<'a> Decoder<'a> {
             .map(|&table| directory.rows(table, version))
             .collect::<Result<_>>()?;
         let (budget, fields) = (Budget::for_part(data), Fields::reading(&[]));
-        Ok(Self { version, tables, budget, fields, place, listed: Vec::new() })
+        Ok(Self { version, tables, budget, fields, place })
     }
 
     fn subobjects(&mut self) -> Result<Vec<Subobject>> {
@@ -235,7 +231,6 @@ impl Codec for Decoder<'_> {
     fn strings(&mut self, slot: Slot, _: Empty, strings: &mut Vec<String>) -> Result<()> {
         for offset in self.array(slot)? {
             strings.push(self.string_at(slot, offset)?);
-            self.listed.push(offset);
         }
         Ok(())
     }

@@ -154,18 +154,18 @@ impl Encoder {
         let mut out = Vec::with_capacity(room + 8);
         out.put_words(&[FORMAT, used.len() as u32]);
         // A table's size counts the two words that describe its records, and its padding.
-        let size_of = |table: &Table, contents: &Contents| {
+        let table_size = |table: &Table, contents: &Contents| {
             let described = if table.record_size(self.version).is_some() { 8 } else { 0 };
             described + contents.bytes.len().next_multiple_of(4)
         };
         let mut start = out.len() + 4 * used.len();
         for (table, contents) in &used {
             out.put_size(start)?;
-            start += 8 + size_of(table, contents);
+            start += 8 + table_size(table, contents);
         }
         for (table, contents) in used {
             out.put_words(&[table.id(self.version)]);
-            out.put_size(size_of(table, &contents))?;
+            out.put_size(table_size(table, &contents))?;
             if let Some(size) = table.record_size(self.version) {
                 out.put_size(contents.bytes.len() / size)?;
                 out.put_size(size)?;

@@ -7,7 +7,7 @@ mod operands;
 use dxil_core::ShaderModel;
 use dxil_ir::passes::{CallSite, Effect, Intrinsics, Pipeline};
 use dxil_ir::{Context, Linkage, Module, Type, Value};
-use dxil_ops::{DxType, Op, OpCall, is_op_name};
+use dxil_ops::{DxType, Op, OpCall};
 
 use crate::annotations::TypeAnnotations;
 use crate::error::Result;
@@ -90,16 +90,11 @@ impl Shader {
             helpers.for_each(|(_, def)| def.linkage = Linkage::Internal);
         }
 
-        let has_ops = self.module.functions().any(|(_, def)| is_op_name(def.name()));
-        if has_ops {
-            lanes::split_vector_ops(cx, &mut self.module, native_vectors)?;
-        }
+        lanes::split_vector_ops(cx, &mut self.module, native_vectors)?;
         let annotations = TypeAnnotations::read(cx, &self.module)?;
         let functions = self.module.functions().len();
         run(&pipeline, &mut self.module)?;
-        if has_ops {
-            operands::mend_operands(cx, &mut self.module);
-        }
+        operands::mend_operands(cx, &mut self.module);
         if self.module.functions().len() != functions {
             annotations.write(cx, &mut self.module);
         }

@@ -1,7 +1,7 @@
 //! Mends the constant operands that the validator refuses of an op, once folding has made them all.
 
 use dxil_ir::{Context, Module, Value};
-use dxil_ops::{Op, OpCall};
+use dxil_ops::{Op, OpCall, is_op_name};
 
 /// The classes whose ops read every operand.
 const ARITHMETIC: [&str; 9] = [
@@ -17,6 +17,9 @@ const ARITHMETIC: [&str; 9] = [
 ];
 
 pub(super) fn mend_operands(cx: &Context, module: &mut Module) {
+    if !module.functions().any(|(_, def)| is_op_name(def.name())) {
+        return;
+    }
     let mut edits = Vec::new();
     for (function, body) in module.bodies() {
         for inst in body.all_insts() {

@@ -18,7 +18,8 @@ const SHAPE_SIZE: usize = 100_000;
 
 pub(crate) fn run(options: &Options) -> Result<bool> {
     let mut files = Inputs::find(&options.folders)?.files("dxil")?;
-    files.retain(|it| dxil::validate::validate(&it.bytes).is_valid());
+    let has_program = |bytes: &[u8]| Container::parse(bytes).is_ok_and(|it| it.program().is_ok());
+    files.retain(|it| has_program(&it.bytes) && dxil::validate::validate(&it.bytes).is_valid());
     let shaders = Vec::from_iter(files.iter().map(|it| (it.name.clone(), it.bytes.clone())));
     let container = |shape: Shape| match Input::of_module(shape.text(SHAPE_SIZE), true) {
         Ok(input) => Ok((shape.name.to_string(), input.bytes)),
@@ -28,8 +29,7 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
     println!();
     let worst = expansion("shaders", &shaders)?.max(expansion("shapes", &shapes)?);
 
-    let has_program = |bytes| Container::parse(bytes).is_ok_and(|it| it.program().is_ok());
-    let small = files.iter().filter(|it| has_program(&it.bytes) && !it.name.contains("-large"));
+    let small = files.iter().filter(|it| !it.name.contains("-large"));
     let (outcome, left) = heap::held(|| {
         small.cycle().take(SHADERS).try_for_each(|file| {
             let cx = Context::new();
@@ -46,7 +46,7 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
 fn expansion(what: &str, containers: &[(String, Vec<u8>)]) -> Result<f64> {
     let mut ratios = Vec::new();
     for (name, bytes) in containers {
-        let Ok(program) = Container::parse(bytes)?.program() else { continue };
+        let program = Container::parse(bytes)?.program()?;
         let ((_, module), held) = heap::held(|| {
             let cx = Context::new();
             let module = bitcode::read(&cx, program.bitcode());
