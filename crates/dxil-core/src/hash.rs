@@ -1,7 +1,7 @@
 //! The hash tables of the `dxil` crates.
 //!
 //! Handles, registers and names mostly count up. So keys that differ only in the low bits of their last
-//! number, or in the last digit of a name, get neighbouring buckets: a run of them misses the cache once.
+//! number, or in the last two digits of a name, get neighbouring buckets, which the processor fetches ahead.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -14,7 +14,7 @@ pub type HashMap<K, V> = hashbrown::HashMap<K, V, RunState>;
 pub type HashSet<T> = hashbrown::HashSet<T, RunState>;
 
 /// How many low bits of a number give its place in a run.
-const RUN_BITS: u32 = 4;
+const RUN_BITS: u32 = 7;
 
 /// Makes hashers that keep runs together. It is seeded at random, so no input can choose where a run goes.
 #[derive(Clone, Debug, Default)]
@@ -69,8 +69,12 @@ impl Hasher for RunHasher {
 
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
+        // No digit, one digit and two digits each have places of their own.
         let (stem, place) = match bytes {
-            [stem @ .., digit @ b'0'..=b'9'] => (stem, digit - b'0' + 1),
+            [stem @ .., tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+                (stem, 11 + (tens - b'0') * 10 + (ones - b'0'))
+            }
+            [stem @ .., digit @ b'0'..=b'9'] => (stem, 1 + (digit - b'0')),
             _ => (bytes, 0),
         };
         self.run.write_u8(std::mem::replace(&mut self.place, place));
@@ -107,8 +111,8 @@ mod tests {
     #[test]
     fn a_run_gets_neighbouring_buckets() {
         let state = RunState::default();
-        assert_eq!(state.short((7u32, 47u32)).wrapping_sub(state.short((7u32, 32u32))), 15);
-        assert_eq!(state.short("t19").wrapping_sub(state.short("t10")), 9);
+        assert_eq!(state.short((7u32, 255u32)).wrapping_sub(state.short((7u32, 128u32))), 127);
+        assert_eq!(state.short("t199").wrapping_sub(state.short("t100")), 99);
     }
 
     #[test]

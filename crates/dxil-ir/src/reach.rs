@@ -1,7 +1,5 @@
 //! Visits all the constants and metadata that something refers to, each once, on explicit stacks.
 
-use std::collections::VecDeque;
-
 use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind};
 
 /// The constants that have been found, parts included. A global's initializer is not a part of it.
@@ -49,7 +47,7 @@ pub(crate) fn metadata_from<'cx, 'a>(
     module: &Module,
     roots: impl Iterator<Item = &'a Metadata>,
 ) -> AllMetadata<'cx> {
-    let mut all = AllMetadata { cx, seen: HandleMap::new(), waiting: VecDeque::new() };
+    let mut all = AllMetadata { cx, seen: HandleMap::new(), waiting: Vec::new() };
     roots.for_each(|&node| all.add(node));
     let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
     for (_, body) in module.bodies() {
@@ -70,18 +68,18 @@ pub(crate) fn metadata_from<'cx, 'a>(
     all
 }
 
-/// Gives each piece once, breadth first.
+/// Gives each piece once, depth first.
 pub(crate) struct AllMetadata<'cx> {
     cx: &'cx Context,
     seen: HandleMap<Metadata, bool>,
-    waiting: VecDeque<Metadata>,
+    waiting: Vec<Metadata>,
 }
 
 impl AllMetadata<'_> {
     #[inline]
     fn add(&mut self, metadata: Metadata) {
         if !std::mem::replace(&mut self.seen[metadata], true) {
-            self.waiting.push_back(metadata);
+            self.waiting.push(metadata);
         }
     }
 }
@@ -91,7 +89,7 @@ impl<'cx> Iterator for AllMetadata<'cx> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let metadata = self.waiting.pop_front()?;
+        let metadata = self.waiting.pop()?;
         let kind = self.cx.metadata_kind(metadata);
         kind.operands().iter().flatten().for_each(|&operand| self.add(operand));
         Some((metadata, kind))

@@ -55,7 +55,8 @@ impl RootSignature {
     /// Every binding that has a register, sorted by its registers. `at` picks what is kept of its place, and of
     /// where its first register is.
     pub(crate) fn sorted_slots<T>(&self, at: impl Fn(Place, Location) -> T) -> Vec<Slot<T>> {
-        let mut slots = Vec::with_capacity(self.elements.len());
+        let mut slots =
+            Vec::with_capacity(self.elements.iter().map(|it| it.ranges().len().max(1)).sum());
         let (mut parameter, mut index) = (0, 0);
         for (position, element) in self.elements.iter().enumerate() {
             let place = Place::of(position);

@@ -10,6 +10,9 @@ pub(crate) struct Groups<T> {
 impl<T: Copy> Groups<T> {
     /// Groups items by their keys, which are below `keys`, and keeps their order within a group.
     pub(crate) fn new(keys: usize, pairs: &[(u32, T)]) -> Self {
+        if pairs.is_empty() {
+            return Self { starts: Vec::new(), items: Vec::new() };
+        }
         let mut starts = vec![0; keys + 1];
         pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
         let mut end = 0;

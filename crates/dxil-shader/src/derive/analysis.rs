@@ -86,7 +86,7 @@ impl Analysis {
 
         let rules = Rules::new(shader);
         let own = scans.iter().zip(&entries).map(|(scan, &entry)| rules.own_needs(scan, entry));
-        let atomic64 = scans.iter().flat_map(|scan| &scan.atomic64).copied().collect();
+        let atomic64 = scanner.atomic64;
         let mut analysis =
             Self { needs: own.collect(), positions, scans, flags: F::empty(), atomic64 };
         if rules.since(ValidatorVersion::V1_8) && analysis.scans.len() > 1 {

@@ -1,5 +1,6 @@
 //! The one walk of a function's own code, which finds what it needs and what it touches.
 
+use dxil_core::hash::HashSet;
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
@@ -22,8 +23,6 @@ pub(super) struct Scan {
     /// The functions that it calls, other than ops, each once.
     pub(super) callees: SmallVec<[Function; 4]>,
     pub(super) accesses: Vec<Access>,
-    /// The ids of the UAVs that its 64-bit atomics act on.
-    pub(super) atomic64: Vec<u32>,
     /// In a library, the variables and functions that it names, each once.
     pub(super) globals: Globals,
 }
@@ -43,6 +42,8 @@ pub(super) struct Scanner<'a> {
     seen_in: HandleMap<Constant, Option<Function>>,
     /// For each opcode, the caller and the callee of the last call whose operands did not matter.
     settled: HandleMap<Constant, Option<(Function, Value)>>,
+    /// The ids of the UAVs that the 64-bit atomics of all functions so far act on.
+    pub(super) atomic64: HashSet<u32>,
 }
 
 /// Where the offsets of a sample stand, counted after the opcode.
@@ -66,6 +67,7 @@ impl<'a> Scanner<'a> {
             parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
             settled: HandleMap::new(),
+            atomic64: HashSet::default(),
         }
     }
 
@@ -77,7 +79,6 @@ impl<'a> Scanner<'a> {
             stages: Stages::ALL,
             callees: SmallVec::new(),
             accesses: Vec::new(),
-            atomic64: Vec::new(),
             globals: Globals::new(),
         };
         let is_library = self.resources.target().is_library();
@@ -213,7 +214,13 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn scan_op(&self, body: &Body, result: Value, call: OpCall<'_>, scan: &mut Scan) -> Operands {
+    fn scan_op(
+        &mut self,
+        body: &Body,
+        result: Value,
+        call: OpCall<'_>,
+        scan: &mut Scan,
+    ) -> Operands {
         let cx = self.cx;
         let (Some(info), Some(fit)) = (call.info(), call.availability(cx, self.validator)) else {
             return Operands::Ignored;
@@ -271,7 +278,7 @@ impl<'a> Scanner<'a> {
             }
             _ if call.is_atomic64(cx) => {
                 let handle = self.handle(body, first);
-                scan.atomic64.extend(handle.annotated_uav);
+                self.atomic64.extend(handle.annotated_uav);
                 F::ATOMIC_INT64_ON_TYPED_RESOURCE.only_if(handle.info.is_some_and(is_typed))
                     | F::ATOMIC_INT64_ON_HEAP_RESOURCE.only_if(handle.annotated_uav.is_none())
             }
