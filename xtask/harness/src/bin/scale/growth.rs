@@ -13,8 +13,10 @@ use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 
 /// A job that grows more than this fails the run.
 const MAX_GROWTH: f64 = 12.0;
-/// A job that seems to is measured again, up to this many times in all, and every run counts.
-const MAX_ROUNDS: usize = 5;
+/// About how far the time of one round strays, as a share of it.
+const NOISE: f64 = 0.1;
+/// A job that is not clear of the limit by the noise of its rounds gets this many, and every run counts.
+const MAX_ROUNDS: usize = 20;
 /// How many times the peak of a small run is touched before a large one.
 const WARM_MEMORY: f64 = 20.0;
 
@@ -116,7 +118,8 @@ fn compare(
         }
         let (small, large) = (Cost::mean(&smalls), Cost::mean(&larges));
         let growth = [large.seconds / small.seconds, large.bytes / small.bytes];
-        if larges.len() == MAX_ROUNDS || growth.iter().all(|&it| it <= MAX_GROWTH) {
+        let is_clear = growth[0] <= MAX_GROWTH * (1.0 - NOISE / (larges.len() as f64).sqrt());
+        if is_clear || larges.len() == MAX_ROUNDS {
             return Ok((large, growth));
         }
     }
