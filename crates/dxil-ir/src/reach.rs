@@ -38,48 +38,45 @@ impl Constants {
 
 /// All the metadata of a module, with what each piece is.
 pub(crate) fn all_metadata<'cx>(cx: &'cx Context, module: &Module) -> AllMetadata<'cx> {
-    metadata_from(cx, module, module.all_named_metadata().flat_map(|named| named.1))
-}
-
-/// The metadata that `roots` and the module's code lead to.
-pub(crate) fn metadata_from<'cx, 'a>(
-    cx: &'cx Context,
-    module: &Module,
-    roots: impl Iterator<Item = &'a Metadata>,
-) -> AllMetadata<'cx> {
-    let mut all = AllMetadata { cx, seen: HandleMap::new(), waiting: Vec::new() };
-    roots.for_each(|&node| all.add(node));
-    let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
-    for (_, body) in module.bodies() {
-        if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
-            continue;
-        }
-        body.function_attachments().iter().for_each(|entry| all.add(entry.1));
-        for inst in body.all_insts() {
-            body.location(inst).into_iter().for_each(|location| all.add(location));
-            body.attachments(inst).iter().for_each(|entry| all.add(entry.1));
-            for operand in body.operands(inst) {
-                if let ValueKind::Metadata(metadata) = operand.kind() {
-                    all.add(metadata);
-                }
-            }
-        }
-    }
+    let mut all = AllMetadata::new(cx);
+    module.all_named_metadata().flat_map(|named| named.1).for_each(|&node| all.add(node));
+    module.bodies().for_each(|(_, body)| all.add_code(body));
     all
 }
 
-/// Gives each piece once, depth first.
+/// Gives each piece that was added, and all that it leads to, once.
 pub(crate) struct AllMetadata<'cx> {
     cx: &'cx Context,
     seen: HandleMap<Metadata, bool>,
     waiting: Vec<Metadata>,
 }
 
-impl AllMetadata<'_> {
+impl<'cx> AllMetadata<'cx> {
+    pub(crate) fn new(cx: &'cx Context) -> Self {
+        Self { cx, seen: HandleMap::new(), waiting: Vec::new() }
+    }
+
     #[inline]
-    fn add(&mut self, metadata: Metadata) {
+    pub(crate) fn add(&mut self, metadata: Metadata) {
         if !std::mem::replace(&mut self.seen[metadata], true) {
             self.waiting.push(metadata);
+        }
+    }
+
+    pub(crate) fn add_code(&mut self, body: &Body) {
+        let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
+        if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
+            return;
+        }
+        body.function_attachments().iter().for_each(|entry| self.add(entry.1));
+        for inst in body.all_insts() {
+            body.location(inst).into_iter().for_each(|location| self.add(location));
+            body.attachments(inst).iter().for_each(|entry| self.add(entry.1));
+            for operand in body.operands(inst) {
+                if let ValueKind::Metadata(metadata) = operand.kind() {
+                    self.add(metadata);
+                }
+            }
         }
     }
 }

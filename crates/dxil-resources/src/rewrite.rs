@@ -20,6 +20,8 @@ pub(crate) struct BoundHandle {
     pub(crate) is_pending: bool,
     /// `None` if the operands do not show which resource it is.
     pub(crate) slot: Option<Slot>,
+    /// That resource's binding when the call was found.
+    binding: Option<Binding>,
 }
 
 impl BoundHandle {
@@ -55,7 +57,7 @@ impl ResourceTable {
         self.settle_bindings()?;
         self.note_uses(cx, module);
         if self.has_pending {
-            self.move_handles(cx, module, self)?;
+            self.move_handles(cx, module, self.bound_handles(cx, module))?;
         }
         Ok(self.write(cx, module))
     }
@@ -73,13 +75,13 @@ impl ResourceTable {
         module: &mut Module,
         mut place: impl FnMut(&Resource) -> Binding,
     ) -> Result<()> {
-        let mut moved = self.clone();
+        let handles = self.bound_handles(cx, module);
+        let before = self.iter().map(Resource::binding).collect();
         let with_count = |resource| place(resource).array(Resource::binding(resource).to_raw()[2]);
-        moved.set_bindings(self.iter().map(with_count).collect());
-        moved.settle_bindings()?;
-        self.move_handles(cx, module, &moved)?;
-        *self = moved;
-        Ok(())
+        self.set_bindings(self.iter().map(with_count).collect());
+        self.settle_bindings()
+            .and_then(|()| self.move_handles(cx, module, handles))
+            .inspect_err(|_| self.set_bindings(before))
     }
 
     fn settle_bindings(&mut self) -> Result<()> {
@@ -98,20 +100,26 @@ impl ResourceTable {
                     _ => continue,
                 };
                 let Origin { slot, is_pending, .. } = self.trace(cx, module, body, call.into());
-                handles.push(BoundHandle { function, call, is_by_id, is_pending, slot });
+                let binding = slot.map(|slot| self.at(slot).binding);
+                handles.push(BoundHandle { function, call, is_by_id, is_pending, slot, binding });
             }
         }
         handles
     }
 
-    /// Makes the handles that name this table's registers name those of `moved`.
-    fn move_handles(&self, cx: &Context, module: &mut Module, moved: &Self) -> Result<()> {
+    /// Makes handles name the registers that their resources have now.
+    fn move_handles(
+        &self,
+        cx: &Context,
+        module: &mut Module,
+        handles: Vec<BoundHandle>,
+    ) -> Result<()> {
         let plan = |handle: BoundHandle| {
-            let (old, new) = (self.at(handle.slot?), moved.at(handle.slot?));
-            if !handle.is_pending && old.binding == new.binding {
+            let (old, new) = (handle.binding?, self.at(handle.slot?));
+            if !handle.is_pending && old == new.binding {
                 return None;
             }
-            let base = if handle.is_pending { 0 } else { old.binding.register().unwrap_or(0) };
+            let base = if handle.is_pending { 0 } else { old.register().unwrap_or(0) };
             let registers = new.binding.register()?.wrapping_sub(base);
             let range = match handle.is_by_id {
                 true => number(cx, new.id),
@@ -119,7 +127,7 @@ impl ResourceTable {
             };
             Some((handle, range, registers))
         };
-        let moves = Vec::from_iter(self.bound_handles(cx, module).into_iter().filter_map(plan));
+        let moves = Vec::from_iter(handles.into_iter().filter_map(plan));
         for moves in moves.chunk_by(|a, b| a.0.function == b.0.function) {
             let mut b = Builder::new(cx, module, moves[0].0.function);
             // New code has no first registers to replace.

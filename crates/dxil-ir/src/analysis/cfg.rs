@@ -3,17 +3,20 @@
 use smallvec::SmallVec;
 
 use super::groups::Groups;
-use crate::{Block, Body, HandleMap};
+use crate::{Block, Body};
+
+/// Inline, or the graphs of a library's many small functions would lie all over the heap.
+type Blocks = SmallVec<[Block; 4]>;
 
 /// The edges between a function's blocks, both ways, and an order to visit them in.
 #[derive(Clone, Debug)]
 pub struct Cfg {
-    pub(super) blocks: Vec<Block>,
+    pub(super) blocks: Blocks,
     pub(super) bound: usize,
     successors: Groups<Block>,
     predecessors: Groups<Block>,
-    reverse_postorder: Vec<Block>,
-    reachable: HandleMap<Block, bool>,
+    reverse_postorder: Blocks,
+    reachable: SmallVec<[bool; 16]>,
 }
 
 impl Cfg {
@@ -21,7 +24,7 @@ impl Cfg {
     pub fn new(body: &Body) -> Self {
         let bound = body.block_bound();
         let (mut blocks, mut edges) =
-            (Vec::with_capacity(bound), SmallVec::<[_; 32]>::with_capacity(2 * bound));
+            (Blocks::with_capacity(bound), SmallVec::<[_; 32]>::with_capacity(2 * bound));
         for from in body.blocks() {
             blocks.push(from);
             let targets = body.successors(from).iter().filter(|&&to| body.contains_block(to));
@@ -33,17 +36,17 @@ impl Cfg {
         }
         let predecessors = Groups::new(bound, &edges);
 
-        let mut reachable = HandleMap::new().sized(bound);
-        let mut order = Vec::with_capacity(blocks.len());
+        let mut reachable = SmallVec::<[_; 16]>::from_elem(false, bound);
+        let mut order = Blocks::with_capacity(blocks.len());
         // Taking successors last to first keeps the blocks of structured code in their source order.
         let targets = |block: Block| successors.get(block.0.index());
         let frame = |block| (block, targets(block).len() as u32);
-        let mut path = SmallVec::<[_; 16]>::new();
+        let mut path = SmallVec::<[(Block, u32); 16]>::new();
         path.extend(blocks.first().map(|&entry| frame(entry)));
         while let Some((block, left)) = path.pop() {
-            reachable[block] = true;
+            reachable[block.0.index()] = true;
             let rest = &targets(block)[..left as usize];
-            match rest.iter().rposition(|&next| !reachable[next]) {
+            match rest.iter().rposition(|&next| !reachable[next.0.index()]) {
                 Some(at) => path.extend([(block, at as u32), frame(rest[at])]),
                 None => order.push(block),
             }
@@ -72,6 +75,6 @@ impl Cfg {
     /// Whether any path leads from the entry to `block`.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
-        self.reachable[block]
+        self.reachable.get(block.0.index()) == Some(&true)
     }
 }

@@ -3,24 +3,24 @@
 #[derive(Clone, Debug)]
 pub(crate) struct Groups<T> {
     /// Where each key's items start, and last where all end.
-    starts: Vec<u32>,
-    items: Vec<T>,
+    starts: Box<[u32]>,
+    items: Box<[T]>,
 }
 
 impl<T: Copy> Groups<T> {
     /// Groups items by their keys, which are below `keys`, and keeps their order within a group.
     pub(crate) fn new(keys: usize, pairs: &[(u32, T)]) -> Self {
         if pairs.is_empty() {
-            return Self { starts: Vec::new(), items: Vec::new() };
+            return Self { starts: Box::default(), items: Box::default() };
         }
-        let mut starts = vec![0; keys + 1];
+        let mut starts = vec![0; keys + 1].into_boxed_slice();
         pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
         let mut end = 0;
         for start in &mut starts {
             end += *start;
             *start = end;
         }
-        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        let mut items: Box<[T]> = pairs.iter().map(|pair| pair.1).collect();
         for &(key, item) in pairs.iter().rev() {
             starts[key as usize] -= 1;
             items[starts[key as usize] as usize] = item;

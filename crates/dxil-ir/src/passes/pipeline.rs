@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::intrinsics::Surroundings;
-use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify, split};
+use super::split::Split;
+use super::unused::Sweep;
+use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify};
 use crate::error::Result;
 use crate::spelling::Name;
 use crate::{AddressSpace, Body, Cfg, Constant, Context, Function, HandleMap, Module};
@@ -121,23 +123,32 @@ impl<'a> Pipeline<'a> {
         let roots: Vec<Function> = defined.iter().copied().filter(is_root).collect();
         inline::inline_calls(cx, module, &defined, &roots, &self.is_entry)?;
         if defined.len() > roots.len() {
-            self.remove_unused(cx, module);
+            remove_unused_globals(cx, module, self.kept_globals(cx, module));
             defined = module.bodies().map(|entry| entry.0).collect();
         }
+        // A walk of many small functions waits for memory, so each does as many steps as it can.
+        let mut split = Split::new(cx, module, self);
         let mut functions = Vec::with_capacity(defined.len());
         for function in defined {
             let cfg = with_body(module, function, |_, body| {
                 let cfg = flow::prune(body);
-                legalize::check_reducible(function, body, &cfg).map(|()| cfg)
+                legalize::check_reducible(function, body, &cfg)?;
+                split.scan(function, body, &cfg);
+                Ok(cfg)
             })?;
             functions.push((function, cfg));
         }
+        let mut sweep = Sweep::default();
+        let mut finish = |around: Surroundings<'_>, function, body: &mut Body, cfg: &mut Cfg| {
+            legalize::finish(around, function, body, cfg)?;
+            sweep.add_function(around.module, function, body);
+            Ok(())
+        };
         let mut is_finished = false;
         for round in 0..MAX_SPLITS {
-            let Some(has_memory) = split::split(cx, module, self, &functions, round > 0)? else {
+            let Some(has_memory) = split.run(module, &functions, round > 0)? else {
                 break;
             };
-            // A function is then finished while it is still in the cache.
             is_finished = !has_memory;
             self.each(cx, module, &mut functions, |around, function, body, cfg| {
                 legalize::widen_ints(cx, body, cfg);
@@ -149,18 +160,20 @@ impl<'a> Pipeline<'a> {
                 if legalize::choose_indices(around, body) {
                     clean(body);
                 }
-                if is_finished { legalize::finish(around, function, body, cfg) } else { Ok(()) }
+                if is_finished { finish(around, function, body, cfg) } else { Ok(()) }
             })?;
             if is_finished {
                 break;
             }
+            split = Split::new(cx, module, self);
+            for ((function, body), (_, cfg)) in module.bodies().zip(&functions) {
+                split.scan(function, body, cfg);
+            }
         }
         if !is_finished {
-            self.each(cx, module, &mut functions, |around, function, body, cfg| {
-                legalize::finish(around, function, body, cfg)
-            })?;
+            self.each(cx, module, &mut functions, finish)?;
         }
-        self.remove_unused(cx, module);
+        sweep.run(cx, module, self.kept_globals(cx, module));
         Ok(())
     }
 
@@ -186,16 +199,14 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Variables that other modules can see stay, since metadata may name them, unless they are groupshared.
-    fn remove_unused(&self, cx: &Context, module: &mut Module) {
+    fn kept_globals(&self, cx: &Context, module: &Module) -> Vec<Constant> {
         let is_shared = |variable| {
             cx.address_space(cx.constant_type(variable)) == Some(AddressSpace::GROUP_SHARED)
         };
         let visible = module
             .variables()
             .filter(|&(variable, def)| !def.linkage.is_local() && !is_shared(variable));
-        let kept: Vec<Constant> =
-            visible.map(|entry| entry.0.into()).chain(self.kept.iter().copied()).collect();
-        remove_unused_globals(cx, module, kept);
+        visible.map(|entry| entry.0.into()).chain(self.kept.iter().copied()).collect()
     }
 }
 

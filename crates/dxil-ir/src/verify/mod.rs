@@ -8,8 +8,9 @@ mod operands;
 mod range;
 
 use self::function::Phis;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
 use crate::metadata::debug::check_location;
+use crate::reach::AllMetadata;
 use crate::spelling::Name;
 use crate::{
     Constant, ConstantKind, Context, DebugKind, Error, Function, HandleMap, MetadataKind, Module,
@@ -62,6 +63,7 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
         seen_types: HandleMap::new(),
         constants: reach::Constants::default(),
     };
+    let mut metadata = AllMetadata::new(cx);
     let mut is_defined = HandleMap::<Constant, bool>::new();
     for (variable, def) in module.variables() {
         is_defined[variable.into()] = true;
@@ -74,9 +76,18 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
         if let Some(body) = &def.body {
             operands::check(cx, function, def.ty(), body, &mut used)
                 .map_err(|error| in_function(error, module, function))?;
+            metadata.add_code(body);
+            check_metadata(cx, &mut metadata, &mut used)?;
         }
     }
-    check_metadata(cx, module, &mut used)?;
+    for (name, nodes) in module.all_named_metadata() {
+        for &node in nodes {
+            let (is_node, name) = (cx.metadata_kind(node).is_node(), Name("!", name));
+            ensure!(is_node, Invalid, "{name} may hold only nodes, not strings or constants");
+            metadata.add(node);
+            check_metadata(cx, &mut metadata, &mut used)?;
+        }
+    }
     while let Some(constant) = used.constants.next(cx) {
         let ty = cx.constant_type(constant);
         used.add_type(ty);
@@ -116,19 +127,8 @@ impl Used {
     }
 }
 
-fn check_metadata(cx: &Context, module: &Module, used: &mut Used) -> Result<()> {
-    let mut faulty = None;
-    let roots = module.all_named_metadata().flat_map(|(name, nodes)| {
-        if !nodes.iter().all(|&node| cx.metadata_kind(node).is_node()) {
-            faulty.get_or_insert(Name("!", name));
-        }
-        nodes
-    });
-    let all = reach::metadata_from(cx, module, roots);
-    if let Some(name) = faulty {
-        return Err(error!(Invalid, "{name} may hold only nodes, not strings or constants"));
-    }
-    for (_, kind) in all {
+fn check_metadata(cx: &Context, found: &mut AllMetadata<'_>, used: &mut Used) -> Result<()> {
+    for (_, kind) in found {
         match kind {
             MetadataKind::Constant(constant) => used.constants.add(constant),
             MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {
