@@ -12,31 +12,73 @@ use dxil::rootsig::RootSignature;
 use dxil::shader::layout::{Layout, LayoutKind, Member};
 use dxil::shader::signature::{Element, Signature};
 use dxil::shader::{Entry, NodeId, NodeIo, Shader, Stage, Subobject, SubobjectData};
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-use crate::json::{SCHEMA, merged, names};
+use crate::json::{List, SCHEMA, keys, merged, names};
 
-pub(super) fn gather(
-    cx: &Context,
-    container: &Container<'_>,
-    shader: Option<&Shader>,
-) -> Result<Value> {
-    let library = container.runtime_data()?;
-    let functions =
-        library.iter().flat_map(|library| library.functions.iter().map(|it| function(it, library)));
-    let root_signature = RootSignature::from_container(container)?;
-    Ok(json!({
-        "schema": SCHEMA,
-        "shader": shader.map(|shader| summary(cx, shader)),
-        "features": names!(container.features()?.unwrap_or_default()),
-        "entry_points": Vec::from_iter(shader.iter().flat_map(|it| it.entries()).map(entry)),
-        "functions": Vec::from_iter(functions),
-        "resources": shader.map_or(Ok(Vec::new()), |shader| resources(cx, shader))?,
-        "root_signature": root_signature.as_ref().map(|it| it.to_string()),
-        "root_signature_version": root_signature.map(|it| it.version().to_string()),
-        "subobjects": shader.iter().flat_map(|it| &it.subobjects).map(subobject).collect::<Result<Vec<_>>>()?,
-        "container": parts(container)?,
-    }))
+/// The document. Its long lists are made an item at a time, as a tree takes kilobytes for each.
+pub(super) struct Facts<'a> {
+    /// The keys before those lists.
+    pub(super) head: Value,
+    /// The keys after them.
+    pub(super) tail: Value,
+    shader: Option<&'a Shader>,
+    library: Option<RuntimeData>,
+    layouts: Vec<(&'a Resource, Layout)>,
+}
+
+impl<'a> Facts<'a> {
+    pub(super) fn gather(
+        cx: &Context,
+        container: &Container<'_>,
+        shader: Option<&'a Shader>,
+    ) -> Result<Self> {
+        let library = container.runtime_data()?;
+        let root_signature = RootSignature::from_container(container)?;
+        let head = json!({
+            "schema": SCHEMA,
+            "shader": shader.map(|shader| summary(cx, shader)),
+            "features": names!(container.features()?.unwrap_or_default()),
+        });
+        let layouts = shader.map_or(Ok(Vec::new()), |shader| shader.layouts(cx))?;
+        let tail = json!({
+            "root_signature": root_signature.as_ref().map(|it| it.to_string()),
+            "root_signature_version": root_signature.map(|it| it.version().to_string()),
+            "subobjects": shader.iter().flat_map(|it| &it.subobjects).map(subobject).collect::<Result<Vec<_>>>()?,
+            "container": parts(container)?,
+        });
+        Ok(Self { head, tail, shader, library, layouts })
+    }
+
+    pub(super) fn entry_points(&self) -> impl Iterator<Item = Value> {
+        self.shader.iter().flat_map(|it| it.entries()).map(entry)
+    }
+
+    pub(super) fn functions(&self) -> impl Iterator<Item = Value> {
+        self.library.iter().flat_map(|all| all.functions.iter().map(|it| function(it, all)))
+    }
+
+    pub(super) fn resources(&self) -> impl Iterator<Item = Value> {
+        // Both lists have one order.
+        let mut layouts = self.layouts.iter().peekable();
+        self.shader.iter().flat_map(|it| it.resources.iter()).map(move |it| {
+            let own = layouts.next_if(|(owner, _)| std::ptr::eq(*owner, it));
+            resource(it, own.map(|(_, layout)| layout))
+        })
+    }
+}
+
+impl Serialize for Facts<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        keys(&self.head).try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        map.serialize_entry("entry_points", &List(|| self.entry_points()))?;
+        map.serialize_entry("functions", &List(|| self.functions()))?;
+        map.serialize_entry("resources", &List(|| self.resources()))?;
+        keys(&self.tail).try_for_each(|(key, value)| map.serialize_entry(key, value))?;
+        map.end()
+    }
 }
 
 fn text(bytes: &[u8]) -> Cow<'_, str> {
@@ -178,35 +220,29 @@ fn function(it: &Function, library: &RuntimeData) -> Value {
     })
 }
 
-fn resources(cx: &Context, shader: &Shader) -> Result<Vec<Value>> {
-    // Both lists have one order.
-    let mut layouts = shader.layouts(cx)?.into_iter().peekable();
-    let one = |it: &Resource| {
-        let (info, binding) = (it.info(), it.binding());
-        let own = layouts.next_if(|(owner, _)| std::ptr::eq(*owner, it)).map(|(_, layout)| layout);
-        let mut flags = names!(info.uav_flags());
-        flags.extend(info.has_counter().then_some("COUNTER"));
-        flags.extend(
-            (info.sampler_kind() == Some(dxil::SamplerKind::COMPARISON)).then_some("COMPARISON"),
-        );
-        json!({
-            "name": (!it.name().is_empty()).then(|| text(it.name())),
-            "class": it.class().to_string(),
-            "id": it.id(),
-            "kind": info.kind().to_string(),
-            "space": binding.space(),
-            "register": binding.register(),
-            "count": binding.count(),
-            "component": info.element().map(|element| element.component().to_string()),
-            "components": info.element().map(|element| element.count()),
-            "stride": info.stride(),
-            // The record of a `tbuffer` lacks its size.
-            "size": info.size().and_then(|size| if info.is_cbuffer() { Some(size) } else { own.as_ref().map(Layout::size) }),
-            "flags": flags,
-            "layout": own.as_ref().map(layout),
-        })
-    };
-    Ok(shader.resources.iter().map(one).collect())
+fn resource(it: &Resource, own: Option<&Layout>) -> Value {
+    let (info, binding) = (it.info(), it.binding());
+    let mut flags = names!(info.uav_flags());
+    flags.extend(info.has_counter().then_some("COUNTER"));
+    flags.extend(
+        (info.sampler_kind() == Some(dxil::SamplerKind::COMPARISON)).then_some("COMPARISON"),
+    );
+    let facts = json!({
+        "name": (!it.name().is_empty()).then(|| text(it.name())),
+        "class": it.class().to_string(),
+        "id": it.id(),
+        "kind": info.kind().to_string(),
+        "space": binding.space(),
+        "register": binding.register(),
+        "count": binding.count(),
+        "component": info.element().map(|element| element.component().to_string()),
+        "components": info.element().map(|element| element.count()),
+        "stride": info.stride(),
+        // The record of a `tbuffer` lacks its size.
+        "size": info.size().and_then(|size| if info.is_cbuffer() { Some(size) } else { own.map(Layout::size) }),
+        "flags": flags,
+    });
+    with(facts, "layout", own.map_or(Value::Null, layout))
 }
 
 fn layout(it: &Layout) -> Value {

@@ -1,6 +1,7 @@
 //! `dxil info`.
 
 mod facts;
+mod page;
 mod tables;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use dxil::ir::{Context, Module};
 use dxil::shader::Shader;
 use serde_json::Value;
 
+use self::facts::Facts;
 use crate::io::{Input, write};
 use crate::json;
 
@@ -37,30 +39,33 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let cx = Context::new();
-        let facts = if input.is_container() {
-            of_container(&cx, &input.container()?)
+        let text = if input.is_container() {
+            self.of_container(&cx, &input.container()?)
         } else {
-            of_module(&cx, input.module(&cx)?)
+            self.of_module(&cx, input.module(&cx)?)
         };
-        let facts = facts.with_context(|| input.name.clone())?;
-        write(&self.output, if self.json { json::to_text(&facts) } else { tables::render(&facts) })
+        write(&self.output, text.with_context(|| input.name.clone())?)
     }
-}
 
-/// One with only a root signature, or of Shader Model 5, still has parts to show.
-fn of_container(cx: &Context, container: &Container<'_>) -> Result<Value> {
-    let shader = container
-        .part(PartKind::DXIL)
-        .map(|_| Shader::from_container(cx, container))
-        .transpose()?;
-    facts::gather(cx, container, shader.as_ref())
-}
+    /// One with only a root signature, or of Shader Model 5, still has parts to show.
+    fn of_container(&self, cx: &Context, container: &Container<'_>) -> Result<String> {
+        let shader = container
+            .part(PartKind::DXIL)
+            .map(|_| Shader::from_container(cx, container))
+            .transpose()?;
+        Ok(self.render(&Facts::gather(cx, container, shader.as_ref())?))
+    }
 
-/// Some facts are those of parts, so a module is put into a container that is not shown.
-fn of_module(cx: &Context, module: Module) -> Result<Value> {
-    let shader = Shader::from_module(cx, module)?;
-    let bytes = shader.clone().into_container(cx)?.finish()?;
-    let mut facts = facts::gather(cx, &Container::parse(&bytes)?, Some(&shader))?;
-    facts["container"] = Value::Null;
-    Ok(facts)
+    /// Some facts are those of parts, so a module is put into a container that is not shown.
+    fn of_module(&self, cx: &Context, module: Module) -> Result<String> {
+        let shader = Shader::from_module(cx, module)?;
+        let bytes = shader.clone().into_container(cx)?.finish()?;
+        let mut facts = Facts::gather(cx, &Container::parse(&bytes)?, Some(&shader))?;
+        facts.tail["container"] = Value::Null;
+        Ok(self.render(&facts))
+    }
+
+    fn render(&self, facts: &Facts<'_>) -> String {
+        if self.json { json::to_text(facts) } else { tables::render(facts) }
+    }
 }

@@ -1,11 +1,13 @@
 //! The facts as aligned tables. They are drawn from the JSON, so the two cannot disagree.
 
+use std::borrow::Borrow;
+
 use dxil::{Escaped, ResourceClass};
 use serde_json::Value;
-use unicode_width::UnicodeWidthStr;
 
-/// A column is no wider than this, so that one long name does not pad every row.
-const WIDEST_COLUMN: usize = 64;
+use super::facts::Facts;
+use super::page::{Page, Table};
+use crate::json::keys;
 
 /// A heading, and what an item has under it.
 type Column = (&'static str, fn(&Value) -> String);
@@ -65,53 +67,54 @@ const PARTS: &[Column] = &[
     ("Holds", |it| plain(&it["description"])),
 ];
 
-pub(super) fn render(facts: &Value) -> String {
-    let mut page = Page::default();
-    page.pairs("Shader", keys(&facts["shader"]).chain([("features", &facts["features"])]));
-    for entry in items(&facts["entry_points"]) {
+pub(super) fn render(facts: &Facts<'_>) -> String {
+    let (mut page, Facts { head, tail, .. }) = (Page::default(), facts);
+    page.add("Shader", &pairs(keys(&head["shader"]).chain([("features", &head["features"])])));
+    for entry in facts.entry_points() {
         let name = plain(&entry["name"]);
         let common = ["stage", "num_threads", "wave_size"].map(|key| (key, &entry[key]));
-        page.pairs(
-            &format!("Entry point {name}"),
-            common.into_iter().chain(keys(&entry["properties"])),
-        );
+        let properties = common.into_iter().chain(keys(&entry["properties"]));
+        page.add(&format!("Entry point {name}"), &pairs(properties));
         let third = if entry["stage"] == "mesh" { "Primitive outputs" } else { "Patch constants" };
         for (title, key) in
             [("Inputs", "inputs"), ("Outputs", "outputs"), (third, "patch_or_primitive")]
         {
-            page.table(&format!("{title} of {name}"), ELEMENTS, &entry[key]);
+            page.add(&format!("{title} of {name}"), &table(ELEMENTS, items(&entry[key])));
         }
     }
-    page.table("Functions", FUNCTIONS, &facts["functions"]);
-    page.table("Resources", RESOURCES, &facts["resources"]);
-    for resource in items(&facts["resources"]).iter().filter(|it| !it["layout"].is_null()) {
-        let mut rows =
-            vec![["Member", "Type", "Offset", "Size", "Bits", "Unused"].map(String::from).to_vec()];
-        match &resource["layout"] {
-            layout if layout["kind"] == "struct" => {
-                items(&layout["members"]).iter().for_each(|it| member(&mut rows, it, 0, 0))
-            }
-            element => member(&mut rows, element, 0, 0),
-        }
-        page.headed(&format!("Layout of {}", plain(&resource["name"])), rows);
-    }
-    page.section(
-        &format!("Root signature {}", plain(&facts["root_signature_version"])),
-        Vec::from_iter(facts["root_signature"].as_str().map(|text| vec![text.into()])),
+    page.add("Functions", &table(FUNCTIONS, facts.functions()));
+    let mut layouts = Page::default();
+    let resources = facts.resources().inspect(|resource| add_layout(&mut layouts, resource));
+    page.add("Resources", &table(RESOURCES, resources));
+    page.append(&layouts);
+    page.add(
+        &format!("Root signature {}", plain(&tail["root_signature_version"])),
+        &Table::from_iter(tail["root_signature"].as_str().map(|text| [text])),
     );
-    page.table("Subobjects", SUBOBJECTS, &facts["subobjects"]);
-    page.pairs("Container", keys(&facts["container"]).filter(|&(key, _)| key != "parts"));
-    page.table("Parts", PARTS, &facts["container"]["parts"]);
-    page.0
+    page.add("Subobjects", &table(SUBOBJECTS, items(&tail["subobjects"])));
+    page.add("Container", &pairs(keys(&tail["container"]).filter(|&(key, _)| key != "parts")));
+    page.add("Parts", &table(PARTS, items(&tail["container"]["parts"])));
+    page.into_text()
+}
+
+fn add_layout(page: &mut Page, resource: &Value) {
+    let members = match &resource["layout"] {
+        Value::Null => return,
+        layout if layout["kind"] == "struct" => items(&layout["members"]),
+        element => std::slice::from_ref(element),
+    };
+    let mut rows = Table::headed(["Member", "Type", "Offset", "Size", "Bits", "Unused"]);
+    members.iter().for_each(|it| member(&mut rows, it, 0, 0));
+    page.add(&format!("Layout of {}", plain(&resource["name"])), &rows);
 }
 
 /// A row, and one for each member inside it. Offsets count from the start of the buffer, through the first
 /// element of an array.
-fn member(rows: &mut Vec<Vec<String>>, it: &Value, base: u64, depth: usize) {
+fn member(rows: &mut Table, it: &Value, base: u64, depth: usize) {
     let offset = base + it["offset"].as_u64().unwrap_or(0);
     let name = if it["name"].is_null() { "(element)".into() } else { plain(&it["name"]) };
     let bits = it["bits"]["first"].as_u64().zip(it["bits"]["count"].as_u64());
-    rows.push(vec![
+    rows.push([
         format!("{}{name}", "  ".repeat(depth)),
         plain(&it["type"]),
         offset.to_string(),
@@ -125,10 +128,6 @@ fn member(rows: &mut Vec<Vec<String>>, it: &Value, base: u64, depth: usize) {
 
 fn items(array: &Value) -> &[Value] {
     array.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn keys(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
-    object.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
 }
 
 /// Any value on one line. It is empty if there is nothing to say.
@@ -174,47 +173,16 @@ fn register(resource: &Value) -> String {
     place.map_or("unbound".into(), |(letter, number)| format!("{letter}{number}"))
 }
 
-#[derive(Default)]
-struct Page(String);
+/// Keys and their values, without those that say nothing.
+fn pairs<'a>(pairs: impl Iterator<Item = (&'a str, &'a Value)>) -> Table {
+    let rows = pairs.map(|(key, value)| [key.replace('_', " "), plain(value)]);
+    rows.filter(|row| !row[1].is_empty()).collect()
+}
 
-impl Page {
-    /// Keys and their values, without those that say nothing.
-    fn pairs<'a>(&mut self, title: &str, pairs: impl Iterator<Item = (&'a str, &'a Value)>) {
-        let rows = pairs.map(|(key, value)| vec![key.replace('_', " "), plain(value)]);
-        self.section(title, rows.filter(|row| !row[1].is_empty()).collect());
+fn table(columns: &[Column], items: impl IntoIterator<Item: Borrow<Value>>) -> Table {
+    let mut table = Table::headed(columns.iter().map(|&(heading, _)| heading));
+    for item in items {
+        table.push(columns.iter().map(|(_, cell)| cell(item.borrow())));
     }
-
-    fn table(&mut self, title: &str, columns: &[Column], array: &Value) {
-        let headings = columns.iter().map(|&(heading, _)| heading.into()).collect();
-        let rows =
-            items(array).iter().map(|item| columns.iter().map(|(_, cell)| cell(item)).collect());
-        self.headed(title, [headings].into_iter().chain(rows).collect());
-    }
-
-    /// Rows whose first holds the headings. A column with nothing under its heading is left out.
-    fn headed(&mut self, title: &str, mut rows: Vec<Vec<String>>) {
-        for column in (0..rows[0].len()).rev() {
-            if rows[1..].iter().all(|row| row[column].is_empty()) {
-                rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            }
-        }
-        if rows.len() > 1 {
-            self.section(title, rows);
-        }
-    }
-
-    fn section(&mut self, title: &str, rows: Vec<Vec<String>>) {
-        let Some(first) = rows.first() else { return };
-        let width = |column: usize| {
-            rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(WIDEST_COLUMN)
-        };
-        let widths = Vec::from_iter((0..first.len()).map(width));
-        self.0.extend([if self.0.is_empty() { "" } else { "\n" }, title, "\n"]);
-        for row in &rows {
-            let cell = |(text, &width): (&String, &usize)| {
-                format!("  {text}{}", " ".repeat(width.saturating_sub(text.width())))
-            };
-            self.0.extend([String::from_iter(row.iter().zip(&widths).map(cell)).trim_end(), "\n"]);
-        }
-    }
+    table
 }
