@@ -16,6 +16,11 @@ pub type HashSet<T> = hashbrown::HashSet<T, RunState>;
 /// How many low bits of a number give its place in a run.
 const RUN_BITS: u32 = 7;
 
+/// Where the places of names start that end in one digit, and in two. Any other name has place 0.
+const ONE_DIGIT: u8 = 1;
+const TWO_DIGITS: u8 = ONE_DIGIT + 10;
+const _: () = assert!(TWO_DIGITS + 99 < 1 << RUN_BITS, "a place fits the low bits of a number");
+
 /// Makes hashers that keep runs together. It is seeded at random, so no input can choose where a run goes.
 #[derive(Clone, Debug, Default)]
 pub struct RunState(DefaultHashBuilder);
@@ -69,12 +74,11 @@ impl Hasher for RunHasher {
 
     #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        // No digit, one digit and two digits each have places of their own.
         let (stem, place) = match bytes {
             [stem @ .., tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
-                (stem, 11 + (tens - b'0') * 10 + (ones - b'0'))
+                (stem, TWO_DIGITS + (tens - b'0') * 10 + (ones - b'0'))
             }
-            [stem @ .., digit @ b'0'..=b'9'] => (stem, 1 + (digit - b'0')),
+            [stem @ .., digit @ b'0'..=b'9'] => (stem, ONE_DIGIT + (digit - b'0')),
             _ => (bytes, 0),
         };
         self.run.write_u8(std::mem::replace(&mut self.place, place));
@@ -113,6 +117,14 @@ mod tests {
         let state = RunState::default();
         assert_eq!(state.short((7u32, 255u32)).wrapping_sub(state.short((7u32, 128u32))), 127);
         assert_eq!(state.short("t199").wrapping_sub(state.short("t100")), 99);
+    }
+
+    #[test]
+    fn names_with_one_stem_differ() {
+        let state = RunState::default();
+        let digits = (0..100).flat_map(|number| [format!("t{number}"), format!("t{number:02}")]);
+        let hashes: HashSet<_> = digits.chain(["t".into()]).map(|name| state.short(name)).collect();
+        assert_eq!(hashes.len(), 1 + 10 + 100);
     }
 
     #[test]

@@ -44,7 +44,7 @@ pub(crate) fn all_metadata<'cx>(cx: &'cx Context, module: &Module) -> AllMetadat
     all
 }
 
-/// Gives each piece that was added, and all that it leads to, once.
+/// Gives each piece that was added, and all that it leads to, once and depth first.
 pub(crate) struct AllMetadata<'cx> {
     cx: &'cx Context,
     seen: HandleMap<Metadata, bool>,

@@ -68,7 +68,8 @@ impl ResourceTable {
     ///
     /// # Errors
     ///
-    /// As for [`finish`](Self::finish). The table and the module are then unchanged.
+    /// As for [`finish`](Self::finish). The table and the module are then unchanged. If a function is
+    /// malformed, only the table is.
     pub fn rebind(
         &mut self,
         cx: &Context,
@@ -79,9 +80,11 @@ impl ResourceTable {
         let before = self.iter().map(Resource::binding).collect();
         let with_count = |resource| place(resource).array(Resource::binding(resource).to_raw()[2]);
         self.set_bindings(self.iter().map(with_count).collect());
-        self.settle_bindings()
-            .and_then(|()| self.move_handles(cx, module, handles))
-            .inspect_err(|_| self.set_bindings(before))
+        let outcome = self.settle_bindings().and_then(|()| self.move_handles(cx, module, handles));
+        if outcome.is_err() {
+            self.set_bindings(before);
+        }
+        outcome
     }
 
     fn settle_bindings(&mut self) -> Result<()> {

@@ -126,7 +126,7 @@ impl<'a> Pipeline<'a> {
             remove_unused_globals(cx, module, self.kept_globals(cx, module));
             defined = module.bodies().map(|entry| entry.0).collect();
         }
-        // A walk of many small functions waits for memory, so each does as many steps as it can.
+        // A walk of many small functions waits for memory, so one walk takes several steps where it can.
         let mut split = Split::new(cx, module, self);
         let mut functions = Vec::with_capacity(defined.len());
         for function in defined {
@@ -145,7 +145,7 @@ impl<'a> Pipeline<'a> {
             Ok(())
         };
         let mut is_finished = false;
-        for round in 0..MAX_SPLITS {
+        for round in 0.. {
             let Some(has_memory) = split.run(module, &functions, round > 0)? else {
                 break;
             };
@@ -162,12 +162,13 @@ impl<'a> Pipeline<'a> {
                 }
                 if is_finished { finish(around, function, body, cfg) } else { Ok(()) }
             })?;
-            if is_finished {
+            if is_finished || round + 1 == MAX_SPLITS {
                 break;
             }
             split = Split::new(cx, module, self);
-            for ((function, body), (_, cfg)) in module.bodies().zip(&functions) {
-                split.scan(function, body, cfg);
+            for (function, cfg) in &functions {
+                let body = module.body(*function).expect("a graph is that of a body");
+                split.scan(*function, body, cfg);
             }
         }
         if !is_finished {

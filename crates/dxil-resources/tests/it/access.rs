@@ -143,6 +143,23 @@ fn rebinding_moves_the_registers_of_every_handle() {
 }
 
 #[test]
+fn a_rebinding_that_is_refused_changes_nothing() {
+    let mut refused = 0;
+    for_each_module("resources", |name, cx, mut module, target| {
+        if !name.starts_with("handles.sm") {
+            return;
+        }
+        let mut table = ResourceTable::read(cx, &module, target).unwrap();
+        let before = (records(cx, &table), effects(cx, &module));
+        let error = table.rebind(cx, &mut module, |_| Binding::new(9, 9)).unwrap_err();
+        assert_eq!(error.kind(), dxil_resources::ErrorKind::Overlap);
+        assert_eq!((records(cx, &table), effects(cx, &module)), before);
+        refused += 1;
+    });
+    assert!(refused > 0);
+}
+
+#[test]
 fn a_vector_stands_for_its_lanes() {
     let effects_with = |vectors: bool| {
         let (cx, mut module) = (&Context::new(), Module::new());

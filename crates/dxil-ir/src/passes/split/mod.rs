@@ -31,7 +31,7 @@ pub(super) struct Split<'a> {
     is_entry: &'a HandleMap<Function, bool>,
     shapes: Shapes<'a>,
     objects: Objects<'a>,
-    /// Those of each function.
+    /// The allocas of each function that was scanned, with their roots.
     allocas: Vec<Vec<(Inst, NodeId)>>,
     budget: usize,
 }
@@ -61,6 +61,7 @@ impl<'a> Split<'a> {
         only_memory: bool,
     ) -> Result<Option<bool>> {
         let Self { cx, mut shapes, mut objects, allocas, mut budget, .. } = self;
+        debug_assert_eq!(allocas.len(), functions.len(), "each function is scanned once");
         objects.decide(module, &mut shapes);
         if only_memory && !objects.objects.iter().any(|object| object.is_split && object.is_used())
         {
