@@ -51,6 +51,7 @@ impl<T> Interner<T> {
     }
 
     /// The position of the entry with this hash that `matches`.
+    #[cfg(feature = "text")]
     #[inline]
     pub(crate) fn find(&self, hash: u32, matches: impl Fn(&T) -> bool) -> Option<usize> {
         let same = |&(other, at): &(u32, u32)| other == hash && matches(&self.entries[at as usize]);
@@ -72,7 +73,7 @@ impl<T> Interner<T> {
         })
     }
 
-    /// Like [`find`](Self::find). On a miss, the hash leads to `position` from now on.
+    /// The position of the entry with this hash that `matches`. On a miss, the hash leads to `position` from now on.
     #[inline]
     pub(crate) fn find_or_index(
         &mut self,

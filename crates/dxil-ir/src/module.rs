@@ -90,6 +90,7 @@ impl Module {
     }
 
     /// Makes room for more globals, and their names.
+    #[cfg(feature = "text")]
     pub(crate) fn reserve_globals(&mut self, functions: usize, variables: usize) {
         self.functions.reserve(functions);
         self.variables.reserve(variables);
