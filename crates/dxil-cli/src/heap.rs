@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "the standard library gives the kernel no advice")]
 
 use std::hint::black_box;
+use std::sync::Once;
 
 /// How much of the heap is asked to have huge pages.
 const ROOM: usize = 16 << 20;
@@ -11,7 +12,16 @@ const HUGE_PAGE: usize = 2 << 20;
 /// How much comes before those: enough for one small shader, which is not worth a huge page.
 const LEAD: usize = 200 << 10;
 
-pub(crate) fn prepare() {
+/// Does nothing for one file: it has no later ones to pay for the huge pages, which are slow to get on an idle
+/// virtual machine.
+pub(crate) fn prepare_for(files: usize) {
+    static ONCE: Once = Once::new();
+    if files > 1 {
+        ONCE.call_once(prepare);
+    }
+}
+
+fn prepare() {
     let untouched = |bytes| black_box(Vec::<u8>::with_capacity(bytes));
     // glibc maps this block apart. Once it is freed, blocks as large come from the heap, which is not trimmed
     // until twice as much of it is free.

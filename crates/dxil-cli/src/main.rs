@@ -6,6 +6,10 @@ mod diagnostic;
 mod emitting;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+mod heap {
+    pub(crate) fn prepare_for(_files: usize) {}
+}
 mod io;
 mod json;
 mod module;
@@ -35,8 +39,6 @@ struct Cli {
 static ALLOCATOR: allocator::Cached = allocator::Cached;
 
 fn main() -> ExitCode {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    heap::prepare();
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };
     if !error.is::<diagnostic::Reported>() {
         diagnostic::print_line(&diagnostic::describe(&error).to_string());

@@ -34,6 +34,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
+        crate::heap::prepare_for(self.inputs.len());
         // A file is written whole. Standard output gets the listings in batches, so memory stays flat.
         let is_printed = is_standard_stream(&self.output);
         let mut waiting = Vec::with_capacity(if self.inputs.len() > 1 { LARGE_LISTING } else { 0 });

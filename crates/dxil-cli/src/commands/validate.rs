@@ -69,10 +69,12 @@ struct Summary {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
+        crate::heap::prepare_for(self.paths.len());
         // Each path is tried as a file first, which spares most a look at what they are.
         let named = parallel::map(&self.paths, "validated", |path| Outcome::of_file(path));
         let found: Vec<_> = named.iter().map(Outcome::jobs_if_folder).collect();
         let jobs: Vec<_> = found.iter().flatten().collect();
+        crate::heap::prepare_for(jobs.len());
         let mut inner = parallel::map(&jobs, "validated", |job| job.run()).into_iter();
         let mut outcomes = Vec::new();
         for (outcome, jobs) in named.into_iter().zip(&found) {
