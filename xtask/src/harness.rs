@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, process};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::{cargo, dxc, workspace_root};
 
@@ -17,9 +17,18 @@ pub(crate) fn bench(args: &[String]) -> Result<()> {
 }
 
 pub(crate) fn scale(args: &[String]) -> Result<()> {
+    let target = workspace_root().join("target");
+    let status = cargo()
+        .args(["build", "--quiet", "--release", "--package", "dxil-cli", "--manifest-path"])
+        .arg(workspace_root().join("Cargo.toml"))
+        .arg("--target-dir")
+        .arg(&target)
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(status.success(), "cannot build the command");
     // A job runs on a thread for its small stack, and should get the heap that a command's main thread does.
     let mut cargo = cargo();
-    cargo.env("MALLOC_ARENA_MAX", "1");
+    cargo.env("MALLOC_ARENA_MAX", "1").env("DXIL_COMMAND", target.join("release/dxil"));
     start(cargo, "scale", "release", args)
 }
 

@@ -7,21 +7,22 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, anyhow, ensure};
 use cpu_time::ThreadTime;
 
+use crate::commands;
 use crate::growth::FAMILIES;
-use crate::jobs::{self, Input};
+use crate::jobs::{self, Input, Job};
 
 /// The first argument of the child, which a family, a job and a [`Saved`] folder follow.
 pub(crate) const MEASURE: &str = "--measure";
 
 /// Below these, a figure is mostly noise or the pages of code, and is rounded up.
-const LEAST: Cost = Cost { seconds: 1e-3, bytes: 1e6 };
-const STACK_BYTES: usize = 1 << 20;
+const LEAST: Cost = Cost { seconds: 1e-4, bytes: 1e6 };
+pub(crate) const STACK_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cost {
     /// CPU time, the kernel's included.
     pub(crate) seconds: f64,
-    /// The most resident memory, beyond the input. For a pass, that includes the module.
+    /// The most resident memory. For a pass, that includes the module and not its file.
     pub(crate) bytes: f64,
 }
 
@@ -76,12 +77,24 @@ impl Drop for Saved {
 
 /// The child's side of [`Saved::cost`].
 pub(crate) fn measure(family: &str, job: &str, folder: &Path) -> Result<()> {
-    let mut jobs = FAMILIES.iter().filter(|it| it.name == family).flat_map(|it| it.jobs);
-    let (_, job) = jobs.find(|it| it.0 == job).context("there is no such job")?;
+    let family = FAMILIES.iter().find(|it| it.name == family).context("there is no such family")?;
+    let is_valid = fs::read_to_string(folder.join("is-valid"))?.parse()?;
+    let cost = match family.calls.iter().find(|it| it.0 == job) {
+        Some(call) => commands::measure(call, folder, is_valid)?,
+        None => {
+            let job = family.jobs.iter().find(|it| it.0 == job).context("there is no such job")?;
+            measure_in_process(job, folder, is_valid)?
+        }
+    };
+    println!("{} {}", cost.seconds, cost.bytes);
+    Ok(())
+}
+
+fn measure_in_process((_, job): &Job, folder: &Path, is_valid: bool) -> Result<Cost> {
     let input = Input {
         text: fs::read_to_string(folder.join("text"))?,
         bytes: fs::read(folder.join("bytes"))?,
-        is_valid: fs::read_to_string(folder.join("is-valid"))?.parse()?,
+        is_valid,
     };
     let (before, mut seconds) = (peak_resident_bytes()?, 0.0);
     let run = || {
@@ -96,8 +109,7 @@ pub(crate) fn measure(family: &str, job: &str, folder: &Path) -> Result<()> {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run)?;
         worker.join().map_err(|_| anyhow!("it panicked"))?.map_err(|error| anyhow!(error))
     })?;
-    println!("{seconds} {}", peak_resident_bytes()?.saturating_sub(before));
-    Ok(())
+    Ok(Cost { seconds, bytes: peak_resident_bytes()?.saturating_sub(before) as f64 })
 }
 
 fn peak_resident_bytes() -> Result<u64> {

@@ -7,23 +7,26 @@ use anyhow::{Context, Result, anyhow};
 use dxil_naga::v31;
 use harness::Options;
 
+use crate::commands::{Call, MODULE_CALLS, ROOT_SIGNATURE_CALLS};
 use crate::cost::{Cost, Saved};
 use crate::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 
 /// A job that grows more than this fails the run.
 const MAX_GROWTH: f64 = 12.0;
-/// About how far the time of one round strays, as a share of it.
+/// About how far the time of one round strays on a busy machine, as a share of it.
 const NOISE: f64 = 0.1;
-/// A job that is not clear of the limit by the noise of its rounds gets this many, and every run counts.
+/// A job gets up to this many rounds, until its mean is below the limit by its standard error.
 const MAX_ROUNDS: usize = 20;
-/// How many times the peak of a small run is touched before a large one.
+/// How many times the peak of a small run is touched before the first run, and before each large one.
 const WARM_MEMORY: f64 = 20.0;
 
 /// The shapes of one file, and what is done with them.
 pub(crate) struct Family {
     pub(crate) name: &'static str,
     file: &'static str,
+    pub(crate) calls: &'static [Call],
+    /// A call stands in for the job of its name.
     pub(crate) jobs: &'static [Job],
     input: fn(String, bool) -> jobs::Result<Input>,
     /// What the sizes are divided by.
@@ -32,9 +35,9 @@ pub(crate) struct Family {
 
 #[rustfmt::skip]
 pub(crate) const FAMILIES: &[Family] = &[
-    Family { name: "module", file: MODULES, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
-    Family { name: "rootsig", file: ROOT_SIGNATURES, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
-    Family { name: "wgsl", file: WGSL, jobs: WGSL_JOBS, input: of_text, divisor: 10 },
+    Family { name: "module", file: MODULES, calls: MODULE_CALLS, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
+    Family { name: "rootsig", file: ROOT_SIGNATURES, calls: ROOT_SIGNATURE_CALLS, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
+    Family { name: "wgsl", file: WGSL, calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 10 },
 ];
 
 const WGSL: &str = include_str!("../../../../../testdata/scale/wgsl.txt");
@@ -56,6 +59,12 @@ pub(crate) struct Row {
 }
 
 impl Family {
+    fn job_names(&self) -> impl Iterator<Item = &'static str> {
+        let calls = self.calls.iter().map(|it| it.0);
+        let jobs = self.jobs.iter().map(|it| it.0);
+        calls.chain(jobs.filter(|&job| self.calls.iter().all(|call| call.0 != job)))
+    }
+
     pub(crate) fn shapes(&'static self) -> impl Iterator<Item = Row> {
         let row = move |shape: Shape| Row {
             name: format!("{}-{}", self.name, shape.name),
@@ -84,7 +93,7 @@ pub(crate) fn run<'a>(rows: impl Iterator<Item = &'a Row>, options: &Options) ->
         let size = size / family.divisor;
         let (small, large) = (input(size / 10)?, input(size)?);
         let bytes = large.bytes as f64 / small.bytes as f64;
-        for (job, _) in family.jobs.iter().filter(|it| it.0.contains(&options.case_filter)) {
+        for job in family.job_names().filter(|it| it.contains(&options.case_filter)) {
             let cost = |input: &Saved| input.cost(family.name, job);
             let (large, [time, memory]) = compare(|| cost(&small), || cost(&large))
                 .with_context(|| format!("{name}/{job}"))?;
@@ -108,10 +117,12 @@ fn compare(
     large: impl Fn() -> Result<Cost>,
 ) -> Result<(Cost, [f64; 2])> {
     let (mut smalls, mut larges) = (Vec::new(), Vec::new());
+    let room = small()?.bytes * WARM_MEMORY;
+    warm_up(room);
     loop {
         for run in 0..10 {
             if run == 5 {
-                warm_up(Cost::mean(&smalls).bytes * WARM_MEMORY);
+                warm_up(room);
                 larges.push(large()?);
             }
             smalls.push(small()?);
@@ -128,7 +139,7 @@ fn compare(
 /// Touches memory and gives it back to the kernel.
 ///
 /// A virtual machine returns pages that have been free for a while to its host, and those then cost three times
-/// as much. A small run gets the pages of the run before it, and this gives a large one the like.
+/// as much. Most small runs get the pages of the run before them, and this gives the others the like.
 fn warm_up(bytes: f64) {
     /// Enough that `malloc` maps it, and so unmaps it again.
     const LEAST: usize = 64 << 20;

@@ -1,5 +1,6 @@
 //! The tables that `cargo xtask scale` prints. docs/scale.md explains them.
 
+mod commands;
 mod cost;
 mod growth;
 #[path = "../../../../../crates/dxil/tests/it/scale/jobs.rs"]
