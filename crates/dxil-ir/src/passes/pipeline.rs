@@ -145,8 +145,8 @@ impl<'a> Pipeline<'a> {
             Ok(())
         };
         let mut is_finished = false;
-        for round in 0.. {
-            let Some(has_memory) = split.run(module, &functions, round > 0)? else {
+        for round in 1..=MAX_SPLITS {
+            let Some(has_memory) = split.run(module, &functions, round > 1)? else {
                 break;
             };
             is_finished = !has_memory;
@@ -162,7 +162,7 @@ impl<'a> Pipeline<'a> {
                 }
                 if is_finished { finish(around, function, body, cfg) } else { Ok(()) }
             })?;
-            if is_finished || round + 1 == MAX_SPLITS {
+            if is_finished || round == MAX_SPLITS {
                 break;
             }
             split = Split::new(cx, module, self);

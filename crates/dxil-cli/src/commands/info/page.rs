@@ -51,7 +51,7 @@ impl<Row: IntoIterator<Item: AsRef<str>>> FromIterator<Row> for Table {
     }
 }
 
-/// Tables, each after a blank line. That of the first goes at the end.
+/// Tables, each after a blank line. [`into_text`](Self::into_text) drops that of the first.
 #[derive(Default)]
 pub(super) struct Page(String);
 
