@@ -1,8 +1,10 @@
 //! Inputs that are deep, or that multiply.
 
-use dxil::limits::MAX_WGSL_DEPTH;
+use dxil::limits::{MAX_CODE_GROWTH, MAX_WGSL_DEPTH};
 use dxil_naga::ErrorKind;
-use dxil_naga::v31::Options;
+use dxil_naga::v31::naga::valid::{ValidationFlags, Validator};
+use dxil_naga::v31::naga::{Expression, Literal, Span};
+use dxil_naga::v31::{Options, capabilities, compile, parse_wgsl};
 
 use crate::{compute, try_compile};
 
@@ -40,6 +42,19 @@ fn calls_that_double_are_refused() {
         chain(40, "fn f#(x: u32) { f$(x); f$(x); }")
     );
     assert_eq!(outcome(compute(&functions, "f40(n);")), Err(ErrorKind::Limit));
+}
+
+#[test]
+fn long_code_does_not_count_as_growth() {
+    let mut module =
+        parse_wgsl(&compute("fn long() {}", "long(); long(); long(); long();")).unwrap().0;
+    // naga's parser would take minutes over this many.
+    let (_, long) = module.functions.iter_mut().next().unwrap();
+    for _ in 0..MAX_CODE_GROWTH / 4 {
+        long.expressions.append(Expression::Literal(Literal::U32(1)), Span::UNDEFINED);
+    }
+    let info = Validator::new(ValidationFlags::empty(), capabilities()).validate(&module).unwrap();
+    assert_eq!(compile(&module, &info, &Options::new()).err().map(|it| it.kind()), None);
 }
 
 #[test]

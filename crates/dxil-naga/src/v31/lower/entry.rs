@@ -34,6 +34,7 @@ pub(in crate::v31) fn lower_entry<'a>(
         open: Vec::new(),
         writes: Default::default(),
         size: 0,
+        max_size: super::max_size(module),
         subgroup_ops: 0,
     };
     lowering.entry(entry, interface)?;

@@ -33,6 +33,7 @@ use self::operand::{Operand, Scalars};
 use super::options::Safety;
 use super::resources::Resources;
 use super::shapes::{Shape, Shapes};
+use super::walk;
 use crate::builtins::{Lanes, Sign};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -66,8 +67,9 @@ struct Lowering<'a> {
     memory: cells::Memory,
     open: Vec<resources::Open>,
     writes: writes::Writes,
-    /// How much has been lowered, towards [`MAX_CODE_GROWTH`].
+    /// How much has been lowered, towards `max_size`.
     size: usize,
+    max_size: usize,
     /// How many subgroup operations have been lowered.
     subgroup_ops: usize,
 }
@@ -88,6 +90,14 @@ struct Frame<'a> {
     has_call_result: bool,
 }
 
+/// What the module spells out is not growth, however long it is.
+fn max_size(module: &Module) -> usize {
+    /// An expression is counted when its function is called, when it is evaluated, and with its statement.
+    const STEPS_PER_EXPRESSION: usize = 4;
+    let expressions: usize = walk::functions(module).map(|it| it.expressions.len()).sum();
+    MAX_CODE_GROWTH + STEPS_PER_EXPRESSION * expressions
+}
+
 fn sign(scalar: Scalar) -> Sign {
     if scalar.kind == ScalarKind::Sint { Sign::Signed } else { Sign::Unsigned }
 }
@@ -104,9 +114,9 @@ impl Lowering<'_> {
     /// Counts work, since each level of calls can double it.
     fn grow(&mut self, amount: usize) -> Result<()> {
         self.size += amount;
-        if self.size.max(self.b.inst_count()) > MAX_CODE_GROWTH {
+        if self.size.max(self.b.inst_count()) > self.max_size {
             let message = format_args!(
-                "the entry point has more than {MAX_CODE_GROWTH} operations once its calls are expanded"
+                "the entry point grows by more than {MAX_CODE_GROWTH} operations once its calls and values are expanded"
             );
             return Err(Error::new(ErrorKind::Limit, message));
         }
