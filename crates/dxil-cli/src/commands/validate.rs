@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Rendered, Reported, describe};
 use crate::io::{Input, display_name, is_standard_stream, print};
-use crate::json::{SCHEMA, to_text};
+use crate::json::{Object, SCHEMA};
 use crate::parallel;
 
 /// In a folder, a file with one of these is checked even if it does not start as a container does.
@@ -214,29 +214,30 @@ fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
 }
 
 fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
-    let file = |Outcome { path, report }: &Outcome<'_>| {
-        let findings = report.iter().flat_map(Report::findings).map(finding_json);
-        json!({
-            "path": if is_standard_stream(path) { Input::name_of(path).into() } else { path.to_string_lossy() },
-            "valid": report.as_ref().is_ok_and(Report::is_valid),
-            "error": report.as_ref().err().map(error_json),
-            "truncated": report.as_ref().is_ok_and(Report::is_truncated),
-            "findings": Value::from_iter(findings),
-        })
-    };
     let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
-    to_text(&json!({
-        "schema": SCHEMA,
-        "files": Value::from_iter(outcomes.iter().map(file)),
-        "summary": {
-            "files": files,
-            "valid": valid,
-            "invalid": invalid,
-            "unreadable": unreadable,
-            "errors": errors,
-            "warnings": warnings,
-        },
-    }))
+    let summary = json!({
+        "files": files,
+        "valid": valid,
+        "invalid": invalid,
+        "unreadable": unreadable,
+        "errors": errors,
+        "warnings": warnings,
+    });
+    Object::from(json!({ "schema": SCHEMA }))
+        .with_list("files", outcomes.iter().map(file_json))
+        .with_object("summary", summary.into())
+        .into_text()
+}
+
+fn file_json<'a>(Outcome { path, report }: &'a Outcome<'_>) -> Object<'a> {
+    let head = json!({
+        "path": if is_standard_stream(path) { Input::name_of(path).into() } else { path.to_string_lossy() },
+        "valid": report.as_ref().is_ok_and(Report::is_valid),
+        "error": report.as_ref().err().map(error_json),
+        "truncated": report.as_ref().is_ok_and(Report::is_truncated),
+    });
+    let findings = report.iter().flat_map(Report::findings);
+    Object::from(head).with_list("findings", findings.map(finding_json))
 }
 
 fn error_json(error: &Rendered) -> Value {

@@ -12,12 +12,11 @@ use dxil::rootsig::RootSignature;
 use dxil::shader::layout::{Layout, LayoutKind, Member};
 use dxil::shader::signature::{Element, Signature};
 use dxil::shader::{Entry, NodeId, NodeIo, Shader, Stage, Subobject, SubobjectData};
-use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
-use crate::json::{List, SCHEMA, keys, merged, names};
+use crate::json::{Object, SCHEMA, names};
 
-/// The document. Its long lists are made an item at a time, as a tree takes kilobytes for each.
+/// The document. Its long lists are made an item at a time.
 pub(super) struct Facts<'a> {
     /// The keys before those lists.
     pub(super) head: Value,
@@ -67,17 +66,13 @@ impl<'a> Facts<'a> {
             resource(it, own.map(|(_, layout)| layout))
         })
     }
-}
 
-impl Serialize for Facts<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        keys(&self.head).try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        map.serialize_entry("entry_points", &List(|| self.entry_points()))?;
-        map.serialize_entry("functions", &List(|| self.functions()))?;
-        map.serialize_entry("resources", &List(|| self.resources()))?;
-        keys(&self.tail).try_for_each(|(key, value)| map.serialize_entry(key, value))?;
-        map.end()
+    pub(super) fn document(&self) -> Object<'_> {
+        Object::from(self.head.clone())
+            .with_list("entry_points", self.entry_points())
+            .with_list("functions", self.functions())
+            .with_list("resources", self.resources())
+            .and(self.tail.clone())
     }
 }
 
@@ -277,6 +272,14 @@ fn layout(it: &Layout) -> Value {
 fn with(mut object: Value, key: &str, value: Value) -> Value {
     object[key] = value;
     object
+}
+
+/// The keys of both objects.
+fn merged(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
 }
 
 fn member(it: &Member) -> Value {

@@ -14,7 +14,6 @@ use serde_json::Value;
 
 use self::facts::Facts;
 use crate::io::{Input, write};
-use crate::json;
 
 /// Show a shader's profile, entry points, signatures, resources, buffer layouts and parts
 ///
@@ -66,6 +65,6 @@ impl Args {
     }
 
     fn render(&self, facts: &Facts<'_>) -> String {
-        if self.json { json::to_text(facts) } else { tables::render(facts) }
+        if self.json { facts.document().into_text() } else { tables::render(facts) }
     }
 }

@@ -5,49 +5,50 @@ use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
 use serde_json::{Value, json};
 
 use super::source::Subobject;
-use crate::json::{SCHEMA, merged, names};
+use crate::json::{Object, SCHEMA, names};
 
-pub(super) fn document(it: &RootSignature) -> Value {
-    merged(json!({ "schema": SCHEMA }), signature(it))
+pub(super) fn document(it: &RootSignature) -> Object<'_> {
+    Object::from(json!({ "schema": SCHEMA })).and(signature(it))
 }
 
-fn signature(signature: &RootSignature) -> Value {
-    json!({
+fn signature(signature: &RootSignature) -> Object<'_> {
+    let head = json!({
         "version": signature.version().name(),
         "flags": names!(signature.flags()),
         "cost": signature.cost(),
-        "parameters": Vec::from_iter(signature.parameters().map(parameter)),
-        "static_samplers": Vec::from_iter(signature.static_samplers().map(sampler)),
-    })
+    });
+    Object::from(head)
+        .with_list("parameters", signature.parameters().map(parameter))
+        .with_list("static_samplers", signature.static_samplers().map(sampler))
 }
 
-pub(super) fn subobjects(subobjects: &[Subobject]) -> Value {
-    let one = |it: &Subobject| json!({"name": it.name, "kind": it.keyword, "root_signature": signature(&it.signature)});
-    json!({ "schema": SCHEMA, "subobjects": Vec::from_iter(subobjects.iter().map(one)) })
+pub(super) fn subobjects(subobjects: &[Subobject]) -> Object<'_> {
+    let subobjects = subobjects.iter().map(|it| {
+        Object::from(json!({"name": it.name, "kind": it.keyword}))
+            .with_object("root_signature", signature(&it.signature))
+    });
+    Object::from(json!({ "schema": SCHEMA })).with_list("subobjects", subobjects)
 }
 
-fn parameter(parameter: &Element) -> Value {
-    let mut value = match parameter {
-        Element::Constants(it) => json!({
+fn parameter(parameter: &Element) -> Object<'_> {
+    let object = match parameter {
+        Element::Constants(it) => Object::from(json!({
             "type": "RootConstants",
             "register": it.register,
             "space": it.space,
             "count": it.count,
-        }),
-        Element::Descriptor(it) => json!({
+        })),
+        Element::Descriptor(it) => Object::from(json!({
             "type": class(it.class),
             "register": it.register,
             "space": it.space,
             "flags": names!(it.flags.unwrap_or_default()),
-        }),
-        Element::Table(it) => json!({
-            "type": "DescriptorTable",
-            "ranges": Vec::from_iter(it.ranges.iter().map(range)),
-        }),
-        other => json!({ "text": other.to_string() }),
+        })),
+        Element::Table(it) => Object::from(json!({ "type": "DescriptorTable" }))
+            .with_list("ranges", it.ranges.iter().map(range)),
+        other => Object::from(json!({ "text": other.to_string() })),
     };
-    value["visibility"] = json!(parameter.visibility().and_then(|it| it.name()));
-    value
+    object.and(json!({ "visibility": parameter.visibility().and_then(|it| it.name()) }))
 }
 
 fn range(range: &DescriptorRange) -> Value {

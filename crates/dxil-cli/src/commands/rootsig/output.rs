@@ -10,7 +10,6 @@ use super::json;
 use super::source::Subobject;
 use crate::diagnostic::{Diagnostic, print_line, report};
 use crate::io::write;
-use crate::json::to_text;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Output {
@@ -29,7 +28,7 @@ impl Output {
     /// `name` is what warnings call the signature.
     pub(super) fn write(&self, name: &str, signature: &RootSignature) -> Result<()> {
         if self.json {
-            return write(&self.output, to_text(&json::document(signature)));
+            return write(&self.output, json::document(signature).into_text());
         }
         warn_of_losses(name, signature)?;
         let text = match &self.define {
@@ -45,7 +44,7 @@ impl Output {
             "{file} names its root signatures, so --define does not apply"
         );
         if self.json {
-            return write(&self.output, to_text(&json::subobjects(subobjects)));
+            return write(&self.output, json::subobjects(subobjects).into_text());
         }
         let mut text = String::new();
         for Subobject { keyword, name, signature } in subobjects {
