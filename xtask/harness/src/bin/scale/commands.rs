@@ -19,7 +19,9 @@ pub(crate) const MODULE_CALLS: &[Call] = &[
     ("rebuild", "rebuild bytes -o -", true),
     ("keep-parts", "rebuild --keep-parts bytes -o -", false),
     ("validate", "validate bytes", true),
+    ("validate-json", "validate --json bytes", true),
     ("info", "info bytes", false),
+    ("info-json", "info --json bytes", false),
     ("strip", "strip --all bytes -o -", false),
     ("remap", "remap --ignore-missing bytes t+3 b+1 -o -", false),
     ("extract", "extract --bitcode bytes -o -", false),
@@ -28,6 +30,9 @@ pub(crate) const MODULE_CALLS: &[Call] = &[
 
 pub(crate) const ROOT_SIGNATURE_CALLS: &[Call] =
     &[("compile", "rootsig compile --define RS text -o -", true)];
+
+pub(crate) const RTS0_CALLS: &[Call] =
+    &[("dump", "rootsig dump bytes", false), ("dump-json", "rootsig dump --json bytes", false)];
 
 /// The caller must be a small process with no other children: a child's peak starts at its parent's.
 pub(crate) fn measure(&(_, args, validates): &Call, folder: &Path, is_valid: bool) -> Result<Cost> {

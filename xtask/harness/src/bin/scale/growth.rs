@@ -4,10 +4,11 @@ use std::env;
 use std::hint::black_box;
 
 use anyhow::{Context, Result, anyhow};
+use dxil::rootsig::{Parsed, Version};
 use dxil_naga::v31;
 use harness::Options;
 
-use crate::commands::{Call, MODULE_CALLS, ROOT_SIGNATURE_CALLS};
+use crate::commands::{Call, MODULE_CALLS, ROOT_SIGNATURE_CALLS, RTS0_CALLS};
 use crate::cost::{Cost, Saved};
 use crate::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
@@ -25,6 +26,8 @@ const WARM_MEMORY: f64 = 20.0;
 pub(crate) struct Family {
     pub(crate) name: &'static str,
     file: &'static str,
+    /// The shapes of that file which this family has no use for.
+    without: &'static [&'static str],
     pub(crate) calls: &'static [Call],
     /// A call stands in for the job of its name.
     pub(crate) jobs: &'static [Job],
@@ -35,14 +38,15 @@ pub(crate) struct Family {
 
 #[rustfmt::skip]
 pub(crate) const FAMILIES: &[Family] = &[
-    Family { name: "module", file: MODULES, calls: MODULE_CALLS, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
-    Family { name: "rootsig", file: ROOT_SIGNATURES, calls: ROOT_SIGNATURE_CALLS, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
-    Family { name: "wgsl", file: WGSL, calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 10 },
+    Family { name: "module", file: MODULES, without: &[], calls: MODULE_CALLS, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
+    Family { name: "rootsig", file: ROOT_SIGNATURES, without: &[], calls: ROOT_SIGNATURE_CALLS, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
+    Family { name: "rts0", file: ROOT_SIGNATURES, without: &["invalid-overlaps", "macros"], calls: RTS0_CALLS, jobs: &[], input: of_root_signature, divisor: 1 },
+    Family { name: "wgsl", file: WGSL, without: &[], calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 10 },
 ];
 
 const WGSL: &str = include_str!("../../../../../testdata/scale/wgsl.txt");
 
-/// naga's parser is left out, and the sizes are small, as its time grows with the square of a function's length.
+/// naga's parser is left out, and the sizes are small, as its time grows with the square of the text's length.
 const WGSL_JOBS: &[Job] = &[("compile", |it, meter| {
     let (module, info) = v31::parse_wgsl(&it.text)?;
     meter(&mut || Ok(v31::compile(&module, &info, &v31::Options::new()).map(drop)?))
@@ -50,6 +54,11 @@ const WGSL_JOBS: &[Job] = &[("compile", |it, meter| {
 
 fn of_text(text: String, is_valid: bool) -> jobs::Result<Input> {
     Ok(Input { text, bytes: Vec::new(), is_valid })
+}
+
+fn of_root_signature(text: String, is_valid: bool) -> jobs::Result<Input> {
+    let bytes = Parsed::from_hlsl(&text, "RS", Version::V1_1)?.signature().to_container()?;
+    Ok(Input { text, bytes, is_valid })
 }
 
 pub(crate) struct Row {
@@ -71,7 +80,7 @@ impl Family {
             shape,
             family: self,
         };
-        Shape::all_in(self.file).into_iter().map(row)
+        Shape::all_in(self.file).into_iter().filter(|it| !self.without.contains(&it.name)).map(row)
     }
 }
 
