@@ -6,7 +6,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use dxil_core::hash::{HashMap, RunState, spread};
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 
 use super::algebra::is_commutative;
 use crate::{Block, Body, DominatorTree, HandleMap, Inst, Value};
@@ -102,12 +102,14 @@ impl Copies {
         users.has_more = true;
         let hash = wanted.hash(body, &self.hasher);
         let is_same = |&(other, old): &(u32, Available)| other == hash && wanted.matches(body, old);
-        let entry = self.more.entry(spread(hash), is_same, |old| spread(old.0));
-        let (_, slot) = entry.or_insert((hash, new)).into_mut();
-        if *slot != new && dominates(*slot) {
-            return Some(slot.0);
+        // A new entry is not read back, which in a large table would wait for memory.
+        match self.more.entry(spread(hash), is_same, |old| spread(old.0)) {
+            Entry::Occupied(entry) => match &mut entry.into_mut().1 {
+                &mut old if old != new && dominates(old) => return Some(old.0),
+                stale => *stale = new,
+            },
+            Entry::Vacant(entry) => _ = entry.insert((hash, new)),
         }
-        *slot = new;
         None
     }
 }
