@@ -67,12 +67,14 @@ impl<'a> Facts<'a> {
         })
     }
 
-    pub(super) fn document(&self) -> Object<'_> {
-        Object::from(self.head.clone())
+    pub(super) fn into_json(mut self) -> String {
+        let (head, tail) = (self.head.take(), self.tail.take());
+        Object::from(head)
             .with_list("entry_points", self.entry_points())
             .with_list("functions", self.functions())
             .with_list("resources", self.resources())
-            .and(self.tail.clone())
+            .and(tail)
+            .into_text()
     }
 }
 

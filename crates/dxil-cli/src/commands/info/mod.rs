@@ -52,7 +52,7 @@ impl Args {
             .part(PartKind::DXIL)
             .map(|_| Shader::from_container(cx, container))
             .transpose()?;
-        Ok(self.render(&Facts::gather(cx, container, shader.as_ref())?))
+        Ok(self.render(Facts::gather(cx, container, shader.as_ref())?))
     }
 
     /// Some facts are those of parts, so a module is put into a container that is not shown.
@@ -61,10 +61,10 @@ impl Args {
         let bytes = shader.clone().into_container(cx)?.finish()?;
         let mut facts = Facts::gather(cx, &Container::parse(&bytes)?, Some(&shader))?;
         facts.tail["container"] = Value::Null;
-        Ok(self.render(&facts))
+        Ok(self.render(facts))
     }
 
-    fn render(&self, facts: &Facts<'_>) -> String {
-        if self.json { facts.document().into_text() } else { tables::render(facts) }
+    fn render(&self, facts: Facts<'_>) -> String {
+        if self.json { facts.into_json() } else { tables::render(&facts) }
     }
 }
