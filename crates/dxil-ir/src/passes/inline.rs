@@ -208,12 +208,20 @@ impl<'a> Inliner<'a> {
         let tail = if is_straight { head } else { self.split(head, call) };
         let mut previous = head;
         for block in callee.blocks() {
-            if block != callee.entry() {
+            // The entry block is copied too: a phi that names `head` is taken to mean its tail.
+            if !is_straight {
                 let copy = self.body.make_block();
                 self.body.move_block_after(copy, previous);
                 previous = copy;
             }
             self.blocks[block] = Some(previous);
+        }
+        if !is_straight {
+            let entry = self.blocks[callee.entry()];
+            let jump = NewInst::new(Operation::Jump, cx.void(), &[]);
+            let jump = self.body.make_inst(NewInst { blocks: entry.as_slice(), ..jump });
+            self.body.set_location(jump, self.body.location(call));
+            self.body.place(jump, head, None);
         }
         self.copy_insts(call, callee, is_straight.then_some(call));
 
