@@ -4,16 +4,15 @@ use std::fmt;
 
 use super::intrinsics::Surroundings;
 use super::split::Split;
-use super::unused::Sweep;
 use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify};
 use crate::error::Result;
 use crate::spelling::Name;
 use crate::{AddressSpace, Body, Cfg, Constant, Context, Function, HandleMap, Module};
 
 /// How often memory is split. Each round can make the indices and pointers constant that the next one needs.
-const MAX_SPLITS: usize = 4;
+const MAX_SROA_ROUNDS: usize = 4;
 /// How often one function is simplified in a row.
-const MAX_WALKS: usize = 4;
+const MAX_SIMPLIFY_ROUNDS: usize = 4;
 
 /// Inlines, splits and simplifies a module, and mends what Microsoft's validator would refuse.
 ///
@@ -51,6 +50,19 @@ pub struct Pipeline<'a> {
 }
 
 impl<'a> Pipeline<'a> {
+    /// The names of the passes, in the order of their first runs. Most may run more than once, or not at all.
+    pub const PASSES: &'static [&'static str] = &[
+        "inline",
+        "sroa",
+        "widen-ints",
+        "simplify",
+        "dce",
+        "simplify-cfg",
+        "select-indices",
+        "legalize",
+        "global-dce",
+    ];
+
     /// A pipeline that knows no entry points and no intrinsics, and splits every vector.
     pub fn new() -> Self {
         Self {
@@ -89,114 +101,60 @@ impl<'a> Pipeline<'a> {
         Self { native_vectors, ..self }
     }
 
-    /// With someone to ask about calls.
+    /// Sets the callback that describes intrinsic calls.
     #[must_use]
     pub fn with_intrinsics(self, intrinsics: &'a dyn Intrinsics) -> Self {
         Self { intrinsics, ..self }
     }
 
     /// Does all that [`legalize`](Self::legalize) does, and also folds constants, merges common
-    /// subexpressions and tidies control flow.
+    /// subexpressions and simplifies control flow.
     ///
     /// # Errors
     ///
     /// As for `legalize`.
     pub fn optimize(&self, cx: &Context, module: &mut Module) -> Result<()> {
-        self.run(cx, module, true)
+        self.optimize_with(cx, module, |_, _| {})
     }
 
-    /// Inlines, splits aggregates, promotes variables, mends the rest, and removes what is then unused.
+    /// Inlines, scalarizes aggregates, promotes variables, legalizes the rest, and removes what is then unused.
     ///
     /// # Errors
     ///
-    /// If the module does not [`verify`](crate::verify), and is then unchanged. If it is recursive, has a loop
-    /// with two ways in, chooses between unrelated handles or groupshared pointers, or would grow past a
+    /// If the module does not [`verify`](crate::verify), and is then unchanged. If it is recursive, has
+    /// irreducible control flow, chooses between unrelated handles or groupshared pointers, or would grow past a
     /// limit: then it may be half done, and is fit only to be dropped.
     pub fn legalize(&self, cx: &Context, module: &mut Module) -> Result<()> {
-        self.run(cx, module, false)
+        self.legalize_with(cx, module, |_, _| {})
     }
 
-    fn run(&self, cx: &Context, module: &mut Module, optimize: bool) -> Result<()> {
-        crate::verify(cx, module)?;
-        let mut defined = Vec::from_iter(module.bodies().map(|entry| entry.0));
-        let is_root = |&f: &Function| !module[f].linkage.is_local() || self.is_kept[f.into()];
-        let roots: Vec<Function> = defined.iter().copied().filter(is_root).collect();
-        inline::inline_calls(cx, module, &defined, &roots, &self.is_entry)?;
-        if defined.len() > roots.len() {
-            remove_unused_globals(cx, module, self.kept_globals(cx, module));
-            defined = module.bodies().map(|entry| entry.0).collect();
-        }
-        // A walk of many small functions waits for memory, so one walk takes several steps where it can.
-        let mut split = Split::new(cx, module, self);
-        let mut functions = Vec::with_capacity(defined.len());
-        for function in defined {
-            let cfg = with_body(module, function, |_, body| {
-                let cfg = flow::prune(body);
-                legalize::check_reducible(function, body, &cfg)?;
-                split.scan(function, body, &cfg);
-                Ok(cfg)
-            })?;
-            functions.push((function, cfg));
-        }
-        let mut sweep = Sweep::default();
-        let mut finish = |around: Surroundings<'_>, function, body: &mut Body, cfg: &mut Cfg| {
-            legalize::finish(around, function, body, cfg)?;
-            sweep.add_function(around.module, function, body);
-            Ok(())
-        };
-        let mut is_finished = false;
-        for round in 1..=MAX_SPLITS {
-            let Some(has_memory) = split.run(module, &functions, round > 1)? else {
-                break;
-            };
-            is_finished = !has_memory;
-            self.each(cx, module, &mut functions, |around, function, body, cfg| {
-                legalize::widen_ints(cx, body, cfg);
-                let mut clean = |body: &mut Body| match optimize {
-                    true => clean_up(around, body, cfg),
-                    false => dead::remove_dead_code(around, body),
-                };
-                clean(body);
-                if legalize::choose_indices(around, body) {
-                    clean(body);
-                }
-                if is_finished { finish(around, function, body, cfg) } else { Ok(()) }
-            })?;
-            if is_finished || round == MAX_SPLITS {
-                break;
-            }
-            split = Split::new(cx, module, self);
-            for (function, cfg) in &functions {
-                let body = module.body(*function).expect("a graph is that of a body");
-                split.scan(*function, body, cfg);
-            }
-        }
-        if !is_finished {
-            self.each(cx, module, &mut functions, finish)?;
-        }
-        sweep.run(cx, module, self.kept_globals(cx, module));
-        Ok(())
-    }
-
-    /// Runs a pass on each function. The pass keeps the function's graph up to date.
-    fn each(
+    /// As [`optimize`](Self::optimize), and shows `after_pass` the module after each of the
+    /// [passes](Self::PASSES), to print, verify or run it.
+    ///
+    /// # Errors
+    ///
+    /// As for `legalize`.
+    pub fn optimize_with(
         &self,
         cx: &Context,
         module: &mut Module,
-        functions: &mut [(Function, Cfg)],
-        mut pass: impl FnMut(Surroundings<'_>, Function, &mut Body, &mut Cfg) -> Result<()>,
+        mut after_pass: impl FnMut(&str, &Module),
     ) -> Result<()> {
-        functions.iter_mut().try_for_each(|(function, cfg)| {
-            with_body(module, *function, |module, body| {
-                let around = Surroundings {
-                    cx,
-                    module,
-                    intrinsics: self.intrinsics,
-                    is_kept: &self.is_kept,
-                };
-                pass(around, *function, body, cfg)
-            })
-        })
+        Run::new(self, cx, module, &mut after_pass).all_passes(true)
+    }
+
+    /// As [`optimize_with`](Self::optimize_with), for [`legalize`](Self::legalize).
+    ///
+    /// # Errors
+    ///
+    /// As for `legalize`.
+    pub fn legalize_with(
+        &self,
+        cx: &Context,
+        module: &mut Module,
+        mut after_pass: impl FnMut(&str, &Module),
+    ) -> Result<()> {
+        Run::new(self, cx, module, &mut after_pass).all_passes(false)
     }
 
     /// Variables that other modules can see stay, since metadata may name them, unless they are groupshared.
@@ -211,21 +169,157 @@ impl<'a> Pipeline<'a> {
     }
 }
 
-fn clean_up(around: Surroundings<'_>, body: &mut Body, cfg: &mut Cfg) {
-    for _ in 0..MAX_WALKS {
-        let outcome = simplify::simplify(around, body, cfg);
-        if outcome.has_lost_edges {
-            *cfg = flow::prune(body);
+/// One run of a pipeline over a module.
+struct Run<'a> {
+    pipeline: &'a Pipeline<'a>,
+    cx: &'a Context,
+    module: &'a mut Module,
+    after_pass: &'a mut dyn FnMut(&str, &Module),
+    /// The functions with a body. Each pass keeps their graphs up to date.
+    functions: Vec<(Function, Cfg)>,
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        pipeline: &'a Pipeline<'a>,
+        cx: &'a Context,
+        module: &'a mut Module,
+        after_pass: &'a mut dyn FnMut(&str, &Module),
+    ) -> Self {
+        Self { pipeline, cx, module, after_pass, functions: Vec::new() }
+    }
+
+    fn all_passes(mut self, optimize: bool) -> Result<()> {
+        crate::verify(self.cx, self.module)?;
+        self.inline()?;
+        let all = &Vec::from_iter(0..self.functions.len());
+        for round in 0..MAX_SROA_ROUNDS {
+            let Some(has_memory) = self.sroa(round > 0)? else { break };
+            self.pass("widen-ints", all, |around, _, body, cfg| {
+                legalize::widen_ints(around.cx, body, cfg);
+                Ok(false)
+            })?;
+            self.clean_up(all, optimize)?;
+            let changed = self.pass("select-indices", all, |around, _, body, _| {
+                Ok(legalize::choose_indices(around, body))
+            })?;
+            self.clean_up(&changed, optimize)?;
+            if !has_memory {
+                break;
+            }
         }
-        dead::remove_dead_code(around, body);
-        let mut is_unsettled = outcome.is_unsettled;
-        if cfg.reverse_postorder().len() > 1 {
-            is_unsettled |= flow::tidy(around.cx, body, cfg);
-            *cfg = Cfg::new(body);
+        self.pass("legalize", all, |around, function, body, cfg| {
+            legalize::finish(around, function, body, cfg)?;
+            Ok(false)
+        })?;
+        self.remove_unused_globals();
+        self.finished("global-dce");
+        Ok(())
+    }
+
+    /// Inlines, and drops the functions and blocks that nothing leads to.
+    fn inline(&mut self) -> Result<()> {
+        let Self { pipeline, cx, .. } = *self;
+        let defined = Vec::from_iter(self.module.bodies().map(|entry| entry.0));
+        let is_root =
+            |&f: &Function| !self.module[f].linkage.is_local() || pipeline.is_kept[f.into()];
+        let roots: Vec<Function> = defined.iter().copied().filter(is_root).collect();
+        inline::inline_calls(cx, self.module, &defined, &roots, &pipeline.is_entry)?;
+        if defined.len() > roots.len() {
+            self.remove_unused_globals();
         }
-        if !is_unsettled {
-            break;
+        for function in Vec::from_iter(self.module.bodies().map(|entry| entry.0)) {
+            let cfg = with_body(self.module, function, |_, body| {
+                let cfg = flow::prune(body);
+                legalize::check_reducible(function, body, &cfg)?;
+                Ok(cfg)
+            })?;
+            self.functions.push((function, cfg));
         }
+        self.finished("inline");
+        Ok(())
+    }
+
+    /// As [`Split::run`].
+    fn sroa(&mut self, only_memory: bool) -> Result<Option<bool>> {
+        let mut split = Split::new(self.cx, self.module, self.pipeline);
+        for (function, cfg) in &self.functions {
+            let body = self.module.body(*function).expect("a graph is that of a body");
+            split.scan(*function, body, cfg);
+        }
+        let outcome = split.run(self.module, &self.functions, only_memory)?;
+        if outcome.is_some() {
+            self.finished("sroa");
+        }
+        Ok(outcome)
+    }
+
+    fn clean_up(&mut self, functions: &[usize], optimize: bool) -> Result<()> {
+        if !optimize {
+            return self.remove_dead_code(functions);
+        }
+        let mut unsettled = functions.to_vec();
+        for _ in 0..MAX_SIMPLIFY_ROUNDS {
+            let mut again = self.pass("simplify", &unsettled, |around, _, body, cfg| {
+                let outcome = simplify::simplify(around, body, cfg);
+                if outcome.has_lost_edges {
+                    *cfg = flow::prune(body);
+                }
+                Ok(outcome.is_unsettled)
+            })?;
+            self.remove_dead_code(&unsettled)?;
+            unsettled.retain(|&at| self.functions[at].1.reverse_postorder().len() > 1);
+            again.extend(self.pass("simplify-cfg", &unsettled, |around, _, body, cfg| {
+                let is_unsettled = flow::tidy(around.cx, body, cfg);
+                *cfg = Cfg::new(body);
+                Ok(is_unsettled)
+            })?);
+            again.sort_unstable();
+            again.dedup();
+            unsettled = again;
+        }
+        Ok(())
+    }
+
+    fn remove_dead_code(&mut self, functions: &[usize]) -> Result<()> {
+        self.pass("dce", functions, |around, _, body, _| {
+            dead::remove_dead_code(around, body);
+            Ok(false)
+        })?;
+        Ok(())
+    }
+
+    fn remove_unused_globals(&mut self) {
+        let kept = self.pipeline.kept_globals(self.cx, self.module);
+        remove_unused_globals(self.cx, self.module, kept);
+    }
+
+    /// Runs a pass on the functions at these positions, and gives those for which it returned `true`.
+    fn pass(
+        &mut self,
+        name: &str,
+        positions: &[usize],
+        mut pass: impl FnMut(Surroundings<'_>, Function, &mut Body, &mut Cfg) -> Result<bool>,
+    ) -> Result<Vec<usize>> {
+        let (cx, Pipeline { intrinsics, is_kept, .. }) = (self.cx, self.pipeline);
+        let mut flagged = Vec::new();
+        for &at in positions {
+            let (function, cfg) = &mut self.functions[at];
+            let is_flagged = with_body(self.module, *function, |module, body| {
+                let around = Surroundings { cx, module, intrinsics: *intrinsics, is_kept };
+                pass(around, *function, body, cfg)
+            })?;
+            flagged.extend(is_flagged.then_some(at));
+        }
+        if !positions.is_empty() {
+            self.finished(name);
+        }
+        Ok(flagged)
+    }
+
+    fn finished(&mut self, pass: &str) {
+        debug_assert!(Pipeline::PASSES.contains(&pass), "`{pass}` is not listed");
+        (self.after_pass)(pass, self.module);
     }
 }
 

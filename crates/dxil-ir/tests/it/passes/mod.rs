@@ -44,14 +44,66 @@ fn random_programs_keep_their_results() {
             } else {
                 pipeline.with_entry_points([main])
             };
-            let run = if optimize { Pipeline::optimize } else { Pipeline::legalize };
-            let outcome = run(&pipeline, cx, &mut module).and_then(|()| verify(cx, &module));
-            let listing =
-                || format!("seed {seed}, {pipeline:?}:{}", text::print(cx, &module).unwrap());
-            outcome.unwrap_or_else(|error| panic!("{error}, {}", listing()));
-            assert_eq!(results(&module), expected, "{}", listing());
-            assert!(native_vectors || is_scalar_code(cx, &module), "{}", listing());
+            let listing = |module: &Module| {
+                format!("seed {seed}, {pipeline:?}:{}", text::print(cx, module).unwrap())
+            };
+            let check = |pass: &str, module: &Module| {
+                verify(cx, module)
+                    .unwrap_or_else(|error| panic!("after {pass}: {error}, {}", listing(module)));
+                assert_eq!(results(module), expected, "after {pass}, {}", listing(module));
+            };
+            match optimize {
+                true => pipeline.optimize_with(cx, &mut module, check),
+                false => pipeline.legalize_with(cx, &mut module, check),
+            }
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+            assert!(native_vectors || is_scalar_code(cx, &module), "{}", listing(&module));
         }
+    }
+}
+
+#[test]
+fn the_phis_of_a_callee_keep_their_inputs() {
+    let source = "
+        define internal i32 @choose(i32 %x) {
+        entry:
+          %small = icmp ult i32 %x, 2
+          br i1 %small, label %done, label %other
+        other:
+          %sum = add i32 %x, 100
+          br label %done
+        done:
+          %r = phi i32 [ 5, %entry ], [ %sum, %other ]
+          ret i32 %r
+        }
+        define internal i32 @triangle(i32 %x) {
+        entry:
+          %n = call i32 @choose(i32 %x)
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+          %next = add i32 %i, 1
+          %more = add i32 %sum, %next
+          %again = icmp ult i32 %next, %n
+          br i1 %again, label %loop, label %done
+        done:
+          ret i32 %more
+        }
+        define i32 @main(i32 %x) {
+          %a = call i32 @triangle(i32 %x)
+          %b = call i32 @choose(i32 %x)
+          %c = sub i32 %a, %b
+          ret i32 %c
+        }";
+    for run in [Pipeline::optimize, Pipeline::legalize] {
+        let cx = &Context::new();
+        let mut module = text::parse(cx, source).unwrap();
+        run(&Pipeline::new(), cx, &mut module).unwrap();
+        verify(cx, &module).unwrap();
+        let (main, _) = module.bodies().next().unwrap();
+        let results = [1, 2].map(|x| interpreter::run(cx, &module, main, &[x]));
+        assert_eq!(results, [5 * 6 / 2 - 5, 102 * 103 / 2 - 102]);
     }
 }
 

@@ -1,10 +1,11 @@
-//! Random programs in the style of a naive front end, with nothing undefined in them.
+//! Random programs in the style of a naive front end, with nothing undefined in them. Their variables are in
+//! memory and in SSA form, and their helpers have loops, phis and several returns.
 //!
 //! The conformance harness shares this file.
 
 use dxil_ir::{
     AddressSpace, AtomicOp, BinaryOp, Block, Builder, CastOp, Constant, Context, FloatPredicate,
-    Function, GlobalVariable, IntPredicate, Linkage, Module, Type, TypeKind, Value,
+    Function, GlobalVariable, IntPredicate, Linkage, Module, Type, TypeKind, Value, Variable,
 };
 use fastrand::Rng;
 
@@ -69,6 +70,7 @@ pub(crate) fn add_program(
             checksum,
             values,
             pointers,
+            variables: Vec::new(),
             exits: None,
             is_last,
             calls: 3,
@@ -80,7 +82,16 @@ pub(crate) fn add_program(
             let zero = cx.zero(writer.b.module()[variable].ty());
             writer.b.store(variable, zero);
         }
+        // These give the first branch or loop of a function phis that name its entry block.
+        for _ in 0..2 {
+            let ty = writer.pick(types);
+            writer.variable(ty);
+        }
         writer.statements(2, if is_last { 12 } else { 4 });
+        for variable in writer.variables.clone() {
+            let value = writer.b.get(variable);
+            writer.observe(value);
+        }
         writer.leave();
         writer.b.finish().unwrap();
         functions.push(function);
@@ -117,6 +128,7 @@ struct Writer<'a> {
     /// What is in scope.
     values: Vec<Value>,
     pointers: Vec<Value>,
+    variables: Vec<Variable>,
     /// Where `continue` and `break` go.
     exits: Option<[Block; 2]>,
     is_last: bool,
@@ -221,6 +233,7 @@ impl Writer<'_> {
                 let lanes: Vec<_> = (0..len).map(|_| self.rng.u32(..2 * from)).collect();
                 self.b.shuffle_vector(a, b, &lanes)
             }
+            (7 | 8, ..) if ty == cx.i1() => self.short_circuit(less),
             (4 | 5, ..) if scalar == cx.i1() => self.comparison(ty, less),
             (6, ..) if is_number => self.conversion(ty, less),
             (..9, ..) if is_number => self.arithmetic(ty, less),
@@ -228,6 +241,27 @@ impl Writer<'_> {
         };
         self.values.push(value);
         value
+    }
+
+    /// `a || b` or `a && b`, as a branch and a phi.
+    fn short_circuit(&mut self, depth: u32) -> Value {
+        let (ty, is_or) = (self.cx.i1(), self.rng.bool());
+        let [other, end] = [(); 2].map(|()| self.b.create_block());
+        let (result, first) = (self.b.declare(ty), self.value(ty, depth));
+        self.b.set(result, is_or);
+        if is_or {
+            self.b.cond_br(first, end, other)
+        } else {
+            self.b.cond_br(first, other, end)
+        }
+        self.b.switch_to(other);
+        let in_scope = self.values.len();
+        let second = self.value(ty, depth);
+        self.values.truncate(in_scope);
+        self.b.set(result, second);
+        self.b.br(end);
+        self.b.switch_to(end);
+        self.b.get(result)
     }
 
     fn comparison(&mut self, ty: Type, depth: u32) -> Value {
@@ -340,6 +374,16 @@ impl Writer<'_> {
         pointer
     }
 
+    fn variable(&mut self, ty: Type) {
+        let (variable, first) = (self.b.declare(ty), self.value(ty, 1));
+        self.b.set(variable, first);
+        self.variables.push(variable);
+    }
+
+    fn any_variable(&mut self) -> Variable {
+        self.variables[self.rng.usize(..self.variables.len())]
+    }
+
     fn leave(&mut self) {
         let ty = self.b.body().result_type();
         let result = if self.is_last { self.b.load(self.checksum) } else { self.value(ty, 1) };
@@ -349,21 +393,23 @@ impl Writer<'_> {
     /// Fills `block` with a scope that most often goes on to `next`.
     fn scope(&mut self, block: Block, next: Block, depth: u32) {
         let (values, pointers, count) = (self.values.len(), self.pointers.len(), self.rng.u32(..4));
+        let variables = self.variables.len();
         self.b.switch_to(block);
         self.statements(depth, count);
         match (self.rng.u8(..12), self.exits) {
-            (0, _) if !self.is_last => self.leave(),
+            (0 | 3, _) if !self.is_last => self.leave(),
             (exit @ (1 | 2), Some(exits)) => self.b.br(exits[usize::from(exit) - 1]),
             _ => self.b.br(next),
         }
         self.values.truncate(values);
         self.pointers.truncate(pointers);
+        self.variables.truncate(variables);
     }
 
     fn statements(&mut self, depth: u32, count: u32) {
         for _ in 0..count {
             let ty = self.pick(self.types);
-            match (self.rng.u8(..13), depth.checked_sub(1)) {
+            match (self.rng.u8(..20), depth.checked_sub(1)) {
                 (0, _) => drop(self.local(ty)),
                 (kind @ 1..=3, _) => {
                     let (pointer, ty) = if kind == 1 { self.odd_place() } else { self.place() };
@@ -381,9 +427,20 @@ impl Writer<'_> {
                     let value = self.b.load(pointer);
                     self.observe(value);
                 }
-                (7, _) if !self.callees.is_empty() && self.calls > 0 => self.call(),
-                (8 | 9, Some(less)) => self.branch(less),
-                (10, Some(less)) => self.repeat(less),
+                (7 | 11, _) if !self.callees.is_empty() && self.calls > 0 => self.call(),
+                (8 | 9 | 12, Some(less)) => self.branch(less),
+                (10 | 13, Some(less)) => self.repeat(less),
+                (14, _) => self.variable(ty),
+                (15 | 16, _) => {
+                    let variable = self.any_variable();
+                    let value = self.value(variable.ty(), 2);
+                    self.b.set(variable, value);
+                }
+                (17, _) => {
+                    let variable = self.any_variable();
+                    let value = self.b.get(variable);
+                    self.observe(value);
+                }
                 _ => {
                     let value = self.value(ty, 3);
                     self.observe(value);
@@ -406,7 +463,8 @@ impl Writer<'_> {
     }
 
     fn branch(&mut self, depth: u32) {
-        let [first, second, end] = [(); 3].map(|()| self.b.create_block());
+        let [first, end] = [(); 2].map(|()| self.b.create_block());
+        let second = if self.rng.bool() { self.b.create_block() } else { end };
         if self.rng.u8(..4) == 0 {
             let value = self.index(5);
             self.b.switch(value, end, [(0u32, first), (1, second), (3, first)]);
@@ -415,27 +473,46 @@ impl Writer<'_> {
             self.b.cond_br(condition, first, second);
         }
         self.scope(first, end, depth);
-        self.scope(second, end, depth);
+        if second != end {
+            self.scope(second, end, depth);
+        }
         self.b.switch_to(end);
     }
 
+    /// A `for` loop or a `do` loop, which counts in memory or in a phi.
     fn repeat(&mut self, depth: u32) {
         let [header, inside, latch, end] = [(); 4].map(|()| self.b.create_block());
-        let (counter, turns) = (self.b.alloca(self.cx.i8()), self.rng.u8(..4));
-        self.b.store(counter, 0u8);
+        let (ty, iterations, tests_first) = (self.cx.i8(), self.rng.u8(..4), self.rng.bool());
+        let (slot, counter) = (self.rng.bool().then(|| self.b.alloca(ty)), self.b.declare(ty));
+        let set = |b: &mut Builder<'_>, value: Value| match slot {
+            Some(slot) => b.store(slot, value),
+            None => b.set(counter, value),
+        };
+        set(&mut self.b, self.cx.zero(ty).into());
         self.b.br(header);
         self.b.switch_to(header);
-        let turn = self.b.load(counter);
-        let more = self.b.icmp(IntPredicate::Ult, turn, turns);
-        self.values.push(turn);
-        self.b.cond_br(more, inside, end);
+        let count = match slot {
+            Some(slot) => self.b.load(slot),
+            None => self.b.get(counter),
+        };
+        let more = self.b.icmp(IntPredicate::Ult, count, iterations);
+        self.values.push(count);
+        if tests_first {
+            self.b.cond_br(more, inside, end)
+        } else {
+            self.b.br(inside)
+        }
         let outer = self.exits.replace([latch, end]);
         self.scope(inside, latch, depth);
         self.exits = outer;
         self.b.switch_to(latch);
-        let next = self.b.add(turn, 1u8);
-        self.b.store(counter, next);
-        self.b.br(header);
+        let next = self.b.add(count, 1u8);
+        set(&mut self.b, next);
+        if tests_first {
+            self.b.br(header)
+        } else {
+            self.b.cond_br(more, header, end)
+        }
         self.b.switch_to(end);
     }
 }
