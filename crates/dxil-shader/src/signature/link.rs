@@ -1,9 +1,11 @@
 //! Whether what one stage writes is what the next one reads.
 
-use dxil_core::hash::HashMap;
+use std::fmt;
+
+use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderKind};
 
-use super::{Element, Interpretation, Location, ROWS, Signature, Signatures};
+use super::{Element, Location, ROWS, Signature, Signatures};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The stages that may follow each.
@@ -36,18 +38,21 @@ impl Row<'_> {
         (self.element.name.to_ascii_uppercase(), self.index)
     }
 
-    /// How `self`, an input, differs from the output that it reads.
-    fn mismatch(self, output: Self, by_location: bool) -> Option<String> {
+    /// How `self`, an input, differs from the output of the stage `from` that it reads.
+    fn mismatch(self, output: Self, from: ShaderKind) -> Option<String> {
         let (read, written) = (self.element, output.element);
         let place = |row: Self| match row.location {
             Some(Location { row, column }) => format!("row {row}, column {column}"),
             None => "no row".into(),
         };
+        let needs_all_columns = matches!(from, ShaderKind::HULL | ShaderKind::MESH);
         if stored_type(read.component) != stored_type(written.component) {
             Some(format!("as {}, but it is written as {}", read.component, written.component))
-        } else if read.columns > written.columns {
+        } else if read.columns > written.columns
+            || (needs_all_columns && read.columns < written.columns)
+        {
             Some(format!("with {} columns, but it has {}", read.columns, written.columns))
-        } else if by_location && self.location != output.location {
+        } else if from != ShaderKind::MESH && self.location != output.location {
             Some(format!("at {}, but it is written at {}", place(self), place(output)))
         } else {
             None
@@ -55,76 +60,101 @@ impl Row<'_> {
     }
 }
 
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}{}`", Escaped(&self.element.name), self.index)
+    }
+}
+
+/// The rows of the elements that pass from one stage to the next.
+fn packed_rows(signature: &Signature) -> impl Iterator<Item = Row<'_>> {
+    let elements = signature.elements().iter().enumerate();
+    elements
+        .filter(|&(id, _)| signature.interpretation(id).is_packed())
+        .flat_map(|(_, it)| rows(it))
+}
+
 fn stored_type(component: ComponentType) -> ComponentType {
     if component == ComponentType::I1 { ComponentType::U32 } else { component }
 }
 
+/// Whether the rasterizer makes a value for a pixel shader, if the stage `from` does not write it.
+fn is_generated(kind: SemanticKind, from: ShaderKind) -> bool {
+    match kind {
+        // These two make primitives of their own, which have no number unless they give one.
+        SemanticKind::PRIMITIVE_ID => !matches!(from, ShaderKind::GEOMETRY | ShaderKind::MESH),
+        SemanticKind::IS_FRONT_FACE | SemanticKind::SHADING_RATE => true,
+        _ => false,
+    }
+}
+
+fn unlinked(message: String) -> Result<()> {
+    Err(Error::new(ErrorKind::Linkage, message))
+}
+
 impl Signatures {
-    /// Checks that the stage of `next` can follow this one, and that this one writes all that it reads.
+    /// Checks that Direct3D 12 lets the stage of `next` follow this one. Pack both first.
     ///
-    /// Each input needs an output with its semantic and type, with as many columns, and at the same row and
-    /// column, so pack both first. A pixel shader finds a mesh shader's outputs by their semantics alone, and
-    /// needs no output for what the rasterizer makes. It may read any one stream of a geometry shader.
+    /// Each input needs an output with its semantic and type, at the same row and column, and with at least its
+    /// columns. A pixel shader needs no output for what the rasterizer makes. Some stages ask more, or less:
+    ///
+    /// | After | Rule |
+    /// | --- | --- |
+    /// | hull | the domain shader declares every control point output and patch constant, with all its columns |
+    /// | geometry | only stream 0 counts, and `SV_PrimitiveID` must be written to be read |
+    /// | mesh | locations do not count, an input has all of its output's columns, and `SV_PrimitiveID` must be written to be read |
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::Linkage`], for the first input that does not fit.
+    /// [`ErrorKind::Linkage`], for the first element that does not fit.
     pub fn check_link(&self, next: &Signatures) -> Result<()> {
-        let follows =
-            |&(stage, after): &(_, &[_])| stage == self.stage && after.contains(&next.stage);
-        if !PIPELINE.iter().any(follows) {
-            let message =
-                format!("the {} stage cannot follow the {} stage", next.stage, self.stage);
-            return Err(Error::new(ErrorKind::Linkage, message));
+        let (from, to) = (self.stage, next.stage);
+        if !PIPELINE.iter().any(|&(stage, after)| stage == from && after.contains(&to)) {
+            return unlinked(format!("the {to} stage cannot follow the {from} stage"));
         }
-        let (outputs, extra) = (self.output().elements(), self.patch_or_primitive().elements());
-        match self.stage {
-            ShaderKind::HULL => {
-                self.check_reads(outputs, next, next.input())?;
-                self.check_reads(extra, next, next.patch_or_primitive())
+        let (outputs, extra) = (self.output(), self.patch_or_primitive());
+        match from {
+            ShaderKind::HULL => [(outputs, next.input()), (extra, next.patch_or_primitive())]
+                .into_iter()
+                .try_for_each(|(outputs, inputs)| {
+                    check_reads(from, packed_rows(outputs), to, inputs)?;
+                    check_all_declared(outputs, inputs)
+                }),
+            ShaderKind::MESH => {
+                check_reads(from, packed_rows(outputs).chain(packed_rows(extra)), to, next.input())
             }
-            ShaderKind::MESH => self.check_reads(outputs.iter().chain(extra), next, next.input()),
+            // Direct3D matches stream 0, whichever stream the pipeline rasterizes.
             _ => {
-                let stream = |stream| {
-                    let outputs = outputs.iter().filter(|output| output.stream == stream);
-                    self.check_reads(outputs, next, next.input())
-                };
-                let another_fits = || (1..super::STREAMS).any(|other| stream(other).is_ok());
-                stream(0).or_else(|error| if another_fits() { Ok(()) } else { Err(error) })
+                let outputs = packed_rows(outputs).filter(|row| row.element.stream == 0);
+                check_reads(from, outputs, to, next.input())
             }
         }
     }
+}
 
-    fn check_reads<'a>(
-        &self,
-        outputs: impl IntoIterator<Item = &'a Element>,
-        next: &Signatures,
-        inputs: &Signature,
-    ) -> Result<()> {
-        let written: HashMap<_, _> =
-            outputs.into_iter().flat_map(rows).map(|row| (row.key(), row)).collect();
-        for (id, input) in inputs.elements().iter().enumerate() {
-            let interpretation = inputs.interpretation(id);
-            if !interpretation.is_packed() {
-                continue;
-            }
-            let has_default = interpretation == Interpretation::SystemGenerated
-                || (next.stage == ShaderKind::PIXEL && input.kind == SemanticKind::SHADING_RATE);
-            for row in rows(input) {
-                let fault = match written.get(&row.key()) {
-                    Some(&output) => row.mismatch(output, self.stage != ShaderKind::MESH),
-                    None if has_default => None,
-                    None => Some("and it is not written".into()),
-                };
-                if let Some(fault) = fault {
-                    let (name, index) = (Escaped(&input.name), row.index);
-                    let (from, to) = (self.stage, next.stage);
-                    let message =
-                        format!("the {to} stage reads `{name}{index}` of the {from} stage {fault}");
-                    return Err(Error::new(ErrorKind::Linkage, message));
-                }
-            }
+fn check_reads<'a>(
+    from: ShaderKind,
+    outputs: impl Iterator<Item = Row<'a>>,
+    to: ShaderKind,
+    inputs: &Signature,
+) -> Result<()> {
+    let written: HashMap<_, _> = outputs.map(|row| (row.key(), row)).collect();
+    for input in packed_rows(inputs) {
+        let fault = match written.get(&input.key()) {
+            Some(&output) => input.mismatch(output, from),
+            None if to == ShaderKind::PIXEL && is_generated(input.element.kind, from) => None,
+            None => Some("and it is not written".into()),
+        };
+        if let Some(fault) = fault {
+            return unlinked(format!("the {to} stage reads {input} of the {from} stage {fault}"));
         }
-        Ok(())
     }
+    Ok(())
+}
+
+fn check_all_declared(hull: &Signature, domain: &Signature) -> Result<()> {
+    let declared: HashSet<_> = packed_rows(domain).map(Row::key).collect();
+    packed_rows(hull).find(|output| !declared.contains(&output.key())).map_or(Ok(()), |output| {
+        unlinked(format!("the domain stage must declare {output}, which the hull stage writes"))
+    })
 }

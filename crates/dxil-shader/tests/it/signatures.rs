@@ -261,7 +261,8 @@ fn patch_constants_streams_and_primitives_link_too() {
     mesh.check_link(&pixel).unwrap();
 
     let streams = |a, b| [float("A", 4).with_stream(a), float("B", 4).with_stream(b)];
-    packed(ShaderKind::GEOMETRY, false, &streams(2, 2)).check_link(&pixel).unwrap();
+    packed(ShaderKind::GEOMETRY, false, &streams(0, 0)).check_link(&pixel).unwrap();
+    assert!(packed(ShaderKind::GEOMETRY, false, &streams(2, 2)).check_link(&pixel).is_err());
     assert!(packed(ShaderKind::GEOMETRY, false, &streams(0, 1)).check_link(&pixel).is_err());
 
     let [mut hull, mut domain] = [ShaderKind::HULL, ShaderKind::DOMAIN].map(Signatures::new);
@@ -269,4 +270,66 @@ fn patch_constants_streams_and_primitives_link_too() {
     assert!(hull.check_link(&domain).is_err());
     hull.add_patch_output(float("C", 1)).unwrap();
     hull.check_link(&domain).unwrap();
+}
+
+fn link_fault(from: &Signatures, to: ShaderKind, inputs: &[Element]) -> Option<String> {
+    from.check_link(&packed(to, true, inputs)).err().map(|error| error.to_string())
+}
+
+// The verdicts below are those that vkd3d-proton's `test_shader_io_mismatch` records for Windows.
+
+#[test]
+fn only_hull_and_mesh_outputs_must_be_read_with_all_their_columns() {
+    use ShaderKind as K;
+    for (from, to, is_refused) in [
+        (K::VERTEX, K::HULL, false),
+        (K::VERTEX, K::GEOMETRY, false),
+        (K::DOMAIN, K::PIXEL, false),
+        (K::GEOMETRY, K::PIXEL, false),
+        (K::HULL, K::DOMAIN, true),
+        (K::MESH, K::PIXEL, true),
+    ] {
+        let writer = packed(from, false, &[float("A", 2)]);
+        assert_eq!(link_fault(&writer, to, &[float("A", 2)]), None);
+        let fault =
+            format!("the {to} stage reads `A0` of the {from} stage with 1 columns, but it has 2");
+        assert_eq!(link_fault(&writer, to, &[float("A", 1)]), is_refused.then_some(fault));
+    }
+}
+
+#[test]
+fn a_domain_shader_declares_all_that_the_hull_shader_writes() {
+    let lacks =
+        |name| format!("the domain stage must declare `{name}`, which the hull stage writes");
+    let points = [float("A", 4), float("B", 4).with_rows(2)];
+    let mut hull = packed(ShaderKind::HULL, false, &points);
+    assert_eq!(link_fault(&hull, ShaderKind::DOMAIN, &points[..1]), Some(lacks("B0")));
+    let short = [float("A", 4), float("B", 4)];
+    assert_eq!(link_fault(&hull, ShaderKind::DOMAIN, &short), Some(lacks("B1")));
+    assert_eq!(link_fault(&hull, ShaderKind::DOMAIN, &points), None);
+
+    hull.add_patch_output(float("SV_InsideTessFactor", 1)).unwrap();
+    assert_eq!(link_fault(&hull, ShaderKind::DOMAIN, &points), Some(lacks("SV_InsideTessFactor0")));
+}
+
+#[test]
+fn a_geometry_or_mesh_shader_must_write_the_primitive_id_that_is_read() {
+    use ShaderKind as K;
+    let (position, id) = (float("SV_Position", 4), Element::new("SV_PrimitiveID", C::U32, 1));
+    let both = [position, id];
+    for (from, links) in
+        [(K::VERTEX, true), (K::DOMAIN, true), (K::GEOMETRY, false), (K::MESH, false)]
+    {
+        let writer = packed(from, false, &both[..1]);
+        assert_eq!(link_fault(&writer, K::PIXEL, &both).is_none(), links, "{from}");
+    }
+
+    let geometry = packed(K::GEOMETRY, false, &both);
+    assert_eq!(link_fault(&geometry, K::PIXEL, &both), None);
+    let fault = link_fault(&geometry, K::PIXEL, &both[1..]).unwrap();
+    assert!(fault.ends_with("at row 0, column 0, but it is written at row 1, column 0"), "{fault}");
+
+    let mut mesh = packed(K::MESH, false, &both[..1]);
+    mesh.add_primitive_output(both[1].clone()).unwrap();
+    assert_eq!(link_fault(&mesh, K::PIXEL, &both[1..]), None);
 }
