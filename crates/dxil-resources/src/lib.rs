@@ -39,6 +39,7 @@
 
 mod access;
 mod binding;
+mod bounds_checks;
 mod constants;
 mod error;
 mod geometry;

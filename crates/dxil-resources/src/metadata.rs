@@ -22,11 +22,13 @@ impl ResourceTable {
     ///
     /// If that does not hold one node, or as for [`from_metadata`](Self::from_metadata).
     pub fn read(cx: &Context, module: &Module, target: Target) -> Result<Self> {
-        match module.named_metadata(NAME) {
+        let mut table = match module.named_metadata(NAME) {
             None => Ok(Self::new(target)),
             Some(&[table]) => Self::from_metadata(cx, table, target),
             Some(nodes) => Err(malformed(format!("`!{NAME}` has {} nodes, not 1", nodes.len()))),
-        }
+        }?;
+        table.read_bounds_checks(cx, module);
+        Ok(table)
     }
 
     /// Reads the node with the four lists. Ids with gaps and registers that overlap are kept as they are.
@@ -75,6 +77,7 @@ impl ResourceTable {
     /// Sets the module's `!dx.resources`, or removes it if there are no resources, and gives the node. If
     /// the module has entry point records, the first is pointed at it, as the format demands.
     pub fn write(&self, cx: &Context, module: &mut Module) -> Option<Metadata> {
+        self.write_bounds_checks(cx, module);
         let node = self.to_metadata(cx);
         match node {
             Some(node) => module.set_named_metadata(NAME, [node]),

@@ -195,5 +195,6 @@ fn read_fields(
         info,
         symbol: Symbol::Given(symbol),
         unknown_tags,
+        needs_bounds_checks: false,
     })
 }

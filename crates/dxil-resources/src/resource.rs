@@ -21,6 +21,7 @@ pub struct Resource {
     pub(crate) info: ResourceInfo,
     pub(crate) symbol: Symbol,
     pub(crate) unknown_tags: Vec<(u32, Option<Metadata>)>,
+    pub(crate) needs_bounds_checks: bool,
 }
 
 /// What a record's symbol is made from.
@@ -42,6 +43,7 @@ impl Resource {
             info,
             symbol: Symbol::Info,
             unknown_tags: Vec::new(),
+            needs_bounds_checks: false,
         }
     }
 
@@ -143,6 +145,11 @@ impl Resource {
     /// What it is.
     pub fn info(&self) -> &ResourceInfo {
         &self.info
+    }
+
+    /// Whether it has the mark of [`set_needs_bounds_checks`](crate::ResourceTable::set_needs_bounds_checks).
+    pub fn needs_bounds_checks(&self) -> bool {
+        self.needs_bounds_checks
     }
 
     /// The register file that it binds to.

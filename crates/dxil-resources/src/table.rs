@@ -103,6 +103,10 @@ impl ResourceTable {
         &mut self.lists[list][position].info
     }
 
+    pub(crate) fn needs_bounds_checks_mut(&mut self, (list, position): Slot) -> &mut bool {
+        &mut self.lists[list][position].needs_bounds_checks
+    }
+
     pub(crate) fn slot(&self, class: ResourceClass, id: u32) -> Option<Slot> {
         match self.of_class(class).get(id as usize) {
             Some(resource) if resource.id == id => Some((class.raw() as usize, id as usize)),

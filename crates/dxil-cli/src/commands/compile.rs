@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// integer drops a fraction, and a `bool` is true unless it gets 0
     #[arg(long = "override", value_name = "KEY=VALUE", value_parser = override_value)]
     overrides: Vec<(String, f64)>,
+    /// Trust every index to be in bounds: none is clamped, and a storage buffer may be a root descriptor
+    #[arg(long)]
+    unchecked_indices: bool,
 }
 
 fn shader_model(text: &str) -> Result<ShaderModel> {
@@ -70,6 +73,7 @@ impl Args {
         let (module, info) = parse_wgsl(source)?;
         let mut options = Options::new()
             .with_shader_model(self.shader_model)
+            .with_clamped_indices(!self.unchecked_indices)
             .with_overrides(self.overrides.clone());
         if let Some(name) = &self.entry {
             options = options.with_entry_point(name);

@@ -105,7 +105,9 @@ fn lower_for_model(
     let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, options)?;
     let (shapes, safety) = (&Shapes::new(module)?, options.safety);
     let input = lower::Input { module, info, entry, model, safety, shapes, resources };
-    lower::lower_entry(shader.define(cx, id), input, &interface)?;
+    for buffer in lower::lower_entry(shader.define(cx, id), input, &interface)? {
+        shader.resources.set_needs_bounds_checks(buffer, safety.clamp_indices);
+    }
     shader.optimize(cx).map_err(|cause| Error::of_toolkit(&cause))?;
     shader.resources.remove_unused(cx, &mut shader.module);
     Ok(shader)

@@ -106,8 +106,8 @@ impl<'a> Options<'a> {
         self
     }
 
-    /// Whether indices are clamped to their arrays. Those into storage buffers never are: Direct3D keeps
-    /// every access within the buffer.
+    /// Whether indices are kept within their arrays. Those into storage buffers are left to Direct3D, which
+    /// checks them only in a descriptor table: such a buffer is then refused as a root descriptor.
     #[must_use]
     pub fn with_clamped_indices(mut self, clamp: bool) -> Self {
         self.safety.clamp_indices = clamp;

@@ -219,6 +219,7 @@ impl Shader {
         }));
         if let Some(table) = first.resources {
             self.resources = ResourceTable::from_metadata(cx, table, self.resources.target())?;
+            self.resources.read_bounds_checks(cx, module);
         }
         Ok(())
     }
@@ -291,6 +292,7 @@ impl Shader {
         if self.module.named_metadata(name::IDENT).is_none() {
             self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
         }
+        self.resources.write_bounds_checks(cx, &mut self.module);
         for (name, nodes) in
             named.into_iter().chain(name::MOVED_TO_PARTS.map(|name| (name, Vec::new())))
         {

@@ -111,10 +111,15 @@ impl Lowering<'_> {
         let len = elements.len.unwrap_or(u32::MAX);
         let (is_clamped, position, stride) = match pointer.root {
             Root::Cell(_) => (true, pointer.position.times(len), 1),
-            // Direct3D keeps an access within a storage buffer. A uniform buffer may be bound with no size,
-            // and the validator refuses an index into one that turns out constant and too large.
+            // Direct3D keeps an access within a storage buffer of a table. A uniform buffer may be bound with
+            // no size, and the validator refuses an index into one that turns out constant and too large.
             Root::Buffer(buffer) => {
-                (self.open[buffer].handle.info().is_cbuffer(), pointer.position, elements.stride)
+                let is_uniform = self.open[buffer].handle.info().is_cbuffer();
+                // An array of unknown length has at least one element.
+                let constant = self.b.context().as_uint(index);
+                let is_within = constant.is_some_and(|it| elements.len.is_some() || it == 0);
+                self.open[buffer].has_unclamped_index |= !is_uniform && !is_within;
+                (is_uniform, pointer.position, elements.stride)
             }
         };
         let index =

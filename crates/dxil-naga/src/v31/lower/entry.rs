@@ -2,6 +2,7 @@
 
 use dxil::ir::{Builder, InstKind, MathFlags, Value};
 use dxil::ops::BuilderExt;
+use dxil::resources::ResourceRef;
 use dxil::shader::signature::Evaluation;
 use naga::{AddressSpace, BuiltIn, EntryPoint, Expression, GlobalVariable, Handle, TypeInner};
 
@@ -12,11 +13,12 @@ use crate::error::{Error, Result};
 use crate::v31::interface::{Interface, Source};
 use crate::v31::resources::Word;
 
+/// Gives the storage buffers that the code may index out of bounds.
 pub(in crate::v31) fn lower_entry<'a>(
     mut b: Builder<'a>,
     input: Input<'a>,
     interface: &Interface,
-) -> Result<()> {
+) -> Result<Vec<ResourceRef>> {
     let (module, entry) = (input.module, &input.module.entry_points[input.entry]);
     if !interface.is_invariant {
         b.set_math_flags(MathFlags::FAST);
@@ -41,7 +43,8 @@ pub(in crate::v31) fn lower_entry<'a>(
     if interface.is_invariant {
         mark_ops_precise(&mut lowering.b);
     }
-    lowering.b.finish().map_err(Error::emit)
+    lowering.b.finish().map_err(Error::emit)?;
+    Ok(lowering.open.iter().filter(|it| it.has_unclamped_index).map(|it| it.resource).collect())
 }
 
 /// An instruction is precise for lack of flags, but an op needs telling.

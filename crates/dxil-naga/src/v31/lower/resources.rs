@@ -1,7 +1,7 @@
 //! Makes handles to resources, with the look-ups that wgpu's bindings put in between.
 
 use dxil::ir::Value;
-use dxil::resources::ResourceHandle;
+use dxil::resources::{ResourceHandle, ResourceRef};
 use naga::{AddressSpace, GlobalVariable, Handle};
 
 use super::Lowering;
@@ -13,6 +13,9 @@ use crate::v31::resources::{WORD_BYTES, Word};
 /// A resource that has a handle.
 pub(super) struct Open {
     pub(super) handle: ResourceHandle,
+    pub(super) resource: ResourceRef,
+    /// Whether it is a storage buffer with an index that may be out of bounds.
+    pub(super) has_unclamped_index: bool,
     /// The bytes to add to every address in a storage buffer.
     pub(super) dynamic_offset: Option<Value>,
 }
@@ -40,7 +43,12 @@ impl Lowering<'_> {
             false => bound.resource.non_uniform_handle_at(&mut self.b, index),
         };
         let dynamic_offset = bound.dynamic_offset.map(|word| self.load_word_of(word));
-        self.open.push(Open { handle, dynamic_offset });
+        self.open.push(Open {
+            handle,
+            resource: bound.resource,
+            has_unclamped_index: false,
+            dynamic_offset,
+        });
         Ok(match self.input.module.global_variables[global].space {
             AddressSpace::Handle => Operand::Resource(self.open.len() - 1),
             _ => Operand::Pointer(Root::Buffer(self.open.len() - 1).into()),

@@ -1,0 +1,76 @@
+//! Which buffers the code counts on Direct3D to keep it within.
+//!
+//! A record has no room to say so, since the validator refuses a tag that it does not know. It takes any module
+//! flag, so one lists the class and the id of each such buffer:
+//!
+//! ```text
+//! !llvm.module.flags = !{!0}
+//! !0 = !{i32 2, !"dxil.needs_bounds_checks", !1}
+//! !1 = !{i32 1, i32 0}
+//! ```
+
+use dxil_core::ResourceClass;
+use dxil_ir::{Context, Metadata, Module};
+
+use crate::{ResourceRef, ResourceTable};
+
+const MODULE_FLAGS: &str = "llvm.module.flags";
+const KEY: &str = "dxil.needs_bounds_checks";
+/// LLVM's behaviour `Warning`, under which a linker still merges modules whose values differ.
+const BEHAVIOR: u32 = 2;
+
+/// The value of `flag`, if it has our key.
+fn value_of(cx: &Context, flag: Metadata) -> Option<Option<Metadata>> {
+    let &[_, key, value] = cx.as_md_tuple(flag)? else { return None };
+    (cx.as_md_string(key)? == KEY.as_bytes()).then_some(value)
+}
+
+/// Bounds checks.
+impl ResourceTable {
+    /// Says whether the code is safe only if Direct3D keeps its accesses to a buffer in bounds, as when a
+    /// language promises memory safety and its indices are not clamped. Direct3D does that for a buffer in a
+    /// descriptor table, so a root signature that makes this one a root descriptor is then refused.
+    ///
+    /// The module keeps the mark, and the validator allows it. A heap is always checked, and takes none.
+    pub fn set_needs_bounds_checks(&mut self, buffer: ResourceRef, needs: bool) {
+        if let Some(slot) = buffer.id().and_then(|id| self.slot(buffer.info.class, id)) {
+            *self.needs_bounds_checks_mut(slot) = needs;
+        }
+    }
+
+    /// Takes the marks from the module's flag. An entry that names no resource is passed over.
+    #[doc(hidden)]
+    pub fn read_bounds_checks(&mut self, cx: &Context, module: &Module) {
+        let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
+        let list = flags.iter().find_map(|&flag| cx.as_md_tuple(value_of(cx, flag)?));
+        let number = |operand| u32::try_from(cx.as_md_uint(operand)?).ok();
+        for &[class, id] in list.unwrap_or_default().as_chunks().0 {
+            if let (Some(class), Some(id)) = (number(class), number(id))
+                && let Some(slot) = self.slot(ResourceClass::from_raw(class), id)
+            {
+                *self.needs_bounds_checks_mut(slot) = true;
+            }
+        }
+    }
+
+    /// Sets the module's flag, or removes it if no resource has the mark.
+    #[doc(hidden)]
+    pub fn write_bounds_checks(&self, cx: &Context, module: &mut Module) {
+        let marked = self.iter().filter(|resource| resource.needs_bounds_checks);
+        let list = Vec::from_iter(marked.flat_map(|it| [it.class().raw(), it.id]));
+        let own = (!list.is_empty()).then(|| {
+            let list = cx.md_tuple(list.iter().map(|&number| cx.md_constant(number)));
+            cx.md_tuple([cx.md_constant(BEHAVIOR), cx.md_string(KEY), list])
+        });
+        let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
+        let is_own = |flag: &Metadata| value_of(cx, *flag).is_some();
+        if flags.iter().copied().find(is_own) == own {
+            return;
+        }
+        let flags = Vec::from_iter(flags.iter().copied().filter(|it| !is_own(it)).chain(own));
+        match flags.is_empty() {
+            true => drop(module.remove_named_metadata(MODULE_FLAGS)),
+            false => module.set_named_metadata(MODULE_FLAGS, flags),
+        }
+    }
+}
