@@ -9,6 +9,7 @@ pub use crate::shorthand::{b, s, t, u, values};
 pub struct Job {
     pub work: Work,
     pub bindings: Vec<Binding>,
+    pub root_constants: Vec<RootConstants>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -77,6 +78,13 @@ pub struct Register {
 pub struct Binding {
     pub register: Register,
     pub resource: Resource,
+}
+
+/// The words of a `b` register that has no buffer. They become push constants, as under vkd3d-proton.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct RootConstants {
+    pub register: Register,
+    pub words: Vec<u32>,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]

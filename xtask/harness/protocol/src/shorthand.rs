@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use crate::job::{
     Attribute, Binding, Buffer, Class, Dispatch, Draw, Format, Job, Output, Register, Resource,
-    Sampler, Texture, VertexBuffer, Work, Written,
+    RootConstants, Sampler, Texture, VertexBuffer, Work, Written,
 };
 
 pub fn b(index: u32) -> Register {
@@ -55,15 +55,20 @@ impl fmt::Display for Register {
 impl Job {
     pub fn dispatch(shader: &[u8], groups: [u32; 3]) -> Self {
         let work = Work::Dispatch(Dispatch { shader: shader.into(), groups });
-        Self { work, bindings: Vec::new() }
+        Self { work, bindings: Vec::new(), root_constants: Vec::new() }
     }
 
     pub fn draw(draw: Draw) -> Self {
-        Self { work: Work::Draw(draw), bindings: Vec::new() }
+        Self { work: Work::Draw(draw), bindings: Vec::new(), root_constants: Vec::new() }
     }
 
     pub fn bind(mut self, register: Register, resource: impl Into<Resource>) -> Self {
         self.bindings.push(Binding { register, resource: resource.into() });
+        self
+    }
+
+    pub fn set_root_constants(mut self, register: Register, words: &[u32]) -> Self {
+        self.root_constants.push(RootConstants { register, words: words.into() });
         self
     }
 }

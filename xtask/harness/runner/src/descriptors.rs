@@ -72,7 +72,13 @@ impl<'a> Descriptors<'a> {
         job: &'a Job,
         point: vk::PipelineBindPoint,
     ) -> Result<Self> {
-        let (set, layout) = allocate_set(scope, &interface.ranges, job)?;
+        let pushed =
+            Vec::from_iter(interface.push_constants.iter().flat_map(|it| it.to_le_bytes()));
+        let (set, layout) = allocate_set(scope, &interface.ranges, job, pushed.len() as u32)?;
+        if !pushed.is_empty() {
+            let stages = vk::ShaderStageFlags::ALL;
+            unsafe { scope.cmd_push_constants(scope.commands, layout, stages, 0, &pushed) };
+        }
         let objects = job.bindings.iter().map(|_| Objects::default()).collect();
         let mut this = Self { scope, job, objects, set, layout };
         for (slot, range) in (0..).zip(&interface.ranges) {
@@ -189,6 +195,7 @@ fn allocate_set(
     scope: &Scope,
     ranges: &[Range],
     job: &Job,
+    pushed_bytes: u32,
 ) -> Result<(vk::DescriptorSet, vk::PipelineLayout)> {
     let (mut bindings, mut sizes) = (Vec::new(), Vec::new());
     for (slot, range) in (0..).zip(ranges) {
@@ -216,7 +223,11 @@ fn allocate_set(
             .descriptor_pool(scope.own(pool, Device::destroy_descriptor_pool))
             .set_layouts(&layouts);
         let set = scope.allocate_descriptor_sets(&info)?[0];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts);
+        let pushed = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL);
+        let pushed = (pushed_bytes > 0).then_some(pushed.size(pushed_bytes));
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&layouts)
+            .push_constant_ranges(pushed.as_slice());
         let layout = scope.create_pipeline_layout(&info, None)?;
         Ok((set, scope.own(layout, Device::destroy_pipeline_layout)))
     }

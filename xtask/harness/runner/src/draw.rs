@@ -13,7 +13,7 @@ use crate::translate::Interface;
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
 pub fn run(scope: &Scope, job: &Job, draw: &Draw) -> Result<Output> {
-    let mut interface = Interface::default();
+    let mut interface = Interface::new(job);
     let vertex = interface.translate(&draw.vertex_shader, false).context("vertex shader")?;
     let pixel =
         interface.translate(&draw.pixel_shader, draw.dual_source).context("pixel shader")?;

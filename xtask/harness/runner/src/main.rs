@@ -31,7 +31,7 @@ fn run(gpu: &Gpu, job: &Job) -> Result<Output> {
 }
 
 fn dispatch(scope: &Scope, job: &Job, work: &Dispatch) -> Result<Output> {
-    let mut interface = Interface::default();
+    let mut interface = Interface::new(job);
     let spirv = interface.translate(&work.shader, false)?;
     let descriptors = Descriptors::bind(scope, &interface, job, vk::PipelineBindPoint::COMPUTE)?;
     let info = vk::ComputePipelineCreateInfo::default()

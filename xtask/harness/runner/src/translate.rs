@@ -9,7 +9,7 @@ use dxil_spirv::binding::{
 };
 use dxil_spirv::options::ConverterOption;
 use dxil_spirv::{Converter, ParsedBlob};
-use protocol::job::{Class, Register};
+use protocol::job::{Class, Job, Register, b};
 
 /// Registers that a shader declares as one resource or one array.
 #[derive(Clone, Copy)]
@@ -29,6 +29,10 @@ pub struct Interface {
     pub ranges: Vec<Range>,
     /// An input's row is its Vulkan location.
     pub vertex_inputs: Vec<D3dVertexInput>,
+    /// The words of all root constants, one register's after another's.
+    pub push_constants: Vec<u32>,
+    /// Where each register's words start among those.
+    root_constants: Vec<(Register, u32)>,
 }
 
 /// The interface, as dxil-spirv's callbacks share it.
@@ -65,7 +69,13 @@ impl Recorder {
     fn listen_to(&self, converter: &mut Converter) {
         let this = self.clone();
         converter.set_cbv_remapper(move |d3d| {
-            Some(CbvVulkanBinding::Uniform(this.declare(Class::Constant, d3d, false)))
+            let register = b(d3d.register_index).in_space(d3d.register_space);
+            let root =
+                this.with(|it| it.root_constants.iter().copied().find(|it| it.0 == register));
+            Some(match root {
+                Some((_, offset_in_words)) => CbvVulkanBinding::PushConstant { offset_in_words },
+                None => CbvVulkanBinding::Uniform(this.declare(Class::Constant, d3d, false)),
+            })
         });
         let this = self.clone();
         converter.set_srv_remapper(move |d3d| {
@@ -92,6 +102,15 @@ impl Recorder {
 }
 
 impl Interface {
+    pub fn new(job: &Job) -> Self {
+        let mut this = Self::default();
+        for constants in &job.root_constants {
+            this.root_constants.push((constants.register, this.push_constants.len() as u32));
+            this.push_constants.extend(&constants.words);
+        }
+        this
+    }
+
     /// Translates one more shader of the pipeline.
     pub fn translate(&mut self, container: &[u8], dual_source: bool) -> Result<Vec<u32>> {
         let blob = ParsedBlob::parse(container).context("dxil-spirv cannot read the shader")?;
@@ -109,6 +128,7 @@ impl Interface {
         ] {
             converter.add_option(&option)?;
         }
+        converter.set_root_constant_word_count(self.push_constants.len() as u32);
         let recorder = Recorder(Arc::new(Mutex::new(std::mem::take(self))));
         recorder.listen_to(&mut converter);
         converter.run().context("dxil-spirv cannot translate the shader")?;

@@ -148,14 +148,14 @@ fn configure(case: &Case<'_>, mut draw: Draw) -> Result<Draw> {
     Ok(draw)
 }
 
-/// Binds the buffers that no WGSL variable stands for.
+/// Binds the buffers and root constants that no WGSL variable stands for.
 fn bind_conventions(mut job: Job, layout: &hlsl::Options, [x, y, z]: [u32; 3]) -> Job {
     if let Some(target) = layout.special_constants_binding {
-        job = job.bind(b(target.register), Buffer::of(&[x, y, z, 0]));
+        job = job.set_root_constants(b(target.register), &[x, y, z]);
     }
     for target in layout.dynamic_storage_buffer_offsets_targets.values() {
-        let offsets = Vec::from_iter((0..target.size.next_multiple_of(4)).map(dynamic_offset));
-        job = job.bind(b(target.register), Buffer::of(&offsets));
+        let offsets = Vec::from_iter((0..target.size).map(dynamic_offset));
+        job = job.set_root_constants(b(target.register), &offsets);
     }
     for target in layout.sampler_buffer_binding_map.values() {
         let indices = Vec::from_iter(HEAP_START..HEAP_START + SLOTS);
@@ -201,7 +201,11 @@ fn bind_global(
         let offset = target.dynamic_storage_buffer_offsets_index.map_or(0, dynamic_offset) as usize;
         bytes.splice(..0, vec![FILLER; offset]);
         let register = match (global.space, inner) {
-            (AddressSpace::Uniform | AddressSpace::Immediate, _) => {
+            (AddressSpace::Immediate, _) => {
+                bytes.resize(bytes.len().next_multiple_of(4), FILLER);
+                return Ok(job.set_root_constants(b(index), &harness::job::values(&bytes)));
+            }
+            (AddressSpace::Uniform, _) => {
                 bytes.resize(bytes.len().next_multiple_of(16), FILLER);
                 b(index)
             }
