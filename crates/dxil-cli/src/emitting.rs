@@ -1,19 +1,48 @@
-//! The options of the subcommands that emit a shader.
+//! What `as` and `rebuild` share: from a module and the parts that it lacks, to a container.
 
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, anyhow, ensure};
 use dxil::EmitOptions;
-use dxil::shader::Reflection;
+use dxil::container::{Container, PartKind, Program};
+use dxil::ir::{Context, bitcode};
+use dxil::resources::Resource;
+use dxil::shader::listing::Header;
+use dxil::shader::{Reflection, Shader};
+
+use crate::diagnostic::print_line;
+use crate::io::{Input, is_standard_stream, write_edited};
+
+/// The parts that follow from the module, so that nothing is lost if an edit does away with one.
+const DERIVED_PARTS: [PartKind; 7] = [
+    PartKind::SFI0,
+    PartKind::ISG1,
+    PartKind::OSG1,
+    PartKind::PSG1,
+    PartKind::PSV0,
+    PartKind::RDAT,
+    PartKind::HASH,
+];
+
+type Emit = fn(&Context, Shader, &EmitOptions) -> Result<Vec<u8>, dxil::Error>;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Emitting {
-    /// Sign it even if it is not valid
+    /// Write it even if it is not valid. It is then signed too, unless the input is a container that was not
     #[arg(long)]
     no_validate: bool,
     /// Where names and buffer layouts go, if not where the input has them
     #[arg(long, value_name = "WHERE")]
     reflection: Option<Place>,
+    /// Take the root signature, subobjects, reflection and private data from this container
+    #[arg(long, value_name = "FILE")]
+    parts_from: Option<PathBuf>,
+    /// Do without the subobjects that a listing shows, and the parts of the container that it replaces
+    #[arg(long)]
+    drop_parts: bool,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 enum Place {
     /// In the program
     InProgram,
@@ -24,7 +53,69 @@ enum Place {
 }
 
 impl Emitting {
-    pub(crate) fn options(&self) -> EmitOptions {
+    pub(crate) fn run(&self, input: &Input, output: &Path, emit: Emit) -> Result<()> {
+        let container = input.is_container().then(|| input.intact_container()).transpose()?;
+        let cx = Context::new();
+        let mut shader = input.shader(&cx)?;
+        let donor = self.parts_from.as_deref().map(Input::read).transpose()?;
+        if let Some(donor) = &donor {
+            take_parts(&cx, &mut shader, &donor.container()?, &donor.name)
+                .with_context(|| donor.name.clone())?;
+        }
+        let listing =
+            (container.is_none() && !self.drop_parts).then(|| input.text().ok()).flatten();
+        let header = listing.as_deref().map(Header::of);
+        if let Some(Err(loss)) = header.as_ref().map(|header| header.check_subobjects(&shader)) {
+            return Err(anyhow!(
+                "{}: {loss}: name the library with `--parts-from`, or give `--drop-parts`",
+                input.name
+            ));
+        }
+        let bytes = emit(&cx, shader, &self.options()).with_context(|| input.name.clone())?;
+        let new = Container::parse(&bytes)?;
+        if let Some(old) = &container {
+            warn_of_dropped_parts(&input.name, old, &new);
+        } else if let Some(donor) = donor.filter(|_| !self.drop_parts) {
+            warn_of_dropped_parts(&donor.name, &donor.container()?, &new);
+        } else if let Some(header) = &header {
+            self.spare_listed_container(header, output, &new)?;
+        }
+        write_edited(output, bytes).map(drop)
+    }
+
+    /// Refuses to replace the container that a listing came from with one that has less.
+    fn spare_listed_container(
+        &self,
+        header: &Header<'_>,
+        output: &Path,
+        new: &Container<'_>,
+    ) -> Result<()> {
+        let exists = !is_standard_stream(output) && output.is_file();
+        let Some(file) = exists.then(|| Input::peek(output).ok()).flatten() else { return Ok(()) };
+        let Some(old) = Container::parse(&file.bytes).ok().filter(|old| header.is_from(old)) else {
+            return Ok(());
+        };
+        let is_lost = |&kind: &PartKind| match kind {
+            PartKind::STAT => match self.reflection {
+                Some(Place::Stripped) => false,
+                Some(_) => named_resources(new) < named_resources(&old),
+                None => true,
+            },
+            _ => new.part(kind).is_none() && !DERIVED_PARTS.contains(&kind),
+        };
+        let lost = old.parts().map(|part| part.kind()).filter(is_lost);
+        let lost = Vec::from_iter(lost.map(|kind| kind.to_string()));
+        ensure!(
+            lost.is_empty(),
+            "{0} is the container that was listed, and would lose parts that a listing lacks ({1}): \
+             keep them with `--parts-from {0}`, or give `--drop-parts`",
+            file.name,
+            lost.join(", ")
+        );
+        Ok(())
+    }
+
+    fn options(&self) -> EmitOptions {
         let options = EmitOptions::default().with_validation(!self.no_validate);
         match self.reflection {
             None => options,
@@ -32,5 +123,38 @@ impl Emitting {
             Some(Place::Separate) => options.with_reflection(Reflection::Separate),
             Some(Place::Stripped) => options.with_reflection(Reflection::Stripped),
         }
+    }
+}
+
+fn named_resources(container: &Container<'_>) -> usize {
+    Shader::from_container(&Context::new(), container)
+        .map_or(0, |shader| shader.resources.iter().filter(|it| !it.name().is_empty()).count())
+}
+
+fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &str) -> Result<()> {
+    shader.read_parts(cx, donor)?;
+    let Some(reflection) = donor.part(PartKind::STAT) else { return Ok(()) };
+    let reflection = bitcode::read(cx, reflection.parse(Program::parse)?.bitcode())?;
+    let shape =
+        |it: &Resource| (it.class(), it.info().kind(), it.info().stride(), it.info().size());
+    let reflection = Shader::from_module(cx, reflection)?;
+    if reflection.resources.iter().map(shape).ne(shader.resources.iter().map(shape)) {
+        print_line(&format!(
+            "warning: {name} has other resources, so reflection may lack or confuse names and layouts"
+        ));
+    }
+    Ok(())
+}
+
+fn warn_of_dropped_parts(name: &str, old: &Container<'_>, new: &Container<'_>) {
+    for kind in old.parts().map(|part| part.kind()).filter(|&kind| new.part(kind).is_none()) {
+        let reason = match kind {
+            // It only goes when that is asked for.
+            PartKind::STAT => continue,
+            _ if DERIVED_PARTS.contains(&kind) => continue,
+            PartKind::ILDB => "it is not the debug info of the code in part DXIL",
+            _ => "such a shader has no place for it",
+        };
+        print_line(&format!("warning: {name}: part {kind} is dropped, as {reason}"));
     }
 }

@@ -26,8 +26,9 @@ use clap::Parser;
     version,
     max_term_width = 120,
     after_help = "\
-A file named `-` is standard input or output. An output file is written whole or not at all.
-The exit code is 0 on success, 1 on bad input and 2 on a wrong call.
+A file named `-` is standard input or output. An output file is written whole or not at all,
+and replaces an input only if it is of the same kind.
+The exit code is 0 on success, 1 on bad input and 2 on a usage error.
 `dxil help COMMAND` shows examples."
 )]
 struct Cli {

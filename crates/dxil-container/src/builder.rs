@@ -11,18 +11,21 @@ use crate::{Container, Digest, PartKind};
 
 /// A list of parts on its way to being a container. Each part is owned or borrowed.
 ///
-/// Start from nothing with [`new`](Self::new), or from a [`Container`] with `from`. Parts are laid end
-/// to end without padding, as DXC lays them: it is a part's own writer that aligns it.
+/// Start from nothing with [`new`](Self::new), or from a [`Container`] with [`edit`](Self::edit). `from`
+/// takes a container's parts whatever its digest. Parts are laid end to end without padding,
+/// as DXC lays them: it is a part's own writer that aligns it.
 #[derive(Clone, Debug, Default)]
 pub struct ContainerBuilder<'a> {
     minor_version: u16,
+    /// What stands for the digest of an edited container that had no real one.
+    placeholder: Option<Digest>,
     parts: Vec<(PartKind, Cow<'a, [u8]>)>,
 }
 
 impl<'a> From<&Container<'a>> for ContainerBuilder<'a> {
     fn from(container: &Container<'a>) -> Self {
         let parts = container.parts().map(|part| (part.kind(), part.data().into())).collect();
-        Self { minor_version: container.minor_version, parts }
+        Self { minor_version: container.minor_version, placeholder: None, parts }
     }
 }
 
@@ -30,6 +33,18 @@ impl<'a> ContainerBuilder<'a> {
     /// A container with no parts.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The parts of a container, for an edit that does not make it more trusted than it is:
+    /// [`finish`](Self::finish) signs only if the container was signed, and otherwise keeps its digest.
+    ///
+    /// # Errors
+    ///
+    /// If the container is not [intact](Container::check_intact).
+    pub fn edit(container: &Container<'a>) -> Result<Self> {
+        container.check_intact()?;
+        let placeholder = Some(container.digest()).filter(|digest| digest.is_placeholder());
+        Ok(Self { placeholder, ..container.into() })
     }
 
     /// The contents of the first part of a kind.
@@ -73,15 +88,18 @@ impl<'a> ContainerBuilder<'a> {
     pub fn into_owned(self) -> ContainerBuilder<'static> {
         let parts =
             self.parts.into_iter().map(|(kind, data)| (kind, data.into_owned().into())).collect();
-        ContainerBuilder { minor_version: self.minor_version, parts }
+        ContainerBuilder { minor_version: self.minor_version, placeholder: self.placeholder, parts }
     }
 
-    /// Writes the container and signs it.
+    /// Writes the container and signs it, unless it is an [edit](Self::edit) of one that was not signed.
     ///
     /// # Errors
     ///
     /// If its size or its number of parts is past [`dxil_core::limits`].
     pub fn finish(&self) -> Result<Vec<u8>> {
+        if let Some(placeholder) = self.placeholder {
+            return self.finish_with_digest(placeholder);
+        }
         let mut bytes = self.finish_with_digest(Digest::UNSIGNED)?;
         Digest::of_container(&bytes).store(&mut bytes);
         Ok(bytes)

@@ -22,6 +22,7 @@ pub(crate) const PART_OVERHEAD: usize = 12;
 #[derive(Clone, Debug)]
 pub struct Container<'a> {
     bytes: &'a [u8],
+    trailing: usize,
     digest: Digest,
     pub(crate) minor_version: u16,
     parts: Vec<Part<'a>>,
@@ -34,7 +35,7 @@ impl<'a> Container<'a> {
     }
 
     /// Reads the header and the part table. Bytes past the size in the header are ignored, as DXC
-    /// ignores them, and the digest is not checked.
+    /// ignores them, and the digest is not checked: [`check_intact`](Self::check_intact) looks at both.
     ///
     /// # Errors
     ///
@@ -81,7 +82,7 @@ impl<'a> Container<'a> {
             }
             parts.push(Part { kind, offset: data.offset(), data: data.rest() });
         }
-        Ok(Self { bytes: whole.rest(), digest, minor_version, parts })
+        Ok(Self { bytes: whole.rest(), trailing: bytes.len() - size, digest, minor_version, parts })
     }
 
     /// The container's bytes, up to the size in its header.
@@ -97,6 +98,39 @@ impl<'a> Container<'a> {
     /// Checks the digest in the header against the contents.
     pub fn digest_status(&self) -> DigestStatus {
         self.digest.status(self.bytes)
+    }
+
+    /// Checks that the input held nothing but the container.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::TrailingBytes`] if it goes on past the size in the header.
+    pub fn check_no_trailing_bytes(&self) -> Result<()> {
+        let size = self.bytes.len();
+        let left = match self.trailing {
+            0 => return Ok(()),
+            1 => "1 byte is".to_owned(),
+            count => format!("{count} bytes are"),
+        };
+        let message =
+            format!("{left} left over after the container; only the first {size} belong to it");
+        Err(Error::new(ErrorKind::TrailingBytes, message))
+    }
+
+    /// Checks that an edit would neither drop bytes nor hide damage under a new digest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`check_no_trailing_bytes`](Self::check_no_trailing_bytes), or [`ErrorKind::Damaged`] if the
+    /// digest is [wrong](DigestStatus::Wrong).
+    pub fn check_intact(&self) -> Result<()> {
+        self.check_no_trailing_bytes()?;
+        if self.digest_status() == DigestStatus::Wrong {
+            let message = "the container is damaged: it has changed since it was signed; \
+                           restore it, or sign it again if the change was meant";
+            return Err(Error::new(ErrorKind::Damaged, message));
+        }
+        Ok(())
     }
 
     /// Every part, in the order of the part table.

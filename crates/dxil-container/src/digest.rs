@@ -50,6 +50,11 @@ impl Digest {
         self.0
     }
 
+    /// Whether it is one of the three constants, which say nothing about the contents.
+    pub fn is_placeholder(self) -> bool {
+        matches!(self, Self::UNSIGNED | Self::BYPASS | Self::PREVIEW_BYPASS)
+    }
+
     /// MD5, but for the last block, which has the length in its first and last words.
     pub(crate) fn of_container(container: &[u8]) -> Self {
         let covered = &container[FIELD.end..];
@@ -91,7 +96,8 @@ impl Digest {
     }
 }
 
-/// Signs a container in place, changing nothing but its digest. The shader is not validated.
+/// Signs a container in place, changing nothing but its digest. The shader is not validated:
+/// `dxil::sign` does that first.
 ///
 /// # Errors
 ///

@@ -38,6 +38,10 @@ pub enum ErrorKind {
     Limit,
     /// A value to be written does not fit the format.
     Unrepresentable,
+    /// The digest is set, and does not fit the contents.
+    Damaged,
+    /// More bytes follow the container, as when two are in one file.
+    TrailingBytes,
 }
 
 impl Error {

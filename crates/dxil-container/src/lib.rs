@@ -9,7 +9,7 @@
 //! assert_eq!(container.private_data(), Some(&b"level 3"[..]));
 //!
 //! // Drop a part, and sign again.
-//! let mut builder = ContainerBuilder::from(&container);
+//! let mut builder = ContainerBuilder::edit(&container)?;
 //! builder.remove(PartKind::PRIV);
 //! assert_eq!(Container::parse(&builder.finish()?)?.parts().len(), 0);
 //! # Ok::<(), dxil_container::Error>(())
@@ -34,6 +34,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bindings;
 mod budget;
 mod builder;
 mod bytes;

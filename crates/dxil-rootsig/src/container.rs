@@ -29,16 +29,19 @@ impl RootSignature {
         Ok(ContainerBuilder::new().set(PartKind::RTS0, self.to_rts0()?).finish()?)
     }
 
-    /// A signed copy of `shader` with this signature, in place of any that it had.
+    /// A copy of `shader` with this signature, in place of any that it had.
+    ///
+    /// The shader is not validated, so the copy is signed only if the shader was: `dxil::sign` signs another.
     ///
     /// # Errors
     ///
     /// As [`to_rts0`](Self::to_rts0) and [`ShaderBindings::from_container`], or if the signature does
-    /// not [suit](Self::check) the shader.
+    /// not [suit](Self::check) the shader, or the container is not [intact](Container::check_intact).
     pub fn attach(&self, shader: &Container<'_>) -> Result<Vec<u8>, Error> {
+        let mut parts = ContainerBuilder::edit(shader)?;
         let part = self.to_rts0()?;
         Error::unless_clean(self.check(&ShaderBindings::from_container(shader)?).findings)?;
-        Ok(ContainerBuilder::from(shader).set(PartKind::RTS0, part).finish()?)
+        Ok(parts.set(PartKind::RTS0, part).finish()?)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use dxil_container::{Container, ContainerBuilder, DebugName, PartKind, Program, ShaderHash};
+use dxil_container::{
+    Container, ContainerBuilder, DebugName, Digest, PartKind, Program, ShaderHash,
+};
 use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
@@ -18,7 +20,8 @@ impl Shader {
     ///
     /// The module is that of the `ILDB` part, so that edits keep their debug info. But if that is not the code
     /// that runs, as after a tool has patched the `DXIL` part alone, the `DXIL` part is read and the shader has
-    /// no debug info.
+    /// no debug info. A container that is not [intact](Container::check_intact) can be read, but no other
+    /// can be made of the shader.
     ///
     /// # Errors
     ///
@@ -34,8 +37,15 @@ impl Shader {
             }
             shader = debug;
         }
-        shader.read_parts(cx, container)?;
+        shader.take_parts(cx, container)?;
+        shader.origin = Some(container.check_intact().map(|()| container.digest()));
         Ok(shader)
+    }
+
+    /// The digest of the container that it was read from, or why that is not intact. For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn origin_digest(&self) -> Result<Option<Digest>> {
+        Ok(self.origin.clone().transpose()?)
     }
 
     /// Takes what a container holds beside its code, and a listing therefore lacks: the root signature, the
@@ -47,8 +57,14 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If a part that is read is malformed. The shader may then have some of the others.
+    /// If the container is not [intact](Container::check_intact), or a part that is read is malformed. The
+    /// shader may then have some of the others.
     pub fn read_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
+        container.check_intact()?;
+        self.take_parts(cx, container)
+    }
+
+    fn take_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
         if let Some(reflection) = read_shader(cx, container, PartKind::STAT)? {
             self.restore_reflection(cx, reflection);
             self.options.reflection = Reflection::Separate;
@@ -97,8 +113,10 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If the root signature breaks a rule, or something does not fit its part.
+    /// If the root signature breaks a rule, something does not fit its part, or the shader was read from a
+    /// container that is not intact.
     pub fn into_container(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
+        self.origin_digest()?;
         self.profile_prefix()?;
         let mut parts = ContainerBuilder::new();
         crate::derive::add_parts(cx, &self, &mut parts)?;

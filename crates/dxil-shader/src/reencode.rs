@@ -5,28 +5,26 @@ use dxil_ir::{Context, bitcode};
 
 use crate::Error;
 
-/// Decodes each module of a container, encodes it again, copies the other parts, and signs.
+/// Decodes each module of a container, encodes it again, and copies the other parts.
 ///
-/// Nothing is derived or validated. What DXC wrote comes back byte for byte.
+/// Nothing is derived or validated, so the result is signed only if the input was. What DXC wrote comes back
+/// byte for byte.
 ///
 /// # Errors
 ///
-/// If the container or one of its modules cannot be read, or it holds no DXIL.
+/// If the container is not [intact](Container::check_intact) or holds no DXIL, or a module cannot be read.
 pub fn reencode(container: &[u8]) -> Result<Vec<u8>, Error> {
     let container = Container::parse(container)?;
+    let mut builder = ContainerBuilder::edit(&container)?;
     container.program()?;
     let cx = Context::new();
-    let mut builder = ContainerBuilder::new();
-    for part in container.parts() {
-        if ![PartKind::DXIL, PartKind::ILDB, PartKind::STAT].contains(&part.kind()) {
-            builder.push(part.kind(), part.data());
-            continue;
-        }
+    let kinds = [PartKind::DXIL, PartKind::ILDB, PartKind::STAT];
+    for part in kinds.into_iter().filter_map(|kind| container.part(kind)) {
         let program = part.parse(Program::parse)?;
         let bitcode = bitcode::read(&cx, program.bitcode())
             .and_then(|module| bitcode::write(&cx, &module))
             .map_err(|error| Error::from(error).within(format_args!("part `{}`", part.kind())))?;
-        builder.push(part.kind(), program.with_bitcode(&bitcode).to_bytes()?);
+        builder.set(part.kind(), program.with_bitcode(&bitcode).to_bytes()?);
     }
     Ok(builder.finish()?)
 }

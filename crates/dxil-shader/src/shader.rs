@@ -1,6 +1,6 @@
 //! The model of a whole shader or library.
 
-use dxil_container::CompilerVersion;
+use dxil_container::{CompilerVersion, Digest};
 use dxil_core::{DxilVersion, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Function, Metadata, Module};
 use dxil_ops::LowPrecision;
@@ -51,6 +51,8 @@ pub struct Shader {
     /// The `VERS` part of a library that DXC compiled.
     pub compiler_version: Option<CompilerVersion>,
     pub(crate) entries: Vec<Entry>,
+    /// The digest of the container that it was read from, or why nothing may be made of that container.
+    pub(crate) origin: Option<Result<Digest, dxil_container::Error>>,
     pub(crate) precision: LowPrecision,
     /// Each function that a library was to export or import under a name that was taken.
     pub(crate) name_clashes: Vec<(Function, String)>,
@@ -114,6 +116,7 @@ impl Shader {
             debug_name: None,
             compiler_version: None,
             entries: Vec::new(),
+            origin: None,
             name_clashes: Vec::new(),
             precision: LowPrecision::default(),
         }

@@ -32,14 +32,18 @@ pub(crate) fn check(checker: &Checker<'_>) {
     }
 }
 
-pub(crate) fn digest(container: &Container<'_>) -> Option<Finding> {
-    let fault = match container.digest_status() {
+pub(crate) fn digest(container: &Container<'_>, is_valid: bool) -> Option<Finding> {
+    let message = match container.digest_status() {
         DigestStatus::Valid => return None,
+        DigestStatus::Unsigned if is_valid => "the container is not signed; sign it",
         DigestStatus::Unsigned => "the container is not signed",
-        DigestStatus::Bypass | DigestStatus::PreviewBypass => {
-            "the digest is a bypass value, which older runtimes refuse"
+        DigestStatus::Bypass => "the digest is the bypass value, which older runtimes refuse",
+        DigestStatus::PreviewBypass => {
+            "the digest is the preview value, which only a runtime with experimental shader models takes"
         }
-        _ => "the digest does not fit the container's bytes",
+        _ => {
+            "the container is damaged: it has changed since it was signed; restore it or build it again"
+        }
     };
-    Some(Finding::new(Rule::RuntimeDigest, format_args!("{fault}; sign it")))
+    Some(Finding::new(Rule::RuntimeDigest, message))
 }

@@ -1,7 +1,14 @@
 //! From a shader, or from its text, to signed bytes.
 
+use dxil_container::Digest;
+use dxil_core::ShaderModel;
 use dxil_ir::{Context, Module};
 use dxil_shader::{Error, ErrorKind, Reflection, Shader};
+
+use crate::sign::sign_if_valid;
+
+/// Microsoft gives a shader of a model that is not released the preview digest, and never a real one.
+const PREVIEW_MODEL: ShaderModel = ShaderModel::new(6, 10);
 
 /// How [`emit`] and [`assemble_module`] go about it. By default they validate, and keep any debug info.
 #[derive(Clone, Debug)]
@@ -9,18 +16,21 @@ pub struct EmitOptions {
     validation: bool,
     debug_info: bool,
     reflection: Option<Reflection>,
+    parts_dropped: bool,
 }
 
 impl Default for EmitOptions {
     fn default() -> Self {
-        Self { validation: true, debug_info: true, reflection: None }
+        Self { validation: true, debug_info: true, reflection: None, parts_dropped: false }
     }
 }
 
 impl EmitOptions {
     /// Whether to refuse a shader that Microsoft's validator would refuse.
     ///
-    /// A signature tells Direct3D that a shader is valid, so a driver may crash on one that is not.
+    /// A digest tells Direct3D that a shader is valid, so a driver may crash on one that is not. Without
+    /// validation a shader is signed all the same, unless it was read from a container that was not signed and
+    /// is not valid, or is of a preview shader model.
     #[must_use]
     pub fn with_validation(self, validation: bool) -> Self {
         Self { validation, ..self }
@@ -38,6 +48,12 @@ impl EmitOptions {
     pub fn with_reflection(self, reflection: Reflection) -> Self {
         Self { reflection: Some(reflection), ..self }
     }
+
+    /// Whether `assemble` takes a listing whose comments show subobjects that its module does not hold.
+    #[must_use]
+    pub fn with_parts_dropped(self, parts_dropped: bool) -> Self {
+        Self { parts_dropped, ..self }
+    }
 }
 
 /// Derives all that follows from a shader's interface and code, validates it, and gives a signed container.
@@ -51,7 +67,7 @@ impl EmitOptions {
 /// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding.
 pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     shader.complete(cx)?;
-    package(cx, shader, options)
+    assemble_shader(cx, shader, options)
 }
 
 /// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as it stands: flags,
@@ -65,21 +81,37 @@ pub fn assemble_module(
     module: Module,
     options: &EmitOptions,
 ) -> Result<Vec<u8>, Error> {
-    package(cx, Shader::from_module(cx, module)?, options)
+    assemble_shader(cx, Shader::from_module(cx, module)?, options)
 }
 
 /// [`assemble_module`] for text, such as DXC's disassembly.
 ///
 /// # Errors
 ///
-/// As for that, or if the text does not parse: the error's [cause](Error::cause) then has the span.
+/// As for that, or if the text does not parse: the error's [cause](Error::cause) then has the span. A listing
+/// that shows subobjects needs [`EmitOptions::with_parts_dropped`], or [`Shader::read_parts`] and
+/// [`assemble_shader`].
 #[cfg(feature = "text")]
 pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     let cx = Context::new();
-    assemble_module(&cx, dxil_ir::text::parse(&cx, text)?, options)
+    let shader = Shader::from_module(&cx, dxil_ir::text::parse(&cx, text)?)?;
+    if !options.parts_dropped {
+        dxil_shader::listing::Header::of(text).check_subobjects(&shader)?;
+    }
+    assemble_shader(&cx, shader, options)
 }
 
-fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+/// Like [`emit`] for a shader that is taken as it stands, as by [`assemble_module`].
+///
+/// # Errors
+///
+/// As for [`Shader::into_container`], or if the shader is not valid.
+pub fn assemble_shader(
+    cx: &Context,
+    mut shader: Shader,
+    options: &EmitOptions,
+) -> Result<Vec<u8>, Error> {
+    let origin = shader.origin_digest()?;
     shader.options.reflection = options.reflection.unwrap_or(shader.options.reflection);
     if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
         shader.strip_debug_info(cx);
@@ -88,5 +120,11 @@ fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Ve
         dxil_validate::ensure_valid(cx, &shader)
             .map_err(|report| Error::caused_by(ErrorKind::Validation, report))?;
     }
-    Ok(shader.into_container(cx)?.finish()?)
+    let preview = (shader.shader_model() == PREVIEW_MODEL).then_some(Digest::PREVIEW_BYPASS);
+    let placeholder = origin.or(preview).filter(|it| it.is_placeholder() && !options.validation);
+    let parts = shader.into_container(cx)?;
+    Ok(match placeholder {
+        Some(digest) => sign_if_valid(parts.finish_with_digest(digest)?),
+        None => parts.finish()?,
+    })
 }

@@ -36,7 +36,8 @@
 //! | strip it, or move its bindings | [`shader::patch`] |
 //! | check it | [`validate::validate`] |
 //! | work with a root signature | [`rootsig::RootSignature`] |
-//! | read parts, or sign | [`container`] |
+//! | sign it | [`sign`] |
+//! | read parts | [`container`] |
 //!
 //! The feature `text`, which is on by default, adds the parser of LLVM text.
 
@@ -44,6 +45,8 @@
 
 mod disassemble;
 mod emit;
+pub mod shader;
+mod sign;
 
 pub use dxil_container as container;
 pub use dxil_core::*;
@@ -51,11 +54,12 @@ pub use dxil_ir as ir;
 pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
-pub use dxil_shader as shader;
-pub use dxil_shader::{Error, ErrorKind, reencode};
+pub use dxil_shader::{Error, ErrorKind};
 pub use dxil_validate as validate;
 
 pub use self::disassemble::disassemble;
 #[cfg(feature = "text")]
 pub use self::emit::assemble;
-pub use self::emit::{EmitOptions, assemble_module, emit};
+pub use self::emit::{EmitOptions, assemble_module, assemble_shader, emit};
+pub use self::shader::reencode;
+pub use self::sign::sign;

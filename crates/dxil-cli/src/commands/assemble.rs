@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
-use dxil::ir::Context;
+use anyhow::{Result, ensure};
 
 use crate::emitting::Emitting;
-use crate::io::{Input, write_binary};
+use crate::io::Input;
 
 /// Assemble text into a signed container
 ///
 /// The module is taken as it stands, with its flags, usage masks and view-ID state. After an edit that
 /// changes those, use `dxil rebuild`, which derives them. Text holds no root signature, subobjects or
-/// STAT part: `dxil rebuild --parts-from` takes them from a container.
+/// STAT part: --parts-from takes them from a container. A listing that shows subobjects, or would replace
+/// its container with one that has less, needs that option or --drop-parts.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -36,10 +36,6 @@ impl Args {
             "{} is a container already: `dxil rebuild` takes one",
             input.name
         );
-        let cx = Context::new();
-        let module = input.module(&cx)?;
-        let options = self.emitting.options();
-        let bytes = dxil::assemble_module(&cx, module, &options).context(input.name)?;
-        write_binary(&self.output, bytes)
+        self.emitting.run(&input, &self.output, dxil::assemble_shader)
     }
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use dxil::ir::Context;
-use dxil::shader::listing;
+use dxil::shader::listing::{self, Header};
 
-use crate::io::{Input, is_standard_stream, print, print_while_read, write};
+use crate::io::{Input, is_standard_stream, print, print_while_read, write, write_relisting};
 
 const PRINTED_AT_ONCE: usize = 1 << 20;
 
@@ -15,7 +15,8 @@ const LARGE_LISTING: usize = 4 << 20;
 
 /// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
 ///
-/// A container with debug info is listed from its ILDB part. Text is printed again in DXC's spelling.
+/// The code is that which runs, with the debug info of the ILDB part if that has the same code.
+/// Text is printed again in DXC's spelling.
 /// A malformed part or malformed metadata gives a line that starts with `; error:`, and the rest is listed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -55,7 +56,10 @@ impl Args {
                 waiting.clear();
             }
         }
-        write(&self.output, waiting)
+        match self.inputs[..] {
+            [_] => write_relisting(&self.output, &waiting),
+            _ => write(&self.output, waiting),
+        }
     }
 }
 
@@ -66,6 +70,11 @@ fn append_listing(text: &mut Vec<u8>, path: &Path) -> Result<()> {
     }
     let cx = Context::new();
     let module = input.module(&cx)?;
-    text.extend(listing::of_module(&cx, &module).with_context(|| input.name.clone())?.bytes());
+    let listing = listing::of_module(&cx, &module).with_context(|| input.name.clone())?;
+    // What `as` and `rebuild` would lose must still show in the new listing.
+    if let Ok(source) = input.text() {
+        text.extend(Header::of(&source).missing_from(&Header::of(&listing)).bytes());
+    }
+    text.extend(listing.bytes());
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use dxil::container::{Container, Part, PartKind, Program};
 
+use crate::diagnostic::print_line;
 use crate::io::{Input, write_binary};
 
 /// Copy a part, or its bitcode, out of a container
@@ -34,7 +35,11 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
-        let bytes = self.select(&input.container()?).with_context(|| input.name.clone())?;
+        let container = input.container()?;
+        if let Err(damage) = container.check_intact() {
+            print_line(&format!("warning: {}: {damage}", input.name));
+        }
+        let bytes = self.select(&container).with_context(|| input.name.clone())?;
         write_binary(&self.output, bytes)
     }
 

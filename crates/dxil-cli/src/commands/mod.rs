@@ -30,11 +30,11 @@ pub(crate) enum Command {
     Rebuild(rebuild::Args),
     /// Compile a WGSL vertex, fragment or compute shader to a validated, signed container
     Compile(compile::Args),
-    /// Remove what a driver does not need, and sign again
+    /// Remove what a driver does not need
     Strip(strip::Args),
-    /// Move resources to other registers, and sign again
+    /// Move resources to other registers
     Remap(remap::Args),
-    /// Give a container the digest that Direct3D demands
+    /// Validate a container, and give it the digest that Direct3D demands
     Sign(sign::Args),
     /// Copy a part, or its bitcode, out of a container
     Extract(extract::Args),

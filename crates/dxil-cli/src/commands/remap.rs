@@ -7,12 +7,13 @@ use dxil::ResourceClass;
 use dxil::resources::Binding;
 use dxil::shader::patch::{Remapping, remap};
 
-use crate::io::{Input, write_binary};
+use crate::io::{Input, write_edited};
 
-/// Move resources to other registers, and sign again
+/// Move resources to other registers
 ///
 /// They move in the code and in every part: the reflection, the debug info and the root signature too.
 /// All moves read the old bindings, so two resources can swap. An array moves whole.
+/// The output is signed if the input was, or if it validates. A damaged input is refused.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Moves:
@@ -31,7 +32,7 @@ pub(crate) struct Args {
     /// What goes where
     #[arg(required = true, value_name = "MOVE", value_parser = parse_move)]
     moves: Vec<Move>,
-    /// Where to write the signed container, or `-` for standard output
+    /// Where to write the container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
     /// Pass over a name or a register that the shader lacks
@@ -63,7 +64,7 @@ impl Args {
         });
         let input = Input::read(&self.input)?;
         let bytes = remap(&input.container()?, &remapping).with_context(|| input.name.clone())?;
-        write_binary(&self.output, bytes)
+        write_edited(&self.output, bytes).map(drop)
     }
 }
 

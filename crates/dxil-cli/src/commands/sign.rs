@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::io::{Input, write_binary};
 
-/// Give a container the digest that Direct3D demands
+/// Validate a container, and give it the digest that Direct3D demands
 ///
-/// Nothing else changes, and the shader is not validated. Shader Model 5 containers can be signed too.
+/// Nothing else changes. No other command takes a damaged container, whose digest is set and wrong, for editing.
+/// Shader Model 5 has no validator, and is signed as it is.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,13 +21,22 @@ pub(crate) struct Args {
     /// Where to write the signed container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
+    /// Sign it even if it is not valid
+    #[arg(long)]
+    no_validate: bool,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let mut input = Input::read(&self.input)?;
         input.container()?;
-        dxil::container::sign(&mut input.bytes)?;
+        if self.no_validate {
+            dxil::container::sign(&mut input.bytes)?;
+        } else {
+            let context =
+                || format!("{} is not valid, and only `--no-validate` signs it", input.name);
+            dxil::sign(&mut input.bytes).with_context(context)?;
+        }
         write_binary(&self.output, &input.bytes)
     }
 }

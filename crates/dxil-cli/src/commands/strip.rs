@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use dxil::shader::patch::{Strip, strip};
 
-use crate::io::{Input, write_binary};
+use crate::io::{Input, write_edited};
 
-/// Remove what a driver does not need, and sign again
+/// Remove what a driver does not need
 ///
 /// With no option it removes the debug info and the reflection. All that is not named stays as it is.
+/// The output is signed if the input was, or if it validates. A damaged input is refused.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -19,7 +20,7 @@ Examples:
 pub(crate) struct Args {
     /// The container, or `-` for standard input
     input: PathBuf,
-    /// Where to write the signed container, or `-` for standard output
+    /// Where to write the container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
     /// Remove the debug info and the embedded sources (ILDB)
@@ -37,6 +38,9 @@ pub(crate) struct Args {
     /// Remove the private data (PRIV)
     #[arg(long)]
     private: bool,
+    /// Remove the debug info, the reflection, and every name that neither Direct3D nor a linker reads
+    #[arg(long)]
+    names: bool,
     /// Remove all of these
     #[arg(long)]
     all: bool,
@@ -50,6 +54,7 @@ impl Args {
             (self.reflection, Strip::REFLECTION),
             (self.root_signature, Strip::ROOT_SIGNATURE),
             (self.private, Strip::PRIVATE_DATA),
+            (self.names, Strip::NAMES),
             (self.all, Strip::all()),
         ];
         let what: Strip =
@@ -57,6 +62,6 @@ impl Args {
         let what = if what.is_empty() { Strip::DEBUG_INFO | Strip::REFLECTION } else { what };
         let input = Input::read(&self.input)?;
         let bytes = strip(&input.container()?, what).with_context(|| input.name.clone())?;
-        write_binary(&self.output, bytes)
+        write_edited(&self.output, bytes).map(drop)
     }
 }

@@ -12,7 +12,7 @@ use dxil::validate::{Finding, Report, validate, validate_module};
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Rendered, Reported, describe};
-use crate::io::{Input, display_name, is_standard_stream, print};
+use crate::io::{Input, display_name, is_standard_stream, is_temporary, print};
 use crate::json::{Object, SCHEMA};
 use crate::parallel;
 
@@ -105,7 +105,7 @@ fn jobs_under(path: &Path) -> Vec<Job> {
                 // A link to a folder is not followed, since it may lead in a circle.
                 if kind.is_dir() {
                     folders.push(path);
-                } else if is_container(&path, kind) {
+                } else if !is_temporary(&path) && is_container(&path, kind) {
                     jobs.push(Job { path, fault: None });
                 }
                 Ok(())

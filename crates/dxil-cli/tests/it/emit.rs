@@ -27,6 +27,7 @@ fn text_assembles_however_it_was_saved() {
 
     let windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
     assert!(succeed(AS, windows.as_bytes()) == bytes);
+    assert!(succeed(AS, format!("{text}\0").as_bytes()) == bytes);
     assert!(
         succeed(AS, &Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes))) == bytes
     );

@@ -17,6 +17,7 @@ fn damaged_bitcode_is_reported_with_its_part_and_offset() {
     let mut bytes = read("corpus/ps-textured.dxil");
     let len = bytes.len();
     bytes[len - 200..].fill(0xff);
+    dxil::container::sign(&mut bytes).unwrap();
     let error = fail(REBUILD, &bytes);
     assert!(error.contains("part `DXIL`") && error.contains("bit offset"), "{error}");
 }

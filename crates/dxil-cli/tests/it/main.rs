@@ -2,10 +2,12 @@
 
 mod compile;
 mod conventions;
+mod digests;
 mod dis;
 mod emit;
 mod inspect;
 mod keep_parts;
+mod overwriting;
 mod parts;
 mod rootsig;
 mod validate;

@@ -118,8 +118,9 @@ fn nothing_invalid_is_signed_unless_asked() {
         let signed = succeed(&[command, "-", "-o", "-", "--no-validate"], &text);
         assert_eq!(validate(&["-"], &signed).0, 1);
     }
-    succeed(&["rebuild", "--keep-parts", "-", "-o", "-"], &read(INVALID));
-    succeed(&["sign", "-", "-o", "-"], &read(INVALID));
+    assert!(fail(&["sign", "-", "-o", "-"], &read(INVALID)).contains("Meta.StructBufAlignment"));
+    let signed = succeed(&["sign", "-", "-o", "-", "--no-validate"], &read(INVALID));
+    assert!(!validate(&["-"], &signed).1.contains("Runtime.Digest"));
 }
 
 #[cfg(unix)]

@@ -3,12 +3,14 @@
 use dxil_core::ShaderKind;
 
 use super::{PipelineState, Resource, ResourceType, SignatureElement, Version};
-use crate::fields::{Fields, bits, byte, half, impl_word, word};
+use crate::fields::{Fields, Slot, bits, byte, half, impl_word, word};
 
 impl_word!(from_raw, raw: ResourceType);
 
 /// The size of the runtime info in each version, which is all that tells the versions apart.
 pub(super) const INFO_SIZES: [usize; 5] = [24, 36, 48, 52, 56];
+/// A resource's space, lower bound and upper bound.
+pub(crate) const BINDING: [Slot; 3] = [word(4), word(8), word(12)];
 pub(super) const ELEMENT_SIZE: usize = 16;
 
 impl Version {
@@ -135,9 +137,9 @@ impl PipelineState {
 impl Resource {
     pub(super) fn layout(&mut self, f: &mut Fields) {
         f.field(word(0), &mut self.resource_type);
-        f.field(word(4), &mut self.space);
-        f.field(word(8), &mut self.lower_bound);
-        f.field(word(12), &mut self.upper_bound);
+        f.field(BINDING[0], &mut self.space);
+        f.field(BINDING[1], &mut self.lower_bound);
+        f.field(BINDING[2], &mut self.upper_bound);
         f.field(word(16), &mut self.kind);
         f.field(bits(20, 0, 1), &mut self.used_by_atomic64);
     }

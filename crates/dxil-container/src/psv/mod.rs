@@ -28,6 +28,8 @@ use dxil_core::{
 };
 
 pub use self::exact::Unused;
+pub(crate) use self::layout::BINDING;
+pub(crate) use self::read::resource_records;
 use crate::signature::RegisterType;
 
 dxil_core::wire_enum! {

@@ -4,6 +4,7 @@ use dxil_core::ShaderKind;
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
 use super::{PipelineState, Resource, SignatureElement, Version};
+use crate::bindings::Records;
 use crate::budget::Budget;
 use crate::bytes::Reader;
 use crate::error::Result;
@@ -25,16 +26,11 @@ impl PipelineState {
         let mut links = InfoLinks::default();
         state.layout(&mut Fields::reading(&info[..INFO_SIZES[version.0 as usize]]), &mut links);
 
-        let count = part.size()?;
-        if count > 0 {
-            let size = part.record_size(Version::V0.resource_size())?;
-            for record in
-                part.take(count.saturating_mul(size), "the resource table")?.rest().chunks(size)
-            {
-                let mut resource = Resource::default();
-                resource.layout(&mut Fields::reading(record));
-                state.resources.push(resource);
-            }
+        let (table, size) = resource_table(&mut part)?;
+        for record in table.rest().chunks(size) {
+            let mut resource = Resource::default();
+            resource.layout(&mut Fields::reading(record));
+            state.resources.push(resource);
         }
         if version >= Version::V1 {
             state.read_signatures(&mut part, &links, &mut Budget::for_part(data))?;
@@ -82,4 +78,18 @@ impl PipelineState {
         }
         Ok(())
     }
+}
+
+/// The records that follow the runtime info, and the size of each, which an empty table does not state.
+fn resource_table<'a>(part: &mut Reader<'a>) -> Result<(Reader<'a>, usize)> {
+    let (count, least) = (part.size()?, Version::V0.resource_size());
+    let size = if count > 0 { part.record_size(least)? } else { least };
+    Ok((part.take(count.saturating_mul(size), "the resource table")?, size))
+}
+
+pub(crate) fn resource_records(data: &[u8]) -> Result<Records> {
+    let mut part = Reader::new(data, "the part");
+    part.counted(1, "the runtime info")?;
+    let (table, size) = resource_table(&mut part)?;
+    Ok(Records { offset: table.offset(), size, count: table.rest().len() / size })
 }

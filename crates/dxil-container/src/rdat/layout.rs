@@ -15,6 +15,8 @@ use crate::fields::{Slot, bits, byte, half, impl_word, word};
 
 impl_word!(from_bits_retain, bits: FunctionFlags, ResourceFlags);
 
+/// A resource's space, lower bound and upper bound.
+pub(crate) const BINDING: [Slot; 3] = [word(12), word(16), word(20)];
 pub(super) const FUNCTION_KIND: Slot = word(16);
 /// The function's record in the table of its stage.
 pub(super) const FUNCTION_DETAILS: Slot = word(48);
@@ -27,9 +29,9 @@ impl Resource {
         c.field(word(0), &mut self.class);
         c.field(word(4), &mut self.kind);
         c.field(word(8), &mut self.id);
-        c.field(word(12), &mut self.space);
-        c.field(word(16), &mut self.lower_bound);
-        c.field(word(20), &mut self.upper_bound);
+        c.field(BINDING[0], &mut self.space);
+        c.field(BINDING[1], &mut self.lower_bound);
+        c.field(BINDING[2], &mut self.upper_bound);
         c.field(word(28), &mut self.flags);
         c.string(word(24), &mut self.name)
     }

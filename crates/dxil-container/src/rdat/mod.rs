@@ -25,6 +25,8 @@ mod write;
 
 use std::ops::RangeInclusive;
 
+pub(crate) use self::layout::BINDING;
+pub(crate) use self::read::resource_records;
 use dxil_core::{ResourceClass, ResourceKind, ValidatorVersion};
 
 pub use self::function::{Function, FunctionFlags, SignatureElement, Stage};

@@ -8,6 +8,7 @@ use dxil_core::{ShaderKind, StateObjectFlags};
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
 use super::{Function, Resource, RuntimeData, Subobject, SubobjectData, Version};
+use crate::bindings::Records;
 use crate::budget::Budget;
 use crate::bytes::Reader;
 use crate::error::{Error, ErrorKind, Result};
@@ -34,6 +35,11 @@ impl RuntimeData {
     pub(crate) fn parse_subobjects(data: &[u8]) -> Result<Vec<Subobject>> {
         Decoder::new(data)?.subobjects()
     }
+}
+
+pub(crate) fn resource_records(data: &[u8]) -> Result<Records> {
+    let rows = Decoder::new(data)?.tables[Table::Resources as usize];
+    Ok(Records { offset: rows.bytes.offset(), size: rows.size, count: rows.count() })
 }
 
 /// What the functions depend on, in the order of the string table.

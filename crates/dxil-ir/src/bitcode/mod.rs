@@ -24,10 +24,11 @@ mod stream_writer;
 mod tests;
 mod write;
 
+use dxil_core::hash::HashMap;
 use dxil_core::limits;
 
 use crate::error::ensure;
-use crate::{Context, Error, Module};
+use crate::{Context, Error, Module, Type};
 
 /// Whether `bytes` start as bitcode does.
 pub fn has_magic(bytes: &[u8]) -> bool {
@@ -58,7 +59,23 @@ pub fn check(bytes: &[u8]) -> Result<(), Error> {
 /// would be over [`MAX_BITCODE_BYTES`](limits::MAX_BITCODE_BYTES). Other faults are written as they are: see
 /// [`verify`](crate::verify).
 pub fn write(cx: &Context, module: &Module) -> Result<Vec<u8>, Error> {
-    write::write(cx, module)
+    write::write(cx, module, &HashMap::default())
+}
+
+/// Like [`write()`], with other names for some structs, which a context cannot rename. For the `dxil` crates only.
+#[doc(hidden)]
+pub fn write_with_struct_names(
+    cx: &Context,
+    module: &Module,
+    names: &HashMap<Type, Vec<u8>>,
+) -> Result<Vec<u8>, Error> {
+    write::write(cx, module, names)
+}
+
+/// The types of a module, in the order of its bitcode. For the `dxil` crates only.
+#[doc(hidden)]
+pub fn types(cx: &Context, module: &Module) -> Result<Vec<Type>, Error> {
+    write::types(cx, module)
 }
 
 /// Within the limit, the length of every block fits its 32 bits.

@@ -29,6 +29,7 @@ macro_rules! comment {
 mod bindings;
 mod buffers;
 mod comments;
+mod header;
 mod out;
 mod parts;
 mod pipeline;
@@ -39,8 +40,10 @@ use dxil_container::{Container, PartKind};
 use dxil_core::{InterpolationMode, ShaderKind};
 use dxil_ir::{Context, DataLayout, Module};
 use dxil_ops::LowPrecision;
+use dxil_resources::Resource;
 
 use self::buffers::Buffers;
+pub use self::header::Header;
 use self::out::{Columns, Out, Padded, components};
 use crate::budget::Budget;
 use crate::error::Result;
@@ -56,7 +59,8 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
     "noperspective", "noperspective centroid", "sample", "noperspective sample",
 ];
 
-/// The listing of a container. The code is that with debug info, if the container has it.
+/// The listing of a container. The code is that which runs: that of `ILDB`, with its debug info, only if it
+/// is also that of `DXIL`.
 ///
 /// # Errors
 ///
@@ -77,10 +81,14 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     if let Some(state) = out.or_note(container.pipeline_state()).flatten() {
         pipeline::write(&mut out, &state);
     }
-    let module = match out.or_note(read_part(&cx, container, PartKind::ILDB)).flatten() {
-        Some(module) => module,
-        None => read_program(&cx, container)?,
-    };
+    let mut module = read_program(&cx, container)?;
+    match out.or_note(read_part(&cx, container, PartKind::ILDB)).flatten() {
+        Some(debug) if is_same_code(&cx, &debug, &module) => module = debug,
+        Some(_) => {
+            comment!(out, " Note: part ILDB is not listed, as its code is not that of part DXIL")
+        }
+        None => {}
+    }
     // Reflection is as costly to read as a small shader. It adds the names and layouts of resources, and
     // under validator 1.0 the view-ID state.
     let has = |name| module.named_metadata(name).is_some();
@@ -101,6 +109,11 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
 pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
     let mut text = Vec::new();
     finish(&mut text, Out::default(), cx, module, None, &[]).map(|()| into_string(text))
+}
+
+fn is_same_code(cx: &Context, debug: &Module, program: &Module) -> bool {
+    let shader = |module: &Module| Shader::from_module(cx, module.clone()).ok();
+    shader(debug).zip(shader(program)).is_some_and(|(debug, program)| debug.runs_like(cx, &program))
 }
 
 fn into_string(listing: Vec<u8>) -> String {
@@ -128,7 +141,14 @@ fn finish(
             signature(&mut out, third, entry.signatures.patch_or_primitive());
         }
         if let Some(reflection) = reflection {
+            let mut own = shader.resources.clone();
             shader.read_tables_of(cx, reflection).into_iter().for_each(|error| out.note(error));
+            // A tool that patches the program's bindings may leave the reflection as it was.
+            let place = |it: &Resource| (it.class(), it.info().kind(), it.binding());
+            if own.iter().map(place).ne(shader.resources.iter().map(place)) {
+                own.restore_names(cx, &shader.resources);
+                shader.resources = own;
+            }
         }
         resources(&mut out, cx, &shader, reflection.unwrap_or(module));
         subobjects::write(

@@ -4,6 +4,7 @@ use dxil_container::signature::{Row, Signature, SystemValue};
 use dxil_container::{Container, Error};
 use dxil_core::{Escaped, FeatureFlags};
 
+use super::header::HASH_LABEL;
 use super::out::{Columns, Out, Padded, components, named};
 
 /// By bit.
@@ -103,7 +104,7 @@ pub(super) fn write(out: &mut Out, container: &Container<'_>) {
     }
     if let Some(hash) = out.or_note(container.shader_hash()).flatten() {
         let source = if hash.includes_source() { " (includes source)" } else { "" };
-        comment!(out, " shader hash: {}{source}", hash.digest());
+        comment!(out, " {HASH_LABEL} {}{source}", hash.digest());
     }
 }
 

@@ -3,13 +3,14 @@
 use dxil_container::rdat::{Subobject, SubobjectData};
 use dxil_core::Escaped;
 
+use super::header::SUBOBJECTS_TITLE;
 use super::out::{Joined, Out};
 
 pub(super) fn write(out: &mut Out, subobjects: &[Subobject]) {
     if subobjects.is_empty() {
         return;
     }
-    out.title("Subobjects:");
+    out.title(SUBOBJECTS_TITLE);
     for Subobject { name, data, .. } in subobjects {
         comment!(out, "  {} {} = {{ {} }};", data.kind(), Escaped(name), contents(data));
     }

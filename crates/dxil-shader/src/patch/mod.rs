@@ -12,8 +12,11 @@
 //! ```
 //!
 //! Nothing is derived again and nothing is validated: a valid shader stays valid, and unknown parts and
-//! metadata are kept. The result is signed. For any other edit, go through a [`Shader`](crate::Shader).
+//! metadata are kept. The result is signed if the input was, and otherwise has the input's digest. The calls
+//! of the same names in the crate `dxil` also sign a result that validates. For any other edit, go through a
+//! [`Shader`](crate::Shader).
 
+mod names;
 mod remap;
 mod root_signature;
 mod rules;
@@ -35,14 +38,18 @@ struct Patch<'a> {
 }
 
 impl<'a> Patch<'a> {
-    fn new(original: &'a Container<'a>) -> Self {
-        Self { original, parts: original.into() }
+    fn new(original: &'a Container<'a>) -> Result<Self> {
+        Ok(Self { original, parts: ContainerBuilder::edit(original)? })
     }
 
     /// Puts another module under the header of a part that the container has.
     fn set_module(&mut self, cx: &Context, kind: PartKind, module: &Module) -> Result<()> {
+        self.set_bitcode(kind, &bitcode::write(cx, module)?)
+    }
+
+    fn set_bitcode(&mut self, kind: PartKind, bitcode: &[u8]) -> Result<()> {
         if let Some(program) = self.program(kind)? {
-            let part = program.with_bitcode(&bitcode::write(cx, module)?).to_bytes()?;
+            let part = program.with_bitcode(bitcode).to_bytes()?;
             self.parts.set(kind, part);
         }
         Ok(())

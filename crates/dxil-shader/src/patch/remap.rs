@@ -18,17 +18,19 @@ use crate::programs::{read_program, read_shader};
 /// The old and the new binding of each resource that moves, by class and id.
 type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
 
-/// A signed copy of a container with its resources moved to other registers.
+/// A copy of a container with its resources moved to other registers.
 ///
 /// They move in the handles of the code, in the metadata, in `PSV0` or `RDAT`, in the reflection and the debug
 /// module, and in the root signature or those of a library's subobjects and entry points.
 ///
 /// # Errors
 ///
-/// If a part is malformed; if a move picks a resource that the shader lacks, contradicts another, leaves the
+/// If the container is not [intact](Container::check_intact) or a part is malformed; if
+/// a move picks a resource that the shader lacks, contradicts another, leaves the
 /// range of registers or makes two resources overlap; or if the root signature breaks a rule or no longer
 /// suits the shader.
 pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>> {
+    let mut patch = Patch::new(container)?;
     let cx = Context::new();
     let mut shaders =
         vec![(PartKind::DXIL, Shader::from_module(&cx, read_program(&cx, container)?)?)];
@@ -49,7 +51,6 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     let place =
         |it: &Resource| plan.get(&(it.class(), it.id())).map_or(it.binding(), |&(_, new)| new);
 
-    let mut patch = Patch::new(container);
     let root_moves = (!remapping.keeps_root_signature).then_some(&moves);
     if !plan.is_empty() {
         // With no code to rewrite, this only checks, and its errors have the names.
@@ -89,6 +90,10 @@ fn bounds(binding: Binding) -> (u32, u32, u32) {
 }
 
 impl Patch<'_> {
+    fn part(&self, kind: PartKind) -> &[u8] {
+        self.parts.get(kind).unwrap_or_default()
+    }
+
     /// This part has no ids, so a resource is known by its first register.
     fn move_pipeline_state(&mut self, plan: &Plan) -> Result<()> {
         let Some(mut state) = self.original.pipeline_state()? else { return Ok(()) };
@@ -111,7 +116,7 @@ impl Patch<'_> {
                 "part PSV0 lacks the resource at {register}: rebuild the shader first"
             ));
         }
-        self.parts.set(PartKind::PSV0, state.to_bytes()?);
+        self.parts.set(PartKind::PSV0, state.store_bindings(self.part(PartKind::PSV0))?);
         Ok(())
     }
 
@@ -138,8 +143,11 @@ impl Patch<'_> {
                 *part = root_signature::moved(part, moves).map_err(within)?;
             }
         }
-        if data != old {
+        // A root signature may change its size, which moves all that follows it.
+        if data.subobjects != old.subobjects {
             self.parts.set(PartKind::RDAT, data.to_bytes()?);
+        } else {
+            self.parts.set(PartKind::RDAT, data.store_bindings(self.part(PartKind::RDAT))?);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use dxil_container::{Container, PartKind};
 use dxil_ir::{Context, passes};
 
-use super::Patch;
+use super::{Patch, names};
 use crate::Shader;
 use crate::error::Result;
 use crate::metadata::name;
@@ -24,6 +24,9 @@ bitflags::bitflags! {
         const ROOT_SIGNATURE = 1 << 3;
         /// The private data.
         const PRIVATE_DATA = 1 << 4;
+        /// The names of structs, buffers, variables and functions, and so also the debug info and the
+        /// reflection. Those of entry points and semantics stay, and those by which a library is linked.
+        const NAMES = 1 << 5;
     }
 }
 
@@ -35,17 +38,21 @@ const PARTS: [(Strip, &[PartKind]); 5] = [
     (Strip::PRIVATE_DATA, &[PartKind::PRIV]),
 ];
 
-/// A signed copy of a container without `what`. Asking for what is not there is no error.
+/// A copy of a container without `what`. Asking for what is not there is no error.
 ///
 /// DXC keeps each of these in a part of its own, and then the program and its hash stay as they are. Where the
 /// program itself holds some, as from DXC before 1.5 or from an assembler, it is rewritten too.
 ///
 /// # Errors
 ///
-/// If the container holds no DXIL, or its program cannot be read.
-pub fn strip(container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
+/// If the container is not [intact](Container::check_intact) or holds no DXIL, or its
+/// program cannot be read.
+pub fn strip(container: &Container<'_>, mut what: Strip) -> Result<Vec<u8>> {
+    let mut patch = Patch::new(container)?;
     container.program()?;
-    let mut patch = Patch::new(container);
+    if what.contains(Strip::NAMES) {
+        what |= Strip::DEBUG_INFO | Strip::REFLECTION;
+    }
     for (_, kinds) in PARTS.into_iter().filter(|&(flag, _)| what.contains(flag)) {
         kinds.iter().for_each(|&kind| _ = patch.parts.remove(kind));
     }
@@ -63,7 +70,12 @@ pub fn strip(container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
                 changed |= shader.module.remove_named_metadata(name).is_some();
             }
         }
-        if changed {
+        if what.contains(Strip::NAMES) {
+            let (bitcode, had_names) = names::write_anonymous(&cx, shader)?;
+            if changed || had_names {
+                patch.set_bitcode(PartKind::DXIL, &bitcode)?;
+            }
+        } else if changed {
             patch.set_module(&cx, PartKind::DXIL, &shader.module)?;
         }
     }

@@ -66,7 +66,12 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
         let message = "the parts do not follow one another to the container's end; build it again";
         report.push(Finding::new(Rule::ContainerContentInvalid, message));
     }
-    warnings::digest(&container).into_iter().for_each(|finding| report.push(finding));
+    if let Err(error) = container.check_no_trailing_bytes() {
+        report.push(unreadable(error));
+    }
+    warnings::digest(&container, report.is_valid())
+        .into_iter()
+        .for_each(|finding| report.push(finding));
     Ok(report)
 }
 

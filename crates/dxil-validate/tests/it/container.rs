@@ -96,7 +96,8 @@ fn parts_leave_no_gap() {
     const SIZE_FIELD: std::ops::Range<usize> = 24..28;
     let mut bytes = read(PIXEL);
     bytes.extend([0; 4]);
-    assert!(validate(&bytes).is_valid(), "bytes past the stated size are not the container's");
+    assert!(validate(&bytes).to_string().contains("4 bytes are left over"));
+    assert!(!validate(&bytes).is_valid());
     let size = bytes.len() as u32;
     bytes[SIZE_FIELD].copy_from_slice(&size.to_le_bytes());
     assert!(validate(&bytes).breaks(Rule::ContainerContentInvalid));

@@ -3,6 +3,7 @@
 use dxil::container::{ContainerBuilder, PartKind};
 use dxil::ir::{Context, text};
 use dxil::shader::listing;
+use dxil::shader::patch::{Remapping, remap};
 
 use crate::{container, containers, read, read_text, testdata};
 
@@ -97,4 +98,33 @@ fn a_name_cannot_leave_its_comment() {
 fn an_unknown_op_is_named_by_its_number() {
     let listing = relisted("ps-textured", "discard(i32 82,", "discard(i32 9999,");
     assert!(listing.contains("  ; invalid DXIL opcode #9999\n"));
+}
+
+#[test]
+fn what_is_listed_is_the_code_that_runs() {
+    let original = read("corpus/ps-textured.debug.dxil");
+    let moves = Remapping::new().shift(dxil::ResourceClass::SRV, 7);
+    let moved = remap(&container(&original), &moves).unwrap();
+    let mut parts = ContainerBuilder::from(&container(&original));
+    parts.set(PartKind::DXIL, crate::part(&moved, PartKind::DXIL).unwrap());
+    let listing = dxil::disassemble(&parts.finish().unwrap()).unwrap();
+    assert!(listing.contains("@dx.op.createHandle(i32 57, i8 0, i32 0, i32 7, i1 false)"));
+    assert!(listing.contains("; Note: part ILDB is not listed") && !listing.contains("!dbg"));
+    let albedo = listing.lines().find(|line| line.starts_with("; albedo")).unwrap();
+    assert!(albedo.contains(" t7 "), "{albedo}");
+}
+
+#[test]
+fn a_listing_may_end_in_nul() {
+    let (text, options) = (read_text("corpus/cs-empty.ll"), dxil::EmitOptions::default());
+    let bytes = dxil::assemble(&format!("{text}\0"), &options).unwrap();
+    assert!(bytes == dxil::assemble(&text, &options).unwrap());
+}
+
+#[test]
+fn assembling_drops_subobjects_only_if_asked() {
+    let text = dxil::disassemble(&read("patching/subobjects.dxil")).unwrap();
+    let options = dxil::EmitOptions::default();
+    assert!(dxil::assemble(&text, &options).unwrap_err().to_string().contains("subobjects"));
+    dxil::assemble(&text, &options.with_parts_dropped(true)).unwrap();
 }

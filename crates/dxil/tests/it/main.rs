@@ -3,6 +3,7 @@
 mod access_scenes;
 mod bad_input;
 mod built;
+mod digests;
 mod disassembly;
 mod edited;
 mod examples;

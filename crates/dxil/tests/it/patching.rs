@@ -51,7 +51,7 @@ fn a_program_that_dxc_stripped_stays_as_it_is() {
     for (name, bytes) in
         containers("corpus").into_iter().filter(|(name, _)| !unstripped.contains(&&**name))
     {
-        let bare = stripped(&bytes, Strip::all());
+        let bare = stripped(&bytes, Strip::all() - Strip::NAMES);
         assert!(part(&bare, PartKind::DXIL) == part(&bytes, PartKind::DXIL), "{name}");
         assert!(part(&bare, PartKind::HASH) == part(&bytes, PartKind::HASH), "{name}");
     }
@@ -87,7 +87,55 @@ fn debug_info_in_the_program_itself_goes_too() {
     let original = corpus("ps-textured.debug");
     let mut parts = ContainerBuilder::from(&container(&original));
     parts.set(PartKind::DXIL, part(&original, PartKind::ILDB).unwrap());
-    assert_eq!(listing(&stripped(&parts.finish().unwrap(), Strip::all())), listing(&original));
+    let bare = stripped(&parts.finish().unwrap(), Strip::DEBUG_INFO | Strip::REFLECTION);
+    assert_eq!(listing(&bare), listing(&original));
+}
+
+#[test]
+fn only_names_that_direct3d_or_a_linker_reads_stay() {
+    let has_secret = |bytes: &[u8]| dxil::disassemble(bytes).unwrap().contains("secret");
+    for (name, bytes) in containers("patching").into_iter().filter(|it| it.0.starts_with("names")) {
+        assert!(has_secret(&stripped(&bytes, Strip::all() - Strip::NAMES)), "{name}");
+        let bare = stripped(&bytes, Strip::NAMES);
+        assert!(!has_secret(&bare) && !bare.windows(6).any(|it| it == b"secret"), "{name}");
+        assert!(dxil::validate::validate(&bare).is_valid(), "{name}");
+        assert!(stripped(&bare, Strip::NAMES) == bare, "{name}");
+        for kind in [PartKind::ISG1, PartKind::OSG1, PartKind::PSV0, PartKind::RDAT] {
+            assert!(part(&bare, kind) == part(&bytes, kind), "{name}: {kind}");
+        }
+    }
+    let library = listing(&stripped(&read("patching/names-library.dxil"), Strip::NAMES));
+    assert!(library.contains(r#"%"class.RWStructuredBuffer<Item>" = type { %struct.Item }"#));
+}
+
+#[test]
+fn stripping_names_changes_no_instruction() {
+    let code = |bytes: &[u8]| {
+        let cx = Context::new();
+        let module = shader(&cx, bytes).module;
+        let shape = |body: &dxil::ir::Body| {
+            Vec::from_iter(body.all_insts().map(|inst| body.operands(inst).len()))
+        };
+        Vec::from_iter(module.bodies().map(|(_, body)| shape(body)))
+    };
+    for (name, bytes) in containers("corpus") {
+        let bare = stripped(&bytes, Strip::all());
+        assert!(dxil::validate::validate(&bare).is_valid(), "{name}");
+        assert_eq!(code(&bare), code(&stripped(&bytes, Strip::DEBUG_INFO)), "{name}");
+    }
+}
+
+#[test]
+fn a_move_changes_nothing_in_a_part_but_the_bounds() {
+    for (name, kind) in [("names", PartKind::PSV0), ("names-library", PartKind::RDAT)] {
+        let original = read(&format!("patching/{name}.dxil"));
+        let old = [part(&original, kind).unwrap(), b"of a later layout..."].concat();
+        let bytes = ContainerBuilder::from(&container(&original)).set(kind, &old).finish().unwrap();
+        let bytes = moved(&bytes, Remapping::new().shift(Class::UAV, 9));
+        let new = part(&bytes, kind).unwrap();
+        let changes = Vec::from_iter(old.iter().zip(new).filter(|(old, new)| old != new));
+        assert_eq!((new.len(), changes), (old.len(), vec![(&0, &9); 2]), "{name}");
+    }
 }
 
 #[test]

@@ -55,7 +55,8 @@ fn text_assembles_to_the_parts_that_dxc_derived() {
         if !testdata(&path).exists() {
             continue;
         }
-        let bytes = dxil::assemble(&read_text(&path), &EmitOptions::default());
+        let bytes =
+            dxil::assemble(&read_text(&path), &EmitOptions::default().with_parts_dropped(true));
         let bytes = bytes.unwrap_or_else(|error| panic!("{name}: {error}"));
         for kind in [PartKind::SFI0, PartKind::ISG1, PartKind::OSG1, PartKind::PSG1, PartKind::PSV0]
         {

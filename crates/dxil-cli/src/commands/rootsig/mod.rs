@@ -13,7 +13,7 @@ use dxil::rootsig::{RootSignature, ShaderBindings, verify_part};
 use self::output::Output;
 use self::source::{Options, Source};
 use crate::diagnostic::print_line;
-use crate::io::{Input, print, write_binary};
+use crate::io::{Input, print, write_binary, write_edited};
 
 /// Compile, print, check, derive and attach root signatures
 #[derive(Debug, clap::Args)]
@@ -163,7 +163,9 @@ impl Derive {
     }
 }
 
-/// Put a root signature that suits a shader into its container, and sign it
+/// Put a root signature that suits a shader into its container
+///
+/// The output is signed if the input was, or if it validates. A damaged input is refused.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -185,9 +187,10 @@ impl Attach {
     fn run(self) -> Result<()> {
         let source = Source::read(&self.signature, &self.options)?;
         let input = Input::read(&self.shader)?;
+        let shader = input.intact_container()?;
         source.report_mismatches(&input.name, &source.check(&bindings_of(&input)?))?;
-        write_binary(&self.output, source.signature().attach(&input.container()?)?)?;
-        if let Err(error) = verify_part(&source.signature().to_rts0()?, None) {
+        let is_signed = write_edited(&self.output, source.signature().attach(&shader)?)?;
+        if is_signed && let Err(error) = verify_part(&source.signature().to_rts0()?, None) {
             print_line(&format!("note: the result is signed, but will not validate: {error}"));
         }
         Ok(())

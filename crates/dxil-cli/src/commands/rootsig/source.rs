@@ -42,6 +42,7 @@ impl Source {
                 "{} is a container, but --define reads HLSL",
                 input.name
             );
+            input.intact_container()?;
             (String::new(), Parsed::from(stored_in(&input)?))
         } else {
             // A signature is ASCII, so a comment in another code page does no harm.

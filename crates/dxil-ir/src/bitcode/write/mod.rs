@@ -9,6 +9,8 @@ mod metadata;
 mod numbering;
 mod tables;
 
+use dxil_core::hash::HashMap;
+
 use super::shared::SharedAbbreviations;
 use numbering::Numbering;
 
@@ -19,7 +21,15 @@ use super::stream_writer::StreamWriter;
 use crate::error::Result;
 use crate::{Context, Function, Module, Type};
 
-pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
+pub(super) fn types(cx: &Context, module: &Module) -> Result<Vec<Type>> {
+    Ok(Numbering::new(cx, module)?.0.types().to_vec())
+}
+
+pub(super) fn write(
+    cx: &Context,
+    module: &Module,
+    struct_names: &HashMap<Type, Vec<u8>>,
+) -> Result<Vec<u8>> {
     let (numbers, locals) = Numbering::new(cx, module)?;
     let insts: usize = module.bodies().map(|(_, body)| body.inst_bound()).sum();
     let mut out = StreamWriter::new(2048 + insts * 10 + numbers.metadata().len() * 12);
@@ -30,7 +40,7 @@ pub(super) fn write(cx: &Context, module: &Module) -> Result<Vec<u8>> {
 
     let mut writer = Writer { cx, module, out, numbers, shared, fields: Vec::with_capacity(64) };
     writer.write_attributes();
-    writer.write_types();
+    writer.write_types(struct_names);
     writer.write_globals();
     writer.write_module_constants();
     writer.write_metadata();

@@ -1,6 +1,9 @@
 //! Writes the tables of attributes and of types.
 
+use dxil_core::hash::HashMap;
+
 use super::Writer;
+use crate::Type;
 use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
 use crate::bitcode::abbreviation::is_char6;
 use crate::bitcode::codes::{self, attribute, attribute_form, block, ty};
@@ -50,7 +53,7 @@ impl Writer<'_> {
         out.leave(open);
     }
 
-    pub(super) fn write_types(&mut self) {
+    pub(super) fn write_types(&mut self, struct_names: &HashMap<Type, Vec<u8>>) {
         let Self { cx, out, numbers, fields: parts, .. } = self;
         let number = Fixed(self.shared.type_bits);
         let open = out.enter(block::TYPES, 4, 0);
@@ -92,6 +95,7 @@ impl Writer<'_> {
                     );
                 }
                 TypeKind::Struct { name: Some(name), packed, opaque, .. } => {
+                    let name = struct_names.get(&ty).map_or(name, Vec::as_slice);
                     if !is_char6(name) {
                         out.record_with_tail(ty::STRUCT_NAME, &[], name);
                     } else if !name.is_empty() {

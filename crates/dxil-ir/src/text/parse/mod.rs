@@ -33,6 +33,8 @@ use crate::{Context, Module};
 /// [`Unsupported`](crate::ErrorKind::Unsupported), and nesting deeper than `dxil_core::limits::MAX_NESTING`
 /// is a [`Limit`](crate::ErrorKind::Limit).
 pub fn parse(cx: &Context, text: &str) -> Result<Module> {
+    // DXC's API counts the NUL that ends a listing as a part of it.
+    let text = text.trim_end_matches('\0');
     // Text is about twice the size of its bitcode.
     cx.reserve_for(text.len() / 2);
     let mut parser = Parser {

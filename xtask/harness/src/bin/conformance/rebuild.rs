@@ -10,7 +10,7 @@ use harness::suite::Suite;
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
     // Unchecked, so that the verdict is DXC's alone.
-    let options = EmitOptions::default().with_validation(false);
+    let options = EmitOptions::default().with_validation(false).with_parts_dropped(true);
     for input in suite.valid_containers()? {
         suite.case(format_args!("container {}", input.name), || {
             let cx = Context::new();

@@ -25,7 +25,7 @@ pub(crate) const MODULE_CALLS: &[Call] = &[
     ("strip", "strip --all bytes -o -", false),
     ("remap", "remap --ignore-missing bytes t+3 b+1 -o -", false),
     ("extract", "extract --bitcode bytes -o -", false),
-    ("sign", "sign bytes -o -", false),
+    ("sign", "sign --no-validate bytes -o -", false),
 ];
 
 pub(crate) const ROOT_SIGNATURE_CALLS: &[Call] =

@@ -1,21 +1,36 @@
-//! Input and output, with the conventions that every subcommand shares.
+//! Reading an input, and telling what it is.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
-use dxil::{Escaped, limits};
+use dxil::limits;
+use same_file::Handle;
 
-pub(crate) fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
+use super::{display_name, is_standard_stream};
+
+/// Every path that has been read, so that no command can forget to guard one against its output.
+static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn paths() -> MutexGuard<'static, Vec<PathBuf>> {
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn display_name(path: &Path) -> String {
-    Escaped(path.as_os_str().as_encoded_bytes()).to_string()
+/// The inputs that are this file, under any name.
+pub(super) fn inputs_at(file: &Path) -> Vec<PathBuf> {
+    // Opening a pipe would wait for its writer.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+    let Some(file) = handle(file) else { return Vec::new() };
+    let is_same = |path: &&PathBuf| {
+        let input = if is_standard_stream(path) { Handle::stdin().ok() } else { handle(path) };
+        input.is_some_and(|input| input == file)
+    };
+    paths().iter().filter(is_same).cloned().collect()
 }
 
 /// A whole input file.
@@ -29,6 +44,12 @@ pub(crate) struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        paths().push(path.to_owned());
+        Self::peek(path)
+    }
+
+    /// Reads a file that is no input of the command, such as one that it is about to replace.
+    pub(crate) fn peek(path: &Path) -> Result<Self> {
         let read = || {
             if is_standard_stream(path) {
                 static IS_READ: AtomicBool = AtomicBool::new(false);
@@ -71,7 +92,16 @@ impl Input {
                 );
             }
         }
-        Container::parse(&self.bytes).with_context(|| self.name.clone())
+        let container = Container::parse(&self.bytes).with_context(|| self.name.clone())?;
+        container.check_no_trailing_bytes().with_context(|| self.name.clone())?;
+        Ok(container)
+    }
+
+    /// Like [`container`](Self::container), for one that something signed will be made of.
+    pub(crate) fn intact_container(&self) -> Result<Container<'_>> {
+        let container = self.container()?;
+        container.check_intact().with_context(|| self.name.clone())?;
+        Ok(container)
     }
 
     /// The input as text: UTF-8, or what its byte order mark says.
@@ -92,7 +122,12 @@ impl Input {
 
     fn decode(&self) -> Result<(Cow<'_, str>, &'static encoding_rs::Encoding, bool)> {
         self.refuse_transcoded_container()?;
-        let decoded = encoding_rs::UTF_8.decode(&self.bytes);
+        let mut decoded = encoding_rs::UTF_8.decode(&self.bytes);
+        // DXC's API counts the NUL that ends a text as a part of it, and a script may add a line end.
+        let len = decoded.0.trim_end_matches(['\0', '\r', '\n']).len();
+        if len > 0 && decoded.0[len..].contains('\0') {
+            decoded.0.to_mut().truncate(len);
+        }
         ensure!(
             !decoded.0.contains('\0'),
             "{} has NUL characters: it is binary, or UTF-16 with no byte order mark",
@@ -135,87 +170,6 @@ fn read_capped(
         check(bytes.len() as u64)?;
     }
     Ok(bytes)
-}
-
-/// Tells whether the bytes were taken. A reader that has gone, as `head` does, has all that it wanted.
-fn send(mut sink: impl Write, bytes: &[u8]) -> io::Result<bool> {
-    match sink.write_all(bytes).and_then(|()| sink.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        outcome => outcome.map(|()| true),
-    }
-}
-
-/// Writes to standard output. Use it in place of `println!`, which panics on a closed pipe.
-pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
-    print_while_read(bytes.as_ref()).map(drop)
-}
-
-/// Like [`print`], and tells whether anyone is still reading.
-pub(crate) fn print_while_read(bytes: &[u8]) -> Result<bool> {
-    send(io::stdout().lock(), bytes).context("cannot write to standard output")
-}
-
-/// Writes a file whole or not at all, or standard output for `-`.
-pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    // The name of a descriptor leads to the file that it is redirected to, which must not be replaced.
-    let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
-    if is_standard_stream(path) || is_alias {
-        return print(bytes);
-    }
-    let is_descriptor =
-        ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
-    let outcome = if is_descriptor {
-        File::options()
-            .append(true)
-            .open(path)
-            .and_then(|file| send(file, bytes.as_ref()))
-            .map(drop)
-    } else {
-        replace_file(path, bytes.as_ref())
-    };
-    outcome.with_context(|| format!("cannot write {}", display_name(path)))
-}
-
-/// Like [`write`], for bytes that would garble a terminal.
-pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let to_terminal = is_standard_stream(path) && io::stdout().is_terminal();
-    ensure!(!to_terminal, "the output is binary: name a file, or redirect standard output");
-    write(path, bytes)
-}
-
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Opening it also refuses a read-only file, which a rename would replace.
-    let permissions = match File::options().write(true).open(path) {
-        Ok(file) => match file.metadata()? {
-            metadata if metadata.is_file() => Some(metadata.permissions()),
-            // A device or a pipe cannot be replaced, and has no contents to lose.
-            _ => return send(file, bytes).map(drop),
-        },
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let target = follow_links(path);
-    let folder = target.parent().unwrap_or(Path::new("."));
-    // Made as any new file is, so that the user's umask decides its permissions.
-    let mut temporary =
-        tempfile::Builder::new().prefix(".dxil-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
-    }
-    temporary.as_file_mut().write_all(bytes)?;
-    temporary.persist(target)?;
-    Ok(())
-}
-
-/// The file that a chain of symbolic links ends at, which need not exist. The chain has no loop, or
-/// opening it would have failed.
-fn follow_links(path: &Path) -> PathBuf {
-    let mut path = path.to_owned();
-    while let Ok(target) = fs::read_link(&path) {
-        path.pop();
-        path.push(target);
-    }
-    path
 }
 
 #[cfg(test)]

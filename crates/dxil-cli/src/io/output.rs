@@ -1,0 +1,100 @@
+//! Writing an output, which never replaces an input of another kind.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use dxil::container::{Container, DigestStatus, PartKind};
+use dxil::validate::Report;
+
+use super::input::inputs_at;
+use super::replace::replace_file;
+use super::{Input, display_name, is_standard_stream};
+use crate::diagnostic::print_line;
+
+/// Tells whether the bytes were taken. A reader that has gone, as `head` does, has all that it wanted.
+pub(super) fn send(mut sink: impl Write, bytes: &[u8]) -> io::Result<bool> {
+    match sink.write_all(bytes).and_then(|()| sink.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
+}
+
+/// Writes to standard output. Use it in place of `println!`, which panics on a closed pipe.
+pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    print_while_read(bytes.as_ref()).map(drop)
+}
+
+/// Like [`print`], and tells whether anyone is still reading.
+pub(crate) fn print_while_read(bytes: &[u8]) -> Result<bool> {
+    send(io::stdout().lock(), bytes).context("cannot write to standard output")
+}
+
+/// Writes text to a file whole or not at all, or to standard output for `-`. It replaces no input.
+pub(crate) fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
+    write_over(path, text.as_ref(), |_| false)
+}
+
+/// Like [`write()`], for the listing of one module, which may replace the text that it was read from.
+pub(crate) fn write_relisting(path: &Path, listing: &[u8]) -> Result<()> {
+    write_over(path, listing, |old| old.text().is_ok() && !old.is_container() && !old.is_bitcode())
+}
+
+/// Like [`write()`], for bytes that would garble a terminal. A container may replace an input of its own kind.
+pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let to_terminal = is_standard_stream(path) && io::stdout().is_terminal();
+    ensure!(!to_terminal, "the output is binary: name a file, or redirect standard output");
+    let has_code = |bytes: &[u8]| {
+        Container::parse(bytes)
+            .ok()
+            .map(|it| it.part(PartKind::DXIL).is_some() || it.is_shader_model_5())
+    };
+    let bytes = bytes.as_ref();
+    write_over(path, bytes, |old| {
+        has_code(bytes).is_some_and(|new| has_code(&old.bytes) == Some(new))
+    })
+}
+
+/// Like [`write_binary`], for a container that was edited without validation. If it is not signed, it is signed
+/// now, or a warning says why not. Tells whether it is signed.
+pub(crate) fn write_edited(path: &Path, mut bytes: Vec<u8>) -> Result<bool> {
+    let is_unsigned = Container::parse(&bytes)?.digest().is_placeholder();
+    let refusal = is_unsigned.then(|| dxil::sign(&mut bytes).err()).flatten();
+    write_binary(path, &bytes)?;
+    let Some(refusal) = refusal else { return Ok(true) };
+    let state = match Container::parse(&bytes)?.digest_status() {
+        DigestStatus::Unsigned => String::new(),
+        status => format!(", and has the {status} digest"),
+    };
+    let first = refusal.cause::<Report>().and_then(|report| report.errors().next());
+    let reason =
+        first.map_or(refusal.to_string(), |it| format!("{}: {}", it.rule().name(), it.message()));
+    print_line(&format!("warning: the output is not signed{state}, as it is not valid: {reason}"));
+    Ok(false)
+}
+
+fn write_over(path: &Path, bytes: &[u8], is_same_kind: impl FnOnce(&Input) -> bool) -> Result<()> {
+    if !is_standard_stream(path)
+        && let Some(input) = inputs_at(path).first()
+        && !is_same_kind(&Input::peek(path)?)
+    {
+        bail!(
+            "the output would replace the input {} with a file of another kind: give `-o` another name",
+            Input::name_of(input)
+        );
+    }
+    // The name of a descriptor leads to the file that it is redirected to, which must not be replaced.
+    let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
+    if is_standard_stream(path) || is_alias {
+        return print(bytes);
+    }
+    let is_descriptor =
+        ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|it| path.starts_with(it));
+    let outcome = if is_descriptor {
+        File::options().append(true).open(path).and_then(|file| send(file, bytes)).map(drop)
+    } else {
+        replace_file(path, bytes)
+    };
+    outcome.with_context(|| format!("cannot write {}", display_name(path)))
+}

@@ -1,0 +1,74 @@
+//! Replacing a file whole or not at all, by way of a temporary file beside it.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[cfg(unix)]
+use nix::sys::signal::{SigSet, SigmaskHow};
+
+use super::output::send;
+
+const TEMPORARY_PREFIX: &str = ".dxil-";
+
+/// Whether this is a file that another run is still writing.
+pub(crate) fn is_temporary(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.starts_with(TEMPORARY_PREFIX.as_bytes()) && path.extension().is_none()
+}
+
+pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Opening it also refuses a read-only file, which a rename would replace.
+    let old = match File::options().write(true).open(path) {
+        Ok(file) => match file.metadata()? {
+            metadata if metadata.is_file() => Some(metadata),
+            // A device or a pipe cannot be replaced, and has no contents to lose.
+            _ => return send(file, bytes).map(drop),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    // A signal waits until the temporary file is renamed or removed. No other thread is there to take it.
+    #[cfg(unix)]
+    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let outcome = write_and_rename(&follow_links(path), bytes, old);
+    #[cfg(unix)]
+    mask.thread_set_mask()?;
+    outcome
+}
+
+fn write_and_rename(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    // Made as any new file is, so that the user's umask decides its permissions.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(TEMPORARY_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        keep_owner(temporary.as_file(), &old);
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.persist(target)?;
+    Ok(())
+}
+
+/// Only root may give a file away, and only a member may choose a group, so either may be refused.
+#[cfg(unix)]
+fn keep_owner(file: &File, old: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    let _ = fchown(file, None, Some(old.gid()));
+    let _ = fchown(file, Some(old.uid()), None);
+}
+
+/// The file that a chain of symbolic links ends at, which need not exist. The chain has no loop, or
+/// opening it would have failed.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    while let Ok(target) = fs::read_link(&path) {
+        path.pop();
+        path.push(target);
+    }
+    path
+}
