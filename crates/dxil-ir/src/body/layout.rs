@@ -116,6 +116,12 @@ impl Body {
         self.link_block(block, Some(anchor), self.next_block(anchor));
     }
 
+    /// Puts a block right before `anchor`, which is in the function, from wherever it is.
+    pub(crate) fn move_block_before(&mut self, block: Block, anchor: Block) {
+        self.unlink_block(block);
+        self.link_block(block, self.block_data(anchor).prev, Some(anchor));
+    }
+
     /// Takes a block and its instructions out of the function.
     pub fn remove_block(&mut self, block: Block) {
         while let Some(inst) = self.first_inst(block) {

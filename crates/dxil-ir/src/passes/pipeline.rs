@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::intrinsics::Surroundings;
 use super::split::Split;
-use super::{Intrinsics, dead, flow, inline, legalize, remove_unused_globals, simplify};
+use super::{Intrinsics, dead, flow, inline, legalize, loop_form, remove_unused_globals, simplify};
 use crate::error::Result;
 use crate::spelling::Name;
 use crate::{AddressSpace, Body, Cfg, Constant, Context, Function, HandleMap, Module};
@@ -61,6 +61,7 @@ impl<'a> Pipeline<'a> {
         "select-indices",
         "legalize",
         "global-dce",
+        "loop-simplify",
     ];
 
     /// A pipeline that knows no entry points and no intrinsics, and splits every vector.
@@ -214,6 +215,10 @@ impl<'a> Run<'a> {
         })?;
         self.remove_unused_globals();
         self.finished("global-dce");
+        self.pass("loop-simplify", all, |around, _, body, cfg| {
+            loop_form::simplify_loops(around.cx, body, cfg);
+            Ok(false)
+        })?;
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// The loops, unless the graph has no cycle at all.
-fn loops_of(cfg: &Cfg) -> Option<Loops> {
+pub(super) fn loops_of(cfg: &Cfg) -> Option<Loops> {
     let mut passed = HandleMap::<Block, bool>::new();
     let has_cycle = cfg.reverse_postorder().iter().any(|&block| {
         passed[block] = true;
@@ -56,7 +56,7 @@ pub(super) fn finish(
     around: Surroundings<'_>,
     function: Function,
     body: &mut Body,
-    cfg: &Cfg,
+    cfg: &mut Cfg,
 ) -> Result<()> {
     use BinaryOp::{SDiv, SRem, UDiv, URem};
     let cx = around.cx;
@@ -99,6 +99,7 @@ pub(super) fn finish(
     {
         let endless = loops.headers().iter().filter(|&&header| !loops.has_exit(header));
         endless.for_each(|&header| add_exit(cx, body, header));
+        *cfg = Cfg::new(body);
     }
     Ok(())
 }

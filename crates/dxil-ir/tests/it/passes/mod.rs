@@ -1,6 +1,7 @@
 //! The passes: on random programs against an interpreter, and on large inputs. The facade has cases in text.
 
 mod interpreter;
+mod loop_form;
 mod programs;
 mod scale;
 

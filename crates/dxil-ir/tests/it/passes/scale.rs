@@ -88,6 +88,31 @@ fn deeply_nested_branches() {
 }
 
 #[test]
+fn deeply_nested_loops_that_all_leave_for_one_block() {
+    check(500, 500, |cx, module| {
+        helper(cx, module, |b| {
+            let (x, end) = (b.param(0), b.create_block());
+            let (mut headers, mut results) = (Vec::new(), Vec::new());
+            for depth in 0..SIZE {
+                let (header, inside) = (b.create_block(), b.create_block());
+                b.br(header);
+                b.switch_to(header);
+                let goes_on = b.icmp(IntPredicate::Ne, x, depth);
+                b.cond_br(goes_on, inside, end);
+                b.switch_to(inside);
+                headers.push((depth, header));
+                results.push((b.value(depth), header));
+            }
+            results.push((x, b.current_block()));
+            b.switch(x, end, headers);
+            b.switch_to(end);
+            let depth = b.phi(cx.i32(), &results);
+            b.ret(depth);
+        })
+    });
+}
+
+#[test]
 fn a_wide_switch_and_a_long_chain_of_inserts() {
     check(77, 77 * 3, |cx, module| {
         helper(cx, module, |b| {

@@ -1,0 +1,175 @@
+//! Puts loops in the form that LLVM's LoopSimplify gives them, which drivers' translators are written for.
+//!
+//! Each loop gets a preheader, a single latch, and exit blocks that only it reaches. New blocks are put on
+//! edges and no code moves, so each wave operation stays in the loops that it was in.
+
+use smallvec::SmallVec;
+
+use super::legalize::loops_of;
+use crate::analysis::groups::Groups;
+use crate::body::NewInst;
+use crate::inst::Operation;
+use crate::{AttachmentKind, Block, Body, Cfg, Context, HandleMap, Inst, Loops, Metadata, Value};
+
+/// The attachment that holds a loop's hints, on the branch back to its header.
+const LOOP_HINT: &[u8] = b"llvm.loop";
+
+/// One of the targets of a block's terminator.
+#[derive(Clone, Copy)]
+struct Edge {
+    from: Block,
+    position: u32,
+}
+
+/// `cfg` is that of `body`, in which every block is reachable, before and after.
+pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
+    let Some(loops) = loops_of(cfg) else { return };
+    let mut edges = Vec::new();
+    for from in body.blocks() {
+        for (position, to) in (0..).zip(cfg.successors(from)) {
+            edges.push((to.0.index() as u32, Edge { from, position }));
+        }
+    }
+    let incoming = Groups::new(body.block_bound(), &edges);
+    let hints = take_hints(cx, body, cfg, &loops);
+    let mut form = LoopForm {
+        cx,
+        body,
+        loops: &loops,
+        group_of: HandleMap::new(),
+        is_latch: HandleMap::new(),
+    };
+    for &block in cfg.reverse_postorder() {
+        let edges = incoming.get(block.0.index());
+        if loops.innermost(block) != Some(block) {
+            form.dedicate_exits(block, edges, edges.len());
+            continue;
+        }
+        let (back, entering): (Vec<_>, Vec<_>) =
+            edges.iter().partition(|edge| loops.contains(block, edge.from));
+        let [back, entering] =
+            [back, entering].map(|it| form.dedicate_exits(block, &it, edges.len()));
+        if entering.len() > 1 || form.body.successors(entering[0].from).len() > 1 {
+            form.split_predecessors(block, &[&entering]);
+        }
+        let latch =
+            if back.len() > 1 { form.split_predecessors(block, &[&back])[0] } else { back[0] };
+        if let Some((kind, node)) = hints[block] {
+            form.body.set_attachment(terminator(form.body, latch.from), kind, node);
+        }
+    }
+    *cfg = Cfg::new(body);
+}
+
+fn terminator(body: &Body, block: Block) -> Inst {
+    body.last_inst(block).expect("a block has a terminator")
+}
+
+/// Takes each loop's hint off its back edges. On a branch back to several headers, it is the innermost loop's.
+fn take_hints(
+    cx: &Context,
+    body: &mut Body,
+    cfg: &Cfg,
+    loops: &Loops,
+) -> HandleMap<Block, Option<(AttachmentKind, Metadata)>> {
+    let mut hints = HandleMap::new();
+    for &header in loops.headers().iter().rev() {
+        for &from in cfg.predecessors(header).iter().filter(|&&from| loops.contains(header, from)) {
+            let branch = terminator(body, from);
+            let mut attachments = body.attachments(branch).iter().copied();
+            if let Some(hint) = attachments.find(|it| cx.attachment_name(it.0) == LOOP_HINT) {
+                body.set_attachment(branch, hint.0, None);
+                hints[header] = Some(hint);
+            }
+        }
+    }
+    hints
+}
+
+struct LoopForm<'a> {
+    cx: &'a Context,
+    body: &'a mut Body,
+    loops: &'a Loops,
+    /// While predecessors are split, the group of each.
+    group_of: HandleMap<Block, Option<u32>>,
+    /// The new blocks that jump back to a header.
+    is_latch: HandleMap<Block, bool>,
+}
+
+impl LoopForm<'_> {
+    /// Gives the edges that leave each loop for `target` a block of their own, unless they are `all` of the
+    /// edges that it has. Returns the edges that then stand for `edges`.
+    ///
+    /// An edge may leave many loops at once. A block that only the innermost reaches serves them all.
+    fn dedicate_exits(&mut self, target: Block, edges: &[Edge], all: usize) -> Vec<Edge> {
+        let loops = self.loops;
+        let left =
+            |edge: &Edge| loops.innermost(edge.from).filter(|&it| !loops.contains(it, target));
+        let (mut exits, others): (Vec<_>, Vec<_>) = edges.iter().partition(|it| left(it).is_some());
+        exits.sort_by_key(left);
+        let groups: Vec<_> = exits.chunk_by(|a, b| left(a) == left(b)).collect();
+        if groups.first().is_some_and(|group| group.len() < all) {
+            exits = self.split_predecessors(target, &groups);
+        }
+        [exits, others].concat()
+    }
+
+    /// Leads each group of edges to `target` through a new block, and returns the edges from those blocks.
+    /// A group has all of a block's edges to `target`, or none.
+    fn split_predecessors(&mut self, target: Block, groups: &[&[Edge]]) -> Vec<Edge> {
+        let mut jumps = Vec::with_capacity(groups.len());
+        for (number, group) in (0..).zip(groups) {
+            let (block, last) = (self.body.make_block(), group[group.len() - 1].from);
+            if self.loops.contains(target, last) || self.is_latch[last] {
+                self.body.move_block_after(block, last);
+                self.is_latch[block] = true;
+            } else {
+                self.body.move_block_before(block, target);
+            }
+            let jump = NewInst::new(Operation::Jump, self.cx.void(), &[]);
+            let jump = self.body.make_inst(NewInst { blocks: &[target], ..jump });
+            self.body.place(jump, block, None);
+            self.body.set_location(jump, self.body.location(terminator(self.body, last)));
+            for edge in *group {
+                let branch = terminator(self.body, edge.from);
+                self.body.block_operands_mut(branch)[edge.position as usize] = block;
+                self.group_of[edge.from] = Some(number);
+            }
+            jumps.push((block, jump));
+        }
+        for phi in self.body.phis(target).collect::<Vec<_>>() {
+            self.split_phi(phi, &jumps);
+        }
+        for edge in groups.iter().copied().flatten() {
+            self.group_of[edge.from] = None;
+        }
+        jumps.into_iter().map(|(from, _)| Edge { from, position: 0 }).collect()
+    }
+
+    /// Replaces the inputs from each group with one from the group's block, where a phi joins them if they differ.
+    fn split_phi(&mut self, phi: Inst, jumps: &[(Block, Inst)]) {
+        let mut inputs =
+            vec![(SmallVec::<[Value; 4]>::new(), SmallVec::<[Block; 4]>::new()); jumps.len()];
+        self.body.retain_phi_inputs(phi, |value, from| {
+            let Some(group) = self.group_of[from] else { return true };
+            let (values, blocks) = &mut inputs[group as usize];
+            values.push(value);
+            blocks.push(from);
+            false
+        });
+        for ((values, blocks), &(block, jump)) in inputs.iter().zip(jumps) {
+            let mut value = values[0];
+            if values.iter().any(|&other| other != value) {
+                let joined = NewInst::new(Operation::Phi, self.body.inst_type(phi), values);
+                let joined = self.body.make_inst(NewInst { blocks, ..joined });
+                self.body.place(joined, block, Some(jump));
+                self.body.set_location(joined, self.body.location(phi));
+                for (kind, node) in self.body.attachments(phi).to_vec() {
+                    self.body.set_attachment(joined, kind, node);
+                }
+                value = joined.into();
+            }
+            self.body.add_phi_input(phi, value, block);
+        }
+    }
+}
