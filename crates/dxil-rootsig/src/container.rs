@@ -46,7 +46,8 @@ impl RootSignature {
 }
 
 impl ShaderBindings {
-    /// The bindings of a compiled shader, from its `PSV0` and `SFI0` parts.
+    /// The bindings of a compiled shader, from its `PSV0` and `SFI0` parts and, with the `ir` feature, from
+    /// its code.
     ///
     /// # Errors
     ///
@@ -63,19 +64,21 @@ impl ShaderBindings {
             return Err(Error::new(Rule::Missing, message));
         };
         let features = container.features()?.unwrap_or_default();
-        Ok(Self { stage, ..Self::from_pipeline_state(&state, features) })
+        let bindings = Self { stage, ..Self::from_pipeline_state(&state, features) };
+        #[cfg(feature = "ir")]
+        let bindings = bindings.with_code_of(&container.program()?)?;
+        Ok(bindings)
     }
 
-    /// The bindings that a `PSV0` part lists. As in DXC, a resource of an unknown type is passed over.
+    /// The bindings that a `PSV0` part lists, which says nothing of the code. As in DXC, a resource of an
+    /// unknown type is passed over.
     pub fn from_pipeline_state(state: &PipelineState, features: FeatureFlags) -> Self {
         let bindings = state.resources.iter().filter_map(|resource| {
             let registers = resource.lower_bound..=resource.upper_bound;
             let binding =
                 ShaderBinding::new(resource.resource_type.class()?, resource.space, registers);
-            Some(ShaderBinding {
-                needs_table: TABLE_ONLY.contains(&resource.resource_type),
-                ..binding
-            })
+            let needs_table = TABLE_ONLY.contains(&resource.resource_type);
+            Some(if needs_table { binding.needing_table() } else { binding })
         });
         Self {
             indexes_resource_heap: features

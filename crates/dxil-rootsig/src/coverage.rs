@@ -4,12 +4,13 @@ use std::fmt;
 
 use dxil_core::{Severity, ShaderKind};
 
+use crate::bindings::Demands;
 use crate::field::Field;
 use crate::slot::{Registers, Slot};
 use crate::text::Value;
 use crate::{
-    Element, Error, Finding, Place, RootFlags, RootSignature, Rule, ShaderBinding, ShaderBindings,
-    Version, Visibility, rts0,
+    Element, Error, Finding, Place, RootConstants, RootFlags, RootSignature, Rule, ShaderBinding,
+    ShaderBindings, Version, Visibility, rts0,
 };
 
 /// Where an application supplies a resource.
@@ -79,6 +80,15 @@ impl Coverage {
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
+
+    /// Succeeds if the signature [suits](Self::is_valid) the shader.
+    ///
+    /// # Errors
+    ///
+    /// With the findings that are not warnings.
+    pub fn into_result(self) -> Result<(), Error> {
+        Error::unless_clean(self.findings)
+    }
 }
 
 impl RootSignature {
@@ -100,18 +110,13 @@ impl RootSignature {
                 return None;
             };
             let (place, mut location) = slot.at;
-            match &mut location {
-                Location::Descriptor { .. } if binding.needs_table => {
-                    let message = format!(
-                        "{binding} is typed or has a counter, so it needs a table, not a root descriptor"
-                    );
-                    findings.push(Finding::new(Rule::NeedsTable, message).at(place));
-                }
-                Location::Table { offset, .. } => {
-                    *offset =
-                        offset.saturating_add((binding.register() - slot.registers.first).into());
-                }
-                _ => {}
+            check_demands(binding, &self.elements[place.element], |rule, fault| {
+                let finding = Finding::new(rule, format!("{binding} {fault}")).at(place);
+                // DXC does not look at the code.
+                findings.push(finding.passing_dxc(rule != Rule::NeedsTable));
+            });
+            if let Location::Table { offset, .. } = &mut location {
+                *offset = offset.saturating_add((binding.register() - slot.registers.first).into());
             }
             Some(location)
         };
@@ -145,6 +150,48 @@ impl RootSignature {
             let message = format!("the shader indexes a heap, which needs {}", names(missing));
             report(Finding::new(Rule::HeapFlag, message));
         }
+    }
+}
+
+/// Reports each thing that `binding` asks for and the root parameter that holds it cannot give.
+fn check_demands(binding: &ShaderBinding, parameter: &Element, mut report: impl FnMut(Rule, &str)) {
+    let Demands { table, size, bounds_checks, dynamic_index, words } = binding.demands;
+    match parameter {
+        Element::Descriptor(_) if table => report(
+            Rule::NeedsTable,
+            "is typed or has a counter, so it needs a table, not a root descriptor",
+        ),
+        Element::Descriptor(_) => {
+            if size {
+                report(
+                    Rule::SizeQuery,
+                    "is asked for its size, and a root descriptor has none; put it in a table",
+                );
+            }
+            if bounds_checks {
+                report(
+                    Rule::BoundsChecks,
+                    "is indexed without a clamp, and a root descriptor has no bounds checks; \
+                     put it in a table, or compile the shader with unchecked indices",
+                );
+            }
+        }
+        Element::Constants(RootConstants { count, .. }) => {
+            if dynamic_index {
+                report(
+                    Rule::ConstantsIndexed,
+                    "is read at a computed index, which root constants do not allow; \
+                     use a root descriptor or a table",
+                );
+            }
+            if words > *count {
+                let fault = format!(
+                    "is read past its last root constant; raise `num32BitConstants` from {count} to {words}"
+                );
+                report(Rule::ConstantsOverrun, &fault);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -185,8 +232,8 @@ impl Visible {
 /// That validator differs from [`RootSignature::validate`] and [`RootSignature::check`]. It refuses
 /// version 1.2, the filters that have no keyword, an empty list whose offset is out of bounds, and an
 /// empty table near the part's end. It accepts unknown border colours, unknown comparisons that the
-/// filter does not use, root flag 0x80000000, volatile descriptors that keep their bounds checks, and
-/// a local signature on any stage.
+/// filter does not use, root flag 0x80000000, volatile descriptors that keep their bounds checks, a
+/// local signature on any stage, and whatever the code does with a root descriptor or root constants.
 ///
 /// # Errors
 ///

@@ -38,6 +38,7 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     rule: Rule,
+    severity: Severity,
     message: String,
     place: Option<Place>,
     other_place: Option<Place>,
@@ -51,6 +52,7 @@ impl Finding {
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
         Self {
             rule,
+            severity: rule.severity(),
             message: message.into(),
             place: None,
             other_place: None,
@@ -76,6 +78,15 @@ impl Finding {
         Self { passes_dxc, ..self }
     }
 
+    /// Makes an error of a warning that LLVM's metadata reader does not let pass.
+    #[cfg(feature = "ir")]
+    pub(crate) fn in_metadata(self) -> Self {
+        match self.rule {
+            Rule::ReservedRegister => Self { severity: Severity::Error, ..self },
+            _ => self,
+        }
+    }
+
     /// Says which of several signatures is meant.
     #[cfg(feature = "ir")]
     pub(crate) fn within(self, context: &str) -> Self {
@@ -94,9 +105,9 @@ impl Finding {
         self.rule
     }
 
-    /// That of [its rule](Rule::severity).
+    /// That of [its rule](Rule::severity), unless the form that is read or written is stricter.
     pub fn severity(&self) -> Severity {
-        self.rule.severity()
+        self.severity
     }
 
     /// What is wrong, without the place.

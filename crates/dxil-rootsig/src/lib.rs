@@ -17,11 +17,14 @@
 //!
 //! Readers check the form, and [`RootSignature::validate`] checks the rules. Writing a part does both.
 //!
-//! The default feature `ir` adds the metadata form. Without it, `dxil-ir` is not compiled.
+//! The default feature `ir` adds the metadata form, and reads a shader's code for the rules that concern it.
+//! Without it, `dxil-ir` is not compiled.
 
 #![forbid(unsafe_code)]
 
 mod bindings;
+#[cfg(feature = "ir")]
+mod code;
 mod container;
 mod convert;
 mod coverage;
@@ -47,6 +50,8 @@ pub use element::{
 };
 pub use error::Error;
 pub use finding::{Finding, Place};
+#[cfg(feature = "ir")]
+pub use metadata::MetadataLayout;
 pub use rule::Rule;
 pub use signature::RootSignature;
 pub use text::Parsed;

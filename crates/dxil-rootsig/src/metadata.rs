@@ -18,15 +18,29 @@ const DESCRIPTOR_PREFIX: &str = "Root";
 const RANGE_LAYOUT: &[Field] =
     &[Field::DescriptorCount, Field::Register, Field::Space, Field::Offset, Field::RangeFlags];
 
+/// The releases of LLVM that metadata is written for. Each reads only its own static sampler node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MetadataLayout {
+    /// LLVM 21: a static sampler has 14 operands and no flags, and there is no version 1.2.
+    Llvm21,
+    /// LLVM 22: a static sampler has 15 operands.
+    #[default]
+    Llvm22,
+}
+
 /// The fields after an element's name, the same in every version. A table's ranges follow them.
-fn layout(element: &Element) -> &'static [Field] {
+fn fields(element: &Element, layout: MetadataLayout) -> &'static [Field] {
     use Field::{ConstantCount, DescriptorFlags, Register, RootFlags, Space, Visibility};
     match element {
         Element::Flags(_) => &[RootFlags],
         Element::Constants(_) => &[Visibility, Register, Space, ConstantCount],
         Element::Descriptor(_) => &[Visibility, Register, Space, DescriptorFlags],
         Element::Table(_) => &[Visibility],
-        Element::StaticSampler(_) => SAMPLER_LAYOUT,
+        Element::StaticSampler(_) => match layout {
+            MetadataLayout::Llvm21 => &SAMPLER_LAYOUT[..SAMPLER_LAYOUT.len() - 1],
+            MetadataLayout::Llvm22 => SAMPLER_LAYOUT,
+        },
     }
 }
 
@@ -41,9 +55,27 @@ impl RootSignature {
     ///
     /// # Errors
     ///
-    /// With every rule that the signature breaks, warnings aside.
+    /// With every rule that the signature breaks, warnings aside. [`Rule::ReservedRegister`] is an error here.
     pub fn to_metadata(&self, cx: &Context) -> Result<Metadata, Error> {
-        Error::unless_clean(self.validate())?;
+        self.to_metadata_for(cx, MetadataLayout::default())
+    }
+
+    /// Like [`to_metadata`](Self::to_metadata), for a release of LLVM.
+    ///
+    /// # Errors
+    ///
+    /// As for that, or if a static sampler has flags and `layout` has no room for them.
+    pub fn to_metadata_for(&self, cx: &Context, layout: MetadataLayout) -> Result<Metadata, Error> {
+        let mut found = Vec::from_iter(self.validate().into_iter().map(Finding::in_metadata));
+        for (index, element) in self.elements.iter().enumerate() {
+            if layout == MetadataLayout::Llvm21
+                && matches!(element, Element::StaticSampler(it) if !it.flags.is_empty())
+            {
+                let message = "LLVM 21 has no flags on a static sampler";
+                found.push(Finding::new(Rule::Inexpressible, message).at(Place::of(index)));
+            }
+        }
+        Error::unless_clean(found)?;
         let mut filled = self.clone();
         filled.fill_in_flags();
         Ok(cx.md_tuple(filled.elements.iter().map(|element| {
@@ -51,12 +83,14 @@ impl RootSignature {
                 cx.md_tuple(operands(cx, class_keyword(range.class), range, RANGE_LAYOUT))
             });
             cx.md_tuple(
-                operands(cx, &name(element), element.record(), layout(element)).chain(ranges),
+                operands(cx, &name(element), element.record(), fields(element, layout))
+                    .chain(ranges),
             )
         })))
     }
 
-    /// Reads a tuple of elements. A static sampler may lack its flags, as before LLVM 22.
+    /// Reads a tuple of elements. A static sampler may lack its flags, as before LLVM 22. In version 1.0 a root
+    /// descriptor's flags are ignored, as in LLVM.
     ///
     /// # Errors
     ///
@@ -83,9 +117,28 @@ impl RootSignature {
         module: &mut Module,
         function: Option<Function>,
     ) -> Result<(), Error> {
+        self.add_to_module_for(cx, module, function, MetadataLayout::default())
+    }
+
+    /// Like [`add_to_module`](Self::add_to_module), for a release of LLVM.
+    ///
+    /// # Errors
+    ///
+    /// As [`to_metadata_for`](Self::to_metadata_for), or if that release lacks the signature's version.
+    pub fn add_to_module_for(
+        &self,
+        cx: &Context,
+        module: &mut Module,
+        function: Option<Function>,
+        layout: MetadataLayout,
+    ) -> Result<(), Error> {
+        if layout == MetadataLayout::Llvm21 && self.version == Version::V1_2 {
+            let message = "LLVM 21 has no version 1.2; convert the signature to 1.1";
+            return Err(Error::new(Rule::Inexpressible, message));
+        }
         let function = function.map(|function| cx.md_constant(function));
         let version = cx.md_constant(self.version.raw());
-        let entry = cx.md_tuple([function, Some(self.to_metadata(cx)?), Some(version)]);
+        let entry = cx.md_tuple([function, Some(self.to_metadata_for(cx, layout)?), Some(version)]);
         module.extend_named_metadata(LIST_NAME, [entry]);
         Ok(())
     }
@@ -194,7 +247,7 @@ impl<'a> Reader<'a> {
         let mut signature = RootSignature::new(version);
         let (mut found, mut positions) = (Vec::new(), Vec::new());
         for (position, &node) in nodes.iter().enumerate() {
-            match self.element(node, Place::of(position)) {
+            match self.element(node, version, Place::of(position)) {
                 Ok(element) => {
                     signature.push(element);
                     positions.push(position);
@@ -203,13 +256,20 @@ impl<'a> Reader<'a> {
                 Err(fault) => found.extend_from_slice(fault.findings()),
             }
         }
-        found.extend(signature.validate().into_iter().map(|it| it.renumbered(&positions)));
+        found.extend(
+            signature.validate().into_iter().map(|it| it.in_metadata().renumbered(&positions)),
+        );
         Error::unless_clean(found)?;
         signature.omit_implied_flags();
         Ok(signature)
     }
 
-    fn element(&mut self, node: Option<Metadata>, place: Place) -> Result<Element, Error> {
+    fn element(
+        &mut self,
+        node: Option<Metadata>,
+        version: Version,
+        place: Place,
+    ) -> Result<Element, Error> {
         let (found, operands) = self.named(node, place)?;
         let Some(mut element) =
             Element::blanks().into_iter().find(|it| name(it).as_bytes() == found)
@@ -220,14 +280,21 @@ impl<'a> Reader<'a> {
                 format!("{} is not an element", quoted(found)),
             ));
         };
-        let mut layout = layout(&element);
+        let mut layout = fields(&element, MetadataLayout::default());
         let (mut operands, mut ranges) = (operands, &[][..]);
         match element {
             Element::Table(_) => {
                 (operands, ranges) = operands.split_at(layout.len().min(operands.len()))
             }
             Element::StaticSampler(_) if operands.len() == layout.len() - 1 => {
-                layout = &layout[..operands.len()]
+                layout = fields(&element, MetadataLayout::Llvm21)
+            }
+            // The flags come last, and a root descriptor of version 1.0 has none to store them in.
+            Element::Descriptor(_)
+                if version == Version::V1_0 && operands.len() == layout.len() =>
+            {
+                layout = &layout[..layout.len() - 1];
+                operands = &operands[..layout.len()];
             }
             _ => {}
         }

@@ -21,7 +21,7 @@ macro_rules! rules {
                 }
             }
 
-            /// A warning if only Direct3D 12's documents state the rule, so that compilers let it pass.
+            /// A warning if DXC lets it pass, and only Direct3D 12's documents or other tools state it.
             pub fn severity(self) -> Severity {
                 match self {
                     $(Self::$rule => Severity::$severity,)*
@@ -54,6 +54,8 @@ rules! {
     Inexpressible "inexpressible" Error,
     /// Register spaces from 0xFFFFFFF0 belong to the system.
     ReservedSpace "reserved-space" Error,
+    /// A root descriptor or a static sampler has register 0xFFFFFFFF. In metadata, that is an error.
+    ReservedRegister "reserved-register" Warning,
     /// One stage sees two bindings of the same register.
     Overlap "overlap" Error,
     /// A range is empty.
@@ -92,6 +94,14 @@ rules! {
     Unbound "unbound" Error,
     /// A typed resource, or a UAV with a counter, is bound to a root descriptor.
     NeedsTable "needs-table" Error,
+    /// The code asks for the size of a buffer that is bound to a root descriptor.
+    SizeQuery "size-query" Error,
+    /// The code relies on bounds checks for a buffer that is bound to a root descriptor.
+    BoundsChecks "bounds-checks" Error,
+    /// The code reads root constants at an index that is not constant.
+    ConstantsIndexed "constants-indexed" Error,
+    /// The code reads past the last root constant.
+    ConstantsOverrun "constants-overrun" Error,
     /// A stage that has resources is shut out by a root flag.
     StageDenied "stage-denied" Error,
     /// A local signature is given to a stage that has no shader record.

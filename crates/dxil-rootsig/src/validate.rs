@@ -130,7 +130,15 @@ impl Checker {
         }
     }
 
+    fn register(&mut self, place: Place, register: u32) {
+        if register == u32::MAX {
+            let message = format!("LLVM and vkd3d refuse register {register}; use a lower one");
+            self.report(Rule::ReservedRegister, place, message);
+        }
+    }
+
     fn descriptor(&mut self, place: Place, descriptor: &RootDescriptor) {
+        self.register(place, descriptor.register);
         let Some(flags) = descriptor.flags else { return };
         if self.version == Version::V1_0 {
             let implied = DescriptorFlags::default_for(descriptor.class, self.version);
@@ -217,6 +225,7 @@ impl Checker {
 
     fn sampler(&mut self, place: Place, sampler: &StaticSampler) {
         let StaticSampler { filter, mip_lod_bias: bias, max_anisotropy, flags, .. } = *sampler;
+        self.register(place, sampler.register);
         if !bias.is_nan() && !LOD_BIAS.contains(&bias) {
             let (min, max) = LOD_BIAS.into_inner();
             let message = format!("`mipLODBias` is {bias:?}, outside {min} to {max}");

@@ -49,6 +49,7 @@ mod programs;
 mod ray;
 mod reencode;
 mod reflection;
+mod root_bindings;
 mod shader;
 mod shader_flags;
 pub mod signature;

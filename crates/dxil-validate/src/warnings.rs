@@ -5,6 +5,7 @@ use dxil_core::ValidatorVersion;
 use dxil_shader::derive;
 
 use crate::checker::{Checker, report};
+use crate::container::root_signature;
 use crate::place::Place;
 use crate::{Finding, Rule};
 
@@ -16,6 +17,9 @@ pub(crate) fn check(checker: &Checker<'_>) {
             Place::Module,
             "there is no `!llvm.ident`; add one that names the compiler"
         );
+    }
+    if let Some(signature) = &checker.shader.root_signature {
+        root_signature::warn(checker, signature);
     }
     // The code of an invalid shader has no right table, and validator 1.0 has none at all.
     if let Some(entry) = checker.shader.sole_entry()

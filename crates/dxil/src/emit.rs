@@ -26,7 +26,8 @@ impl Default for EmitOptions {
 }
 
 impl EmitOptions {
-    /// Whether to refuse a shader that Microsoft's validator would refuse.
+    /// Whether to refuse a shader that Microsoft's validator would refuse, or whose root signature does not
+    /// [suit](crate::rootsig::RootSignature::check) its code.
     ///
     /// A digest tells Direct3D that a shader is valid, so a driver may crash on one that is not. Without
     /// validation a shader is signed all the same, unless it was read from a container that was not signed and
@@ -64,7 +65,8 @@ impl EmitOptions {
 /// # Errors
 ///
 /// As for [`Shader::complete`] and [`Shader::into_container`], or if the shader is not valid: the error's
-/// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding.
+/// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding. If the root
+/// signature does not suit the code, it is a [`rootsig::Error`](crate::rootsig::Error).
 pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     shader.complete(cx)?;
     assemble_shader(cx, shader, options)
@@ -119,6 +121,10 @@ pub fn assemble_shader(
     if options.validation {
         dxil_validate::ensure_valid(cx, &shader)
             .map_err(|report| Error::caused_by(ErrorKind::Validation, report))?;
+        // Microsoft's validator does not look at what the code does with a root parameter.
+        if let Some(signature) = shader.root_signature.as_ref().filter(|_| !shader.is_library()) {
+            signature.check(&shader.root_bindings(cx)?).into_result()?;
+        }
     }
     let preview = (shader.shader_model() == PREVIEW_MODEL).then_some(Digest::PREVIEW_BYPASS);
     let placeholder = origin.or(preview).filter(|it| it.is_placeholder() && !options.validation);

@@ -165,3 +165,45 @@ fn the_nothing_that_a_failed_command_pipes_is_no_signature() {
     assert!(fail(&COMPILE, b"").contains("standard input is empty"));
     compile(&[], b"\n");
 }
+
+#[test]
+fn wgsl_takes_a_root_descriptor_only_with_unchecked_indices_and_no_length() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shader.dxil").display().to_string();
+    for (value, options, rule) in [
+        ("1", &[][..], Some("bounds-checks")),
+        ("1", &["--unchecked-indices"], None),
+        ("arrayLength(&data)", &["--unchecked-indices"], Some("size-query")),
+    ] {
+        let source = format!(
+            "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+             @compute @workgroup_size(64)
+             fn main(@builtin(local_invocation_index) n: u32) {{ data[n] = {value}; }}"
+        );
+        succeed(&[&["compile", "-", "-o", &path], options].concat(), source.as_bytes());
+        for call in
+            [&["rootsig", "check", "-", &path][..], &["rootsig", "attach", "-", &path, "-o", "-"]]
+        {
+            succeed(call, b"DescriptorTable(UAV(u0))");
+            match rule {
+                Some(rule) => assert!(fail(call, b"UAV(u0)").contains(rule)),
+                None => _ = succeed(call, b"UAV(u0)"),
+            }
+        }
+    }
+}
+
+#[test]
+fn dump_and_derive_can_spell_out_every_field() {
+    let dump =
+        succeed(&["rootsig", "dump", "-", "--all-fields"], &compile(&[], b"SRV(t1), UAV(u2)"));
+    assert_eq!(
+        String::from_utf8(dump).unwrap(),
+        "SRV(t1, space=0, visibility=SHADER_VISIBILITY_ALL, flags=DATA_STATIC_WHILE_SET_AT_EXECUTE),\n\
+         UAV(u2, space=0, visibility=SHADER_VISIBILITY_ALL, flags=DATA_VOLATILE)\n"
+    );
+    let shader = testdata("corpus/ps-textured.dxil");
+    let derived = succeed(&["rootsig", "derive", &shader, "--all-fields", "--define", "RS"], b"");
+    assert!(String::from_utf8_lossy(&derived).contains("offset=DESCRIPTOR_RANGE_OFFSET_APPEND"));
+    succeed(&["rootsig", "check", "-", &shader, "--define", "RS"], &derived);
+}

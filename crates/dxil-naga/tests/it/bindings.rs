@@ -71,3 +71,30 @@ fn a_layout_adds_the_sampler_heap_and_the_dynamic_offsets() {
     let expected = expected.map(|registers| format!("{registers}, space0"));
     assert_eq!(registers(&Options::from_hlsl(&layout, &Default::default())), expected);
 }
+
+#[test]
+fn a_storage_buffer_needs_bounds_checks_if_an_index_may_leave_it() {
+    let items = "struct Fixed { count: atomic<u32>, words: array<u32, 4>, lanes: vec4u }
+                 @group(0) @binding(1) var<storage, read_write> fixed: Fixed;
+                 @group(0) @binding(2) var<storage> source: array<u32>;
+                 @group(0) @binding(3) var<uniform> rows: array<vec4u, 4>;
+                 fn read(index: u32) -> u32 { return source[index]; }";
+    let cases: [(_, &[u32]); 7] = [
+        ("out[0] = fixed.words[3] + source[0] + atomicAdd(&fixed.count, n) + rows[n].x;", &[]),
+        ("out[n] = fixed.lanes.w;", &[0]),
+        ("out[1] = 1;", &[0]),
+        ("out[0] = fixed.words[n];", &[1]),
+        ("fixed.lanes[n] = 1;", &[1]),
+        ("out[0] = read(n);", &[2]),
+        ("let pointer = &out[n]; *pointer = source[n];", &[2, 0]),
+    ];
+    for (body, expected) in cases {
+        for (clamps, expected) in [(true, expected), (false, &[])] {
+            let options = Options::new().with_clamped_indices(clamps);
+            let shader = build(&Context::new(), &crate::compute(items, body), &options);
+            let marked = shader.resources.iter().filter(|it| it.needs_bounds_checks());
+            let registers = Vec::from_iter(marked.filter_map(|it| it.binding().register()));
+            assert_eq!(registers, expected, "{body}");
+        }
+    }
+}

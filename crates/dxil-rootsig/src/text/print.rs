@@ -1,4 +1,4 @@
-//! Printing text in the spellings that DXC reads, with defaults left out.
+//! Printing text in the spellings that DXC reads, with or without the defaults.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -41,6 +41,36 @@ impl RootSignature {
         Error::unless_clean(found)?;
         Ok(self.to_string())
     }
+
+    /// Prints like `Display`, but with every field of each element, as LLVM's dump does. Omitted flags show the
+    /// value that they stand for, so the text parses to a signature with the same meaning.
+    ///
+    /// ```
+    /// let signature: dxil_rootsig::RootSignature = "UAV(u0)".parse()?;
+    /// assert_eq!(
+    ///     signature.display_all_fields().to_string(),
+    ///     "UAV(u0, space=0, visibility=SHADER_VISIBILITY_ALL, flags=DATA_VOLATILE)"
+    /// );
+    /// # Ok::<(), dxil_rootsig::Error>(())
+    /// ```
+    pub fn display_all_fields(&self) -> impl Display + use<> {
+        let mut filled = self.clone();
+        filled.fill_in_flags();
+        Shown(filled, Fields::All(self.version))
+    }
+}
+
+/// Which fields are printed.
+#[derive(Clone, Copy)]
+enum Fields {
+    NotDefault,
+    /// All that this version has.
+    All(Version),
+}
+
+fn elements(f: &mut Formatter<'_>, signature: &RootSignature, fields: Fields) -> fmt::Result {
+    let mut list = List::new(if f.alternate() { ",\n" } else { ", " });
+    signature.elements.iter().try_for_each(|it| list.item(f, Shown(it, fields)))
 }
 
 impl Display for RootSignature {
@@ -51,27 +81,47 @@ impl Display for RootSignature {
             plain.omit_implied_flags();
             plain
         });
-        let mut list = List::new(if f.alternate() { ",\n" } else { ", " });
-        plain.as_ref().unwrap_or(self).elements.iter().try_for_each(|element| list.item(f, element))
+        elements(f, plain.as_ref().unwrap_or(self), Fields::NotDefault)
     }
 }
 
 impl Display for Element {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", self.keyword())?;
-        match self {
-            Self::Flags(flags) => Value(Field::RootFlags, flags.bits()).fmt(f)?,
-            Self::Constants(it) => {
-                arguments(f, ResourceClass::CBUFFER, it, &RootConstants::new(0, 0))?
+        Shown(self, Fields::NotDefault).fmt(f)
+    }
+}
+
+impl Display for DescriptorRange {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Shown(self, Fields::NotDefault).fmt(f)
+    }
+}
+
+struct Shown<T>(T, Fields);
+
+impl Display for Shown<RootSignature> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        elements(f, &self.0, self.1)
+    }
+}
+
+impl Display for Shown<&Element> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(element, fields) = *self;
+        write!(f, "{}(", element.keyword())?;
+        match element {
+            Element::Flags(flags) => Value(Field::RootFlags, flags.bits()).fmt(f)?,
+            Element::Constants(it) => {
+                fields.write(f, ResourceClass::CBUFFER, it, &RootConstants::new(0, 0))?
             }
-            Self::Descriptor(it) => arguments(f, it.class, it, &RootDescriptor::cbv(0))?,
-            Self::StaticSampler(it) => {
-                arguments(f, ResourceClass::SAMPLER, it, &StaticSampler::new(0))?
+            Element::Descriptor(it) => fields.write(f, it.class, it, &RootDescriptor::cbv(0))?,
+            Element::StaticSampler(it) => {
+                fields.write(f, ResourceClass::SAMPLER, it, &StaticSampler::new(0))?
             }
-            Self::Table(table) => {
+            Element::Table(table) => {
                 let mut list = List::new(", ");
-                table.ranges.iter().try_for_each(|range| list.item(f, range))?;
-                if table.visibility != Visibility::ALL {
+                table.ranges.iter().try_for_each(|range| list.item(f, Shown(range, fields)))?;
+                if table.visibility != Visibility::ALL || matches!(fields, Fields::All(_)) {
                     list.item(
                         f,
                         format_args!("{}={}", Field::Visibility.name(), table.visibility),
@@ -83,30 +133,41 @@ impl Display for Element {
     }
 }
 
-impl Display for DescriptorRange {
+impl Display for Shown<&DescriptorRange> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", class_keyword(self.class))?;
-        arguments(f, self.class, self, &Self::cbv(0))?;
+        let Self(range, fields) = *self;
+        write!(f, "{}(", class_keyword(range.class))?;
+        fields.write(f, range.class, range, &DescriptorRange::cbv(0))?;
         f.write_str(")")
     }
 }
 
-fn arguments<R: Record>(
-    f: &mut Formatter<'_>,
-    class: ResourceClass,
-    record: &R,
-    defaults: &R,
-) -> fmt::Result {
-    let mut list = List::new(", ");
-    for &field in record.fields() {
-        let Some(word) = record.get(field) else { continue };
-        if field == Field::Register {
-            list.item(f, format_args!("{}{word}", class.register_letter().unwrap_or('?')))?;
-        } else if field == Field::ConstantCount || defaults.get(field) != Some(word) {
-            list.item(f, format_args!("{}={}", field.name(), Value(field, word)))?;
+impl Fields {
+    fn write<R: Record>(
+        self,
+        f: &mut Formatter<'_>,
+        class: ResourceClass,
+        record: &R,
+        defaults: &R,
+    ) -> fmt::Result {
+        let mut list = List::new(", ");
+        for &field in record.fields() {
+            let Some(word) = record.get(field) else { continue };
+            if field == Field::Register {
+                list.item(f, format_args!("{}{word}", class.register_letter().unwrap_or('?')))?;
+            } else if self.always_has(field) || defaults.get(field) != Some(word) {
+                list.item(f, format_args!("{}={}", field.name(), Value(field, word)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn always_has(self, field: Field) -> bool {
+        match self {
+            Self::NotDefault => field == Field::ConstantCount,
+            Self::All(version) => field != Field::SamplerFlags || version >= Version::V1_2,
         }
     }
-    Ok(())
 }
 
 /// Writes a separator before each item but the first.

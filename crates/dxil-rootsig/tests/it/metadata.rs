@@ -1,7 +1,7 @@
 //! The metadata form, against Clang's.
 
 use dxil_ir::{Context, Metadata, Module};
-use dxil_rootsig::{Error, RootSignature, Rule, Version};
+use dxil_rootsig::{Error, MetadataLayout, RootSignature, Rule, Version};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -55,6 +55,63 @@ fn a_sampler_may_lack_its_flags() {
 }
 
 #[test]
+fn llvm_21_gets_a_sampler_without_flags() {
+    let (cx, mut module, layout) = (Context::new(), Module::new(), MetadataLayout::Llvm21);
+    parse("StaticSampler(s0)").add_to_module_for(&cx, &mut module, None, layout).unwrap();
+    let entry = node(&cx, &json!([null, [old_sampler()], 2])).unwrap();
+    assert_eq!(module.named_metadata("dx.rootsignatures").unwrap(), [entry]);
+
+    let with_flags = parse("StaticSampler(s0, flags=UINT_BORDER_COLOR)");
+    assert_eq!(with_flags.to_metadata_for(&cx, layout).unwrap_err().kind(), Rule::Inexpressible);
+    let error = RootSignature::new(Version::V1_2).add_to_module_for(&cx, &mut module, None, layout);
+    assert_eq!(error.unwrap_err().kind(), Rule::Inexpressible);
+}
+
+#[test]
+fn version_1_0_ignores_the_flags_of_a_root_descriptor() {
+    let expected = parse("SRV(t1, space=2)").convert(Version::V1_0);
+    for flags in [json!(0), json!(2), json!(8), json!(u32::MAX), json!(null)] {
+        assert_eq!(read(&json!([["RootSRV", 0, 1, 2, flags]]), Version::V1_0), expected);
+    }
+    assert!(read(&json!([["RootSRV", 0, 1, 2, u32::MAX]]), Version::V1_1).is_err());
+}
+
+#[test]
+fn the_last_register_is_an_error_in_metadata_and_a_warning_elsewhere() {
+    let mut sampler = old_sampler();
+    sampler[11] = json!(u32::MAX);
+    for (element, text) in [
+        (json!(["RootUAV", 0, u32::MAX, 0, 2]), "UAV(u4294967295)"),
+        (sampler, "StaticSampler(s4294967295)"),
+    ] {
+        assert_eq!(
+            read(&json!([element]), Version::V1_1).unwrap_err().kind(),
+            Rule::ReservedRegister
+        );
+        let stored = RootSignature::from_rts0(&parse(text).to_rts0().unwrap()).unwrap();
+        assert_eq!(crate::rules(&stored.validate()), ["reserved-register"]);
+        assert_eq!(stored.to_metadata(&Context::new()).unwrap_err().kind(), Rule::ReservedRegister);
+    }
+    let range = json!(["SRV", 1, u32::MAX, 0, 0, 0]);
+    let others = json!([["RootConstants", 0, u32::MAX, 0, 1], ["DescriptorTable", 0, range]]);
+    assert_eq!(read(&others, Version::V1_1).unwrap().validate(), []);
+}
+
+#[test]
+fn text_with_all_fields_has_the_same_metadata() {
+    let cx = Context::new();
+    for (case, signature) in Case::valid() {
+        let text = signature.display_all_fields().to_string();
+        let parsed = dxil_rootsig::Parsed::from_text(&text, case.version).unwrap();
+        assert_eq!(
+            parsed.signature().to_metadata(&cx).ok(),
+            node(&cx, &case.answers["metadata"]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn every_bad_element_is_reported_under_its_own_index_and_field() {
     let mut sampler = old_sampler();
     sampler[3] = json!("WRAP");
@@ -69,7 +126,7 @@ fn every_bad_element_is_reported_under_its_own_index_and_field() {
         ["RootFlags", 0],
         ["RootFlags", 1],
         ["RootConstants", 9, 0, 0xFFFF_FFF0u32, 1],
-        ["RootSRV", 0, 0, 0, 8],
+        ["DescriptorTable", 0, ["SRV", 1, 0, 0, 0, 8]],
     ]);
     let expected = "\
 expected a tuple that starts with a string (at element 0)
@@ -82,7 +139,7 @@ expected a tuple that starts with a string (at element 1)
 `RootFlags` is given twice (at element 8 and element 7)
 `visibility` has the unknown value 9 (at element 9)
 space 4294967280 is reserved for the system, as all from 4294967280 are (at element 9)
-in version 1.0 these flags are always DATA_VOLATILE; others need 1.1 (at element 10)";
+in version 1.0 these flags are always DESCRIPTORS_VOLATILE | DATA_VOLATILE; others need 1.1 (at element 10, range 0)";
     assert_eq!(read(&elements, Version::V1_0).unwrap_err().to_string(), expected);
 }
 
@@ -144,11 +201,17 @@ fn damaged(
     Some(cx.md_tuple(operands))
 }
 
+fn signature_for_llvm() -> impl Strategy<Value = RootSignature> {
+    valid_signature().prop_filter("a reserved register", |signature| {
+        signature.validate().iter().all(|it| it.rule() != Rule::ReservedRegister)
+    })
+}
+
 proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn metadata_comes_back(signature in valid_signature()) {
+    fn metadata_comes_back(signature in signature_for_llvm()) {
         let cx = Context::new();
         let metadata = signature.to_metadata(&cx)?;
         let read = RootSignature::from_metadata(&cx, metadata, signature.version())?;
@@ -159,7 +222,7 @@ proptest! {
 
     #[test]
     fn damaged_metadata_is_refused_or_valid(
-        signature in valid_signature(),
+        signature in signature_for_llvm(),
         path in proptest::collection::vec(any::<Index>(), 1..4),
         with in select(vec![json!(null), json!([]), json!("SRV"), json!(0), json!(u32::MAX), json!({"f32": "0x7fc00000"})]),
     ) {
@@ -167,7 +230,10 @@ proptest! {
         let metadata = damaged(&cx, Some(signature.to_metadata(&cx)?), &path, node(&cx, &with));
         let metadata = metadata.unwrap_or(cx.md_empty());
         if let Ok(read) = RootSignature::from_metadata(&cx, metadata, signature.version()) {
-            prop_assert_eq!(read.to_metadata(&cx)?, metadata);
+            let written = read.to_metadata(&cx)?;
+            // The damage may be to flags that are ignored.
+            let is_ignored = signature.version() == Version::V1_0 && written == signature.to_metadata(&cx)?;
+            prop_assert!(written == metadata || is_ignored);
         }
     }
 }

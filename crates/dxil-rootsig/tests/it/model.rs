@@ -116,3 +116,23 @@ fn an_error_prints_one_finding_a_line() {
          `numDescriptors` cannot be 0 (at element 2, range 0)"
     );
 }
+
+#[test]
+fn every_field_can_be_printed() {
+    let signature = parse(
+        "RootConstants(num32BitConstants=2, b0), DescriptorTable(UAV(u1)), StaticSampler(s2)",
+    );
+    let all = "visibility=SHADER_VISIBILITY_ALL";
+    let expected = format!(
+        "RootConstants(num32BitConstants=2, b0, space=0, {all}),\n\
+         DescriptorTable(UAV(u1, numDescriptors=1, space=0, offset=DESCRIPTOR_RANGE_OFFSET_APPEND, \
+         flags=DATA_VOLATILE), {all}),\n\
+         StaticSampler(s2, filter=FILTER_ANISOTROPIC, addressU=TEXTURE_ADDRESS_WRAP, \
+         addressV=TEXTURE_ADDRESS_WRAP, addressW=TEXTURE_ADDRESS_WRAP, mipLODBias=0.0f, maxAnisotropy=16, \
+         comparisonFunc=COMPARISON_LESS_EQUAL, borderColor=STATIC_BORDER_COLOR_OPAQUE_WHITE, minLOD=0.0f, \
+         maxLOD=3.402823466e+38f, space=0, {all})"
+    );
+    assert_eq!(format!("{:#}", signature.display_all_fields()), expected);
+    let later = signature.convert(Version::V1_2).unwrap().display_all_fields().to_string();
+    assert!(later.ends_with(&format!("{all}, flags=0)")), "{later}");
+}

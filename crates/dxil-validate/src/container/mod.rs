@@ -8,6 +8,7 @@ use std::fmt;
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
 use dxil_core::ShaderKind;
 use dxil_ir::{Context, Module, bitcode};
+use dxil_rootsig::RootSignature;
 use dxil_shader::signature::SignatureKind;
 use dxil_shader::{Shader, derive};
 
@@ -58,7 +59,7 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
         (None, Some(part))
             if container.part(PartKind::PSV0).is_none() && !container.is_shader_model_5() =>
         {
-            Report::of(root_signature::findings(part.data(), None))
+            Report::of(root_signature::check_alone(part.data()))
         }
         _ => check_shader(&container)?,
     };
@@ -96,6 +97,7 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     {
         shader.subobjects = subobjects;
     }
+    shader.root_signature = RootSignature::from_container(container).ok().flatten();
     let check = |shader: &Shader, debug_module: Option<&Module>| {
         let debug_module = debug_module.unwrap_or(&shader.module);
         crate::check(&cx, shader, debug_module, dxil_ir::verify_as_read, |checker| {

@@ -1,11 +1,13 @@
 //! Hands a root signature to the rules of `dxil-rootsig`, with the bindings of its shader.
 
 use dxil_core::FeatureFlags;
-use dxil_rootsig::{ShaderBindings, verify_part};
+use dxil_rootsig::{RootSignature, ShaderBindings, verify_part};
 use dxil_shader::derive;
 
 use crate::checker::Checker;
 use crate::{Finding, Rule};
+
+const SUBJECT: &str = "the root signature";
 
 /// Checks the root signature of a shader that is not in a container yet.
 pub(crate) fn check_planned(checker: &Checker<'_>) {
@@ -24,12 +26,40 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     findings(part, Some(&bindings)).into_iter().for_each(|finding| checker.push(finding));
 }
 
-pub(super) fn findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
+/// The warnings on a shader's root signature. They repeat no error.
+pub(crate) fn warn(checker: &Checker<'_>, signature: &RootSignature) {
+    if checker.is_valid()
+        && let Ok(bindings) = checker.shader.root_bindings(checker.cx)
+    {
+        warnings(signature, Some(&bindings)).for_each(|finding| checker.push(finding));
+    }
+}
+
+/// The findings on a part that has no shader beside it.
+pub(super) fn check_alone(part: &[u8]) -> Vec<Finding> {
+    let errors = findings(part, None);
+    match RootSignature::from_rts0(part) {
+        Ok(signature) if errors.is_empty() => warnings(&signature, None).collect(),
+        _ => errors,
+    }
+}
+
+/// All that is wrong with a signature that DXC accepts.
+fn warnings(
+    signature: &RootSignature,
+    shader: Option<&ShaderBindings>,
+) -> impl Iterator<Item = Finding> + use<> {
+    let mut found = signature.validate();
+    found.extend(shader.iter().flat_map(|shader| signature.check(shader).findings().to_vec()));
+    found.into_iter().map(|it| Finding::new(Rule::RuntimeRootSignature, it).about(SUBJECT))
+}
+
+fn findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
     verify_part(part, shader).err().iter().flat_map(findings_of).collect()
 }
 
 fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
     error.findings().iter().map(|finding| {
-        Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about("the root signature")
+        Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about(SUBJECT)
     })
 }

@@ -288,6 +288,7 @@ rules! {
         RuntimeDigest = "Runtime.Digest": "Direct3D loads only a container that is signed, with a digest that fits its bytes.",
         RuntimeProducer = "Runtime.Producer": "A module should have an `!llvm.ident`, which some drivers read without a check.",
         RuntimeReducible = "Runtime.Reducible": "Every function's control flow should be reducible. DXC's verdict rests on the last function's alone.",
+        RuntimeRootSignature = "Runtime.RootSignature": "A root signature should keep Direct3D's rules, and suit what the code does with its root constants and root descriptors.",
         RuntimeViewIdState = "Runtime.ViewIdState": "The table of which outputs depend on which inputs, and on the view id, should be the one that the code gives.",
     }
 }

@@ -14,6 +14,7 @@ mod patching;
 mod pitfalls;
 mod rebuild;
 mod reflection;
+mod root_parameters;
 mod scale;
 mod stage_scenes;
 mod traits;

@@ -80,6 +80,7 @@ impl Compile {
 #[command(after_help = "\
 Examples:
   dxil rootsig dump shader.dxil
+  dxil rootsig dump shader.dxil --all-fields
   dxil rootsig dump signature.bin --json
   dxil rootsig dump signature.bin --define MAIN_RS -o signature.hlsli")]
 struct Dump {

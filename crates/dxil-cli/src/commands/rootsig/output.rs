@@ -19,6 +19,9 @@ pub(super) struct Output {
     /// Print an HLSL macro of this name
     #[arg(short, long, value_name = "NAME", value_parser = super::macro_name, conflicts_with = "json")]
     define: Option<String>,
+    /// Spell out every field, defaults too
+    #[arg(long, conflicts_with = "json")]
+    all_fields: bool,
     /// Where to write it, or `-` for standard output
     #[arg(short, long, default_value = "-")]
     output: PathBuf,
@@ -31,9 +34,10 @@ impl Output {
             return write(&self.output, json::document(signature).into_text());
         }
         warn_of_losses(name, signature)?;
+        let lines = self.lines(signature);
         let text = match &self.define {
-            Some(name) => format!("#define {name} \\\n{}\n", literals(signature, " \\\n")),
-            None => format!("{signature:#}\n"),
+            Some(name) => format!("#define {name} \\\n{}\n", literals(&lines, " \\\n")),
+            None => lines + "\n",
         };
         write(&self.output, text)
     }
@@ -49,10 +53,21 @@ impl Output {
         let mut text = String::new();
         for Subobject { keyword, name, signature } in subobjects {
             warn_of_losses(file, signature)?;
-            text +=
-                &format!("{keyword} {} = {{\n{}\n}};\n", Escaped(name), literals(signature, "\n"));
+            text += &format!(
+                "{keyword} {} = {{\n{}\n}};\n",
+                Escaped(name),
+                literals(&self.lines(signature), "\n")
+            );
         }
         write(&self.output, text)
+    }
+
+    /// One element a line.
+    fn lines(&self, signature: &RootSignature) -> String {
+        match self.all_fields {
+            true => format!("{:#}", signature.display_all_fields()),
+            false => format!("{signature:#}"),
+        }
     }
 }
 
@@ -68,8 +83,7 @@ fn warn_of_losses(name: &str, signature: &RootSignature) -> Result<()> {
     Ok(())
 }
 
-/// One indented string literal for each element.
-fn literals(signature: &RootSignature, line_end: &str) -> String {
-    let text = format!("{signature:#}");
+/// One indented string literal for each line.
+fn literals(text: &str, line_end: &str) -> String {
     format!("    \"{}\"", text.replace('\n', &format!(" \"{line_end}    \"")))
 }

@@ -1,0 +1,89 @@
+//! What a shader's code does with its buffers, as far as that limits how they may be bound.
+
+use std::fmt::Display;
+
+use dxil_container::Program;
+use dxil_core::hash::HashMap;
+use dxil_ir::{Body, Context, InstKind, Module, Uses, Value, bitcode};
+use dxil_ops::{Op, OpCall};
+use dxil_resources::{Resource, ResourceTable, Target};
+
+use crate::{Error, Rule, ShaderBinding, ShaderBindings};
+
+const ROW_BYTES: u64 = 16;
+const WORD_BYTES: u64 = 4;
+
+/// With the `ir` feature.
+impl ShaderBindings {
+    pub(crate) fn with_code_of(mut self, program: &Program<'_>) -> Result<Self, Error> {
+        let malformed =
+            |error: &dyn Display| Error::new(Rule::Malformed, format!("part DXIL: {error}"));
+        let cx = Context::new();
+        let module = bitcode::read(&cx, program.bitcode()).map_err(|error| malformed(&error))?;
+        let resources = ResourceTable::read(&cx, &module, Target::shader(program.shader_model()));
+        self.read_code(&cx, &module, &resources.map_err(|error| malformed(&error))?);
+        Ok(self)
+    }
+
+    /// Adds what only the code shows to each binding that starts where one of `resources` does: how a constant
+    /// buffer is read, and whether another buffer needs a size or bounds checks.
+    pub fn read_code(&mut self, cx: &Context, module: &Module, resources: &ResourceTable) {
+        let mut bindings: HashMap<_, _> = self
+            .bindings
+            .iter_mut()
+            .map(|it| ((it.class(), it.space(), it.register()), it))
+            .collect();
+        let mut note = |resource: &Resource, note: &dyn Fn(ShaderBinding) -> ShaderBinding| {
+            let [space, first, _] = resource.binding().to_raw();
+            if let Some(binding) = bindings.get_mut(&(resource.class(), space, first)) {
+                **binding = note(**binding);
+            }
+        };
+        for resource in resources.iter().filter(|it| it.needs_bounds_checks()) {
+            note(resource, &ShaderBinding::needing_bounds_checks);
+        }
+        for (_, body) in module.bodies() {
+            let mut uses = None;
+            for inst in body.all_insts() {
+                let Some(call) = OpCall::of(cx, module, body.kind(inst)) else { continue };
+                let op = call.op();
+                if !matches!(op, Op::CBUFFER_LOAD | Op::CBUFFER_LOAD_LEGACY | Op::GET_DIMENSIONS) {
+                    continue;
+                }
+                let &[handle, position, ..] = call.operands() else { continue };
+                let Some(resource) = resources.trace(cx, module, body, handle).resource() else {
+                    continue;
+                };
+                if op == Op::GET_DIMENSIONS {
+                    note(resource, &ShaderBinding::with_size_query);
+                } else if let Some(position) = cx.as_uint(position) {
+                    let uses = uses.get_or_insert_with(|| Uses::new(body));
+                    let end = end_of_read(cx, body, uses, inst.into(), position);
+                    let words = u32::try_from(end.div_ceil(WORD_BYTES)).unwrap_or(u32::MAX);
+                    note(resource, &|binding| binding.reading_words(words));
+                } else {
+                    note(resource, &ShaderBinding::with_dynamic_index);
+                }
+            }
+        }
+    }
+}
+
+/// The byte after the last that the code takes from a load of a constant buffer, or 0 if it takes none.
+///
+/// `cbufferLoadLegacy` gives the whole of row `position`, of which only the components in use count.
+/// `cbufferLoad` gives the scalar at byte `position`.
+fn end_of_read(cx: &Context, body: &Body, uses: &Uses, load: Value, position: u64) -> u64 {
+    let ty = body.value_type(cx, load);
+    let Some(components) = cx.member_count(ty).filter(|&count| count > 0) else {
+        let bits = cx.int_bits(ty).or(cx.float_bits(ty)).unwrap_or(0);
+        return position.saturating_add(u64::from(bits / 8));
+    };
+    let ends = uses.users(load).iter().filter_map(|&user| match body.kind(user) {
+        InstKind::ExtractValue { indices: &[index], .. } => {
+            (!uses.users(user).is_empty()).then(|| (u64::from(index) + 1) * ROW_BYTES / components)
+        }
+        _ => Some(ROW_BYTES),
+    });
+    ends.max().map_or(0, |end| position.saturating_mul(ROW_BYTES).saturating_add(end))
+}
