@@ -40,6 +40,11 @@ impl ShaderKind {
         PROFILES.iter().find(|(kind, _)| *kind == self).map(|(_, prefix)| *prefix)
     }
 
+    /// The target profile, as DXC spells it: `cs_6_0`, `lib_6_x`.
+    pub fn profile(self, model: crate::ShaderModel) -> Option<String> {
+        Some(format!("{}_{}", self.profile_prefix()?, model.to_string().replace('.', "_")))
+    }
+
     /// The inverse of [`profile_prefix`](Self::profile_prefix).
     pub fn from_profile_prefix(prefix: &str) -> Option<Self> {
         PROFILES.iter().find(|(_, known)| *known == prefix).map(|(kind, _)| *kind)

@@ -12,7 +12,7 @@ pub struct ParseVersionError {
 }
 
 macro_rules! version {
-    ($(#[$meta:meta])* $name:ident, $what:literal, $major:literal: $($constant:ident = $minor:literal),*) => {
+    ($(#[$meta:meta])* $name:ident, $what:literal, $major:literal $(or $open:ident)?: $($constant:ident = $minor:literal),*) => {
         $(#[$meta])*
         ///
         /// It prints and parses as `major.minor`; `major_minor` parses too.
@@ -46,6 +46,9 @@ macro_rules! version {
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                $(if *self == Self::$open {
+                    return write!(f, "{}.x", self.major);
+                })?
                 write!(f, "{}.{}", self.major, self.minor)
             }
         }
@@ -60,6 +63,9 @@ macro_rules! version {
             type Err = ParseVersionError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
+                $(if matches!(text.trim(), concat!($major, ".x") | concat!($major, "_x")) {
+                    return Ok(Self::$open);
+                })?
                 text.trim()
                     .split_once(['.', '_'])
                     .and_then(|(major, minor)| Some(Self::new(major.parse().ok()?, minor.parse().ok()?)))
@@ -75,7 +81,7 @@ macro_rules! version {
 
 version! {
     /// The feature level that a shader targets.
-    ShaderModel, "shader model", 6:
+    ShaderModel, "shader model", 6 or OFFLINE:
     V6_0 = 0, V6_1 = 1, V6_2 = 2, V6_3 = 3, V6_4 = 4, V6_5 = 5, V6_6 = 6, V6_7 = 7, V6_8 = 8, V6_9 = 9
 }
 
@@ -88,20 +94,33 @@ version! {
 version! {
     /// The validator that a module is written for, which decides the layout of its container's parts.
     ValidatorVersion, "validator version", 1:
-    V1_0 = 0, V1_1 = 1, V1_2 = 2, V1_3 = 3, V1_4 = 4, V1_5 = 5, V1_6 = 6, V1_7 = 7, V1_8 = 8, V1_9 = 9
+    V1_0 = 0, V1_1 = 1, V1_2 = 2, V1_3 = 3, V1_4 = 4, V1_5 = 5, V1_6 = 6, V1_7 = 7, V1_8 = 8, V1_9 = 9,
+    V1_10 = 10
 }
 
 impl ShaderModel {
-    /// The DXIL version that goes with this shader model: 1.*n* for 6.*n*.
+    /// The model of `lib_6_x`, a library that must be linked for a real one before it can be validated or run.
+    /// It is stored as 6.15, and prints and parses as `6.x`.
+    pub const OFFLINE: Self = Self::new(6, 15);
+
+    /// The DXIL version that goes with this shader model: 1.*n* for 6.*n*, and 1.9 for
+    /// [`OFFLINE`](Self::OFFLINE).
     pub const fn dxil_version(self) -> DxilVersion {
-        DxilVersion::new(1, self.minor)
+        match self {
+            Self::OFFLINE => DxilVersion::V1_9,
+            _ => DxilVersion::new(1, self.minor),
+        }
     }
 
-    /// The validator version that a new shader names: 1.8 up to shader model 6.8, then 1.*n* for 6.*n*.
+    /// The validator version that a new shader names: 1.8 up to shader model 6.8, then 1.*n* for 6.*n*, and
+    /// none for [`OFFLINE`](Self::OFFLINE).
     ///
     /// It never follows the latest validator, so a later release emits the same bytes.
     pub const fn default_validator(self) -> ValidatorVersion {
-        ValidatorVersion::new(1, if self.minor > 8 { self.minor } else { 8 })
+        match self {
+            Self::OFFLINE => ValidatorVersion::UNBOUND,
+            _ => ValidatorVersion::new(1, if self.minor > 8 { self.minor } else { 8 }),
+        }
     }
 }
 
@@ -123,6 +142,13 @@ mod tests {
     #[test]
     fn minor_versions_compare_as_numbers() {
         assert!("6_10".parse::<ShaderModel>().unwrap() > ShaderModel::V6_9);
+    }
+
+    #[test]
+    fn the_offline_model_is_spelled_as_in_dxc() {
+        assert_eq!("6_x".parse(), Ok(ShaderModel::new(6, 15)));
+        assert_eq!(crate::ShaderKind::LIBRARY.profile(ShaderModel::OFFLINE).unwrap(), "lib_6_x");
+        assert_eq!(ValidatorVersion::new(1, 15).to_string(), "1.15");
     }
 
     #[test]

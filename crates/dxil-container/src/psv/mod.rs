@@ -43,7 +43,7 @@ dxil_core::wire_enum! {
         V2 = 2 => "2",
         /// Validators 1.8 and 1.9: the entry point's name.
         V3 = 3 => "3",
-        /// Later validators, or none: the size of groupshared memory.
+        /// Validator 1.10, or none: the size of groupshared memory.
         V4 = 4 => "4",
     }
 }

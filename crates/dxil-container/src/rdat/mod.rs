@@ -40,7 +40,7 @@ dxil_core::wire_enum! {
         V0 = 0 => "0",
         /// Validators 1.4 to 1.7: subobjects.
         V1 = 1 => "1",
-        /// Validators 1.8 and 1.9: wave sizes and nodes.
+        /// Validators 1.8 to 1.10: wave sizes and nodes.
         V2 = 2 => "2",
         /// No validator, in DXC 1.8: a [`Stage`] for each entry point.
         V3 = 3 => "3",

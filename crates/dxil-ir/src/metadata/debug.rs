@@ -125,10 +125,11 @@ impl Context {
                     operands[usize::from(field.slot)] = Some(operand);
                 }
                 _ => {
-                    return Err(error!(
-                        Type,
-                        "the field `{name}` of a {kind} cannot hold {value:?}"
-                    ));
+                    let value = match value {
+                        DebugField::Number(number) => format!("the number {number}"),
+                        DebugField::Operand(_) => "this kind of metadata".into(),
+                    };
+                    return Err(error!(Type, "the field `{name}` of a {kind} cannot hold {value}"));
                 }
             }
         }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use dxil::shader::signature::{Element, Input, Output, Signatures};
 use dxil::{InterpolationMode, ShaderModel};
+use naga::common::wgsl::TryToWgsl;
 use naga::{
     ArraySize, Binding, BuiltIn, ConservativeDepth, EarlyDepthTest, EntryPoint, Handle,
     Interpolation, Module, Sampling, Scalar, ShaderStage, Type, TypeInner,
@@ -302,8 +303,7 @@ impl Declarer<'_> {
             }
             B::NumWorkGroups | B::WorkGroupSize => return Ok(Source::Computed(built_in)),
             _ if is_of_subgroup(built_in) => return Ok(Source::Computed(built_in)),
-            B::DrawIndex => return Err(Error::unsupported("the built-in input `draw_index`")),
-            _ => return Err(Error::unsupported(format_args!("the built-in input {built_in:?}"))),
+            _ => return Err(unsupported("input", built_in)),
         };
         add(semantic, mode).map(Source::Input)
     }
@@ -346,7 +346,7 @@ impl Declarer<'_> {
                     continue;
                 }
                 Binding::BuiltIn(other) => {
-                    return Err(Error::unsupported(format_args!("the built-in output {other:?}")));
+                    return Err(unsupported("output", other));
                 }
             };
             outputs.push((
@@ -382,4 +382,10 @@ impl Declarer<'_> {
         }
         Ok(())
     }
+}
+
+/// Names a built-in as WGSL does or, if WGSL lacks it, as naga's IR does.
+fn unsupported(role: &str, built_in: BuiltIn) -> Error {
+    let name = built_in.try_to_wgsl().map_or_else(|| format!("{built_in:?}"), str::to_owned);
+    Error::unsupported(format_args!("the built-in {role} `{name}`"))
 }

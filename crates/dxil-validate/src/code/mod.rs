@@ -6,6 +6,7 @@
 mod attachments;
 mod body;
 mod call_graph;
+mod compatibility;
 mod flow;
 mod functions;
 mod globals;
@@ -55,7 +56,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     }
     code.globals.finish(&mut code.types);
     groupshared::check(&code);
-    call_graph::check_compatibility(checker);
+    compatibility::check(checker);
     code.ops.finish(checker);
 }
 

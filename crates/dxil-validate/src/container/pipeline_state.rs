@@ -1,10 +1,8 @@
 //! The rules on `PSV0`. Unlike other parts, it may order its tables of strings and indices in any way.
 
-use std::fmt::Debug;
-
 use dxil_container::PartKind;
 use dxil_container::psv::{PipelineState, Unused};
-use dxil_core::SemanticKind;
+use dxil_core::{Escaped, SemanticKind};
 use dxil_shader::derive;
 
 use super::PartName;
@@ -63,15 +61,100 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     }
 }
 
+/// Compares some fields of two records, each under the words that a message has for it.
+macro_rules! compare {
+    ($checker:expr, $owner:expr, $found:expr, $derived:expr; $($name:literal: $($field:ident).+ $(as $show:expr)?,)*) => {
+        $(if $found.$($field).+ != $derived.$($field).+ {
+            let [found, derived] = [&$found.$($field).+, &$derived.$($field).+]$(.map($show))?;
+            report!(
+                $checker,
+                ContainerContentMatches,
+                PLACE,
+                "{} {} is {found}, but the module gives {derived}",
+                $owner,
+                $name
+            );
+        })*
+    };
+}
+
 fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &PipelineState) {
-    macro_rules! compare {
-        ($how:ident: $($field:ident)*) => {
-            $($how(checker, stringify!($field), &found.$field, &derived.$field);)*
-        };
+    // The layouts hold different fields, so nothing else can be compared.
+    if found.version != derived.version {
+        return report!(
+            checker,
+            ContainerContentMatches,
+            PLACE,
+            "it has the layout of version {}, but validator {} needs that of version {}; \
+             `rebuild` repairs it",
+            found.version,
+            checker.validator,
+            derived.version
+        );
     }
-    compare!(value: version kind stage min_wave_lanes max_wave_lanes uses_view_id num_threads entry_name);
-    compare!(value: group_shared_bytes input_vectors output_vectors patch_or_primitive_vectors);
-    compare!(list: resources inputs outputs patch_or_primitive);
+    compare!(checker, "its", found, derived;
+        "stage": kind,
+        "least wave size": min_wave_lanes,
+        "greatest wave size": max_wave_lanes,
+        "flag for `SV_ViewID`": uses_view_id,
+        "thread group size": num_threads as |size| numbers(size),
+        "entry point's name": entry_name as quoted,
+        "size of groupshared memory": group_shared_bytes,
+        "number of input rows": input_vectors,
+        "number of output rows in each stream": output_vectors as |rows| numbers(rows),
+        "number of patch constant or primitive rows": patch_or_primitive_vectors,
+        "flag for an `SV_Position` output": stage.output_position,
+        "flag for a depth output": stage.depth_output,
+        "flag for running once a sample": stage.sample_frequency,
+        "number of input control points": stage.input_control_points,
+        "number of output control points": stage.output_control_points,
+        "tessellator domain": stage.domain,
+        "tessellator output": stage.tessellator_output,
+        "input primitive": stage.input_primitive,
+        "output topology": stage.output_topology,
+        "mask of output streams": stage.output_stream_mask,
+        "greatest number of vertices": stage.max_vertices,
+        "greatest number of primitives": stage.max_primitives,
+        "mesh topology": stage.mesh_topology,
+        "size of a mesh shader's groupshared memory": stage.group_shared_bytes,
+        "size of view-dependent groupshared memory": stage.view_dependent_group_shared_bytes,
+        "payload size": stage.payload_bytes,
+    );
+    for (owner, found, derived) in
+        differing(checker, "resource", &found.resources, &derived.resources)
+    {
+        compare!(checker, owner, found, derived;
+            "type": resource_type,
+            "space": space,
+            "first register": lower_bound,
+            "last register": upper_bound,
+            "kind": kind,
+            "flag for 64-bit atomics": used_by_atomic64,
+        );
+    }
+    for (what, found, derived) in [
+        ("input", &found.inputs, &derived.inputs),
+        ("output", &found.outputs, &derived.outputs),
+        (
+            "patch constant or primitive output",
+            &found.patch_or_primitive,
+            &derived.patch_or_primitive,
+        ),
+    ] {
+        for (owner, found, derived) in differing(checker, what, found, derived) {
+            compare!(checker, owner, found, derived;
+                "semantic": name as quoted,
+                "list of semantic indices": indices as |indices| numbers(indices),
+                "system value": kind,
+                "component type": register_type,
+                "interpolation": interpolation,
+                "number of columns": columns,
+                "location": start as location,
+                "stream": stream,
+                "mask of dynamically indexed columns": dynamic_index_mask,
+            );
+        }
+    }
     if found.dependencies != derived.dependencies {
         report!(
             checker,
@@ -82,22 +165,37 @@ fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &Pi
     }
 }
 
-fn value<T: Debug + PartialEq>(checker: &Checker<'_>, name: &str, found: &T, derived: &T) {
-    if found != derived {
-        let name = name.replace('_', " ");
+/// The items of two lists that differ, each with the words that start a message about one of its fields.
+/// Lists of different lengths are a finding, and give none.
+fn differing<'a, T: PartialEq>(
+    checker: &Checker<'_>,
+    what: &str,
+    found: &'a [T],
+    derived: &'a [T],
+) -> Vec<(String, &'a T, &'a T)> {
+    if found.len() != derived.len() {
         report!(
             checker,
             ContainerContentMatches,
             PLACE,
-            "{name}: it has {found:?}, but the module gives {derived:?}"
+            "its number of {what}s is {}, but the module gives {}",
+            found.len(),
+            derived.len()
         );
+        return Vec::new();
     }
+    let pairs = found.iter().zip(derived).enumerate().filter(|(_, (a, b))| a != b);
+    pairs.map(|(index, (a, b))| (format!("for {what} {index}, the"), a, b)).collect()
 }
 
-fn list<T: Debug + PartialEq>(checker: &Checker<'_>, name: &str, found: &[T], derived: &[T]) {
-    if found.len() == derived.len() {
-        found.iter().zip(derived).for_each(|(found, derived)| value(checker, name, found, derived));
-    } else {
-        value(checker, &format!("count of {name}"), &found.len(), &derived.len());
-    }
+fn numbers(numbers: &[u32]) -> String {
+    format!("({})", Vec::from_iter(numbers.iter().map(u32::to_string)).join(", "))
+}
+
+fn quoted(name: impl AsRef<[u8]>) -> String {
+    format!("`{}`", Escaped(name))
+}
+
+fn location(start: &Option<(u32, u32)>) -> String {
+    start.map_or("none".into(), |(row, column)| format!("row {row}, column {column}"))
 }

@@ -21,10 +21,8 @@ const TRIPLE: &str = "dxil-ms-dx";
 /// The latest versions that the rules are written for.
 const LATEST_MODEL: ShaderModel = ShaderModel::V6_9;
 const LATEST_DXIL: DxilVersion = LATEST_MODEL.dxil_version();
-const LATEST_VALIDATOR: ValidatorVersion = ValidatorVersion::V1_9;
-
-/// `lib_6_x`: a library that is yet to be linked for a shader model.
-const OFFLINE_MODEL: ShaderModel = ShaderModel::new(6, 15);
+/// For these shader models, 1.10 differs from 1.9 only in the layout of `PSV0`.
+pub(crate) const LATEST_VALIDATOR: ValidatorVersion = ValidatorVersion::V1_10;
 
 /// All the named metadata that the `DXIL` part may have.
 const KNOWN_NAMES: [&str; 11] = [
@@ -80,7 +78,7 @@ fn check_target(checker: &Checker<'_>) {
     }
     let (kind, model) = (checker.shader.kind(), checker.model);
     let first = match kind {
-        ShaderKind::LIBRARY if model == OFFLINE_MODEL => return,
+        ShaderKind::LIBRARY if model == ShaderModel::OFFLINE => return,
         ShaderKind::LIBRARY => ShaderModel::V6_1,
         ShaderKind::MESH | ShaderKind::AMPLIFICATION => ShaderModel::V6_5,
         _ => ShaderModel::V6_0,
@@ -97,6 +95,17 @@ fn check_target(checker: &Checker<'_>) {
 
 fn check_versions(checker: &Checker<'_>) {
     let (validator, dxil, model) = (checker.validator, checker.shader.dxil_version, checker.model);
+    if checker.shader.is_library()
+        && (model, validator) == (ShaderModel::OFFLINE, ValidatorVersion::UNBOUND)
+    {
+        // Its DXIL version is the latest of whichever compiler made it, and the linker sets another.
+        return report!(
+            checker,
+            MetaVersionSupported,
+            Place::Module,
+            "a `lib_6_x` library is for no validator, and must be linked for a shader model first"
+        );
+    }
     if !(ValidatorVersion::V1_0..=LATEST_VALIDATOR).contains(&validator) {
         report!(
             checker,
@@ -113,7 +122,7 @@ fn check_versions(checker: &Checker<'_>) {
             "`!dx.version` is {dxil}; name a version from 1.0 to {LATEST_DXIL}"
         );
     }
-    let wanted = if model == OFFLINE_MODEL { LATEST_DXIL } else { model.dxil_version() };
+    let wanted = model.dxil_version();
     if dxil != wanted && model.major() == LATEST_MODEL.major() {
         report!(
             checker,

@@ -14,7 +14,7 @@ use crate::checker::{Checker, report};
 const MAX_STRIDE: u32 = 2048;
 const MAX_TEXEL_BYTES: u64 = 16;
 
-const COMPONENTS: [C; 13] = [
+const COMPONENTS: [C; 11] = [
     C::F32,
     C::U32,
     C::I32,
@@ -26,8 +26,6 @@ const COMPONENTS: [C; 13] = [
     C::I64,
     C::SNORM_F32,
     C::UNORM_F32,
-    C::PACKED_S8X32,
-    C::PACKED_U8X32,
 ];
 
 /// Of the numbers past the last mode, DXC refuses only the first.

@@ -44,6 +44,15 @@ fn a_writable_acceleration_structure_is_refused() {
     assert!(report.breaks(Rule::SmInvalidResourceKind), "{report}");
 }
 
+/// DXC up to 1.8.2405 reads them as `U32`. An element of a signature is still read so.
+#[test]
+fn a_view_cannot_have_packed_components() {
+    for component in [17, 18] {
+        let report = validate_edit("!{i32 0, i32 9}", &format!("!{{i32 0, i32 {component}}}"));
+        assert!(report.breaks(Rule::SmInvalidResourceCompType), "{report}");
+    }
+}
+
 /// DXC 1.8 accepts it. DXC 1.9 compares the indices in `PSV0`, one for each row, with the module's.
 #[test]
 fn an_element_needs_an_index_for_each_row() {

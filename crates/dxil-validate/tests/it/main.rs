@@ -4,6 +4,7 @@ mod cases;
 mod container;
 mod edits;
 mod manual;
+mod messages;
 mod places;
 
 use fixtures::{containers, testdata};

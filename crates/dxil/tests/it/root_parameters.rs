@@ -104,7 +104,7 @@ fn with_checked_buffer(model: ShaderModel) -> Vec<u8> {
     let id = b.dx().thread_id(0u32);
     let offset = b.shl(id, 2u32);
     for buffer in [trusted, checked] {
-        buffer.handle(&mut b).store(&mut b, offset, &[id]);
+        buffer.handle(&mut b).store(&mut b, offset, [id]);
     }
     b.ret_void();
     b.finish().unwrap();

@@ -101,7 +101,7 @@ fn summary(cx: &Context, shader: &Shader) -> Value {
         .named_metadata("llvm.ident")
         .and_then(|nodes| cx.as_md_string(*cx.as_md_tuple(*nodes.first()?)?.first()?));
     json!({
-        "profile": kind.profile_prefix().map(|prefix| format!("{prefix}_{}_{}", model.major(), model.minor())),
+        "profile": kind.profile(model),
         "stage": kind.to_string(),
         "shader_model": model.to_string(),
         "dxil_version": shader.dxil_version.to_string(),

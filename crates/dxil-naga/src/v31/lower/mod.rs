@@ -24,6 +24,7 @@ mod writes;
 use dxil::ShaderModel;
 use dxil::ir::{Block, Builder, HandleMap, Type, Value};
 use dxil::limits::{MAX_CODE_GROWTH, MAX_VALUE_PARTS};
+use naga::common::wgsl::TryToWgsl;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind, ShaderStage};
 
@@ -146,7 +147,10 @@ impl Lowering<'_> {
             Scalar::I16 | Scalar::U16 => cx.i16(),
             Scalar::I32 | Scalar::U32 => cx.i32(),
             Scalar::I64 | Scalar::U64 => cx.i64(),
-            _ => return Err(Error::unsupported(format_args!("scalars like {scalar:?}"))),
+            _ => {
+                let name = scalar.to_wgsl_for_diagnostics();
+                return Err(Error::unsupported(format_args!("the type `{name}`")));
+            }
         })
     }
 

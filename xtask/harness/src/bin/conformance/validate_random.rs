@@ -30,6 +30,7 @@ const DROPPED_IN_1_9: &[(&str, &str)] = &[
         "Thread Group Shared Memory not supported in Shader Model",
     ),
     ("validator version 1.9", "Validator version in metadata (1.9) is not supported"),
+    ("validator version 1.10", "Validator version in metadata (1.10) is not supported"),
     ("derivatives in coalescing nodes", "launch node shader uses derivatives"),
     ("longer chains of groupshared addresses", "TGSM pointers must originate from an unambiguous"),
 ];
@@ -44,6 +45,7 @@ const ADDED_IN_1_9: &[(&str, Rule, &str)] = &[
     ("class tests of `half`", Rule::SmIsSpecialFloat, ""),
     ("flags of ray queries", Rule::DeclAllocateRayQueryFlagsAreConst, ""),
     ("an index for each row", Rule::ContainerContentMatches, "semantic indices"),
+    ("packed bytes as a view's components", Rule::SmInvalidResourceCompType, "Packed"),
     ("the program's header", Rule::SmProgramVersion, ""),
 ];
 
