@@ -120,10 +120,21 @@ impl StreamWriter {
         fields: &[u64],
         tail: &[T],
     ) {
-        self.record_of(code, fields.len() + tail.len(), fields.iter().copied());
+        self.text_record(code, fields, tail, Into::into);
+    }
+
+    /// Like [`record_with_tail`](Self::record_with_tail), where `widen` makes the field of each character.
+    pub(super) fn text_record<T: Copy>(
+        &mut self,
+        code: u64,
+        fields: &[u64],
+        text: &[T],
+        widen: impl Fn(T) -> u64,
+    ) {
+        self.record_of(code, fields.len() + text.len(), fields.iter().copied());
         self.buffer.write(|bits| {
-            for &item in tail {
-                bits.vbr(item.into(), 6);
+            for &item in text {
+                bits.vbr(widen(item), 6);
             }
         });
     }

@@ -1,6 +1,6 @@
 //! Writes the target, global variables, the headers of functions, and their names.
 
-use super::{NameEntry, Writer, bits_for};
+use super::{NameEntry, Writer, bits_for, write_string_record};
 use crate::bitcode::abbreviation::Encoding::{Fixed, Literal, Vbr};
 use crate::bitcode::codes::{module, symbol, variable_bits};
 use crate::global::{Comdat, Symbol};
@@ -48,13 +48,13 @@ impl Writer<'_> {
             (module::DATA_LAYOUT, self.module.data_layout()),
         ] {
             if !text.is_empty() {
-                self.out.record_with_tail(code, &[], text.as_bytes());
+                write_string_record(&mut self.out, code, text.as_bytes());
             }
         }
         shared
             .sections
             .iter()
-            .for_each(|section| self.out.record_with_tail(module::SECTION, &[], section));
+            .for_each(|section| write_string_record(&mut self.out, module::SECTION, section));
         self.write_variables(&shared);
         self.write_function_headers(&shared);
     }

@@ -1,6 +1,6 @@
 //! Writes the module's metadata, and the kinds of attachment.
 
-use super::Writer;
+use super::{Writer, signed_char};
 use crate::bitcode::abbreviation::Encoding::{Array, Fixed, Literal, Vbr};
 use crate::bitcode::codes::{block, metadata};
 use crate::bitcode::shared::METADATA_ID_WIDTH;
@@ -118,7 +118,8 @@ impl Writer<'_> {
     pub(super) fn write_attachment_kinds(&mut self) {
         let open = self.out.enter(block::METADATA, METADATA_ID_WIDTH, 0);
         for (&kind, number) in self.numbers.attachment_kinds.iter().zip(0..) {
-            self.out.record_with_tail(metadata::KIND, &[number], self.cx.attachment_name(kind));
+            let name = self.cx.attachment_name(kind);
+            self.out.text_record(metadata::KIND, &[number], name, signed_char);
         }
         self.out.leave(open);
     }

@@ -72,6 +72,16 @@ fn bits_for(highest: u64) -> u32 {
     u64::BITS - highest.leading_zeros()
 }
 
+/// A byte of text where LLVM's `BitcodeWriter.cpp` stores a `char`, which is signed, in a 64-bit field.
+fn signed_char(byte: u8) -> u64 {
+    byte as i8 as u64
+}
+
+/// Writes text with no abbreviation, as LLVM's `WriteStringRecord` does: its fields have 32 bits.
+fn write_string_record(out: &mut StreamWriter, code: u64, text: &[u8]) {
+    out.text_record(code, &[], text, |byte| signed_char(byte) & u64::from(u32::MAX));
+}
+
 /// An entry of a table of names, which is written in their order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NameEntry<'a> {

@@ -2,7 +2,7 @@
 
 use dxil_core::hash::HashMap;
 
-use super::Writer;
+use super::{Writer, signed_char, write_string_record};
 use crate::Type;
 use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
 use crate::bitcode::abbreviation::is_char6;
@@ -34,7 +34,7 @@ impl Writer<'_> {
                         };
                         fields.push(form);
                         for text in &[key, value][..count] {
-                            fields.extend(text.iter().map(|&byte| u64::from(byte)).chain([0]));
+                            fields.extend(text.iter().copied().map(signed_char).chain([0]));
                         }
                     }
                 }
@@ -97,7 +97,7 @@ impl Writer<'_> {
                 TypeKind::Struct { name: Some(name), packed, opaque, .. } => {
                     let name = struct_names.get(&ty).map_or(name, Vec::as_slice);
                     if !is_char6(name) {
-                        out.record_with_tail(ty::STRUCT_NAME, &[], name);
+                        write_string_record(out, ty::STRUCT_NAME, name);
                     } else if !name.is_empty() {
                         out.abbreviated_list(struct_name, &[ty::STRUCT_NAME], name);
                     }
