@@ -15,8 +15,8 @@ use crate::body::NewInst;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    Block, Body, Context, Error, ErrorKind, Function, HandleMap, Inst, IntoValue, MathFlags,
-    Metadata, Module, Type, Value, typing,
+    AttributeKind, Block, Body, Context, Error, ErrorKind, Function, HandleMap, Inst, InstKind,
+    IntoValue, MathFlags, Metadata, Module, Type, Value, typing,
 };
 
 /// Adds instructions to one function.
@@ -59,8 +59,8 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// A builder at the end of a function's entry block, before its terminator if it has one. A function
-    /// with no body gets one.
+    /// A builder at the end of a function's entry block, before its terminator if it has one, and
+    /// before a last call that does not return. A function with no body gets one.
     ///
     /// # Panics
     ///
@@ -76,7 +76,11 @@ impl<'a> Builder<'a> {
             body.append_block(entry);
             creators[entry] = Some(Location::caller());
         }
-        let (block, before) = (body.entry(), body.terminator(body.entry()));
+        let block = body.entry();
+        let before = body.terminator(block).map(|terminator| {
+            let call = body.prev_inst(terminator);
+            call.filter(|&call| never_returns(cx, module, body.kind(call))).unwrap_or(terminator)
+        });
         let (last, location, flags, variables, error) = Default::default();
         Self {
             cx,
@@ -312,6 +316,14 @@ impl<'a> Builder<'a> {
     fn add_plain(&mut self, op: Operation, values: &[Value]) -> Value {
         self.add_inst(NewInst::new(op, self.cx.void(), values))
     }
+}
+
+/// Whether an instruction is a call that is marked `noreturn`, or whose callee is.
+fn never_returns(cx: &Context, module: &Module, inst: InstKind<'_>) -> bool {
+    let InstKind::Call { callee, attributes, .. } = inst else { return false };
+    let is_marked = |list| cx.has_function_attribute(list, AttributeKind::NO_RETURN);
+    let def = cx.as_function(callee).and_then(|callee| module.function(callee));
+    is_marked(attributes) || def.is_some_and(|def| is_marked(def.attributes))
 }
 
 impl Drop for Builder<'_> {
