@@ -1,6 +1,8 @@
 //! A module: globals in file order, and named metadata.
 
+use std::any::Any;
 use std::borrow::Cow;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use dxil_core::hash::{HashMap, RunState, spread};
@@ -40,7 +42,12 @@ pub struct Module {
     pub(crate) attachment_kinds: Vec<AttachmentKind>,
     /// Every method that takes `&mut self` drops this.
     pub(crate) use_lists: Option<Arc<UseLists>>,
+    side_table: Option<Arc<SideTable>>,
 }
+
+/// What a crate above keeps with a module. It is only ever replaced whole, so a panic cannot tear it.
+#[derive(Debug)]
+struct SideTable(AssertUnwindSafe<Box<dyn Any + Send + Sync>>);
 
 /// The orders of LLVM's use lists, which DXC stores in some debug parts and which cannot be derived.
 #[derive(Debug, Default)]
@@ -80,6 +87,7 @@ impl Module {
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
             use_lists: None,
+            side_table: None,
         }
     }
 
@@ -140,6 +148,26 @@ impl Module {
         self.edit().data_layout = data_layout.into();
     }
 
+    /// Data that goes with the module and its clones, where a [`Builder`](crate::Builder) can reach it, and
+    /// that no file holds. For `dxil-resources` only.
+    #[doc(hidden)]
+    pub fn side_table<T: Any>(&self) -> Option<&T> {
+        self.side_table.as_ref()?.0.downcast_ref()
+    }
+
+    /// Replaces the [`side_table`](Self::side_table).
+    #[doc(hidden)]
+    pub fn set_side_table<T: Any + Send + Sync>(&mut self, table: T) {
+        self.side_table = Some(Arc::new(SideTable(AssertUnwindSafe(Box::new(table)))));
+    }
+
+    /// Numbers the kinds of attachment as `other` does. Bitcode lists them all, and text only those in use.
+    /// For the `dxil` crates only.
+    #[doc(hidden)]
+    pub fn copy_attachment_kinds(&mut self, other: &Self) {
+        self.attachment_kinds.clone_from(&other.attachment_kinds);
+    }
+
     /// LLVM's own kinds of attachment and then the file's, by number. Any other kind that is used follows.
     pub(crate) fn numbered_attachment_kinds(&self, cx: &Context) -> IndexSet<AttachmentKind> {
         cx.fixed_attachment_kinds().chain(self.attachment_kinds.iter().copied()).collect()
@@ -179,6 +207,15 @@ impl Module {
         self.insert_variable(variable, VariableDef::new(ty));
         self.rename(variable, name);
         variable
+    }
+
+    /// Declares a variable again if it was removed, with no name. For `dxil-resources` only.
+    #[doc(hidden)]
+    pub fn restore_variable(&mut self, cx: &Context, variable: GlobalVariable) {
+        if let (None, Some(ty)) = (self.variable(variable), cx.pointee(cx.constant_type(variable)))
+        {
+            self.insert_variable(variable, VariableDef::new(ty));
+        }
     }
 
     /// Defines an identity that was made earlier. It has no name until it is renamed.

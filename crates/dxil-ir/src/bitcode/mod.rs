@@ -28,7 +28,7 @@ use dxil_core::hash::HashMap;
 use dxil_core::limits;
 
 use crate::error::ensure;
-use crate::{Context, Error, Module, Type};
+use crate::{Context, Error, Module, Type, passes};
 
 /// Whether `bytes` start as bitcode does.
 pub fn has_magic(bytes: &[u8]) -> bool {
@@ -49,6 +49,16 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
 #[doc(hidden)]
 pub fn check(bytes: &[u8]) -> Result<(), Error> {
     read::read(&Context::for_bitcode(bytes.len()), bytes, read::Detail::Outline).map(drop)
+}
+
+/// Like [`check`], and also refuses debug info that lacks its version. For the `dxil` crates only.
+#[doc(hidden)]
+pub fn check_debug_module(bytes: &[u8]) -> Result<(), Error> {
+    let cx = Context::for_bitcode(bytes.len());
+    if passes::states_version(&cx, &read::read(&cx, bytes, read::Detail::Outline)?) {
+        return Ok(());
+    }
+    passes::check_debug_info_version(&cx, &read(&cx, bytes)?)
 }
 
 /// Writes a module. One that was read from DXC's bitcode gives the same bytes again.

@@ -45,6 +45,15 @@ impl Body {
         }
     }
 
+    /// Whether any instruction has a location.
+    pub(crate) fn has_locations(&self) -> bool {
+        self.annotations.as_ref().is_some_and(|all| {
+            // The table also has the instructions that were removed.
+            !all.locations.as_slice().is_empty()
+                && self.all_insts().any(|inst| all.locations[inst].is_some())
+        })
+    }
+
     /// Whether there may be any location or attachment.
     pub(crate) fn may_be_annotated(&self) -> bool {
         self.annotations.is_some()

@@ -17,5 +17,9 @@ mod unused;
 
 pub use intrinsics::{CallSite, Effect, Intrinsics};
 pub use pipeline::Pipeline;
-pub use strip::{has_debug_info, is_debug_call, strip_debug_info};
+pub(crate) use strip::{VERSION_KEY, states_version};
+pub use strip::{
+    add_debug_info_version, check_debug_info_version, has_debug_info, is_debug_call,
+    strip_debug_info,
+};
 pub use unused::remove_unused_globals;

@@ -12,6 +12,7 @@ use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
 use crate::metadata::debug::{Form, Numbers, check_location};
 use crate::metadata::graph::Link;
+use crate::passes::VERSION_KEY;
 use crate::{AttachmentKind, DebugKind, Metadata, Type};
 
 /// For each number of metadata that stands for a function's own value, that value's number and type.
@@ -82,8 +83,8 @@ impl Reader<'_> {
             match code {
                 metadata::STRING => {
                     let string = match self.detail {
-                        Detail::All => cx.md_string(text_of(record, &mut self.text)),
-                        Detail::Outline => cx.md_any_string(),
+                        Detail::Outline if record.len() != VERSION_KEY.len() => cx.md_any_string(),
+                        _ => cx.md_string(text_of(record, &mut self.text)),
                     };
                     let entry = self.metadata.add();
                     self.metadata.set(entry, string);

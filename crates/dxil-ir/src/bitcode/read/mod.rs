@@ -26,7 +26,7 @@ use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Modu
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
     All,
-    /// No locations, no text in metadata, no local names, and no node is uniqued.
+    /// No locations, no text in metadata but the key of its version, no local names, and no node is uniqued.
     Outline,
 }
 
