@@ -1,5 +1,7 @@
 //! Where a resource is bound: a space and a range of registers.
 
+use std::fmt;
+
 use dxil_core::ResourceClass;
 use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
@@ -90,6 +92,20 @@ impl Binding {
     /// The space, the first register and the count as a record stores them, with `u32::MAX` for none.
     pub const fn to_raw(self) -> [u32; 3] {
         [self.space, self.register, self.count]
+    }
+
+    /// Its registers as HLSL names them, as in `t1 to t4, space0`. They must be chosen.
+    pub(crate) fn display(self, class: ResourceClass) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let letter = class.register_letter().unwrap_or('?');
+            write!(f, "{letter}{}", self.register)?;
+            match (self.count(), self.last_register()) {
+                (None, _) => f.write_str(" and up")?,
+                (_, Some(last)) if last != self.register => write!(f, " to {letter}{last}")?,
+                _ => {}
+            }
+            write!(f, ", space{}", self.space)
+        })
     }
 
     /// This binding as it comes back from an operand, where a range up to the last register is unbounded.

@@ -14,6 +14,8 @@ pub enum ErrorKind {
     InUse,
     /// The input goes past one of [`dxil_core::limits`].
     Limit,
+    /// A handle gives its resource other registers or properties than the record does.
+    Mismatch,
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.

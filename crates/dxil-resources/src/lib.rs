@@ -38,12 +38,14 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod agreement;
 mod binding;
 mod bounds_checks;
 mod constants;
 mod error;
 mod geometry;
 mod handle;
+mod identity;
 mod info;
 mod metadata;
 mod properties;

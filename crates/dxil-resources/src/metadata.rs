@@ -57,7 +57,7 @@ impl ResourceTable {
                     );
                     Error::new(ErrorKind::Limit, message)
                 })?;
-                table.push(Resource::read(cx, class, record, Some(position))?);
+                table.push_new(Resource::read(cx, class, record, Some(position))?);
             }
         }
         Ok(table)

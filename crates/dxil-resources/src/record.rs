@@ -190,11 +190,8 @@ fn read_fields(
     symbol::complete(cx, symbol, &mut info);
     Ok(Resource {
         id,
-        name: name.into(),
-        binding,
-        info,
         symbol: Symbol::Given(symbol),
         unknown_tags,
-        needs_bounds_checks: false,
+        ..Resource::new(name, binding, info)
     })
 }

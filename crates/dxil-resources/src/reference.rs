@@ -6,6 +6,7 @@ use dxil_ops::{BuilderExt, DxType};
 
 use crate::constants::int_fields;
 use crate::handle::{refuse, require_model};
+use crate::identity::{Key, Whereabouts};
 use crate::words::{as_u32, number};
 use crate::{Binding, ResourceHandle, ResourceInfo, Target};
 
@@ -33,12 +34,14 @@ pub(crate) mod pending {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
-    Table { id: u32, binding: Binding, global: Option<GlobalVariable> },
+    Table { key: Key, id: u32, binding: Binding, global: Option<GlobalVariable> },
     Heap,
 }
 
 /// A resource of a [`ResourceTable`](crate::ResourceTable), or the descriptors of a heap, for making
 /// handles. It is `Copy`, and borrows nothing.
+///
+/// It names one resource for good, however the table is edited. Once that is removed, it fails the builder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ResourceRef {
     pub(crate) info: ResourceInfo,
@@ -52,7 +55,8 @@ impl ResourceRef {
         &self.info
     }
 
-    /// Its id among the resources of its class, or `None` for a heap.
+    /// Its id among the resources of its class when the reference was made, or `None` for a heap. After an edit,
+    /// ask [`ResourceTable::resolve`](crate::ResourceTable::resolve).
     pub fn id(&self) -> Option<u32> {
         if let Place::Table { id, .. } = self.place { Some(id) } else { None }
     }
@@ -94,20 +98,35 @@ impl ResourceRef {
                 );
                 b.dx().create_handle_from_heap(index, self.info.is_sampler(), non_uniform)
             }
-            Place::Table { id, binding, global } => {
+            Place::Table { key, id, binding, global } => {
+                let class = self.info.class;
+                let (id, binding) = match Whereabouts::of(b.module(), key) {
+                    None => (id, binding),
+                    Some(Some(moved)) => moved,
+                    Some(None) => {
+                        refuse(
+                            b,
+                            format_args!(
+                                "the resource that was {class} {id} has been removed from its table"
+                            ),
+                        );
+                        (id, binding)
+                    }
+                };
                 if let (Some(index), Some(count)) = (as_u32(cx, index), binding.count())
                     && index >= count
                 {
                     refuse(
                         b,
-                        format_args!(
-                            "index {index} is outside {} {id}, an array of {count}",
-                            self.info.class
-                        ),
+                        format_args!("index {index} is outside {class} {id}, an array of {count}"),
                     );
                 }
                 match global {
                     Some(global) => from_global(b, global, index, non_uniform),
+                    None if self.target.is_library() => b.fail(
+                        DxType::Handle.ty(cx),
+                        format_args!("{class} {id} has no global variable in the library; remove it and add it again"),
+                    ),
                     None => self.create_bound(b, id, binding, index, non_uniform),
                 }
             }
@@ -165,6 +184,7 @@ fn from_global(
     non_uniform: bool,
 ) -> Value {
     let cx = b.context();
+    b.module_mut().restore_variable(cx, global);
     let is_array =
         cx.pointee(cx.constant_type(global)).is_some_and(|ty| cx.struct_name(ty).is_none());
     let folded = || cx.const_gep(global, &[cx.constant(0u32), index.as_constant()?]).ok();

@@ -50,7 +50,7 @@ impl Uses {
 /// Removing.
 impl ResourceTable {
     /// Removes the resources for which `keep` is false, closes the gaps in the ids, and renumbers the handles of
-    /// `module` to match. Earlier [`ResourceRef`](crate::ResourceRef)s must not be used after that. The module
+    /// `module` to match. Each [`ResourceRef`](crate::ResourceRef) goes on naming its resource. The module
     /// has the old records until [`write`](Self::write), and a library keeps the unused global variables.
     ///
     /// # Errors
@@ -62,6 +62,7 @@ impl ResourceTable {
         module: &mut Module,
         mut keep: impl FnMut(&Resource) -> bool,
     ) -> Result<()> {
+        self.adopt_restored_globals(cx, module);
         let handles = self.bound_handles(cx, module);
         let uses = Uses::of(cx, module, self, &handles);
         let mut kept = Vec::new();
@@ -81,6 +82,7 @@ impl ResourceTable {
     ///
     /// From shader model 6.6 a handle names only registers, so it keeps every resource with just those registers.
     pub fn remove_unused(&mut self, cx: &Context, module: &mut Module) {
+        self.adopt_restored_globals(cx, module);
         let handles = self.bound_handles(cx, module);
         let uses = Uses::of(cx, module, self, &handles);
         let used = self.slots().filter(|&(slot, resource)| uses.contains(cx, slot, resource));
@@ -98,8 +100,7 @@ impl ResourceTable {
         if slots.len() == self.iter().count() {
             return;
         }
-        let mut kept = Self::new(self.target());
-        kept.has_pending = self.has_pending;
+        let mut kept = self.successor();
         let mut ids = HashMap::default();
         for &slot in slots {
             let resource = self.at(slot);
@@ -119,6 +120,8 @@ impl ResourceTable {
                 body.operands_mut(handle.call)[handle.range_position()] = name;
             }
         }
+        let removed = self.slots().filter(|(slot, _)| !ids.contains_key(slot));
+        kept.publish(module, removed.map(|(_, resource)| resource.identity.key));
         *self = kept;
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use dxil_core::{Escaped, ResourceClass, SamplerKind};
 use dxil_ir::{Constant, Context, GlobalVariable, Metadata, Type};
 
+use crate::identity::Identity;
 use crate::{Binding, ResourceInfo, TypedElement, TypedKind, UavFlags, symbol};
 
 /// A resource as a shader declares it. It prints as a message names it: ``UAV `output` (u0, space1)``.
@@ -21,6 +22,7 @@ pub struct Resource {
     pub(crate) info: ResourceInfo,
     pub(crate) symbol: Symbol,
     pub(crate) unknown_tags: Vec<(u32, Option<Metadata>)>,
+    pub(crate) identity: Identity,
     pub(crate) needs_bounds_checks: bool,
 }
 
@@ -43,6 +45,7 @@ impl Resource {
             info,
             symbol: Symbol::Info,
             unknown_tags: Vec::new(),
+            identity: Identity::default(),
             needs_bounds_checks: false,
         }
     }
@@ -200,17 +203,9 @@ impl fmt::Display for Resource {
             [] => write!(f, "{} {}", self.class(), self.id)?,
             name => write!(f, "{} `{}`", self.class(), Escaped(name))?,
         }
-        let (Some(letter), Some(space), Some(first)) =
-            (self.class().register_letter(), self.binding.space(), self.binding.register())
-        else {
-            return Ok(());
-        };
-        write!(f, " ({letter}{first}")?;
-        match (self.binding.count(), self.binding.last_register()) {
-            (None, _) => f.write_str(" and up")?,
-            (_, Some(last)) if last != first => write!(f, " to {letter}{last}")?,
-            _ => {}
+        match self.binding.register() {
+            Some(_) => write!(f, " ({})", self.binding.display(self.class())),
+            None => Ok(()),
         }
-        write!(f, ", space{space})")
     }
 }

@@ -55,6 +55,7 @@ impl ResourceTable {
     /// If a range is empty, runs past the last register, overlaps another, or finds no room.
     pub fn finish(&mut self, cx: &Context, module: &mut Module) -> Result<Option<Metadata>> {
         self.settle_bindings()?;
+        self.adopt_restored_globals(cx, module);
         self.note_uses(cx, module);
         if self.has_pending {
             self.move_handles(cx, module, self.bound_handles(cx, module))?;
@@ -63,8 +64,8 @@ impl ResourceTable {
     }
 
     /// Moves each resource to the space and register that `place` gives for it, and rewrites the handles of
-    /// `module` to match. A resource keeps its count. Earlier [`ResourceRef`](crate::ResourceRef)s still
-    /// name the old registers, and the module has the old records until [`write`](Self::write).
+    /// `module` to match. A resource keeps its count. Each [`ResourceRef`](crate::ResourceRef) follows its
+    /// resource. The module has the old records until [`write`](Self::write).
     ///
     /// # Errors
     ///
@@ -81,8 +82,9 @@ impl ResourceTable {
         let with_count = |resource| place(resource).array(Resource::binding(resource).to_raw()[2]);
         self.set_bindings(self.iter().map(with_count).collect());
         let outcome = self.settle_bindings().and_then(|()| self.move_handles(cx, module, handles));
-        if outcome.is_err() {
-            self.set_bindings(before);
+        match outcome {
+            Ok(()) => self.publish(module, []),
+            Err(_) => self.set_bindings(before),
         }
         outcome
     }

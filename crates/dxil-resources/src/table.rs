@@ -7,9 +7,10 @@ use dxil_core::hash::HashMap;
 use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Module, TypeKind};
 use dxil_ops::DxType;
 
+use crate::identity::{Identity, Key};
 use crate::reference::Place;
 use crate::resource::Symbol;
-use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target};
+use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target, symbol};
 
 /// The resources of one module, by class and then in the order of their ids.
 #[derive(Clone, Debug)]
@@ -18,6 +19,7 @@ pub struct ResourceTable {
     /// A list for each of [`ResourceClass::KNOWN`], which is also the order of the metadata.
     lists: [Vec<Resource>; 4],
     next_ids: [u32; 4],
+    next_key: Key,
     /// The resources whose id is not their position, which only an invalid module has.
     misplaced: HashMap<(ResourceClass, u32), Slot>,
     /// Whether code may hold handles that wait for a register.
@@ -43,6 +45,7 @@ impl ResourceTable {
             target,
             lists: Default::default(),
             next_ids: [0; 4],
+            next_key: Key::first(),
             misplaced: HashMap::default(),
             has_pending: false,
             index: OnceLock::new(),
@@ -76,8 +79,10 @@ impl ResourceTable {
 
     /// What makes handles to a resource of this table.
     pub fn reference(&self, cx: &Context, resource: &Resource) -> ResourceRef {
-        let global = resource.global(cx).filter(|_| self.target.is_library());
-        let place = Place::Table { id: resource.id, binding: resource.binding, global };
+        let Identity { key, dropped_symbol } = resource.identity;
+        let global = resource.global(cx).or_else(|| symbol::global(cx, dropped_symbol?));
+        let global = global.filter(|_| self.target.is_library());
+        let place = Place::Table { key, id: resource.id, binding: resource.binding, global };
         ResourceRef { info: resource.info, place, target: self.target }
     }
 
@@ -142,12 +147,22 @@ impl ResourceTable {
             self.add_global(cx, module, &mut resource);
         }
         self.has_pending |= !self.target.is_library() && resource.binding.register().is_none();
-        let reference = self.reference(cx, &resource);
-        self.push(resource);
-        reference
+        let slot = self.push_new(resource);
+        self.reference(cx, self.at(slot))
     }
 
-    pub(crate) fn push(&mut self, resource: Resource) {
+    /// Adds a resource under the id that it has, as one that no reference names yet.
+    pub(crate) fn push_new(&mut self, mut resource: Resource) -> Slot {
+        resource.identity = Identity { key: self.next_key.take(), dropped_symbol: None };
+        self.push(resource)
+    }
+
+    /// An empty table that can take this one's resources, and its place.
+    pub(crate) fn successor(&self) -> Self {
+        Self { next_key: self.next_key, has_pending: self.has_pending, ..Self::new(self.target) }
+    }
+
+    pub(crate) fn push(&mut self, resource: Resource) -> Slot {
         let list = resource.class().raw() as usize;
         self.next_ids[list] = self.next_ids[list].max(resource.id.saturating_add(1));
         let position = self.lists[list].len();
@@ -156,6 +171,7 @@ impl ResourceTable {
         }
         self.lists[list].push(resource);
         self.index.take();
+        (list, position)
     }
 
     fn add_global(&self, cx: &Context, module: &mut Module, resource: &mut Resource) {
@@ -169,8 +185,7 @@ impl ResourceTable {
             }
             (true, _) => DxType::Handle.ty(cx),
         };
-        let name = if resource.name.is_empty() { b"resource" } else { resource.name() };
-        let global = module.add_variable(cx, name, held, AddressSpace::DEFAULT);
+        let global = module.add_variable(cx, global_name(resource), held, AddressSpace::DEFAULT);
         module[global].is_constant = true;
         let cast = (held != declared).then(|| cx.const_cast(CastOp::Bitcast, global, pointer).ok());
         resource.symbol = Symbol::Given(cast.flatten().unwrap_or(global.into()));
@@ -187,11 +202,28 @@ impl ResourceTable {
     }
 
     /// Gives `undef` as its symbol to each resource whose global `module` no longer has, as after a pass
-    /// dropped it for being unused. The resource keeps its id and its registers.
+    /// dropped it for being unused. The resource keeps its id and its registers, and its references still work.
     pub fn forget_removed_globals(&mut self, cx: &Context, module: &Module) {
         for resource in self.lists.iter_mut().flatten() {
             if resource.global(cx).is_some_and(|global| module.variable(global).is_none()) {
-                resource.symbol = Symbol::Given(cx.undef(cx.constant_type(resource.symbol(cx))));
+                let symbol = resource.symbol(cx);
+                resource.identity.dropped_symbol = Some(symbol);
+                resource.symbol = Symbol::Given(cx.undef(cx.constant_type(symbol)));
+                self.index.take();
+            }
+        }
+    }
+
+    /// Undoes that for each global that a handle has since brought back.
+    pub(crate) fn adopt_restored_globals(&mut self, cx: &Context, module: &mut Module) {
+        for resource in self.lists.iter_mut().flatten() {
+            if let Some(symbol) = resource.identity.dropped_symbol
+                && let Some(global) = symbol::global(cx, symbol)
+                && module.variable(global).is_some()
+            {
+                module.rename(global, global_name(resource));
+                module[global].is_constant = true;
+                (resource.symbol, resource.identity.dropped_symbol) = (Symbol::Given(symbol), None);
                 self.index.take();
             }
         }
@@ -236,4 +268,8 @@ impl ResourceTable {
             resource.name.clear();
         }
     }
+}
+
+fn global_name(resource: &Resource) -> &[u8] {
+    if resource.name.is_empty() { b"resource" } else { resource.name() }
 }

@@ -78,3 +78,46 @@ fn a_handle_that_names_no_resource_keeps_them_all() {
     table.remove_unused(cx, &mut module);
     assert_eq!(listed(&table), [(0, &b"a"[..])]);
 }
+
+#[test]
+fn a_reference_names_its_resource_through_every_edit() {
+    for target in TARGETS {
+        let (cx, mut module) = (&Context::new(), Module::new());
+        let mut table = ResourceTable::new(target);
+        let [a, b, c, d] = [
+            ("a", Binding::new(0, 0)),
+            ("b", Binding::new(0, 1).array(2)),
+            ("c", Binding::new(0, 3)),
+            ("d", Binding::AUTO),
+        ]
+        .map(|(name, binding)| table.add(cx, &mut module, Resource::rw_raw_buffer(name, binding)));
+        build(cx, &mut module, |builder| _ = [b, c, d].map(|it| it.handle(builder))).unwrap();
+
+        table.remove_unused(cx, &mut module);
+        // It takes the registers of one that is gone, and an id that another had.
+        let e = table.add(cx, &mut module, Resource::rw_raw_buffer("e", Binding::new(0, 0)));
+        let place = |it: &Resource| Binding::new(1, 10 * (4 - it.id()));
+        table.rebind(cx, &mut module, place).unwrap();
+
+        let mut handles = Vec::new();
+        let late = build(cx, &mut module, |builder| {
+            handles.push(b.handle_at(builder, 1u32));
+            handles.extend([c, d, e].map(|it| it.handle(builder)));
+        });
+        table.finish(cx, &mut module).unwrap();
+        let body = module.body(late.unwrap()).unwrap();
+        let expected = [(b, "b", 41), (c, "c", 30), (d, "d", 20), (e, "e", 10)];
+        for (handle, (reference, name, register)) in handles.iter().zip(expected) {
+            let origin = table.trace(cx, &module, body, handle.value());
+            assert_eq!(origin.resource().unwrap().name(), name.as_bytes());
+            assert_eq!(table.resolve(reference), origin.resource());
+            if !target.is_library() {
+                assert_eq!(cx.as_uint(origin.index().unwrap()), Some(register));
+            }
+        }
+
+        assert_eq!(table.resolve(a), None);
+        let error = build(cx, &mut module, |builder| _ = a.handle(builder)).unwrap_err();
+        assert_eq!(error.message(), "the resource that was UAV 0 has been removed from its table");
+    }
+}

@@ -1,0 +1,81 @@
+//! Whether handles say of their resources what the records say.
+//!
+//! From shader model 6.6 a handle repeats its resource's registers and properties. A driver goes by the handle
+//! and Direct3D by the record, and Microsoft's validator does not compare the two.
+
+use dxil_ir::{Body, Context, Inst, Module};
+use dxil_ops::{Op, OpCall};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::{Binding, Resource, ResourceInfo, ResourceTable};
+
+impl ResourceTable {
+    /// Compares a `createHandleFromBinding` or an `annotateHandle` in `body` with the records. Any other
+    /// instruction passes. For the `dxil` crates only.
+    ///
+    /// # Errors
+    ///
+    /// If no record has the handle's registers, or the record has other properties.
+    #[doc(hidden)]
+    pub fn check_handle(
+        &self,
+        cx: &Context,
+        module: &Module,
+        body: &Body,
+        inst: Inst,
+    ) -> Result<()> {
+        let call_of = |inst| OpCall::at(cx, module, body.at(inst));
+        let Some(call) = call_of(inst) else { return Ok(()) };
+        let message = match (call.op(), call.operands()) {
+            (Op::CREATE_HANDLE_FROM_BINDING, &[range, ..]) => {
+                match range.as_constant().and_then(|range| Binding::from_constant(cx, range)) {
+                    Some(key @ (class, binding))
+                        if !self.index(cx).by_binding.contains_key(&key) =>
+                    {
+                        let registers = binding.display(class);
+                        format!(
+                            "a handle is to {class} {registers}, but no record has just those registers; edit both alike"
+                        )
+                    }
+                    _ => return Ok(()),
+                }
+            }
+            // A second annotation is a cast, as to or from `globallycoherent`.
+            (Op::ANNOTATE_HANDLE, &[inner, _])
+                if inner.as_inst().and_then(call_of).is_some_and(|it| it.op() != call.op()) =>
+            {
+                let origin = self.trace(cx, module, body, inst.into());
+                let (Some(resource), Some(annotation)) = (origin.resource(), origin.annotation())
+                else {
+                    return Ok(());
+                };
+                let Some(property) = first_difference(resource, &annotation) else { return Ok(()) };
+                format!(
+                    "a handle to {resource} is annotated with another {property} than its record has; edit both alike"
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(ErrorKind::Mismatch, message))
+    }
+}
+
+/// Left out is what a record has only through its symbol, which other producers spell otherwise, or not at all.
+fn first_difference(resource: &Resource, handle: &ResourceInfo) -> Option<&'static str> {
+    // Through the words, so that both have lost the same.
+    let record = ResourceInfo::from_words(resource.info.to_words());
+    let differences = [
+        ("class", record.class != handle.class),
+        ("kind", record.kind != handle.kind),
+        ("component type", record.stored_component != handle.stored_component),
+        ("sample count", !record.is_uav() && record.sample_count != handle.sample_count),
+        ("stride", record.stride != handle.stride),
+        ("size", record.is_cbuffer() && record.size != handle.size),
+        ("feedback type", record.feedback != handle.feedback),
+        ("sampler type", record.sampler != handle.sampler),
+        ("set of UAV flags", record.flags != handle.flags),
+        // DXC marks only the handles through which the counter is used, and Mesa marks raw buffers too.
+        ("counter flag", handle.counter && record.is_struct() && !record.counter),
+    ];
+    differences.into_iter().find_map(|(property, differs)| differs.then_some(property))
+}
