@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use dxil::EmitOptions;
 use dxil::container::{Container, PartKind, Program};
-use dxil::ir::{Context, bitcode};
+use dxil::ir::{Context, bitcode, text};
 use dxil::resources::Resource;
 use dxil::shader::listing::Header;
 use dxil::shader::{Reflection, Shader};
@@ -133,6 +133,13 @@ fn named_resources(container: &Container<'_>) -> usize {
 
 fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &str) -> Result<()> {
     shader.read_parts(cx, donor)?;
+    // Text rounds some fast-math flags up to `fast`, so only the donor's own module gives its hash again.
+    if let Ok(original) = Shader::from_container(cx, donor)
+        && let Ok(listed) = text::print(cx, &original.module)
+        && text::print(cx, &shader.module).is_ok_and(|own| own == listed)
+    {
+        *shader = original;
+    }
     let Some(reflection) = donor.part(PartKind::STAT) else { return Ok(()) };
     let reflection = bitcode::read(cx, reflection.parse(Program::parse)?.bitcode())?;
     let shape =

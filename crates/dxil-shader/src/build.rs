@@ -1,6 +1,11 @@
 //! Adding entry points, functions and resources to a shader.
 
-use dxil_ir::{Attribute, AttributeKind, AttributeTarget, Builder, Context, Function, Type};
+use dxil_core::ShaderKind;
+use dxil_ir::{
+    Attribute, AttributeKind, AttributeTarget, Builder, Context, Function, Inst, InstRef, Module,
+    Type,
+};
+use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceRef};
 use dxil_rootsig::RootSignature;
 
@@ -48,13 +53,23 @@ impl Shader {
     /// A builder for an entry point's code. A ray tracing stage's [parameters](Builder::param) point to its
     /// payload and its attributes.
     ///
+    /// In code that is there already, it stands at the end of the first block, and before an op there that
+    /// ends the shader, such as `IgnoreHit` or `DispatchMesh`.
+    ///
     /// # Panics
     ///
     /// If `entry` is not this shader's, or has no function.
     #[track_caller]
     pub fn define<'a>(&'a mut self, cx: &'a Context, entry: EntryId) -> Builder<'a> {
         let function = self[entry].function.expect("the entry point has no function");
-        Builder::new(cx, &mut self.module, function)
+        let may_end_early =
+            matches!(self[entry].kind(), ShaderKind::AMPLIFICATION | ShaderKind::ANY_HIT);
+        let end = may_end_early.then(|| final_op(cx, &self.module, function)).flatten();
+        let mut b = Builder::new(cx, &mut self.module, function);
+        if let Some(end) = end {
+            b.position_before(end);
+        }
+        b
     }
 
     /// A builder for a hull shader's patch constant function.
@@ -120,4 +135,16 @@ impl Shader {
     pub fn add_subobject(&mut self, name: &str, data: SubobjectData) {
         self.subobjects.push(Subobject::new(name, data));
     }
+}
+
+/// The op in a function's first block after which nothing runs, if there is one.
+fn final_op(cx: &Context, module: &Module, function: Function) -> Option<Inst> {
+    // `DispatchMesh` ends the thread group, though it is not marked `noreturn` and a `ret` follows it.
+    let is_final = |call: OpCall<'_>| {
+        call.op() == Op::DISPATCH_MESH
+            || call.info().is_some_and(|info| info.attribute() == Some(AttributeKind::NO_RETURN))
+    };
+    let body = module.body(function)?;
+    let mut insts = body.walk(body.blocks().next()?);
+    insts.find(|&it| OpCall::at(cx, module, it).is_some_and(is_final)).map(InstRef::inst)
 }

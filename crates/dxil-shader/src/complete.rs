@@ -1,7 +1,7 @@
 //! Completing a shader: all that follows from its interface and its code.
 
-use dxil_core::Escaped;
 use dxil_core::hash::HashSet;
+use dxil_core::{Escaped, ValidatorVersion};
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
 
@@ -16,8 +16,8 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If the entry points do not suit the shader or lack code, resources overlap, or a signature has no room
-    /// for an element.
+    /// If the entry points do not suit the shader or lack code, resources overlap, a handle disagrees with its
+    /// resource's record, or a signature has no room for an element.
     pub fn complete(&mut self, cx: &Context) -> Result<()> {
         self.check_interface()?;
         self.name_exports()?;
@@ -30,6 +30,10 @@ impl Shader {
         self.resources.finish(cx, &mut self.module)?;
         self.measure_payloads(cx)?;
         crate::derive::update(cx, self)?;
+        // A `STAT` part gets its marks when it is made.
+        if self.ships_reflection() && self.oldest_reader().at_least(ValidatorVersion::V1_5) {
+            self.mark_used_members(cx);
+        }
         self.write_metadata(cx)
     }
 

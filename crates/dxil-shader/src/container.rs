@@ -9,7 +9,7 @@ use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
 
-use crate::debug_info::default_debug_name;
+use crate::debug_info::{SourceHash, default_debug_name};
 use crate::error::{Error, Result};
 use crate::metadata::name;
 use crate::programs::{read_program, read_shader};
@@ -27,17 +27,21 @@ impl Shader {
     ///
     /// If it holds no DXIL, a part that is read is malformed, or as for [`from_module`](Self::from_module).
     pub fn from_container(cx: &Context, container: &Container<'_>) -> Result<Self> {
-        let mut shader = Self::from_module(cx, read_program(cx, container)?)?;
+        let mut shader = Self::from_module_as_written(cx, read_program(cx, container)?)?;
+        let mut kept = shader.reflection_held();
         if let Some(mut debug) = read_shader(cx, container, PartKind::ILDB)?
             && debug.runs_like(cx, &shader)
         {
             // The debug module always has its reflection, so only the program shows what was chosen.
-            if !shader.strip_reflection(cx) {
+            if !kept.has_names {
                 debug.options.reflection = Reflection::Stripped;
             }
             shader = debug;
         }
+        crate::derive::add_unrecorded_usage(cx, &mut shader);
         shader.take_parts(cx, container)?;
+        kept.choice = shader.options.reflection;
+        shader.kept_reflection = Some(kept);
         shader.origin = Some(container.check_intact().map(|()| container.digest()));
         Ok(shader)
     }
@@ -50,7 +54,8 @@ impl Shader {
 
     /// Takes what a container holds beside its code, and a listing therefore lacks: the root signature, the
     /// subobjects, the names and annotations in `STAT`, the private data, the debug name and the compiler's
-    /// version. Derived parts and unknown ones are passed over.
+    /// version. Derived parts and unknown ones are passed over. A hash that was taken of the source stays
+    /// as long as the program is the container's.
     ///
     /// The module should be the container's, or an edit of it: resources are
     /// [matched](dxil_resources::ResourceTable::restore_names) by their order or their bindings.
@@ -61,7 +66,20 @@ impl Shader {
     /// shader may then have some of the others.
     pub fn read_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
         container.check_intact()?;
-        self.take_parts(cx, container)
+        self.take_parts(cx, container)?;
+        if let Some(program) = read_shader(cx, container, PartKind::DXIL)? {
+            self.module.copy_attachment_kinds(&program.module);
+            let mut kept = program.reflection_held();
+            if !kept.has_names
+                && self.options.reflection == Reflection::InProgram
+                && container.part(PartKind::ILDB).is_some()
+            {
+                self.options.reflection = Reflection::Stripped;
+            }
+            kept.choice = self.options.reflection;
+            self.kept_reflection = Some(kept);
+        }
+        Ok(())
     }
 
     fn take_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
@@ -78,9 +96,16 @@ impl Shader {
         }
         self.private_data = container.private_data().map(<[u8]>::to_vec);
         self.compiler_version = container.compiler_version()?;
+        let hash = container.shader_hash()?;
+        self.source_hash = match (hash, container.program()) {
+            (Some(stated), Ok(program)) if stated.includes_source() => {
+                Some(SourceHash { stated, program: ShaderHash::of_bitcode(program.bitcode()) })
+            }
+            _ => None,
+        };
         // A name that follows from the hash must go on following it.
         let has_debug_info = passes::has_debug_info(cx, &self.module);
-        let derived = container.shader_hash()?.filter(|_| has_debug_info).map(default_debug_name);
+        let derived = hash.filter(|_| has_debug_info).map(default_debug_name);
         let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());
         self.debug_name = debug_name.filter(|name| Some(name) != derived.as_ref());
         Ok(())
@@ -99,13 +124,14 @@ impl Shader {
         if passes::has_debug_info(cx, &self.module) {
             shader.to_mut().strip_debug_info(cx);
         }
-        if self.options.reflection != Reflection::InProgram && self.has_spare_annotations() {
+        if !self.ships_reflection() && self.has_spare_annotations() {
             shader.to_mut().strip_annotations(cx);
         }
         shader
     }
 
-    /// The parts of the shader as it stands, in DXC's order: after an edit, [`complete`](Self::complete) it
+    /// The parts of the shader as it stands, in DXC's order. The program's metadata follows the fields, but
+    /// nothing is derived: after an edit to the code or the resources, [`complete`](Self::complete) it
     /// first. Nothing is validated, and [`ContainerBuilder::finish`] signs.
     ///
     /// A module with debug info goes into `ILDB` whole, and into `DXIL` without. Names and layouts go where
@@ -113,9 +139,21 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// If the root signature breaks a rule, something does not fit its part, or the shader was read from a
-    /// container that is not intact.
+    /// If the root signature breaks a rule, something does not fit its part, the shader was read from a
+    /// container that is not intact, or as for [`write_metadata`](Self::write_metadata).
     pub fn into_container(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
+        self.refresh_metadata(cx)?;
+        self.into_container_as_written(cx)
+    }
+
+    /// [`into_container`](Self::into_container) for a shader that has just been completed, or read from its
+    /// module. For the `dxil` crates only.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    #[doc(hidden)]
+    pub fn into_container_as_written(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
         self.origin_digest()?;
         self.profile_prefix()?;
         let mut parts = ContainerBuilder::new();
@@ -136,26 +174,28 @@ impl Shader {
             }
         }
 
-        let has_debug_info = passes::has_debug_info(cx, &self.module);
-        if has_debug_info {
-            parts.set(PartKind::ILDB, self.program(&bitcode::write(cx, &self.module)?)?);
+        let mut debug_module = None;
+        if passes::has_debug_info(cx, &self.module) {
+            passes::add_debug_info_version(cx, &mut self.module);
+            let bitcode = debug_module.insert(bitcode::write(cx, &self.module)?);
+            parts.set(PartKind::ILDB, self.program(bitcode)?);
             self.strip_debug_info(cx);
         }
         if self.options.reflection == Reflection::Separate {
             let module = self.reflection_module(cx)?;
             parts.set(PartKind::STAT, self.program(&bitcode::write(cx, &module)?)?);
         }
-        if self.options.reflection != Reflection::InProgram {
+        if !self.ships_reflection() {
             self.strip_reflection(cx);
         }
         let bitcode = bitcode::write(cx, &self.module)?;
-        let hash = ShaderHash::of_bitcode(&bitcode);
+        let hash = self.hash(&bitcode, debug_module.as_deref());
         parts.set(PartKind::DXIL, self.program(&bitcode)?);
         if self.validator_version.at_least(ValidatorVersion::V1_5) {
             parts.set(PartKind::HASH, hash.to_bytes());
         }
         if let Some(name) =
-            self.debug_name.or_else(|| has_debug_info.then(|| default_debug_name(hash)))
+            self.debug_name.or_else(|| debug_module.map(|_| default_debug_name(hash)))
             && self.validator_version.at_least(ValidatorVersion::V1_1)
         {
             parts.set(PartKind::ILDN, DebugName::new(&name).to_bytes()?);

@@ -15,7 +15,25 @@ pub(crate) fn default_debug_name(hash: ShaderHash) -> String {
     format!("{}.pdb", hash.digest())
 }
 
+/// A hash that DXC's `-Zss` took of a module with its source, which no part need hold.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SourceHash {
+    pub(crate) stated: ShaderHash,
+    /// That of the program which it stands for.
+    pub(crate) program: ShaderHash,
+}
+
 impl Shader {
+    /// The hash of the shader whose parts hold this bitcode. It is of the kind that the shader was read with.
+    pub(crate) fn hash(&self, program: &[u8], debug_module: Option<&[u8]>) -> ShaderHash {
+        let hash = ShaderHash::of_bitcode(program);
+        match (self.source_hash, debug_module) {
+            (Some(source), _) if source.program == hash => source.stated,
+            (Some(_), Some(bitcode)) => ShaderHash::of_debug_bitcode(bitcode),
+            _ => hash,
+        }
+    }
+
     /// Removes the debug info, the embedded sources and the names of values.
     pub fn strip_debug_info(&mut self, cx: &Context) {
         passes::strip_debug_info(cx, &mut self.module);

@@ -30,7 +30,8 @@ pub(crate) fn read_shader(
     container: &Container<'_>,
     kind: PartKind,
 ) -> Result<Option<Shader>> {
-    let shader = read_part(cx, container, kind)?.map(|module| Shader::from_module(cx, module));
+    let shader =
+        read_part(cx, container, kind)?.map(|module| Shader::from_module_as_written(cx, module));
     shader.transpose().map_err(|error| error.within(format_args!("part `{kind}`")))
 }
 

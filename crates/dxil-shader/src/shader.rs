@@ -8,13 +8,15 @@ use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
 
 use crate::annotations::TypeAnnotations;
+use crate::debug_info::SourceHash;
+use crate::reflection::KeptReflection;
 use crate::signature::Packing;
 use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, Reflection, ShaderFlags, Subobject};
 
 /// A shader or a library: a module, and all that its metadata and its container say about it.
 ///
-/// It is plain data whose handles belong to one [`Context`](dxil_ir::Context). The fields are the truth:
-/// the module's own `!dx.entryPoints` and its like are as they were read until
+/// It is plain data whose handles belong to one [`Context`](dxil_ir::Context). The fields are the truth
+/// for all that takes a shader. The module's own `!dx.entryPoints` and its like are as they were read until
 /// [`write_metadata`](Self::write_metadata) replaces them. Other named metadata stays in the module.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -54,6 +56,10 @@ pub struct Shader {
     /// The digest of the container that it was read from, or why nothing may be made of that container.
     pub(crate) origin: Option<Result<Digest, dxil_container::Error>>,
     pub(crate) precision: LowPrecision,
+    pub(crate) kept_reflection: Option<KeptReflection>,
+    /// Whether the view-ID state was read, and may be what DXC finds in the code.
+    pub(crate) has_dxc_view_id_state: bool,
+    pub(crate) source_hash: Option<SourceHash>,
     /// Each function that a library was to export or import under a name that was taken.
     pub(crate) name_clashes: Vec<(Function, String)>,
 }
@@ -119,6 +125,9 @@ impl Shader {
             origin: None,
             name_clashes: Vec::new(),
             precision: LowPrecision::default(),
+            kept_reflection: None,
+            has_dxc_view_id_state: false,
+            source_hash: None,
         }
     }
 
@@ -136,6 +145,11 @@ impl Shader {
     /// has its entry point.
     pub fn kind(&self) -> ShaderKind {
         self.sole_entry().map_or(ShaderKind::LIBRARY, Entry::kind)
+    }
+
+    /// Whether its metadata and its parts state which columns of an element the code uses.
+    pub(crate) fn records_usage(&self) -> bool {
+        !self.is_library() && self.validator_version.at_least(ValidatorVersion::V1_5)
     }
 
     /// What `half` and `i16` mean.

@@ -49,16 +49,17 @@ pub fn validate(bytes: &[u8]) -> Report {
 /// Like [`validate_shader`], for a module that has its `!dx.*` metadata.
 pub fn validate_module(cx: &Context, module: Module) -> Report {
     match read_shader(cx, module) {
-        Ok(shader) => validate_shader(cx, &shader),
+        Ok(shader) => check_unpacked(cx, &shader, warnings::check),
         Err(finding) => Report::of([finding]),
     }
 }
 
 /// Validates the container that [`Shader::into_container`] would make, without making it.
 ///
-/// Nothing is derived, so after an edit [`Shader::complete`] comes first.
+/// It goes by the shader's fields. Nothing is derived, so after an edit to the code or the resources
+/// [`Shader::complete`] comes first.
 pub fn validate_shader(cx: &Context, shader: &Shader) -> Report {
-    check_unpacked(cx, shader, warnings::check)
+    check_fields(cx, shader, warnings::check)
 }
 
 /// Like [`validate_shader`] without the warnings, which saves working out the view-ID state again.
@@ -67,12 +68,32 @@ pub fn validate_shader(cx: &Context, shader: &Shader) -> Report {
 ///
 /// If the shader is not valid.
 pub fn ensure_valid(cx: &Context, shader: &Shader) -> Result<(), Report> {
-    let report = check_unpacked(cx, shader, |_| {});
+    verdict(check_fields(cx, shader, |_| {}))
+}
+
+/// [`ensure_valid`] for a shader that has just been completed, or read from its module. For `dxil` only.
+///
+/// # Errors
+///
+/// As for that.
+#[doc(hidden)]
+pub fn ensure_valid_as_written(cx: &Context, shader: &Shader) -> Result<(), Report> {
+    verdict(check_unpacked(cx, shader, |_| {}))
+}
+
+fn verdict(report: Report) -> Result<(), Report> {
     if report.is_valid() { Ok(()) } else { Err(report) }
 }
 
+fn check_fields(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
+    match shader.with_current_metadata(cx) {
+        Ok(shader) => check_unpacked(cx, &shader, more),
+        Err(error) => Report::of([Finding::new(Rule::MetaWellFormed, error)]),
+    }
+}
+
 fn read_shader(cx: &Context, module: Module) -> Result<Shader, Finding> {
-    Shader::from_module(cx, module).map_err(|error| {
+    Shader::from_module_as_written(cx, module).map_err(|error| {
         let is_unknown = error.kind() == ErrorKind::UnknownProfile;
         Finding::new(if is_unknown { Rule::SmName } else { Rule::MetaWellFormed }, error)
     })

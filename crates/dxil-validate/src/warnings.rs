@@ -21,6 +21,9 @@ pub(crate) fn check(checker: &Checker<'_>) {
     if let Some(signature) = &checker.shader.root_signature {
         root_signature::warn(checker, signature);
     }
+    for (function, inst, error) in checker.analysis.stray_handles(checker.cx, checker.shader) {
+        report!(checker, RuntimeHandleRecord, (function, inst), "{error}");
+    }
     // The code of an invalid shader has no right table, and validator 1.0 has none at all.
     if let Some(entry) = checker.shader.sole_entry()
         && checker.validator > ValidatorVersion::V1_0

@@ -111,3 +111,20 @@ fn a_rebuild_warns_of_the_parts_that_it_drops() {
     let warnings = String::from_utf8(output.stderr).unwrap();
     assert!(warnings.contains("part ILDB is dropped") && warnings.contains("part MINE is dropped"));
 }
+
+/// The first has flags that text can only spell as `fast`.
+#[test]
+fn a_listing_with_no_edit_gets_the_hash_of_its_container() {
+    for name in ["corpus/vs-view-id.dxil", "editing/scale-by-half.source-hash.dxil"] {
+        let (original, path) = (read(name), testdata(name));
+        for command in [AS, REBUILD] {
+            let bytes = succeed(
+                &[command, &["--parts-from", &path]].concat(),
+                listing(&original).as_bytes(),
+            );
+            for kind in [PartKind::DXIL, PartKind::HASH, PartKind::ILDN] {
+                assert!(part(&bytes, kind) == part(&original, kind), "{name} {kind}");
+            }
+        }
+    }
+}

@@ -2,15 +2,16 @@
 
 use dxil_core::hash::HashSet;
 use dxil_core::{
-    DxilVersion, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
+    DxilVersion, Escaped, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
     StateObjectFlags, ValidatorVersion,
 };
-use dxil_ir::{Context, Function, HandleMap};
+use dxil_ir::{Context, Function, HandleMap, Inst};
 use dxil_ops::{LowPrecision, Stages};
 use dxil_resources::UavFlags;
 use smallvec::SmallVec;
 
 use super::scan::{Scan, Scanner};
+use crate::error::{Error, Result};
 use crate::{Entry, Shader, ShaderFlags as F, Stage, Subobject, SubobjectData};
 
 /// The UAV slots that every device has.
@@ -115,6 +116,33 @@ impl Analysis {
     /// The functions that a function calls, other than ops, each once.
     pub fn callees(&self, function: Function) -> &[Function] {
         self.scan(function).map_or(&[], |scan| &scan.callees)
+    }
+
+    /// Each instruction that gives a resource other registers or properties than its record does.
+    pub fn stray_handles<'a>(
+        &'a self,
+        cx: &'a Context,
+        shader: &'a Shader,
+    ) -> impl Iterator<Item = (Function, Inst, dxil_resources::Error)> {
+        shader.module.bodies().zip(&self.scans).flat_map(move |((function, body), scan)| {
+            scan.handles.iter().filter_map(move |&inst| {
+                let checked = shader.resources.check_handle(cx, &shader.module, body, inst);
+                Some((function, inst, checked.err()?))
+            })
+        })
+    }
+
+    /// Checks that there are no [`stray_handles`](Self::stray_handles).
+    ///
+    /// # Errors
+    ///
+    /// The first of them.
+    pub fn check_handles(&self, cx: &Context, shader: &Shader) -> Result<()> {
+        let Some((function, _, error)) = self.stray_handles(cx, shader).next() else {
+            return Ok(());
+        };
+        let name = Escaped(shader.module[function].name());
+        Err(Error::from(error).within(format_args!("function `{name}`")))
     }
 
     /// Whether DXC sees a 64-bit atomic act on the UAV with this id.

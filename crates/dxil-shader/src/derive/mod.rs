@@ -17,15 +17,17 @@ pub use self::parts::{add_parts, pipeline_state, signature_part};
 pub use self::runtime_data::runtime_data;
 use crate::error::Result;
 use crate::signature::SignatureKind;
+use crate::view_id::Precision;
 use crate::{Entry, Shader, ShaderFlags, view_id};
 
 /// Packs the signatures, and sets the flags, the masks and the view-ID state.
 ///
 /// # Errors
 ///
-/// If a signature has no room for an element.
+/// If a handle disagrees with its resource's record, or a signature has no room for an element.
 pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
     let analysis = Analysis::new(cx, shader);
+    analysis.check_handles(cx, shader)?;
     shader.flags = analysis.flags();
     shader.resources.set_atomic64(|id| analysis.is_atomic64_target(id));
 
@@ -35,31 +37,57 @@ pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
         packed.map_err(|error| error.within(&entry))?;
         for element in entry.signatures.elements_mut() {
             (element.usage_mask, element.dynamic_index_mask) = (0, 0);
+            // In a library, DXC leaves the indices, the masks and the view-ID state to the linker.
+            if !is_library {
+                element.fit_indices_to_rows();
+            }
         }
-        // In a library, DXC leaves masks and view-ID state to the linker.
-        if !is_library {
-            mark_accesses(entry, &analysis);
-        }
+        mark_accesses(entry, &analysis, is_library, !is_library);
     }
-    shader.view_id_state = view_id_state(cx, shader);
+    // DXC's own table stays while it holds, so that a rebuild with no edit keeps the hash.
+    shader.has_dxc_view_id_state = shader.has_dxc_view_id_state
+        && shader.view_id_state == view_id_state(cx, shader, Precision::AsDxc);
+    if !shader.has_dxc_view_id_state {
+        shader.view_id_state = view_id_state(cx, shader, Precision::Full);
+    }
     Ok(())
 }
 
-/// Whether the shader's view-ID state says what its code gives.
+/// Sets the usage masks of a shader whose module cannot state them.
+pub(crate) fn add_unrecorded_usage(cx: &Context, shader: &mut Shader) {
+    let has_elements = |entry: &Entry| entry.signatures.elements().next().is_some();
+    if !shader.records_usage() && shader.entries.iter().any(has_elements) {
+        let (analysis, is_library) = (Analysis::new(cx, shader), shader.is_library());
+        for entry in &mut shader.entries {
+            mark_accesses(entry, &analysis, is_library, false);
+        }
+    }
+}
+
+/// Whether the shader's view-ID state says what its code gives, or what DXC finds in it.
 pub fn has_right_view_id_state(cx: &Context, shader: &Shader) -> bool {
-    shader.has_dependencies_of(&view_id_state(cx, shader))
+    [Precision::AsDxc, Precision::Full]
+        .into_iter()
+        .any(|precision| shader.has_dependencies_of(&view_id_state(cx, shader, precision)))
 }
 
 /// The words of `!dx.viewIdState`, from the flags and the signatures as they stand.
-fn view_id_state(cx: &Context, shader: &Shader) -> Vec<u32> {
+fn view_id_state(cx: &Context, shader: &Shader, precision: Precision) -> Vec<u32> {
     let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
     (shader.sole_entry())
         .filter(|_| shader.validator_version.at_least(ValidatorVersion::V1_1))
-        .map_or_else(Vec::new, |entry| view_id::derive(cx, &shader.module, entry, uses_view_id))
+        .map_or_else(Vec::new, |entry| {
+            view_id::derive(cx, &shader.module, entry, uses_view_id, precision)
+        })
 }
 
-fn mark_accesses(entry: &mut Entry, analysis: &Analysis) {
-    for access in analysis.reached_from(entry.functions()).flat_map(|scan| &scan.accesses) {
+fn mark_accesses(entry: &mut Entry, analysis: &Analysis, is_library: bool, marks_rows: bool) {
+    // In a library, only an entry point may touch its signatures.
+    let scans = match is_library {
+        true => Vec::from_iter(entry.functions().filter_map(|function| analysis.scan(function))),
+        false => Vec::from_iter(analysis.reached_from(entry.functions())),
+    };
+    for access in scans.into_iter().flat_map(|scan| &scan.accesses) {
         let signature = match access.reads_control_point() {
             true if entry.kind() == ShaderKind::DOMAIN => SignatureKind::Input,
             true => continue,
@@ -70,7 +98,7 @@ fn mark_accesses(entry: &mut Entry, analysis: &Analysis) {
         if !access.reads_control_point() {
             element.usage_mask |= 1 << access.column;
         }
-        if access.row.is_none() {
+        if marks_rows && access.row.is_none() {
             element.dynamic_index_mask |= 1 << access.column;
         }
     }

@@ -65,7 +65,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
     let signature = &entry.signatures[kind];
     let is_input = signature.point().map_or(kind == SignatureKind::Input, |point| point.is_input());
     let domain = stage_info(entry).domain;
-    let knows_usage = shader.validator_version.at_least(ValidatorVersion::V1_5);
+    let knows_usage = shader.records_usage();
 
     let rows = |element: &Element| {
         let mut row = Row::default();

@@ -176,7 +176,6 @@ fn element_record(element: &Element) -> rdat::SignatureElement {
     record.columns = element.columns.into();
     record.start = element.location.map(|at| (at.row, at.column.into()));
     record.stream = element.stream;
-    record.usage_mask = element.usage_mask.into();
     record.dynamic_index_mask = element.dynamic_index_mask.into();
     record
 }

@@ -4,7 +4,7 @@ use dxil_core::hash::HashSet;
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
-    InstKind, InstRef, Module, Type, Value,
+    Inst, InstKind, InstRef, Module, Type, Value,
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
@@ -23,6 +23,8 @@ pub(super) struct Scan {
     /// The functions that it calls, other than ops, each once.
     pub(super) callees: SmallVec<[Function; 4]>,
     pub(super) accesses: Vec<Access>,
+    /// The calls that repeat a part of a resource's record.
+    pub(super) handles: Vec<Inst>,
     /// In a library, the variables and functions that it names, each once.
     pub(super) globals: Globals,
 }
@@ -79,6 +81,7 @@ impl<'a> Scanner<'a> {
             stages: Stages::ALL,
             callees: SmallVec::new(),
             accesses: Vec::new(),
+            handles: Vec::new(),
             globals: Globals::new(),
         };
         let is_library = self.resources.target().is_library();
@@ -231,7 +234,11 @@ impl<'a> Scanner<'a> {
         scan.stages = scan.stages & fit.stages;
 
         let first = call.operands().first().copied().unwrap_or(result);
+        if matches!(call.op(), Op::CREATE_HANDLE_FROM_BINDING | Op::ANNOTATE_HANDLE) {
+            scan.handles.extend(result.as_inst());
+        }
         let flags = match call.op() {
+            Op::CREATE_HANDLE_FROM_BINDING => F::empty(),
             _ if info.is_wave() => F::WAVE_OPS,
             _ if info.is_feedback() => F::SAMPLER_FEEDBACK,
             _ if info.is_barrier() => F::REQUIRES_GROUP.only_if(call.needs_thread_group(cx)),

@@ -168,7 +168,7 @@ impl Shader {
         let resource = declare(&mut packer)
             .map_err(|error| error.within(format_args!("buffer `{}`", Escaped(name))))?;
         let Packer { added, data_layout, .. } = packer;
-        let layout = LayoutReader::new(cx, &added, data_layout).of(&resource)?;
+        let layout = LayoutReader::new(cx, &added, data_layout, self.precision).of(&resource)?;
         let layout = layout.ok_or_else(|| invalid!("{resource} holds nothing"))?;
         added
             .structs()

@@ -25,6 +25,7 @@
 //! ```
 
 mod declare;
+mod range;
 mod read;
 mod usage;
 
@@ -34,7 +35,6 @@ use dxil_core::{ComponentType, Escaped, limits};
 use dxil_ir::{Context, Type};
 
 pub use self::declare::{DataType, StructType};
-pub(crate) use self::usage::mark_used;
 pub use crate::annotations::{Matrix, Orientation};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -46,6 +46,8 @@ const ROW_BYTES: u32 = 16;
 pub struct Layout {
     kind: LayoutKind,
     size: u32,
+    /// Whether components of 16 bits are minimum precisions.
+    min_precision: bool,
 }
 
 /// What a [`Layout`] is that of.
@@ -109,7 +111,12 @@ impl Layout {
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scalar = |component: &ComponentType| hlsl_name(*component, false);
+        let scalar = |&component: &ComponentType| match (component, self.min_precision) {
+            // DXC's listings shorten these.
+            (ComponentType::I16, true) => "min16int",
+            (ComponentType::U16, true) => "min16uint",
+            _ => hlsl_name(component, self.min_precision),
+        };
         match &self.without_arrays().kind {
             LayoutKind::Scalar { component } => f.write_str(scalar(component))?,
             LayoutKind::Vector { component, len } => write!(f, "{}{len}", scalar(component))?,
@@ -159,7 +166,7 @@ impl Member {
         self.bits.map(|(first, width)| first..first.saturating_add(width))
     }
 
-    /// Whether the code reads it. This is known of a constant buffer's own members; theirs share their
+    /// Whether the code may read it. This is known of a constant buffer's own members; theirs share their
     /// answer, and those of a structured buffer count as used.
     pub fn is_used(&self) -> bool {
         self.used

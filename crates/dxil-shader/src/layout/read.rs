@@ -2,11 +2,10 @@
 
 use dxil_core::ResourceKind;
 use dxil_ir::{Context, DataLayout, Type, TypeKind};
+use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
 
-use super::{
-    Layout, LayoutKind, Matrix, Member, check_depth, fits, is_matrix_struct, mark_used, repeat,
-};
+use super::{Layout, LayoutKind, Matrix, Member, check_depth, fits, is_matrix_struct, repeat};
 use crate::Shader;
 use crate::annotations::{FieldAnnotation, TypeAnnotations};
 use crate::budget::Budget;
@@ -27,9 +26,9 @@ impl Shader {
     /// If the data layout is malformed, or a type is too large or nested too deep.
     pub fn layouts(&self, cx: &Context) -> Result<Vec<(&Resource, Layout)>> {
         let mut annotations = self.annotations.clone();
-        mark_used(cx, &self.module, &self.resources, &mut annotations);
-        let mut reader =
-            LayoutReader::new(cx, &annotations, DataLayout::new(cx, self.module.data_layout())?);
+        super::usage::mark_used(cx, self, &mut annotations);
+        let data_layout = DataLayout::new(cx, self.module.data_layout())?;
+        let mut reader = LayoutReader::new(cx, &annotations, data_layout, self.precision);
         let read =
             |resource| reader.of(resource).map(|layout| Some((resource, layout?))).transpose();
         self.resources.iter().filter_map(read).collect()
@@ -41,6 +40,7 @@ pub(super) struct LayoutReader<'a> {
     cx: &'a Context,
     annotations: &'a TypeAnnotations,
     data_layout: DataLayout<'a>,
+    min_precision: bool,
     budget: Budget,
 }
 
@@ -58,8 +58,14 @@ impl<'a> LayoutReader<'a> {
         cx: &'a Context,
         annotations: &'a TypeAnnotations,
         data_layout: DataLayout<'a>,
+        precision: LowPrecision,
     ) -> Self {
-        Self { cx, annotations, data_layout, budget: Budget::new() }
+        let min_precision = precision != LowPrecision::Native;
+        Self { cx, annotations, data_layout, min_precision, budget: Budget::new() }
+    }
+
+    fn layout(&self, kind: LayoutKind, size: u32) -> Layout {
+        Layout { kind, size, min_precision: self.min_precision }
     }
 
     /// The layout of a constant buffer, or of a structured buffer's element. Another resource has none, nor
@@ -100,19 +106,19 @@ impl<'a> LayoutReader<'a> {
                 let (count, len) = shape.vectors();
                 let vector = fits(self.size_of(scalar)?.checked_mul(len))?;
                 let (stride, size) = repeat(scope.in_rows, count, vector)?;
-                return Ok(Layout { kind: LayoutKind::Matrix { component, shape, stride }, size });
+                return Ok(self.layout(LayoutKind::Matrix { component, shape, stride }, size));
             }
             TypeKind::Array { element, len, .. } => {
                 let (element, len) =
                     (Box::new(self.field(element, field, scope)?), fits(len.try_into().ok())?);
                 let (stride, size) = repeat(scope.in_rows, len, element.size)?;
-                return Ok(Layout { kind: LayoutKind::Array { element, len, stride }, size });
+                return Ok(self.layout(LayoutKind::Array { element, len, stride }, size));
             }
             TypeKind::Struct { .. } => return self.structure(ty, scope),
             TypeKind::Vector { len, .. } => LayoutKind::Vector { component, len },
             _ => LayoutKind::Scalar { component },
         };
-        Ok(Layout { kind, size: self.size_of(ty)? })
+        Ok(self.layout(kind, self.size_of(ty)?))
     }
 
     /// The scalar of `ty` if that is one matrix: DXC's struct for it, an array of vectors, or one vector.
@@ -161,7 +167,7 @@ impl<'a> LayoutReader<'a> {
         } else {
             self.size_of(ty)?
         };
-        Ok(Layout { kind: LayoutKind::Struct { name: name.into(), members }, size })
+        Ok(self.layout(LayoutKind::Struct { name: name.into(), members }, size))
     }
 
     fn size_of(&self, ty: Type) -> Result<u32> {

@@ -251,7 +251,7 @@ fn write(
     }
     properties.extend(&entry.other_properties);
     let function = entry.function.map(|function| cx.md_constant(function));
-    let signatures = entry.signatures.to_metadata(cx, shader.validator_version);
+    let signatures = entry.signatures.to_nodes(cx, shader.records_usage());
     Ok(cx.md_tuple([
         function,
         Some(cx.md_string(&entry.name)),

@@ -7,6 +7,8 @@ mod payload;
 pub(crate) mod record;
 mod subobject;
 
+use std::borrow::Cow;
+
 use dxil_core::hash::HashMap;
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Context, Metadata, Module};
@@ -18,7 +20,7 @@ use self::entry::EntryRecord;
 use self::record::{Field, numbers};
 use crate::annotations::TypeAnnotations;
 use crate::error::{Result, invalid, malformed};
-use crate::{Error, ErrorKind, Shader, ShaderFlags};
+use crate::{Error, ErrorKind, Shader, ShaderFlags, Stage};
 
 /// The names of the named metadata.
 pub(crate) mod name {
@@ -113,13 +115,26 @@ impl Shader {
     /// Reads a module's `!dx.*` metadata. The module itself is kept as it is.
     ///
     /// Only the shape of the metadata is checked: a value out of range is kept for a validator to judge, and
-    /// a property that is left out is zero.
+    /// a property that is left out is zero. Usage masks come from the code where the format has none: in a
+    /// library, and before validator 1.5.
     ///
     /// # Errors
     ///
     /// If the version, the shader model or the entry points are missing, a record is malformed, or records
     /// share so much that they go past a [limit](dxil_core::limits).
     pub fn from_module(cx: &Context, module: Module) -> Result<Self> {
+        let mut shader = Self::from_module_as_written(cx, module)?;
+        crate::derive::add_unrecorded_usage(cx, &mut shader);
+        Ok(shader)
+    }
+
+    /// [`from_module`](Self::from_module) with no look at the code. For the `dxil` crates only.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    #[doc(hidden)]
+    pub fn from_module_as_written(cx: &Context, module: Module) -> Result<Self> {
         let (shader, errors) = Self::described_by(cx, &module);
         errors.into_iter().next().map_or(Ok(Self { module, ..shader }), Err)
     }
@@ -178,6 +193,7 @@ impl Shader {
         let words = |node: Field<'_>| node.fields(["state"])?[0].array(u32::BITS);
         self.view_id_state =
             read_single(cx, module, name::VIEW_ID_STATE, words)?.unwrap_or_default();
+        self.has_dxc_view_id_state = !self.view_id_state.is_empty();
         Ok(())
     }
 
@@ -261,6 +277,94 @@ impl Shader {
     /// If a shader that is no library does not have exactly one entry point of a stage that it can hold, or
     /// an entry point's root signature breaks a rule. The module is then unchanged.
     pub fn write_metadata(&mut self, cx: &Context) -> Result<()> {
+        let named = self.named_nodes(cx, &self.module)?;
+        if self.module.named_metadata(name::IDENT).is_none() {
+            self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
+        }
+        for (name, nodes) in
+            named.into_iter().chain(name::MOVED_TO_PARTS.map(|name| (name, Vec::new())))
+        {
+            self.module.remove_named_metadata(name);
+            if !nodes.is_empty() {
+                self.module.set_named_metadata(name, nodes);
+            }
+        }
+        Ok(())
+    }
+
+    /// The shader with metadata that says what its fields say. It is borrowed if that is so already, even in
+    /// another producer's form. For the `dxil` crates only.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write_metadata`](Self::write_metadata).
+    #[doc(hidden)]
+    pub fn with_current_metadata(&self, cx: &Context) -> Result<Cow<'_, Self>> {
+        let mut shader = Cow::Borrowed(self);
+        if !self.has_current_metadata(cx)? {
+            shader.to_mut().write_fields(cx)?;
+        }
+        Ok(shader)
+    }
+
+    /// [`with_current_metadata`](Self::with_current_metadata), in place. For the `dxil` crates only.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    #[doc(hidden)]
+    pub fn refresh_metadata(&mut self, cx: &Context) -> Result<()> {
+        if self.has_current_metadata(cx)? { Ok(()) } else { self.write_fields(cx) }
+    }
+
+    fn has_current_metadata(&self, cx: &Context) -> Result<bool> {
+        let stated = || {
+            let (stated, errors) = Self::described_by(cx, &self.module);
+            errors.is_empty().then_some(stated)
+        };
+        let is_written = |(name, nodes): &(&str, Vec<Metadata>)| {
+            self.module.named_metadata(name).unwrap_or_default() == nodes
+        };
+        let is_current = match self.named_nodes(cx, &self.module) {
+            Ok(named) if named.iter().all(is_written) => true,
+            Ok(named) => {
+                stated().and_then(|it| it.named_nodes(cx, &self.module).ok()) == Some(named)
+            }
+            // An entry point that was read, and cannot be written, is left for the validator to report.
+            Err(_)
+                if stated().is_some_and(|it| {
+                    it.entries == self.entries && it.resources.iter().eq(self.resources.iter())
+                }) =>
+            {
+                true
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(is_current && self.flags == self.flags_with_choices())
+    }
+
+    fn write_fields(&mut self, cx: &Context) -> Result<()> {
+        self.flags = self.flags_with_choices();
+        self.write_metadata(cx)
+    }
+
+    /// The flags, with those that only repeat another field set from that.
+    fn flags_with_choices(&self) -> ShaderFlags {
+        let mut flags = self.flags;
+        flags.set(ShaderFlags::DISABLE_OPTIMIZATIONS, self.options.disable_optimizations);
+        flags.set(ShaderFlags::ALL_RESOURCES_BOUND, self.options.all_resources_bound);
+        if let Some(Stage::Pixel(pixel)) = self.sole_entry().map(|entry| &entry.stage) {
+            flags.set(ShaderFlags::EARLY_DEPTH_STENCIL, pixel.early_depth_stencil);
+        }
+        flags
+    }
+
+    /// The nodes that the fields give for each name, in DXC's order. `module` has the code.
+    fn named_nodes(
+        &self,
+        cx: &Context,
+        module: &Module,
+    ) -> Result<[(&'static str, Vec<Metadata>); 9]> {
         let prefix = self.profile_prefix()?;
         let model = self.shader_model();
         let profile =
@@ -271,8 +375,8 @@ impl Shader {
             has_view_id_state.then(|| record::array(cx, cx.i32(), &self.view_id_state));
         let mut annotations = self.annotations.clone();
         annotations.restrict_to(self.oldest_reader());
-        let kept = |name| self.module.named_metadata(name).unwrap_or_default().to_vec();
-        let named: [(&str, Vec<Metadata>); _] = [
+        let kept = |name| module.named_metadata(name).unwrap_or_default().to_vec();
+        Ok([
             (
                 name::VERSION,
                 vec![numbers(cx, [self.dxil_version.major(), self.dxil_version.minor()])],
@@ -284,24 +388,11 @@ impl Shader {
             (name::SHADER_MODEL, vec![cx.md_tuple(profile)]),
             (name::INTERMEDIATE_OPTIONS, kept(name::INTERMEDIATE_OPTIONS)),
             (name::RESOURCES, Vec::from_iter(resources)),
-            (name::TYPE_ANNOTATIONS, annotations.to_metadata(cx, &self.module)),
+            (name::TYPE_ANNOTATIONS, annotations.to_metadata(cx, module)),
             (name::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
             (name::PAYLOADS, Vec::from_iter(payload::write(cx, &self.payload_qualifiers))),
             (name::ENTRY_POINTS, entry::write_all(cx, self, resources)?),
-        ];
-        if self.module.named_metadata(name::IDENT).is_none() {
-            self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
-        }
-        self.resources.write_bounds_checks(cx, &mut self.module);
-        for (name, nodes) in
-            named.into_iter().chain(name::MOVED_TO_PARTS.map(|name| (name, Vec::new())))
-        {
-            self.module.remove_named_metadata(name);
-            if !nodes.is_empty() {
-                self.module.set_named_metadata(name, nodes);
-            }
-        }
-        Ok(())
+        ])
     }
 
     /// The module, after [`write_metadata`](Self::write_metadata).

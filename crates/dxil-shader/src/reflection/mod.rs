@@ -3,13 +3,12 @@
 mod counters;
 
 use dxil_core::ValidatorVersion;
-use dxil_core::hash::HashMap;
-use dxil_ir::{Context, Function, Linkage, Module};
+use dxil_core::hash::{HashMap, HashSet};
+use dxil_ir::{Body, Context, Function, Linkage, Module, Type};
 use dxil_ops::LowPrecision;
 
 use crate::annotations::FunctionAnnotation;
 use crate::error::Result;
-use crate::layout::mark_used;
 use crate::metadata::replace_resources;
 use crate::{Shader, view_id};
 
@@ -26,11 +25,48 @@ pub enum Reflection {
     Stripped,
 }
 
+/// The reflection that a program held beside that of its other parts. DXC leaves the annotations of some
+/// structs in a library, and everything with `-Qkeep_reflect_in_dxil`. It stays, so that the hash does.
+#[derive(Clone, Debug)]
+pub(crate) struct KeptReflection {
+    /// It holds only while this is the shader's choice.
+    pub(crate) choice: Reflection,
+    pub(crate) has_names: bool,
+    structs: HashSet<Type>,
+}
+
 impl Shader {
+    /// Chooses where reflection goes, and leaves none in the program only because it was read there.
+    pub fn set_reflection(&mut self, reflection: Reflection) {
+        (self.options.reflection, self.kept_reflection) = (reflection, None);
+    }
+
+    /// Whether the program has all the reflection that the shader has.
+    pub(crate) fn ships_reflection(&self) -> bool {
+        self.options.reflection == Reflection::InProgram
+            || self.kept().is_some_and(|it| it.has_names)
+    }
+
+    fn kept(&self) -> Option<&KeptReflection> {
+        self.kept_reflection.as_ref().filter(|kept| kept.choice == self.options.reflection)
+    }
+
+    /// What this shader, a container's program, holds of reflection.
+    pub(crate) fn reflection_held(&self) -> KeptReflection {
+        let has_names = |body: &Body| body.all_insts().any(|inst| !body.name(inst).is_empty());
+        let names_resources = self.resources.iter().any(|resource| !resource.name().is_empty());
+        KeptReflection {
+            choice: self.options.reflection,
+            has_names: (names_resources && !self.is_library())
+                || self.module.bodies().any(|(_, body)| has_names(body)),
+            structs: self.annotations.structs().map(|(ty, _)| ty).collect(),
+        }
+    }
+
     /// The module of the `STAT` part: the globals without their code, the metadata in its latest form
     /// whatever the validator, and the counts of the code. The shader is complete, and has no debug info.
     pub(crate) fn reflection_module(&mut self, cx: &Context) -> Result<Module> {
-        mark_used(cx, &self.module, &self.resources, &mut self.annotations);
+        self.mark_used_members(cx);
         let counters = counters::of(cx, &self.module);
         // The code is set aside, so that it is not copied.
         let bodies = Vec::from_iter(self.module.functions_mut().map(|(_, def)| def.body.take()));
@@ -44,7 +80,8 @@ impl Shader {
         if let Some(entry) =
             self.sole_entry().filter(|_| !self.validator_version.at_least(ValidatorVersion::V1_1))
         {
-            reflection.view_id_state = view_id::derive(cx, &self.module, entry, false);
+            reflection.view_id_state =
+                view_id::derive(cx, &self.module, entry, false, view_id::Precision::Full);
         }
         reflection.validator_version = ValidatorVersion::UNBOUND;
         let mut module = reflection.into_module(cx)?;
@@ -76,8 +113,9 @@ impl Shader {
     }
 
     pub(crate) fn has_spare_annotations(&self) -> bool {
-        self.annotations.structs().len() != 0
-            || !(self.needs_function_annotations() || self.annotations.is_empty())
+        let is_kept = |ty| self.kept().is_some_and(|kept| kept.structs.contains(&ty));
+        self.annotations.structs().any(|(ty, _)| !is_kept(ty))
+            || !(self.needs_function_annotations() || self.annotations.functions().len() == 0)
     }
 
     /// Drops the annotations that only reflection needs, and tells whether there were any.
@@ -86,7 +124,8 @@ impl Shader {
             return false;
         }
         let keeps_functions = self.needs_function_annotations();
-        self.annotations.retain_structs(|_, _| false);
+        let kept = self.kept().map(|kept| kept.structs.clone()).unwrap_or_default();
+        self.annotations.retain_structs(|ty, _| kept.contains(&ty));
         self.annotations.retain_functions(|_, _| keeps_functions);
         let mut written = self.annotations.clone();
         written.restrict_to(self.oldest_reader());

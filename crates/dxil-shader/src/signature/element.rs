@@ -137,6 +137,17 @@ impl Element {
         ((mask & all(self.columns)) << start) & all(COLUMNS)
     }
 
+    /// Gives it one semantic index for each row.
+    ///
+    /// For a mesh shader's `out vertices float4 p[3] : SV_Position`, DXC lists one for each vertex too.
+    pub(crate) fn fit_indices_to_rows(&mut self) {
+        if (1..=ROWS).contains(&self.rows) {
+            let mut last = self.indices.last().copied();
+            let next = || *last.insert(last.map_or(0, |index| index.saturating_add(1)));
+            self.indices.resize_with(self.rows as usize, next);
+        }
+    }
+
     /// The name that containers give it: that of its system value, or else its own.
     pub(crate) fn canonical_name(&self) -> &str {
         semantic_name(self.kind).unwrap_or(&self.name)

@@ -53,9 +53,13 @@ impl Signatures {
 
     /// The metadata, which is `null` if all three are empty. Usage masks are written from validator 1.5 on.
     pub fn to_metadata(&self, cx: &Context, validator: ValidatorVersion) -> Option<Metadata> {
+        self.to_nodes(cx, validator.at_least(ValidatorVersion::V1_5))
+    }
+
+    pub(crate) fn to_nodes(&self, cx: &Context, with_usage: bool) -> Option<Metadata> {
         let lists = SignatureKind::ALL.map(|kind| {
             let elements = self[kind].elements();
-            let records = (0..).zip(elements).map(|(id, it)| write_element(cx, id, it, validator));
+            let records = (0..).zip(elements).map(|(id, it)| write_element(cx, id, it, with_usage));
             (!elements.is_empty()).then(|| cx.md_tuple(records))
         });
         lists.iter().any(Option::is_some).then(|| cx.md_tuple(lists))
@@ -121,11 +125,11 @@ fn read_element(cx: &Context, record: Option<Metadata>) -> Result<Element, Strin
     Ok(element)
 }
 
-fn write_element(cx: &Context, id: u32, it: &Element, validator: ValidatorVersion) -> Metadata {
+fn write_element(cx: &Context, id: u32, it: &Element, with_usage: bool) -> Metadata {
     let word = |number: u32| Some(cx.md_constant(number));
     let byte = |number: u32| Some(cx.md_constant(number as u8));
 
-    let usage_mask = if validator.at_least(ValidatorVersion::V1_5) { it.usage_mask } else { 0 };
+    let usage_mask = if with_usage { it.usage_mask } else { 0 };
     let known = [
         (STREAM_TAG, it.stream),
         (DYNAMIC_MASK_TAG, it.dynamic_index_mask.into()),

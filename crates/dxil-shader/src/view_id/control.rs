@@ -1,8 +1,9 @@
-//! Which branches decide whether a block runs, and which constant a phi takes.
+//! Which branches decide whether a block runs, and which value a phi takes.
 
 use dxil_core::limits;
 use dxil_ir::{Block, Body, Cfg, DominatorTree, HandleMap, Value};
 
+use super::Precision;
 use super::graph::{Graph, Node};
 
 /// A block's place among the post-dominators.
@@ -26,7 +27,7 @@ pub(super) struct Control<'a> {
     body: &'a Body,
     cfg: Cfg,
     places: HandleMap<Block, Place>,
-    /// Made for the first phi with a constant.
+    /// Made for the first phi that needs it.
     dominators: Option<DominatorTree>,
     /// The value of the current phi that leaves each block. `Some(None)` is more than one.
     marks: HandleMap<Block, Option<Option<Value>>>,
@@ -111,19 +112,25 @@ impl<'a> Control<'a> {
         self.places[block].runs
     }
 
-    /// A node that depends on the branches that choose among the constants of a phi in `join`.
+    /// A node that depends on the branches that choose among the values of a phi in `join`.
     ///
-    /// A constant has no block of its own. DXC takes it to be defined in the highest dominator of its
-    /// predecessor from which no other value of the phi comes, and lets the first of two constants win.
-    pub(super) fn choice_of_constants(
+    /// A value is taken to be chosen in the highest dominator of its predecessor from which no other value of
+    /// the phi comes. DXC does that only for constants, and lets the first of two win.
+    pub(super) fn choice_of_values(
         &mut self,
         graph: &mut Graph,
         join: Block,
-        values: &[Value],
-        blocks: &[Block],
+        (values, blocks): (&[Value], &[Block]),
+        precision: Precision,
     ) -> Node {
+        let body = self.body;
         let is_constant = |value: Value| value.as_constant().is_some();
-        if !values.iter().copied().any(is_constant) {
+        let home = |value: Value| value.as_inst().and_then(|inst| body.block_of(inst));
+        // One that is computed in its predecessor depends on those branches already.
+        let is_chosen = |&(value, block): &(Value, Block)| {
+            is_constant(value) || (precision == Precision::Full && home(value) != Some(block))
+        };
+        if !values.iter().copied().zip(blocks.iter().copied()).any(|it| is_chosen(&it)) {
             return 0;
         }
         let tree = &*self.dominators.get_or_insert_with(|| DominatorTree::new(&self.cfg));
@@ -136,8 +143,7 @@ impl<'a> Control<'a> {
         self.marked.extend(incoming.clone().map(|(_, block)| block));
         incoming.clone().for_each(|(value, block)| self.marks[block] = Some(Some(value)));
         for (value, mut block) in incoming.clone() {
-            let home = value.as_inst().and_then(|inst| self.body.block_of(inst));
-            while let Some(parent) = above(block).filter(|_| Some(block) != home)
+            while let Some(parent) = above(block).filter(|_| Some(block) != home(value))
                 && self.steps_left > 0
             {
                 self.steps_left -= 1;
@@ -153,7 +159,7 @@ impl<'a> Control<'a> {
             }
         }
         let mut choice = 0;
-        for (value, mut block) in incoming.filter(|&(value, _)| is_constant(value)) {
+        for (value, mut block) in incoming.filter(is_chosen) {
             let owns = |block: &Block| self.marks[*block] == Some(Some(value));
             while let Some(parent) = above(block).filter(|parent| owns(&block) && owns(parent))
                 && self.steps_left > 0

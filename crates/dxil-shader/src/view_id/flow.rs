@@ -9,7 +9,7 @@ use dxil_ops::{Op, OpCall};
 
 use super::control::Control;
 use super::graph::{Graph, Node, Sources};
-use super::{COMPONENTS, components};
+use super::{COMPONENTS, Precision, components};
 use crate::derive::Access;
 use crate::signature::{STREAMS, SignatureKind, Signatures};
 
@@ -32,10 +32,14 @@ struct Flow<'a> {
     cx: &'a Context,
     module: &'a Module,
     signatures: &'a Signatures,
+    precision: Precision,
     graph: Graph,
     globals: HandleMap<Constant, Node>,
     /// Each function that is reached has a node for what it returns.
     results: HandleMap<Function, Node>,
+    /// Of each function that is called. `read` depends on all that its callers pass, and on whether they
+    /// call. `written` depends on what it stores through its parameters.
+    calls: HandleMap<Function, Memory>,
     waiting: Vec<Function>,
     /// A stream or `PATCH_OR_PRIMITIVE`, the components of it, and what is written to them.
     writes: Vec<(usize, u128, Node)>,
@@ -49,6 +53,8 @@ struct Frame<'a> {
     pointers: HandleMap<Inst, Memory>,
     params: Vec<Node>,
     result: Node,
+    /// Whatever the function writes depends on this.
+    callers: Node,
 }
 
 /// The sources of what `roots` and their callees write.
@@ -57,12 +63,15 @@ pub(super) fn trace(
     module: &Module,
     signatures: &Signatures,
     roots: impl Iterator<Item = Function>,
+    precision: Precision,
 ) -> [Outputs; PATCH_OR_PRIMITIVE + 1] {
     let mut flow = Flow {
         cx,
         module,
         signatures,
+        precision,
         graph: Graph::new(),
+        calls: HandleMap::new(),
         globals: HandleMap::new(),
         results: HandleMap::new(),
         waiting: Vec::new(),
@@ -116,6 +125,7 @@ impl Flow<'_> {
             pointers: HandleMap::new(),
             params,
             result: self.results[function],
+            callers: self.calls[function].read,
         };
         let has_branches = body.blocks().any(|block| !body.successors(block).is_empty());
         let mut control = has_branches.then(|| {
@@ -136,6 +146,36 @@ impl Flow<'_> {
                 frame.define(&mut self.graph, it.inst(), node);
             }
         }
+        for param in frame.params {
+            self.graph.depend(self.calls[function].written, param);
+        }
+    }
+
+    /// Notes what a call passes and what it may store, and gives a node for what it reads.
+    fn add_call(
+        &mut self,
+        frame: &mut Frame<'_>,
+        callee: Function,
+        args: &[Value],
+        call: Node,
+    ) -> Node {
+        let mut result = self.result_of(callee);
+        if self.precision == Precision::AsDxc {
+            return result;
+        }
+        let Memory { read, written } = &mut self.calls[callee];
+        let (passed, stored) = (self.graph.node_in(read), self.graph.node_in(written));
+        self.graph.depend(passed, call);
+        self.graph.depend(passed, frame.callers);
+        for &arg in args {
+            if self.cx.pointee(frame.body.value_type(self.cx, arg)).is_some() {
+                let memory = self.memory(frame, arg);
+                self.graph.depend(passed, memory.read);
+                self.graph.depend(memory.written, stored);
+                result = self.graph.join(result, memory.read);
+            }
+        }
+        result
     }
 
     /// Notes what an instruction writes, and gives a node for its result.
@@ -148,11 +188,13 @@ impl Flow<'_> {
         block: Block,
         runs: Node,
     ) -> Node {
-        if let Some((callee, _)) = it.call() {
+        if let Some((callee, args)) = it.call() {
             let node = self.node_of_operands(frame, it.operands(), block, runs, false);
             let read = match OpCall::at(self.cx, self.module, it) {
                 Some(call) => self.add_op(frame, call, runs),
-                None => self.cx.as_function(callee).map_or(0, |it| self.result_of(it)),
+                None => {
+                    self.cx.as_function(callee).map_or(0, |it| self.add_call(frame, it, args, node))
+                }
             };
             return self.graph.join(node, read);
         }
@@ -160,7 +202,8 @@ impl Flow<'_> {
         let is_phi = matches!(kind, InstKind::Phi { .. });
         let mut node = self.node_of_operands(frame, it.operands(), block, runs, is_phi);
         if let (InstKind::Phi { values, blocks, .. }, Some(control)) = (kind, control) {
-            let choice = control.choice_of_constants(&mut self.graph, block, values, blocks);
+            let choice =
+                control.choice_of_values(&mut self.graph, block, (values, blocks), self.precision);
             node = self.graph.join(node, choice);
         }
         let read = match kind {
@@ -217,6 +260,7 @@ impl Flow<'_> {
             // The row and the vertex that are written do not count, so the call's own node will not do.
             let value = value.as_inst().map_or(0, |def| frame.node(&mut self.graph, def));
             let write = self.graph.join(value, runs);
+            let write = self.graph.join(write, frame.callers);
             if access.signature == SignatureKind::PatchOrPrimitive {
                 self.writes.push((PATCH_OR_PRIMITIVE, mask, write));
             } else if element.stream < STREAMS {
@@ -251,6 +295,7 @@ impl Flow<'_> {
             | InstKind::AtomicRmw { pointer, .. } => {
                 let memory = self.memory(frame, pointer);
                 self.graph.depend(memory.written, node);
+                self.graph.depend(memory.written, frame.callers);
                 return if matches!(kind, InstKind::Store { .. }) { 0 } else { memory.read };
             }
             InstKind::GetElementPtr { .. } => &frame.body.operands(inst)[..1],

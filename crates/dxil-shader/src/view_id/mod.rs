@@ -18,6 +18,15 @@ use crate::{Entry, Shader, ShaderFlags};
 /// The most components in a signature.
 pub(crate) const COMPONENTS: u32 = ROWS * COLUMNS as u32;
 
+/// How closely dependencies are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    Full,
+    /// As DXC's `ComputeViewIdStateBuilder.cpp` does. It misses a branch that only picks one of two earlier
+    /// values, and what a function stores from its parameters.
+    AsDxc,
+}
+
 /// What the components of one output signature depend on, among those of one input signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -129,12 +138,18 @@ impl Shader {
 }
 
 /// The words of the state, from the code that an entry point reaches. Its signatures must be packed.
-pub(crate) fn derive(cx: &Context, module: &Module, entry: &Entry, uses_view_id: bool) -> Vec<u32> {
+pub(crate) fn derive(
+    cx: &Context,
+    module: &Module,
+    entry: &Entry,
+    uses_view_id: bool,
+    precision: Precision,
+) -> Vec<u32> {
     let signatures = &entry.signatures;
     if signatures.elements().all(|element| element.location.is_none()) {
         return Vec::new();
     }
-    let mut outputs = flow::trace(cx, module, signatures, entry.functions());
+    let mut outputs = flow::trace(cx, module, signatures, entry.functions(), precision);
     if signatures.stage() == ShaderKind::HULL {
         // A patch constant that reads a control point depends on all that went into it.
         let [points, .., constants] = &mut outputs;

@@ -37,6 +37,15 @@ pub(crate) fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>,
     let mut shader = original.clone();
     wipe(&mut shader, packing);
     shader.complete(&cx)?;
+    // We find dependencies that DXC misses, and keep a table that is just what DXC finds.
+    let (ours, stated) = (&shader.view_id_state, &original.view_id_state);
+    let lacks_none = ours.iter().zip(stated).all(|(ours, stated)| stated & !ours == 0);
+    if ours != stated && ours.len() == stated.len() && lacks_none {
+        shader = original.clone();
+        wipe(&mut shader, packing);
+        shader.view_id_state.clone_from(stated);
+        shader.complete(&cx)?;
+    }
 
     let signatures = |shader: &Shader| -> Vec<_> {
         let entries = shader.entries().iter();

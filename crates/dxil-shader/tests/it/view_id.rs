@@ -159,3 +159,45 @@ fn many_phis_of_constants_after_a_long_branch_keep_their_condition() {
     });
     assert_eq!(found, [vec![3], vec![3], vec![], vec![]]);
 }
+
+#[test]
+fn a_branch_that_picks_one_of_two_earlier_values_decides_the_result() {
+    let found = dependencies(|b, conditions, output| {
+        let ty = b.context().i32();
+        let [x, y] = [0, 1].map(|input| b.zext(conditions[input], ty));
+        let (start, side, join) = (b.current_block(), b.create_block(), b.create_block());
+        b.cond_br(conditions[4], side, join);
+        b.switch_to(side);
+        b.br(join);
+        b.switch_to(join);
+        let [either, same] = [y, x].map(|other| b.phi(ty, &[(x, start), (other, side)]));
+        output.store(b, (either, same, 0u32, 0u32));
+    });
+    assert_eq!(found, [vec![0, 1, 4], vec![0], vec![], vec![]]);
+}
+
+#[test]
+fn what_a_function_stores_depends_on_its_arguments_and_on_being_called() {
+    let found = dependencies(|b, conditions, output| {
+        let cx = b.context();
+        let ty = cx.function_type(cx.void(), &[cx.i32(), cx.pointer(cx.i32())]);
+        let helper = b.module_mut().add_function(cx, "helper", ty);
+        let mut inner = Builder::new(cx, b.module_mut(), helper);
+        let (value, pointer) = (inner.param(0), inner.param(1));
+        inner.store(pointer, value);
+        output.store_column(&mut inner, 1, value);
+        inner.ret_void();
+        inner.finish().unwrap();
+
+        let (slot, value) = (b.alloca(cx.i32()), b.zext(conditions[2], cx.i32()));
+        let (side, join) = (b.create_block(), b.create_block());
+        b.cond_br(conditions[4], side, join);
+        b.switch_to(side);
+        b.call(helper, &[value, slot]);
+        b.br(join);
+        b.switch_to(join);
+        let stored = b.load(slot);
+        output.store_column(b, 0, stored);
+    });
+    assert_eq!(found, [vec![2, 4], vec![2, 4], vec![], vec![]]);
+}

@@ -7,7 +7,7 @@ use std::fmt;
 
 use dxil_container::{CompilerVersion, Container, Part, PartKind, Program, ShaderHash};
 use dxil_core::ShaderKind;
-use dxil_ir::{Context, Module, bitcode};
+use dxil_ir::{Context, Module, bitcode, passes};
 use dxil_rootsig::RootSignature;
 use dxil_shader::signature::SignatureKind;
 use dxil_shader::{Shader, derive};
@@ -85,10 +85,11 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     // Only errors need what the debug module says, so its memory is free for the shader's own.
-    let debug_fault = with_debug_bitcode(container, bitcode::check).err();
+    let debug_fault = with_debug_bitcode(container, bitcode::check_debug_module).err();
     let program = container.program().map_err(unreadable)?;
     let cx = Context::for_bitcode(program.bitcode().len());
     let module = bitcode::read(&cx, program.bitcode()).map_err(malformed(PartKind::DXIL))?;
+    passes::check_debug_info_version(&cx, &module).map_err(malformed(PartKind::DXIL))?;
     debug_fault.map_or(Ok(()), Err)?;
     let mut shader = read_shader(&cx, module)?;
     // A part that cannot be read is reported when it is compared.

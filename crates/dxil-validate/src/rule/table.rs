@@ -286,6 +286,7 @@ rules! {
     }
     Warning {
         RuntimeDigest = "Runtime.Digest": "Direct3D loads only a container that is signed, with a digest that fits its bytes.",
+        RuntimeHandleRecord = "Runtime.HandleRecord": "From shader model 6.6, a handle should have the registers and the properties of its resource's record. `emit` and `assemble` refuse one that does not.",
         RuntimeProducer = "Runtime.Producer": "A module should have an `!llvm.ident`, which some drivers read without a check.",
         RuntimeReducible = "Runtime.Reducible": "Every function's control flow should be reducible. DXC's verdict rests on the last function's alone.",
         RuntimeRootSignature = "Runtime.RootSignature": "A root signature should keep Direct3D's rules, and suit what the code does with its root constants and root descriptors.",

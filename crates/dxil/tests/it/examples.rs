@@ -19,7 +19,7 @@ use dxil::container::DigestStatus;
 use dxil::rootsig::RootSignature;
 use dxil::{FeatureFlags, ShaderKind};
 
-use crate::{container, containers};
+use crate::{container, containers, listing, read};
 
 #[test]
 fn each_shader_is_signed_and_has_a_root_signature() {
@@ -65,4 +65,17 @@ fn the_small_compiler_gives_a_pixel_shader_or_names_the_fault() {
     let bytes = paint::compile(paint::PROGRAM).unwrap();
     assert_eq!(container(&bytes).program().unwrap().kind(), ShaderKind::PIXEL);
     assert_eq!(paint::compile("(sqrt 1 2)").unwrap_err().to_string(), "no `sqrt` takes 2 values");
+}
+
+#[test]
+fn a_patch_goes_before_an_op_that_ends_the_shader() {
+    for (file, count) in [("editing/ends-shader.dxil", 2), ("corpus/as-local-payload.dxil", 1)] {
+        let text = listing(&patch::patch(&read(file)).unwrap());
+        let lines = Vec::from_iter(text.lines());
+        let ends = ["ignoreHit", "acceptHitAndEndSearch", "dispatchMesh"];
+        let is_end =
+            |line: &str| ends.iter().any(|op| line.contains(&format!("call void @dx.op.{op}")));
+        let patched = lines.windows(2).filter(|it| it[0].contains("atomicBinOp") && is_end(it[1]));
+        assert_eq!(patched.count(), count, "{text}");
+    }
 }

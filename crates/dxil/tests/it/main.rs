@@ -6,6 +6,7 @@ mod built;
 mod digests;
 mod disassembly;
 mod edited;
+mod editing;
 mod examples;
 mod metadata;
 mod misuse;

@@ -32,16 +32,9 @@ fn a_rebuild_has_the_same_parts_and_the_same_program() {
     let rebuilt = Vec::from_iter(originals.iter().map(rebuild));
     for ((name, original), rebuilt) in originals.iter().zip(&rebuilt) {
         assert_eq!(kinds(rebuilt), kinds(original), "{name}");
-        let has_annotations = name.starts_with("lib-") || name.ends_with(".keep-reflect");
         for expected in container(original).parts() {
-            // Type annotations are merged with those of `STAT`, so a part that has any may differ in them.
-            let may_differ = match expected.kind() {
-                PartKind::ILDB | PartKind::STAT => true,
-                // That hash was of source which the container does not hold.
-                PartKind::HASH if name.ends_with(".source-hash") => true,
-                PartKind::DXIL | PartKind::HASH | PartKind::ILDN => has_annotations,
-                _ => false,
-            };
+            // Type annotations are merged with those of `STAT`, so the debug module may differ in them.
+            let may_differ = expected.kind() == PartKind::ILDB;
             let is_same = part(rebuilt, expected.kind()) == Some(expected.data());
             assert!(is_same || may_differ, "{name} {}", expected.kind());
         }

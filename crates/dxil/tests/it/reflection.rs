@@ -1,9 +1,9 @@
 //! Type annotations, buffer layouts and the `STAT` part.
 
 use dxil::container::PartKind;
-use dxil::ir::{Context, bitcode, text};
-use dxil::ops::LowPrecision;
-use dxil::resources::{Binding, UavFlags};
+use dxil::ir::{Builder, Context, IntPredicate, Value, bitcode, text};
+use dxil::ops::{BuilderExt, LowPrecision};
+use dxil::resources::{Binding, ResourceHandle, UavFlags};
 use dxil::shader::annotations::TypeAnnotations;
 use dxil::shader::layout::{DataType, Layout, Orientation, StructType};
 use dxil::shader::{Compute, Reflection, Shader, listing};
@@ -106,7 +106,7 @@ fn a_constant_buffer_has_the_offsets_that_dxc_lists() {
         "column_major float3x4 view at 0",
         "row_major float2x3 skew at 64",
         "Lamp[3] lamps at 96",
-        "int16_t level at 288",
+        "min16int level at 288",
         "uint64_t frame at 304",
         "double clock at 312",
         "int unused at 320 unused",
@@ -289,4 +289,85 @@ fn structs_that_double_at_each_level_meet_the_limit() {
         Shader::from_module(&cx, module).unwrap().layouts(&cx).unwrap_err().kind(),
         ErrorKind::Limit
     );
+}
+
+/// DXC's own marks are wrong for seven of these buffers.
+#[test]
+fn a_member_is_used_if_an_index_can_reach_it() {
+    for name in ["used-members", "used-members.od"] {
+        let cx = &Context::new();
+        let original = shader(cx, &read(&format!("editing/{name}.dxil")));
+        let rebuilt = emit(cx, original.clone());
+        let marks =
+            bitcode::read(cx, container(&rebuilt).reflection_program().unwrap().unwrap().bitcode());
+        for shader in [original, Shader::from_module(cx, marks.unwrap()).unwrap()] {
+            let layouts = shader.layouts(cx).unwrap();
+            assert_eq!(layouts.len(), 13);
+            for member in layouts.iter().flat_map(|(_, layout)| layout.members()) {
+                let member_name = String::from_utf8_lossy(member.name());
+                // Without optimisation, the loop's bound is not where the analysis looks for it.
+                if (name, &*member_name) != ("used-members.od", "h0") {
+                    assert_eq!(
+                        member.is_used(),
+                        member_name.starts_with("read"),
+                        "{name} {member_name}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn members_are_used_through_choices_offsets_in_bytes_and_handles_that_escape() {
+    let used = |code: fn(&mut Builder<'_>, ResourceHandle, Value)| {
+        let (cx, mut built) = (&Context::new(), Shader::new(ShaderModel::V6_6));
+        let row = DataType::vector(C::F32, 4);
+        let stated = StructType::new("B").member("a", row.clone()).member("b", row.clone());
+        let stated = stated.member("c", row.clone().array(2)).member("d", row);
+        let (buffer, _) = built.add_cbuffer(cx, Binding::AUTO, &stated).unwrap();
+        let main = built.add_entry(cx, "main", Compute::new([1; 3]));
+        let mut b = built.define(cx, main);
+        let (handle, id) = (buffer.handle(&mut b), b.dx().group_id(0u32));
+        code(&mut b, handle, id);
+        b.ret_void();
+        b.finish().unwrap();
+        // The marks that the program itself keeps, which Direct3D's reflection reads.
+        built.complete(cx).unwrap();
+        let annotations = TypeAnnotations::read(cx, &built.module).unwrap();
+        let fields = annotations.structs().flat_map(|(_, it)| &it.fields);
+        String::from_iter(fields.filter(|it| it.used).map(|it| char::from(it.name[0])))
+    };
+    let choice = used(|b, buffer, id| {
+        let is_first = b.icmp(IntPredicate::Eq, id, 0u32);
+        let row = b.select(is_first, 0u32, 4u32);
+        buffer.load(b, (row, 0u32), b.context().f32(), 1);
+    });
+    let component = used(|b, buffer, id| {
+        let index = b.and(id, 3u32);
+        let offset = b.shl(index, 2u32);
+        let offset = b.add(offset, 16u32);
+        buffer.load(b, offset, b.context().f32(), 1);
+    });
+    let scalar = used(|b, buffer, _| {
+        let ty = b.context().f32();
+        b.dx().cbuffer_load(ty, buffer.value(), 68u32, 4u32);
+    });
+    let escaped = used(|b, buffer, _| _ = b.select(true, buffer.value(), buffer.value()));
+    assert_eq!([choice, component, scalar, escaped], ["ad", "b", "d", "abcd"]);
+}
+
+#[test]
+fn minimum_precisions_have_their_own_names() {
+    let cx = &Context::new();
+    assert_eq!(
+        members(&layout_of(cx, &shader(cx, &read("editing/used-members.dxil")), "Minimum")),
+        [
+            "min16float2 readHalves at 0",
+            "min16int readShort at 8",
+            "min16uint unsignedShort at 12 unused"
+        ]
+    );
+    let level = corpus_layout("cs-cbuffer-layouts.16bit", "Scene");
+    assert_eq!(level.member("level").unwrap().layout().to_string(), "int16_t");
 }

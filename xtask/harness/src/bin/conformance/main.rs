@@ -3,6 +3,7 @@
 mod built;
 mod derive;
 mod dxc;
+mod editing;
 mod examples;
 mod layouts;
 mod listing;
@@ -37,6 +38,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("ops", ops::run),
     ("passes", passes::run),
     ("patch", patch::run),
+    ("editing", editing::run),
     ("examples", examples::run),
     ("rebuild", rebuild::run),
     ("reencode", reencode::run),
