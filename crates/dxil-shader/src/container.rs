@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use dxil_container::signature::Signature;
 use dxil_container::{
     Container, ContainerBuilder, DebugName, Digest, PartKind, Program, ShaderHash,
 };
@@ -95,6 +96,12 @@ impl Shader {
             self.subobjects = data.subobjects;
         }
         self.private_data = container.private_data().map(<[u8]>::to_vec);
+        let signatures = [PartKind::ISG1, PartKind::OSG1, PartKind::PSG1].into_iter();
+        self.row_orders = signatures
+            .filter_map(|kind| container.part(kind))
+            .filter(|part| Signature::may_be_reordered(part.data()))
+            .map(|part| (part.kind(), part.data().to_vec()))
+            .collect();
         self.compiler_version = container.compiler_version()?;
         let hash = container.shader_hash()?;
         self.source_hash = match (hash, container.program()) {

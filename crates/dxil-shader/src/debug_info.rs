@@ -49,7 +49,8 @@ impl Shader {
         own.is_some() && own == other.clone().into_bare_bitcode(cx)
     }
 
-    fn into_bare_bitcode(mut self, cx: &Context) -> Option<Vec<u8>> {
+    /// What [`runs_like`](Self::runs_like) compares.
+    pub(crate) fn into_bare_bitcode(mut self, cx: &Context) -> Option<Vec<u8>> {
         self.strip_debug_info(cx);
         self.annotations = TypeAnnotations::new();
         self.strip_reflection(cx);

@@ -1,6 +1,6 @@
 //! The model of a whole shader or library.
 
-use dxil_container::{CompilerVersion, Digest};
+use dxil_container::{CompilerVersion, Digest, PartKind};
 use dxil_core::{DxilVersion, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Function, Metadata, Module};
 use dxil_ops::LowPrecision;
@@ -55,6 +55,8 @@ pub struct Shader {
     pub(crate) entries: Vec<Entry>,
     /// The digest of the container that it was read from, or why nothing may be made of that container.
     pub(crate) origin: Option<Result<Digest, dxil_container::Error>>,
+    /// The signature parts that it was read with, if their order of rows cannot be derived.
+    pub(crate) row_orders: Vec<(PartKind, Vec<u8>)>,
     pub(crate) precision: LowPrecision,
     pub(crate) kept_reflection: Option<KeptReflection>,
     /// Whether the view-ID state was read, and may be what DXC finds in the code.
@@ -123,6 +125,7 @@ impl Shader {
             compiler_version: None,
             entries: Vec::new(),
             origin: None,
+            row_orders: Vec::new(),
             name_clashes: Vec::new(),
             precision: LowPrecision::default(),
             kept_reflection: None,

@@ -155,6 +155,12 @@ struct NamedRow {
     row: Row,
 }
 
+impl NamedRow {
+    fn sort_key(&self) -> (u32, u32, u32) {
+        (self.row.stream, self.row.register, self.name_offset)
+    }
+}
+
 impl Signature {
     /// Lays out `elements`, given in the module's order, as DXC does for a validator version.
     ///
@@ -186,9 +192,7 @@ impl Signature {
             signature.names.align();
         }
         fit::<u32, _>(signature.names_start() + signature.names.len(), "the size of a signature")?;
-        order::sort_like_dxc(&mut signature.rows, |named| {
-            (named.row.stream, named.row.register, named.name_offset)
-        });
+        order::sort_like_dxc(&mut signature.rows, NamedRow::sort_key);
         Ok(signature)
     }
 
@@ -236,6 +240,35 @@ impl Signature {
     /// Each row with its semantic's name, in the part's order: by stream, then by register.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = (&str, Row)> + Clone {
         self.rows.iter().map(|named| (&*named.name, named.row))
+    }
+
+    /// Whether a part of this size has so many rows that builds of DXC order them differently. For the `dxil`
+    /// crates only.
+    #[doc(hidden)]
+    pub fn may_be_reordered(part: &[u8]) -> bool {
+        part.len() > HEADER_SIZE + order::SHORT_RUN * Layout::Full.row_size()
+    }
+
+    /// Takes the order of tied rows from a part that differs in nothing else, as one from a Windows build of
+    /// DXC may. For the `dxil` crates only.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_order_of(self, part: &[u8]) -> Self {
+        if self.rows.len() <= order::SHORT_RUN {
+            return self;
+        }
+        let sorted = |signature: &Self| {
+            let words = |it: &NamedRow| it.row.to_words(it.name_offset);
+            let mut rows = Vec::from_iter(signature.rows.iter().map(words));
+            rows.sort_unstable();
+            rows
+        };
+        let is_reordered = |other: &Self| {
+            other.rows.is_sorted_by_key(NamedRow::sort_key)
+                && other.names == self.names
+                && sorted(other) == sorted(&self)
+        };
+        Self::parse(part, PartKind::ISG1).ok().filter(is_reordered).unwrap_or(self)
     }
 
     fn names_start(&self) -> usize {

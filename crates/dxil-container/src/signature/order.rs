@@ -1,10 +1,11 @@
 //! The order of a signature's rows.
 //!
 //! Rows that share a register and a name tie, and DXC sorts them with an unstable sort, while its
-//! validator compares the part byte for byte. So ties must fall as they do in a Linux build of DXC.
+//! validator compares the part byte for byte. Each build's validator takes only its own order. A new part has
+//! that of a Linux build; Direct3D takes any.
 
 /// A run of this length or less keeps its ties in order.
-const SHORT_RUN: usize = 16;
+pub(super) const SHORT_RUN: usize = 16;
 
 /// A median-of-three quicksort that stops at short runs, and then a stable sort.
 pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {

@@ -37,13 +37,15 @@ pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>
     if shader.dependency_tables().is_none() {
         return Err(malformed!("`!dx.viewIdState` ends before its last table"));
     }
-    parts.set(PartKind::ISG1, signature_part(shader, SignatureKind::Input)?.to_bytes());
-    parts.set(PartKind::OSG1, signature_part(shader, SignatureKind::Output)?.to_bytes());
+    let mut add_signature = |part, kind| -> Result<()> {
+        let read = shader.row_orders.iter().find(|it| it.0 == part).map_or(&[][..], |it| &it.1);
+        parts.set(part, signature_part(shader, kind)?.with_order_of(read).to_bytes());
+        Ok(())
+    };
+    add_signature(PartKind::ISG1, SignatureKind::Input)?;
+    add_signature(PartKind::OSG1, SignatureKind::Output)?;
     if !entry.signatures.patch_or_primitive().elements().is_empty() {
-        parts.set(
-            PartKind::PSG1,
-            signature_part(shader, SignatureKind::PatchOrPrimitive)?.to_bytes(),
-        );
+        add_signature(PartKind::PSG1, SignatureKind::PatchOrPrimitive)?;
     }
     parts.set(PartKind::PSV0, pipeline_state(cx, shader)?.into_bytes()?);
     Ok(())

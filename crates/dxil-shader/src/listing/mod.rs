@@ -112,8 +112,10 @@ pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
 }
 
 fn is_same_code(cx: &Context, debug: &Module, program: &Module) -> bool {
-    let shader = |module: &Module| Shader::from_module(cx, module.clone()).ok();
-    shader(debug).zip(shader(program)).is_some_and(|(debug, program)| debug.runs_like(cx, &program))
+    let bare = |module: &Module| {
+        Shader::from_module_as_written(cx, module.clone()).ok()?.into_bare_bitcode(cx)
+    };
+    bare(debug).is_some_and(|debug| Some(debug) == bare(program))
 }
 
 fn into_string(listing: Vec<u8>) -> String {

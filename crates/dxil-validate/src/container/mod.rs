@@ -190,8 +190,11 @@ fn is_spared(shader: &Shader, part: PartKind) -> bool {
 fn check_part(checker: &Checker<'_>, part: Part<'_>) {
     let (cx, shader, data) = (checker.cx, checker.shader, part.data());
     let place = Place::Subject(&PartName(part.kind()));
-    let signature =
-        |kind| compare(checker, part, || Ok(derive::signature_part(shader, kind)?.to_bytes()));
+    let signature = |kind| {
+        compare(checker, part, || {
+            Ok(derive::signature_part(shader, kind)?.with_order_of(data).to_bytes())
+        })
+    };
     match part.kind() {
         PartKind::SFI0 => {
             compare(checker, part, || Ok(shader.flags.features().bits().to_le_bytes()))

@@ -112,3 +112,21 @@ fn a_patch_to_the_program_alone_outranks_the_debug_info() {
         assert_eq!(part(&bytes, PartKind::ILDB), None);
     }
 }
+
+/// Microsoft's `dxil.dll` takes this order, and refuses that of the Linux build which made the file.
+#[test]
+fn the_order_that_a_windows_build_gives_to_tied_rows_is_valid_and_stays() {
+    let linux = read("patching/tied-rows.dxil");
+    let reordered = |order: fn(&mut [[u8; 32]])| {
+        let mut data = part(&linux, PartKind::OSG1).unwrap().to_vec();
+        order(&mut data[8..].as_chunks_mut().0[..21]);
+        ContainerBuilder::from(&container(&linux)).set(PartKind::OSG1, data).finish().unwrap()
+    };
+    // By register, and then by semantic index.
+    let windows = reordered(|rows| rows.sort_by_key(|row| (row[20], row[8])));
+    assert!(part(&windows, PartKind::OSG1) != part(&linux, PartKind::OSG1));
+    assert!(dxil::validate::validate(&windows).is_valid());
+    let cx = Context::new();
+    assert!(emit(&cx, shader(&cx, &windows)) == windows);
+    assert!(!dxil::validate::validate(&reordered(|rows| rows.swap(0, 20))).is_valid());
+}
