@@ -93,8 +93,8 @@ impl Memory {
     }
 }
 
-/// What a constant address in a constant variable holds.
-pub(super) fn constant_contents(around: Surroundings<'_>, pointer: Value) -> Option<Value> {
+/// The local constant variable that a constant address is in, and the indices that lead there.
+fn constant_place<'a>(around: Surroundings<'a>, pointer: Value) -> Option<(Value, &'a [Value])> {
     let cx = around.cx;
     let (base, path) = match cx.constant_kind(pointer.as_constant()?) {
         ConstantKind::Expr(expr) => match expr.kind() {
@@ -108,9 +108,20 @@ pub(super) fn constant_contents(around: Surroundings<'_>, pointer: Value) -> Opt
         _ => (pointer, &[][..]),
     };
     let def = around.module.variable(cx.as_variable(base)?)?;
-    if !def.is_constant || !def.linkage.is_local() || around.is_kept[base.as_constant()?] {
-        return None;
-    }
+    (def.is_constant && def.linkage.is_local()).then_some((base, path))
+}
+
+/// Whether an address is in a constant that is kept, such as `dx.break.cond`. Nothing may be concluded from it.
+pub(super) fn is_marker(around: Surroundings<'_>, pointer: Value) -> bool {
+    let base = constant_place(around, pointer).and_then(|(base, _)| base.as_constant());
+    base.is_some_and(|base| around.is_kept[base])
+}
+
+/// What a constant address in a constant variable holds.
+pub(super) fn constant_contents(around: Surroundings<'_>, pointer: Value) -> Option<Value> {
+    let cx = around.cx;
+    let (base, path) = constant_place(around, pointer).filter(|_| !is_marker(around, pointer))?;
+    let def = around.module.variable(cx.as_variable(base)?)?;
     let step = |whole, &index| cx.constant_member(whole, cx.as_uint(index)?);
     Some(path.iter().try_fold(def.initializer?, step)?.into())
 }

@@ -272,12 +272,22 @@ impl Walk<'_> {
 
     /// Makes the condition of a branch or a select a constant, if an earlier branch has settled it.
     fn use_known_condition(&mut self, inst: Inst, block: Block) {
-        let condition = &mut self.body.operands_mut(inst)[0];
+        let condition = self.body.operands(inst)[0];
         if let Some((arm, holds)) = condition.as_inst().and_then(|inst| self.conditions[inst])
             && self.dominators.dominates(arm, block)
+            && !self.tests_marker(condition)
         {
-            *condition = self.around.cx.constant(holds).into();
+            self.body.operands_mut(inst)[0] = self.around.cx.constant(holds).into();
         }
+    }
+
+    /// Whether a condition compares a marker. Each branch on one keeps a wave operation in a loop of its own.
+    fn tests_marker(&self, condition: Value) -> bool {
+        let is_marker = |&operand: &Value| match self.body.definition(operand) {
+            Some(InstKind::Load { pointer, .. }) => memory::is_marker(self.around, pointer),
+            _ => false,
+        };
+        condition.as_inst().is_some_and(|test| self.body.operands(test).iter().any(is_marker))
     }
 
     /// Makes a branch of a switch with one case, as DXC does. Some consumers cannot structure such a switch
