@@ -1,19 +1,15 @@
 //! The functions on one float at a time that are more than one op.
 //!
-//! DXIL can neither round a `double` nor take its root. DXC goes through `float` for those; here they keep
-//! their precision.
+//! DXIL cannot take the root of a `double`. DXC goes through `float` for that; here it keeps its precision.
 
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
-use dxil::ir::FloatPredicate::{Oeq, Ogt, Olt, Uno};
-use dxil::ir::{Builder, IntPredicate, Value};
+use dxil::ir::FloatPredicate::{Oeq, Ogt, Olt};
+use dxil::ir::{Builder, IntPredicate, Value, f16};
 use dxil::ops::BuilderExt;
 
 use super::convert::split_double;
-use super::{Sign, bits, float_like, integer, precisely};
-
-/// From here on every `double` is a whole number.
-const TWO_TO_THE_52: f64 = (1u64 << 52) as f64;
+use super::{Lanes, Sign, bits, float_like, integer, precisely};
 
 /// Less half the high word of a `double`, this is the high word of its inverse root to within 4 per cent.
 const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
@@ -21,7 +17,7 @@ const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
 /// Each of Newton's steps doubles the correct digits.
 const INVERSE_ROOT_STEPS: usize = 4;
 
-fn is_double(b: &Builder<'_>, x: Value) -> bool {
+pub(super) fn is_double(b: &Builder<'_>, x: Value) -> bool {
     bits(b, x) == 64
 }
 
@@ -43,7 +39,7 @@ pub(crate) fn times(b: &mut Builder<'_>, x: Value, factor: f64) -> Value {
     b.fmul(x, float_like(b, x, factor))
 }
 
-fn plus(b: &mut Builder<'_>, x: Value, amount: f64) -> Value {
+pub(super) fn plus(b: &mut Builder<'_>, x: Value, amount: f64) -> Value {
     b.fadd(x, float_like(b, x, amount))
 }
 
@@ -52,21 +48,39 @@ pub(crate) fn is_negative(b: &mut Builder<'_>, x: Value) -> Value {
 }
 
 /// `-magnitude` where `x` is negative, and else `magnitude`.
-fn with_sign_of(b: &mut Builder<'_>, x: Value, magnitude: f64) -> Value {
+pub(super) fn with_sign_of(b: &mut Builder<'_>, x: Value, magnitude: f64) -> Value {
     let is_negative = is_negative(b, x);
     b.select(is_negative, float_like(b, x, -magnitude), float_like(b, x, magnitude))
 }
 
+/// The bits of a `half` or a `double` without the sign, and those of infinity. Of a `double` that is the high
+/// word, with its lowest bit set if any of the low word's is.
+///
+/// DXIL has ops to classify only a `float` before 6.9, and a driver may take a comparison never to meet a NaN.
+fn magnitude_bits(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
+    if !is_double(b, x) {
+        let word = b.bitcast(x, b.context().i16());
+        return (b.and(word, i16::MAX), b.value(f16::INFINITY.to_bits()));
+    }
+    let [low, high] = split_double(b, x);
+    let (high, sticky) = (b.and(high, i32::MAX), b.dx().umin(low, 1));
+    (b.or(high, sticky), b.value(Exponent::of(b, x).mask()))
+}
+
 pub(crate) fn is_nan(b: &mut Builder<'_>, x: Value) -> Value {
-    if is_double(b, x) { precisely(b, |b| b.fcmp(Uno, x, x)) } else { b.dx().is_nan(x) }
+    if bits(b, x) == 32 {
+        return b.dx().is_nan(x);
+    }
+    let (magnitude, infinity) = magnitude_bits(b, x);
+    b.icmp(IntPredicate::Ugt, magnitude, infinity)
 }
 
 pub(crate) fn is_infinite(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
+    if bits(b, x) == 32 {
         return b.dx().is_inf(x);
     }
-    let magnitude = b.dx().fabs(x);
-    precisely(b, |b| b.fcmp(Oeq, magnitude, f64::INFINITY))
+    let (magnitude, infinity) = magnitude_bits(b, x);
+    b.icmp(IntPredicate::Eq, magnitude, infinity)
 }
 
 pub(crate) fn clamp(b: &mut Builder<'_>, x: Value, low: Value, high: Value) -> Value {
@@ -99,70 +113,6 @@ pub(crate) fn mix(b: &mut Builder<'_>, x: Value, y: Value, t: Value) -> Value {
     let distance = b.fsub(y, x);
     let part = b.fmul(distance, t);
     b.fadd(x, part)
-}
-
-/// WGSL's `%`, which `frem` need not be on a GPU.
-pub(crate) fn remainder(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
-    let quotient = b.fdiv(x, y);
-    let whole = trunc(b, quotient);
-    let multiple = b.fmul(y, whole);
-    b.fsub(x, multiple)
-}
-
-/// To the nearest whole number, and halves to the even one.
-pub(crate) fn round(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
-        return b.dx().round_ne(x);
-    }
-    precisely(b, |b| {
-        // The sum has no room for a fraction.
-        let large = with_sign_of(b, x, TWO_TO_THE_52);
-        let sum = b.fadd(x, large);
-        let rounded = b.fsub(sum, large);
-        let magnitude = b.dx().fabs(x);
-        let has_fraction = b.fcmp(Olt, magnitude, TWO_TO_THE_52);
-        b.select(has_fraction, rounded, x)
-    })
-}
-
-pub(crate) fn floor(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
-        return b.dx().round_ni(x);
-    }
-    let nearest = round(b, x);
-    let (went_up, lower) = (b.fcmp(Ogt, nearest, x), plus(b, nearest, -1.0));
-    b.select(went_up, lower, nearest)
-}
-
-pub(crate) fn ceil(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
-        return b.dx().round_pi(x);
-    }
-    let nearest = round(b, x);
-    let (went_down, higher) = (b.fcmp(Olt, nearest, x), plus(b, nearest, 1.0));
-    b.select(went_down, higher, nearest)
-}
-
-pub(crate) fn trunc(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
-        return b.dx().round_z(x);
-    }
-    let (is_negative, up, down) = (is_negative(b, x), ceil(b, x), floor(b, x));
-    b.select(is_negative, up, down)
-}
-
-pub(crate) fn fract(b: &mut Builder<'_>, x: Value) -> Value {
-    if !is_double(b, x) {
-        return b.dx().frc(x);
-    }
-    let whole = floor(b, x);
-    b.fsub(x, whole)
-}
-
-/// The fraction and the whole part, both with the sign of `x`.
-pub(crate) fn modf(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
-    let whole = trunc(b, x);
-    (b.fsub(x, whole), whole)
 }
 
 pub(crate) fn inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
@@ -260,17 +210,17 @@ pub(crate) fn atanh(b: &mut Builder<'_>, x: Value) -> Value {
 
 /// Where the top 32 bits of a float hold its exponent.
 #[derive(Clone, Copy)]
-struct Exponent {
-    shift: u32,
-    bias: i32,
+pub(super) struct Exponent {
+    pub(super) shift: u32,
+    pub(super) bias: i32,
 }
 
 impl Exponent {
-    fn of(b: &Builder<'_>, x: Value) -> Self {
+    pub(super) fn of(b: &Builder<'_>, x: Value) -> Self {
         if is_double(b, x) { Self { shift: 20, bias: 1023 } } else { Self { shift: 23, bias: 127 } }
     }
 
-    fn mask(self) -> i32 {
+    pub(super) fn mask(self) -> i32 {
         (2 * self.bias + 1) << self.shift
     }
 }
@@ -304,7 +254,7 @@ pub(crate) fn frexp(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
     (b.select(is_zero, x, fraction), b.select(is_zero, 0, power))
 }
 
-/// `x` times two to the `power`, an `i32`. It takes two factors, as the power alone may not fit a float.
+/// `x` times two to the `power`, an `i32`. It takes three factors to get from the greatest float to zero.
 pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
     let cx = b.context();
     if bits(b, x) == 16 {
@@ -313,11 +263,16 @@ pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
         return b.fptrunc(result, cx.f16());
     }
     let Exponent { shift, bias } = Exponent::of(b, x);
-    let power = integer::clamp(b, Sign::Signed, power, b.value(2 - 2 * bias), b.value(2 * bias));
-    let first = b.ashr(power, 1);
-    let second = b.sub(power, first);
+    let is_near = cx.as_int(power).is_some_and(|power| power.abs() < bias.into());
+    let (mut rest, mut parts) = (power, Lanes::new());
+    for _ in 0..if is_near { 1 } else { 3 } {
+        let part = integer::clamp(b, Sign::Signed, rest, b.value(1 - bias), b.value(bias));
+        rest = b.sub(rest, part);
+        parts.push(part);
+    }
     precisely(b, |b| {
-        [first, second].into_iter().fold(x, |x, power| {
+        // With the longest step last, a subnormal result is rounded only once.
+        parts.into_iter().rev().fold(x, |x, power| {
             let biased = b.add(power, bias);
             let high = b.shl(biased, shift);
             let factor = if is_double(b, x) {

@@ -8,6 +8,7 @@ pub(crate) mod float;
 pub(crate) mod geometry;
 pub(crate) mod integer;
 pub(crate) mod packing;
+pub(crate) mod rounding;
 
 use dxil::ir::{Builder, MathFlags, Value};
 use smallvec::SmallVec;

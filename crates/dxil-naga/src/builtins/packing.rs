@@ -5,7 +5,7 @@ use dxil::ir::{Builder, CastOp, Value};
 use dxil::ops::BuilderExt;
 
 use super::convert::join;
-use super::{Lanes, Sign, float, geometry, integer};
+use super::{Lanes, Sign, float, geometry, integer, rounding};
 
 const WORD_BITS: u32 = 32;
 
@@ -50,7 +50,7 @@ pub(crate) fn pack_normalized(b: &mut Builder<'_>, sign: Sign, lanes: &[Value]) 
         Sign::Signed => {
             let clamped = float::clamp(b, lane, b.value(-1.0f32), b.value(1.0f32));
             let scaled = b.dx().fmad(clamped, scale, 0.5f32);
-            let whole = float::floor(b, scaled);
+            let whole = rounding::floor(b, scaled);
             b.fptosi(whole, word)
         }
         Sign::Unsigned => {

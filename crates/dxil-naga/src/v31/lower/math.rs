@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use super::operand::Scalars;
 use super::{Expr, Lowering, sign};
 use crate::builtins::Sign::{Signed, Unsigned};
-use crate::builtins::{Lanes, convert, float, geometry, integer, packing};
+use crate::builtins::{Lanes, convert, float, geometry, integer, packing, rounding};
 use crate::error::Result;
 use crate::v31::shapes::Shape;
 
@@ -54,12 +54,12 @@ impl Lowering<'_> {
             F::Radians => self.each(x, |b, x| float::times(b, x, PI / 180.0)),
             F::Degrees => self.each(x, |b, x| float::times(b, x, 180.0 / PI)),
 
-            F::Ceil => self.each(x, float::ceil),
-            F::Floor => self.each(x, float::floor),
-            F::Round => self.each(x, float::round),
-            F::Trunc => self.each(x, float::trunc),
-            F::Fract => self.each(x, float::fract),
-            F::Modf => self.split(x, float::modf),
+            F::Ceil => self.each(x, rounding::ceil),
+            F::Floor => self.each(x, rounding::floor),
+            F::Round => self.each(x, rounding::round),
+            F::Trunc => self.each(x, rounding::trunc),
+            F::Fract => self.each(x, rounding::fract),
+            F::Modf => self.split(x, rounding::modf),
             F::Frexp => {
                 // naga gives the exponent the width of the float.
                 let ty = self.scalar_type(Scalar { kind: ScalarKind::Sint, ..scalar })?;

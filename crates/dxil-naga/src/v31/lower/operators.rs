@@ -9,7 +9,7 @@ use naga::{
 
 use super::operand::Scalars;
 use super::{Expr, Lowering, sign};
-use crate::builtins::{Sign, float, geometry, integer};
+use crate::builtins::{Sign, float, geometry, integer, rounding};
 use crate::error::Result;
 use crate::v31::shapes::Shape;
 
@@ -20,7 +20,7 @@ fn float_operation(b: &mut Builder<'_>, op: BinaryOperator, x: Value, y: Value) 
         Op::Subtract => b.fsub(x, y),
         Op::Multiply => b.fmul(x, y),
         Op::Divide => b.fdiv(x, y),
-        Op::Modulo => float::remainder(b, x, y),
+        Op::Modulo => rounding::remainder(b, x, y),
         Op::Equal => b.fcmp(FloatPredicate::Oeq, x, y),
         Op::NotEqual => b.fcmp(FloatPredicate::Une, x, y),
         Op::Less => b.fcmp(FloatPredicate::Olt, x, y),

@@ -2,11 +2,15 @@
 //! describes them.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use dxil::ShaderModel;
-use dxil_naga::v31::naga::{Handle, ImageClass, Module, Scalar, Type, TypeInner};
+use dxil_naga::v31::naga::{
+    BinaryOperator, Expression, Handle, ImageClass, Module, RelationalFunction, Scalar, Type,
+    TypeInner,
+};
 
 use harness::wgsl::Entry;
 
@@ -38,6 +42,10 @@ impl<'a> Case<'a> {
         };
         let [settings, inputs, outputs] = ["// set ", "// in ", "// out "].map(comments);
         let mut entries = Entry::all("case", text)?;
+        if settings.contains_key("classify") {
+            let [entry] = &mut entries[..] else { bail!("`classify` is for a compute shader") };
+            classify(&mut Rc::get_mut(&mut entry.source).context("the source is shared")?.module);
+        }
         if let [vertex, fragment] = &mut entries[..] {
             vertex.fragment = Some(fragment.stage_and_name().1.to_owned());
         }
@@ -107,6 +115,19 @@ impl<'a> Case<'a> {
         let global = globals.find(|global| global.name.as_deref() == variable);
         let scalar = global.and_then(|global| first_scalar(self.module(), global.ty));
         Number(scalar.unwrap_or(Scalar::F32))
+    }
+}
+
+/// Turns each `x != y` into naga's `IsNan` of `x`, and each `x == y` into its `IsInf`. WGSL has neither.
+fn classify(module: &mut Module) {
+    for (_, expression) in module.entry_points[0].function.expressions.iter_mut() {
+        let Expression::Binary { op, left: argument, .. } = *expression else { continue };
+        let fun = match op {
+            BinaryOperator::NotEqual => RelationalFunction::IsNan,
+            BinaryOperator::Equal => RelationalFunction::IsInf,
+            _ => continue,
+        };
+        *expression = Expression::Relational { fun, argument };
     }
 }
 
