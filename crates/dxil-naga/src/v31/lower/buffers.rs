@@ -1,4 +1,4 @@
-//! Loads and stores of uniform buffers, immediates and storage buffers, at WGSL's byte offsets.
+//! Loads and stores of uniform and storage buffers, at WGSL's byte offsets.
 
 use dxil::ir::Value;
 use naga::ScalarKind;
@@ -40,6 +40,9 @@ impl Lowering<'_> {
         leaves: &[Leaf],
     ) -> Result<()> {
         let handle = self.open[buffer].handle;
+        if self.open[buffer].is_immediate {
+            return self.load_immediates(handle, position, leaves);
+        }
         // With whole rows to step over, the place in the row is still known.
         let by_rows = handle.info().is_cbuffer() && position.scale.is_multiple_of(ROW_BYTES);
         let (row, varying) = match position.index {
@@ -83,7 +86,10 @@ impl Lowering<'_> {
         let (Root::Buffer(buffer), Some(elements)) = (pointer.root, elements) else {
             return Err(Error::invalid("`arrayLength` is given no array in a buffer"));
         };
-        let size = self.open[buffer].handle.size(&mut self.b)[0];
+        let mut size = self.open[buffer].handle.size(&mut self.b)[0];
+        if let Some(offset) = self.open[buffer].dynamic_offset {
+            size = self.b.sub(size, offset);
+        }
         let bytes = integer::offset(&mut self.b, size, pointer.position.constant.wrapping_neg());
         let len = self.b.udiv(bytes, elements.stride);
         Ok(self.keep(&[len]))

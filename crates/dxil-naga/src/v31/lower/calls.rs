@@ -33,6 +33,7 @@ impl<'a> Frame<'a> {
             locals: Vec::with_capacity(function.local_variables.len()),
             expressions: vec![None; function.expressions.len()],
             bound: Vec::with_capacity(function.expressions.len()),
+            skipped: Default::default(),
             targets: Vec::new(),
             returns: Returns { exit: b.create_block(), edges: Vec::new(), last: None },
             has_call_result: false,

@@ -38,6 +38,7 @@ pub(in crate::v31) fn lower_entry<'a>(
         size: 0,
         max_size: super::max_size(module),
         subgroup_ops: 0,
+        unemitted_depth: 0,
     };
     lowering.entry(entry, interface)?;
     if interface.is_invariant {

@@ -29,7 +29,7 @@ impl<'a> Lowering<'a> {
         error.or_at(self.frame.function.expressions.get_span(expr).to_range())
     }
 
-    /// What an expression stands for. Those that no statement emits are evaluated on first use.
+    /// What an expression stands for. One that no statement has emitted is evaluated here.
     #[inline]
     pub(super) fn operand(&mut self, expr: Expr) -> Result<Operand> {
         if let Some(operand) = self.frame.expressions[expr.index()] {
@@ -39,11 +39,34 @@ impl<'a> Lowering<'a> {
             Expression::FunctionArgument(position) => self.frame.arguments[position as usize],
             Expression::GlobalVariable(global) => self.globals[global.index()],
             Expression::LocalVariable(local) => self.frame.locals[local.index()],
-            _ => {
-                let constant = self.constant(Scope::Function, expr, 0);
-                Operand::Value(constant.map_err(|error| self.locate(error, expr))?)
-            }
+            _ => self.unemitted(expr).map_err(|error| self.locate(error, expr))?,
         })
+    }
+
+    /// naga's SPIR-V front end leaves some operands out of every `Emit`, and its validator lets that pass.
+    /// Its back ends work them out at each use, and so does this.
+    fn unemitted(&mut self, expr: Expr) -> Result<Operand> {
+        use Expression as E;
+        let expression = &self.frame.function.expressions[expr];
+        let is_leaf = matches!(expression, E::Literal(_) | E::Constant(_) | E::ZeroValue(_));
+        if is_leaf || self.frame.skipped.contains(&expr) {
+            return self.constant(Scope::Function, expr, 0).map(Operand::Value);
+        }
+        if let E::Compose { .. } | E::Splat { .. } = expression
+            && let Ok(constant) = self.constant(Scope::Function, expr, 0)
+        {
+            return Ok(Operand::Value(constant));
+        }
+        if self.unemitted_depth == MAX_NESTING {
+            let message = format_args!(
+                "an expression that is not emitted is nested more than {MAX_NESTING} deep"
+            );
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        self.unemitted_depth += 1;
+        let operand = self.grow(1).and_then(|()| self.evaluate(expr));
+        self.unemitted_depth -= 1;
+        operand
     }
 
     fn evaluate(&mut self, expr: Expr) -> Result<Operand> {
@@ -100,16 +123,18 @@ impl<'a> Lowering<'a> {
             }
             E::Literal(_)
             | E::Constant(_)
-            | E::Override(_)
             | E::ZeroValue(_)
             | E::FunctionArgument(_)
             | E::GlobalVariable(_)
-            | E::LocalVariable(_)
+            | E::LocalVariable(_) => return self.operand(expr),
+            E::Override(_)
             | E::CallResult(_)
             | E::AtomicResult { .. }
             | E::WorkGroupUniformLoadResult { .. }
             | E::SubgroupBallotResult
-            | E::SubgroupOperationResult { .. } => return self.operand(expr),
+            | E::SubgroupOperationResult { .. } => {
+                return Err(Error::invalid("a result is used before the statement that gives it"));
+            }
         };
         Ok(Operand::Value(scalars))
     }

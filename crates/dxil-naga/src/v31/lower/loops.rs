@@ -77,6 +77,7 @@ impl<'a> Lowering<'a> {
         let first_skipped = self.reached[block].unwrap_or(self.frame.bound.len());
         for skipped in self.frame.bound.drain(first_skipped..) {
             self.frame.expressions[skipped.index()] = None;
+            self.frame.skipped.insert(skipped);
         }
         self.merge(block);
     }

@@ -12,6 +12,7 @@ mod control;
 mod entry;
 mod expressions;
 mod images;
+mod immediates;
 mod loops;
 mod math;
 mod operand;
@@ -26,7 +27,7 @@ use dxil::ir::{Block, Builder, HandleMap, Type, Value};
 use dxil::limits::{MAX_CODE_GROWTH, MAX_VALUE_PARTS};
 use naga::common::wgsl::TryToWgsl;
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Expression, Function, Handle, Module, Scalar, ScalarKind, ShaderStage};
+use naga::{Expression, FastHashSet, Function, Handle, Module, Scalar, ScalarKind, ShaderStage};
 
 pub(super) use self::entry::lower_entry;
 
@@ -73,6 +74,8 @@ struct Lowering<'a> {
     max_size: usize,
     /// How many subgroup operations have been lowered.
     subgroup_ops: usize,
+    /// How many expressions are being evaluated at their use, each for the one before.
+    unemitted_depth: u32,
 }
 
 /// One expansion of a function.
@@ -84,6 +87,8 @@ struct Frame<'a> {
     expressions: Vec<Option<Operand>>,
     /// The expressions that statements have evaluated, in order.
     bound: Vec<Expr>,
+    /// Those that a `continue` may have skipped.
+    skipped: FastHashSet<Expr>,
     /// Where `break` and `continue` go, innermost last.
     targets: Vec<control::Targets>,
     returns: calls::Returns,

@@ -93,14 +93,11 @@ impl Position {
             return Self { index: Some(index), scale: stride, choices: len, ..self };
         };
         let scale = greatest_common_divisor(self.scale, stride).max(1);
+        let last = |choices: u32, step: u32| choices.saturating_sub(1).saturating_mul(step / scale);
+        let last = last(self.choices, self.scale).saturating_add(last(len, stride));
         let outer = integer::scale(b, outer, self.scale / scale);
         let inner = integer::scale(b, index, stride / scale);
-        Self {
-            index: Some(b.add(outer, inner)),
-            scale,
-            choices: self.choices.saturating_mul(len),
-            ..self
-        }
+        Self { index: Some(b.add(outer, inner)), scale, choices: last.saturating_add(1), ..self }
     }
 
     /// The part that varies.

@@ -18,6 +18,7 @@ pub(super) struct Open {
     pub(super) has_unclamped_index: bool,
     /// The bytes to add to every address in a storage buffer.
     pub(super) dynamic_offset: Option<Value>,
+    pub(super) is_immediate: bool,
 }
 
 impl Lowering<'_> {
@@ -43,13 +44,15 @@ impl Lowering<'_> {
             false => bound.resource.non_uniform_handle_at(&mut self.b, index),
         };
         let dynamic_offset = bound.dynamic_offset.map(|word| self.load_word_of(word));
+        let space = self.input.module.global_variables[global].space;
         self.open.push(Open {
             handle,
             resource: bound.resource,
             has_unclamped_index: false,
             dynamic_offset,
+            is_immediate: space == AddressSpace::Immediate,
         });
-        Ok(match self.input.module.global_variables[global].space {
+        Ok(match space {
             AddressSpace::Handle => Operand::Resource(self.open.len() - 1),
             _ => Operand::Pointer(Root::Buffer(self.open.len() - 1).into()),
         })
