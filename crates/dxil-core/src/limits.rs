@@ -118,3 +118,19 @@ pub const MAX_PHI_STEPS_PER_INST: usize = 256;
 
 /// The most operator characters, brackets and `else`s in one chain of WGSL. naga recurses on each.
 pub const MAX_WGSL_DEPTH: u32 = 4096;
+
+/// The most operator characters, brackets and separators in a WGSL function: about 25,000 short statements.
+///
+/// naga's parser takes quadratic time in a function's length.
+pub const MAX_WGSL_FUNCTION_LENGTH: usize = 1 << 17;
+
+/// The most of those in all of a WGSL module's declarations that are not functions, for the same reason.
+pub const MAX_WGSL_GLOBALS_LENGTH: usize = 1 << 18;
+
+/// The most functions in a WGSL module. naga's parser takes quadratic time in their number.
+pub const MAX_WGSL_FUNCTIONS: usize = 1 << 15;
+
+/// How often a WGSL module is parsed again, to work round naga's folding of constants.
+///
+/// That takes one parse for each constant vector of `bool` that is built from another vector with no type given.
+pub const MAX_WGSL_REPARSES: usize = 256;

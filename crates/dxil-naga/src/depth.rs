@@ -1,14 +1,19 @@
-//! Bounds how deep naga recurses, and finds it the stack for that.
+//! Bounds how deep naga recurses and how long it takes, and finds it the stack that it needs.
 //!
 //! naga limits brackets, but recurses once for each link of `a + b + c` or of `else if`, and along chains of
 //! declarations that use each other. Counting the operator characters and `else`s of each statement, and the
-//! declarations, gives more than those depths and needs no parser.
+//! declarations, gives more than those depths and needs no parser. The same counts cap the lengths that naga's
+//! parser takes quadratic time in.
 
 use std::{io, panic, thread};
 
-use dxil::limits::MAX_WGSL_DEPTH;
+use dxil::limits::{
+    MAX_NESTING, MAX_WGSL_DEPTH, MAX_WGSL_FUNCTION_LENGTH, MAX_WGSL_FUNCTIONS,
+    MAX_WGSL_GLOBALS_LENGTH,
+};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::tokens::{comment_len, skip_blanks};
 
 /// The stack that naga takes for each link and each declaration, at the most that was measured.
 const LINK_BYTES: usize = if cfg!(debug_assertions) { 48 << 10 } else { 4 << 10 };
@@ -25,6 +30,12 @@ pub(crate) struct Depth {
 }
 
 impl Depth {
+    /// For the text with its vector constructors rewritten. Each then has a bracket more, two operators and a
+    /// swizzle, and naga refuses brackets that nest very deep.
+    pub(crate) fn with_rewriting(self) -> Self {
+        Self { links: self.links + 4 * self.links.min(MAX_NESTING as usize), ..self }
+    }
+
     /// Does `work` on a stack that is deep enough: the caller's, or else that of a new thread.
     pub(crate) fn run<T: Send>(self, work: impl Fn() -> Result<T> + Sync) -> Result<T> {
         let bytes = (self.links.saturating_mul(LINK_BYTES))
@@ -66,38 +77,45 @@ impl Level {
     }
 }
 
-/// The length of the comment that `text` starts with. Block comments nest.
-fn comment_len(text: &str) -> Option<usize> {
-    if text.starts_with("//") {
-        let is_line_break = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-        // Looking for their first bytes saves decoding a long comment.
-        let firsts = text
-            .bytes()
-            .enumerate()
-            .filter(|(_, byte)| matches!(byte, b'\n'..=b'\r' | 0xc2 | 0xe2));
-        let end = firsts.map(|(at, _)| at).find(|&at| text[at..].starts_with(is_line_break));
-        return Some(end.unwrap_or(text.len()));
-    }
-    let (mut rest, mut open) = (text.strip_prefix("/*")?.as_bytes(), 1usize);
-    while open > 0 {
-        (rest, open) = match rest {
-            [b'/', b'*', rest @ ..] => (rest, open + 1),
-            [b'*', b'/', rest @ ..] => (rest, open - 1),
-            [_, rest @ ..] => (rest, open),
-            [] => break,
-        };
-    }
-    Some(text.len() - rest.len())
+/// How long the declarations are so far, in the bytes that [`measure`] looks at.
+#[derive(Default)]
+struct Lengths {
+    current: usize,
+    /// Whether the current declaration has had parentheses. A struct has none before its brace.
+    has_parentheses: bool,
+    is_function: bool,
+    functions: usize,
+    outside_functions: usize,
 }
 
-/// Whether `else` comes next, after any blanks and comments.
-fn is_else(mut text: &str) -> bool {
-    loop {
-        text = text.trim_start_matches(|c: char| !c.is_ascii_graphic());
-        match comment_len(text) {
-            Some(len) => text = &text[len..],
-            None => return text.starts_with("else"),
+impl Lengths {
+    /// Counts a byte, and says which limit that breaks.
+    #[inline]
+    fn count(&mut self, byte: u8, is_in_brackets: bool) -> Option<String> {
+        self.current += 1;
+        if !is_in_brackets {
+            self.has_parentheses |= byte == b'(';
+            if byte == b'{' && self.has_parentheses {
+                (self.is_function, self.functions) = (true, self.functions + 1);
+            }
         }
+        let unit = "operators, brackets and separators";
+        if !self.is_function {
+            return (self.outside_functions + self.current > MAX_WGSL_GLOBALS_LENGTH).then(|| {
+                format!("the declarations outside functions have more than {MAX_WGSL_GLOBALS_LENGTH} {unit}")
+            });
+        }
+        if self.functions > MAX_WGSL_FUNCTIONS {
+            return Some(format!("the module has more than {MAX_WGSL_FUNCTIONS} functions"));
+        }
+        (self.current > MAX_WGSL_FUNCTION_LENGTH)
+            .then(|| format!("a function has more than {MAX_WGSL_FUNCTION_LENGTH} {unit}"))
+    }
+
+    fn end_declaration(&mut self) {
+        let outside = if self.is_function { 0 } else { self.current };
+        let (functions, outside_functions) = (self.functions, self.outside_functions + outside);
+        *self = Self { functions, outside_functions, ..Self::default() };
     }
 }
 
@@ -110,15 +128,15 @@ const IS_MARK: [bool; 256] = {
     table
 };
 
-/// Fails if a chain in the text is longer than [`MAX_WGSL_DEPTH`].
+/// Fails if a chain in the text is longer than [`MAX_WGSL_DEPTH`], or a length is past its limit.
 pub(crate) fn measure(source: &str) -> Result<Depth> {
     let (mut level, mut outer) = (Level::default(), Vec::new());
     let (bytes, mut at, mut declarations) = (source.as_bytes(), 0, 0);
     // Brackets that are never closed count too.
-    let mut deepest = 0;
+    let (mut deepest, mut lengths) = (0, Lengths::default());
     while let Some(plain) = bytes[at..].iter().position(|&byte| IS_MARK[usize::from(byte)]) {
         at += plain;
-        let byte = bytes[at];
+        let (byte, is_in_brackets) = (bytes[at], !outer.is_empty());
         match byte {
             b'/' if let Some(len) = comment_len(&source[at..]) => {
                 at += len;
@@ -142,12 +160,22 @@ pub(crate) fn measure(source: &str) -> Result<Depth> {
             );
             return Err(Error::new(ErrorKind::Limit, message).or_at(Some(at..at + 1)));
         }
+        if let Some(message) = lengths.count(byte, is_in_brackets) {
+            return Err(Error::new(ErrorKind::Limit, message).or_at(Some(at..at + 1)));
+        }
         deepest = deepest.max(chain);
         at += 1;
         if byte == b'}' {
-            if is_else(&source[at..]) { level.links += 1 } else { level.next_item() }
+            if skip_blanks(&source[at..]).starts_with("else") {
+                level.links += 1
+            } else {
+                level.next_item()
+            }
         }
-        declarations += usize::from(outer.is_empty() && matches!(byte, b';' | b'}'));
+        if outer.is_empty() && matches!(byte, b';' | b'}') {
+            declarations += 1;
+            lengths.end_declaration();
+        }
     }
     Ok(Depth { links: deepest as usize, declarations })
 }

@@ -49,6 +49,8 @@ pub enum ErrorKind {
     Limit,
     /// The result would not be valid DXIL, for example for too much workgroup memory.
     Emit,
+    /// The fragment shader that was named reads what the vertex shader does not give it.
+    Linkage,
 }
 
 impl Error {
@@ -108,6 +110,22 @@ impl Error {
     ) -> Self {
         let placed = labels.into_iter().filter_map(|(span, text)| Some((span?, text.to_owned())));
         self.0.labels.extend(placed);
+        self
+    }
+
+    /// For an error in a rewritten text: moves its places, and mends what the message quotes of them.
+    pub(crate) fn moved(
+        mut self,
+        (from, to): (&str, &str),
+        place: impl Fn(Range<usize>) -> Range<usize>,
+    ) -> Self {
+        let Details { labels, message, .. } = &mut *self.0;
+        for (span, _) in labels {
+            let old = std::mem::replace(span, place(span.clone()));
+            if let (Some(old), Some(new)) = (from.get(old), to.get(span.clone())) {
+                *message = message.replace(&format!("`{old}`"), &format!("`{new}`"));
+            }
+        }
         self
     }
 

@@ -25,6 +25,7 @@
 mod builtins;
 mod depth;
 mod error;
+mod tokens;
 pub mod v31;
 
 pub use dxil;

@@ -33,7 +33,8 @@ pub(crate) struct Args {
     /// From 6.0 to 6.9 [default: the lowest that the shader allows]
     #[arg(long, value_name = "MODEL", value_parser = shader_model)]
     shader_model: Option<ShaderModel>,
-    /// Leave out the outputs of a vertex shader that this fragment shader does not read, so that the two link
+    /// Leave out the outputs of a vertex shader that this fragment shader does not read, so that the two link.
+    /// It is an error if it reads a location that is not written, or is written with another type or interpolation
     #[arg(long, value_name = "NAME")]
     fragment: Option<String>,
     /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an

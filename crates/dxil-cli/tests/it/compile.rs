@@ -38,6 +38,13 @@ fn a_fragment_shader_trims_the_outputs() {
 }
 
 #[test]
+fn a_fragment_shader_that_cannot_link_is_refused() {
+    let source = SOURCE.replace("fn fragment()", "fn fragment(@location(3) fog: f32)");
+    let shown = fail(&args(&["-e", "vertex", "--fragment", "fragment"]), source.as_bytes());
+    assert!(shown.contains("`@location(3)`") && shown.contains("struct Varyings"), "{shown}");
+}
+
+#[test]
 fn the_encoding_of_the_source_does_not_matter() {
     let call = args(&["-e", "vertex"]);
     let saved = format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"));

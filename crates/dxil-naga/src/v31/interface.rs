@@ -1,7 +1,8 @@
 //! An entry point's arguments and results as signature elements, named and ordered as naga's HLSL has them.
 //!
-//! Direct3D links stages by register, so both sides of the rasterizer list their locations in order, and
-//! then their built-ins.
+//! Direct3D links stages by register, so both sides of the rasterizer list their locations in order, then
+//! the position, and then their other built-ins. naga alone puts `primitive_index` before the position, which
+//! then has another row in each stage.
 
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use naga::{
 };
 
 use super::resources::component_type;
-use super::{Options, find_entry, span_of};
+use super::{Options, find_entry, link, span_of};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The room that a signature has for clip and cull distances together.
@@ -44,13 +45,13 @@ pub(super) enum Source {
 }
 
 /// An argument or a result, or a member of one.
-struct Varying<'a> {
-    binding: &'a Binding,
-    scalar: Scalar,
+pub(super) struct Varying<'a> {
+    pub(super) binding: &'a Binding,
+    pub(super) scalar: Scalar,
     /// The components of a scalar or a vector, or of each element of an array.
-    columns: u8,
+    pub(super) columns: u8,
     /// Its scalars among those of the whole argument or result.
-    scalars: Range<usize>,
+    pub(super) scalars: Range<usize>,
     argument: usize,
 }
 
@@ -92,7 +93,7 @@ fn inputs<'a>(module: &'a Module, entry: &'a EntryPoint) -> Result<Vec<Varying<'
 }
 
 impl Varying<'_> {
-    fn location(&self) -> Option<u32> {
+    pub(super) fn location(&self) -> Option<u32> {
         if let Binding::Location { location, .. } = *self.binding { Some(location) } else { None }
     }
 
@@ -101,8 +102,9 @@ impl Varying<'_> {
     }
 
     /// Locations have no built-in, and so come first.
-    fn order(&self) -> (Option<BuiltIn>, Option<u32>) {
-        (self.built_in(), self.location())
+    fn order(&self) -> (Option<(bool, BuiltIn)>, Option<u32>) {
+        let after_position = |it| (!matches!(it, BuiltIn::Position { .. }), it);
+        (self.built_in().map(after_position), self.location())
     }
 
     fn element(&self, semantic: &str) -> Element {
@@ -110,7 +112,7 @@ impl Varying<'_> {
     }
 }
 
-fn interpolation(
+pub(super) fn interpolation(
     interpolation: Option<Interpolation>,
     sampling: Option<Sampling>,
 ) -> InterpolationMode {
@@ -164,25 +166,21 @@ impl Interface {
             Some(result) => flatten(module, 0, result.ty, &result.binding)?,
             None => Vec::new(),
         };
-        if let (Some((module, name)), ShaderStage::Vertex) = (options.fragment, entry.stage) {
-            let fragment =
-                &module.entry_points[find_entry(module, Some(ShaderStage::Fragment), Some(name))?];
-            let mut read: Vec<_> =
-                inputs(module, fragment)?.iter().filter_map(Varying::location).collect();
-            read.sort_unstable();
-            results.retain(|result| {
-                result.location().is_none_or(|location| read.binary_search(&location).is_ok())
-            });
-        }
-        let is_invariant =
-            results.iter().any(|it| it.built_in() == Some(BuiltIn::Position { invariant: true }));
-        let arguments = declarer.arguments(&inputs(module, entry)?)?;
-        let outputs = declarer.results(results).map_err(|error| {
+        let locate = |error: Error| {
             let result = entry.function.result.as_ref();
             error
                 .or_at(result.and_then(|it| module.types.get_span(it.ty).to_range()))
                 .or_at(span_of(entry))
-        })?;
+        };
+        if let (Some((module, name)), ShaderStage::Vertex) = (options.fragment, entry.stage) {
+            let fragment =
+                &module.entry_points[find_entry(module, Some(ShaderStage::Fragment), Some(name))?];
+            link::fit(&mut results, fragment, &inputs(module, fragment)?).map_err(locate)?;
+        }
+        let is_invariant =
+            results.iter().any(|it| it.built_in() == Some(BuiltIn::Position { invariant: true }));
+        let arguments = declarer.arguments(&inputs(module, entry)?)?;
+        let outputs = declarer.results(results).map_err(locate)?;
         Ok(Self { arguments, outputs, is_invariant })
     }
 

@@ -4,13 +4,17 @@
 //! stand in for that and DXC: see [`Options::from_hlsl`].
 
 mod bindings;
+mod constructors;
+mod evaluator;
 mod interface;
+mod link;
 mod lower;
 mod options;
 mod overrides;
 mod refusal;
 mod resources;
 mod shapes;
+mod spans;
 mod walk;
 mod wgsl;
 
@@ -55,8 +59,8 @@ pub fn compile(module: &Module, info: &ModuleInfo, options: &Options<'_>) -> Res
 ///
 /// # Errors
 ///
-/// If the options select no entry point, an override or a binding is missing, or the shader needs a later
-/// shader model or a feature that this back end lacks.
+/// If the options select no entry point, an override or a binding is missing, the shader needs a later
+/// shader model or a feature that this back end lacks, or it cannot link with its fragment shader.
 ///
 /// # Panics
 ///
@@ -68,6 +72,8 @@ pub fn lower(
     options: &Options<'_>,
 ) -> Result<Shader> {
     let entry = find_entry(module, options.stage, options.entry_point)?;
+    // Overrides are applied only for the stages that we have.
+    stage(&module.entry_points[entry])?;
     let (module, info) =
         overrides::apply(module, info, &module.entry_points[entry], &options.overrides)?;
     let entry = if let Cow::Owned(_) = module { 0 } else { entry };

@@ -89,7 +89,8 @@ impl<'a> Options<'a> {
     }
 
     /// With the fragment shader that follows a vertex shader. The outputs that it does not read are left
-    /// out, as Direct3D needs for the two to link.
+    /// out, as Direct3D needs for the two to link. It is an error if it reads a location that the vertex shader
+    /// does not write, or writes with another type or interpolation.
     #[must_use]
     pub fn with_fragment_entry_point(self, module: &'a Module, name: &'a str) -> Self {
         Self { fragment: Some((module, name)), ..self }

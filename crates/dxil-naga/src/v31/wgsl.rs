@@ -1,8 +1,11 @@
 //! Runs naga's WGSL front end and validator, and turns their errors into ours.
 
+use dxil::limits::MAX_WGSL_REPARSES;
 use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
 use naga::{Module, WithSpan};
 
+use super::constructors::{self, Rewritten};
+use super::spans;
 use crate::depth;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -28,18 +31,42 @@ pub fn capabilities() -> Capabilities {
 /// Parses and validates WGSL, which may start with a byte order mark. It allows all that naga knows: what
 /// this back end lacks is refused only in an entry point that is compiled.
 ///
+/// Prefer this to naga's own `parse_str`, which folds some constants wrongly: `vec4f(vec3f(), 1).y` to 1, for one.
+///
 /// naga recurses on long chains of operators, of `else if` and of declarations. Where those could overflow a
 /// stack of 1 MB, it runs on a thread of its own, if the platform has threads.
 ///
 /// # Errors
 ///
-/// If naga refuses the text, with its labels and notes, or if a statement chains more than
-/// [`MAX_WGSL_DEPTH`](dxil::limits::MAX_WGSL_DEPTH) operators, brackets or `else`s.
+/// If naga refuses the text, with its labels and notes, or if it goes past one of the caps on WGSL in
+/// [`dxil::limits`].
 pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
     // Blanks of the same length keep the spans right.
     let unmarked = source.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
     let source = unmarked.as_deref().unwrap_or(source);
-    depth::measure(source)?.run(|| parse_and_validate(source))
+    let depth = depth::measure(source)?;
+    let mut constructors = constructors::find(source);
+    if constructors.is_empty() {
+        return depth.run(|| parse_and_validate(source));
+    }
+    for _ in 0..=MAX_WGSL_REPARSES {
+        let rewritten = Rewritten::new(source, &constructors);
+        let (text, original) = (rewritten.text.as_str(), |range| rewritten.original(range));
+        match depth.with_rewriting().run(|| parse_and_validate(text)) {
+            Ok((mut module, info)) => {
+                spans::map(&mut module, original);
+                return Ok((module, info));
+            }
+            Err(error)
+                if error.labels().any(|it| rewritten.learn_of_bools(it.0, &mut constructors)) => {}
+            Err(error) => return Err(error.moved((text, source), original)),
+        }
+    }
+    let message = format_args!(
+        "more than {MAX_WGSL_REPARSES} constant vectors of `bool` are built from other vectors with no type given"
+    );
+    Err(Error::new(ErrorKind::Limit, message)
+        .with_notes(["write `vec4<bool>(...)`, not `vec4(...)`"]))
 }
 
 fn parse_and_validate(source: &str) -> Result<(Module, ModuleInfo)> {

@@ -131,6 +131,24 @@ fn a_subgroup_operation_before_a_break_stays_in_its_loop() {
 }
 
 #[test]
+fn immediates_are_read_as_words_of_constant_rows() {
+    for case in ["immediate-indices", "immediate-widths"] {
+        let (cx, source) =
+            (Context::new(), fixtures::read_text(&format!("wgsl/compute/{case}.wgsl")));
+        let shader = build(&cx, &source, &Options::new());
+        let (_, body) = shader.module.bodies().next().unwrap();
+        let row =
+            |it| Some((it, OpCall::of(&cx, &shader.module, body.kind(it))?.operand("regIndex")?));
+        let loads = Vec::from_iter(body.all_insts().filter_map(row));
+        assert!(!loads.is_empty());
+        for (load, row) in loads {
+            let ty = body.inst_type(load).display(&cx).to_string();
+            assert!(row.as_constant().is_some() && ty.ends_with("32"), "{case}: {ty}");
+        }
+    }
+}
+
+#[test]
 fn frexp_gives_an_exponent_as_wide_as_naga_says() {
     for (extension, float) in [("f16", "f16"), ("wgpu_f64", "f64")] {
         let body = format!("out[0] = u32(frexp({float}(n)).exp);");

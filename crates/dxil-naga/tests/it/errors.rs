@@ -113,6 +113,20 @@ fn overrides_need_values_and_values_need_overrides() {
 }
 
 #[test]
+fn an_override_expression_with_no_value_is_refused_at_its_place() {
+    let items = "override k = 4u; var<workgroup> cells: array<u32, 4>;";
+    for (body, words, place) in [
+        ("out[0] = 8 / (k - 4);", "Division by zero", "8 / (k - 4"),
+        ("out[0] = n / (k - 4);", "by zero", "k - 4"),
+        ("out[0] = cells[k];", "index 4 is out of", "cells[k]"),
+    ] {
+        refuses(&compute(items, body), &Options::new(), ErrorKind::Override, words, place);
+    }
+    let source = "override size = 1; @compute @workgroup_size(size - 1) fn main() {}";
+    refuses(source, &Options::new(), ErrorKind::Override, "workgroup_size", "size - 1");
+}
+
+#[test]
 fn a_layout_must_bind_all_that_is_used() {
     let (layout, pipeline) =
         (hlsl::Options { fake_missing_bindings: false, ..Default::default() }, Default::default());

@@ -1,6 +1,9 @@
 //! Inputs that are deep, or that multiply.
 
-use dxil::limits::{MAX_CODE_GROWTH, MAX_WGSL_DEPTH};
+use dxil::limits::{
+    MAX_CODE_GROWTH, MAX_WGSL_DEPTH, MAX_WGSL_FUNCTION_LENGTH, MAX_WGSL_FUNCTIONS,
+    MAX_WGSL_GLOBALS_LENGTH,
+};
 use dxil_naga::ErrorKind;
 use dxil_naga::v31::naga::valid::{ValidationFlags, Validator};
 use dxil_naga::v31::naga::{Expression, Literal, Span};
@@ -89,6 +92,28 @@ fn chains_of_any_length_fit_the_stack_or_are_refused() {
         }
         assert_eq!(outcome(source(limit + 1)), Err(ErrorKind::Limit), "`{link}`");
     }
+}
+
+#[test]
+fn what_naga_would_take_long_over_is_refused_before_it_parses() {
+    // Each text starts with a syntax error, so naga gives up at once on one that is let through.
+    let refusal = |text: String| parse_wgsl(&format!("? {text}")).unwrap_err();
+    let function =
+        |len: usize| format!("struct S {{ a: u32 }} fn f() {{ {} }}", ";".repeat(len - 4));
+    let functions = |count| "@must_use fn f() -> u32 {} struct S { a: u32 }".repeat(count);
+    let globals = |len| format!("fn f() {{ ;;; }} {}", "const c = 1;".repeat(len / 2));
+    for (text, limit, words) in [
+        (&function as &dyn Fn(usize) -> String, MAX_WGSL_FUNCTION_LENGTH, "a function has more"),
+        (&functions, MAX_WGSL_FUNCTIONS, "functions"),
+        (&globals, MAX_WGSL_GLOBALS_LENGTH, "outside functions"),
+    ] {
+        assert_eq!(refusal(text(limit)).kind(), ErrorKind::Parse, "{words}");
+        let error = refusal(text(limit + 2));
+        let message = error.to_string();
+        assert!(error.kind() == ErrorKind::Limit && error.span().is_some(), "{message}");
+        assert!(message.contains(words) && message.contains(&limit.to_string()), "{message}");
+    }
+    assert_eq!(refusal(function(MAX_WGSL_FUNCTION_LENGTH).repeat(3)).kind(), ErrorKind::Parse);
 }
 
 #[test]

@@ -2,9 +2,12 @@
 
 mod bindings;
 mod code;
+mod constants;
 mod errors;
 mod interface;
 mod limits;
+mod link;
+mod spirv;
 
 use dxil::container::Container;
 use dxil::ir::Context;

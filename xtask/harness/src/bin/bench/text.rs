@@ -22,7 +22,10 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     }
     bench.alone("parse", "B", &listings, |listing| Ok(text::parse(&Context::new(), listing)?))?;
     // DXC's assembler does not validate.
-    let options = EmitOptions::default().with_validation(false).with_debug_info(true).with_parts_dropped(true);
+    let options = EmitOptions::default()
+        .with_validation(false)
+        .with_debug_info(true)
+        .with_parts_dropped(true);
     bench.compare(
         "assemble",
         &listings,

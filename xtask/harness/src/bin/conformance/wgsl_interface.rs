@@ -18,6 +18,9 @@ use harness::wgsl::{Entry, entries, wgpu_layout};
 /// Marks a case whose uniform buffers do not have WGSL's layout in naga's HLSL, nor so their sizes.
 const MISPLACED_UNIFORMS: &str = "unlike-hlsl: it misplaces";
 
+/// Marks a case whose stages do not link in naga's HLSL, so that our rows between them must differ.
+const UNLINKED: &str = "unlike-hlsl: it does not link";
+
 pub(super) fn run(suite: &Suite) -> Result<()> {
     for entry in entries(&suite.inputs)? {
         let module = &entry.source.module;
@@ -45,8 +48,15 @@ fn compare(suite: &Suite, name: &str, entry: &Entry, layout: &hlsl::Options) -> 
     let Some(theirs) = entry.peer_build(&suite.dxc, layout, model) else { return Ok(()) };
     suite.case(name, || {
         let has_sizes = !entry.source.text.contains(MISPLACED_UNIFORMS);
-        let ours = interface(&entry.compile(Some(layout), Some(model))?, has_sizes)?;
-        let theirs = interface(&theirs, has_sizes)?;
+        let mut ours = interface(&entry.compile(Some(layout), Some(model))?, has_sizes)?;
+        let mut theirs = interface(&theirs, has_sizes)?;
+        if entry.source.text.contains(UNLINKED) {
+            let is_vertex = entry.stage_and_name().0 == ShaderStage::Vertex;
+            let role = if is_vertex { "output" } else { "input" };
+            for lines in [&mut ours, &mut theirs] {
+                lines.retain(|line| !line.starts_with(role));
+            }
+        }
         let only = |these: &BTreeSet<_>, those| {
             Vec::from_iter(these.difference(those).cloned()).join("\n")
         };

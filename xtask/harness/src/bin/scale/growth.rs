@@ -41,12 +41,13 @@ pub(crate) const FAMILIES: &[Family] = &[
     Family { name: "module", file: MODULES, without: &[], calls: MODULE_CALLS, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
     Family { name: "rootsig", file: ROOT_SIGNATURES, without: &[], calls: ROOT_SIGNATURE_CALLS, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
     Family { name: "rts0", file: ROOT_SIGNATURES, without: &["invalid-overlaps", "macros"], calls: RTS0_CALLS, jobs: &[], input: of_root_signature, divisor: 1 },
-    Family { name: "wgsl", file: WGSL, without: &[], calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 10 },
+    Family { name: "wgsl", file: WGSL, without: &[], calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 25 },
 ];
 
 const WGSL: &str = include_str!("../../../../../testdata/scale/wgsl.txt");
 
-/// naga's parser is left out, and the sizes are small, as its time grows with the square of the text's length.
+/// naga's parser is left out, as its time grows with the square of the text's length. The sizes are within the
+/// limits that this sets.
 const WGSL_JOBS: &[Job] = &[("compile", |it, meter| {
     let (module, info) = v31::parse_wgsl(&it.text)?;
     meter(&mut || Ok(v31::compile(&module, &info, &v31::Options::new()).map(drop)?))
