@@ -33,7 +33,7 @@ impl ResourceTable {
     ///
     /// The module keeps the mark, and the validator allows it. A heap is always checked, and takes none.
     pub fn set_needs_bounds_checks(&mut self, buffer: ResourceRef, needs: bool) {
-        if let Some(slot) = buffer.id().and_then(|id| self.slot(buffer.info.class, id)) {
+        if let Some(slot) = self.resolve(buffer).and_then(|it| self.slot(it.class(), it.id)) {
             *self.needs_bounds_checks_mut(slot) = needs;
         }
     }
@@ -53,21 +53,33 @@ impl ResourceTable {
         }
     }
 
+    /// The flag that lists the marks, if there are any.
+    fn bounds_checks_flag(&self, cx: &Context) -> Option<Metadata> {
+        let marked = self.iter().filter(|resource| resource.needs_bounds_checks);
+        let list = Vec::from_iter(marked.flat_map(|it| [it.class().raw(), it.id]));
+        (!list.is_empty()).then(|| {
+            let list = cx.md_tuple(list.iter().map(|&number| cx.md_constant(number)));
+            cx.md_tuple([cx.md_constant(BEHAVIOR), cx.md_string(KEY), list])
+        })
+    }
+
+    /// Whether the module's flag lists just the resources that have the mark.
+    #[doc(hidden)]
+    pub fn has_written_bounds_checks(&self, cx: &Context, module: &Module) -> bool {
+        let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
+        flags.iter().copied().find(|&flag| value_of(cx, flag).is_some())
+            == self.bounds_checks_flag(cx)
+    }
+
     /// Sets the module's flag, or removes it if no resource has the mark.
     #[doc(hidden)]
     pub fn write_bounds_checks(&self, cx: &Context, module: &mut Module) {
-        let marked = self.iter().filter(|resource| resource.needs_bounds_checks);
-        let list = Vec::from_iter(marked.flat_map(|it| [it.class().raw(), it.id]));
-        let own = (!list.is_empty()).then(|| {
-            let list = cx.md_tuple(list.iter().map(|&number| cx.md_constant(number)));
-            cx.md_tuple([cx.md_constant(BEHAVIOR), cx.md_string(KEY), list])
-        });
-        let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
-        let is_own = |flag: &Metadata| value_of(cx, *flag).is_some();
-        if flags.iter().copied().find(is_own) == own {
+        if self.has_written_bounds_checks(cx, module) {
             return;
         }
-        let flags = Vec::from_iter(flags.iter().copied().filter(|it| !is_own(it)).chain(own));
+        let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default().iter().copied();
+        let others = flags.filter(|&flag| value_of(cx, flag).is_none());
+        let flags = Vec::from_iter(others.chain(self.bounds_checks_flag(cx)));
         match flags.is_empty() {
             true => drop(module.remove_named_metadata(MODULE_FLAGS)),
             false => module.set_named_metadata(MODULE_FLAGS, flags),

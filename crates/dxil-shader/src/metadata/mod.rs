@@ -281,6 +281,7 @@ impl Shader {
         if self.module.named_metadata(name::IDENT).is_none() {
             self.module.set_named_metadata(name::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
         }
+        self.resources.write_bounds_checks(cx, &mut self.module);
         for (name, nodes) in
             named.into_iter().chain(name::MOVED_TO_PARTS.map(|name| (name, Vec::new())))
         {
@@ -340,7 +341,9 @@ impl Shader {
             }
             Err(error) => return Err(error),
         };
-        Ok(is_current && self.flags == self.flags_with_choices())
+        Ok(is_current
+            && self.resources.has_written_bounds_checks(cx, &self.module)
+            && self.flags == self.flags_with_choices())
     }
 
     fn write_fields(&mut self, cx: &Context) -> Result<()> {

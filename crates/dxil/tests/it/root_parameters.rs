@@ -99,7 +99,6 @@ fn with_checked_buffer(model: ShaderModel) -> Vec<u8> {
     let [_, trusted, checked] = [0, 1, 2].map(|register| {
         shader.add_resource(&cx, Resource::rw_raw_buffer("data", Binding::new(0, register)))
     });
-    shader.resources.set_needs_bounds_checks(checked, true);
     let mut b = shader.define(&cx, main);
     let id = b.dx().thread_id(0u32);
     let offset = b.shl(id, 2u32);
@@ -109,6 +108,7 @@ fn with_checked_buffer(model: ShaderModel) -> Vec<u8> {
     b.ret_void();
     b.finish().unwrap();
     shader.resources.remove_unused(&cx, &mut shader.module);
+    shader.resources.set_needs_bounds_checks(checked, true);
     emit(&cx, shader)
 }
 
@@ -130,4 +130,15 @@ fn a_buffer_that_needs_bounds_checks_needs_a_table_after_any_edit() {
             assert_eq!(broken(&bytes, &format!("{trusted}, {checked}")), [Rule::BoundsChecks]);
         }
     }
+}
+
+#[test]
+fn a_mark_is_written_without_completing_the_shader() {
+    let cx = Context::new();
+    let mut shader = shader(&cx, &with_checked_buffer(ShaderModel::V6_0));
+    let uavs = shader.resources.of_class(ResourceClass::UAV);
+    let checked = shader.resources.reference(&cx, &uavs[1]);
+    shader.resources.set_needs_bounds_checks(checked, false);
+    let bytes = shader.into_container(&cx).unwrap().finish().unwrap();
+    assert_eq!(broken(&bytes, "UAV(u1), UAV(u2)"), []);
 }
