@@ -233,6 +233,9 @@ impl Shader {
             }
             entry
         }));
+        for entry in &mut self.entries {
+            entry.signatures.precision = self.precision;
+        }
         if let Some(table) = first.resources {
             self.resources = ResourceTable::from_metadata(cx, table, self.resources.target())?;
             self.resources.read_bounds_checks(cx, module);

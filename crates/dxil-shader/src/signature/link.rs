@@ -4,6 +4,7 @@ use std::fmt;
 
 use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderKind};
+use dxil_ops::LowPrecision;
 
 use super::{Element, Location, ROWS, Signature, Signatures};
 use crate::error::{Error, ErrorKind, Result};
@@ -38,8 +39,9 @@ impl Row<'_> {
         (self.element.name.to_ascii_uppercase(), self.index)
     }
 
-    /// How `self`, an input, differs from the output of the stage `from` that it reads.
-    fn mismatch(self, output: Self, from: ShaderKind) -> Option<String> {
+    /// How `self`, an input, differs from the output that it reads.
+    fn mismatch(self, output: Self, writer: &Signatures, reader: &Signatures) -> Option<String> {
+        let from = writer.stage;
         let (read, written) = (self.element, output.element);
         let place = |row: Self| match row.location {
             Some(Location { row, column }) => format!("row {row}, column {column}"),
@@ -48,6 +50,12 @@ impl Row<'_> {
         let needs_all_columns = matches!(from, ShaderKind::HULL | ShaderKind::MESH);
         if stored_type(read.component) != stored_type(written.component) {
             Some(format!("as {}, but it is written as {}", read.component, written.component))
+        } else if read.bits() == Some(16) && reader.precision != writer.precision {
+            let name = |of: &Signatures| match of.precision {
+                LowPrecision::Native => "a native 16-bit type",
+                _ => "a minimum precision",
+            };
+            Some(format!("as {}, but it is written as {}", name(reader), name(writer)))
         } else if read.columns > written.columns
             || (needs_all_columns && read.columns < written.columns)
         {
@@ -117,31 +125,35 @@ impl Signatures {
             ShaderKind::HULL => [(outputs, next.input()), (extra, next.patch_or_primitive())]
                 .into_iter()
                 .try_for_each(|(outputs, inputs)| {
-                    check_reads(from, packed_rows(outputs), to, inputs)?;
+                    check_reads(self, packed_rows(outputs), next, inputs)?;
                     check_all_declared(outputs, inputs)
                 }),
-            ShaderKind::MESH => {
-                check_reads(from, packed_rows(outputs).chain(packed_rows(extra)), to, next.input())
-            }
+            ShaderKind::MESH => check_reads(
+                self,
+                packed_rows(outputs).chain(packed_rows(extra)),
+                next,
+                next.input(),
+            ),
             // Direct3D matches stream 0, whichever stream the pipeline rasterizes.
             _ => {
                 let outputs = packed_rows(outputs).filter(|row| row.element.stream == 0);
-                check_reads(from, outputs, to, next.input())
+                check_reads(self, outputs, next, next.input())
             }
         }
     }
 }
 
 fn check_reads<'a>(
-    from: ShaderKind,
+    writer: &Signatures,
     outputs: impl Iterator<Item = Row<'a>>,
-    to: ShaderKind,
+    reader: &Signatures,
     inputs: &Signature,
 ) -> Result<()> {
+    let (from, to) = (writer.stage, reader.stage);
     let written: HashMap<_, _> = outputs.map(|row| (row.key(), row)).collect();
     for input in packed_rows(inputs) {
         let fault = match written.get(&input.key()) {
-            Some(&output) => input.mismatch(output, from),
+            Some(&output) => input.mismatch(output, writer, reader),
             None if to == ShaderKind::PIXEL && is_generated(input.element.kind, from) => None,
             None => Some("and it is not written".into()),
         };

@@ -28,6 +28,7 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use dxil_core::ShaderKind;
+use dxil_ops::LowPrecision;
 
 pub use access::{Evaluation, Input, Output, Subscript};
 pub use element::{Element, Location};
@@ -98,6 +99,8 @@ impl Signature {
 pub struct Signatures {
     stage: ShaderKind,
     signatures: [Signature; 3],
+    /// What their 16-bit types meant when they were read or last packed.
+    pub(crate) precision: LowPrecision,
 }
 
 impl Signatures {
@@ -105,7 +108,11 @@ impl Signatures {
     pub fn new(stage: ShaderKind) -> Self {
         let empty =
             |kind| Signature { point: SignaturePoint::of(stage, kind), elements: Vec::new() };
-        Self { stage, signatures: SignatureKind::ALL.map(empty) }
+        Self {
+            stage,
+            signatures: SignatureKind::ALL.map(empty),
+            precision: LowPrecision::default(),
+        }
     }
 
     /// The stage that they are for.

@@ -60,6 +60,7 @@ impl Signatures {
     ///
     /// If an element finds no room, or cannot be where it was put.
     pub fn pack(&mut self, packing: Packing, precision: LowPrecision) -> Result<()> {
+        self.precision = precision;
         SignatureKind::ALL.into_iter().try_for_each(|kind| self[kind].pack(packing, precision))
     }
 }

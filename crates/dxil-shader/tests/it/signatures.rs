@@ -333,3 +333,18 @@ fn a_geometry_or_mesh_shader_must_write_the_primitive_id_that_is_read() {
     mesh.add_primitive_output(both[1].clone()).unwrap();
     assert_eq!(link_fault(&mesh, K::PIXEL, &both[1..]), None);
 }
+
+/// The parts tell the two apart by their minimum precision, which Direct3D compares.
+#[test]
+fn a_minimum_precision_is_not_a_native_16_bit_type() {
+    let elements = [float("A", 4), Element::new("B", C::F16, 4)];
+    let mut vertex = packed(ShaderKind::VERTEX, false, &elements);
+    assert_eq!(link_fault(&vertex, ShaderKind::PIXEL, &elements), None);
+    vertex.pack(Packing::PrefixStable, LowPrecision::Native).unwrap();
+    assert_eq!(link_fault(&vertex, ShaderKind::PIXEL, &elements[..1]), None);
+    let fault = link_fault(&vertex, ShaderKind::PIXEL, &elements).unwrap();
+    assert!(
+        fault.ends_with("as a minimum precision, but it is written as a native 16-bit type"),
+        "{fault}"
+    );
+}
