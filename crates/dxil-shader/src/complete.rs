@@ -64,9 +64,10 @@ impl Shader {
     }
 
     /// A library exports an entry point, like any function, under its function's name.
-    fn name_exports(&mut self) -> Result<()> {
+    pub(crate) fn name_exports(&mut self) -> Result<()> {
         for entry in self.entries.iter().filter(|_| self.resources.target().is_library()) {
-            let Some(function) = entry.function else { continue };
+            let own = entry.function.filter(|&function| self.module.function(function).is_some());
+            let Some(function) = own else { continue };
             let is_named = |module: &Module| module[function].name() == entry.name.as_bytes();
             if !is_named(&self.module) {
                 self.module.rename(function, &entry.name);

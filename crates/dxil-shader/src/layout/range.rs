@@ -201,8 +201,13 @@ impl<'a> Ranges<'a> {
         self.visit(index, &mut Search { steps: limits::MAX_INDEX_STEPS, first_run_of })
     }
 
+    /// A constant, cut to the width of an index.
+    fn number(&self, value: Value) -> Option<i64> {
+        self.cx.as_int(value).map(|number| (number as i32).into())
+    }
+
     fn visit(&self, value: Value, search: &mut Search) -> ValueRange {
-        if let Some(number) = self.cx.as_int(value) {
+        if let Some(number) = self.number(value) {
             return ValueRange::one_of(smallvec![number]);
         }
         let Some(inst) = value.as_inst() else { return ValueRange::natural() };
@@ -339,7 +344,7 @@ impl<'a> Ranges<'a> {
         };
         let step =
             step.constant().filter(|&step| step != 0 && lhs == next && if_true != if_false)?;
-        let distance = self.cx.as_int(rhs)? - first;
+        let distance = self.number(rhs)? - first;
         let goes_on_if_true = Some(if_true) == self.body.block_of(phi);
         let ends = match (predicate, goes_on_if_true) {
             (P::Ne, true) | (P::Eq, false) => distance % step == 0,

@@ -86,33 +86,35 @@ struct Load {
 impl Code<'_> {
     fn note_reads(&self, reads: &mut HashMap<Type, Reads>) {
         let Self { cx, shader, body } = *self;
-        let mut loads: HashMap<Inst, Load> = HashMap::default();
+        // All but arithmetic, which is most of the code and takes neither a handle nor a row.
+        let insts =
+            || body.blocks().flat_map(|block| body.walk(block)).filter(|it| it.binary().is_none());
+        let (mut loads, mut positions) = (Vec::new(), body.inst_map::<Option<usize>>());
         let handle_type = DxType::Handle.ty(cx);
-        for inst in body.all_insts() {
-            match OpCall::of(cx, &shader.module, body.kind(inst)) {
-                Some(call) => loads.extend(self.load(inst, call).map(|load| (inst, load))),
-                // A handle that goes into a phi, a variable or another function may be read in any way.
-                None => {
-                    let handles = body
-                        .operands(inst)
-                        .iter()
-                        .filter(|&&it| body.value_type(cx, it) == handle_type);
-                    for buffer in handles.filter_map(|&handle| self.buffer_of(handle)) {
-                        reads.entry(buffer).and_modify(|reads| reads.bytes.push(ALL_BYTES));
-                    }
+        for it in insts() {
+            if let Some(call) = OpCall::at(cx, &shader.module, it) {
+                if let Some(load) = self.load(it.inst(), call) {
+                    positions[it.inst()] = (load.unit == ROW).then_some(loads.len());
+                    loads.push((it.inst(), load));
                 }
+                continue;
+            }
+            // A handle that goes into a phi, a variable or another function may be read in any way.
+            let handles =
+                it.operands().iter().filter(|&&it| body.value_type(cx, it) == handle_type);
+            for buffer in handles.filter_map(|&handle| self.buffer_of(handle)) {
+                reads.entry(buffer).and_modify(|reads| reads.bytes.push(ALL_BYTES));
             }
         }
-        for inst in body.all_insts() {
-            for row in body.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
-                if let Some(load) = loads.get_mut(&row).filter(|load| load.unit == ROW) {
-                    load.used.push(self.used_bytes(row, inst));
+        for user in insts() {
+            for row in user.operands().iter().filter_map(|operand| operand.as_inst()) {
+                if let Some(position) = positions[row] {
+                    loads[position].1.used.push(self.used_bytes(row, user.inst()));
                 }
             }
         }
         let threads = shader.sole_entry().and_then(|entry| entry.stage.num_threads());
         let ranges = Ranges::new(cx, &shader.module, body, threads);
-        // The order does not matter, since marks only add up.
         for (inst, Load { buffer, index, unit, used }) in loads {
             let Some(reads) = reads.get_mut(&buffer).filter(|_| !used.is_empty()) else { continue };
             let range = ranges.of(index);

@@ -351,6 +351,7 @@ impl Shader {
 
     fn write_fields(&mut self, cx: &Context) -> Result<()> {
         self.flags = self.flags_with_choices();
+        self.name_exports()?;
         self.write_metadata(cx)
     }
 

@@ -45,6 +45,17 @@ fn a_changed_field_counts_without_complete() {
 }
 
 #[test]
+fn a_library_exports_an_entry_point_under_its_changed_name() {
+    let cx = &Context::new();
+    let mut library = shader(cx, &read("editing/ends-shader.dxil"));
+    library.entries_mut()[0].name = "renamed".into();
+    let bytes = pack(cx, library);
+    assert!(validate(&bytes).is_valid(), "{}", validate(&bytes));
+    let data = container(&bytes).runtime_data().unwrap().unwrap();
+    assert!(data.functions.iter().any(|it| it.name == "renamed"));
+}
+
+#[test]
 fn a_shader_and_its_container_get_one_verdict_after_any_edit() {
     let edits: [fn(&Context, &mut Shader); 6] = [
         |_, _| {},
