@@ -12,8 +12,8 @@ use crate::{Container, Digest, PartKind};
 /// A list of parts on its way to being a container. Each part is owned or borrowed.
 ///
 /// Start from nothing with [`new`](Self::new), or from a [`Container`] with [`edit`](Self::edit). `from`
-/// takes a container's parts whatever its digest. Parts are laid end to end without padding,
-/// as DXC lays them: it is a part's own writer that aligns it.
+/// takes a container's parts whatever its digest. Parts are laid end to end without padding, as DXC lays
+/// them: it is a part's own writer that aligns it.
 #[derive(Clone, Debug, Default)]
 pub struct ContainerBuilder<'a> {
     minor_version: u16,

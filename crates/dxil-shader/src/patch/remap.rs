@@ -25,10 +25,9 @@ type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
 ///
 /// # Errors
 ///
-/// If the container is not [intact](Container::check_intact) or a part is malformed; if
-/// a move picks a resource that the shader lacks, contradicts another, leaves the
-/// range of registers or makes two resources overlap; or if the root signature breaks a rule or no longer
-/// suits the shader.
+/// If the container is not [intact](Container::check_intact) or a part is malformed; if a move picks a resource
+/// that the shader lacks, contradicts another, leaves the range of registers or makes two resources overlap; or
+/// if the root signature breaks a rule or no longer suits the shader.
 pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>> {
     let mut patch = Patch::new(container)?;
     let cx = Context::new();

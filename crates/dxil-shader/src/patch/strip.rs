@@ -41,12 +41,12 @@ const PARTS: [(Strip, &[PartKind]); 5] = [
 /// A copy of a container without `what`. Asking for what is not there is no error.
 ///
 /// DXC keeps each of these in a part of its own, and then the program and its hash stay as they are. Where the
-/// program itself holds some, as from DXC before 1.5 or from an assembler, it is rewritten too.
+/// program itself holds some, as from DXC before 1.5 or from an assembler, it is rewritten too, as it
+/// is for [`Strip::NAMES`].
 ///
 /// # Errors
 ///
-/// If the container is not [intact](Container::check_intact) or holds no DXIL, or its
-/// program cannot be read.
+/// If the container is not [intact](Container::check_intact) or holds no DXIL, or its program cannot be read.
 pub fn strip(container: &Container<'_>, mut what: Strip) -> Result<Vec<u8>> {
     let mut patch = Patch::new(container)?;
     container.program()?;

@@ -91,7 +91,9 @@ fn signing_refuses_an_invalid_shader() {
 
 #[test]
 fn a_preview_shader_has_the_preview_digest() {
-    let bytes = dxil::assemble(&read_text("patching/preview-6-10.ll"), &unchecked()).unwrap();
+    let text =
+        read_text("corpus/cs-empty.ll").replace(r#""cs", i32 6, i32 0"#, r#""cs", i32 6, i32 10"#);
+    let bytes = dxil::assemble(&text, &unchecked()).unwrap();
     assert_eq!(bytes[4..20], [2; 16]);
     assert_eq!(strip(&container(&bytes), Strip::all()).unwrap()[4..20], [2; 16]);
 }
