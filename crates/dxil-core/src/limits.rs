@@ -134,3 +134,9 @@ pub const MAX_WGSL_FUNCTIONS: usize = 1 << 15;
 ///
 /// That takes one parse for each constant vector of `bool` that is built from another vector with no type given.
 pub const MAX_WGSL_REPARSES: usize = 256;
+
+/// The most steps and scalars that the executor decodes a shader into. A vector takes one for each component.
+pub const MAX_RUN_CODE: usize = 1 << 24;
+
+/// The most bytes that the executor gives to a texture or a buffer of a job, and to the values and variables of one thread group.
+pub const MAX_RUN_BYTES: usize = 1 << 31;

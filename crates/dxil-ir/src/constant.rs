@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::context::{Tables, copy};
 use crate::error::{Result, ensure, error};
+use crate::eval::{nearest_half, sign_extend, truncate};
 use crate::handle::handle;
 use crate::inst::Operation;
 use crate::types::Extent;
@@ -76,29 +77,6 @@ pub(crate) struct ConstantEntry<'a> {
     extent: Extent,
     /// The constant as metadata, once that has been asked for.
     pub(crate) wrapper: Option<Metadata>,
-}
-
-/// The low `bits` bits of `value`.
-#[inline]
-pub(crate) fn truncate(value: u64, bits: u32) -> u64 {
-    if bits >= 64 { value } else { value & ((1 << bits) - 1) }
-}
-
-/// The low `bits` bits of `value`, as a signed number.
-#[inline]
-pub(crate) fn sign_extend(value: u64, bits: u32) -> i64 {
-    let unused = 64 - bits.clamp(1, 64);
-    (value << unused) as i64 >> unused
-}
-
-/// `f16::from_f64` may round twice. Rounding to an odd `float` first keeps what the second rounding needs.
-fn nearest_half(value: f64) -> f16 {
-    let single = value as f32;
-    if f64::from(single) == value || !single.is_finite() {
-        return f16::from_f32(single);
-    }
-    let towards_zero = single.to_bits() - u32::from(f64::from(single).abs() > value.abs());
-    f16::from_f32(f32::from_bits(towards_zero | 1))
 }
 
 /// The `i32` constants below all that are hashed, by value. Opcodes, cases and tables count up from 0.

@@ -38,6 +38,7 @@ mod context;
 mod data_layout;
 mod definitions;
 mod error;
+pub mod eval;
 mod global;
 mod handle;
 mod inst;
@@ -68,7 +69,9 @@ pub use global::{Function, FunctionDef, GlobalVariable, Linkage, VariableDef};
 pub use half::f16;
 pub use handle::{Handle, HandleMap};
 pub use inst::InstKind;
-pub use metadata::{AttachmentKind, DebugField, DebugKind, DebugNode, Metadata, MetadataKind};
+pub use metadata::{
+    AttachmentKind, DebugField, DebugKind, DebugNode, Metadata, MetadataKind, SourceLocation,
+};
 pub use module::Module;
 pub use operators::{
     Align, AtomicOp, AtomicOrdering, BinaryOp, CallingConvention, CastOp, FloatPredicate,

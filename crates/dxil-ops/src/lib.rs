@@ -33,6 +33,7 @@ mod declaration;
 mod emit;
 mod enums;
 mod error;
+mod eval;
 mod info;
 mod op;
 mod overload;

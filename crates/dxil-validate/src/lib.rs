@@ -36,7 +36,9 @@ use dxil_ir::{Context, Module};
 use dxil_shader::{ErrorKind, Shader};
 
 use crate::checker::{Checker, Verify};
-pub use crate::report::{Finding, Report, SourceLocation};
+pub use dxil_ir::SourceLocation;
+
+pub use crate::report::{Finding, Report};
 pub use crate::rule::Rule;
 
 /// Validates a container: a shader, a library, or a root signature alone.

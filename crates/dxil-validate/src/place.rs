@@ -12,7 +12,7 @@ use dxil_ir::{
 use dxil_resources::Resource;
 use dxil_shader::Entry;
 
-use crate::{Finding, SourceLocation};
+use crate::Finding;
 
 /// What a finding is about.
 #[derive(Clone, Copy)]
@@ -90,7 +90,8 @@ impl Locate for Locator<'_> {
                 let locations = all
                     .entry(function)
                     .or_insert_with(|| self.match_up(function).unwrap_or_default());
-                details.source = locations[inst].and_then(|location| source(self.cx, location));
+                details.source =
+                    locations[inst].and_then(|location| self.cx.source_location(location));
             }
             Place::Variable(variable) => {
                 let def = self.module.variable(variable);
@@ -130,17 +131,4 @@ impl<'a> Locator<'a> {
         }
         twins.next().is_none().then_some(locations)
     }
-}
-
-/// The place that a `DILocation` names.
-fn source(cx: &Context, location: Metadata) -> Option<SourceLocation> {
-    let location = cx.as_md_debug(location)?;
-    let scope = cx.as_md_debug(location.operand("scope"))?;
-    let file = cx.as_md_debug(scope.operand("file")).unwrap_or(scope);
-    let number = |field| u32::try_from(location.number(field)?).ok().filter(|&number| number != 0);
-    Some(SourceLocation {
-        file: Escaped(cx.as_md_string(file.operand("filename"))?).to_string(),
-        line: number("line")?,
-        column: number("column"),
-    })
 }

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use dxil_core::limits;
-
-use dxil_core::Severity;
+use dxil_core::{Severity, limits};
+use dxil_ir::SourceLocation;
 
 use crate::Rule;
 
@@ -176,24 +175,5 @@ impl fmt::Display for Finding {
             write!(f, "\n  in @{function}")?;
         }
         self.0.instruction.iter().try_for_each(|instruction| write!(f, ": {instruction}"))
-    }
-}
-
-/// A place in a shader's source. It prints as `file:line:column`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SourceLocation {
-    /// The file, as the debug info names it.
-    pub file: String,
-    /// The line, from 1.
-    pub line: u32,
-    /// The column, from 1, if it is known.
-    pub column: Option<u32>,
-}
-
-impl fmt::Display for SourceLocation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)?;
-        self.column.iter().try_for_each(|column| write!(f, ":{column}"))
     }
 }

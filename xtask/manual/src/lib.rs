@@ -17,6 +17,7 @@ pages! {
     passes "docs/passes.md",
     reading_and_patching "docs/reading-and-patching.md",
     root_signatures "docs/root-signatures.md",
+    running "docs/running.md",
     shaders "docs/shaders.md",
     signatures "docs/signatures.md",
     validation "docs/validation.md",

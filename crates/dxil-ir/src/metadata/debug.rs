@@ -2,8 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
+use crate::eval::truncate;
 use crate::{Context, Metadata, MetadataKind};
 
 dxil_core::wire_enum! {

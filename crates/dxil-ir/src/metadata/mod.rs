@@ -2,12 +2,14 @@
 
 pub(crate) mod debug;
 pub(crate) mod graph;
+mod location;
 
 use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
+pub use location::SourceLocation;
 
 use crate::context::{Arenas, copy};
 use crate::handle::{Id, Owner, handle};

@@ -6,6 +6,7 @@ use crate::{Constant, ConstantKind, Context, Linkage, MetadataKind, Module, Rema
 ///
 /// The roots are the functions with a body that other modules can see, variables of `appending` linkage,
 /// and `keep`. Metadata keeps nothing alive: where it names what is removed, it becomes `null`.
+#[expect(clippy::missing_panics_doc, reason = "no constant is replaced")]
 pub fn remove_unused_globals(
     cx: &Context,
     module: &mut Module,

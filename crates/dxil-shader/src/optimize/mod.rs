@@ -16,6 +16,11 @@ use crate::{Entry, Shader};
 /// What the names of DXC's own variables start with. Their loads are markers, such as `dx.break.cond`.
 const MARKER_PREFIX: &[u8] = b"dx.";
 
+const SCALARIZE_OPS: &str = "scalarize-ops";
+const LEGALIZE_OPERANDS: &str = "legalize-operands";
+
+type AfterPass<'a> = &'a mut dyn FnMut(&str, &Shader);
+
 impl Shader {
     /// Turns what a front end naturally emits into small, valid code. Call it once, before `emit`.
     ///
@@ -52,7 +57,7 @@ impl Shader {
     ///
     /// As for `legalize`.
     pub fn optimize(&mut self, cx: &Context) -> Result<()> {
-        self.transform(cx, |pipeline, module| pipeline.optimize(cx, module))
+        self.transform(cx, true, None)
     }
 
     /// Inlines calls, splits vectors and aggregates, promotes variables, drops dead code, and mends what else
@@ -63,13 +68,46 @@ impl Shader {
     /// If the code is malformed or recursive, has a loop with two ways in, chooses between unrelated handles
     /// or groupshared pointers, or would grow past a limit. The code may then be half done.
     pub fn legalize(&mut self, cx: &Context) -> Result<()> {
-        self.transform(cx, |pipeline, module| pipeline.legalize(cx, module))
+        self.transform(cx, false, None)
+    }
+
+    /// As [`optimize`](Self::optimize), and shows `after_pass` a copy of the shader after each of the
+    /// [passes](Self::passes), to print, verify or run it.
+    ///
+    /// # Errors
+    ///
+    /// As for `legalize`.
+    pub fn optimize_with(
+        &mut self,
+        cx: &Context,
+        mut after_pass: impl FnMut(&str, &Self),
+    ) -> Result<()> {
+        self.transform(cx, true, Some(&mut after_pass))
+    }
+
+    /// As [`optimize_with`](Self::optimize_with), for [`legalize`](Self::legalize).
+    ///
+    /// # Errors
+    ///
+    /// As for `legalize`.
+    pub fn legalize_with(
+        &mut self,
+        cx: &Context,
+        mut after_pass: impl FnMut(&str, &Self),
+    ) -> Result<()> {
+        self.transform(cx, false, Some(&mut after_pass))
+    }
+
+    /// The names of the passes, in the order of their first runs. Most may run more than once, or not at all.
+    pub fn passes() -> impl Iterator<Item = &'static str> {
+        [&[SCALARIZE_OPS], Pipeline::PASSES, &[LEGALIZE_OPERANDS]].into_iter().flatten().copied()
     }
 
     fn transform(
         &mut self,
         cx: &Context,
-        run: impl FnOnce(&Pipeline<'_>, &mut Module) -> Result<(), dxil_ir::Error>,
+        optimize: bool,
+        after_pass: Option<AfterPass<'_>>,
     ) -> Result<()> {
         let (ops, native_vectors) =
             (Ops { handle: DxType::Handle.ty(cx) }, self.shader_model() >= ShaderModel::V6_9);
@@ -90,14 +128,28 @@ impl Shader {
             helpers.for_each(|(_, def)| def.linkage = Linkage::Internal);
         }
 
+        let mut observer = after_pass.map(|after_pass| (after_pass, self.clone()));
+        let mut finished = |pass: &str, module: &Module| {
+            if let Some((after_pass, copy)) = &mut observer {
+                copy.module.clone_from(module);
+                after_pass(pass, copy);
+            }
+        };
+
         lanes::split_vector_ops(cx, &mut self.module, native_vectors)?;
+        finished(SCALARIZE_OPS, &self.module);
         let annotations = TypeAnnotations::read(cx, &self.module)?;
         let functions = self.module.functions().len();
-        run(&pipeline, &mut self.module)?;
+        if optimize {
+            pipeline.optimize_with(cx, &mut self.module, &mut finished)?;
+        } else {
+            pipeline.legalize_with(cx, &mut self.module, &mut finished)?;
+        }
         operands::mend_operands(cx, &mut self.module);
         if self.module.functions().len() != functions {
             annotations.write(cx, &mut self.module);
         }
+        finished(LEGALIZE_OPERANDS, &self.module);
         Ok(())
     }
 }

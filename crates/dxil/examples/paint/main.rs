@@ -171,3 +171,24 @@ impl Scope<'_> {
         Ok(so_far)
     }
 }
+
+#[test]
+fn the_left_half_is_blurred_and_the_right_brightened() -> Result<()> {
+    use dxil_run::{AddressMode, Bindings, Buffer, Filter, Format, Program, Register};
+    use dxil_run::{Sampler, Texture, Varyings};
+
+    let (tint, step, count) = ([2f32; 4].map(f32::to_bits), [0.5f32.to_bits(), 0, 0, 0], [2; 4]);
+    let texels = [[0.25f32; 4], [0.5625; 4]];
+    let mut bindings = Bindings::new()
+        .with(Register::b(0), Buffer::new(&[tint, step, count]))
+        .with(Register::t(0), Texture::new(Format::R32G32B32A32_FLOAT, 2, 1).with_texels(&texels))
+        .with(Register::s(0), Sampler::new(Filter::MIN_MAG_MIP_POINT, AddressMode::CLAMP));
+    let quad = [0.25f32, 0.75, 0.25, 0.75].map(|u| Varyings::new().with("TEXCOORD0", &[u, 0.5]));
+
+    let program = Program::from_container(&compile(PROGRAM)?)?;
+    let pixels = program.run_quad(&mut bindings, &quad, [true; 4])?;
+    let [left, right, ..] = pixels.map(|pixel| pixel?.get::<f32>("SV_Target"));
+    assert_eq!(left, Some(vec![2.0 * (0.25 + 0.5625); 4]));
+    assert_eq!(right, Some(vec![0.75; 4]));
+    Ok(())
+}

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::instruction::{decode_binary, decode_comparison};
 use super::{Fields, Reader, Record, check_count, look_up, never_in_dxil, not_in_llvm_3_7};
 use crate::bitcode::codes::{constant, decode_signed};
-use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
+use crate::eval::truncate;
 use crate::inst::Operation;
 use crate::{CastOp, Constant, Error, Type, TypeKind};
 

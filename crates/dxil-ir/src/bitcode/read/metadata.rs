@@ -8,8 +8,8 @@ use super::{
     Detail, Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined,
 };
 use crate::bitcode::codes::metadata;
-use crate::constant::truncate;
 use crate::error::{Result, ensure, error};
+use crate::eval::truncate;
 use crate::metadata::debug::{Form, Numbers, check_location};
 use crate::metadata::graph::Link;
 use crate::passes::VERSION_KEY;

@@ -7,7 +7,7 @@ use crate::bitcode::abbreviation::is_char6;
 use crate::bitcode::codes::{self, block, constant, encode_signed};
 use crate::bitcode::shared::SharedAbbreviations;
 use crate::bitcode::stream_writer::Abbreviation;
-use crate::constant::sign_extend;
+use crate::eval::sign_extend;
 use crate::inst::Operation;
 use crate::{Constant, ConstantExpr, ConstantKind, Type, TypeKind};
 

@@ -4,7 +4,7 @@
 
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
-use crate::constant::truncate;
+use crate::eval::truncate;
 use crate::inst::Operation;
 use crate::passes::cursor::Cursor;
 use crate::{BinaryOp, Body, CastOp, Cfg, Context, HandleMap, Inst, IntPredicate, Type, Value};

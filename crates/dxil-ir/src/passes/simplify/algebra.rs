@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::constants;
-use crate::constant::truncate;
+use crate::eval::{self, truncate};
 use crate::inst::Operation;
 use crate::passes::cursor::defined;
 use crate::{
@@ -279,10 +279,10 @@ impl Algebra<'_> {
         use IntPredicate::{Eq, Ne, Uge, Ugt, Ule, Ult};
         let bits = self.width(self.body.value_type(self.cx, lhs))?;
         if lhs == rhs {
-            return self.value(constants::int_compare(predicate, 0, 0, bits));
+            return self.value(eval::int_compare(predicate, bits, 0, 0));
         }
         let k = self.cx.as_uint(rhs)?;
-        let holds = |number| constants::int_compare(predicate, number, k, bits);
+        let holds = |number| eval::int_compare(predicate, bits, number, k);
         if let Some(number) = self.cx.as_uint(lhs) {
             return self.value(holds(number));
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::numbering::{Locals, metadata_operand};
 use super::{BAD_REFERENCE, Earlier, Writer};
-use crate::constant::{ConstantExpr, sign_extend};
+use crate::constant::ConstantExpr;
+use crate::eval::sign_extend;
 use crate::handle::Handle;
 use crate::inst::Operation;
 use crate::spelling::{Text, TypeSpeller};

@@ -1,0 +1,41 @@
+//! The place in the source that a `DILocation` names.
+
+use std::fmt;
+
+use dxil_core::Escaped;
+
+use crate::{Context, Metadata};
+
+/// A place in a shader's source. It prints as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLocation {
+    /// The file, as the debug info names it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1, if it is known.
+    pub column: Option<u32>,
+}
+
+impl Context {
+    /// The place that a `DILocation` names, if it has a file and a line.
+    pub fn source_location(&self, location: Metadata) -> Option<SourceLocation> {
+        let location = self.as_md_debug(location)?;
+        let scope = self.as_md_debug(location.operand("scope"))?;
+        let file = self.as_md_debug(scope.operand("file")).unwrap_or(scope);
+        let number = |field| u32::try_from(location.number(field)?).ok().filter(|&it| it != 0);
+        Some(SourceLocation {
+            file: Escaped(self.as_md_string(file.operand("filename"))?).to_string(),
+            line: number("line")?,
+            column: number("column"),
+        })
+    }
+}
+
+impl fmt::Display for SourceLocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.column.iter().try_for_each(|column| write!(f, ":{column}"))
+    }
+}
