@@ -24,8 +24,6 @@ const DERIVED_PARTS: [PartKind; 7] = [
     PartKind::HASH,
 ];
 
-type Emit = fn(&Context, Shader, &EmitOptions) -> Result<Vec<u8>, dxil::Error>;
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Emitting {
     /// Write it even if it is not valid. It is then signed too, unless the input is a container that was not
@@ -53,7 +51,12 @@ enum Place {
 }
 
 impl Emitting {
-    pub(crate) fn run(&self, input: &Input, output: &Path, emit: Emit) -> Result<()> {
+    pub(crate) fn run(
+        &self,
+        input: &Input,
+        output: &Path,
+        emit: impl FnOnce(&Context, Shader, &EmitOptions) -> Result<Vec<u8>, dxil::Error>,
+    ) -> Result<()> {
         let container = input.is_container().then(|| input.intact_container()).transpose()?;
         let cx = Context::new();
         let mut shader = input.shader(&cx)?;

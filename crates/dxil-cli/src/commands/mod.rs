@@ -6,9 +6,11 @@ mod completions;
 mod dis;
 mod extract;
 mod info;
+mod optimize;
 mod rebuild;
 mod remap;
 mod rootsig;
+mod run;
 mod sign;
 mod strip;
 mod validate;
@@ -30,6 +32,10 @@ pub(crate) enum Command {
     Rebuild(rebuild::Args),
     /// Compile a WGSL vertex, fragment or compute shader to a validated, signed container
     Compile(compile::Args),
+    /// Run the passes on a shader, then validate and sign it
+    Optimize(optimize::Args),
+    /// Run a compute shader on the CPU, and check its results and its behaviour
+    Run(run::Args),
     /// Remove what a driver does not need
     Strip(strip::Args),
     /// Move resources to other registers
@@ -53,6 +59,8 @@ impl Command {
             Self::Dis(args) => args.run(),
             Self::Validate(args) => args.run(),
             Self::Rebuild(args) => args.run(),
+            Self::Optimize(args) => args.run(),
+            Self::Run(args) => args.run(),
             Self::Strip(args) => args.run(),
             Self::Remap(args) => args.run(),
             Self::Sign(args) => args.run(),

@@ -10,6 +10,7 @@ mod keep_parts;
 mod overwriting;
 mod parts;
 mod rootsig;
+mod run;
 mod validate;
 
 use std::io::Write;

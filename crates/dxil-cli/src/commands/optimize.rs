@@ -1,0 +1,57 @@
+//! `dxil optimize`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use dxil::ir::{Context, text};
+use dxil::shader::Shader;
+
+use crate::diagnostic::print_line;
+use crate::emitting::Emitting;
+use crate::io::Input;
+
+/// Run the passes on a shader, then validate and sign it
+///
+/// The shader need not be valid yet: it may have calls, vectors, aggregates and variables, as a front end writes
+/// them. The rest is as for `dxil rebuild`.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  dxil optimize naive.ll -o shader.dxil
+  dxil optimize naive.ll --print-after inline --print-after sroa -o shader.dxil")]
+pub(crate) struct Args {
+    /// A container, bitcode or text, or `-` for standard input
+    input: PathBuf,
+    /// Where to write the signed container, or `-` for standard output
+    #[arg(short, long)]
+    output: PathBuf,
+    /// Print the module to standard error each time that this pass has run
+    #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(Shader::passes().chain([ALL])))]
+    print_after: Vec<String>,
+    #[command(flatten)]
+    emitting: Emitting,
+}
+
+const ALL: &str = "all";
+
+impl Args {
+    pub(crate) fn run(self) -> Result<()> {
+        self.emitting.run(&Input::read(&self.input)?, &self.output, |cx, mut shader, options| {
+            if self.print_after.is_empty() {
+                shader.optimize(cx)?;
+            } else {
+                shader.optimize_with(cx, |pass, shader| self.print(cx, pass, shader))?;
+            }
+            dxil::emit(cx, shader, options)
+        })
+    }
+
+    fn print(&self, cx: &Context, pass: &str, shader: &Shader) {
+        if self.print_after.iter().any(|name| name == pass || name == ALL) {
+            let listing = text::print(cx, &shader.module);
+            let listing = listing.unwrap_or_else(|error| format!("; error: {error}\n"));
+            print_line(&format!("; After {pass}\n{listing}"));
+        }
+    }
+}
