@@ -40,6 +40,10 @@ pub(super) fn make_jump(cx: &Context, body: &mut Body, terminator: Inst, target:
     body.rewrite(terminator, NewInst { blocks: &[target], ..jump });
 }
 
+pub(super) fn terminator(body: &Body, block: Block) -> Inst {
+    body.last_inst(block).expect("a block has a terminator")
+}
+
 /// The first instruction of a block that is not a phi.
 pub(super) fn after_phis(body: &Body, block: Block) -> Inst {
     let mut insts = body.insts(block);

@@ -5,11 +5,16 @@
 
 use smallvec::SmallVec;
 
+use super::cursor::terminator;
 use super::legalize::loops_of;
+use super::loop_exits::unify_exits;
 use crate::analysis::groups::Groups;
 use crate::body::NewInst;
 use crate::inst::Operation;
-use crate::{AttachmentKind, Block, Body, Cfg, Context, HandleMap, Inst, Loops, Metadata, Value};
+use crate::{
+    AttachmentKind, Block, Body, Cfg, Context, DominatorTree, HandleMap, Inst, Loops, Metadata,
+    Value,
+};
 
 /// The attachment that holds a loop's hints, on the branch back to its header.
 const LOOP_HINT: &[u8] = b"llvm.loop";
@@ -23,15 +28,23 @@ struct Edge {
 
 /// `cfg` is that of `body`, in which every block is reachable, before and after.
 pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
-    let Some(loops) = loops_of(cfg) else { return };
+    let Some(mut loops) = loops_of(cfg) else { return };
+    let hints = take_hints(cx, body, cfg, &loops);
+    if unify_exits(cx, body, cfg, &loops) {
+        loops = Loops::new(cfg, &DominatorTree::new(cfg));
+    }
     let mut edges = Vec::new();
+    let mut first_exit = HandleMap::<Block, Option<Block>>::new();
+    let mut has_two_exits = HandleMap::<Block, bool>::new();
     for from in body.blocks() {
-        for (position, to) in (0..).zip(cfg.successors(from)) {
+        for (position, &to) in (0..).zip(cfg.successors(from)) {
             edges.push((to.0.index() as u32, Edge { from, position }));
+            if let Some(header) = loop_left(&loops, from, to) {
+                has_two_exits[header] |= *first_exit[header].get_or_insert(to) != to;
+            }
         }
     }
     let incoming = Groups::new(body.block_bound(), &edges);
-    let hints = take_hints(cx, body, cfg, &loops);
     let mut form = LoopForm {
         cx,
         body,
@@ -52,8 +65,14 @@ pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
         if entering.len() > 1 || form.body.successors(entering[0].from).len() > 1 {
             form.split_predecessors(block, &[&entering]);
         }
-        let latch =
-            if back.len() > 1 { form.split_predecessors(block, &[&back])[0] } else { back[0] };
+        // dxil-spirv takes the exit of a latch for the merge block, wherever the other exits lead.
+        let latch = if back.len() > 1
+            || has_two_exits[block] && form.body.successors(back[0].from).len() > 1
+        {
+            form.split_predecessors(block, &[&back])[0]
+        } else {
+            back[0]
+        };
         if let Some((kind, node)) = hints[block] {
             form.body.set_attachment(terminator(form.body, latch.from), kind, node);
         }
@@ -61,8 +80,9 @@ pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
     *cfg = Cfg::new(body);
 }
 
-fn terminator(body: &Body, block: Block) -> Inst {
-    body.last_inst(block).expect("a block has a terminator")
+/// The innermost loop that an edge leaves.
+fn loop_left(loops: &Loops, from: Block, to: Block) -> Option<Block> {
+    loops.innermost(from).filter(|&header| !loops.contains(header, to))
 }
 
 /// Takes each loop's hint off its back edges. On a branch back to several headers, it is the innermost loop's.
@@ -103,8 +123,7 @@ impl LoopForm<'_> {
     /// An edge may leave many loops at once. A block that only the innermost reaches serves them all.
     fn dedicate_exits(&mut self, target: Block, edges: &[Edge], all: usize) -> Vec<Edge> {
         let loops = self.loops;
-        let left =
-            |edge: &Edge| loops.innermost(edge.from).filter(|&it| !loops.contains(it, target));
+        let left = |edge: &Edge| loop_left(loops, edge.from, target);
         let (mut exits, others): (Vec<_>, Vec<_>) = edges.iter().partition(|it| left(it).is_some());
         exits.sort_by_key(left);
         let groups: Vec<_> = exits.chunk_by(|a, b| left(a) == left(b)).collect();

@@ -8,6 +8,7 @@ mod flow;
 mod inline;
 mod intrinsics;
 mod legalize;
+mod loop_exits;
 mod loop_form;
 mod pipeline;
 mod simplify;

@@ -120,6 +120,53 @@ fn random_graphs_get_the_form_and_keep_their_results() {
 }
 
 #[test]
+fn only_a_loop_with_no_merge_block_gets_its_exits_unified() {
+    let exit_blocks = |second_exit: &str| {
+        let source = format!(
+            "define i32 @main(i32 %x) {{
+             entry:
+               br label %loop
+             loop:
+               %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+               %is_last = icmp eq i32 %i, 5
+               br i1 %is_last, label %done, label %body
+             body:
+               %square = mul i32 %i, %i
+               %is_found = icmp eq i32 %square, %x
+               br i1 %is_found, label %found, label %latch
+             latch:
+               %next = add i32 %i, 1
+               br label %loop
+             found:
+               %sum = add i32 %square, %i
+               {second_exit}
+               br label %done
+             done:
+               %r = phi i32 [ 99, %loop ], [ %sum, %{last} ]
+               ret i32 %r
+             }}",
+            last = if second_exit.is_empty() { "found" } else { "join" },
+        );
+        let cx = &Context::new();
+        let mut module = text::parse(cx, &source).unwrap();
+        Pipeline::new().legalize(cx, &mut module).unwrap();
+        verify(cx, &module).unwrap();
+        let (main, body) = module.bodies().next().unwrap();
+        assert_eq!([9, 10].map(|x| interpreter::run(cx, &module, main, &[x])), [9 + 3, 99]);
+        let cfg = Cfg::new(body);
+        let loops = Loops::new(&cfg, &DominatorTree::new(&cfg));
+        let is_inside = |block: &_| loops.innermost(*block).is_some();
+        let is_exit = |it: &_| !is_inside(it) && cfg.predecessors(*it).iter().any(is_inside);
+        body.blocks().filter(is_exit).count()
+    };
+    assert_eq!(exit_blocks(""), 2);
+    assert_eq!(
+        exit_blocks("br i1 %is_last, label %arm, label %join  arm: br label %join  join:"),
+        1
+    );
+}
+
+#[test]
 fn each_hint_goes_to_the_latch_of_its_loop() {
     let source = r#"
         define void @main(i32 %x, i1 %c) {
