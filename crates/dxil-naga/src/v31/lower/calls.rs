@@ -18,12 +18,6 @@ pub(super) struct Returns {
     last: Option<Scalars>,
 }
 
-impl Returns {
-    pub(super) fn len(&self) -> usize {
-        self.edges.len()
-    }
-}
-
 impl<'a> Frame<'a> {
     pub(super) fn new(b: &mut Builder<'_>, function: &'a Function, info: &'a FunctionInfo) -> Self {
         Self {
@@ -105,11 +99,15 @@ impl<'a> Lowering<'a> {
         let value = value.map(|value| self.value(value)).transpose()?;
         if let Some(Task::EndCall(..)) | None = self.tasks.last() {
             self.frame.returns.last = value;
-        } else {
-            self.frame.returns.edges.push((self.b.current_block(), value));
-            self.leave_loop(self.frame.returns.exit);
+            return Ok(());
         }
-        Ok(())
+        self.return_early(value)
+    }
+
+    /// Returns from outside every loop and switch.
+    pub(super) fn jump_to_exit(&mut self, value: Option<Scalars>) {
+        self.frame.returns.edges.push((self.b.current_block(), value));
+        self.jump(self.frame.returns.exit);
     }
 
     pub(super) fn end_call(&mut self, caller: Frame<'a>, result: Option<Expr>) -> Result<()> {

@@ -7,8 +7,8 @@ use dxil::ir::{Block, Value};
 use dxil::ops::BuilderExt;
 use naga::Statement;
 
+use super::escapes::Escapes;
 use super::loops::{Loop, Turn};
-use super::switches::Switch;
 use super::{Expr, Frame, Lowering};
 use crate::error::{Error, Result};
 
@@ -21,18 +21,19 @@ pub(super) enum Task<'a> {
     Enter(Block),
     /// Goes on to a loop's `continuing` statements, in this block if a `continue` leads there.
     Continuing(Block),
-    EndSwitch(Switch),
     EndLoop(Loop),
+    /// Goes on after the innermost loop or switch, which this block leads into.
+    Leave(Block),
     /// Goes back to a caller, with the expression that takes the result.
     EndCall(Box<Frame<'a>>, Option<Expr>),
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Targets {
     pub(super) break_to: Block,
     /// The innermost loop, unless there is only a `switch`.
     pub(super) turn: Option<Turn>,
     pub(super) is_loop: bool,
+    pub(super) escapes: Escapes,
 }
 
 impl<'a> Lowering<'a> {
@@ -49,8 +50,8 @@ impl<'a> Lowering<'a> {
                 Task::Enter(block) if self.is_reached(block) => self.b.switch_to(block),
                 Task::Enter(_) => {}
                 Task::Continuing(block) => self.start_continuing(block),
-                Task::EndSwitch(state) => self.end_switch(state),
                 Task::EndLoop(state) => self.end_loop(&state)?,
+                Task::Leave(before) => self.leave_construct(before)?,
                 Task::EndCall(caller, result) => self.end_call(*caller, result)?,
             }
         }
@@ -107,7 +108,7 @@ impl<'a> Lowering<'a> {
                     statements.span_iter().nth(position).and_then(|(_, span)| span.to_range()),
                 )
             })?;
-            if nests || matches!(statement, S::Return { .. }) {
+            if nests || matches!(statement, S::Return { .. } | S::Break) {
                 break;
             }
         }
@@ -126,17 +127,11 @@ impl<'a> Lowering<'a> {
             S::Loop { ref body, ref continuing, break_if } => {
                 self.start_loop(body, continuing, break_if)
             }
-            S::Break | S::Continue => {
-                let target = self
-                    .target_of(statement)
-                    .ok_or_else(|| Error::invalid("a jump is in no loop"))?;
-                let is_in_loop =
-                    self.frame.targets.last().is_some_and(|innermost| innermost.is_loop);
-                match statement {
-                    S::Break if is_in_loop => self.leave_loop(target),
-                    _ => self.jump(target),
-                }
+            S::Break if !self.frame.targets.is_empty() => self.break_innermost(),
+            S::Continue if self.frame.targets.last().is_some_and(|it| it.turn.is_some()) => {
+                self.continue_loop()
             }
+            S::Break | S::Continue => return Err(Error::invalid("a jump is in no loop")),
             S::Call { function, ref arguments, result } => {
                 self.start_call(function, arguments, result)?
             }
@@ -178,11 +173,13 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Where a `break` or a `continue` goes.
+    /// Where a `break` or a `continue` goes, if it is no more than a jump.
     fn target_of(&self, statement: &Statement) -> Option<Block> {
+        let innermost = self.frame.targets.last()?;
         match statement {
-            Statement::Break => Some(self.frame.targets.last()?.break_to),
-            Statement::Continue => Some(self.frame.targets.last()?.turn?.continuing),
+            // The optimiser may find that the branch around it always goes this way.
+            Statement::Break if !self.follows_subgroup_op() => Some(innermost.break_to),
+            Statement::Continue if innermost.is_loop => Some(innermost.turn?.continuing),
             _ => None,
         }
     }

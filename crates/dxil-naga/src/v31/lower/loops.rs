@@ -8,6 +8,7 @@ use dxil::ops::BuilderExt;
 use naga::{BinaryOperator, Expression, ScalarKind, Statement};
 
 use super::control::{Targets, Task};
+use super::escapes::Escapes;
 use super::operand::{Operand, Root};
 use super::{Expr, Lowering};
 use crate::error::Result;
@@ -15,20 +16,15 @@ use crate::error::Result;
 pub(super) struct Loop {
     before: Block,
     header: Block,
-    repeat: Block,
     after: Block,
     break_if: Option<Expr>,
     counting: Option<Counting>,
-    /// How many `return`s the function had before the loop.
-    returns: usize,
 }
 
 /// What the statements within a loop need to know of it.
 #[derive(Clone, Copy)]
 pub(super) struct Turn {
     pub(super) continuing: Block,
-    /// The very end of a turn, after the `continuing` statements.
-    repeat: Block,
     /// How many subgroup operations came before the loop.
     subgroup_ops: usize,
 }
@@ -57,18 +53,24 @@ impl<'a> Lowering<'a> {
         break_if: Option<Expr>,
     ) {
         let before = self.b.current_block();
-        let [header, latch, repeat, after] = [(); 4].map(|()| self.b.create_block());
+        let [header, latch, after] = [(); 3].map(|()| self.b.create_block());
         self.b.br(header);
         self.b.switch_to(header);
-        let turn = Turn { continuing: latch, repeat, subgroup_ops: self.subgroup_ops };
-        self.frame.targets.push(Targets { break_to: after, turn: Some(turn), is_loop: true });
-        let (counting, returns) = (self.counting(body, continuing), self.frame.returns.len());
+        let turn = Turn { continuing: latch, subgroup_ops: self.subgroup_ops };
+        let escapes = Escapes::default();
+        self.frame.targets.push(Targets {
+            break_to: after,
+            turn: Some(turn),
+            is_loop: true,
+            escapes,
+        });
+        let counting = self.counting(body, continuing);
         self.schedule([
             Task::Run(body, 0),
             Task::Continuing(latch),
             Task::Run(continuing, 0),
-            Task::EndLoop(Loop { before, header, repeat, after, break_if, counting, returns }),
-            Task::Enter(after),
+            Task::EndLoop(Loop { before, header, after, break_if, counting }),
+            Task::Leave(before),
         ]);
     }
 
@@ -82,36 +84,35 @@ impl<'a> Lowering<'a> {
         self.merge(block);
     }
 
-    /// Branches out of the innermost loop, if there is one. Subgroup operations on the way here must stay
-    /// within it, so that only the lanes of one turn take part.
-    pub(super) fn leave_loop(&mut self, target: Block) {
-        match self.frame.targets.last().and_then(|targets| targets.turn) {
-            Some(turn) if self.subgroup_ops > turn.subgroup_ops => {
-                let always = self.b.dx().break_condition();
-                self.branch(always, target, turn.repeat);
-            }
-            _ => self.jump(target),
+    /// Branches out of the innermost loop or switch. The builder may then stand in a block that never runs.
+    pub(super) fn break_innermost(&mut self) {
+        let Some(after) = self.frame.targets.last().map(|it| it.break_to) else { return };
+        if !self.follows_subgroup_op() {
+            return self.jump(after);
         }
+        // As in DXC, `if (dx.break.cond) break;` keeps the way here on the loop's cycle.
+        let (always, rest) = (self.b.dx().break_condition(), self.b.create_block());
+        self.branch(always, after, rest);
+        self.b.switch_to(rest);
+    }
+
+    /// Whether a `break` here would leave a loop that has had a subgroup operation. That must stay within the
+    /// loop, so that only the lanes of one iteration take part.
+    pub(super) fn follows_subgroup_op(&self) -> bool {
+        let turn = self.frame.targets.last().filter(|it| it.is_loop).and_then(|it| it.turn);
+        turn.is_some_and(|turn| self.subgroup_ops > turn.subgroup_ops)
     }
 
     pub(super) fn end_loop(&mut self, state: &Loop) -> Result<()> {
-        self.frame.targets.pop();
-        let (mut is_done, mut is_finite) = (None, false);
-        if !self.b.is_terminated() {
-            is_done = state.break_if.map(|condition| self.scalar(condition)).transpose()?;
-            is_finite = self.is_finite(state)?;
-        }
-        if let Some(is_done) = is_done.take_if(|_| self.is_reached(state.repeat)) {
-            self.branch(is_done, state.after, state.repeat);
-        }
-        self.merge(state.repeat);
         if self.b.is_terminated() {
             return Ok(());
         }
+        let mut is_done = state.break_if.map(|condition| self.scalar(condition)).transpose()?;
+        let is_finite = self.is_finite(state)?;
         // The validator refuses a loop with no way out, whatever the options.
         let has_exit = is_done.is_some()
             || self.is_reached(state.after)
-            || self.frame.returns.len() > state.returns;
+            || self.frame.targets.last().is_some_and(|it| it.escapes.has_return());
         if !has_exit || (self.input.safety.bound_loops && !is_finite) {
             let is_spent = self.count_down(state);
             is_done = Some(is_done.map_or(is_spent, |is_done| self.b.or(is_done, is_spent)));

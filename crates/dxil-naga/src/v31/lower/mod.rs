@@ -10,6 +10,7 @@ mod calls;
 mod cells;
 mod control;
 mod entry;
+mod escapes;
 mod expressions;
 mod images;
 mod immediates;
