@@ -1,6 +1,8 @@
 //! What the code holds, where running it would not tell.
 
-use dxil::ir::{Context, InstKind, MathFlags};
+use std::collections::HashSet;
+
+use dxil::ir::{Block, Context, Inst, InstKind, MathFlags};
 use dxil::ops::{Op, OpCall};
 use dxil_naga::v31::Options;
 
@@ -128,6 +130,56 @@ fn a_subgroup_operation_before_a_break_stays_in_its_loop() {
         shader.module.variable_named("dx.break.cond").is_some()
     };
     assert_eq!(["break;", "return;", "continue;"].map(markers), [true, true, false]);
+}
+
+/// How many loops hold the block that has the shader's one `WaveActiveOp`.
+fn loops_around_wave_op(body: &str) -> usize {
+    let items = "fn yes(x: u32) -> bool { var b = false; if x > 0 { b = true; } else { b = true; } return b; }";
+    let body = body.replace("OP", "out[n] = subgroupAdd(1u);").replace("YES", "yes(out[9])");
+    let cx = Context::new();
+    let shader = build(&cx, &compute(items, &body), &Options::new().with_bounded_loops(false));
+    let (_, code) = shader.module.bodies().next().unwrap();
+    let is_op = |&it: &Inst| {
+        OpCall::of(&cx, &shader.module, code.kind(it))
+            .is_some_and(|it| it.op() == Op::WAVE_ACTIVE_OP)
+    };
+    let block = code.blocks().find(|&block| code.insts(block).any(|it| is_op(&it))).unwrap();
+    let reach = |from: Block, avoided: Option<Block>| {
+        let (mut seen, mut waiting) = (HashSet::new(), vec![from]);
+        while let Some(next) = waiting.pop() {
+            if Some(next) != avoided && seen.insert(next) {
+                waiting.extend_from_slice(code.successors(next));
+            }
+        }
+        seen
+    };
+    // A header dominates the block, which reaches an edge back to it without passing it.
+    let entry = code.blocks().next().unwrap();
+    let is_header = |&header: &Block| {
+        let undominated = reach(entry, Some(header));
+        let within = reach(block, Some(header).filter(|&it| it != block));
+        let is_latch = |it: &Block| code.successors(*it).contains(&header);
+        !undominated.contains(&block) && within.difference(&undominated).any(is_latch)
+    };
+    code.blocks().filter(is_header).count()
+}
+
+#[test]
+fn a_subgroup_operation_stays_in_every_loop_whatever_the_optimiser_finds() {
+    for (depth, inner) in [
+        (1, "OP if YES { break; }"),
+        (1, "OP if !YES { out[1] = 2; } else { break; }"),
+        (1, "OP if !YES { continue; } return;"),
+        (1, "OP switch u32(YES) { case 1 { return; } default {} }"),
+        (1, "switch out[2] { case 1 { OP } default { continue; } } if YES { break; }"),
+        (1, "OP loop { out[3]++; if out[3] > 9 { return; } }"),
+        (1, "OP while out[3] < 9 { out[3]++; } if YES { break; }"),
+        (2, "loop { out[3]++; if out[3] > n { OP if YES { break; } } } if YES { break; }"),
+        (2, "loop { out[3]++; if out[3] > n { OP return; } }"),
+    ] {
+        let body = format!("loop {{ out[0]++; if out[0] == n {{ {inner} }} }}");
+        assert_eq!(loops_around_wave_op(&body), depth, "{inner}");
+    }
 }
 
 #[test]
