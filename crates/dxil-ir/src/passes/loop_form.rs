@@ -1,11 +1,11 @@
 //! Puts loops in the form that LLVM's LoopSimplify gives them, which drivers' translators are written for.
 //!
 //! Each loop gets a preheader, a single latch, and exit blocks that only it reaches. New blocks are put on
-//! edges and no code moves, so each wave operation stays in the loops that it was in.
+//! edges and no call moves, so each wave operation stays in the loops that it was in.
 
 use smallvec::SmallVec;
 
-use super::cursor::terminator;
+use super::cursor::{Cursor, terminator};
 use super::legalize::loops_of;
 use super::loop_exits::unify_exits;
 use crate::analysis::groups::Groups;
@@ -30,6 +30,7 @@ struct Edge {
 pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
     let Some(mut loops) = loops_of(cfg) else { return };
     let hints = take_hints(cx, body, cfg, &loops);
+    copy_addresses(cx, body, &loops);
     if unify_exits(cx, body, cfg, &loops) {
         loops = Loops::new(cfg, &DominatorTree::new(cfg));
     }
@@ -78,6 +79,30 @@ pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
         }
     }
     *cfg = Cfg::new(body);
+}
+
+/// Computes an address again where it is used outside its loop. A translator that moves such a use must pass
+/// the value through a phi, and SPIR-V has none for pointers.
+fn copy_addresses(cx: &Context, body: &mut Body, loops: &Loops) {
+    let mut uses = Vec::new();
+    for block in body.blocks() {
+        for user in body.insts(block).skip(body.phis(block).count()) {
+            let is_from_loop = |def| {
+                matches!(body.operation(def), Operation::GetElementPtr { .. })
+                    && body.block_of(def).and_then(|home| loop_left(loops, home, block)).is_some()
+            };
+            let defs = body.operands(user).iter().map(|operand| operand.as_inst()).enumerate();
+            uses.extend(
+                defs.filter_map(|(at, def)| Some((user, at, def.filter(|&it| is_from_loop(it))?))),
+            );
+        }
+    }
+    for (user, at, def) in uses {
+        let (op, ty, operands) =
+            (body.operation(def), body.inst_type(def), body.operands(def).to_vec());
+        let copy = Cursor { cx, body, before: user }.add(op, ty, &operands);
+        body.operands_mut(user)[at] = copy;
+    }
 }
 
 /// The innermost loop that an edge leaves.

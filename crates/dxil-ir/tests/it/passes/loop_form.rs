@@ -2,7 +2,8 @@
 
 use dxil_ir::passes::Pipeline;
 use dxil_ir::{
-    Body, Builder, Cfg, Context, DominatorTree, Function, IntPredicate, Loops, Module, text, verify,
+    Body, Builder, Cfg, Context, DominatorTree, Function, InstKind, IntPredicate, Loops, Module,
+    text, verify,
 };
 use fastrand::Rng;
 
@@ -164,6 +165,35 @@ fn only_a_loop_with_no_merge_block_gets_its_exits_unified() {
         exit_blocks("br i1 %is_last, label %arm, label %join  arm: br label %join  join:"),
         1
     );
+}
+
+#[test]
+fn an_address_is_computed_again_outside_its_loop() {
+    let source = "
+        define i32 @main(i32 %x) {
+        entry:
+          %squares = alloca [8 x i32]
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %slot = getelementptr inbounds [8 x i32], [8 x i32]* %squares, i32 0, i32 %i
+          %square = mul i32 %i, %i
+          store i32 %square, i32* %slot
+          %next = add i32 %i, 1
+          %again = icmp ult i32 %i, %x
+          br i1 %again, label %loop, label %done
+        done:
+          %last = load i32, i32* %slot
+          ret i32 %last
+        }";
+    let cx = &Context::new();
+    let mut module = text::parse(cx, source).unwrap();
+    Pipeline::new().legalize(cx, &mut module).unwrap();
+    verify(cx, &module).unwrap();
+    let (main, body) = module.bodies().next().unwrap();
+    assert_eq!(interpreter::run(cx, &module, main, &[5]), 25);
+    let load = body.all_insts().find(|&it| matches!(body.kind(it), InstKind::Load { .. })).unwrap();
+    assert_eq!(body.block_of(body.operands(load)[0].as_inst().unwrap()), body.block_of(load));
 }
 
 #[test]
