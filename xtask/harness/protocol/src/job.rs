@@ -16,6 +16,8 @@ pub struct Job {
 pub enum Work {
     Dispatch(Dispatch),
     Draw(Draw),
+    /// Turns a shader into SPIR-V, and runs nothing.
+    Translate(Vec<u8>),
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -167,6 +169,8 @@ pub struct Output {
     pub targets: Vec<Vec<u8>>,
     /// The depth buffer likewise, or nothing.
     pub depth: Vec<u8>,
+    /// The result of [`Work::Translate`].
+    pub spirv: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, SerBin, DeBin)]

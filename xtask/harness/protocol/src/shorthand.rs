@@ -62,6 +62,14 @@ impl Job {
         Self { work: Work::Draw(draw), bindings: Vec::new(), root_constants: Vec::new() }
     }
 
+    pub fn translate(shader: &[u8]) -> Self {
+        Self {
+            work: Work::Translate(shader.into()),
+            bindings: Vec::new(),
+            root_constants: Vec::new(),
+        }
+    }
+
     pub fn bind(mut self, register: Register, resource: impl Into<Resource>) -> Self {
         self.bindings.push(Binding { register, resource: resource.into() });
         self

@@ -51,7 +51,7 @@ pub fn run(scope: &Scope, job: &Job, draw: &Draw) -> Result<Output> {
     let written = descriptors.finish(&images)?;
     let mut pixels = images.iter().map(|image| image.staging.read());
     let targets = pixels.by_ref().take(draw.targets.len()).collect();
-    Ok(Output { written, targets, depth: pixels.next().unwrap_or_default() })
+    Ok(Output { written, targets, depth: pixels.next().unwrap_or_default(), ..Output::default() })
 }
 
 fn area(draw: &Draw) -> vk::Rect2D {

@@ -23,10 +23,12 @@ fn main() -> Result<()> {
 }
 
 fn run(gpu: &Gpu, job: &Job) -> Result<Output> {
-    let scope = Scope::begin(gpu)?;
     match &job.work {
-        Work::Dispatch(work) => dispatch(&scope, job, work),
-        Work::Draw(work) => draw::run(&scope, job, work),
+        Work::Dispatch(work) => dispatch(&Scope::begin(gpu)?, job, work),
+        Work::Draw(work) => draw::run(&Scope::begin(gpu)?, job, work),
+        Work::Translate(shader) => {
+            Ok(Output { spirv: Interface::new(job).translate(shader, false)?, ..Output::default() })
+        }
     }
 }
 

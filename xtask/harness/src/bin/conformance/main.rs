@@ -55,7 +55,8 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("wgsl-compute", wgsl_run::compute),
     ("wgsl-draw", wgsl_run::draw),
     ("wgsl-interface", wgsl_interface::run),
-    ("wgsl-random", wgsl_run::random),
+    ("wgsl-random", wgsl_run::random::run),
+    ("wgsl-translate", wgsl_run::random::translate_only),
     ("wgsl-valid", wgsl_valid::run),
 ];
 

@@ -1,15 +1,14 @@
 //! Compiles a case, binds its inputs as wgpu would, and runs it.
 
-use std::fmt::{self, Debug, Display};
+use std::fmt::Debug;
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil::ShaderModel;
 use dxil_naga::v31::naga::back::hlsl::{self, BindTarget};
 use dxil_naga::v31::naga::{AddressSpace, GlobalVariable, ImageClass, StorageAccess, TypeInner};
 
-use harness::child::Failure;
 use harness::job::{Attribute, Buffer, Comparison, Draw, Format, Job, Register, Sampler};
-use harness::job::{Texture, VertexBuffer, Work, b, s, t, u};
+use harness::job::{Texture, VertexBuffer, b, s, t, u};
 use harness::suite::Suite;
 use harness::wgsl::{Entry, wgpu_layout};
 
@@ -30,16 +29,6 @@ pub(super) enum Compiler {
     UnoptimizedDxc,
 }
 
-/// Marks the error of a runner that gave up on valid shaders.
-#[derive(Debug)]
-pub(super) struct NotRun;
-
-impl Display for NotRun {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the runner")
-    }
-}
-
 /// A `u` register with the case's name for it.
 struct Written {
     name: String,
@@ -47,12 +36,13 @@ struct Written {
     offset: usize,
 }
 
-pub(super) fn run(
+/// A container for each of the case's entry points.
+pub(super) fn build(
     suite: &Suite,
     case: &Case<'_>,
     compiler: Compiler,
     model: ShaderModel,
-) -> Result<Results> {
+) -> Result<Vec<Vec<u8>>> {
     let layout = wgpu_layout(case.module());
     let build = |entry: &Entry| -> Result<_> {
         if compiler != Compiler::Ours {
@@ -67,13 +57,18 @@ pub(super) fn run(
         suite.dxc.validate(&container)?;
         Ok(container)
     };
-    let (job, special_constants) = match &case.entries[..] {
+    case.entries.iter().map(build).collect()
+}
+
+pub(super) fn run(suite: &Suite, case: &Case<'_>, shaders: &[Vec<u8>]) -> Result<Results> {
+    let layout = wgpu_layout(case.module());
+    let (job, special_constants) = match shaders {
         [compute] => {
             let groups = case.numbers("groups", [1; 3]);
-            (Job::dispatch(&build(compute)?, groups), groups)
+            (Job::dispatch(compute, groups), groups)
         }
         [vertex, fragment] => {
-            let draw = Draw::new(&build(vertex)?, &build(fragment)?, case.numbers("size", [1; 2]));
+            let draw = Draw::new(vertex, fragment, case.numbers("size", [1; 2]));
             (Job::draw(configure(case, draw)?), case.numbers("first", [0; 3]))
         }
         _ => bail!("a case has a compute shader, or a vertex and a fragment shader"),
@@ -84,11 +79,7 @@ pub(super) fn run(
         job = bind_global(job, case, &layout, global, &mut written)?;
     }
 
-    let output = suite.execute(&job).map_err(|error| match error.downcast_ref() {
-        Some(Failure::Crashed(_) | Failure::Refused(_)) => error.context(NotRun),
-        Some(Failure::Hung(_)) if hangs_without_threads(suite, &job) => error.context(NotRun),
-        _ => error,
-    })?;
+    let output = suite.execute(&job)?;
     let mut results = Results::from([("depth".to_owned(), output.depth.clone())]);
     for Written { name, register, offset } in written {
         let mut before = output.values::<u8>(register);
@@ -98,14 +89,6 @@ pub(super) fn run(
     }
     results.extend((0..).map(|slot| format!("target{slot}")).zip(output.targets));
     Ok(results)
-}
-
-/// Tells a translator that never ends from a shader that never does.
-fn hangs_without_threads(suite: &Suite, job: &Job) -> bool {
-    let mut idle = job.clone();
-    let Work::Dispatch(dispatch) = &mut idle.work else { return false };
-    dispatch.groups = [0; 3];
-    suite.execute(&idle).is_err_and(|error| matches!(error.downcast_ref(), Some(Failure::Hung(_))))
 }
 
 /// The one of `choices` that a setting names.

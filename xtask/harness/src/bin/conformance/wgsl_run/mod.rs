@@ -2,17 +2,19 @@
 //! programs what DXC's build of naga's HLSL computes.
 
 mod case;
+mod control_flow;
 mod generator;
 mod job;
+pub(super) mod random;
 mod values;
 
 use anyhow::{Context, Result};
 use dxil::ShaderModel;
 
-use harness::suite::{Suite, expect};
+use harness::suite::Suite;
 
 use self::case::Case;
-use self::job::{Compiler, NotRun};
+use self::job::Compiler;
 
 pub(super) fn compute(suite: &Suite) -> Result<()> {
     folder(suite, "testdata/wgsl/compute/")
@@ -28,7 +30,10 @@ fn folder(suite: &Suite, folder: &str) -> Result<()> {
         suite.case(name, || {
             let case = Case::parse(file.text()?)?;
             let lowest = case.lowest_model()?;
-            let check = |compiler, model| case.check(&job::run(suite, &case, compiler, model)?);
+            let check = |compiler, model| {
+                let shaders = job::build(suite, &case, compiler, model)?;
+                case.check(&job::run(suite, &case, &shaders)?)
+            };
             for model in [lowest, ShaderModel::V6_8] {
                 check(Compiler::Ours, model).with_context(|| format!("at {model}"))?;
             }
@@ -40,41 +45,4 @@ fn folder(suite: &Suite, folder: &str) -> Result<()> {
         });
     }
     Ok(())
-}
-
-pub(super) fn random(suite: &Suite) -> Result<()> {
-    let mut replaced = 0;
-    let (ci, full) = (40, 2000);
-    suite.random_cases("program", ci, full, |rng| {
-        let seed = rng.get_seed();
-        loop {
-            let text = generator::program(rng);
-            // dxil-spirv aborts or hangs on some valid control flow. That is no verdict, so the next
-            // program takes this one's place, as long as that stays rare.
-            match compare(suite, &text) {
-                Err(error) if error.is::<NotRun>() && replaced < suite.count(ci, full) / 20 => {
-                    eprintln!("replaced a program of seed {seed}: {error:#}");
-                    replaced += 1;
-                }
-                verdict => return verdict.with_context(|| format!("\n{text}")),
-            }
-        }
-    });
-    Ok(())
-}
-
-fn compare(suite: &Suite, text: &str) -> Result<()> {
-    let case = Case::parse(text)?;
-    let run = |compiler| -> Result<Vec<u32>> {
-        let results = job::run(suite, &case, compiler, ShaderModel::V6_0)?;
-        Ok(harness::job::values(&results["results"]))
-    };
-    let theirs = run(Compiler::Dxc).context("DXC's build")?;
-    let ours = run(Compiler::Ours).context("our build")?;
-    // At -O3, DXC sometimes drops the zeros that a private array starts with.
-    if ours != theirs && run(Compiler::UnoptimizedDxc).is_ok_and(|plain| plain == ours) {
-        eprintln!("DXC agrees with us on a program at -Od, and not at -O3");
-        return Ok(());
-    }
-    expect(ours, theirs)
 }
