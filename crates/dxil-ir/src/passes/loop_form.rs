@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::{Cursor, terminator};
+use super::cursor::{Cursor, after_phis, terminator};
 use super::legalize::loops_of;
 use super::loop_exits::unify_exits;
 use crate::analysis::groups::Groups;
@@ -35,13 +35,12 @@ pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
         loops = Loops::new(cfg, &DominatorTree::new(cfg));
     }
     let mut edges = Vec::new();
-    let mut first_exit = HandleMap::<Block, Option<Block>>::new();
-    let mut has_two_exits = HandleMap::<Block, bool>::new();
+    let mut exits = HandleMap::<Block, SmallVec<[Block; 4]>>::new();
     for from in body.blocks() {
         for (position, &to) in (0..).zip(cfg.successors(from)) {
             edges.push((to.0.index() as u32, Edge { from, position }));
             if let Some(header) = loop_left(&loops, from, to) {
-                has_two_exits[header] |= *first_exit[header].get_or_insert(to) != to;
+                exits[header].push(to);
             }
         }
     }
@@ -66,19 +65,30 @@ pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
         if entering.len() > 1 || form.body.successors(entering[0].from).len() > 1 {
             form.split_predecessors(block, &[&entering]);
         }
-        // dxil-spirv takes the exit of a latch for the merge block, wherever the other exits lead.
-        let latch = if back.len() > 1
-            || has_two_exits[block] && form.body.successors(back[0].from).len() > 1
-        {
-            form.split_predecessors(block, &[&back])[0]
-        } else {
-            back[0]
+        let (mut latch, mut joins) = (back[0], cfg.predecessors(back[0].from).len());
+        if back.len() > 1 {
+            (latch, joins) = (form.split_predecessors(block, &[&back])[0], back.len());
+        }
+        // dxil-spirv never takes a latch with no code for the place where several `continue`s meet.
+        let is_unfit = match form.body.operation(after_phis(form.body, latch.from)) {
+            Operation::Jump => joins > 2,
+            _ => form.body.successors(latch.from).len() > 1 && !are_plain(&exits[block]),
         };
+        if is_unfit {
+            latch = form.split_predecessors(block, &[&[latch]])[0];
+        }
         if let Some((kind, node)) = hints[block] {
             form.body.set_attachment(terminator(form.body, latch.from), kind, node);
         }
     }
     *cfg = Cfg::new(body);
+}
+
+/// Whether a loop's latch may be one of its exits, given their targets. dxil-spirv takes that exit for the merge
+/// block wherever the others lead, and may put a block of its own behind it if there are many.
+fn are_plain(exits: &[Block]) -> bool {
+    const FEW: usize = 3;
+    exits.len() <= FEW && exits.iter().all(|&to| to == exits[0])
 }
 
 /// Computes an address again where it is used outside its loop. A translator that moves such a use must pass

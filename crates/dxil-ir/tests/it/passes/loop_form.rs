@@ -10,7 +10,7 @@ use fastrand::Rng;
 use super::interpreter;
 
 /// Whether each loop has a preheader, one back edge, and exit blocks that only it reaches.
-pub(super) fn has_loop_form(body: &Body) -> bool {
+fn has_loop_form(body: &Body) -> bool {
     let cfg = Cfg::new(body);
     let loops = Loops::new(&cfg, &DominatorTree::new(&cfg));
     loops.headers().iter().all(|&header| {
@@ -165,6 +165,66 @@ fn only_a_loop_with_no_merge_block_gets_its_exits_unified() {
         exit_blocks("br i1 %is_last, label %arm, label %join  arm: br label %join  join:"),
         1
     );
+}
+
+#[test]
+fn unifying_exits_never_puts_a_handle_in_a_phi() {
+    let source = "
+        %dx.types.Handle = type { i8* }
+        declare %dx.types.Handle @make()
+        declare void @use(%dx.types.Handle)
+        define void @main(i1 %a, i1 %b) {
+        entry:
+          br label %loop
+        loop:
+          br i1 %a, label %done, label %body
+        body:
+          %handle = call %dx.types.Handle @make()
+          br i1 %b, label %found, label %loop
+        found:
+          br i1 %a, label %used, label %done
+        used:
+          call void @use(%dx.types.Handle %handle)
+          br label %done
+        done:
+          ret void
+        }";
+    let cx = &Context::new();
+    let mut module = text::parse(cx, source).unwrap();
+    Pipeline::new().legalize(cx, &mut module).unwrap();
+    verify(cx, &module).unwrap();
+    let (_, body) = module.bodies().next().unwrap();
+    assert!(has_loop_form(body));
+    assert_eq!(body.blocks().flat_map(|block| body.phis(block)).count(), 0);
+}
+
+#[test]
+fn a_latch_that_would_mislead_a_translator_gets_another_behind_it() {
+    let is_replaced = |first: &str, second: &str, last: &str| {
+        let source = format!(
+            "define void @main(i1 %c) {{
+             entry: br label %a
+             a: br i1 %c, label %b, label %{first}
+             b: br i1 %c, label %d, label %{second}
+             d: br i1 %c, label %latch, label %{first}
+             latch: br {last}
+             other: ret void
+             done: ret void
+             }}"
+        );
+        let cx = &Context::new();
+        let mut module = text::parse(cx, &source).unwrap();
+        let blocks = Vec::from_iter(module.bodies().next().unwrap().1.blocks());
+        Pipeline::new().legalize(cx, &mut module).unwrap();
+        let (_, body) = module.bodies().next().unwrap();
+        assert!(has_loop_form(body));
+        !body.successors(blocks[4]).contains(&blocks[1])
+    };
+    let (jump, branch) = ("label %a", "i1 %c, label %a, label %done");
+    assert!(!is_replaced("done", "latch", jump) && !is_replaced("done", "latch", branch));
+    assert!(is_replaced("latch", "done", jump), "four edges meet in it");
+    assert!(is_replaced("latch", "other", branch), "the loop has another exit block");
+    assert!(is_replaced("done", "done", branch), "the loop has four exits");
 }
 
 #[test]

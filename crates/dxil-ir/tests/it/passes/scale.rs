@@ -113,6 +113,32 @@ fn deeply_nested_loops_that_all_leave_for_one_block() {
 }
 
 #[test]
+fn many_loops_whose_exits_are_unified_and_share_a_target() {
+    check(500, 501, |cx, module| {
+        helper(cx, module, |b| {
+            let (x, end, mut results) = (b.param(0), b.create_block(), Vec::new());
+            for number in 0..SIZE {
+                let [header, latch, next] = [(); 3].map(|()| b.create_block());
+                b.br(header);
+                b.switch_to(header);
+                let is_found = b.icmp(IntPredicate::Eq, x, number);
+                b.cond_br(is_found, end, latch);
+                results.push((b.value(number + 1), header));
+                b.switch_to(latch);
+                let repeats = b.icmp(IntPredicate::Eq, x, SIZE + number);
+                b.cond_br(repeats, header, next);
+                b.switch_to(next);
+            }
+            results.push((x, b.current_block()));
+            b.br(end);
+            b.switch_to(end);
+            let result = b.phi(cx.i32(), &results);
+            b.ret(result);
+        })
+    });
+}
+
+#[test]
 fn a_wide_switch_and_a_long_chain_of_inserts() {
     check(77, 77 * 3, |cx, module| {
         helper(cx, module, |b| {
