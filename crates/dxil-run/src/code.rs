@@ -181,6 +181,8 @@ pub(crate) enum Step {
         offset: u32,
         to: Slot,
         pointer: Slot,
+        /// An atomic operation on a variable comes before the next barrier.
+        precedes_atomic: bool,
     },
     Store {
         scalar: Scalar,

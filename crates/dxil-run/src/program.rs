@@ -124,8 +124,8 @@ impl<'a> Program<'a> {
         }
         let has_square_quads = self.code.uses_quads
             && self.shader.shader_model() >= ShaderModel::V6_6
-            && size[0] % 2 == 0
-            && size[1] % 2 == 0;
+            && size[0].is_multiple_of(2)
+            && size[1].is_multiple_of(2);
         let launch = Launch::Dispatch { groups, size, has_square_quads };
         Machine::new(self, bindings, launch)?.run().map(drop)
     }
@@ -184,7 +184,8 @@ impl<'a> Program<'a> {
         if !size.is_power_of_two() || !(4..=128).contains(&size) {
             return Err(error!(Job, "a wave's size is a power of two from 4 to 128, not {size}"));
         } else if !(min..=max).contains(&size) {
-            return Err(error!(Job, "the shader needs waves of {min} to {max} lanes, not {size}"));
+            let most = if max > min { format!(" to {max}") } else { String::new() };
+            return Err(error!(Job, "the shader needs waves of {min}{most} lanes, not {size}"));
         }
         Ok(size as usize)
     }

@@ -76,6 +76,8 @@ fn a_malformed_job_is_shown_at_its_line() {
         ("1e10 ]", "1e10", 4, "error: "),
         ("FillSize: 16", "FillSize: 16, Strde: 4", 5, "the key `Strde` is not one of"),
         ("FillSize: 16", "FillSize: 0xffffffff", 5, "take more than"),
+        ("FillSize: 16", "FillSize: 16, Data: []", 5, "`Data` or `FillSize`"),
+        ("DescriptorSets:", "---\nDescriptorSets:", 10, "this is a second"),
         ("Actual: Out", "Actual: Gone", 8, "there is no buffer `Gone`"),
         (", ULPT: 1", "", 8, "the key `ULPT` is missing"),
         ("RWByteAddressBuffer", "ByteAddressBuffer", 12, "t0, space0 is bound twice"),

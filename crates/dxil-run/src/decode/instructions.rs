@@ -207,10 +207,11 @@ impl Decoder<'_> {
         let mut results = Slots::new();
         for start in (0..slots.len() * from).step_by(width) {
             let mut result = ZERO;
-            for index in start / from..(start + width).div_ceil(from) {
+            let overlapping = &slots[start / from..(start + width).div_ceil(from)];
+            for (index, &slot) in (start / from..).zip(overlapping) {
                 let shift = if index * from < start { BinaryOp::LShr } else { BinaryOp::Shl };
                 let distance = start.abs_diff(index * from) as u64;
-                let part = self.with_literal(shift, 64, slots[index], distance);
+                let part = self.with_literal(shift, 64, slot, distance);
                 result = self.binary(BinaryOp::Or, to, [result, part]);
             }
             results.push(result);

@@ -140,8 +140,9 @@ impl Decoder<'_> {
 
     pub(super) fn load(&mut self, pointer: Value, ty: Type) -> Result<Slots> {
         let (pointer, shape) = (self.slot(pointer)?, self.shape(ty)?);
-        let load =
-            |&(scalar, offset)| self.compute(|to| Step::Load { scalar, offset, to, pointer });
+        let load = |&(scalar, offset)| {
+            self.compute(|to| Step::Load { scalar, offset, to, pointer, precedes_atomic: false })
+        };
         Ok(shape.scalars.iter().map(load).collect())
     }
 

@@ -70,7 +70,20 @@ pub(crate) fn decode(cx: &Context, shader: &Shader, entry: &Entry) -> Result<Cod
         members_used: HashMap::new(),
     };
     decoder.all_functions(main)?;
+    mark_loads_before_atomics(&mut decoder.code.steps);
     Ok(decoder.code)
+}
+
+fn mark_loads_before_atomics(steps: &mut [Step]) {
+    let mut atomic_follows = false;
+    for step in steps.iter_mut().rev() {
+        match step {
+            Step::Atomic { .. } => atomic_follows = true,
+            Step::Barrier(barrier) if barrier.waits => atomic_follows = false,
+            Step::Load { precedes_atomic, .. } => *precedes_atomic = atomic_follows,
+            _ => {}
+        }
+    }
 }
 
 fn semantics(signature: &Signature) -> Vec<Vec<Semantic>> {

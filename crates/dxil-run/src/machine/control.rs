@@ -151,7 +151,9 @@ impl Machine<'_> {
             Step::Index { by, bits, to, args } => registers.index(lanes, by, bits, to, args),
 
             Step::Alloca { object } => self.forget(object),
-            Step::Load { scalar, offset, to, pointer } => self.load(scalar, offset, to, pointer)?,
+            Step::Load { scalar, offset, to, pointer, precedes_atomic } => {
+                self.load(scalar, offset, to, pointer, precedes_atomic)?
+            }
             Step::Store { scalar, offset, value, pointer } => {
                 self.store(scalar, offset, value, pointer)?
             }

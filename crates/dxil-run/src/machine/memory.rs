@@ -147,6 +147,7 @@ impl Machine<'_> {
         offset: u32,
         to: Slot,
         pointer: Slot,
+        precedes_atomic: bool,
     ) -> Result<()> {
         self.require(self.active(), &[pointer], "an address")?;
         let mut unwritten = Lanes::NONE;
@@ -158,7 +159,14 @@ impl Machine<'_> {
                 if !is_defined {
                     unwritten = unwritten | Lanes::only(lane);
                 }
-                self.watch_shared(place, lane, Action::READ)?;
+                // Beside atomics, a load that prepares one or reads one back is meant. Any other lacks a barrier.
+                let is_atomic =
+                    precedes_atomic || self.wave.last_atomics[lane] == Some(place.range.start);
+                self.watch_shared(
+                    place,
+                    lane,
+                    if is_atomic { Action::ATOMIC_READ } else { Action::READ },
+                )?;
             }
             self.wave.registers.set(to, lane, truncate(value, scalar.bits));
         }
@@ -225,6 +233,7 @@ impl Machine<'_> {
                     (was_defined || update.op == Some(AtomicOp::Xchg)) && !undefined.contains(lane);
                 let changes =
                     self.put(&place, lane, self.updated(update, lane, old), is_defined)?;
+                self.wave.last_atomics[lane] = Some(place.range.start);
                 self.watch_shared(place, lane, Action::atomic(changes))?;
             }
             self.wave.registers.set(to, lane, truncate(old, update.bits));

@@ -21,7 +21,7 @@ use self::handles::Handles;
 use self::races::{Clocks, Races};
 use self::registers::{Lanes, Registers};
 pub(crate) use self::stage::Launch;
-use crate::code::{Code, Memory, Slot, Space};
+use crate::code::{Code, Memory, Slot, Space, Step};
 use crate::error::{Error, ErrorKind, Result, error};
 use crate::{Bindings, Check, Descriptor, Options, Program, Varyings};
 
@@ -35,6 +35,8 @@ struct Wave {
     private: Memory,
     control: Control,
     clocks: Clocks,
+    /// For each lane, the groupshared address of its last atomic operation.
+    last_atomics: Vec<Option<usize>>,
     /// The position of its first lane among those of its group.
     first: usize,
     all: Lanes,
@@ -46,6 +48,12 @@ enum State {
     Ready(Wave),
     Waiting(Wave),
     Done,
+}
+
+impl State {
+    fn waiting(&self) -> Option<&Wave> {
+        if let Self::Waiting(wave) = self { Some(wave) } else { None }
+    }
 }
 
 pub(crate) struct Machine<'a> {
@@ -171,9 +179,11 @@ impl<'a> Machine<'a> {
             wave.private.is_written.extend_from_slice(&image.is_written);
         }
         (wave.first, wave.all, wave.clocks) = (first, Lanes::first(lanes), Clocks::default());
+        wave.last_atomics.clear();
+        wave.last_atomics.resize(lanes, None);
         wave.helpers = self.launch.helpers();
         wave.control.start(wave.all);
-        wave.registers.set_existing(wave.all);
+        wave.registers.start(self.code, wave.all);
         wave
     }
 
@@ -183,10 +193,8 @@ impl<'a> Machine<'a> {
             self.check_barrier(states)?;
         }
         let mut clocks = Clocks::default();
-        for state in states.iter() {
-            if let State::Waiting(wave) = state {
-                clocks.join(&wave.clocks);
-            }
+        for wave in states.iter().filter_map(State::waiting) {
+            clocks.join(&wave.clocks);
         }
         self.races.synchronize(&mut clocks);
         for state in states {
@@ -199,10 +207,9 @@ impl<'a> Machine<'a> {
     }
 
     fn check_barrier(&self, states: &[State]) -> Result<()> {
-        let waiting = |state| if let &State::Waiting(ref wave) = state { Some(wave) } else { None };
-        let Some(leader) = states.iter().find_map(waiting) else { return Ok(()) };
+        let Some(leader) = states.iter().find_map(State::waiting) else { return Ok(()) };
         for (state, first) in states.iter().zip((0..).step_by(self.wave_size)) {
-            let absent = match waiting(state) {
+            let absent = match state.waiting() {
                 Some(wave) if wave.control.is_at_same_place(&leader.control) => {
                     (wave.all & !wave.control.active).lowest()
                 }
@@ -257,9 +264,8 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn report_undefined(&mut self, lane: usize, origin: Option<u32>, role: &str) -> Result<()> {
-        use crate::code::Step;
         let cause = match origin.map(|origin| &self.code.steps[origin as usize]) {
-            Some(Step::Wave(_)) => "a value from an inactive lane",
+            Some(Step::Wave(_) | Step::Sample(_)) => "a value from an inactive lane",
             Some(_) => "memory that was never written",
             None => "`undef`, as from a variable that was never written",
         };

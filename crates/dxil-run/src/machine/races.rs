@@ -1,8 +1,8 @@
-//! Finds data races, from the last write and two reads of each word, as ThreadSanitizer does.
+//! Finds data races, from the last store, atomic update and two reads of each word, as ThreadSanitizer does.
 //!
 //! Threads run in turns, so one clock that ticks at each barrier takes the place of vector clocks. That, and a
 //! short memory, can miss a race, but does not make one up. A write that changes nothing is harmless to
-//! readers, and to other writes of that value. HLSL has no atomic load, so any read counts as one.
+//! readers, and to other writes of that value.
 
 use std::ops::Range;
 
@@ -33,6 +33,8 @@ pub(super) struct Action {
 
 impl Action {
     pub(super) const READ: Self = Self { is_store: false, is_atomic: false, changes: false };
+    /// HLSL has no atomic load, so a plain one stands for it.
+    pub(super) const ATOMIC_READ: Self = Self { is_atomic: true, ..Self::READ };
 
     pub(super) fn write(changes: bool) -> Self {
         Self { is_store: true, is_atomic: false, changes }
@@ -86,7 +88,8 @@ struct Record {
 
 #[derive(Clone, Copy, Default)]
 struct History {
-    write: Record,
+    store: Record,
+    update: Record,
     reads: [Record; 2],
 }
 
@@ -147,28 +150,31 @@ impl History {
         action: Action,
         is_concurrent: impl Fn(&Record, bool) -> bool,
     ) -> Option<(Record, bool)> {
-        let old = self.write;
-        let has_rival = is_concurrent(&old, true);
-        if action.changes {
-            if has_rival && !(action.is_atomic && old.is_atomic) {
-                return Some((old, true));
-            } else if !action.is_atomic
-                && let Some(&read) = self.reads.iter().find(|read| is_concurrent(read, false))
-            {
-                return Some((read, false));
+        let Self { store, update, reads } = *self;
+        let (follows_store, follows_update) =
+            (is_concurrent(&store, true), is_concurrent(&update, true));
+        if action.is_store && !action.changes {
+            let is_repeat =
+                (store.group, store.thread, store.time) == (new.group, new.thread, new.time);
+            if !is_repeat || store.bytes != new.bytes {
+                self.store = Record { has_company: follows_store, is_silent: true, ..new };
             }
-            self.write = Record { has_company: has_rival, ..new };
-        } else if action.is_store {
-            let is_repeat = (old.group, old.thread, old.time) == (new.group, new.thread, new.time);
-            if !is_repeat || old.bytes != new.bytes {
-                self.write = Record { has_company: has_rival, is_silent: true, ..new };
-            }
-        } else if has_rival && !old.is_silent && !old.is_atomic {
-            return Some((old, true));
-        } else if !action.is_atomic {
+        } else if follows_store && (action.changes || !store.is_silent) {
+            return Some((store, true));
+        } else if follows_update && !action.is_atomic {
+            return Some((update, true));
+        } else if !action.changes {
             // Two threads are enough: a writer can be only one of them.
-            let slot = usize::from(is_concurrent(&self.reads[0], false));
-            self.reads[slot] = new;
+            self.reads[usize::from(is_concurrent(&reads[0], false))] = new;
+        } else if let Some(&read) = reads
+            .iter()
+            .find(|read| !(read.is_atomic && action.is_atomic) && is_concurrent(read, false))
+        {
+            return Some((read, false));
+        } else if action.is_atomic {
+            self.update = Record { has_company: follows_update, ..new };
+        } else {
+            self.store = new;
         }
         None
     }

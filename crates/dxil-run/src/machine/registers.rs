@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::code::{Code, Slot, UNDEF};
+use crate::code::{Code, Slot, ZERO};
 
 /// A set of a wave's lanes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,16 +111,20 @@ impl Registers {
         for &(slot, bits) in &code.constants {
             values[slot as usize * width..][..width].fill(bits);
         }
-        let mut undefined = Vec::new();
-        if tracks_undefined {
-            undefined.resize(code.slots as usize, Undefined::default());
-            undefined[UNDEF as usize].lanes = !Lanes::NONE;
-        }
+        let undefined =
+            vec![Undefined::default(); if tracks_undefined { code.slots as usize } else { 0 }];
         Self { values, width, existing: Lanes::NONE, undefined }
     }
 
-    pub(super) fn set_existing(&mut self, lanes: Lanes) {
+    /// Starts a wave of these lanes, which have computed nothing yet.
+    pub(super) fn start(&mut self, code: &Code, lanes: Lanes) {
         self.existing = lanes;
+        self.undefined.fill(Undefined { lanes: !Lanes::NONE, origin: None });
+        if self.tracks_undefined() {
+            for slot in code.constants.iter().map(|constant| constant.0).chain([ZERO]) {
+                self.undefined[slot as usize] = Undefined::default();
+            }
+        }
     }
 
     #[inline]

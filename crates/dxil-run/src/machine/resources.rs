@@ -173,7 +173,7 @@ impl<'a> Machine<'a> {
             if let Some(range) = self.texel(view, format, access, lane) {
                 texel =
                     format.decode(&self.bindings.descriptors[view.position].bytes()[range.clone()]);
-                self.watch_view(view, range, lane, Action::READ)?;
+                self.watch_view(view, range, lane, Action::ATOMIC_READ)?;
             }
             for (slot, word) in access.values.into_iter().zip(texel) {
                 if let Some(slot) = slot {
@@ -195,7 +195,7 @@ impl<'a> Machine<'a> {
                 let value =
                     if size > scalar.bytes() { scalar.narrow(stored as u32) } else { stored };
                 self.wave.registers.set(slot, lane, value);
-                self.watch_view(view, range, lane, Action::READ)?;
+                self.watch_view(view, range, lane, Action::ATOMIC_READ)?;
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use super::Machine;
 use super::filtering::Lookup;
 use super::handles::View;
 use super::memory::read_number;
+use super::registers::{Lanes, Undefined};
 use crate::code::{Level, Sample, Sampled, Slot};
 use crate::error::Result;
 use crate::{Descriptor, Sampler};
@@ -15,10 +16,12 @@ impl Machine<'_> {
     pub(super) fn sample(&mut self, sample: &Sample) -> Result<()> {
         let (lanes, results) = (self.active(), sample.to..sample.to + 4);
         self.clear(results.clone());
+        let mut without_quad = Lanes::NONE;
         self.for_each_handle(lanes, sample.texture, |this, texture, lanes| {
             let Some(view) = this.view(texture, lanes)? else { return Ok(()) };
             this.for_each_handle(lanes, sample.sampler, |this, sampler, lanes| {
                 let Some(sampler) = this.sampler(sampler, lanes)? else { return Ok(()) };
+                without_quad = without_quad | this.lanes_without_quad(sample, view, lanes);
                 for lane in lanes.iter() {
                     let values = this.sample_lane(sample, view, &sampler, lane);
                     for (slot, value) in results.clone().zip(values) {
@@ -28,10 +31,24 @@ impl Machine<'_> {
                 Ok(())
             })
         })?;
+        let undefined = (self.wave.registers.undefined_in(lanes, &sample.coordinates))
+            .or(Undefined { lanes: without_quad, origin: Some(self.wave.control.step()) });
         for slot in results {
-            self.wave.registers.propagate(lanes, slot, &sample.coordinates);
+            self.wave.registers.mark(lanes, slot, undefined);
         }
         Ok(())
+    }
+
+    /// Those of `lanes` whose choice of a mip level takes coordinates that an inactive lane never computed.
+    fn lanes_without_quad(&self, sample: &Sample, view: View<'_>, lanes: Lanes) -> Lanes {
+        let has_levels = matches!(&self.bindings.descriptors[view.position], Descriptor::Texture(it) if it.levels > 1);
+        let gives_level = matches!(sample.result, Sampled::LevelOfDetail { .. });
+        if !matches!(sample.level, Level::Implicit { .. }) || !(has_levels || gives_level) {
+            return Lanes::NONE;
+        }
+        let axes = &sample.coordinates[..Geometry::of(view.info.kind()).axes];
+        let missing = self.wave.registers.undefined_in(!self.active(), axes).lanes;
+        lanes.filter(|lane| missing.0 >> (lane & !3) & 0b111 != 0)
     }
 
     fn sample_lane(

@@ -151,10 +151,12 @@ impl Machine<'_> {
             // What a helper lane gets from a wave op never matters.
             false => Outcome { is_defined: !lanes.contains(lane), ..from(Lanes::NONE, 0) },
         };
-        // An inactive lane keeps what it last computed, as in hardware.
+        // An inactive lane keeps what it computed earlier, as in hardware.
         let difference = |a: usize, b: usize| {
             let sources = Lanes::only(a) | Lanes::only(b);
-            from(sources, eval::binary(BinaryOp::FSub, scalar.bits, value(a), value(b)))
+            let missing = self.wave.registers.undefined_in(sources & !active, &args[..1]).lanes;
+            let value = eval::binary(BinaryOp::FSub, scalar.bits, value(a), value(b));
+            Outcome { is_defined: missing.is_empty(), ..from(sources, value) }
         };
         let partition =
             || before & Lanes((1..5).rfold(0, |high, at| high << 32 | u128::from(arg(at))));

@@ -73,7 +73,8 @@ fn a_long_vector_is_loaded_and_stored_whole() {
 
 #[test]
 fn each_format_converts_as_direct3d_does() {
-    let cases: &[(Format, [f32; 4], &[u8], [f32; 4])] = &[
+    type Color = [f32; 4];
+    let cases: &[(Format, Color, &[u8], Color)] = &[
         (
             Format::R8G8B8A8_UNORM,
             [0.2, 2.0, -1.0, f32::NAN],

@@ -96,6 +96,64 @@ fn a_sum_needs_an_atomic() {
 }
 
 #[test]
+fn a_counter_needs_a_barrier_after_it_is_cleared_and_before_it_is_read() {
+    for missing in [0, 1] {
+        twins(Check::DataRace, |kernel, is_faulty| {
+            let bins = kernel.shared(kernel.cx.array(kernel.cx.i32(), 2));
+            kernel.try_run(|b, id| {
+                let barrier = |b: &mut Builder<'_>, which| {
+                    if !is_faulty || which != missing {
+                        b.dx().barrier(SHARED_BARRIER);
+                    }
+                };
+                let (is_first, odd) = (is(b, id, 0), b.and(id, 1u32));
+                when(b, is_first, |b| {
+                    b.store(bins, b.context().zero(b.context().array(b.context().i32(), 2)))
+                });
+                barrier(b, 0);
+                let own = b.member_address(bins, odd);
+                b.atomic_rmw(AtomicOp::Add, own, 1u32);
+                barrier(b, 1);
+                let first = b.member_address(bins, 0u32);
+                [b.load(first)]
+            })
+        });
+    }
+}
+
+#[test]
+fn a_load_may_prepare_an_atomic_or_read_one_back() {
+    let cx = &Context::new();
+    let mut kernel = Kernel { options: Options::new().with_wave_size(4), ..Kernel::new(cx, 8) };
+    let most = kernel.shared(cx.i32());
+    let results = kernel.run(|b, id| {
+        b.store(most, 0u32);
+        b.dx().barrier(SHARED_BARRIER);
+        let before = b.load(most);
+        b.atomic_rmw(AtomicOp::UMax, most, id);
+        [before, b.load(most)]
+    });
+    assert_eq!([results[0], results[7]], [[0, 3], [3, 7]]);
+}
+
+#[test]
+fn a_derivative_needs_its_operand_from_the_whole_quad() {
+    twins(Check::Uninitialized, |kernel, is_faulty| {
+        kernel.try_run(|b, id| {
+            let f32 = b.context().f32();
+            let (result, outside, is_odd) =
+                (b.declare(f32), b.uitofp(id, f32), b.trunc(id, b.context().i1()));
+            when(b, is_odd, |b| {
+                let inside = b.uitofp(id, f32);
+                let slope = b.dx().deriv_fine_x(if is_faulty { inside } else { outside });
+                b.set(result, slope);
+            });
+            [b.get(result)]
+        })
+    });
+}
+
+#[test]
 fn a_uav_needs_a_barrier_with_its_own_fence() {
     twins(Check::DataRace, |kernel, is_faulty| {
         let buffer = kernel.declare(Resource::rw_raw_buffer("buffer", Binding::new(0, 0)));

@@ -136,6 +136,9 @@ fn read_data(fields: &Fields<'_>, number: NumberType, budget: &mut Budget) -> Re
         count => Ok(count as usize),
     })?;
     if let Some(node) = fields.get("FillSize") {
+        if let Some(data) = fields.get("Data") {
+            return Err(data.fault("a buffer has `Data` or `FillSize`, not both"));
+        }
         let (size, value) =
             (node.u32()? as usize, fields.or("FillValue", 0, |it| number.parse(it))?);
         budget.take(node, count, size)?;

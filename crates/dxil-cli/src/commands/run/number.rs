@@ -133,7 +133,8 @@ pub(super) fn general(number: f64) -> String {
 
 impl Node<'_> {
     pub(super) fn u32(&self) -> Result<u32> {
-        Ok(NumberType { name: "UInt32", kind: Kind::Unsigned, bits: 32 }.parse(self)? as u32)
+        Ok(NumberType { name: "whole number below 2^32", kind: Kind::Unsigned, bits: 32 }
+            .parse(self)? as u32)
     }
 
     pub(super) fn f64(&self) -> Result<f64> {

@@ -28,9 +28,9 @@ enum Content<'a> {
     Map(Vec<Node<'a>>),
 }
 
-/// The first document of a text.
+/// The one document of a text.
 pub(super) fn parse(text: &str) -> Result<Node<'_>> {
-    let mut open = Vec::<Node<'_>>::new();
+    let (mut open, mut root) = (Vec::<Node<'_>>::new(), None);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             let at = error.marker().byte_offset().unwrap_or(0);
@@ -56,11 +56,14 @@ pub(super) fn parse(text: &str) -> Result<Node<'_>> {
         };
         match (finished, open.last_mut().map(|parent| &mut parent.content)) {
             (Some(node), Some(Content::List(nodes) | Content::Map(nodes))) => nodes.push(node),
-            (Some(root), _) => return Ok(root),
-            (None, _) => {}
+            (Some(node), _) if root.is_none() => root = Some(node),
+            (Some(node), _) if !node.list().is_ok_and(<[_]>::is_empty) => {
+                return Err(node.fault("a job is one YAML document, and this is a second"));
+            }
+            _ => {}
         }
     }
-    Err(Fault { span: 0..0, message: "the job is empty".into() })
+    root.ok_or_else(|| Fault { span: 0..0, message: "the job is empty".into() })
 }
 
 impl Node<'_> {
