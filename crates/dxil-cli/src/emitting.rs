@@ -77,44 +77,78 @@ impl Emitting {
         let bytes = emit(&cx, shader, &self.options()).with_context(|| input.name.clone())?;
         let new = Container::parse(&bytes)?;
         if let Some(old) = &container {
-            warn_of_dropped_parts(&input.name, old, &new);
-        } else if let Some(donor) = donor.filter(|_| !self.drop_parts) {
-            warn_of_dropped_parts(&donor.name, &donor.container()?, &new);
-        } else if let Some(header) = &header {
-            self.spare_listed_container(header, output, &new)?;
+            self.check_dropped_parts(&input.name, old, &new, output)?;
+        } else if let Some(donor) = donor {
+            self.check_dropped_parts(&donor.name, &donor.container()?, &new, output)?;
+        } else if !self.drop_parts {
+            let is_source = |old: &Container<'_>| match &header {
+                Some(header) => header.is_from(old),
+                None => old.parts().any(|part| {
+                    part.parse(Program::parse).is_ok_and(|it| it.bitcode() == &input.bytes[..])
+                }),
+            };
+            self.spare_replaced_container(is_source, output, &new)?;
         }
         write_edited(output, bytes).map(drop)
     }
 
-    /// Refuses to replace the container that a listing came from with one that has less.
-    fn spare_listed_container(
+    /// Warns of each part of `old` that `new` lacks, and refuses to lose one by replacing `old`.
+    fn check_dropped_parts(
         &self,
-        header: &Header<'_>,
+        name: &str,
+        old: &Container<'_>,
+        new: &Container<'_>,
+        output: &Path,
+    ) -> Result<()> {
+        let is_dropped = |&kind: &PartKind| new.part(kind).is_none() && !self.drop_parts;
+        for kind in old.parts().map(|part| part.kind()).filter(is_dropped) {
+            let reason = match kind {
+                // It only goes when that is asked for.
+                PartKind::STAT => continue,
+                _ if DERIVED_PARTS.contains(&kind) => continue,
+                PartKind::ILDB => "it is not the debug info of the code in part DXIL",
+                _ => "such a shader has no place for it",
+            };
+            ensure!(
+                replaced_file(output).is_none_or(|file| file.bytes != old.as_bytes()),
+                "{name} would lose part {kind}, as {reason}: write to another file, or give `--drop-parts`"
+            );
+            print_line(&format!("warning: {name}: part {kind} is dropped, as {reason}"));
+        }
+        Ok(())
+    }
+
+    /// Refuses to replace the container that a module came from with one that has less. Of any other, it warns.
+    fn spare_replaced_container(
+        &self,
+        is_source: impl FnOnce(&Container<'_>) -> bool,
         output: &Path,
         new: &Container<'_>,
     ) -> Result<()> {
-        let exists = !is_standard_stream(output) && output.is_file();
-        let Some(file) = exists.then(|| Input::peek(output).ok()).flatten() else { return Ok(()) };
-        let Some(old) = Container::parse(&file.bytes).ok().filter(|old| header.is_from(old)) else {
-            return Ok(());
-        };
+        let Some(file) = replaced_file(output) else { return Ok(()) };
+        let Ok(old) = Container::parse(&file.bytes) else { return Ok(()) };
+        let is_source = is_source(&old);
         let is_lost = |&kind: &PartKind| match kind {
             PartKind::STAT => match self.reflection {
                 Some(Place::Stripped) => false,
                 Some(_) => named_resources(new) < named_resources(&old),
-                None => true,
+                None => is_source || new.part(kind).is_none(),
             },
             _ => new.part(kind).is_none() && !DERIVED_PARTS.contains(&kind),
         };
         let lost = old.parts().map(|part| part.kind()).filter(is_lost);
         let lost = Vec::from_iter(lost.map(|kind| kind.to_string()));
-        ensure!(
-            lost.is_empty(),
-            "{0} is the container that was listed, and would lose parts that a listing lacks ({1}): \
-             keep them with `--parts-from {0}`, or give `--drop-parts`",
-            file.name,
-            lost.join(", ")
-        );
+        if !lost.is_empty() {
+            let (name, lost) = (&file.name, lost.join(", "));
+            ensure!(
+                !is_source,
+                "{name} is the container that was listed or extracted, and would lose parts that its module lacks ({lost}): \
+                 keep them with `--parts-from {name}`, or give `--drop-parts`"
+            );
+            print_line(&format!(
+                "warning: {name} is replaced by a container that lacks its parts {lost}"
+            ));
+        }
         Ok(())
     }
 
@@ -127,6 +161,11 @@ impl Emitting {
             Some(Place::Stripped) => options.with_reflection(Reflection::Stripped),
         }
     }
+}
+
+fn replaced_file(output: &Path) -> Option<Input> {
+    let exists = !is_standard_stream(output) && output.is_file();
+    exists.then(|| Input::peek(output).ok())?
 }
 
 fn named_resources(container: &Container<'_>) -> usize {
@@ -154,17 +193,4 @@ fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &s
         ));
     }
     Ok(())
-}
-
-fn warn_of_dropped_parts(name: &str, old: &Container<'_>, new: &Container<'_>) {
-    for kind in old.parts().map(|part| part.kind()).filter(|&kind| new.part(kind).is_none()) {
-        let reason = match kind {
-            // It only goes when that is asked for.
-            PartKind::STAT => continue,
-            _ if DERIVED_PARTS.contains(&kind) => continue,
-            PartKind::ILDB => "it is not the debug info of the code in part DXIL",
-            _ => "such a shader has no place for it",
-        };
-        print_line(&format!("warning: {name}: part {kind} is dropped, as {reason}"));
-    }
 }

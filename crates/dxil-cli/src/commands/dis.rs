@@ -66,7 +66,8 @@ impl Args {
 fn append_listing(text: &mut Vec<u8>, path: &Path) -> Result<()> {
     let input = Input::read(path)?;
     if input.is_container() {
-        return listing::append(text, &input.container()?).with_context(|| input.name.clone());
+        return listing::append(text, &input.container_or_warn()?)
+            .with_context(|| input.name.clone());
     }
     let cx = Context::new();
     let module = input.module(&cx)?;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use dxil::container::{Container, Part, PartKind, Program};
 
-use crate::diagnostic::print_line;
 use crate::io::{Input, write_binary};
 
 /// Copy a part, or its bitcode, out of a container
@@ -35,10 +34,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
-        let container = input.container()?;
-        if let Err(damage) = container.check_intact() {
-            print_line(&format!("warning: {}: {damage}", input.name));
-        }
+        let container = input.container_or_warn()?;
         let bytes = self.select(&container).with_context(|| input.name.clone())?;
         write_binary(&self.output, bytes)
     }

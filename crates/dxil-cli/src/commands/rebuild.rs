@@ -13,7 +13,8 @@ use crate::io::{Input, write_edited};
 /// declarations and globals go. What its author chose stays, as do the root signature, subobjects, debug
 /// info, reflection and private data. A listing lacks most of those: name its container with --parts-from.
 /// A listing that shows subobjects, or would replace its container with one that has less, needs that option
-/// or --drop-parts. There is a warning for each other part that is dropped. A damaged container is refused.
+/// or --drop-parts. There is a warning for each other part that is dropped, and replacing the container that
+/// had it needs --drop-parts. A damaged container is refused.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,6 +13,7 @@ use dxil::limits;
 use same_file::Handle;
 
 use super::{display_name, is_standard_stream};
+use crate::diagnostic::print_line;
 
 /// Every path that has been read, so that no command can forget to guard one against its output.
 static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -101,6 +102,15 @@ impl Input {
     pub(crate) fn intact_container(&self) -> Result<Container<'_>> {
         let container = self.container()?;
         container.check_intact().with_context(|| self.name.clone())?;
+        Ok(container)
+    }
+
+    /// Like [`container`](Self::container), with a warning if it is damaged, since what is made of it will not say so.
+    pub(crate) fn container_or_warn(&self) -> Result<Container<'_>> {
+        let container = self.container()?;
+        if let Err(damage) = container.check_intact() {
+            print_line(&format!("warning: {}: {damage}", self.name));
+        }
         Ok(container)
     }
 

@@ -67,6 +67,12 @@ fn only_sign_takes_a_damaged_container() {
 }
 
 #[test]
+fn the_listing_of_a_damaged_container_comes_with_a_warning() {
+    let output = run(&["dis", "-"], &with_digest("corpus/vs-view-id.dxil", 7));
+    assert!(output.status.success() && output.stderr.starts_with(b"warning: "));
+}
+
+#[test]
 fn shader_model_5_is_signed_without_a_validator() {
     let signed = ContainerBuilder::new().set(PartKind::SHEX, &[0; 8][..]).finish().unwrap();
     let mut unsigned = signed.clone();

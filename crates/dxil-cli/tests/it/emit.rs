@@ -106,10 +106,19 @@ fn a_rebuild_warns_of_the_parts_that_it_drops() {
     let mut parts = ContainerBuilder::from(&Container::parse(&original).unwrap());
     parts.set(PartKind::ILDB, part(&other, PartKind::ILDB).unwrap());
     parts.set(PartKind::from_bytes(*b"MINE"), &b"data"[..]);
-    let output = run(REBUILD, &parts.finish().unwrap());
+    let patched = parts.finish().unwrap();
+    let output = run(REBUILD, &patched);
     assert_eq!(part(&output.stdout, PartKind::DXIL), part(&original, PartKind::DXIL));
     let warnings = String::from_utf8(output.stderr).unwrap();
     assert!(warnings.contains("part ILDB is dropped") && warnings.contains("part MINE is dropped"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("patched.dxil").display().to_string();
+    std::fs::write(&path, &patched).unwrap();
+    assert!(fail(&["rebuild", &path, "-o", &path], b"").contains("would lose part"));
+    assert_eq!(std::fs::read(&path).unwrap(), patched);
+    succeed(&["rebuild", &path, "--drop-parts", "-o", &path], b"");
+    assert_eq!(std::fs::read(&path).unwrap(), output.stdout);
 }
 
 /// The first has flags that text can only spell as `fast`.

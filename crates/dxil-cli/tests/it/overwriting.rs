@@ -134,6 +134,17 @@ fn a_listing_does_not_replace_its_container_with_less() {
 }
 
 #[test]
+fn extracted_bitcode_does_not_replace_its_container_with_less() {
+    let folder = Folder::with(ROOTED);
+    folder.write("b.dxil", read("corpus/vs-view-id.dxil"));
+    folder.succeed("extract s.dxil --bitcode -o a.bc");
+    folder.refuse("rebuild a.bc -o s.dxil", "--parts-from");
+    let replaced = folder.run("rebuild a.bc -o b.dxil");
+    assert!(replaced.status.success());
+    assert!(String::from_utf8(replaced.stderr).unwrap().contains("lacks its parts STAT"));
+}
+
+#[test]
 fn a_container_is_spared_without_a_hash_or_a_root_signature_too() {
     Folder::with("patching/names.val14.dxil").refuse("rebuild s.ll -o s.dxil", "RTS0");
     let folder = Folder::with("corpus/ps-textured.dxil");

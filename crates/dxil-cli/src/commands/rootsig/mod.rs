@@ -94,7 +94,7 @@ impl Dump {
     fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let subobjects =
-            source::subobjects(&input.container()?).with_context(|| input.name.clone())?;
+            source::subobjects(&input.container_or_warn()?).with_context(|| input.name.clone())?;
         if subobjects.is_empty() {
             self.output.write(&input.name, &source::stored_in(&input)?)
         } else {
