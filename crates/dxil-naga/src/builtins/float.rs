@@ -16,6 +16,8 @@ const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
 
 /// Each of Newton's steps doubles the correct digits.
 const INVERSE_ROOT_STEPS: usize = 4;
+/// 2⁶⁴, whose square lifts any subnormal `f64` well among the normal ones.
+const ROOT_SCALE: f64 = (1u128 << 64) as f64;
 
 pub(super) fn is_double(b: &Builder<'_>, x: Value) -> bool {
     bits(b, x) == 64
@@ -119,6 +121,27 @@ pub(crate) fn inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().rsqrt(x);
     }
+    with_room_below(b, x, ROOT_SCALE, normal_inverse_sqrt)
+}
+
+/// A root of an `f64`. One that is tiny is scaled up first, and its root by `undo`: a subnormal has no exponent
+/// to start Newton's method from.
+fn with_room_below(
+    b: &mut Builder<'_>,
+    x: Value,
+    undo: f64,
+    root: fn(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    precisely(b, |b| {
+        let is_tiny = b.fcmp(Olt, x, f64::MIN_POSITIVE * ROOT_SCALE);
+        let [before, after] = [ROOT_SCALE * ROOT_SCALE, undo].map(|it| b.select(is_tiny, it, 1.0));
+        let scaled = b.fmul(x, before);
+        let root = root(b, scaled);
+        b.fmul(root, after)
+    })
+}
+
+fn normal_inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     let [_, high] = split_double(b, x);
     let magnitude = b.and(high, i32::MAX);
     let halved = b.lshr(magnitude, 1);
@@ -138,7 +161,11 @@ pub(crate) fn sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().sqrt(x);
     }
-    let inverse = inverse_sqrt(b, x);
+    with_room_below(b, x, ROOT_SCALE.recip(), normal_sqrt)
+}
+
+fn normal_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
+    let inverse = normal_inverse_sqrt(b, x);
     precisely(b, |b| {
         // One more step, on the root itself, makes that of a perfect square exact.
         let root = b.fmul(x, inverse);
