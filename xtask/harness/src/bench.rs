@@ -25,7 +25,7 @@ const COLUMNS: [(&str, usize); 10] = [
     ("Ours, ms", 9),
     ("Ours, rate", 14),
     ("Peak, KB", 8),
-    ("DXC, ms", 9),
+    ("Peer, ms", 9),
     ("Ratio", 7),
     ("Geomean", 7),
     ("Worst", 7),
@@ -92,6 +92,46 @@ impl Bench {
         self.rows(job, unit, samples, &[&discard(ours)])
     }
 
+    /// Prints one row of a job whose peer works in another process, and so is timed by the wall clock alone.
+    pub fn beside_process<T, A, B>(
+        &self,
+        job: &str,
+        samples: &[Sample<T>],
+        ours: impl Fn(&T) -> Result<A>,
+        peer: impl Fn(&T) -> Result<B>,
+    ) -> Result<()> {
+        let sides: [Side<'_, T>; 2] = [&discard(ours), &discard(peer)];
+        let samples = Vec::from_iter(samples.iter().filter(|it| self.selects(&it.name)));
+        let mut times = [(); 2].map(|()| vec![f64::INFINITY; samples.len()]);
+        let mut peak = 0;
+        for _ in 0..MIN_TURNS {
+            for (side, times) in sides.iter().zip(&mut times) {
+                for (sample, best) in samples.iter().zip(times) {
+                    let start = Instant::now();
+                    let (outcome, bytes) = heap::peak(|| side(&sample.data));
+                    *best = best.min(start.elapsed().as_secs_f64());
+                    outcome.with_context(|| sample.name.clone())?;
+                    peak = peak.max(bytes);
+                }
+            }
+        }
+        let [ours, theirs] =
+            times.each_ref().map(|it| format!("{:.3}", it.iter().sum::<f64>() * 1e3));
+        let mut row =
+            vec![job.into(), "all".into(), samples.len().to_string(), ours, String::new()];
+        row.extend([peak.div_ceil(1000).to_string(), theirs]);
+        row.extend(ratios(&times[0], &times[1]).map(|ratio| format!("{ratio:.2}x")));
+        if !samples.is_empty() {
+            print_row(&row);
+        }
+        Ok(())
+    }
+
+    /// Whether the filter selects a sample, for a job that has slow work to do before it.
+    pub fn selects(&self, name: &str) -> bool {
+        name.contains(&self.sample_filter)
+    }
+
     /// Prints one row of counts, such as of instructions. `count` gives ours and DXC's, and the ratios are
     /// again DXC's over ours.
     pub fn tally<T>(
@@ -102,7 +142,7 @@ impl Bench {
         count: impl Fn(&T) -> Result<[usize; 2]>,
     ) -> Result<()> {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        for sample in samples.iter().filter(|sample| sample.name.contains(&self.sample_filter)) {
+        for sample in samples.iter().filter(|sample| self.selects(&sample.name)) {
             let counts = count(&sample.data).with_context(|| sample.name.clone())?;
             ours.push(counts[0] as f64);
             theirs.push(counts[1] as f64);
@@ -122,7 +162,7 @@ impl Bench {
         samples: &[Sample<T>],
         sides: &[Side<'_, T>],
     ) -> Result<()> {
-        let selected = samples.iter().filter(|sample| sample.name.contains(&self.sample_filter));
+        let selected = samples.iter().filter(|sample| self.selects(&sample.name));
         let (large, small): (Vec<_>, _) = selected.partition(|s| s.name.contains("-large"));
         ensure!(small.len() + large.len() > 0, "`{job}` has no inputs");
         for (group, samples) in [("small", small), ("large", large)] {

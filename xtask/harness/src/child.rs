@@ -35,7 +35,7 @@ impl fmt::Display for Failure {
 impl error::Error for Failure {}
 
 /// A program that calls [`protocol::serve`]. It starts on the first request.
-pub(crate) struct Child {
+pub struct Child {
     command: RefCell<Command>,
     limit: Duration,
     running: RefCell<Option<Running>>,
@@ -51,7 +51,7 @@ impl Child {
         Self { command: command.into(), limit, running: None.into() }
     }
 
-    pub(crate) fn ask<T: DeBin>(&self, request: &impl SerBin) -> Result<T, Failure> {
+    pub fn ask<T: DeBin>(&self, request: &impl SerBin) -> Result<T, Failure> {
         let mut running = match self.running.take() {
             Some(running) => running,
             None => self.start().map_err(Failure::Unavailable)?,

@@ -12,7 +12,7 @@ pub mod heap;
 pub mod inputs;
 mod options;
 pub mod programs;
-mod runner;
+pub mod runner;
 pub mod suite;
 pub mod wgsl;
 

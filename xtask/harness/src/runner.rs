@@ -14,7 +14,8 @@ use crate::child::Child;
 const LIMIT: Duration = Duration::from_secs(60);
 const HARNESS: &str = env!("CARGO_MANIFEST_DIR");
 
-pub(crate) fn start() -> Result<Child> {
+/// A child that answers each `Job` with its `Output`.
+pub fn start() -> Result<Child> {
     let cache = PathBuf::from(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?);
     let driver = driver(&cache)?;
     let program = match env::var_os("DXIL_RUNNER") {
@@ -71,7 +72,7 @@ fn build(cache: &Path) -> Result<PathBuf> {
 
 fn hash_sources() -> Result<u64> {
     let mut paths = vec![Path::new(HARNESS).join("runner/Cargo.lock")];
-    for package in ["protocol", "runner"].map(|name| Path::new(HARNESS).join(name)) {
+    for package in ["../protocol", "runner"].map(|name| Path::new(HARNESS).join(name)) {
         paths.push(package.join("Cargo.toml"));
         for entry in fs::read_dir(package.join("src"))? {
             paths.push(entry?.path());

@@ -1,4 +1,4 @@
-//! Tests that need no DXC. `cargo xtask conformance wgsl` validates and runs the shaders.
+//! Tests that need no DXC. `cargo xtask conformance wgsl` has DXC validate the shaders, and runs them on a driver.
 
 mod bindings;
 mod code;
@@ -7,6 +7,7 @@ mod errors;
 mod interface;
 mod limits;
 mod link;
+mod results;
 mod spirv;
 
 use dxil::container::Container;

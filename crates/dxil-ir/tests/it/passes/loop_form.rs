@@ -7,7 +7,7 @@ use dxil_ir::{
 };
 use fastrand::Rng;
 
-use super::interpreter;
+use super::executor;
 
 /// Whether each loop has a preheader, one back edge, and exit blocks that only it reaches.
 fn has_loop_form(body: &Body) -> bool {
@@ -106,7 +106,7 @@ fn random_graphs_get_the_form_and_keep_their_results() {
         let (cx, mut original, rng) = (&Context::new(), Module::new(), &mut Rng::with_seed(seed));
         let main = random_function(cx, &mut original, rng);
         let inputs = [(); 12].map(|()| rng.u32(..));
-        let results = |module: &Module| inputs.map(|x| interpreter::run(cx, module, main, &[x]));
+        let results = |module: &Module| inputs.map(|x| executor::run(cx, module, main, &[x]));
         lacked_form += u64::from(!has_loop_form(original.body(main).unwrap()));
         for run in [Pipeline::optimize, Pipeline::legalize] {
             let mut module = original.clone();
@@ -153,7 +153,7 @@ fn only_a_loop_with_no_merge_block_gets_its_exits_unified() {
         Pipeline::new().legalize(cx, &mut module).unwrap();
         verify(cx, &module).unwrap();
         let (main, body) = module.bodies().next().unwrap();
-        assert_eq!([9, 10].map(|x| interpreter::run(cx, &module, main, &[x])), [9 + 3, 99]);
+        assert_eq!([9, 10].map(|x| executor::run(cx, &module, main, &[x])), [9 + 3, 99]);
         let cfg = Cfg::new(body);
         let loops = Loops::new(&cfg, &DominatorTree::new(&cfg));
         let is_inside = |block: &_| loops.innermost(*block).is_some();
@@ -251,7 +251,7 @@ fn an_address_is_computed_again_outside_its_loop() {
     Pipeline::new().legalize(cx, &mut module).unwrap();
     verify(cx, &module).unwrap();
     let (main, body) = module.bodies().next().unwrap();
-    assert_eq!(interpreter::run(cx, &module, main, &[5]), 25);
+    assert_eq!(executor::run(cx, &module, main, &[5]), 25);
     let load = body.all_insts().find(|&it| matches!(body.kind(it), InstKind::Load { .. })).unwrap();
     assert_eq!(body.block_of(body.operands(load)[0].as_inst().unwrap()), body.block_of(load));
 }

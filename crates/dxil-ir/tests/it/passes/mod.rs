@@ -1,6 +1,6 @@
-//! The passes: on random programs against an interpreter, and on large inputs. The facade has cases in text.
+//! The passes: on random programs that are run after each, and on large inputs. The facade has cases in text.
 
-mod interpreter;
+mod executor;
 mod loop_form;
 mod programs;
 mod scale;
@@ -34,9 +34,10 @@ fn random_programs_keep_their_results() {
         let mut rng = fastrand::Rng::with_seed(seed);
         let main = programs::add_program(cx, &mut original, &mut rng, seed as usize % 4);
         let inputs = [[0, 1], [rng.u32(..), rng.u32(..8)], [rng.u32(..), rng.u32(..)]];
-        let results =
-            |module: &Module| inputs.map(|args| interpreter::run(cx, module, main, &args));
-        let expected = results(&original);
+        let results = |module: &Module| {
+            executor::run_each(cx, module, main, &inputs).map_err(|it| it.to_string())
+        };
+        let expected = Ok(results(&original).unwrap());
         for (optimize, native_vectors) in [(true, false), (false, false), (true, true)] {
             let mut module = original.clone();
             let pipeline = Pipeline::new().with_native_vectors(native_vectors);
@@ -103,7 +104,7 @@ fn the_phis_of_a_callee_keep_their_inputs() {
         run(&Pipeline::new(), cx, &mut module).unwrap();
         verify(cx, &module).unwrap();
         let (main, _) = module.bodies().next().unwrap();
-        let results = [1, 2].map(|x| interpreter::run(cx, &module, main, &[x]));
+        let results = [1, 2].map(|x| executor::run(cx, &module, main, &[x]));
         assert_eq!(results, [5 * 6 / 2 - 5, 102 * 103 / 2 - 102]);
     }
 }

@@ -21,7 +21,7 @@ fn check(input: u32, output: u32, build: fn(&Context, &mut Module) -> Function) 
         let main = build(cx, &mut module);
         Pipeline::new().with_entry_points([main]).optimize(cx, &mut module).unwrap();
         verify(cx, &module).unwrap();
-        assert_eq!(super::interpreter::run(cx, &module, main, &[input]), output.into());
+        assert_eq!(super::executor::run(cx, &module, main, &[input]), output);
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(test).unwrap().join().unwrap();
 }

@@ -6,6 +6,7 @@ mod builder;
 mod emit;
 mod passes;
 mod rootsig;
+mod run;
 mod sign;
 mod text;
 mod validate;
@@ -22,6 +23,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("builder", builder::run),
     ("passes", passes::run),
     ("emit", emit::run),
+    ("run", run::run),
     ("sign", sign::run),
 ];
 

@@ -2,6 +2,7 @@
 //! and validate the text with naga, and use wgpu's bindings and safety rules.
 
 use anyhow::Result;
+use cases::{Entry, wgpu_layout};
 use dxil::ShaderModel;
 use dxil::container::Container;
 use dxil::ir::{Context, bitcode};
@@ -10,7 +11,7 @@ use dxil_naga::v31::parse_wgsl;
 
 use harness::bench::{Bench, Sample};
 use harness::dxc::IsolatedDxc;
-use harness::wgsl::{Entry, entries, wgpu_layout};
+use harness::wgsl::{entries, peer_build};
 
 type Job = (Entry, hlsl::Options, ShaderModel);
 
@@ -28,7 +29,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     for entry in entries(&bench.inputs)? {
         let (name, size) = (entry.name.clone(), entry.source.text.len());
         let (layout, model) = (wgpu_layout(&entry.source.module), entry.lowest_model()?);
-        if entry.peer_build(&isolated, &layout, model).is_some() {
+        if peer_build(&entry, &isolated, &layout, model).is_some() {
             samples.push(Sample { name, size, data: (entry, layout, model) });
         }
     }

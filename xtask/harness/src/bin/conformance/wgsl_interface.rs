@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context as _, Result, ensure};
+use cases::{Entry, wgpu_layout};
 use dxil::ComponentType;
 use dxil::container::Container;
 use dxil::ir::Context;
@@ -13,7 +14,7 @@ use dxil_naga::v31::naga::ShaderStage;
 use dxil_naga::v31::naga::back::hlsl;
 
 use harness::suite::Suite;
-use harness::wgsl::{Entry, entries, wgpu_layout};
+use harness::wgsl::{entries, peer_build};
 
 /// Marks a case whose uniform buffers do not have WGSL's layout in naga's HLSL, nor so their sizes.
 const MISPLACED_UNIFORMS: &str = "unlike-hlsl: it misplaces";
@@ -45,7 +46,7 @@ fn compare(suite: &Suite, name: &str, entry: &Entry, layout: &hlsl::Options) -> 
         return Ok(());
     }
     let model = entry.lowest_model().context(name.to_owned())?;
-    let Some(theirs) = entry.peer_build(&suite.dxc, layout, model) else { return Ok(()) };
+    let Some(theirs) = peer_build(entry, &suite.dxc, layout, model) else { return Ok(()) };
     suite.case(name, || {
         let has_sizes = !entry.source.text.contains(MISPLACED_UNIFORMS);
         let mut ours = interface(&entry.compile(Some(layout), Some(model))?, has_sizes)?;

@@ -2,11 +2,12 @@
 //! with the default bindings, at 6.6 and 6.8 with wgpu's, and without the safety rules.
 
 use anyhow::Result;
+use cases::wgpu_layout;
 use dxil::ShaderModel;
 use dxil_naga::v31::naga::back::hlsl;
 
 use harness::suite::Suite;
-use harness::wgsl::{entries, wgpu_layout};
+use harness::wgsl::entries;
 
 pub(super) fn run(suite: &Suite) -> Result<()> {
     for entry in entries(&suite.inputs)? {

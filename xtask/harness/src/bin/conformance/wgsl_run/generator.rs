@@ -241,6 +241,8 @@ impl Generator<'_> {
             text += &match TYPES.iter().find(|syntax| letter.starts_with(syntax.letter)) {
                 Some(syntax) => self.expression(syntax, depth),
                 None if letter == "k" => format!("{}u", self.rng.u32(1..32)),
+                // An index into a storage buffer is not clamped, and must not reach another thread's record.
+                None if text.ends_with("stored[thread].list[") => self.index() + " % 2u",
                 None => self.index(),
             };
             text += rest;
@@ -264,9 +266,7 @@ impl Generator<'_> {
         for variable in &self.variables {
             let parts = syntax(variable.ty).parts.iter().copied().chain([(variable.ty, "@")]);
             let parts = parts.filter(|&(ty, _)| fits(variable, ty));
-            let index = if variable.home == Home::Storage { "$x % 2u" } else { "$x" };
-            let spell = |form: &str| form.replace("$x", index).replace('@', &variable.name);
-            places.extend(parts.map(|(ty, form)| (ty, spell(form))));
+            places.extend(parts.map(|(ty, form)| (ty, form.replace('@', &variable.name))));
         }
         self.rng.choice(places)
     }

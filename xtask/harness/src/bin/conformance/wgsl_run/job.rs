@@ -1,39 +1,16 @@
-//! Compiles a case, binds its inputs as wgpu would, and runs it.
+//! Compiles a case, and runs it on lavapipe and in the executor.
 
-use std::fmt::Debug;
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use cases::{Case, Entry, Results, wgpu_layout};
 use dxil::ShaderModel;
-use dxil_naga::v31::naga::back::hlsl::{self, BindTarget};
-use dxil_naga::v31::naga::{AddressSpace, GlobalVariable, ImageClass, StorageAccess, TypeInner};
 
-use harness::job::{Attribute, Buffer, Comparison, Draw, Format, Job, Register, Sampler};
-use harness::job::{Texture, VertexBuffer, b, s, t, u};
 use harness::suite::Suite;
-use harness::wgsl::{Entry, wgpu_layout};
-
-use super::case::{Case, Results};
-use super::values::FILLER;
-
-/// The filler before the contents of each buffer that has a dynamic offset, per position among them.
-const DYNAMIC_OFFSET: u32 = 256;
-/// A sampler's place in its heap, less its place in the index buffer.
-const HEAP_START: u32 = 100;
-/// No case has more samplers, vertex attributes, render targets, or resources in an array.
-const SLOTS: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Compiler {
     Ours,
     Dxc,
     UnoptimizedDxc,
-}
-
-/// A `u` register with the case's name for it.
-struct Written {
-    name: String,
-    register: Register,
-    offset: usize,
 }
 
 /// A container for each of the case's entry points.
@@ -60,155 +37,15 @@ pub(super) fn build(
     case.entries.iter().map(build).collect()
 }
 
-pub(super) fn run(suite: &Suite, case: &Case<'_>, shaders: &[Vec<u8>]) -> Result<Results> {
-    let layout = wgpu_layout(case.module());
-    let (job, special_constants) = match shaders {
-        [compute] => {
-            let groups = case.numbers("groups", [1; 3]);
-            (Job::dispatch(compute, groups), groups)
-        }
-        [vertex, fragment] => {
-            let draw = Draw::new(vertex, fragment, case.numbers("size", [1; 2]));
-            (Job::draw(configure(case, draw)?), case.numbers("first", [0; 3]))
-        }
-        _ => bail!("a case has a compute shader, or a vertex and a fragment shader"),
-    };
-    let mut job = bind_conventions(job, &layout, special_constants);
-    let mut written = Vec::new();
-    for (_, global) in case.module().global_variables.iter() {
-        job = bind_global(job, case, &layout, global, &mut written)?;
-    }
+pub(super) fn on_lavapipe(suite: &Suite, case: &Case<'_>, shaders: &[Vec<u8>]) -> Result<Results> {
+    cases::run(case, shaders, |job| suite.execute(job))
+}
 
-    let output = suite.execute(&job)?;
-    let mut results = Results::from([("depth".to_owned(), output.depth.clone())]);
-    for Written { name, register, offset } in written {
-        let mut before = output.values::<u8>(register);
-        let contents = before.split_off(offset);
-        ensure!(before.iter().all(|&byte| byte == FILLER), "`{name}` is written before its offset");
-        results.insert(name, contents);
-    }
-    results.extend((0..).map(|slot| format!("target{slot}")).zip(output.targets));
+/// Runs a compute shader whose results are exact. The executor must agree, and find no undefined behaviour.
+pub(super) fn on_both(suite: &Suite, case: &Case<'_>, shader: Vec<u8>) -> Result<Results> {
+    let shaders = &[shader];
+    let results = on_lavapipe(suite, case, shaders)?;
+    let executed = cases::run(case, shaders, cases::execute).context("the executor")?;
+    ensure!(executed == results, "the executor gives {executed:?}, and lavapipe {results:?}");
     Ok(results)
-}
-
-/// The one of `choices` that a setting names.
-fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
-    choices.iter().copied().find(|choice| words.contains(&format!("{choice:?}").as_str()))
-}
-
-fn format(words: &[&str]) -> Option<Format> {
-    use Format::*;
-    let floats = [R32Float, Rg32Float, Rgb32Float, Rgba32Float, Rgba16Float, D32Float];
-    let integers = [R32Sint, R32Uint, R64Uint, Rg32Sint, Rg32Uint, Rgba32Sint, Rgba32Uint];
-    let bytes = [Rgba8Unorm, Rgba8Snorm, Rgba8Sint, Rgba8Uint];
-    choose(words, &[&floats[..], &integers, &bytes].concat())
-}
-
-fn comparison(words: &[&str]) -> Option<Comparison> {
-    use Comparison::*;
-    choose(words, &[Less, LessEqual, Equal, GreaterEqual, Greater, Always])
-}
-
-fn configure(case: &Case<'_>, mut draw: Draw) -> Result<Draw> {
-    [draw.vertices, draw.instances] = case.numbers("vertices", [3, 1]);
-    draw.dual_source = case.has("dual-source");
-    draw.depth = comparison(case.words("depth")).zip(Some(case.numbers("depth", [1.0])[0]));
-    if case.has("target0") {
-        draw.targets =
-            (0..SLOTS).map_while(|slot| format(case.words(&format!("target{slot}")))).collect();
-    }
-    for index in 0..SLOTS {
-        let name = format!("location{index}");
-        let Some(bytes) = case.input(&name)? else { continue };
-        let format = format(case.words(&name)).context("an attribute needs a format")?;
-        draw.vertex_buffers.push(VertexBuffer {
-            bytes,
-            stride: format.size(),
-            per_instance: case.words(&name).contains(&"instance"),
-            attributes: vec![Attribute { semantic: "LOC".into(), index, format, offset: 0 }],
-        });
-    }
-    Ok(draw)
-}
-
-/// Binds the buffers and root constants that no WGSL variable stands for.
-fn bind_conventions(mut job: Job, layout: &hlsl::Options, [x, y, z]: [u32; 3]) -> Job {
-    if let Some(target) = layout.special_constants_binding {
-        job = job.set_root_constants(b(target.register), &[x, y, z]);
-    }
-    for target in layout.dynamic_storage_buffer_offsets_targets.values() {
-        let offsets = Vec::from_iter((0..target.size).map(dynamic_offset));
-        job = job.set_root_constants(b(target.register), &offsets);
-    }
-    for target in layout.sampler_buffer_binding_map.values() {
-        let indices = Vec::from_iter(HEAP_START..HEAP_START + SLOTS);
-        job = job.bind(t(target.register), Buffer::of(&indices));
-    }
-    job
-}
-
-fn dynamic_offset(position: u32) -> u32 {
-    (position + 1) * DYNAMIC_OFFSET
-}
-
-fn bind_global(
-    mut job: Job,
-    case: &Case<'_>,
-    layout: &hlsl::Options,
-    global: &GlobalVariable,
-    written: &mut Vec<Written>,
-) -> Result<Job> {
-    let target: BindTarget = match (global.binding, layout.immediates_target) {
-        (Some(at), _) => layout.binding_map[&at],
-        (None, Some(target)) if global.space == AddressSpace::Immediate => target,
-        (None, _) => return Ok(job),
-    };
-    let (types, variable) = (&case.module().types, global.name.as_deref().unwrap_or_default());
-    let (inner, names) = match (&types[global.ty].inner, target.binding_array_size) {
-        (&TypeInner::BindingArray { base, .. }, Some(size)) => {
-            (&types[base].inner, (0..size).map(|index| format!("{variable}[{index}]")).collect())
-        }
-        (inner, _) => (inner, vec![variable.to_owned()]),
-    };
-    for (index, name) in (target.register..).zip(names) {
-        let words = case.words(&name);
-        if let TypeInner::Sampler { comparison: compares } = *inner {
-            let heaps = &layout.sampler_heap_target;
-            let heap = if compares { heaps.comparison_samplers } else { heaps.standard_samplers };
-            let (linear, wrap) = (words.contains(&"linear"), words.contains(&"wrap"));
-            let sampler = Sampler { linear, wrap, comparison: comparison(words) };
-            job = job.bind(s(heap.register + HEAP_START + index), sampler);
-            continue;
-        }
-        let Some(mut bytes) = case.input(&name)? else { continue };
-        let offset = target.dynamic_storage_buffer_offsets_index.map_or(0, dynamic_offset) as usize;
-        bytes.splice(..0, vec![FILLER; offset]);
-        let register = match (global.space, inner) {
-            (AddressSpace::Immediate, _) => {
-                bytes.resize(bytes.len().next_multiple_of(4), FILLER);
-                return Ok(job.set_root_constants(b(index), &harness::job::values(&bytes)));
-            }
-            (AddressSpace::Uniform, _) => {
-                bytes.resize(bytes.len().next_multiple_of(16), FILLER);
-                b(index)
-            }
-            (AddressSpace::Storage { access }, _) if access.contains(StorageAccess::STORE) => {
-                u(index)
-            }
-            (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => u(index),
-            _ => t(index),
-        };
-        job = if let TypeInner::Image { .. } = inner {
-            let format = format(words).context("a texture needs a format")?;
-            let [width, height, depth, mip_levels, samples] = case.numbers(&name, [1; 5]);
-            let size = [width, height, depth];
-            job.bind(register, Texture { format, size, mip_levels, samples, bytes })
-        } else {
-            job.bind(register, Buffer::of(&bytes))
-        };
-        if register == u(index) {
-            written.push(Written { name, register, offset });
-        }
-    }
-    Ok(job)
 }

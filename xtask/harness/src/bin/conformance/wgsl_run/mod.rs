@@ -1,19 +1,17 @@
 //! WGSL shaders compute what they should: those of `testdata/wgsl` what their comments state, and random
 //! programs what DXC's build of naga's HLSL computes.
 
-mod case;
 mod control_flow;
 mod generator;
 mod job;
 pub(super) mod random;
-mod values;
 
 use anyhow::{Context, Result};
+use cases::Case;
 use dxil::ShaderModel;
 
 use harness::suite::Suite;
 
-use self::case::Case;
 use self::job::Compiler;
 
 pub(super) fn compute(suite: &Suite) -> Result<()> {
@@ -32,7 +30,12 @@ fn folder(suite: &Suite, folder: &str) -> Result<()> {
             let lowest = case.lowest_model()?;
             let check = |compiler, model| {
                 let shaders = job::build(suite, &case, compiler, model)?;
-                case.check(&job::run(suite, &case, &shaders)?)
+                case.check(&job::on_lavapipe(suite, &case, &shaders)?)?;
+                if shaders.len() > 1 {
+                    return Ok(());
+                }
+                (cases::run(&case, &shaders, cases::execute).and_then(|it| case.check(&it)))
+                    .context("the executor")
             };
             for model in [lowest, ShaderModel::V6_8] {
                 check(Compiler::Ours, model).with_context(|| format!("at {model}"))?;

@@ -7,13 +7,13 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
+use cases::Case;
 use dxil::ShaderModel;
 
 use harness::child::Failure;
-use harness::job::Job;
+use harness::job::{Job, values};
 use harness::suite::{Rng, Suite, expect};
 
-use super::case::Case;
 use super::job::{self, Compiler};
 use super::{control_flow, generator};
 
@@ -26,7 +26,7 @@ const CONTROL_FLOW: Programs = ("control-flow", control_flow::program);
 pub(crate) fn run(suite: &Suite) -> Result<()> {
     each_program(suite, MIXED, (40, 2000), |case, ours, theirs| compare(suite, case, ours, theirs));
     each_program(suite, CONTROL_FLOW, (60, 2000), |case, ours, _| {
-        case.check(&job::run(suite, case, &[ours])?).map(|()| true)
+        case.check(&job::on_both(suite, case, ours)?).map(|()| true)
     });
     Ok(())
 }
@@ -40,9 +40,9 @@ pub(crate) fn translate_only(suite: &Suite) -> Result<()> {
 /// Compares the results of two builds, and tells whether there was one of DXC's that translates.
 fn compare(suite: &Suite, case: &Case<'_>, ours: Vec<u8>, theirs: Option<Vec<u8>>) -> Result<bool> {
     let results = |build| -> Result<Vec<u32>> {
-        Ok(harness::job::values(&job::run(suite, case, &[build])?["results"]))
+        Ok(values(&job::on_lavapipe(suite, case, &[build])?["results"]))
     };
-    let ours = results(ours).context("our build")?;
+    let ours = values(&job::on_both(suite, case, ours).context("our build")?["results"]);
     let mut expected = theirs.map(results).transpose().context("DXC's build")?;
     // At -O3, DXC sometimes drops the zeros that a private array starts with.
     if expected.as_ref() != Some(&ours)

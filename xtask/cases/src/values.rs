@@ -3,14 +3,14 @@
 use std::iter::repeat_n;
 
 use anyhow::{Result, ensure};
+use dxil::ir::f16;
 use dxil_naga::v31::naga::{Scalar, ScalarKind};
-use half::f16;
 
 /// Each byte of padding, and of an output before the run.
-pub(super) const FILLER: u8 = 0xcd;
+pub(crate) const FILLER: u8 = 0xcd;
 
 #[derive(Clone, Copy)]
-pub(super) struct Number(pub(super) Scalar);
+pub(crate) struct Number(pub(crate) Scalar);
 
 impl Number {
     /// Reads a type's name, such as `u8` or `f64`.
@@ -65,13 +65,13 @@ fn typed<'a>(words: &[&'a str], mut number: Number) -> Result<Vec<(Number, &'a s
     Ok(values)
 }
 
-pub(super) fn bytes(words: &[&str], first: Number) -> Result<Vec<u8>> {
+pub(crate) fn bytes(words: &[&str], first: Number) -> Result<Vec<u8>> {
     let values = typed(words, first)?.into_iter().map(|(number, word)| number.encode(word));
     Ok(values.collect::<Result<Vec<_>>>()?.concat())
 }
 
 /// A float may be off by `tolerance`, times its size if that is above 1.
-pub(super) fn check(
+pub(crate) fn check(
     mut actual: &[u8],
     words: &[&str],
     first: Number,

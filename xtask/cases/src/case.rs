@@ -12,26 +12,25 @@ use dxil_naga::v31::naga::{
     TypeInner,
 };
 
-use harness::wgsl::Entry;
-
-use super::values::{self, Number};
+use crate::Entry;
+use crate::values::{self, Number};
 
 /// The words of each comment of one sort, by name. Comments with the same name add up.
 type Words<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 
 /// The bytes that a run left in each buffer, texture and render target, by name.
-pub(super) type Results = BTreeMap<String, Vec<u8>>;
+pub type Results = BTreeMap<String, Vec<u8>>;
 
-pub(super) struct Case<'a> {
+pub struct Case<'a> {
     /// A compute shader, or a vertex and a fragment shader.
-    pub(super) entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
     settings: Words<'a>,
     inputs: Words<'a>,
     outputs: Words<'a>,
 }
 
 impl<'a> Case<'a> {
-    pub(super) fn parse(text: &'a str) -> Result<Self> {
+    pub fn parse(text: &'a str) -> Result<Self> {
         let comments = |marker| {
             let mut found = Words::new();
             let split = |line: &'a str| line.split_once(marker)?.1.split_once(':');
@@ -59,25 +58,25 @@ impl<'a> Case<'a> {
         Ok(Self { entries, settings, inputs, outputs })
     }
 
-    pub(super) fn module(&self) -> &Module {
+    pub fn module(&self) -> &Module {
         &self.entries[0].source.module
     }
 
-    pub(super) fn lowest_model(&self) -> Result<ShaderModel> {
+    pub fn lowest_model(&self) -> Result<ShaderModel> {
         let highest = |model: ShaderModel, entry: &Entry| Ok(model.max(entry.lowest_model()?));
         self.entries.iter().try_fold(ShaderModel::V6_0, highest)
     }
 
-    pub(super) fn has(&self, setting: &str) -> bool {
+    pub fn has(&self, setting: &str) -> bool {
         self.settings.contains_key(setting)
     }
 
-    pub(super) fn words(&self, setting: &str) -> &[&'a str] {
+    pub(crate) fn words(&self, setting: &str) -> &[&'a str] {
         self.settings.get(setting).map_or(&[], Vec::as_slice)
     }
 
     /// The numbers among a setting's words, and `defaults` for those that it leaves out.
-    pub(super) fn numbers<T: FromStr, const N: usize>(
+    pub(crate) fn numbers<T: FromStr, const N: usize>(
         &self,
         setting: &str,
         mut defaults: [T; N],
@@ -88,7 +87,7 @@ impl<'a> Case<'a> {
     }
 
     /// What `name` holds at the start. If only its result is stated, that is as much filler.
-    pub(super) fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let bytes =
             |words: &Vec<_>| values::bytes(words, self.number(name)).context(name.to_owned());
         match (self.inputs.get(name), self.outputs.get(name)) {
@@ -98,7 +97,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    pub(super) fn check(&self, results: &Results) -> Result<()> {
+    pub fn check(&self, results: &Results) -> Result<()> {
         let [tolerance] = self.numbers("tolerance", [0.0]);
         for (&name, words) in &self.outputs {
             let actual = results.get(name).with_context(|| format!("nothing writes `{name}`"))?;

@@ -1,16 +1,11 @@
-//! What the harness and its child processes say to each other.
-//!
-//! A child's standard input is a socket that carries requests and replies, so whatever a C++
-//! library prints cannot garble them.
-
-pub mod job;
-mod shorthand;
+//! Requests and replies. A child's standard input is a socket that carries them, so whatever a C++ library prints
+//! cannot garble them.
 
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
-pub use nanoserde::{DeBin, SerBin};
+use nanoserde::{DeBin, SerBin};
 
 /// Writes one message.
 pub fn send(stream: &mut impl Write, message: &impl SerBin) -> io::Result<()> {

@@ -1,0 +1,16 @@
+//! The WGSL cases of `testdata/`, which the tests run in the executor, and the harness also on lavapipe.
+
+#![forbid(unsafe_code)]
+
+mod case;
+mod entry;
+mod execute;
+mod job;
+mod layout;
+mod values;
+
+pub use case::{Case, Results};
+pub use entry::{Entry, Source};
+pub use execute::{execute, execute_with};
+pub use job::run;
+pub use layout::wgpu_layout;

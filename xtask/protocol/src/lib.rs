@@ -1,0 +1,12 @@
+//! What the harness and its child processes say to each other.
+
+#![forbid(unsafe_code)]
+
+#[cfg(unix)]
+mod channel;
+pub mod job;
+mod shorthand;
+
+#[cfg(unix)]
+pub use channel::{receive, receive_reply, send, serve};
+pub use nanoserde::{DeBin, SerBin};
