@@ -31,6 +31,7 @@ macro_rules! keywords {
                 }
             }
 
+            #[inline]
             pub(crate) const fn code(self) -> u64 {
                 match self {
                     $(Self::$variant => $code,)*
@@ -68,6 +69,7 @@ impl BinaryOp {
     pub(crate) const FLOAT_BIT: u64 = 16;
 
     /// Whether the operands are floats.
+    #[inline]
     pub const fn is_float(self) -> bool {
         self.code() & Self::FLOAT_BIT != 0
     }

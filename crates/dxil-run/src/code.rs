@@ -93,8 +93,9 @@ impl Pointer {
     }
 
     pub(crate) fn indexed(self, index: i64, by: Indexing) -> Self {
-        let offset = self.offset().saturating_add(index.saturating_mul(by.stride.into()));
-        let offset = offset.clamp(i32::MIN.into(), i32::MAX.into()) as u32;
+        // Past any object, but small enough that nothing overflows.
+        let bounded = |number: i64| number.clamp(i32::MIN.into(), i32::MAX.into());
+        let offset = bounded(self.offset() + bounded(index) * i64::from(by.stride)) as u32;
         let high = match by.len {
             // Arithmetic may step back from one past the end.
             None if index != 0 => self.0 & !Self::STRAYED,

@@ -57,7 +57,7 @@ impl Registers {
         let flushes = flushes && bits == 32 && op.is_float();
         specialize!(run(op, bits, flushes) for
             [FAdd, 32, true], [FSub, 32, true], [FMul, 32, true], [FDiv, 32, true],
-            [Add, 32, false], [Sub, 32, false], [Mul, 32, false],
+            [Add, 32, false], [Sub, 32, false], [Mul, 32, false], [UDiv, 32, false], [URem, 32, false],
             [And, 32, false], [Or, 32, false], [Xor, 32, false],
             [Shl, 32, false], [LShr, 32, false], [AShr, 32, false],
             [And, 1, false], [Or, 1, false], [Xor, 1, false],

@@ -1,7 +1,7 @@
 //! Handles, and the descriptors that they lead to.
 
 use dxil::ResourceKind;
-use dxil::resources::{Geometry, ResourceInfo};
+use dxil::resources::{Geometry, ResourceInfo, UavFlags};
 use indexmap::IndexMap;
 
 use super::Machine;
@@ -25,6 +25,11 @@ pub(super) struct View<'a> {
     /// Its position among the descriptors.
     pub(super) position: usize,
     pub(super) info: &'a ResourceInfo,
+    pub(super) kind: ResourceKind,
+    /// The bytes of a structured buffer's element.
+    pub(super) stride: u64,
+    /// Whether accesses to it can race.
+    pub(super) is_watched: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -129,7 +134,13 @@ impl<'a> Machine<'a> {
             Descriptor::Texture(it) if it.layers > 1 && kind == ResourceKind::TEXTURE_3D => {
                 "a texture array"
             }
-            _ => return Ok(Some(View { position, info })),
+            _ => {
+                let is_ordered = info.uav_flags().contains(UavFlags::RASTERIZER_ORDERED);
+                let is_watched =
+                    info.is_uav() && !is_ordered && self.options.checks(Check::DataRace);
+                let stride = info.stride().unwrap_or(0).into();
+                return Ok(Some(View { position, info, kind, stride, is_watched }));
+            }
         };
         Err(self.locate(
             error!(Job, "the shader has a {kind} at {register}, and {fault} is bound there"),

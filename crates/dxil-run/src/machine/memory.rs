@@ -40,37 +40,106 @@ struct Place {
     range: Range<usize>,
 }
 
+/// Where an object lies for each lane, and which of its bytes an access may start at.
+#[derive(Clone, Copy)]
+struct Window {
+    /// The high half of a pointer into it.
+    tag: u64,
+    space: Space,
+    start: usize,
+    lane_stride: usize,
+    starts: u32,
+}
+
+impl Window {
+    /// The position in its space of what a lane's pointer reaches, if that is inside.
+    #[inline]
+    fn locate(self, pointer: u64, offset: u32, lane: usize) -> Option<usize> {
+        let offset = (Pointer(pointer).offset() + i64::from(offset)) as u64;
+        (pointer >> 32 == self.tag && offset < self.starts.into())
+            .then(|| self.start + lane * self.lane_stride + offset as usize)
+    }
+}
+
 impl Machine<'_> {
+    /// The window for `len` bytes of the object that a pointer leads to, if that has contents.
+    #[inline]
+    fn window(&self, pointer: Pointer, len: usize) -> Option<Window> {
+        let object =
+            self.code.objects.get(pointer.object()).filter(|it| it.space != Space::Resource)?;
+        let private = self.code.images[Space::Private as usize].bytes.len();
+        Some(Window {
+            tag: Pointer::to(pointer.object()).0 >> 32,
+            space: object.space,
+            start: object.start,
+            lane_stride: if object.space == Space::Private { private } else { 0 },
+            starts: (object.size + 1).saturating_sub(len) as u32,
+        })
+    }
+
     /// Where `len` bytes lie that are `offset` past a lane's pointer. `None` if there is nothing to reach.
     #[inline]
     fn place(&self, pointer: Slot, lane: usize, offset: u32, len: usize) -> Result<Option<Place>> {
         let pointer = Pointer(self.wave.registers.get(pointer, lane));
-        let offset = usize::try_from(pointer.offset() + i64::from(offset)).unwrap_or(usize::MAX);
-        match self.code.objects.get(pointer.object()) {
-            Some(object) if object.space == Space::Resource => Ok(None),
-            Some(object)
-                if offset.saturating_add(len) <= object.size
-                    && pointer.0 & Pointer::STRAYED == 0 =>
-            {
-                let mut start = object.start + offset;
-                if object.space == Space::Private {
-                    start += lane * self.code.images[Space::Private as usize].bytes.len();
-                }
-                Ok(Some(Place { space: object.space, range: start..start + len }))
+        if let Some(window) = self.window(pointer, len)
+            && let Some(start) = window.locate(pointer.0, offset, lane)
+        {
+            return Ok(Some(Place { space: window.space, range: start..start + len }));
+        }
+        let message = match self.code.objects.get(pointer.object()) {
+            Some(object) if object.space == Space::Resource => return Ok(None),
+            Some(object) => {
+                let (name, size, at) = (&object.name, object.size, pointer.offset());
+                format!("an index is out of bounds, at byte {at} of {name}, which has {size}")
             }
-            object => {
-                let message = || match object {
-                    None => "the pointer leads to no variable".into(),
-                    Some(object) => {
-                        let (name, size, at) = (&object.name, object.size, pointer.offset());
-                        format!(
-                            "an index is out of bounds, at byte {at} of {name}, which has {size}"
-                        )
-                    }
-                };
-                self.report(Check::OutOfBounds, lane, message).map(|()| None)
+            None => "the pointer leads to no variable".into(),
+        };
+        self.report(Check::OutOfBounds, lane, || message).map(|()| None)
+    }
+
+    /// Whether a check needs to see each access.
+    #[inline]
+    fn is_watching(&self) -> bool {
+        self.wave.registers.tracks_undefined() || self.options.checks(Check::DataRace)
+    }
+
+    /// With nothing to watch, loads or stores a word for the lanes that point inside the same object as the
+    /// first, as nearly all do. Gives the lanes that are left.
+    fn transfer_words(
+        &mut self,
+        scalar: Scalar,
+        offset: u32,
+        slot: Slot,
+        pointer: Slot,
+        is_store: bool,
+    ) -> Lanes {
+        let lanes = self.active();
+        let first = Pointer(self.wave.registers.get(pointer, lanes.lowest().unwrap_or(0)));
+        let Some(window) =
+            self.window(first, 4).filter(|_| scalar.bits == 32 && !self.is_watching())
+        else {
+            return lanes;
+        };
+        let memory = match window.space {
+            Space::Private => &mut self.wave.private.bytes[..],
+            Space::Shared => &mut self.shared.bytes[..],
+            _ => return lanes,
+        };
+        let Some([pointers, values]) = self.wave.registers.two_slots([pointer, slot]) else {
+            return lanes;
+        };
+        for lane in lanes.iter() {
+            let start = window.locate(pointers[lane], offset, lane);
+            let Some(word) = start.and_then(|start| memory[start..].first_chunk_mut()) else {
+                // The rest go the general way, so that stores keep their order.
+                return lanes & !Lanes::first(lane);
+            };
+            match is_store {
+                true => *word = (values[lane] as u32).to_le_bytes(),
+                false => values[lane] = u32::from_le_bytes(*word).into(),
             }
         }
+        Lanes::NONE
     }
 
     #[inline]
@@ -106,7 +175,7 @@ impl Machine<'_> {
     /// Tells whether that changed what is there.
     #[inline]
     fn put(&mut self, place: &Place, lane: usize, number: u64, is_defined: bool) -> Result<bool> {
-        let tracks = self.wave.registers.tracks_undefined() || self.options.checks(Check::DataRace);
+        let tracks = self.is_watching();
         let Some(memory) = self.memory_mut(place.space, lane)? else { return Ok(false) };
         let mut changes = write_number(&mut memory.bytes[place.range.clone()], number);
         if tracks {
@@ -151,7 +220,7 @@ impl Machine<'_> {
     ) -> Result<()> {
         self.require(self.active(), &[pointer], "an address")?;
         let mut unwritten = Lanes::NONE;
-        for lane in self.active().iter() {
+        for lane in self.transfer_words(scalar, offset, to, pointer, false).iter() {
             let mut value = 0;
             if let Some(place) = self.place(pointer, lane, offset, scalar.bytes())? {
                 let is_defined;
@@ -183,7 +252,7 @@ impl Machine<'_> {
     ) -> Result<()> {
         self.require(self.active(), &[pointer], "an address")?;
         let undefined = self.wave.registers.undefined_in(self.active(), &[value]).lanes;
-        for lane in self.active().iter() {
+        for lane in self.transfer_words(scalar, offset, value, pointer, true).iter() {
             if let Some(place) = self.place(pointer, lane, offset, scalar.bytes())? {
                 let value = self.wave.registers.get(value, lane);
                 let changes = self.put(&place, lane, value, !undefined.contains(lane))?;

@@ -95,12 +95,43 @@ impl Undefined {
     }
 }
 
+/// The last set of lanes that was only part of a wave.
+#[derive(Default)]
+struct Selection {
+    lanes: Lanes,
+    /// All ones or zero for each lane, or nothing if they are few.
+    masks: Vec<u64>,
+}
+
+impl Selection {
+    /// Whether `lanes` are so many that it is faster to compute all and keep theirs, by the masks.
+    #[inline]
+    fn is_dense(&mut self, lanes: Lanes, width: usize) -> bool {
+        if lanes != self.lanes {
+            self.select(lanes, width);
+        }
+        !self.masks.is_empty()
+    }
+
+    fn select(&mut self, lanes: Lanes, width: usize) {
+        self.lanes = lanes;
+        self.masks.clear();
+        if 2 * lanes.0.count_ones() as usize > width {
+            self.masks.resize(width, u64::MAX);
+            for lane in (Lanes::first(width) & !lanes).iter() {
+                self.masks[lane] = 0;
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Registers {
     /// The lanes of each slot are neighbours.
     values: Vec<u64>,
     width: usize,
     existing: Lanes,
+    selection: Selection,
     /// One for each slot, or none if they are not tracked.
     undefined: Vec<Undefined>,
 }
@@ -113,7 +144,7 @@ impl Registers {
         }
         let undefined =
             vec![Undefined::default(); if tracks_undefined { code.slots as usize } else { 0 }];
-        Self { values, width, existing: Lanes::NONE, undefined }
+        Self { values, width, undefined, ..Self::default() }
     }
 
     /// Starts a wave of these lanes, which have computed nothing yet.
@@ -137,10 +168,23 @@ impl Registers {
         self.values[slot as usize * self.width + lane] = value;
     }
 
+    /// A slot's value in each lane.
+    #[inline]
+    fn lanes(&self, slot: Slot) -> &[u64] {
+        &self.values[slot as usize * self.width..][..self.width]
+    }
+
+    /// The lanes of two slots, unless they are one.
+    #[inline]
+    pub(super) fn two_slots(&mut self, slots: [Slot; 2]) -> Option<[&mut [u64]; 2]> {
+        let starts = slots.map(|slot| slot as usize * self.width);
+        self.values.get_disjoint_mut(starts.map(|start| start..start + self.width)).ok()
+    }
+
     /// Those of `lanes` in which a slot holds `value`.
     #[inline]
     pub(super) fn equal_to(&self, lanes: Lanes, slot: Slot, value: u64) -> Lanes {
-        let values = &self.values[slot as usize * self.width..][..self.width];
+        let values = self.lanes(slot);
         // Most conditions and handles are uniform, and this test is vectorized.
         match values.iter().fold(0, |differences, it| differences | it ^ values[0]) {
             0 if values[0] == value => lanes,
@@ -199,6 +243,11 @@ impl Registers {
             for (lane, result) in results.iter_mut().enumerate() {
                 *result = compute(std::array::from_fn(|at| inputs[at][lane]));
             }
+        } else if self.selection.is_dense(lanes, width) {
+            for (lane, (result, mask)) in results.iter_mut().zip(&self.selection.masks).enumerate()
+            {
+                *result ^= (*result ^ compute(std::array::from_fn(|at| inputs[at][lane]))) & mask;
+            }
         } else {
             for lane in lanes.iter() {
                 results[lane] = compute(std::array::from_fn(|at| inputs[at][lane]));
@@ -211,6 +260,13 @@ impl Registers {
         let (target, source) = (to as usize * self.width, from as usize * self.width);
         if lanes == self.existing {
             self.values.copy_within(source..source + self.width, target);
+        } else if self.selection.is_dense(lanes, self.width)
+            && let Ok([targets, sources]) =
+                self.values.get_disjoint_mut([target, source].map(|it| it..it + self.width))
+        {
+            for ((old, new), mask) in targets.iter_mut().zip(sources).zip(&self.selection.masks) {
+                *old ^= (*old ^ *new) & mask;
+            }
         } else {
             for lane in lanes.iter() {
                 self.values[target + lane] = self.values[source + lane];

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use dxil::ResourceKind;
 use dxil::ir::{CastOp, eval};
-use dxil::resources::{Geometry, UavFlags};
+use dxil::resources::Geometry;
 
 use super::Machine;
 use super::handles::View;
@@ -56,7 +56,7 @@ impl<'a> Machine<'a> {
     fn format(&self, view: View<'_>) -> Option<Format> {
         match &self.bindings.descriptors[view.position] {
             Descriptor::Texture(texture) => Some(texture.format),
-            Descriptor::Buffer(buffer) if view.info.kind() == ResourceKind::TYPED_BUFFER => {
+            Descriptor::Buffer(buffer) if view.kind == ResourceKind::TYPED_BUFFER => {
                 Some(buffer.format.unwrap_or_else(|| Format::declared(view.info.element())))
             }
             _ => None,
@@ -75,7 +75,7 @@ impl<'a> Machine<'a> {
         let descriptor = &self.bindings.descriptors[view.position];
         let index = match descriptor {
             Descriptor::Texture(texture) => {
-                let (kind, geometry) = (view.info.kind(), Geometry::of(view.info.kind()));
+                let (kind, geometry) = (view.kind, Geometry::of(view.kind));
                 let mut at = [0; 3];
                 for (axis, at) in at.iter_mut().enumerate().take(geometry.axes) {
                     *at = get(access.coordinates[axis]).wrapping_add(get(access.offsets[axis]));
@@ -97,10 +97,10 @@ impl<'a> Machine<'a> {
     #[inline]
     fn span(&self, view: View<'_>, access: &Access, lane: usize, len: u64) -> Range<u64> {
         let [index, offset, _] = access.coordinates.map(|it| self.wave.registers.get(it, lane));
-        match view.info.kind() {
+        match view.kind {
             ResourceKind::RAW_BUFFER => index..len,
             ResourceKind::STRUCTURED_BUFFER => {
-                let stride = u64::from(view.info.stride().unwrap_or(0));
+                let stride = view.stride;
                 let end = (index + 1) * stride;
                 index * stride + offset..if end <= len { end } else { 0 }
             }
@@ -121,13 +121,10 @@ impl<'a> Machine<'a> {
         lane: usize,
         action: Action,
     ) -> Result<()> {
-        if !view.info.is_uav()
-            || view.info.uav_flags().contains(UavFlags::RASTERIZER_ORDERED)
-            || self.wave.helpers.contains(lane)
-        {
+        if !view.is_watched || self.wave.helpers.contains(lane) {
             return Ok(());
         }
-        let unit = if view.info.kind().is_typed() { bytes.len() } else { 4 };
+        let unit = if view.kind.is_typed() { bytes.len() } else { 4 };
         self.watch(Target::Descriptor { position: view.position, unit }, bytes, lane, action)
     }
 
@@ -344,7 +341,7 @@ impl<'a> Machine<'a> {
     }
 
     fn sizes(&self, view: View<'_>, level: u32) -> [u32; 4] {
-        let (kind, descriptor) = (view.info.kind(), &self.bindings.descriptors[view.position]);
+        let (kind, descriptor) = (view.kind, &self.bindings.descriptors[view.position]);
         let Descriptor::Texture(texture) = descriptor else {
             let stride = view.info.stride().filter(|_| kind == ResourceKind::STRUCTURED_BUFFER);
             let unit = self.format(view).map(Format::size).or(stride.map(|it| it as usize));

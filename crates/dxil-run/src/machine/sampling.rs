@@ -46,7 +46,7 @@ impl Machine<'_> {
         if !matches!(sample.level, Level::Implicit { .. }) || !(has_levels || gives_level) {
             return Lanes::NONE;
         }
-        let axes = &sample.coordinates[..Geometry::of(view.info.kind()).axes];
+        let axes = &sample.coordinates[..Geometry::of(view.kind).axes];
         let missing = self.wave.registers.undefined_in(!self.active(), axes).lanes;
         lanes.filter(|lane| missing.0 >> (lane & !3) & 0b111 != 0)
     }
@@ -67,7 +67,7 @@ impl Machine<'_> {
         let lookup = Lookup {
             texture,
             sampler,
-            geometry: Geometry::of(view.info.kind()),
+            geometry: Geometry::of(view.kind),
             coordinates: sample.coordinates.map(float),
             offsets: sample.offsets.map(|slot| i64::from(get(slot) as i32)),
             reference: sample.reference.map(float),

@@ -29,7 +29,7 @@ const RECORD_BYTES: usize = 48;
 
 /// What any function may read and write.
 const GLOBALS: [(&str, Type, Home); 3] = [
-    ("stored[thread]", Record, Home::Storage),
+    ("stored[thread]", Record, Home::Module),
     ("group[thread]", Record, Home::Module),
     ("shelf", Records, Home::Module),
 ];
@@ -161,10 +161,8 @@ enum Home {
     /// It cannot be written.
     Value,
     Function,
-    /// A private or a workgroup variable.
+    /// A private, a workgroup or a storage variable.
     Module,
-    /// A buffer, where an index that is out of bounds would reach another thread's part.
-    Storage,
 }
 
 /// Which jumps a statement may be.
