@@ -17,8 +17,6 @@
 mod error;
 mod escape;
 mod features;
-#[doc(hidden)]
-pub mod hash;
 mod kind;
 mod library;
 pub mod limits;

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, limits};
+use hashbrown::HashMap;
 
 use crate::error::{Result, error};
 use crate::{Context, Type, TypeKind};
@@ -86,9 +86,9 @@ impl Rules {
     fn parse(text: &str) -> Result<Self> {
         let mut rules = Self {
             usual: DEFAULT_ALIGNMENTS,
-            unusual: HashMap::default(),
+            unusual: HashMap::new(),
             pointer: DEFAULT_POINTER,
-            other_pointers: HashMap::default(),
+            other_pointers: HashMap::new(),
         };
         for item in text.as_bytes().split(|&byte| byte == b'-').filter(|_| !text.is_empty()) {
             rules.add(item).ok_or_else(|| {

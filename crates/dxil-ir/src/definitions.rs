@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::Handle;
 
@@ -16,7 +16,7 @@ pub(crate) struct Definitions<K, V> {
 
 impl<K: Handle + Eq + Hash, V> Definitions<K, V> {
     pub(crate) fn new() -> Self {
-        Self { list: Vec::new(), strays: HashMap::default() }
+        Self { list: Vec::new(), strays: HashMap::new() }
     }
 
     pub(crate) fn reserve(&mut self, more: usize) {

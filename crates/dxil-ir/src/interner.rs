@@ -1,10 +1,15 @@
 //! A list with no two entries alike.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use dxil_core::hash::{RunState, spread};
-use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// Widens a hash that is stored in 32 bits. A table takes its bucket from the low bits and its tag from the high ones.
+#[inline]
+pub(crate) fn spread(hash: u32) -> u64 {
+    u64::from(hash.wrapping_mul(0x9E37_79B9)) << 32 | u64::from(hash)
+}
 
 /// Hashes the bits of handles, two to a word.
 #[inline(always)]
@@ -22,7 +27,7 @@ pub(crate) struct Interner<T> {
     pub(crate) entries: Vec<T>,
     /// Each entry's hash, kept so that growth need not walk its slices again, and its position.
     index: HashTable<(u32, u32)>,
-    hasher: RunState,
+    hasher: DefaultHashBuilder,
 }
 
 impl<T> Interner<T> {
@@ -30,7 +35,7 @@ impl<T> Interner<T> {
         Self {
             entries: Vec::with_capacity(capacity),
             index: HashTable::new(),
-            hasher: RunState::default(),
+            hasher: DefaultHashBuilder::default(),
         }
     }
 
@@ -47,7 +52,7 @@ impl<T> Interner<T> {
 
     #[inline]
     pub(crate) fn hash(&self, key: impl Hash) -> u32 {
-        self.hasher.short(key)
+        self.hasher.hash_one(key) as u32
     }
 
     /// The position of the entry with this hash that `matches`.

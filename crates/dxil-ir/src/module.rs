@@ -5,19 +5,19 @@ use std::borrow::Cow;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use dxil_core::hash::{HashMap, RunState, spread};
-use hashbrown::HashTable;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
 use crate::definitions::Definitions;
 use crate::global::{Symbol, SymbolName};
+use crate::interner::spread;
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
     Metadata, Type, TypeKind, VariableDef,
 };
 
-pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RunState>;
-pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RunState>;
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, DefaultHashBuilder>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, DefaultHashBuilder>;
 
 /// The nodes under a name, of which there is nearly always one.
 type Nodes = SmallVec<[Metadata; 4]>;
@@ -34,7 +34,7 @@ pub struct Module {
     functions: Definitions<Function, FunctionDef>,
     /// Each global that has a name, after the hash of that.
     symbols: HashTable<(u32, Constant)>,
-    hasher: RunState,
+    hasher: DefaultHashBuilder,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
@@ -82,7 +82,7 @@ impl Module {
             variables: Definitions::new(),
             functions: Definitions::new(),
             symbols: HashTable::new(),
-            hasher: RunState::default(),
+            hasher: DefaultHashBuilder::default(),
             last_suffix: 0,
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
@@ -252,7 +252,7 @@ impl Module {
     }
 
     fn hash_name(&self, name: &[u8]) -> u32 {
-        self.hasher.short(name)
+        std::hash::BuildHasher::hash_one(&self.hasher, name) as u32
     }
 
     fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {

@@ -1,6 +1,6 @@
 //! Replaces constants and metadata throughout a module.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::analysis::groups::Groups;

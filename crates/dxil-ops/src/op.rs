@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::OpInfo;
 use crate::generated::facts::OPS;

@@ -6,8 +6,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use dxil_core::hash::HashMap;
 use dxil_ir::{Constant, Module};
+use hashbrown::HashMap;
 
 use crate::reference::Place;
 use crate::{Binding, Resource, ResourceRef, ResourceTable};

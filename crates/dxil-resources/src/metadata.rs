@@ -1,9 +1,9 @@
 //! A whole table as `!dx.resources`, read and written.
 
 use dxil_core::ResourceClass;
-use dxil_core::hash::HashSet;
 use dxil_core::limits::{MAX_METADATA_EXPANSION, METADATA_EXPANSION_ALLOWANCE};
 use dxil_ir::{Context, Metadata, Module};
+use hashbrown::HashSet;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::NAME_FIELD;
@@ -42,8 +42,7 @@ impl ResourceTable {
         let lists = lists
             .ok_or_else(|| malformed("the resource table is not a tuple of four lists".into()))?;
         let mut table = Self::new(target);
-        let mut copies =
-            Copies { seen: HashSet::default(), bytes_left: METADATA_EXPANSION_ALLOWANCE };
+        let mut copies = Copies { seen: HashSet::new(), bytes_left: METADATA_EXPANSION_ALLOWANCE };
         for (&class, list) in ResourceClass::KNOWN.iter().zip(lists) {
             let Some(list) = *list else { continue };
             let records = cx.as_md_tuple(list);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use dxil_core::ResourceClass;
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Binding, Resource, ResourceTable};

@@ -1,8 +1,8 @@
 //! Taking resources out of a table, and renumbering the handles of those that stay.
 
 use dxil_core::ResourceClass;
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_ir::{Context, GlobalVariable, Module};
+use hashbrown::{HashMap, HashSet};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::reference::pending;
@@ -101,7 +101,7 @@ impl ResourceTable {
             return;
         }
         let mut kept = self.successor();
-        let mut ids = HashMap::default();
+        let mut ids = HashMap::new();
         for &slot in slots {
             let resource = self.at(slot);
             let id = kept.of_class(resource.class()).len() as u32;

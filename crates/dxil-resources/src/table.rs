@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use dxil_core::ResourceClass;
-use dxil_core::hash::HashMap;
 use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Module, TypeKind};
 use dxil_ops::DxType;
+use hashbrown::HashMap;
 
 use crate::identity::{Identity, Key};
 use crate::reference::Place;
@@ -46,7 +46,7 @@ impl ResourceTable {
             lists: Default::default(),
             next_ids: [0; 4],
             next_key: Key::first(),
-            misplaced: HashMap::default(),
+            misplaced: HashMap::new(),
             has_pending: false,
             index: OnceLock::new(),
         }

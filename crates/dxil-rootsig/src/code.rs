@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use dxil_container::Program;
-use dxil_core::hash::HashMap;
 use dxil_ir::{Body, Context, InstKind, Module, Uses, Value, bitcode};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceTable, Target};
+use hashbrown::HashMap;
 
 use crate::{Error, Rule, ShaderBinding, ShaderBindings};
 

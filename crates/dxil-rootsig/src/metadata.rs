@@ -1,8 +1,8 @@
 //! LLVM's metadata form: a tuple of elements, each a name and then its fields.
 
-use dxil_core::hash::HashSet;
 use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
 use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
+use hashbrown::HashSet;
 
 use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
 use crate::text::quoted;
@@ -154,8 +154,7 @@ impl RootSignature {
         module: &Module,
     ) -> Result<Vec<(Option<Function>, Self)>, Error> {
         let mut reader = Reader::new(cx);
-        let (mut signatures, mut found, mut functions) =
-            (Vec::new(), Vec::new(), HashSet::default());
+        let (mut signatures, mut found, mut functions) = (Vec::new(), Vec::new(), HashSet::new());
         for (index, &entry) in
             module.named_metadata(LIST_NAME).unwrap_or_default().iter().enumerate()
         {

@@ -1,9 +1,9 @@
 //! Completing a shader: all that follows from its interface and its code.
 
-use dxil_core::hash::HashSet;
 use dxil_core::{Escaped, ValidatorVersion};
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
+use hashbrown::HashSet;
 
 use crate::error::{Result, invalid};
 use crate::{Amplification, Entry, Mesh, Shader, Stage};
@@ -48,7 +48,7 @@ impl Shader {
         {
             return Err(invalid!("only a library has subobjects and payload qualifiers"));
         }
-        let mut names = HashSet::with_capacity_and_hasher(self.entries.len(), Default::default());
+        let mut names = HashSet::with_capacity(self.entries.len());
         for entry in &self.entries {
             if !names.insert(&entry.name) {
                 return Err(invalid!("there is more than one {entry}"));

@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::fmt;
 
 use dxil_core::Escaped;
-use dxil_core::hash::HashMap;
 use dxil_ir::text::Printer;
 use dxil_ir::{
     Block, Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, Type, passes,
 };
 use dxil_resources::Resource;
 use dxil_shader::Entry;
+use hashbrown::HashMap;
 
 use crate::Finding;
 

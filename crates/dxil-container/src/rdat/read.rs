@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::{ShaderKind, StateObjectFlags};
+use hashbrown::{HashMap, HashSet};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
@@ -64,7 +64,7 @@ impl<'a> Directory<'a> {
             return Err(part.error(ErrorKind::Unsupported, message));
         }
         let mut offsets = header.counted(4, "the list of tables")?;
-        let mut tables = HashMap::default();
+        let mut tables = HashMap::new();
         while !offsets.rest().is_empty() {
             let entry = offsets;
             let mut table =

@@ -1,11 +1,11 @@
 //! Writing `RDAT`. As in DXC, equal strings, arrays, bytes and inner records are stored once.
 
+use std::hash::BuildHasher;
 use std::mem;
 use std::ops::Range;
 
-use dxil_core::hash::{RunState, spread};
-use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::{Resource, RuntimeData, Subobject, Version};
@@ -28,11 +28,11 @@ impl RuntimeData {
         let mut encoder = Encoder {
             version: self.version,
             tables: vec![Contents::default(); Table::ALL.len()],
-            hasher: RunState::default(),
+            hasher: DefaultHashBuilder::default(),
             fields: blank_record(),
         };
         let names = self.resources.len() + self.imports.len() + self.functions.len();
-        encoder.tables[Table::Strings as usize].items.reserve(names + 1, |item| spread(item.0));
+        encoder.tables[Table::Strings as usize].items.reserve(names + 1, |item| item.0);
         encoder.add_string("")?;
         encoder.all(Table::Resources, &self.resources, Resource::layout)?;
         for name in &self.imports {
@@ -56,14 +56,14 @@ fn blank_record() -> Fields {
 struct Contents {
     bytes: Vec<u8>,
     /// The hash of each item, and where it is.
-    items: HashTable<(u32, Range<u32>)>,
+    items: HashTable<(u64, Range<u32>)>,
 }
 
 struct Encoder {
     version: Version,
     /// In the order of [`Table::ALL`].
     tables: Vec<Contents>,
-    hasher: RunState,
+    hasher: DefaultHashBuilder,
     /// The current record.
     fields: Fields,
 }
@@ -81,11 +81,11 @@ impl Encoder {
     fn keep_once(&mut self, table: Table, start: usize) -> Result<u32> {
         let Contents { bytes, items } = &mut self.tables[table as usize];
         let (item, end) = (&bytes[start..], fit(bytes.len(), "the size of a table")?);
-        let hash = self.hasher.short(item.strip_suffix(b"\0").unwrap_or(item));
-        let is_same = |(other, at): &(u32, Range<u32>)| {
+        let hash = self.hasher.hash_one(item);
+        let is_same = |(other, at): &(u64, Range<u32>)| {
             *other == hash && bytes[at.start as usize..at.end as usize] == *item
         };
-        Ok(match items.entry(spread(hash), is_same, |item| spread(item.0)) {
+        Ok(match items.entry(hash, is_same, |item| item.0) {
             Entry::Occupied(found) => {
                 bytes.truncate(start);
                 found.get().1.start

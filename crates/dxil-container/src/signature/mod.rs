@@ -21,8 +21,8 @@ mod values;
 
 use std::ops::Range;
 
-use dxil_core::hash::HashMap;
 use dxil_core::{SemanticKind, ValidatorVersion};
+use hashbrown::HashMap;
 
 pub use self::values::{MinPrecision, RegisterType, SystemValue};
 use crate::PartKind;
@@ -172,7 +172,7 @@ impl Signature {
         let mut signature = Self::default();
         signature.names.reserve(elements.iter().map(|it| it.name.len() + 4).sum());
         signature.rows.reserve(elements.iter().map(|it| it.rows.len()).sum());
-        let mut offsets = HashMap::with_capacity_and_hasher(elements.len(), Default::default());
+        let mut offsets = HashMap::with_capacity(elements.len());
         for element in elements {
             // Before 1.7, only system values share their names.
             let shares =

@@ -24,8 +24,8 @@ mod stream_writer;
 mod tests;
 mod write;
 
-use dxil_core::hash::HashMap;
 use dxil_core::limits;
+use hashbrown::HashMap;
 
 use crate::error::ensure;
 use crate::{Context, Error, Module, Type, passes};
@@ -69,7 +69,7 @@ pub fn check_debug_module(bytes: &[u8]) -> Result<(), Error> {
 /// would be over [`MAX_BITCODE_BYTES`](limits::MAX_BITCODE_BYTES). Other faults are written as they are: see
 /// [`verify`](crate::verify).
 pub fn write(cx: &Context, module: &Module) -> Result<Vec<u8>, Error> {
-    write::write(cx, module, &HashMap::default())
+    write::write(cx, module, &HashMap::new())
 }
 
 /// Like [`write()`], with other names for some structs, which a context cannot rename. For the `dxil` crates only.

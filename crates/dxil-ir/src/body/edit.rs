@@ -1,6 +1,6 @@
 //! Changing what instructions refer to.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::{Body, NewInst, phi_capacity};
 use crate::inst::Operation;

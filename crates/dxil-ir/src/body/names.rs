@@ -1,7 +1,10 @@
 //! The names of parameters, instructions and blocks, which are unique within a function.
 
-use dxil_core::hash::{RunState, spread};
-use hashbrown::HashTable;
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::interner::spread;
 
 use super::Body;
 use crate::handle::pool_offset;
@@ -32,7 +35,7 @@ pub(super) struct Names {
     taken: Option<HashTable<(u32, Span)>>,
     /// Until then the greatest name, if that is known. In bitcode they come sorted.
     greatest: Option<Span>,
-    hasher: RunState,
+    hasher: DefaultHashBuilder,
     last_suffix: u32,
     params: Vec<Span>,
     insts: HandleMap<Inst, Span>,
@@ -70,7 +73,7 @@ impl Names {
             return span_from(&self.text);
         }
         let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
-        let hash = |name: &[u8]| hasher.short(name);
+        let hash = |name: &[u8]| hasher.hash_one(name) as u32;
         let insert = |taken: &mut HashTable<_>, hash, span| {
             taken.insert_unique(spread(hash), (hash, span), |it| spread(it.0));
         };

@@ -2,7 +2,7 @@
 
 use std::panic::Location;
 
-use dxil_core::hash::HashSet;
+use hashbrown::HashSet;
 
 use super::Builder;
 use crate::body::NewInst;
@@ -103,7 +103,7 @@ impl Builder<'_> {
     ) {
         let mut lists = (vec![self.value(value)], vec![default]);
         lists.extend(cases.into_iter().map(|(case, target)| (self.value(case), target)));
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::new();
         if let Some(&twice) = lists.0[1..].iter().find(|&&case| !seen.insert(case)) {
             self.keep(error!(
                 Invalid,

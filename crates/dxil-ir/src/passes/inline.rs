@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::HashMap;
 use dxil_core::limits;
+use hashbrown::HashMap;
 
 use super::cursor::{Cursor, defined, is_debug_call, make_jump};
 use crate::body::NewInst;

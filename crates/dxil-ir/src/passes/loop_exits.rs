@@ -3,7 +3,7 @@
 //! A structured loop has one merge block. dxil-spirv finds it when each other exit is a straight line to it, and
 //! often fails otherwise. Only those other loops are changed, since the branch costs phis.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::cursor::terminator;
 use crate::body::NewInst;
@@ -53,7 +53,7 @@ pub(super) fn unify_exits(cx: &Context, body: &mut Body, cfg: &mut Cfg, loops: &
     chosen.retain(|&header| nest[header].can_be_unified());
     let mut position = HandleMap::<Block, u32>::new();
     (0..).zip(cfg.reverse_postorder()).for_each(|(at, &block)| position[block] = at);
-    let (mut routes, mut targets) = (HashMap::default(), Vec::new());
+    let (mut routes, mut targets) = (HashMap::new(), Vec::new());
     for &header in &chosen {
         nest[header].exits.sort_by_key(|&(_, to)| position[to]);
         nest[header].hub = Some(add_hub(cx, body, &nest[header].exits, &mut routes));
@@ -230,7 +230,7 @@ fn restore_dominance(
     loops: &Loops,
     nest: &HandleMap<Block, Loop>,
 ) {
-    let (tree, mut phis) = (DominatorTree::new(cfg), HashMap::default());
+    let (tree, mut phis) = (DominatorTree::new(cfg), HashMap::new());
     let unified = |header: Option<Block>| nest[header?].nearest_unified;
     for user in Vec::from_iter(body.all_insts()) {
         for at in 0..body.operands(user).len() {

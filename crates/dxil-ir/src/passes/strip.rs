@@ -89,7 +89,7 @@ fn is_debug_intrinsic(def: &FunctionDef) -> bool {
 /// give debug versions. The names of values stay.
 pub fn strip_debug_info(cx: &Context, module: &mut Module) {
     let intrinsics = module.functions().filter(|(_, def)| is_debug_intrinsic(def));
-    let intrinsics: dxil_core::hash::HashSet<Function> =
+    let intrinsics: hashbrown::HashSet<Function> =
         intrinsics.map(|(function, _)| function).collect();
     let is_intrinsic =
         |callee| cx.as_function(callee).is_some_and(|callee| intrinsics.contains(&callee));

@@ -1,6 +1,6 @@
 //! The rules on the named metadata that LLVM itself defines.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::error::{Result, ensure, error};
 use crate::{Context, Metadata, Module};
@@ -31,7 +31,7 @@ fn check_flags(cx: &Context, flags: &[Metadata]) -> Result<()> {
             "a module flag must be a behavior, a key, and a value that suits the behavior"
         )
     };
-    let (mut values, mut required) = (HashMap::default(), Vec::new());
+    let (mut values, mut required) = (HashMap::new(), Vec::new());
     for &flag in flags {
         let Some(&[behavior, key, value]) = cx.as_md_tuple(flag) else { return Err(malformed()) };
         let key = cx.as_md_string(key).ok_or_else(malformed)?;

@@ -23,9 +23,9 @@
 
 mod codec;
 
-use dxil_core::hash::RunState;
 use dxil_core::{ComponentType, InterpolationMode, ValidatorVersion};
 use dxil_ir::{Constant, Function, Metadata, Type};
+use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 
 /// Tags that this release does not know, with their values. They are written back after the known ones.
@@ -34,8 +34,8 @@ type UnknownTags = Vec<(u32, Option<Metadata>)>;
 /// The annotations of a module's structs and functions, each in the order in which they were added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TypeAnnotations {
-    structs: IndexMap<Type, StructAnnotation, RunState>,
-    functions: IndexMap<Function, FunctionAnnotation, RunState>,
+    structs: IndexMap<Type, StructAnnotation, DefaultHashBuilder>,
+    functions: IndexMap<Function, FunctionAnnotation, DefaultHashBuilder>,
 }
 
 impl TypeAnnotations {

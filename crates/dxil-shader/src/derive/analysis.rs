@@ -1,6 +1,5 @@
 //! What each function needs, with its callees and its stage counted, and the flags of the whole module.
 
-use dxil_core::hash::HashSet;
 use dxil_core::{
     DxilVersion, Escaped, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
     StateObjectFlags, ValidatorVersion,
@@ -8,6 +7,7 @@ use dxil_core::{
 use dxil_ir::{Context, Function, HandleMap, Inst};
 use dxil_ops::{LowPrecision, Stages};
 use dxil_resources::UavFlags;
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::scan::{Scan, Scanner};
@@ -160,7 +160,7 @@ impl Analysis {
         roots: I,
     ) -> impl Iterator<Item = &Scan> + use<'_, I> {
         let mut waiting: Vec<_> = roots.collect();
-        let mut seen = HashSet::default();
+        let mut seen = HashSet::new();
         std::iter::from_fn(move || {
             loop {
                 if let Some(scan) =

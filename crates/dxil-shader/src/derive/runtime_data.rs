@@ -1,10 +1,10 @@
 //! The `RDAT` part of a library.
 
 use dxil_container::rdat::{self, FunctionFlags, ResourceFlags, RuntimeData};
-use dxil_core::hash::HashSet;
 use dxil_core::{NodeIoFlags, PrimitiveTopology, ShaderKind};
 use dxil_ir::{Constant, Context, FunctionDef, HandleMap, Linkage};
 use dxil_resources::{Resource, UavFlags};
+use hashbrown::HashSet;
 
 use super::Analysis;
 use super::parts::{group_shared_sizes, listed_resources, register_range, stage_info, wave_lanes};

@@ -1,6 +1,5 @@
 //! The one walk of a function's own code, which finds what it needs and what it touches.
 
-use dxil_core::hash::HashSet;
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
@@ -8,6 +7,7 @@ use dxil_ir::{
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::io::Access;
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
             parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
             settled: HandleMap::new(),
-            atomic64: HashSet::default(),
+            atomic64: HashSet::new(),
         }
     }
 

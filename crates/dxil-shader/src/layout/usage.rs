@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use dxil_core::ResourceKind;
-use dxil_core::hash::HashMap;
 use dxil_ir::{Body, Context, Inst, InstKind, Type, TypeKind, Value};
 use dxil_ops::{DxType, Op, OpCall};
 use dxil_resources::Resource;
+use hashbrown::HashMap;
 
 use super::ROW_BYTES;
 use super::range::{Ranges, ValueRange};
@@ -52,7 +52,7 @@ pub(super) fn mark_used(cx: &Context, shader: &Shader, annotations: &mut TypeAnn
     for (_, body) in shader.module.bodies() {
         Code { cx, shader, body }.note_reads(&mut reads);
     }
-    let mut arrays = HashMap::default();
+    let mut arrays = HashMap::new();
     annotations.retain_structs(|ty, annotation| {
         if let Some(reads) = reads.remove(&ty) {
             mark_fields(cx, ty, annotation, reads, &mut arrays);

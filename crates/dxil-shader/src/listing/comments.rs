@@ -1,11 +1,11 @@
 //! The comments at the ends of instructions: source lines, variables, ops and resource properties.
 
-use dxil_core::hash::HashMap;
 use dxil_core::{ComponentType, Escaped, ResourceKind, SamplerKind, limits};
 use dxil_ir::text::Printer;
 use dxil_ir::{Context, DebugKind, DebugNode, Metadata, Module, Value, ValueKind};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{ResourceInfo, UavFlags};
+use hashbrown::HashMap;
 
 use super::out::put;
 
@@ -19,7 +19,7 @@ pub(super) fn module_text(
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
     // Many instructions have the same comment, which is spelled once.
-    let (mut variables, mut ops) = (HashMap::default(), HashMap::default());
+    let (mut variables, mut ops) = (HashMap::new(), HashMap::new());
     let (mut last_place, mut place) = (None, String::new());
     printer.module_after(text, |it, out| {
         match it.call() {

@@ -9,12 +9,12 @@ mod subobject;
 
 use std::borrow::Cow;
 
-use dxil_core::hash::HashMap;
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Context, Metadata, Module};
 use dxil_ops::LowPrecision;
 use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
+use hashbrown::HashMap;
 
 use self::entry::EntryRecord;
 use self::record::{Field, numbers};

@@ -1,9 +1,9 @@
 //! Replacing the names from a shader's source that neither Direct3D nor a linker reads.
 
 use dxil_core::ResourceKind;
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_ir::{Constant, Context, Metadata, Module, Remap, Type, bitcode};
 use dxil_ops::{OpCall, is_op_name};
+use hashbrown::{HashMap, HashSet};
 
 use crate::Shader;
 use crate::error::Result;
@@ -103,7 +103,7 @@ fn rename_alias_metadata(cx: &Context, module: &mut Module) -> Result<bool> {
 
 /// The new name of each struct that gets one.
 fn struct_names(cx: &Context, shader: &Shader) -> Result<HashMap<Type, Vec<u8>>> {
-    let linked = if shader.is_library() { linked_types(cx, shader) } else { HashSet::default() };
+    let linked = if shader.is_library() { linked_types(cx, shader) } else { HashSet::new() };
     let types = bitcode::types(cx, &shader.module)?;
     let named = types.into_iter().filter_map(|ty| Some((ty, cx.struct_name(ty)?)));
     let (kept, free): (Vec<_>, Vec<_>) = named.partition(|(ty, name)| {
@@ -131,7 +131,7 @@ fn linked_types(cx: &Context, shader: &Shader) -> HashSet<Type> {
     let symbols = shader.resources.iter().map(|resource| resource.symbol(cx));
     // From shader model 6.6, the global of a resource is a handle, and only its record has the type.
     let mut waiting = Vec::from_iter(globals.chain(symbols).map(|it| cx.constant_type(it)));
-    let mut found = HashSet::default();
+    let mut found = HashSet::new();
     while let Some(ty) = waiting.pop() {
         if found.insert(ty) {
             waiting.extend(cx.type_kind(ty).parts());
@@ -160,7 +160,7 @@ fn is_keyword(word: &[u8]) -> bool {
 /// The declaration of an op that takes a struct ends in its name, as `dx.op.dispatchMesh.struct.Payload` does.
 fn rename_ops(cx: &Context, module: &mut Module, structs: &HashMap<Type, Vec<u8>>) {
     let mut renamed = Vec::new();
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::new();
     for (_, body) in module.bodies() {
         let calls = body.all_insts().filter_map(|inst| OpCall::of(cx, module, body.kind(inst)));
         let callees = calls.filter(|call| seen.insert(call.callee()));

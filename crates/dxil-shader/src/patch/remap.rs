@@ -2,11 +2,11 @@
 
 use dxil_container::rdat::SubobjectData;
 use dxil_container::{Container, PartKind};
-use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, ResourceClass};
 use dxil_ir::{Context, Module};
 use dxil_resources::{Binding, Resource};
 use dxil_rootsig::ShaderBindings;
+use hashbrown::HashMap;
 
 use super::rules::{Moves, Register};
 use super::{Patch, Remapping, root_signature};
@@ -41,7 +41,7 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     }
 
     let moves = remapping.resolve(&named)?;
-    let mut plan = Plan::with_capacity_and_hasher(named.iter().count(), Default::default());
+    let mut plan = Plan::with_capacity(named.iter().count());
     for resource in named.iter() {
         let old = resource.binding();
         let new = moves.of_resource(resource)?.array(old.to_raw()[2]);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use dxil_core::hash::HashMap;
 use dxil_core::{Escaped, ResourceClass};
 use dxil_resources::{Binding, Resource, ResourceTable};
+use hashbrown::HashMap;
 
 use crate::error::{Result, invalid};
 
@@ -104,7 +104,7 @@ impl Remapping {
 
     /// Finds what each pick means among a shader's resources.
     pub(super) fn resolve(&self, resources: &ResourceTable) -> Result<Moves> {
-        let mut by_pick = HashMap::default();
+        let mut by_pick = HashMap::new();
         for resource in resources.iter() {
             if !resource.name().is_empty() {
                 by_pick
@@ -123,7 +123,7 @@ impl Remapping {
                 .map_err(|space| invalid!("space{space} is moved to two places"))?,
             shifts: one_for_each(&self.shifts)
                 .map_err(|class| invalid!("the {class} registers are given two shifts"))?,
-            by_id: HashMap::default(),
+            by_id: HashMap::new(),
             ranges: BTreeMap::new(),
         };
         for &(ref pick, to) in &self.picks {

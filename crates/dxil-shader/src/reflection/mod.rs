@@ -3,9 +3,9 @@
 mod counters;
 
 use dxil_core::ValidatorVersion;
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_ir::{Body, Context, Function, Linkage, Module, Type};
 use dxil_ops::LowPrecision;
+use hashbrown::{HashMap, HashSet};
 
 use crate::annotations::FunctionAnnotation;
 use crate::error::Result;

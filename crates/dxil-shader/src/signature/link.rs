@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderKind};
 use dxil_ops::LowPrecision;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Element, Location, ROWS, Signature, Signatures};
 use crate::error::{Error, ErrorKind, Result};

@@ -1,11 +1,11 @@
 //! The rules that nothing in reach of an entry point is code that it cannot run.
 
-use dxil_core::hash::{HashMap, HashSet};
 use dxil_core::{NodeLaunchType, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Function, Inst};
 use dxil_ops::{OpCall, Stages};
 use dxil_shader::derive::Needs;
 use dxil_shader::{Entry, ShaderFlags, Stage};
+use hashbrown::{HashMap, HashSet};
 
 use crate::checker::{Checker, report};
 use crate::metadata::LATEST_VALIDATOR;
@@ -187,7 +187,7 @@ fn has_quads(size: [u32; 3]) -> bool {
 
 pub(super) fn check(checker: &Checker<'_>) {
     // Many entry points may reach one long function.
-    let mut causes = HashMap::default();
+    let mut causes = HashMap::new();
     for entry in checker.shader.entries() {
         let Some(root) = entry.function else { continue };
         let mut blamed = Vec::new();
@@ -238,7 +238,7 @@ fn find_culprit(
         conflict.arises(needs, entry, checker.model).then_some((function, needs))
     };
     let mut culprit = unfit(root)?;
-    let mut passed = HashSet::from_iter([root]);
+    let mut passed = HashSet::<_>::from_iter([root]);
     while !checker.is_full() {
         let callees = checker.analysis.callees(culprit.0).iter();
         match callees.filter(|&&callee| passed.insert(callee)).find_map(|&callee| unfit(callee)) {

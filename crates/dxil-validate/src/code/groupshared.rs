@@ -1,9 +1,9 @@
 //! How much groupshared memory each entry point reaches, against what its stage has.
 
-use dxil_core::hash::HashSet;
 use dxil_core::{Escaped, ShaderKind};
 use dxil_ir::{Function, GlobalVariable};
 use dxil_shader::{Entry, PropertyTag};
+use hashbrown::HashSet;
 
 use super::Code;
 use crate::checker::report;
@@ -78,7 +78,7 @@ fn size(code: &Code<'_>, variables: impl IntoIterator<Item = GlobalVariable>) ->
 /// The groupshared variables that a function and its callees name, each once.
 fn reached_from(code: &Code<'_>, root: Function) -> Vec<GlobalVariable> {
     let (mut waiting, mut seen, mut variables) =
-        (vec![root], HashSet::from_iter([root]), Vec::new());
+        (vec![root], HashSet::<_>::from_iter([root]), Vec::new());
     while let Some(function) = waiting.pop() {
         variables.extend(&code.globals.groupshared[function]);
         let callees = code.checker.analysis.callees(function).iter();

@@ -11,8 +11,8 @@ mod types;
 
 use std::sync::Arc;
 
-use dxil_core::hash::HashMap;
 use dxil_core::limits;
+use hashbrown::HashMap;
 
 use self::shortcuts::USUAL_INFO;
 use super::codes::{self, block, module, use_list};
@@ -46,7 +46,7 @@ pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module>
         values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
         globals: globals::Globals::default(),
         metadata: Graph::with_capacity(128),
-        stray_kinds: HashMap::default(),
+        stray_kinds: HashMap::new(),
         use_lists: None,
         text: Vec::with_capacity(256),
     };

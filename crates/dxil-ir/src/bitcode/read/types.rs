@@ -1,6 +1,6 @@
 //! Reads the type table.
 
-use dxil_core::hash::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of};
 use crate::bitcode::codes::ty;
@@ -23,12 +23,8 @@ impl<'a> Reader<'a> {
     pub(super) fn read_types(&mut self, record: &mut Record) -> Result<()> {
         ensure!(self.types.is_empty(), Malformed, "there are two type tables");
         let (name, parts) = (Vec::with_capacity(64), Vec::with_capacity(32));
-        let mut table = Table {
-            name,
-            parts,
-            taken_names: HashSet::with_capacity_and_hasher(14, Default::default()),
-            ..Table::default()
-        };
+        let mut table =
+            Table { name, parts, taken_names: HashSet::with_capacity(14), ..Table::default() };
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
             match code {

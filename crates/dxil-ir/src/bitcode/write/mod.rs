@@ -9,7 +9,7 @@ mod metadata;
 mod numbering;
 mod tables;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::shared::SharedAbbreviations;
 use numbering::Numbering;

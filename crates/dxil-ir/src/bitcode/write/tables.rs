@@ -1,6 +1,6 @@
 //! Writes the tables of attributes and of types.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::{Writer, signed_char, write_string_record};
 use crate::Type;

@@ -3,7 +3,7 @@
 //! Such *choices* that feed each other form a web. If all that flows into a web is made in one way from
 //! different indices, the indices are chosen instead, and the handle or pointer is made after each choice.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::analysis::groups::Groups;
 use crate::body::NewInst;
@@ -52,7 +52,7 @@ fn mend_layer(around: Surroundings<'_>, body: &mut Body) -> bool {
     }
     let links = Groups::new(body.inst_bound(), &links);
     let (mut seen, mut values) = (HandleMap::<Inst, bool>::new(), Replacements::default());
-    let (mut anchors, mut mended) = (HashMap::default(), Vec::new());
+    let (mut anchors, mut mended) = (HashMap::new(), Vec::new());
     for start in choices {
         let (mut web, mut waiting) = (Vec::new(), vec![start]);
         while let Some(choice) = waiting.pop() {
@@ -111,7 +111,7 @@ impl Recipe {
         };
         let mut varies: Vec<bool> =
             first.iter().map(|&operand| has_unset && is_local(operand)).collect();
-        let mut sources = HashMap::default();
+        let mut sources = HashMap::new();
         for input in all {
             let (other, operands) = making_of(around, body, input)?;
             let same_type = |(&a, &b)| body.value_type(cx, a) == body.value_type(cx, b);

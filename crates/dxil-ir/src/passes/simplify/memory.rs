@@ -1,6 +1,6 @@
 //! What memory is known to hold, along the walk of the dominator tree.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use crate::passes::intrinsics::Surroundings;
 use crate::{AddressSpace, Block, ConstantKind, Inst, InstKind, Value};

@@ -1,7 +1,7 @@
 //! The storage that takes the place of a split object: for each leaf of its tree and each choice of the
 //! indices that are always constant, one scalar or one flat array.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::objects::{Home, NodeId, Objects, stored_type};

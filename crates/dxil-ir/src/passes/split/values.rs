@@ -2,8 +2,8 @@
 //!
 //! Calls, parameters and returns keep their types: their values are taken apart and put together.
 
-use dxil_core::hash::HashMap;
 use dxil_core::limits;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::objects::{NodeId, Objects};
@@ -62,7 +62,7 @@ impl<'s, 'a> Splitter<'s, 'a> {
             is_passed: HandleMap::new().sized(bound),
             uses: HandleMap::new().sized(bound),
             starts: HandleMap::new().sized(bound),
-            taken_apart: HashMap::default(),
+            taken_apart: HashMap::new(),
             pool: Vec::new(),
             values: Replacements::default(),
             phis: Vec::new(),

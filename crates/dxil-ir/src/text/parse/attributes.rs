@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::lexer::{Kind, Token};
 use super::scope::Scope;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 
 use super::attributes::Attributes;
 use super::body::Fixup;

@@ -1,6 +1,6 @@
 //! Parses each kind of instruction, from its first word to its attachments.
 
-use dxil_core::hash::HashSet;
+use hashbrown::HashSet;
 
 use super::attributes::Attributes;
 use super::body::Code;

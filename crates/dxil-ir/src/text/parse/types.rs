@@ -3,7 +3,7 @@
 //! A named struct is interned with its fields, so it cannot be made before they are known. The first use of
 //! one therefore looks ahead for its definition, and parses that at once.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token, token_at};

@@ -1,6 +1,6 @@
 //! Writes the sections of a module, its variables and its functions, down to the labels of blocks.
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::numbering::Locals;

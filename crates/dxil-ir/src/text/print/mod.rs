@@ -12,8 +12,8 @@ use std::cell::{OnceCell, RefCell};
 use std::fmt;
 use std::ops::Range;
 
-use dxil_core::hash::HashMap;
 use dxil_core::limits;
+use hashbrown::HashMap;
 
 use self::numbering::{Locals, Numbering};
 use crate::error::{Result, error};

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use dxil_core::hash::HashMap;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::structs::{StructFinder, Structs};

@@ -1,6 +1,6 @@
 //! The identified structs of a module, in the order in which LLVM finds them, and what each is called.
 
-use dxil_core::hash::{HashMap, HashSet};
+use hashbrown::{HashMap, HashSet};
 
 use super::{ROOM, type_table};
 use crate::spelling::Text;
@@ -122,8 +122,8 @@ impl<'a> StructFinder<'a> {
 
     pub(super) fn finish(mut self) -> Structs {
         self.found.sort_by_key(|(_, name)| !name.is_empty());
-        let mut labels = HashMap::default();
-        let mut taken = HashSet::with_capacity_and_hasher(self.found.len(), Default::default());
+        let mut labels = HashMap::new();
+        let mut taken = HashSet::with_capacity(self.found.len());
         let mut clashes = Vec::new();
         for (&(ty, name), position) in self.found.iter().zip(0..) {
             if name.is_empty() {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::HashSet;
 use dxil_core::limits::MAX_MACRO_GROWTH;
+use hashbrown::HashSet;
 
 use super::lines::Token;
 use super::macros::{Macro, Macros};
@@ -28,7 +28,7 @@ pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expa
     let mut out =
         Expansion { text: MappedText::default(), bare_words: Vec::new(), has_literals: false };
     let mut stack = vec![(name, body.iter())];
-    let mut open = HashSet::from_iter([name]);
+    let mut open = HashSet::<_>::from_iter([name]);
     let mut budget = file.len().saturating_add(MAX_MACRO_GROWTH);
     let mut after_literal = true;
     // The blank before a macro's name stands for the one before its first token.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dxil_core::hash::RunState;
 use dxil_core::limits::MAX_MACRO_GROWTH;
+use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 
 use super::condition::{self, Evaluator};
@@ -30,7 +30,7 @@ pub(super) enum Macro<'a> {
 }
 
 /// In the file's order, which keeps macros that use each other near in memory.
-pub(super) type Macros<'a> = IndexMap<&'a str, Macro<'a>, RunState>;
+pub(super) type Macros<'a> = IndexMap<&'a str, Macro<'a>, DefaultHashBuilder>;
 
 /// Whether lines count.
 #[derive(Clone, PartialEq)]

@@ -1,10 +1,10 @@
 //! Loads, stores, counters and atomics on buffers, and what any access to a resource shares with them.
 
-use dxil_core::hash::HashMap;
 use dxil_core::{ResourceClass, ResourceKind as K, ShaderModel};
 use dxil_ir::InstKind;
 use dxil_ops::{Op, OpCall};
 use dxil_resources::ResourceInfo;
+use hashbrown::HashMap;
 
 use super::Call;
 use super::handles::needs;

@@ -13,10 +13,10 @@ mod textures;
 
 use std::ops::Deref;
 
-use dxil_core::hash::HashMap;
 use dxil_ir::{Function, HandleMap, Inst, Value};
 use dxil_ops::{Op, OpCall, OpInfo};
 use dxil_resources::ResourceInfo;
+use hashbrown::HashMap;
 
 use self::declarations::Declarations;
 use self::handles::Handles;
@@ -106,7 +106,7 @@ impl Ops {
         Self {
             declarations: Declarations::default(),
             accesses: Accesses::new(checker, reached),
-            counters: HashMap::default(),
+            counters: HashMap::new(),
         }
     }
 

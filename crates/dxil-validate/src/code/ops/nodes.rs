@@ -1,10 +1,10 @@
 //! The nodes of work graphs: the ids that each launch type has, and the life of an output record.
 
 use dxil_core::NodeLaunchType;
-use dxil_core::hash::HashMap;
 use dxil_ir::{Block, HandleMap, Inst, Value};
 use dxil_ops::Op;
 use dxil_shader::Stage;
+use hashbrown::HashMap;
 
 use super::Call;
 use crate::code::body::Scope;

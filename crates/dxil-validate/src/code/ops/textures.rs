@@ -4,11 +4,11 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use dxil_core::hash::HashSet;
 use dxil_core::{ComponentType as C, ResourceClass, ResourceKind as K, SamplerKind, ShaderModel};
 use dxil_ir::{Inst, InstKind};
 use dxil_ops::Op;
 use dxil_resources::{Geometry, ResourceInfo};
+use hashbrown::HashSet;
 
 use super::handles::needs;
 use super::{Call, buffers, math};
