@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+mod budget;
 mod error;
 mod escape;
 mod features;
@@ -27,6 +28,7 @@ mod severity;
 mod version;
 mod wire_enum;
 
+pub use budget::{Budget, BudgetExceeded};
 pub use escape::Escaped;
 pub use features::FeatureFlags;
 pub use kind::ShaderKind;

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::panic::Location;
 
+use dxil_core::BudgetExceeded;
+
 use crate::{Function, Inst};
 
 /// The kind of an [`Error`].
@@ -135,6 +137,13 @@ impl Error {
     /// For an error of the verifier, the instruction at fault.
     pub fn inst(&self) -> Option<Inst> {
         if let Place::Function(_, inst) = self.0.place { inst } else { None }
+    }
+}
+
+impl From<BudgetExceeded> for Error {
+    #[cold]
+    fn from(error: BudgetExceeded) -> Self {
+        Self::new(ErrorKind::Limit, error.to_string())
     }
 }
 

@@ -31,7 +31,6 @@ mod analysis;
 mod attribute;
 pub mod bitcode;
 mod body;
-mod budget;
 mod builder;
 mod constant;
 mod context;

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::convert::identity;
 use std::ops::Deref;
 
+use dxil_core::Budget;
+
 use super::abbreviation::{self, CHAR6, Encoding};
 use super::bits::{BitReader, WORD_BITS, word_at};
 use super::codes::{block, entry, info};
 use crate::Error;
-use crate::budget::Budget;
 use crate::error::{Result, ensure, error};
 
 #[derive(Clone, Copy, Debug)]
@@ -216,7 +217,7 @@ impl<'a> StreamReader<'a> {
             steps: Vec::with_capacity(128),
             active: Vec::with_capacity(16),
             shared: Default::default(),
-            budget: Budget::for_input(bytes),
+            budget: Budget::for_fields(bytes.len()),
         }
     }
 

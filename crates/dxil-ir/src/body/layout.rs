@@ -195,7 +195,7 @@ impl Body {
         }
         self.data_mut(last).next = None;
         let data = self.block_data_mut(block);
-        (data.first, data.last, data.is_dense) = (Some(first), Some(last), true);
+        (data.first, data.last) = (Some(first), Some(last));
     }
 
     /// Puts an instruction that is in no block before `next`, or last.
@@ -209,7 +209,6 @@ impl Body {
 
     #[inline]
     fn join_insts(&mut self, block: Block, prev: Option<Inst>, next: Option<Inst>) {
-        self.block_data_mut(block).is_dense = false;
         match prev {
             Some(prev) => self.data_mut(prev).next = next,
             None => self.block_data_mut(block).first = next,

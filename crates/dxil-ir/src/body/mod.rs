@@ -67,8 +67,6 @@ struct BlockData {
     prev: Option<Block>,
     next: Option<Block>,
     placed: bool,
-    /// Its instructions are neighbours in `insts`, in order, as after reading.
-    is_dense: bool,
 }
 
 impl InstData {

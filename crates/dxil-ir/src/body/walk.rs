@@ -1,15 +1,14 @@
-//! A walk that looks each instruction up once, for the checks and the printer, which go over all of them.
-//!
-//! For the `dxil` crates only.
+//! Iterating over instructions without looking each one up again for every question.
 
 use std::iter::from_fn;
 
-use super::{BlockData, Body, InstData};
+use super::{Body, InstData};
 use crate::inst::Operation;
 use crate::{BinaryOp, Block, HandleMap, Inst, InstKind, Metadata, Type, Value};
 
-/// An instruction that has been looked up.
-#[doc(hidden)]
+/// An instruction together with its body, from [`Body::walk`] or [`Body::at`].
+///
+/// It borrows the body, so it suits code that only reads. To edit, keep its [`inst`](Self::inst) handle.
 #[derive(Clone, Copy, Debug)]
 pub struct InstRef<'a> {
     body: &'a Body,
@@ -19,81 +18,90 @@ pub struct InstRef<'a> {
 
 impl Body {
     /// Looks an instruction up.
-    #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     pub fn at(&self, inst: Inst) -> InstRef<'_> {
         InstRef { body: self, data: self.data(inst), inst }
     }
 
-    /// A map that has room for every instruction.
-    #[doc(hidden)]
+    /// An empty map with room for every instruction, which then need not grow.
     pub fn inst_map<V: Clone + Default>(&self) -> HandleMap<Inst, V> {
         HandleMap::new().sized(self.inst_bound())
     }
 
-    /// The instructions of a block, in order.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn walk(&self, block: Block) -> impl Iterator<Item = InstRef<'_>> {
-        let BlockData { first: mut next, is_dense, .. } = *self.block_data(block);
-        // Records that are known to follow need not wait for the link in the one before.
-        let start = next.filter(|_| is_dense).map_or(self.insts.len(), |first| first.0.index());
-        let mut following = self.insts[start..].iter();
+    /// The instructions of a block, in order. [`insts`](Self::insts) gives only their handles.
+    ///
+    /// ```
+    /// # use dxil_ir::{Builder, Context, Module};
+    /// # let (cx, mut module) = (Context::new(), Module::new());
+    /// # let function = module.add_function(&cx, "f", cx.function_type(cx.f32(), &[cx.f32()]));
+    /// let mut b = Builder::new(&cx, &mut module, function);
+    /// let square = b.fmul(b.param(0), b.param(0));
+    /// b.ret(square);
+    /// b.finish()?;
+    ///
+    /// let body = module.body(function).unwrap();
+    /// let floats = body.walk(body.entry()).filter(|inst| inst.ty() == cx.f32());
+    /// assert_eq!(floats.count(), 1);
+    /// # Ok::<(), dxil_ir::Error>(())
+    /// ```
+    #[inline]
+    pub fn walk(&self, block: Block) -> impl Iterator<Item = InstRef<'_>> + Clone {
+        let mut next = self.first_inst(block);
         from_fn(move || {
-            let inst = next?;
-            let data = following.next().unwrap_or_else(|| self.data(inst));
-            next = data.next;
-            Some(InstRef { body: self, data, inst })
+            let current = self.at(next?);
+            next = current.data.next;
+            Some(current)
         })
     }
 }
 
 impl<'a> InstRef<'a> {
-    /// Its handle.
-    #[inline(always)]
+    /// The instruction's handle.
+    #[inline]
     pub fn inst(self) -> Inst {
         self.inst
     }
 
-    /// As [`Body::inst_type`].
-    #[inline(always)]
+    /// The type of its result, which is `void` if it has none.
+    #[inline]
     pub fn ty(self) -> Type {
         self.data.ty
     }
 
-    /// As [`Body::operands`].
-    #[inline(always)]
+    /// Its operands, in the order of [`Body::operands`].
+    #[inline]
     pub fn operands(self) -> &'a [Value] {
         &self.body.value_pool[self.data.values()]
     }
 
-    /// As [`Body::location`].
-    #[inline(always)]
+    /// Its `!dbg` location.
+    #[inline]
     pub fn location(self) -> Option<Metadata> {
         self.body.location(self.inst)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn operation(self) -> &'a Operation {
         &self.data.op
     }
 
-    /// The operator and the operands of a binary instruction. Those are most of a large shader.
-    #[inline(always)]
+    /// The operator and the operands, if this is a binary instruction.
+    #[inline]
     pub fn binary(self) -> Option<(BinaryOp, [Value; 2])> {
         let Operation::Binary(op, _) = self.data.op else { return None };
         let start = self.data.values_start as usize;
         Some((op, *self.body.value_pool.get(start..start + 2)?.first_chunk()?))
     }
 
-    /// The callee and the arguments of a call.
-    #[inline(always)]
+    /// The callee and the arguments, if this is a call.
+    #[inline]
     pub fn call(self) -> Option<(Value, &'a [Value])> {
         let Operation::Call { .. } = self.data.op else { return None };
         self.operands().split_last().map(|(&callee, args)| (callee, args))
     }
 
-    /// As [`Body::kind`], but always inlined, so that the caller's `match` is the only one.
+    /// What the instruction does, and to which operands.
+    // Inlined, the `match` here merges with the caller's.
     #[inline(always)]
     pub fn kind(self) -> InstKind<'a> {
         let Self { body, data, inst } = self;

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::lexer::{Kind, Token};
 use super::scope::Scope;
 use super::{Parser, dialects};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text::words::FOREIGN_CONVENTIONS;
 use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget, CallingConvention};
 
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
         let group = &self.groups.attributes[self.groups.places[group.item as usize].clone()];
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
         let size = all.iter().map(|entry| entry.1.size()).sum();
-        self.budget.spend(size).map_err(|error| error.at_span(name.span()))?;
+        self.budget.spend(size).map_err(|error| Error::from(error).at_span(name.span()))?;
         let merged = self.cx.attribute_list_as_read(&all).map_err(|it| it.at_span(name.span()))?;
         Ok(*self.groups.merged.entry(key).or_insert(merged))
     }

@@ -13,10 +13,9 @@ mod metadata;
 mod scope;
 mod types;
 
-use dxil_core::limits;
+use dxil_core::{Budget, limits};
 
 use self::lexer::{Kind, Token, token_at};
-use crate::budget::Budget;
 use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::{Context, Module};
@@ -44,7 +43,7 @@ pub fn parse(cx: &Context, text: &str) -> Result<Module> {
         previous_end: 0,
         depths: [0; _],
         next_count: 0,
-        budget: Budget::for_input(text.as_bytes()),
+        budget: Budget::for_fields(text.len()),
         module: Module::new(),
         types: Default::default(),
         globals: Default::default(),
