@@ -30,9 +30,12 @@ impl Records {
 }
 
 impl PipelineState {
-    /// The part that this was parsed from, with the spaces and bounds that its resources have now. For the
-    /// `dxil` crates only.
-    #[doc(hidden)]
+    /// Copies `part`, which this was parsed from, with the current spaces and bounds of its resources.
+    /// Unlike [`to_bytes`](Self::to_bytes), this keeps every other byte.
+    ///
+    /// # Errors
+    ///
+    /// If `part` is malformed.
     pub fn store_bindings(&self, part: &[u8]) -> Result<Vec<u8>> {
         let rows = self.resources.iter().map(|it| [it.space, it.lower_bound, it.upper_bound]);
         Ok(psv::resource_records(part)?.store(part, psv::BINDING, rows))
@@ -40,8 +43,11 @@ impl PipelineState {
 }
 
 impl RuntimeData {
-    /// As [`PipelineState::store_bindings`]. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// Like [`PipelineState::store_bindings`], for `RDAT`.
+    ///
+    /// # Errors
+    ///
+    /// If `part` is malformed.
     pub fn store_bindings(&self, part: &[u8]) -> Result<Vec<u8>> {
         let rows = self.resources.iter().map(|it| [it.space, it.lower_bound, it.upper_bound]);
         Ok(rdat::resource_records(part)?.store(part, rdat::BINDING, rows))

@@ -226,8 +226,11 @@ impl<'a> Container<'a> {
         self.parsed(PartKind::RDAT, RuntimeData::parse)
     }
 
-    /// The subobjects in the `RDAT` part, without reading the rest of it. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// The subobjects in the `RDAT` part, without reading the rest of it.
+    ///
+    /// # Errors
+    ///
+    /// If the part is malformed.
     pub fn subobjects(&self) -> Result<Vec<Subobject>> {
         Ok(self.parsed(PartKind::RDAT, RuntimeData::parse_subobjects)?.unwrap_or_default())
     }

@@ -25,9 +25,9 @@ impl<'a> OpCall<'a> {
         Self::of_parts(cx, module, callee, args)
     }
 
-    /// Like [`of`](Self::of), and faster. For the `dxil` crates only.
-    #[doc(hidden)]
-    #[inline(always)]
+    /// Like [`of`](Self::of), without decoding an instruction that is not a call. Use it with
+    /// [`Body::walk`](dxil_ir::Body::walk).
+    #[inline]
     pub fn at(cx: &Context, module: &Module, inst: InstRef<'a>) -> Option<Self> {
         let (callee, args) = inst.call()?;
         Self::of_parts(cx, module, callee, args)

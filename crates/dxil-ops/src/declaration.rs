@@ -65,6 +65,20 @@ impl Op {
         Ok(self.checked(cx, overload)?.type_for(cx, overload, precision))
     }
 
+    /// The return type of the declaration.
+    ///
+    /// # Errors
+    ///
+    /// If the op is unknown or the overload is not legal.
+    pub fn result_type(
+        self,
+        cx: &Context,
+        overload: &[Type],
+        precision: LowPrecision,
+    ) -> Result<Type> {
+        Ok(self.checked(cx, overload)?.result.ty(cx, overload, precision))
+    }
+
     pub(crate) fn known(self) -> Result<&'static OpInfo> {
         self.info().ok_or_else(|| {
             Error::new(ErrorKind::UnknownOp, self, "is not a known operation".into())
@@ -115,12 +129,6 @@ impl OpInfo {
             spell(cx, ty, &mut name);
         }
         name
-    }
-
-    /// The type of the result at a legal overload. For the `dxil` crates only.
-    #[doc(hidden)]
-    pub fn result_type(&self, cx: &Context, overload: &[Type], precision: LowPrecision) -> Type {
-        self.result.ty(cx, overload, precision)
     }
 
     fn type_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> Type {

@@ -51,6 +51,7 @@ mod generated {
 pub use availability::Availability;
 pub use call::{OpCall, is_op_name};
 pub use declaration::Declaration;
+pub use dxil_core::{ResourceClass, ShaderKind, ShaderModel, ValidatorVersion};
 pub use emit::{BuilderExt, Dx};
 pub use enums::{
     AtomicOpKind, BarrierMode, BarrierSemantics, EnumKind, MemoryTypes, PackMode, QuadOpKind,

@@ -11,12 +11,11 @@ use crate::{Binding, Resource, ResourceInfo, ResourceTable};
 
 impl ResourceTable {
     /// Compares a `createHandleFromBinding` or an `annotateHandle` in `body` with the records. Any other
-    /// instruction passes. For the `dxil` crates only.
+    /// instruction passes.
     ///
     /// # Errors
     ///
     /// If no record has the handle's registers, or the record has other properties.
-    #[doc(hidden)]
     pub fn check_handle(
         &self,
         cx: &Context,

@@ -16,29 +16,34 @@ const NONE: u32 = u32::MAX;
 /// ```
 /// use dxil_resources::Binding;
 ///
-/// let textures = Binding::new(2, 8).array(4); // Texture2D t[4] : register(t8, space2)
+/// let textures = Binding::at(8).in_space(2).array(4); // Texture2D t[4] : register(t8, space2)
+/// assert_eq!(textures, Binding::new(2, 8).array(4));
 /// assert_eq!(textures.last_register(), Some(11));
 /// assert_eq!(Binding::AUTO.register(), None);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Binding {
     space: u32,
     register: u32,
     count: u32,
 }
 
-impl std::hash::Hash for Binding {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        // What counts up goes last, which our tables keep together.
-        (self.count, self.space, self.register).hash(state);
-    }
-}
-
 impl Binding {
     /// One register, which is yet to be chosen, as is its space.
     pub const AUTO: Self = Self::new(NONE, NONE);
 
-    /// One register.
+    /// One register of space 0, like HLSL's `register(t8)`.
+    pub const fn at(register: u32) -> Self {
+        Self::new(0, register)
+    }
+
+    /// The same registers in another space.
+    #[must_use]
+    pub const fn in_space(self, space: u32) -> Self {
+        Self { space, ..self }
+    }
+
+    /// One register. The space comes first, as in WGSL and Vulkan; [`at`](Self::at) reads in HLSL's order.
     pub const fn new(space: u32, register: u32) -> Self {
         Self { space, register, count: 1 }
     }

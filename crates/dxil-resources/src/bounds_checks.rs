@@ -39,7 +39,6 @@ impl ResourceTable {
     }
 
     /// Takes the marks from the module's flag. An entry that names no resource is passed over.
-    #[doc(hidden)]
     pub fn read_bounds_checks(&mut self, cx: &Context, module: &Module) {
         let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
         let list = flags.iter().find_map(|&flag| cx.as_md_tuple(value_of(cx, flag)?));
@@ -64,7 +63,6 @@ impl ResourceTable {
     }
 
     /// Whether the module's flag lists just the resources that have the mark.
-    #[doc(hidden)]
     pub fn has_written_bounds_checks(&self, cx: &Context, module: &Module) -> bool {
         let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
         flags.iter().copied().find(|&flag| value_of(cx, flag).is_some())
@@ -72,7 +70,6 @@ impl ResourceTable {
     }
 
     /// Sets the module's flag, or removes it if no resource has the mark.
-    #[doc(hidden)]
     pub fn write_bounds_checks(&self, cx: &Context, module: &mut Module) {
         if self.has_written_bounds_checks(cx, module) {
             return;

@@ -2,7 +2,7 @@
 
 use dxil_core::ResourceKind as K;
 
-/// The shape of a kind of resource. This is public for `dxil-validate` alone.
+/// The dimensionality of a kind of resource: how many coordinates, offsets and sizes its ops take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Geometry {

@@ -1,10 +1,9 @@
 //! DXIL's resources: what they are, where they are bound, their records, and the code that reaches them.
 //!
 //! ```
-//! use dxil_core::ShaderModel;
 //! use dxil_ir::{Builder, Context, Module};
 //! use dxil_ops::BuilderExt;
-//! use dxil_resources::{Binding, Resource, ResourceTable, Target};
+//! use dxil_resources::{Binding, Resource, ResourceTable, ShaderModel, Target};
 //!
 //! let cx = Context::new();
 //! let mut module = Module::new();
@@ -64,8 +63,11 @@ mod words;
 
 pub use access::{Feedback, Fetch, Gather, Sample};
 pub use binding::Binding;
+pub use dxil_core::{
+    ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind, ShaderModel,
+};
+pub use dxil_ops::AtomicOpKind;
 pub use error::{Error, ErrorKind};
-#[doc(hidden)]
 pub use geometry::Geometry;
 pub use handle::ResourceHandle;
 pub use info::{ResourceInfo, TypedElement, TypedKind, UavFlags};

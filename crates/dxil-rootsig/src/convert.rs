@@ -1,6 +1,6 @@
 //! Moving a signature between versions, and between given and omitted flags.
 
-use crate::{DescriptorFlags, Element, Error, RangeFlags, RootSignature, Version};
+use crate::{DescriptorFlags, Error, RangeFlags, RootElement, RootSignature, Version};
 
 impl RootSignature {
     /// The same signature in another version.
@@ -48,12 +48,12 @@ impl RootSignature {
     fn map_flags(&mut self, map: impl Fn(Option<u32>, u32) -> Option<u32>) {
         for element in &mut self.elements {
             match element {
-                Element::Descriptor(it) => {
+                RootElement::Descriptor(it) => {
                     let default = DescriptorFlags::default_for(it.class, self.version);
                     it.flags = map(it.flags.map(|flags| flags.bits()), default.bits())
                         .map(DescriptorFlags::from_bits_retain);
                 }
-                Element::Table(table) => {
+                RootElement::Table(table) => {
                     for it in &mut table.ranges {
                         let default = RangeFlags::default_for(it.class, self.version);
                         it.flags = map(it.flags.map(|flags| flags.bits()), default.bits())

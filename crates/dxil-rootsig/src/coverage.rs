@@ -9,8 +9,8 @@ use crate::field::Field;
 use crate::slot::{Registers, Slot};
 use crate::text::Value;
 use crate::{
-    Element, Error, Finding, Place, RootConstants, RootFlags, RootSignature, Rule, ShaderBinding,
-    ShaderBindings, Version, Visibility, rts0,
+    Error, Finding, Place, RootConstants, RootElement, RootFlags, RootSignature, Rule,
+    ShaderBinding, ShaderBindings, Version, Visibility, rts0,
 };
 
 /// Where an application supplies a resource.
@@ -127,7 +127,7 @@ impl RootSignature {
 
     fn check_flags(&self, shader: &ShaderBindings, found: &mut Vec<Finding>) {
         let (flags, stage) = (self.flags(), shader.stage);
-        let position = self.elements.iter().position(|it| matches!(it, Element::Flags(_)));
+        let position = self.elements.iter().position(|it| matches!(it, RootElement::Flags(_)));
         let mut report = |finding: Finding| {
             found.push(match position {
                 Some(position) => finding.at(Place::of(position)),
@@ -154,14 +154,18 @@ impl RootSignature {
 }
 
 /// Reports each thing that `binding` asks for and the root parameter that holds it cannot give.
-fn check_demands(binding: &ShaderBinding, parameter: &Element, mut report: impl FnMut(Rule, &str)) {
+fn check_demands(
+    binding: &ShaderBinding,
+    parameter: &RootElement,
+    mut report: impl FnMut(Rule, &str),
+) {
     let Demands { table, size, bounds_checks, dynamic_index, words } = binding.demands;
     match parameter {
-        Element::Descriptor(_) if table => report(
+        RootElement::Descriptor(_) if table => report(
             Rule::NeedsTable,
             "is typed or has a counter, so it needs a table, not a root descriptor",
         ),
-        Element::Descriptor(_) => {
+        RootElement::Descriptor(_) => {
             if size {
                 report(
                     Rule::SizeQuery,
@@ -176,7 +180,7 @@ fn check_demands(binding: &ShaderBinding, parameter: &Element, mut report: impl 
                 );
             }
         }
-        Element::Constants(RootConstants { count, .. }) => {
+        RootElement::Constants(RootConstants { count, .. }) => {
             if dynamic_index {
                 report(
                     Rule::ConstantsIndexed,
@@ -246,7 +250,7 @@ pub fn verify_part(part: &[u8], shader: Option<&ShaderBindings>) -> Result<(), E
     }
     let mut found = signature.validate();
     for (index, element) in signature.elements.iter().enumerate() {
-        if let Element::StaticSampler(sampler) = element
+        if let RootElement::StaticSampler(sampler) = element
             && !sampler.filter.has_keyword()
         {
             let message = format!("DXC's validator does not know {}", sampler.filter);

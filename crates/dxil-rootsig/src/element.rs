@@ -10,7 +10,7 @@ use crate::{
 /// One item of a root signature's list. Each payload converts into it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Element {
+pub enum RootElement {
     /// `RootFlags(..)`, at most once.
     Flags(RootFlags),
     /// `RootConstants(..)`.
@@ -23,7 +23,7 @@ pub enum Element {
     StaticSampler(StaticSampler),
 }
 
-impl Element {
+impl RootElement {
     /// Whether this takes a root parameter index: flags and static samplers do not.
     pub fn is_parameter(&self) -> bool {
         matches!(self, Self::Constants(_) | Self::Descriptor(_) | Self::Table(_))
@@ -58,7 +58,7 @@ impl Element {
 
 macro_rules! into_element {
     ($($variant:ident($payload:ty),)*) => {$(
-        impl From<$payload> for Element {
+        impl From<$payload> for RootElement {
             fn from(payload: $payload) -> Self {
                 Self::$variant(payload)
             }

@@ -5,7 +5,7 @@ use dxil_core::ResourceClass;
 
 use crate::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, DescriptorRange, DescriptorTable,
-    Element, Filter, RangeFlags, RootConstants, RootDescriptor, RootFlags, SamplerFlags,
+    Filter, RangeFlags, RootConstants, RootDescriptor, RootElement, RootFlags, SamplerFlags,
     StaticSampler, Visibility,
 };
 
@@ -270,7 +270,7 @@ pub(crate) const SAMPLER_LAYOUT: &[Field] = &[
     Field::SamplerFlags,
 ];
 
-impl Element {
+impl RootElement {
     pub(crate) fn record(&self) -> &dyn Record {
         match self {
             Self::Flags(flags) => flags,

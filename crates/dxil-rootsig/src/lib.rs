@@ -46,7 +46,7 @@ mod values;
 pub use bindings::{ShaderBinding, ShaderBindings};
 pub use coverage::{Coverage, Location, verify_part};
 pub use element::{
-    DescriptorRange, DescriptorTable, Element, RootConstants, RootDescriptor, StaticSampler,
+    DescriptorRange, DescriptorTable, RootConstants, RootDescriptor, RootElement, StaticSampler,
 };
 pub use error::Error;
 pub use finding::{Finding, Place};

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
 use crate::text::quoted;
 use crate::validate::unknown_version;
-use crate::{DescriptorRange, Element, Error, Finding, Place, RootSignature, Rule, Version};
+use crate::{DescriptorRange, Error, Finding, Place, RootElement, RootSignature, Rule, Version};
 
 /// The named metadata that lists `!{function, elements, i32 version}`.
 const LIST_NAME: &str = "dx.rootsignatures";
@@ -30,22 +30,22 @@ pub enum MetadataLayout {
 }
 
 /// The fields after an element's name, the same in every version. A table's ranges follow them.
-fn fields(element: &Element, layout: MetadataLayout) -> &'static [Field] {
+fn fields(element: &RootElement, layout: MetadataLayout) -> &'static [Field] {
     use Field::{ConstantCount, DescriptorFlags, Register, RootFlags, Space, Visibility};
     match element {
-        Element::Flags(_) => &[RootFlags],
-        Element::Constants(_) => &[Visibility, Register, Space, ConstantCount],
-        Element::Descriptor(_) => &[Visibility, Register, Space, DescriptorFlags],
-        Element::Table(_) => &[Visibility],
-        Element::StaticSampler(_) => match layout {
+        RootElement::Flags(_) => &[RootFlags],
+        RootElement::Constants(_) => &[Visibility, Register, Space, ConstantCount],
+        RootElement::Descriptor(_) => &[Visibility, Register, Space, DescriptorFlags],
+        RootElement::Table(_) => &[Visibility],
+        RootElement::StaticSampler(_) => match layout {
             MetadataLayout::Llvm21 => &SAMPLER_LAYOUT[..SAMPLER_LAYOUT.len() - 1],
             MetadataLayout::Llvm22 => SAMPLER_LAYOUT,
         },
     }
 }
 
-fn name(element: &Element) -> String {
-    let prefix = if matches!(element, Element::Descriptor(_)) { DESCRIPTOR_PREFIX } else { "" };
+fn name(element: &RootElement) -> String {
+    let prefix = if matches!(element, RootElement::Descriptor(_)) { DESCRIPTOR_PREFIX } else { "" };
     [prefix, element.keyword()].concat()
 }
 
@@ -69,7 +69,7 @@ impl RootSignature {
         let mut found = Vec::from_iter(self.validate().into_iter().map(Finding::in_metadata));
         for (index, element) in self.elements.iter().enumerate() {
             if layout == MetadataLayout::Llvm21
-                && matches!(element, Element::StaticSampler(it) if !it.flags.is_empty())
+                && matches!(element, RootElement::StaticSampler(it) if !it.flags.is_empty())
             {
                 let message = "LLVM 21 has no flags on a static sampler";
                 found.push(Finding::new(Rule::Inexpressible, message).at(Place::of(index)));
@@ -268,10 +268,10 @@ impl<'a> Reader<'a> {
         node: Option<Metadata>,
         version: Version,
         place: Place,
-    ) -> Result<Element, Error> {
+    ) -> Result<RootElement, Error> {
         let (found, operands) = self.named(node, place)?;
         let Some(mut element) =
-            Element::blanks().into_iter().find(|it| name(it).as_bytes() == found)
+            RootElement::blanks().into_iter().find(|it| name(it).as_bytes() == found)
         else {
             return Err(fault(
                 Rule::UnknownValue,
@@ -282,14 +282,14 @@ impl<'a> Reader<'a> {
         let mut layout = fields(&element, MetadataLayout::default());
         let (mut operands, mut ranges) = (operands, &[][..]);
         match element {
-            Element::Table(_) => {
+            RootElement::Table(_) => {
                 (operands, ranges) = operands.split_at(layout.len().min(operands.len()))
             }
-            Element::StaticSampler(_) if operands.len() == layout.len() - 1 => {
+            RootElement::StaticSampler(_) if operands.len() == layout.len() - 1 => {
                 layout = fields(&element, MetadataLayout::Llvm21)
             }
             // The flags come last, and a root descriptor of version 1.0 has none to store them in.
-            Element::Descriptor(_)
+            RootElement::Descriptor(_)
                 if version == Version::V1_0 && operands.len() == layout.len() =>
             {
                 layout = &layout[..layout.len() - 1];
@@ -298,7 +298,7 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         self.fill(element.record_mut(), layout, (found, operands), place)?;
-        if let Element::Table(table) = &mut element {
+        if let RootElement::Table(table) = &mut element {
             for (index, &node) in ranges.iter().enumerate() {
                 table.ranges.push(self.range(node, place.with_range(index))?);
             }

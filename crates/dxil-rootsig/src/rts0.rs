@@ -5,7 +5,7 @@ use dxil_core::ResourceClass;
 use crate::field::{Field, Record, SAMPLER_LAYOUT};
 use crate::validate::unknown_version;
 use crate::{
-    DescriptorRange, DescriptorTable, Element, Error, RootConstants, RootDescriptor, RootFlags,
+    DescriptorRange, DescriptorTable, Error, RootConstants, RootDescriptor, RootElement, RootFlags,
     RootSignature, Rule, StaticSampler, Version, Visibility,
 };
 
@@ -114,18 +114,18 @@ impl Writer {
     }
 
     /// Writes a parameter's payload and returns its type.
-    fn payload(&mut self, parameter: &Element, layout: &Layout) -> u32 {
+    fn payload(&mut self, parameter: &RootElement, layout: &Layout) -> u32 {
         match parameter {
-            Element::Constants(constants) => {
+            RootElement::Constants(constants) => {
                 self.record(constants, CONSTANTS_LAYOUT);
                 TYPE_CONSTANTS
             }
-            Element::Descriptor(descriptor) => {
+            RootElement::Descriptor(descriptor) => {
                 self.record(descriptor, layout.descriptor);
                 let row = DESCRIPTOR_TYPES.iter().find(|row| row.1 == descriptor.class);
                 row.expect("validation refuses other classes").0
             }
-            Element::Table(table) => {
+            RootElement::Table(table) => {
                 self.0.extend([table.ranges.len() as u32, self.offset(TABLE_WORDS)]);
                 for range in &table.ranges {
                     self.0.push(range.class.raw());
@@ -133,7 +133,9 @@ impl Writer {
                 }
                 TYPE_TABLE
             }
-            Element::Flags(_) | Element::StaticSampler(_) => unreachable!("not a parameter"),
+            RootElement::Flags(_) | RootElement::StaticSampler(_) => {
+                unreachable!("not a parameter")
+            }
         }
     }
 }
@@ -188,7 +190,7 @@ impl Reader<'_> {
         index: usize,
         start: usize,
         header: [u32; PARAMETER_WORDS],
-    ) -> Result<Element, Error> {
+    ) -> Result<RootElement, Error> {
         let [kind, visibility, offset] = header;
         let visibility = Visibility::from_raw(visibility);
         let payload = |size| records(self.part, offset, 1, size, format_args!("parameter {index}"));

@@ -1,6 +1,6 @@
 //! A whole root signature: a version and a list of elements.
 
-use crate::{Element, RootFlags, StaticSampler, Version};
+use crate::{RootElement, RootFlags, StaticSampler, Version};
 
 /// What a pipeline binds, and where.
 ///
@@ -12,7 +12,7 @@ use crate::{Element, RootFlags, StaticSampler, Version};
 #[derive(Clone, Debug, PartialEq)]
 pub struct RootSignature {
     pub(crate) version: Version,
-    pub(crate) elements: Vec<Element>,
+    pub(crate) elements: Vec<RootElement>,
 }
 
 impl RootSignature {
@@ -23,13 +23,13 @@ impl RootSignature {
 
     /// Appends an element.
     #[must_use]
-    pub fn with(mut self, element: impl Into<Element>) -> Self {
+    pub fn with(mut self, element: impl Into<RootElement>) -> Self {
         self.push(element);
         self
     }
 
     /// Appends an element.
-    pub fn push(&mut self, element: impl Into<Element>) {
+    pub fn push(&mut self, element: impl Into<RootElement>) {
         self.elements.push(element.into());
     }
 
@@ -39,33 +39,33 @@ impl RootSignature {
     }
 
     /// Every element, in order.
-    pub fn elements(&self) -> &[Element] {
+    pub fn elements(&self) -> &[RootElement] {
         &self.elements
     }
 
     /// The elements, to edit.
-    pub fn elements_mut(&mut self) -> &mut Vec<Element> {
+    pub fn elements_mut(&mut self) -> &mut Vec<RootElement> {
         &mut self.elements
     }
 
     /// The root flags, which are empty if no element gives them.
     pub fn flags(&self) -> RootFlags {
         let flags = self.elements.iter().filter_map(|element| match element {
-            Element::Flags(flags) => Some(*flags),
+            RootElement::Flags(flags) => Some(*flags),
             _ => None,
         });
         flags.collect()
     }
 
     /// The root parameters, in the order of their indices.
-    pub fn parameters(&self) -> impl Iterator<Item = &Element> {
+    pub fn parameters(&self) -> impl Iterator<Item = &RootElement> {
         self.elements.iter().filter(|element| element.is_parameter())
     }
 
     /// The static samplers, in order.
     pub fn static_samplers(&self) -> impl Iterator<Item = &StaticSampler> {
         self.elements.iter().filter_map(|element| match element {
-            Element::StaticSampler(sampler) => Some(sampler),
+            RootElement::StaticSampler(sampler) => Some(sampler),
             _ => None,
         })
     }
@@ -73,7 +73,7 @@ impl RootSignature {
     /// The size of the root arguments in DWORDs: 1 for each constant and table, 2 for each root
     /// descriptor. Direct3D 12 allows 64, except in a local signature.
     pub fn cost(&self) -> u64 {
-        self.elements.iter().map(Element::cost).fold(0, u64::saturating_add)
+        self.elements.iter().map(RootElement::cost).fold(0, u64::saturating_add)
     }
 }
 

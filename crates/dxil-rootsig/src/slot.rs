@@ -4,7 +4,7 @@ use std::fmt;
 
 use dxil_core::ResourceClass;
 
-use crate::{Element, Location, Place, RootSignature, Visibility};
+use crate::{Location, Place, RootElement, RootSignature, Visibility};
 
 /// A run of registers. The order is by file, then by first register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,20 +66,20 @@ impl RootSignature {
                 slots.push(Slot { registers, visibility, at: at(place, location) });
             };
             match element {
-                Element::Flags(_) => {}
-                Element::Constants(it) => {
+                RootElement::Flags(_) => {}
+                RootElement::Constants(it) => {
                     let location = Location::Constants { parameter };
                     single(ResourceClass::CBUFFER, it.space, it.register, location);
                 }
-                Element::Descriptor(it) => {
+                RootElement::Descriptor(it) => {
                     single(it.class, it.space, it.register, Location::Descriptor { parameter });
                 }
-                Element::StaticSampler(it) => {
+                RootElement::StaticSampler(it) => {
                     let location = Location::StaticSampler { index };
                     single(ResourceClass::SAMPLER, it.space, it.register, location);
                     index += 1;
                 }
-                Element::Table(table) => {
+                RootElement::Table(table) => {
                     let ranges = table.placed_ranges().enumerate();
                     slots.extend(ranges.filter(|(_, (it, _))| it.count > 0).map(
                         |(range, (it, start))| Slot {

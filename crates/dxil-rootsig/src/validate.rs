@@ -9,8 +9,8 @@ use crate::slot::Slot;
 use crate::text::Value;
 use crate::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, DescriptorRange, DescriptorTable,
-    Element, Filter, Finding, Place, RangeFlags, RootDescriptor, RootFlags, RootSignature, Rule,
-    SamplerFlags, StaticSampler, Version, Visibility,
+    Filter, Finding, Place, RangeFlags, RootDescriptor, RootElement, RootFlags, RootSignature,
+    Rule, SamplerFlags, StaticSampler, Version, Visibility,
 };
 
 const FIRST_RESERVED_SPACE: u32 = 0xFFFF_FFF0;
@@ -33,16 +33,16 @@ impl RootSignature {
             let place = Place::of(index);
             checker.space(place, element.record());
             match element {
-                Element::Flags(_) => match first_flags {
+                RootElement::Flags(_) => match first_flags {
                     None => first_flags = Some(place),
                     Some(first) => {
                         checker.conflict(Rule::Repeated, place, first, "`RootFlags` is given twice")
                     }
                 },
-                Element::Constants(_) => {}
-                Element::Descriptor(descriptor) => checker.descriptor(place, descriptor),
-                Element::Table(table) => checker.table(place, table),
-                Element::StaticSampler(sampler) => checker.sampler(place, sampler),
+                RootElement::Constants(_) => {}
+                RootElement::Descriptor(descriptor) => checker.descriptor(place, descriptor),
+                RootElement::Table(table) => checker.table(place, table),
+                RootElement::StaticSampler(sampler) => checker.sampler(place, sampler),
             }
         }
         checker.overlaps(&self.sorted_slots(|place, _| place));
@@ -62,7 +62,7 @@ impl RootSignature {
             let place = Place::of(index);
             let unknown = |message| Finding::new(Rule::UnknownValue, message);
             unknown_fields(place, element.record(), &mut found);
-            if let Element::Descriptor(RootDescriptor { class, .. }) = element
+            if let RootElement::Descriptor(RootDescriptor { class, .. }) = element
                 && (*class == ResourceClass::SAMPLER || class.name().is_none())
             {
                 found.push(unknown(format!("a root descriptor cannot be a {class}")).at(place));
@@ -307,7 +307,7 @@ impl Checker {
 
     fn local(&mut self, signature: &RootSignature) {
         for (index, element) in signature.elements.iter().enumerate() {
-            if matches!(element, Element::Flags(flags) if *flags != RootFlags::LOCAL_ROOT_SIGNATURE)
+            if matches!(element, RootElement::Flags(flags) if *flags != RootFlags::LOCAL_ROOT_SIGNATURE)
             {
                 let message = "LOCAL_ROOT_SIGNATURE cannot be combined with other root flags";
                 self.report(Rule::LocalFlags, Place::of(index), message);
@@ -318,7 +318,7 @@ impl Checker {
             }
         }
         self.size(signature, MAX_LOCAL_BYTES, "bytes", |size, element| match element {
-            Element::Descriptor(_) | Element::Table(_) => size.saturating_add(8 + size % 8),
+            RootElement::Descriptor(_) | RootElement::Table(_) => size.saturating_add(8 + size % 8),
             _ => size.saturating_add(4 * element.cost()),
         });
     }
@@ -329,7 +329,7 @@ impl Checker {
         signature: &RootSignature,
         limit: u64,
         unit: &str,
-        add: fn(u64, &Element) -> u64,
+        add: fn(u64, &RootElement) -> u64,
     ) {
         let (mut size, mut first_past) = (0, None);
         for (index, element) in signature.elements.iter().enumerate() {

@@ -3,7 +3,7 @@
 use dxil_core::ShaderKind;
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
-use super::{PipelineState, Version};
+use super::{PipelineState, PsvVersion};
 use crate::bytes::Reader;
 use crate::error::{ErrorKind, Result};
 use crate::fields::Fields;
@@ -43,7 +43,7 @@ impl PipelineState {
         }
 
         let mut unused = Unused::default();
-        if state.version >= Version::V1 {
+        if state.version >= PsvVersion::V1 {
             unused = state.check_signatures(&mut part, &links)?;
             let words: usize = state.dependency_layout().iter().map(|&(_, len)| len).sum();
             part.take(words * size_of::<u32>(), "the dependency tables")?;
@@ -54,7 +54,7 @@ impl PipelineState {
     fn check_signatures(&mut self, part: &mut Reader<'_>, links: &InfoLinks) -> Result<Unused> {
         let table = part.counted(1, "the string table")?;
         let strings = table.rest();
-        let has_names = self.version >= Version::V3 || links.element_counts != [0; 3];
+        let has_names = self.version >= PsvVersion::V3 || links.element_counts != [0; 3];
         if !strings.len().is_multiple_of(4) || strings.last().map_or(has_names, |&last| last != 0) {
             return Err(
                 table.error(ErrorKind::Malformed, "the string table is not padded with zeros")
@@ -64,7 +64,7 @@ impl PipelineState {
 
         // `parse` has followed each link, so none leads out of its table.
         let (mut is_named, mut is_listed) = (vec![false; strings.len()], vec![false; indices]);
-        if self.version >= Version::V3 {
+        if self.version >= PsvVersion::V3 {
             is_named[links.entry_name as usize] = true;
         }
         if links.element_counts != [0; 3] {

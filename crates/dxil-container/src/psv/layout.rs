@@ -2,7 +2,7 @@
 
 use dxil_core::ShaderKind;
 
-use super::{PipelineState, Resource, ResourceType, SignatureElement, Version};
+use super::{PipelineState, PsvElement, PsvResource, PsvVersion, ResourceType};
 use crate::fields::{Fields, Slot, bits, byte, half, impl_word, word};
 
 impl_word!(from_raw, raw: ResourceType);
@@ -13,7 +13,7 @@ pub(super) const INFO_SIZES: [usize; 5] = [24, 36, 48, 52, 56];
 pub(crate) const BINDING: [Slot; 3] = [word(4), word(8), word(12)];
 pub(super) const ELEMENT_SIZE: usize = 16;
 
-impl Version {
+impl PsvVersion {
     pub(super) fn resource_size(self) -> usize {
         if self >= Self::V2 { 24 } else { 16 }
     }
@@ -36,7 +36,7 @@ pub(super) struct ElementLinks {
 
 impl PipelineState {
     pub(super) fn layout(&mut self, f: &mut Fields, links: &mut InfoLinks) {
-        if self.version >= Version::V1 {
+        if self.version >= PsvVersion::V1 {
             f.field(byte(24), &mut self.kind);
         }
         self.stage_layout(f);
@@ -134,7 +134,7 @@ impl PipelineState {
     }
 }
 
-impl Resource {
+impl PsvResource {
     pub(super) fn layout(&mut self, f: &mut Fields) {
         f.field(word(0), &mut self.resource_type);
         f.field(BINDING[0], &mut self.space);
@@ -145,7 +145,7 @@ impl Resource {
     }
 }
 
-impl SignatureElement {
+impl PsvElement {
     pub(super) fn layout(&mut self, f: &mut Fields, links: &mut ElementLinks) {
         f.field(word(0), &mut links.name);
         f.field(word(4), &mut links.indices);

@@ -1,13 +1,13 @@
 //! The `PSV0` part: what Direct3D reads to check a pipeline without decoding the bitcode.
 //!
 //! ```
-//! use dxil_container::psv::{PipelineState, Resource, ResourceType};
+//! use dxil_container::psv::{PipelineState, PsvResource, ResourceType};
 //! use dxil_core::{ResourceKind, ShaderKind, ValidatorVersion};
 //!
 //! let mut state = PipelineState::new(ShaderKind::COMPUTE, ValidatorVersion::V1_8);
 //! state.num_threads = [64, 1, 1];
 //! state.entry_name = "main".into();
-//! state.resources.push(Resource::new(ResourceType::UAV_RAW, ResourceKind::RAW_BUFFER, 0, 3..=3));
+//! state.resources.push(PsvResource::new(ResourceType::UAV_RAW, ResourceKind::RAW_BUFFER, 0, 3..=3));
 //!
 //! let part = state.to_bytes()?;
 //! assert_eq!(PipelineState::parse(&part, ShaderKind::COMPUTE)?, state);
@@ -34,7 +34,7 @@ use crate::signature::RegisterType;
 
 dxil_core::wire_enum! {
     /// The layout of a `PSV0` part. Each adds fields to the one before.
-    pub struct Version(u32) {
+    pub struct PsvVersion(u32) {
         /// Validator 1.0: stage properties and resources.
         V0 = 0 => "0",
         /// Validators 1.1 to 1.5: the stage, signatures and dependencies.
@@ -48,7 +48,7 @@ dxil_core::wire_enum! {
     }
 }
 
-impl Version {
+impl PsvVersion {
     /// The layout that DXC writes for a validator.
     pub fn for_validator(validator: ValidatorVersion) -> Self {
         let firsts = [1, 6, 8, 10].map(|minor| ValidatorVersion::new(1, minor));
@@ -63,7 +63,7 @@ impl Version {
 #[non_exhaustive]
 pub struct PipelineState {
     /// The layout.
-    pub version: Version,
+    pub version: PsvVersion,
     /// The stage.
     pub kind: ShaderKind,
     /// The properties that only some stages have.
@@ -78,16 +78,16 @@ pub struct PipelineState {
     pub num_threads: [u32; 3],
     /// The entry point's name.
     pub entry_name: String,
-    /// The bytes of groupshared memory, from [`Version::V4`].
+    /// The bytes of groupshared memory, from [`PsvVersion::V4`].
     pub group_shared_bytes: u32,
     /// The bound resources. DXC lists constant buffers, samplers, SRVs, then UAVs.
-    pub resources: Vec<Resource>,
+    pub resources: Vec<PsvResource>,
     /// The input signature.
-    pub inputs: Vec<SignatureElement>,
+    pub inputs: Vec<PsvElement>,
     /// The output signature.
-    pub outputs: Vec<SignatureElement>,
+    pub outputs: Vec<PsvElement>,
     /// The patch constant signature, or a mesh shader's primitive signature.
-    pub patch_or_primitive: Vec<SignatureElement>,
+    pub patch_or_primitive: Vec<PsvElement>,
     /// The rows that the inputs span.
     pub input_vectors: u32,
     /// The rows that the outputs of each stream span.
@@ -102,7 +102,7 @@ impl PipelineState {
     /// A shader with no resources or signatures, which runs with any wave size.
     pub fn new(kind: ShaderKind, validator: ValidatorVersion) -> Self {
         Self {
-            version: Version::for_validator(validator),
+            version: PsvVersion::for_validator(validator),
             kind,
             max_wave_lanes: u32::MAX,
             ..Self::default()
@@ -149,7 +149,7 @@ pub struct StageInfo {
 }
 
 dxil_core::wire_enum! {
-    /// What kind of descriptor a [`Resource`] takes.
+    /// What kind of descriptor a [`PsvResource`] takes.
     pub struct ResourceType(u32) {
         INVALID = 0 => "Invalid",
         SAMPLER = 1 => "Sampler",
@@ -200,7 +200,7 @@ impl ResourceType {
 /// A range of registers that the shader binds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Resource {
+pub struct PsvResource {
     /// The kind of descriptor.
     pub resource_type: ResourceType,
     /// The register space.
@@ -209,13 +209,13 @@ pub struct Resource {
     pub lower_bound: u32,
     /// The last register; `u32::MAX` for an unbounded array.
     pub upper_bound: u32,
-    /// The shape, from [`Version::V2`].
+    /// The shape, from [`PsvVersion::V2`].
     pub kind: ResourceKind,
-    /// Whether 64-bit atomics act on it, from [`Version::V2`].
+    /// Whether 64-bit atomics act on it, from [`PsvVersion::V2`].
     pub used_by_atomic64: bool,
 }
 
-impl Resource {
+impl PsvResource {
     /// A resource that no 64-bit atomic acts on.
     pub fn new(
         resource_type: ResourceType,
@@ -231,7 +231,7 @@ impl Resource {
 /// One element of a signature, with all its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SignatureElement {
+pub struct PsvElement {
     /// The semantic's name. DXC leaves it empty for a system value.
     pub name: String,
     /// The semantic index of each row.

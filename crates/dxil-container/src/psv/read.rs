@@ -3,7 +3,7 @@
 use dxil_core::ShaderKind;
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
-use super::{PipelineState, Resource, SignatureElement, Version};
+use super::{PipelineState, PsvElement, PsvResource, PsvVersion};
 use crate::bindings::Records;
 use crate::budget::Budget;
 use crate::bytes::Reader;
@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::fields::Fields;
 
 impl PipelineState {
-    /// Reads the part. `kind` is the program's stage, used only if the layout is [`Version::V0`], which
+    /// Reads the part. `kind` is the program's stage, used only if the layout is [`PsvVersion::V0`], which
     /// does not state it. Fields that a later layout adds are skipped.
     ///
     /// # Errors
@@ -20,7 +20,7 @@ impl PipelineState {
     pub fn parse(data: &[u8], kind: ShaderKind) -> Result<Self> {
         let mut part = Reader::new(data, "the part");
         let info_size = part.record_size(INFO_SIZES[0])?;
-        let version = Version(INFO_SIZES.partition_point(|&size| size <= info_size) as u32 - 1);
+        let version = PsvVersion(INFO_SIZES.partition_point(|&size| size <= info_size) as u32 - 1);
         let info = part.take(info_size, "the runtime info")?.rest();
         let mut state = Self { version, kind, ..Self::default() };
         let mut links = InfoLinks::default();
@@ -28,11 +28,11 @@ impl PipelineState {
 
         let (table, size) = resource_table(&mut part)?;
         for record in table.rest().chunks(size) {
-            let mut resource = Resource::default();
+            let mut resource = PsvResource::default();
             resource.layout(&mut Fields::reading(record));
             state.resources.push(resource);
         }
-        if version >= Version::V1 {
+        if version >= PsvVersion::V1 {
             state.read_signatures(&mut part, &links, &mut Budget::for_part(data))?;
             for (words, len) in state.dependency_layout() {
                 *words = part.words(len, "a dependency table")?;
@@ -54,7 +54,7 @@ impl PipelineState {
             (0, []) => Ok(String::new()),
             _ => budget.string(strings, offset),
         };
-        if self.version >= Version::V3 {
+        if self.version >= PsvVersion::V3 {
             self.entry_name = string(links.entry_name)?;
         }
         if links.element_counts == [0; 3] {
@@ -64,8 +64,7 @@ impl PipelineState {
         let signatures = [&mut self.inputs, &mut self.outputs, &mut self.patch_or_primitive];
         for (signature, count) in signatures.into_iter().zip(links.element_counts) {
             for _ in 0..count {
-                let (mut element, mut links) =
-                    (SignatureElement::default(), ElementLinks::default());
+                let (mut element, mut links) = (PsvElement::default(), ElementLinks::default());
                 element.layout(
                     &mut Fields::reading(part.take(size, "a signature element")?.rest()),
                     &mut links,
@@ -82,7 +81,7 @@ impl PipelineState {
 
 /// The records that follow the runtime info, and the size of each, which an empty table does not state.
 fn resource_table<'a>(part: &mut Reader<'a>) -> Result<(Reader<'a>, usize)> {
-    let (count, least) = (part.size()?, Version::V0.resource_size());
+    let (count, least) = (part.size()?, PsvVersion::V0.resource_size());
     let size = if count > 0 { part.record_size(least)? } else { least };
     Ok((part.take(count.saturating_mul(size), "the resource table")?, size))
 }

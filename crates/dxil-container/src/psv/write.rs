@@ -1,7 +1,7 @@
 //! Writing `PSV0`, with its tables in DXC's order.
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
-use super::{PipelineState, SignatureElement, Version};
+use super::{PipelineState, PsvElement, PsvVersion};
 use crate::bytes::{Put, fit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fields::Fields;
@@ -15,7 +15,7 @@ struct Tables {
 
 impl Tables {
     /// An element's name is stored anew each time, but its indices share any earlier run that matches.
-    fn add_element(&mut self, element: &mut SignatureElement) -> Result<()> {
+    fn add_element(&mut self, element: &mut PsvElement) -> Result<()> {
         let rows: u8 = fit(element.indices.len(), "the number of rows in a signature element")?;
         let name =
             if element.name.is_empty() { 0 } else { self.strings.put_string(&element.name)? };
@@ -45,8 +45,11 @@ impl PipelineState {
         self.clone().into_bytes()
     }
 
-    /// Like [`to_bytes`](Self::to_bytes), and faster. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// Like [`to_bytes`](Self::to_bytes), without copying the model.
+    ///
+    /// # Errors
+    ///
+    /// As for `to_bytes`.
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {
         let Some(&info_size) = INFO_SIZES.get(self.version.0 as usize) else {
             return Err(Error::new(
@@ -67,7 +70,7 @@ impl PipelineState {
             *count = fit::<u8, _>(signature.len(), "the number of elements in a signature")?.into();
             signature.iter_mut().try_for_each(|element| tables.add_element(element))?;
         }
-        if self.version >= Version::V3 {
+        if self.version >= PsvVersion::V3 {
             links.entry_name = tables.strings.put_string(&self.entry_name)?;
         }
 
@@ -77,7 +80,7 @@ impl PipelineState {
         out.put_size(info_size)?;
         out.extend(info.finish(info_size)?);
         self.write_resources(&mut out)?;
-        if self.version >= Version::V1 {
+        if self.version >= PsvVersion::V1 {
             tables.strings.align();
             out.put_size(tables.strings.len())?;
             out.extend(tables.strings);

@@ -6,17 +6,17 @@
 
 use dxil_core::ShaderKind;
 
-use super::{DispatchGridField, NodeId, Version};
+use super::{DispatchGridField, NodeId, RdatVersion};
 use crate::error::{Error, Result};
 use crate::fields::{Fields, Slot, Word, word};
 
-/// The first word of the part, in every [`Version`].
+/// The first word of the part, in every [`RdatVersion`].
 pub(super) const FORMAT: u32 = 0x10;
 /// A reference to no record or array.
 pub(super) const NULL: u32 = u32::MAX;
 
 pub(super) const ATTRIBUTE_KIND: Slot = word(0);
-/// The size of a function's record before [`Version::V2`].
+/// The size of a function's record before [`RdatVersion::V2`].
 const SHORT_FUNCTION_SIZE: usize = 44;
 
 macro_rules! tables {
@@ -58,16 +58,17 @@ tables! {
 }
 
 impl Table {
-    pub(super) fn id(self, version: Version) -> u32 {
+    pub(super) fn id(self, version: RdatVersion) -> u32 {
         // The number 12 was set aside after DXC 1.8, which moved the tables from there on.
-        Self::ROWS[self as usize].0 - u32::from(version == Version::V3 && self >= Self::Elements)
+        Self::ROWS[self as usize].0
+            - u32::from(version == RdatVersion::V3 && self >= Self::Elements)
     }
 
     /// `None` for a pool.
-    pub(super) fn record_size(self, version: Version) -> Option<usize> {
+    pub(super) fn record_size(self, version: RdatVersion) -> Option<usize> {
         match Self::ROWS[self as usize].1 {
             0 => None,
-            _ if self == Self::Functions && version < Version::V2 => Some(SHORT_FUNCTION_SIZE),
+            _ if self == Self::Functions && version < RdatVersion::V2 => Some(SHORT_FUNCTION_SIZE),
             size => Some(size),
         }
     }
@@ -123,7 +124,7 @@ impl Attribute<'_> {
 /// One direction of travel between the current record and a model. Each method fills its value in
 /// when reading, and stores it when writing.
 pub(super) trait Codec: Sized {
-    fn version(&self) -> Version;
+    fn version(&self) -> RdatVersion;
 
     fn fields(&mut self) -> &mut Fields;
 

@@ -33,15 +33,15 @@ pub struct Function {
     pub stage_mask: u32,
     /// The lowest shader model that it runs on.
     pub min_shader_model: ShaderModel,
-    /// The fewest lanes in a wave that it runs with; 0 for any. From [`V2`](super::Version::V2).
+    /// The fewest lanes in a wave that it runs with; 0 for any. From [`V2`](super::RdatVersion::V2).
     pub min_wave_lanes: u32,
-    /// The most lanes in a wave that it runs with; 0 for any. From [`V2`](super::Version::V2).
+    /// The most lanes in a wave that it runs with; 0 for any. From [`V2`](super::RdatVersion::V2).
     pub max_wave_lanes: u32,
-    /// The properties of an entry point, from [`V2`](super::Version::V2).
+    /// The properties of an entry point, from [`V2`](super::RdatVersion::V2).
     pub flags: FunctionFlags,
-    /// The properties of a node, from [`V2`](super::Version::V2).
+    /// The properties of a node, from [`V2`](super::RdatVersion::V2).
     pub node: Option<Box<Node>>,
-    /// The properties of a graphics or compute entry point, from [`V3`](super::Version::V3).
+    /// The properties of a graphics or compute entry point, from [`V3`](super::RdatVersion::V3).
     pub stage: Option<Box<Stage>>,
 }
 
@@ -73,7 +73,7 @@ impl Function {
 }
 
 bitflags::bitflags! {
-    /// The properties of an entry point. All but the first need [`V3`](super::Version::V3).
+    /// The properties of an entry point. All but the first need [`V3`](super::RdatVersion::V3).
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct FunctionFlags: u32 {
         /// A node that the application can send records to.
@@ -96,11 +96,11 @@ bitflags::bitflags! {
 #[non_exhaustive]
 pub struct Stage {
     /// The input signature.
-    pub inputs: Vec<SignatureElement>,
+    pub inputs: Vec<RdatElement>,
     /// The output signature.
-    pub outputs: Vec<SignatureElement>,
+    pub outputs: Vec<RdatElement>,
     /// The patch constant signature, or a mesh shader's primitive signature.
-    pub patch_or_primitive: Vec<SignatureElement>,
+    pub patch_or_primitive: Vec<RdatElement>,
     /// Compute, mesh, amplification: the size of a thread group.
     pub num_threads: [u32; 3],
     /// The properties that only some stages have.
@@ -114,7 +114,7 @@ pub struct Stage {
 /// One element of a [`Stage`]'s signature, with all its rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct SignatureElement {
+pub struct RdatElement {
     /// The semantic's name.
     pub name: String,
     /// The semantic index of each row.

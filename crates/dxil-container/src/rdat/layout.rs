@@ -7,8 +7,8 @@ use dxil_core::{FeatureFlags, ShaderKind, ShaderModel};
 
 use super::codec::{Attribute, Codec, Empty, NULL, Table};
 use super::{
-    Function, FunctionFlags, Node, NodeId, NodeIo, Resource, ResourceFlags, SignatureElement,
-    Stage, Subobject, SubobjectData, Version,
+    Function, FunctionFlags, Node, NodeId, NodeIo, RdatElement, RdatResource, RdatVersion,
+    ResourceFlags, Stage, Subobject, SubobjectData,
 };
 use crate::error::Result;
 use crate::fields::{Slot, bits, byte, half, impl_word, word};
@@ -24,7 +24,7 @@ pub(super) const FUNCTION_DETAILS: Slot = word(48);
 /// The row and column of an element that is not packed: -1, cut to the width of each field.
 const NOT_PACKED: (u32, u32) = (0xff, 3);
 
-impl Resource {
+impl RdatResource {
     pub(super) fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
         c.field(word(0), &mut self.class);
         c.field(word(4), &mut self.kind);
@@ -62,11 +62,11 @@ impl Function {
         );
         // With the shader model, a copy of the stage makes up a target profile.
         c.exchange(half(42), self.kind);
-        if c.version() >= Version::V2 { self.entry_layout(c) } else { Ok(()) }
+        if c.version() >= RdatVersion::V2 { self.entry_layout(c) } else { Ok(()) }
     }
 
     fn entry_layout(&mut self, c: &mut impl Codec) -> Result<()> {
-        let (kind, has_stages) = (self.kind, c.version() >= Version::V3);
+        let (kind, has_stages) = (self.kind, c.version() >= RdatVersion::V3);
         c.field(byte(44), &mut self.min_wave_lanes);
         c.field(byte(45), &mut self.max_wave_lanes);
         if !has_stages {
@@ -100,7 +100,7 @@ impl Stage {
             _ => &mut [],
         };
         for (signature, offset) in signatures.iter_mut().zip([0, 4, 8]) {
-            c.records(word(offset), Table::Elements, signature, SignatureElement::layout)?;
+            c.records(word(offset), Table::Elements, signature, RdatElement::layout)?;
         }
         match table {
             Table::Hull => {
@@ -144,7 +144,7 @@ impl Stage {
     }
 }
 
-impl SignatureElement {
+impl RdatElement {
     fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
         c.string(word(0), &mut self.name)?;
         c.words(word(4), Empty::Stored, &mut self.indices)?;

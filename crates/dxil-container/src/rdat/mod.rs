@@ -29,13 +29,13 @@ pub(crate) use self::layout::BINDING;
 pub(crate) use self::read::resource_records;
 use dxil_core::{ResourceClass, ResourceKind, ValidatorVersion};
 
-pub use self::function::{Function, FunctionFlags, SignatureElement, Stage};
+pub use self::function::{Function, FunctionFlags, RdatElement, Stage};
 pub use self::node::{DispatchGridField, Node, NodeId, NodeIo};
 pub use self::subobject::{Subobject, SubobjectData};
 
 dxil_core::wire_enum! {
     /// The layout of an `RDAT` part. Each has room for all that the one before has.
-    pub struct Version(u32) {
+    pub struct RdatVersion(u32) {
         /// Validator 1.3: resources and functions.
         V0 = 0 => "0",
         /// Validators 1.4 to 1.7: subobjects.
@@ -49,7 +49,7 @@ dxil_core::wire_enum! {
     }
 }
 
-impl Version {
+impl RdatVersion {
     /// The layout that DXC writes for a validator. Before 1.3 it writes no such part.
     pub fn for_validator(validator: ValidatorVersion) -> Self {
         match validator {
@@ -66,27 +66,27 @@ impl Version {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RuntimeData {
-    /// The layout. The part does not state it, so reading gives the latest one up to [`Version::V2`]
+    /// The layout. The part does not state it, so reading gives the latest one up to [`RdatVersion::V2`]
     /// that has the same bytes, and a later one only for a part that needs it.
-    pub version: Version,
+    pub version: RdatVersion,
     /// The resources. DXC lists constant buffers, samplers, SRVs, then UAVs.
-    pub resources: Vec<Resource>,
+    pub resources: Vec<RdatResource>,
     /// Each name in any [`Function::dependencies`] once, in the order that the module declares them.
     /// This decides only the order of the part's strings.
     pub imports: Vec<String>,
     /// The functions that the module defines, in its order.
     pub functions: Vec<Function>,
-    /// The ray tracing subobjects, from [`Version::V1`].
+    /// The ray tracing subobjects, from [`RdatVersion::V1`].
     pub subobjects: Vec<Subobject>,
 }
 
 impl RuntimeData {
     /// An empty library.
     pub fn new(validator: ValidatorVersion) -> Self {
-        Self::empty(Version::for_validator(validator))
+        Self::empty(RdatVersion::for_validator(validator))
     }
 
-    fn empty(version: Version) -> Self {
+    fn empty(version: RdatVersion) -> Self {
         Self {
             version,
             resources: Vec::new(),
@@ -100,7 +100,7 @@ impl RuntimeData {
 /// A resource that a library declares.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Resource {
+pub struct RdatResource {
     /// The name in the source.
     pub name: String,
     /// The register file.
@@ -119,7 +119,7 @@ pub struct Resource {
     pub flags: ResourceFlags,
 }
 
-impl Resource {
+impl RdatResource {
     /// A resource with the id 0 and no flags.
     pub fn new(
         name: impl Into<String>,
@@ -134,7 +134,7 @@ impl Resource {
 }
 
 bitflags::bitflags! {
-    /// The properties of a [`Resource`].
+    /// The properties of a [`RdatResource`].
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct ResourceFlags: u32 {
         /// It is `globallycoherent`.

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
-use super::{Function, Resource, RuntimeData, Subobject, SubobjectData, Version};
+use super::{Function, RdatResource, RdatVersion, RuntimeData, Subobject, SubobjectData};
 use crate::bindings::Records;
 use crate::budget::Budget;
 use crate::bytes::Reader;
@@ -23,7 +23,8 @@ impl RuntimeData {
     /// kind, or shared references expand it past [`dxil_core::limits::MAX_PART_EXPANSION`].
     pub fn parse(data: &[u8]) -> Result<Self> {
         let mut decoder = Decoder::new(data)?;
-        let resources = decoder.all(Table::Resources, Resource::default(), Resource::layout)?;
+        let resources =
+            decoder.all(Table::Resources, RdatResource::default(), RdatResource::layout)?;
         let blank = Function::new("", ShaderKind::LIBRARY);
         let functions = decoder
             .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
@@ -74,12 +75,12 @@ impl<'a> Directory<'a> {
         Ok(Self(tables))
     }
 
-    fn has(&self, table: Table, version: Version) -> bool {
+    fn has(&self, table: Table, version: RdatVersion) -> bool {
         self.0.contains_key(&table.id(version))
     }
 
     /// A table that is left out has no records.
-    fn rows(&self, table: Table, version: Version) -> Result<Rows<'a>> {
+    fn rows(&self, table: Table, version: RdatVersion) -> Result<Rows<'a>> {
         let name = table.name();
         let Some(mut contents) = self.0.get(&table.id(version)).copied() else {
             return Ok(Rows { bytes: Reader::new(&[], name), size: 1 });
@@ -92,11 +93,12 @@ impl<'a> Directory<'a> {
     }
 
     /// The part states no version, but its functions give it away.
-    fn version(&self) -> Result<Version> {
-        let functions = self.rows(Table::Functions, Version::V1)?;
-        if functions.count() > 0 && Some(functions.size) < Table::Functions.record_size(Version::V2)
+    fn version(&self) -> Result<RdatVersion> {
+        let functions = self.rows(Table::Functions, RdatVersion::V1)?;
+        if functions.count() > 0
+            && Some(functions.size) < Table::Functions.record_size(RdatVersion::V2)
         {
-            return Ok(Version::V1);
+            return Ok(RdatVersion::V1);
         }
         let stages = functions.bytes.rest().chunks(functions.size).filter_map(|record| {
             let fields = Fields::reading(record);
@@ -105,9 +107,9 @@ impl<'a> Directory<'a> {
         });
         // The last table in use has the highest number, so only one numbering finds it.
         Ok(match stages.max() {
-            None => Version::V2,
-            Some(last) if self.has(last, Version::V4) => Version::V4,
-            Some(_) => Version::V3,
+            None => RdatVersion::V2,
+            Some(last) if self.has(last, RdatVersion::V4) => RdatVersion::V4,
+            Some(_) => RdatVersion::V3,
         })
     }
 }
@@ -126,7 +128,7 @@ impl Rows<'_> {
 }
 
 struct Decoder<'a> {
-    version: Version,
+    version: RdatVersion,
     /// In the order of [`Table::ALL`].
     tables: Vec<Rows<'a>>,
     budget: Budget,
@@ -142,7 +144,7 @@ impl<'a> Decoder<'a> {
         let version = directory.version()?;
         let tables = Table::ALL
             .iter()
-            .take_while(|&&table| table < Table::Elements || version >= Version::V3)
+            .take_while(|&&table| table < Table::Elements || version >= RdatVersion::V3)
             .map(|&table| directory.rows(table, version))
             .collect::<Result<_>>()?;
         let (budget, fields) = (Budget::for_part(data), Fields::reading(&[]));
@@ -217,7 +219,7 @@ impl<'a> Decoder<'a> {
 }
 
 impl Codec for Decoder<'_> {
-    fn version(&self) -> Version {
+    fn version(&self) -> RdatVersion {
         self.version
     }
 

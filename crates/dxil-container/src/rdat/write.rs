@@ -8,7 +8,7 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
-use super::{Resource, RuntimeData, Subobject, Version};
+use super::{RdatResource, RdatVersion, RuntimeData, Subobject};
 use crate::bytes::{Put, fit};
 use crate::error::{Error, ErrorKind, Result};
 use crate::fields::{Fields, Slot};
@@ -34,14 +34,14 @@ impl RuntimeData {
         let names = self.resources.len() + self.imports.len() + self.functions.len();
         encoder.tables[Table::Strings as usize].items.reserve(names + 1, |item| item.0);
         encoder.add_string("")?;
-        encoder.all(Table::Resources, &self.resources, Resource::layout)?;
+        encoder.all(Table::Resources, &self.resources, RdatResource::layout)?;
         for name in &self.imports {
             encoder.add_string(name)?;
         }
         encoder.all(Table::Functions, &self.functions, |function, c| {
             function.layout(c, self.resources.len())
         })?;
-        if self.version >= Version::V1 {
+        if self.version >= RdatVersion::V1 {
             encoder.all(Table::Subobjects, &self.subobjects, Subobject::layout)?;
         }
         encoder.finish()
@@ -60,7 +60,7 @@ struct Contents {
 }
 
 struct Encoder {
-    version: Version,
+    version: RdatVersion,
     /// In the order of [`Table::ALL`].
     tables: Vec<Contents>,
     hasher: DefaultHashBuilder,
@@ -178,7 +178,7 @@ impl Encoder {
 }
 
 impl Codec for Encoder {
-    fn version(&self) -> Version {
+    fn version(&self) -> RdatVersion {
         self.version
     }
 

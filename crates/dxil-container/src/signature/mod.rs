@@ -2,13 +2,13 @@
 //!
 //! ```
 //! use dxil_container::PartKind;
-//! use dxil_container::signature::{Element, RegisterType, Row, Signature};
+//! use dxil_container::signature::{SemanticRows, RegisterType, Row, Signature};
 //! use dxil_core::{SemanticKind, ValidatorVersion};
 //!
 //! let mut row = Row::default();
 //! row.register_type = RegisterType::FLOAT32;
 //! row.mask = 0b0011;
-//! let uv = Element::new("TEXCOORD", SemanticKind::ARBITRARY, vec![row]);
+//! let uv = SemanticRows::new("TEXCOORD", SemanticKind::ARBITRARY, vec![row]);
 //! let part = Signature::new(&[uv], ValidatorVersion::V1_8)?.to_bytes();
 //!
 //! let signature = Signature::parse(&part, PartKind::ISG1)?;
@@ -124,13 +124,13 @@ impl Row {
 
 /// What [`Signature::new`] takes: a semantic and its rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Element<'a> {
+pub struct SemanticRows<'a> {
     name: &'a str,
     kind: SemanticKind,
     rows: Vec<Row>,
 }
 
-impl<'a> Element<'a> {
+impl<'a> SemanticRows<'a> {
     /// Give no rows for an element that is not part of the signature, such as a pixel shader's input
     /// `SV_Coverage`: DXC still stores its name.
     pub fn new(name: &'a str, kind: SemanticKind, rows: Vec<Row>) -> Self {
@@ -167,7 +167,7 @@ impl Signature {
     /// # Errors
     ///
     /// If a name holds a NUL, or the part would pass 4 GiB.
-    pub fn new(elements: &[Element<'_>], validator: ValidatorVersion) -> Result<Self> {
+    pub fn new(elements: &[SemanticRows<'_>], validator: ValidatorVersion) -> Result<Self> {
         let compact = validator.at_least(ValidatorVersion::V1_7);
         let mut signature = Self::default();
         signature.names.reserve(elements.iter().map(|it| it.name.len() + 4).sum());
@@ -242,16 +242,14 @@ impl Signature {
         self.rows.iter().map(|named| (&*named.name, named.row))
     }
 
-    /// Whether a part of this size has so many rows that builds of DXC order them differently. For the `dxil`
-    /// crates only.
-    #[doc(hidden)]
+    /// Whether the part has so many rows that DXC's Linux and Windows builds may order them differently.
+    /// If not, [`with_order_of`](Self::with_order_of) changes nothing.
     pub fn may_be_reordered(part: &[u8]) -> bool {
         part.len() > HEADER_SIZE + order::SHORT_RUN * Layout::Full.row_size()
     }
 
-    /// Takes the order of tied rows from a part that differs in nothing else, as one from a Windows build of
-    /// DXC may. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// Adopts the row order of `part`, if that differs only in the order of rows that share a register and a
+    /// name, as a part from a Windows build of DXC may.
     #[must_use]
     pub fn with_order_of(self, part: &[u8]) -> Self {
         if self.rows.len() <= order::SHORT_RUN {

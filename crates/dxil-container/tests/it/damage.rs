@@ -1,8 +1,8 @@
 //! Damaged input gives an error with a place or a model, and never costs more than its size justifies.
 
-use dxil_container::psv::{PipelineState, SignatureElement};
+use dxil_container::psv::{PipelineState, PsvElement};
 use dxil_container::rdat::{Function, Node, NodeIo, RuntimeData, Stage, Subobject, SubobjectData};
-use dxil_container::signature::{Element, Row, Signature};
+use dxil_container::signature::{Row, SemanticRows, Signature};
 use dxil_container::{Container, ContainerBuilder, Error, ErrorKind, PartKind};
 use dxil_core::{SemanticKind, ShaderKind, ValidatorVersion};
 
@@ -145,7 +145,7 @@ fn assert_over_limit<T>(result: Result<T, Error>, len: usize) {
 #[test]
 fn rows_that_share_a_long_name_hit_the_limit() {
     let name = "n".repeat(10_000);
-    let element = Element::new(&name, SemanticKind::ARBITRARY, vec![Row::default(); 1000]);
+    let element = SemanticRows::new(&name, SemanticKind::ARBITRARY, vec![Row::default(); 1000]);
     let part = Signature::new(&[element], ValidatorVersion::V1_8).unwrap().to_bytes();
     assert_over_limit(Signature::parse(&part, PartKind::ISG1), part.len());
 }
@@ -154,7 +154,7 @@ fn rows_that_share_a_long_name_hit_the_limit() {
 fn elements_that_share_a_long_name_hit_the_limit() {
     let mut state = PipelineState::new(ShaderKind::VERTEX, ValidatorVersion::V1_8);
     state.entry_name = "n".repeat(100_000);
-    state.inputs = vec![SignatureElement::default(); 255];
+    state.inputs = vec![PsvElement::default(); 255];
     let mut part = state.to_bytes().unwrap();
     // The elements end the part. Each starts with its name's offset, and the entry's name is at 1.
     part.rchunks_mut(16).take(255).for_each(|element| element[0] = 1);

@@ -1,6 +1,6 @@
 //! Each part's model: it holds what the source says, and gives the producer's bytes back.
 
-use dxil_container::psv::{PipelineState, ResourceType, Version};
+use dxil_container::psv::{PipelineState, PsvVersion, ResourceType};
 use dxil_container::signature::{RegisterType, SystemValue};
 use dxil_container::{Container, ContainerBuilder, DebugName, ErrorKind, PartKind};
 use dxil_core::{FeatureFlags, ShaderKind, ValidatorVersion};
@@ -27,7 +27,7 @@ fn signatures_are_laid_out_as_dxc_does_for_each_validator() {
     for (name, bytes) in ["corpus", "parts"].into_iter().flat_map(containers) {
         let container = Container::parse(&bytes).unwrap();
         let state = container.pipeline_state().unwrap();
-        let Some(state) = state.filter(|state| state.version > Version::V0) else { continue };
+        let Some(state) = state.filter(|state| state.version > PsvVersion::V0) else { continue };
         let validator = match name.split_once(".val1") {
             Some((_, minor)) => ValidatorVersion::new(1, minor.parse().unwrap()),
             None if name.ends_with(".unbound") => ValidatorVersion::UNBOUND,
@@ -57,7 +57,7 @@ fn psv0_has_the_layout_of_its_validator() {
     ];
     for (name, minor) in cases {
         let version = pipeline_state(&format!("corpus/{name}")).version;
-        assert_eq!(Version::for_validator(ValidatorVersion::new(1, minor)), version, "{name}");
+        assert_eq!(PsvVersion::for_validator(ValidatorVersion::new(1, minor)), version, "{name}");
     }
     assert!(pipeline_state("corpus/vs-passthrough.val10").stage.output_position);
 }

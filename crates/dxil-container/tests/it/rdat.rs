@@ -1,8 +1,8 @@
 //! `RDAT`: it holds what the source says, and a model built from nothing gives DXC's bytes.
 
 use dxil_container::rdat::{
-    DispatchGridField, Function, FunctionFlags, NodeId, Resource, ResourceFlags, RuntimeData,
-    Subobject, SubobjectData, Version,
+    DispatchGridField, Function, FunctionFlags, NodeId, RdatResource, RdatVersion, ResourceFlags,
+    RuntimeData, Subobject, SubobjectData,
 };
 use dxil_container::{Container, ErrorKind, PartKind};
 use dxil_core::{
@@ -81,8 +81,8 @@ fn functions_name_the_resources_that_they_use() {
     assert_eq!(
         used("pixelMain"),
         [
-            Resource::new("s", ResourceClass::SAMPLER, ResourceKind::SAMPLER, 0, 0..=0),
-            Resource::new("picture", ResourceClass::SRV, ResourceKind::TEXTURE_2D, 0, 0..=0),
+            RdatResource::new("s", ResourceClass::SAMPLER, ResourceKind::SAMPLER, 0, 0..=0),
+            RdatResource::new("picture", ResourceClass::SRV, ResourceKind::TEXTURE_2D, 0, 0..=0),
         ]
     );
     assert_eq!(used("computeMain")[0].lower_bound, 1);
@@ -115,7 +115,7 @@ fn nodes_hold_the_attributes_of_the_source() {
 #[test]
 fn a_library_for_no_validator_describes_each_stage() {
     let data = runtime_data(UNBOUND);
-    assert_eq!(data.version, Version::V3);
+    assert_eq!(data.version, RdatVersion::V3);
     let stage = |name| function(&data, name).stage.as_deref().unwrap();
     assert_eq!(
         function(&data, "vertexMain").flags,
@@ -140,7 +140,7 @@ fn a_library_for_no_validator_describes_each_stage() {
 fn both_numberings_of_the_stage_tables_are_told_apart() {
     let library = runtime_data(UNBOUND);
     for function in library.functions.iter().filter(|function| function.stage.is_some()) {
-        for version in [Version::V3, Version::V4] {
+        for version in [RdatVersion::V3, RdatVersion::V4] {
             let mut data = library.clone();
             (data.version, data.functions) = (version, vec![function.clone()]);
             assert_eq!(RuntimeData::parse(&data.to_bytes().unwrap()).unwrap(), data);
@@ -151,7 +151,7 @@ fn both_numberings_of_the_stage_tables_are_told_apart() {
 #[test]
 fn an_older_layout_leaves_out_what_it_has_no_room_for() {
     let as_for = |mut data: RuntimeData, validator| {
-        data.version = Version::for_validator(validator);
+        data.version = RdatVersion::for_validator(validator);
         data.to_bytes().unwrap()
     };
     let nodes = as_for(runtime_data("corpus/lib-node-broadcasting"), ValidatorVersion::V1_7);

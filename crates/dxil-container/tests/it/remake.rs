@@ -2,7 +2,7 @@
 
 use dxil_container::psv;
 use dxil_container::rdat::RuntimeData;
-use dxil_container::signature::{Element, Signature};
+use dxil_container::signature::{SemanticRows, Signature};
 use dxil_container::{
     CompilerVersion, Container, ContainerBuilder, DebugName, Error, Part, PartKind, Program,
     ShaderHash,
@@ -33,7 +33,7 @@ pub(crate) fn rewrite(container: &Container<'_>, part: Part<'_>) -> Result<Vec<u
 /// Lays out the rows of `signature` afresh. `PSV0` lists its `elements` in the module's order.
 pub(crate) fn lay_out(
     signature: &Signature,
-    elements: &[psv::SignatureElement],
+    elements: &[psv::PsvElement],
     validator: ValidatorVersion,
 ) -> Signature {
     let mut unclaimed: Vec<_> = signature.rows().collect();
@@ -51,7 +51,7 @@ pub(crate) fn lay_out(
                 rows.push(row);
             }
         }
-        Element::new(name, element.kind, rows)
+        SemanticRows::new(name, element.kind, rows)
     });
     Signature::new(&elements.collect::<Vec<_>>(), validator).unwrap()
 }

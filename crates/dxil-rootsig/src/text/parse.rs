@@ -8,7 +8,7 @@ use super::lex::{Token, token_at};
 use super::{Parsed, quoted};
 use crate::field::{Field, Names, Record, Type, class_keyword, find_class};
 use crate::{
-    AddressMode, DescriptorRange, DescriptorTable, Element, Error, Filter, Place, RootFlags,
+    AddressMode, DescriptorRange, DescriptorTable, Error, Filter, Place, RootElement, RootFlags,
     RootSignature, Rule, Version,
 };
 
@@ -25,7 +25,7 @@ pub(super) fn parse(text: &str, version: Version) -> Result<Parsed, Error> {
     parser.list("", |parser| {
         let keyword = parser.token;
         let element = parser.element(Place::of(signature.elements.len()))?;
-        if matches!(element, Element::Flags(_)) && std::mem::replace(&mut has_flags, true) {
+        if matches!(element, RootElement::Flags(_)) && std::mem::replace(&mut has_flags, true) {
             return Err(repeated(keyword, "RootFlags"));
         }
         signature.push(element);
@@ -102,23 +102,25 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn element(&mut self, place: Place) -> Result<Element, Error> {
+    fn element(&mut self, place: Place) -> Result<RootElement, Error> {
         let Some(mut element) =
-            Element::blanks().into_iter().find(|it| self.token.is(it.keyword()))
+            RootElement::blanks().into_iter().find(|it| self.token.is(it.keyword()))
         else {
-            return Err(self.expected(&one_of(Element::blanks().iter().map(Element::keyword))));
+            return Err(
+                self.expected(&one_of(RootElement::blanks().iter().map(RootElement::keyword)))
+            );
         };
         self.call(place, |parser, keyword| match &mut element {
-            Element::Flags(flags) => {
+            RootElement::Flags(flags) => {
                 if !parser.token.is(")") {
                     *flags = RootFlags::from_bits_retain(parser.value(Field::RootFlags)?);
                 }
                 parser.expect(")")
             }
-            Element::Constants(it) => parser.arguments(keyword, ResourceClass::CBUFFER, it),
-            Element::Descriptor(it) => parser.arguments(keyword, it.class, it),
-            Element::StaticSampler(it) => parser.arguments(keyword, ResourceClass::SAMPLER, it),
-            Element::Table(table) => parser.table(place, table),
+            RootElement::Constants(it) => parser.arguments(keyword, ResourceClass::CBUFFER, it),
+            RootElement::Descriptor(it) => parser.arguments(keyword, it.class, it),
+            RootElement::StaticSampler(it) => parser.arguments(keyword, ResourceClass::SAMPLER, it),
+            RootElement::Table(table) => parser.table(place, table),
         })?;
         Ok(element)
     }

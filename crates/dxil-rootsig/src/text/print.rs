@@ -6,8 +6,8 @@ use dxil_core::ResourceClass;
 
 use crate::field::{Field, Record, Type, class_keyword};
 use crate::{
-    DescriptorRange, Element, Error, Finding, Place, RootConstants, RootDescriptor, RootSignature,
-    Rule, StaticSampler, Version, Visibility,
+    DescriptorRange, Error, Finding, Place, RootConstants, RootDescriptor, RootElement,
+    RootSignature, Rule, StaticSampler, Version, Visibility,
 };
 
 /// `f32::MAX` as Direct3D spells it. Rust's shorter spelling is above it as a double, and is refused.
@@ -23,7 +23,7 @@ impl RootSignature {
     pub fn to_text(&self) -> Result<String, Error> {
         let mut found = self.unknown_values();
         for (index, element) in self.elements.iter().enumerate() {
-            let Element::StaticSampler(sampler) = element else { continue };
+            let RootElement::StaticSampler(sampler) = element else { continue };
             let mut report = |what: &dyn Display| {
                 let message = format!("root signature text cannot spell {what}");
                 found.push(Finding::new(Rule::Inexpressible, message).at(Place::of(index)));
@@ -85,7 +85,7 @@ impl Display for RootSignature {
     }
 }
 
-impl Display for Element {
+impl Display for RootElement {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Shown(self, Fields::NotDefault).fmt(f)
     }
@@ -105,20 +105,22 @@ impl Display for Shown<RootSignature> {
     }
 }
 
-impl Display for Shown<&Element> {
+impl Display for Shown<&RootElement> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(element, fields) = *self;
         write!(f, "{}(", element.keyword())?;
         match element {
-            Element::Flags(flags) => Value(Field::RootFlags, flags.bits()).fmt(f)?,
-            Element::Constants(it) => {
+            RootElement::Flags(flags) => Value(Field::RootFlags, flags.bits()).fmt(f)?,
+            RootElement::Constants(it) => {
                 fields.write(f, ResourceClass::CBUFFER, it, &RootConstants::new(0, 0))?
             }
-            Element::Descriptor(it) => fields.write(f, it.class, it, &RootDescriptor::cbv(0))?,
-            Element::StaticSampler(it) => {
+            RootElement::Descriptor(it) => {
+                fields.write(f, it.class, it, &RootDescriptor::cbv(0))?
+            }
+            RootElement::StaticSampler(it) => {
                 fields.write(f, ResourceClass::SAMPLER, it, &StaticSampler::new(0))?
             }
-            Element::Table(table) => {
+            RootElement::Table(table) => {
                 let mut list = List::new(", ");
                 table.ranges.iter().try_for_each(|range| list.item(f, Shown(range, fields)))?;
                 if table.visibility != Visibility::ALL || matches!(fields, Fields::All(_)) {

@@ -3,9 +3,9 @@
 use dxil_core::{ResourceClass, ShaderKind};
 use dxil_rootsig::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, DescriptorRange, DescriptorTable,
-    Element, Filter, Parsed, RangeFlags, RootConstants, RootDescriptor, RootFlags, RootSignature,
-    Rule, SamplerFlags, ShaderBinding, ShaderBindings, StaticSampler, Version, Visibility,
-    verify_part,
+    Filter, Parsed, RangeFlags, RootConstants, RootDescriptor, RootElement, RootFlags,
+    RootSignature, Rule, SamplerFlags, ShaderBinding, ShaderBindings, StaticSampler, Version,
+    Visibility, verify_part,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -60,7 +60,7 @@ fn sampler() -> impl Strategy<Value = StaticSampler> {
         )
 }
 
-fn element() -> impl Strategy<Value = Element> {
+fn element() -> impl Strategy<Value = RootElement> {
     let binding = || (number(), number(), select(Visibility::KNOWN));
     let classes = &[ResourceClass::CBUFFER, ResourceClass::SRV, ResourceClass::UAV][..];
     let flags = option::of(any::<u32>().prop_map(DescriptorFlags::from_bits_truncate));
@@ -107,7 +107,7 @@ pub(crate) fn valid_signature() -> impl Strategy<Value = RootSignature> {
         while let Err(error) = signature.to_rts0() {
             let place = error.findings()[0].place().unwrap();
             match (&mut signature.elements_mut()[place.element], place.range) {
-                (Element::Table(table), Some(range)) => _ = table.ranges.remove(range),
+                (RootElement::Table(table), Some(range)) => _ = table.ranges.remove(range),
                 _ => _ = signature.elements_mut().remove(place.element),
             }
         }

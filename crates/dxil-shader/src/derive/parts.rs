@@ -104,7 +104,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
             Interpretation::Unavailable | Interpretation::NotInSignature => Vec::new(),
             _ => rows(element),
         };
-        part::Element::new(element.canonical_name(), element.kind, rows)
+        part::SemanticRows::new(element.canonical_name(), element.kind, rows)
     });
     Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator_version)?)
 }
@@ -144,7 +144,7 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
         let info = resource.info();
         let (space, registers) = register_range(resource);
         let ty = ResourceType::of(info.class(), info.kind(), info.has_counter());
-        let mut record = psv::Resource::new(ty, info.kind(), space, registers);
+        let mut record = psv::PsvResource::new(ty, info.kind(), space, registers);
         record.used_by_atomic64 = info.has_atomic64()
             || (info.is_uav()
                 && analysis.as_ref().is_some_and(|it| it.is_atomic64_target(resource.id())));
@@ -166,8 +166,8 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     Ok(state)
 }
 
-fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::SignatureElement {
-    let mut record = psv::SignatureElement::default();
+fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::PsvElement {
+    let mut record = psv::PsvElement::default();
     if element.kind == SemanticKind::ARBITRARY {
         record.name.clone_from(&element.name);
     }

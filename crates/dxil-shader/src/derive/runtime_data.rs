@@ -76,7 +76,7 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
 
         if let Some(entry) = entries[function] {
             let mut group_shared_bytes = 0;
-            let has_room = kind == ShaderKind::NODE || data.version >= rdat::Version::V3;
+            let has_room = kind == ShaderKind::NODE || data.version >= rdat::RdatVersion::V3;
             if has_room && !group_shared.is_empty() {
                 let reached = analysis.reached_from(entry.functions()).flat_map(|it| &it.globals);
                 let sizes = reached.collect::<HashSet<_>>().into_iter();
@@ -101,11 +101,11 @@ fn is_import(function: &FunctionDef) -> bool {
         && !dxil_ops::is_op_name(function.name())
 }
 
-fn resource_record(resource: &Resource, analysis: &Analysis) -> rdat::Resource {
+fn resource_record(resource: &Resource, analysis: &Analysis) -> rdat::RdatResource {
     let info = resource.info();
     let (space, registers) = register_range(resource);
     let mut record =
-        rdat::Resource::new(text(resource.name()), info.class(), info.kind(), space, registers);
+        rdat::RdatResource::new(text(resource.name()), info.class(), info.kind(), space, registers);
     record.id = resource.id();
     if info.is_uav() {
         let has = |flag| info.uav_flags().contains(flag);
@@ -124,7 +124,7 @@ fn describe_entry(
     entry: &Entry,
     flags: ShaderFlags,
     group_shared_bytes: u32,
-    version: rdat::Version,
+    version: rdat::RdatVersion,
 ) {
     if let Some(lanes) = entry.stage.wave_size().and_then(wave_lanes) {
         (record.min_wave_lanes, record.max_wave_lanes) = lanes;
@@ -136,7 +136,7 @@ fn describe_entry(
     if let Stage::Node(node) = &entry.stage {
         record.flags.set(FunctionFlags::NODE_PROGRAM_ENTRY, node.is_program_entry);
         record.node = Some(Box::new(node_record(node, group_shared_bytes)));
-    } else if version >= rdat::Version::V3 {
+    } else if version >= rdat::RdatVersion::V3 {
         record.flags.set(FunctionFlags::USES_VIEW_ID, flags.contains(ShaderFlags::VIEW_ID));
         if entry.kind().profile_prefix().is_some() {
             let stage = stage_record(entry, group_shared_bytes);
@@ -166,8 +166,8 @@ fn stage_record(entry: &Entry, group_shared_bytes: u32) -> rdat::Stage {
     stage
 }
 
-fn element_record(element: &Element) -> rdat::SignatureElement {
-    let mut record = rdat::SignatureElement::default();
+fn element_record(element: &Element) -> rdat::RdatElement {
+    let mut record = rdat::RdatElement::default();
     record.name = element.canonical_name().to_owned();
     record.indices.clone_from(&element.indices);
     record.kind = element.kind;

@@ -1,6 +1,6 @@
 //! The listing of the `PSV0` part.
 
-use dxil_container::psv::{PipelineState, Version};
+use dxil_container::psv::{PipelineState, PsvVersion};
 use dxil_core::{
     Escaped, InputPrimitive, MeshOutputTopology, PrimitiveTopology, ShaderKind, TessellatorDomain,
     TessellatorOutputPrimitive,
@@ -69,7 +69,7 @@ pub(super) fn write(out: &mut Out, state: &PipelineState) {
         comment!(out, " MinimumExpectedWaveLaneCount: {}", state.min_wave_lanes);
         comment!(out, " MaximumExpectedWaveLaneCount: {}", state.max_wave_lanes);
     }
-    if state.version >= Version::V1 {
+    if state.version >= PsvVersion::V1 {
         comment!(out, " UsesViewID: {}", state.uses_view_id);
         comment!(out, " SigInputElements: {}", state.inputs.len());
         comment!(out, " SigOutputElements: {}", state.outputs.len());
@@ -79,7 +79,7 @@ pub(super) fn write(out: &mut Out, state: &PipelineState) {
             comment!(out, " SigOutputVectors[{stream}]: {vectors}");
         }
     }
-    if state.version >= Version::V3 {
+    if state.version >= PsvVersion::V3 {
         comment!(out, " EntryFunctionName: {}", Escaped(&state.entry_name));
     }
     out.blank();
@@ -116,7 +116,7 @@ fn stage(out: &mut Out, state: &PipelineState) {
             comment!(out, " DepthOutput={}", u8::from(info.depth_output));
             comment!(out, " SampleFrequency={}", u8::from(info.sample_frequency));
         }
-        ShaderKind::MESH if state.version >= Version::V1 => {
+        ShaderKind::MESH if state.version >= PsvVersion::V1 => {
             comment!(out, " MeshOutputTopology={}", name(MESH_TOPOLOGIES, info.mesh_topology));
         }
         _ => {}
@@ -126,11 +126,11 @@ fn stage(out: &mut Out, state: &PipelineState) {
             comment!(out, " OutputPositionPresent={}", u8::from(info.output_position));
         }
         ShaderKind::COMPUTE | ShaderKind::MESH | ShaderKind::AMPLIFICATION
-            if state.version >= Version::V2 =>
+            if state.version >= PsvVersion::V2 =>
         {
             let [x, y, z] = state.num_threads;
             comment!(out, " NumThreads=({x},{y},{z})");
-            if state.version >= Version::V4 {
+            if state.version >= PsvVersion::V4 {
                 comment!(out, " NumBytesGroupSharedMemory: {}", state.group_shared_bytes);
             }
         }

@@ -2,7 +2,7 @@
 
 use dxil_core::{ResourceClass, limits};
 use dxil_ir::{Context, Remap};
-use dxil_rootsig::{DescriptorRange, Element, RootSignature};
+use dxil_rootsig::{DescriptorRange, RootElement, RootSignature};
 
 use super::rules::{Moves, Register};
 use crate::Shader;
@@ -16,10 +16,12 @@ pub(super) fn moved(part: &[u8], moves: &Moves) -> Result<Vec<u8>> {
     let mut room = limits::MAX_ROOT_SIGNATURE_NODES;
     for element in new.elements_mut() {
         let (class, space, number) = match element {
-            Element::Constants(it) => (ResourceClass::CBUFFER, &mut it.space, &mut it.register),
-            Element::Descriptor(it) => (it.class, &mut it.space, &mut it.register),
-            Element::StaticSampler(it) => (ResourceClass::SAMPLER, &mut it.space, &mut it.register),
-            Element::Table(table) => {
+            RootElement::Constants(it) => (ResourceClass::CBUFFER, &mut it.space, &mut it.register),
+            RootElement::Descriptor(it) => (it.class, &mut it.space, &mut it.register),
+            RootElement::StaticSampler(it) => {
+                (ResourceClass::SAMPLER, &mut it.space, &mut it.register)
+            }
+            RootElement::Table(table) => {
                 let pieces = table.ranges.iter().map(|&range| split(range, moves, &mut room));
                 table.ranges = pieces.collect::<Result<Vec<_>>>()?.concat();
                 continue;

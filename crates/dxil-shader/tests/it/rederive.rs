@@ -86,14 +86,14 @@ fn in_older_layout(
 ) -> Result<Option<Vec<u8>>, dxil_container::Error> {
     if kind == PartKind::PSV0
         && let (Some(mut state), Some(old)) = (ours.pipeline_state()?, theirs.pipeline_state()?)
-        && old.version == psv::Version::V3
+        && old.version == psv::PsvVersion::V3
     {
         state.version = old.version;
         return state.to_bytes().map(Some);
     }
     if kind == PartKind::RDAT
         && let (Some(mut data), Some(old)) = (ours.runtime_data()?, theirs.runtime_data()?)
-        && old.version == rdat::Version::V3
+        && old.version == rdat::RdatVersion::V3
     {
         data.version = old.version;
         return data.to_bytes().map(Some);

@@ -261,14 +261,9 @@ pub(super) fn is_named_like(cx: &Context, ty: Type, known: DxType) -> bool {
 /// Whether `ty` is the struct that `load` returns for the type of its first field.
 pub(super) fn is_result_of(checker: &Checker<'_>, load: Op, ty: Type) -> bool {
     let cx = checker.cx;
-    let is_legal =
-        |&first: &Type| load.info().is_some_and(|it| it.overloads()[0].contains(cx, first));
-    let first = cx.member_type(ty, 0).filter(is_legal);
-    first
-        .and_then(|first| {
-            Some(load.info()?.result_type(cx, &[first], checker.shader.low_precision()))
-        })
-        .is_some_and(|it| share_a_name(cx, ty, it) && cx.member_count(ty) == cx.member_count(it))
+    let Some(first) = cx.member_type(ty, 0) else { return false };
+    load.result_type(cx, &[first], checker.shader.low_precision())
+        .is_ok_and(|it| share_a_name(cx, ty, it) && cx.member_count(ty) == cx.member_count(it))
 }
 
 fn is_object_name(name: &[u8]) -> bool {

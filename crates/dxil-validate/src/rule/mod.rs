@@ -15,6 +15,9 @@ macro_rules! rules {
         use super::{Facts, Severity};
 
         /// A rule of DXIL. It prints as its [name](Self::name).
+        ///
+        /// An error's variant is DXC's identifier, typos included (`SmMaxTheadGroup`), so that one search
+        /// finds the rule in both code bases.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Rule {

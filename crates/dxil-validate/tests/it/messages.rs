@@ -62,7 +62,7 @@ fn validator_1_10_has_the_size_of_groupshared_memory_in_its_pipeline_state() {
     assert_eq!([words[0], words[14]].map(u32::from_le_bytes), [56, 64]);
 
     assert!(!with_state(&bytes, |state| state.group_shared_bytes = 0).is_valid());
-    assert!(!with_state(&bytes, |state| state.version = psv::Version::V3).is_valid());
+    assert!(!with_state(&bytes, |state| state.version = psv::PsvVersion::V3).is_valid());
     assert!(validate(&container("cs_6_0", "1.11", store)).breaks(Rule::MetaVersionSupported));
 }
 
@@ -107,7 +107,7 @@ fn a_conflict_with_the_stage_names_the_op_and_what_allows_it() {
 fn each_difference_in_the_pipeline_state_is_a_sentence() {
     type Edit = fn(&mut PipelineState);
     let bytes = container("cs_6_0", "1.6", "");
-    let report = with_state(&bytes, |state| state.version = psv::Version::V1);
+    let report = with_state(&bytes, |state| state.version = psv::PsvVersion::V1);
     assert_eq!(
         errors(&report)[0].1,
         "it has the layout of version 1, but validator 1.6 needs that of version 2; `rebuild` repairs it"

@@ -1,7 +1,7 @@
 //! A root signature as JSON. docs/json.md is its schema: keys may only be added.
 
 use dxil::ResourceClass;
-use dxil::rootsig::{DescriptorRange, Element, RootSignature, StaticSampler};
+use dxil::rootsig::{DescriptorRange, RootElement, RootSignature, StaticSampler};
 use serde_json::{Value, json};
 
 use super::source::Subobject;
@@ -30,21 +30,21 @@ pub(super) fn subobjects(subobjects: &[Subobject]) -> Object<'_> {
     Object::from(json!({ "schema": SCHEMA })).with_list("subobjects", subobjects)
 }
 
-fn parameter(parameter: &Element) -> Object<'_> {
+fn parameter(parameter: &RootElement) -> Object<'_> {
     let object = match parameter {
-        Element::Constants(it) => Object::from(json!({
+        RootElement::Constants(it) => Object::from(json!({
             "type": "RootConstants",
             "register": it.register,
             "space": it.space,
             "count": it.count,
         })),
-        Element::Descriptor(it) => Object::from(json!({
+        RootElement::Descriptor(it) => Object::from(json!({
             "type": class(it.class),
             "register": it.register,
             "space": it.space,
             "flags": names!(it.flags.unwrap_or_default()),
         })),
-        Element::Table(it) => Object::from(json!({ "type": "DescriptorTable" }))
+        RootElement::Table(it) => Object::from(json!({ "type": "DescriptorTable" }))
             .with_list("ranges", it.ranges.iter().map(range)),
         other => Object::from(json!({ "text": other.to_string() })),
     };

@@ -1,7 +1,7 @@
 //! How a job's buffers and samplers are bound.
 
 use dxil::ResourceClass;
-use dxil::rootsig::{Element, RootSignature};
+use dxil::rootsig::{RootElement, RootSignature};
 use dxil_run::{
     AddressMode, Bindings, ComparisonFunc, Descriptor, Filter, Format, Register, Sampler, Texture,
 };
@@ -206,8 +206,8 @@ impl Job<'_> {
                 continue;
             };
             let (class, index, space) = match element {
-                Some(Element::Constants(it)) => (ResourceClass::CBUFFER, it.register, it.space),
-                Some(Element::Descriptor(it)) => (it.class, it.register, it.space),
+                Some(RootElement::Constants(it)) => (ResourceClass::CBUFFER, it.register, it.space),
+                Some(RootElement::Descriptor(it)) => (it.class, it.register, it.space),
                 _ => {
                     return Err(name
                         .fault("the shader's root signature has no constants or descriptor here"));

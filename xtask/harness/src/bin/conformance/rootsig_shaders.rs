@@ -3,8 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use dxil::container::{Container, ContainerBuilder, PartKind};
 use dxil::rootsig::{
-    DescriptorRange, DescriptorTable, Element, Parsed, RootDescriptor, RootFlags, RootSignature,
-    ShaderBindings, StaticSampler, Visibility, verify_part,
+    DescriptorRange, DescriptorTable, Parsed, RootDescriptor, RootElement, RootFlags,
+    RootSignature, ShaderBindings, StaticSampler, Visibility, verify_part,
 };
 use dxil::{ResourceClass, ShaderKind};
 
@@ -62,7 +62,7 @@ fn derived(suite: &Suite, shader: &Shader<'_>) -> Result<()> {
     let signature = RootSignature::derive([&shader.needs])?;
     suite.dxc.validate(&signature.attach(&shader.container)?)?;
     for (index, element) in signature.elements().iter().enumerate() {
-        let Element::Table(table) = element else { continue };
+        let RootElement::Table(table) = element else { continue };
         for range in 0..table.ranges.len() {
             let (mut lacking, mut table) = (signature.clone(), table.clone());
             table.ranges.remove(range);
@@ -86,7 +86,7 @@ fn near_miss(rng: &mut Rng, shader: &ShaderBindings) -> RootSignature {
         let visibility = if slips() { Visibility::VERTEX } else { Visibility::of(shader.stage) };
         let (class, space, first) = (binding.class(), binding.space(), binding.register());
         let count = (binding.last_register() - first).saturating_add(u32::from(!slips())).max(1);
-        let element: Element = if !slips() {
+        let element: RootElement = if !slips() {
             let range = DescriptorRange::new(class, first).with_space(space).with_count(count);
             DescriptorTable::new([range]).with_visibility(visibility).into()
         } else if class == ResourceClass::SAMPLER {
