@@ -16,7 +16,7 @@ type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
     ("conformance", "[FILTER] [--dir FOLDER]... [--full] [--seed FIRST]", harness::conformance),
-    ("bench", "[FILTER] [--dir FOLDER]...", harness::bench),
+    ("bench", "[FILTER] [--dir FOLDER]... [--count]", harness::bench),
     ("scale", "[FILTER] [--dir FOLDER]... [--full]", harness::scale),
     ("fuzz", "container|bitcode|text|rootsig MINUTES [FOLDER]...", fuzz::fuzz),
     ("bless", "[CARGO-TEST-ARGUMENTS]...", bless),

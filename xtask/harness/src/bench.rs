@@ -1,4 +1,4 @@
-//! Times our jobs beside DXC's, on one thread, and prints the table.
+//! Times our jobs beside DXC's, on one thread, or counts our instructions, and prints the table.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use cpu_time::ThreadTime;
 
 use crate::dxc::{Dxc, IsolatedDxc};
 use crate::inputs::{Input, Inputs};
-use crate::{Options, heap};
+use crate::{Options, callgrind, heap};
 
 /// Each side makes this many passes over the inputs in a row, as the first pays for the other side's use of
 /// the caches.
@@ -30,6 +30,9 @@ const COLUMNS: [(&str, usize); 10] = [
     ("Geomean", 7),
     ("Worst", 7),
 ];
+/// The columns with `--count`.
+const COUNT_COLUMNS: [(&str, usize); 4] =
+    [("Job", 24), ("Shaders", 7), ("Files", 5), ("Instructions", 14)];
 const WORD_COLUMNS: usize = 2;
 
 /// Prints the rows of one or more jobs.
@@ -41,6 +44,8 @@ pub struct Bench {
     pub inputs: Inputs,
     /// The containers that both sides validate.
     pub containers: Vec<Input>,
+    /// Whether our instructions are counted, in which case no peer runs.
+    pub counts: bool,
     sample_filter: String,
 }
 
@@ -102,6 +107,12 @@ impl Bench {
     ) -> Result<()> {
         let sides: [Side<'_, T>; 2] = [&discard(ours), &discard(peer)];
         let samples = Vec::from_iter(samples.iter().filter(|it| self.selects(&it.name)));
+        if samples.is_empty() {
+            return Ok(());
+        }
+        if self.counts {
+            return self.count_row(job, "all", &samples, sides[0]);
+        }
         let mut times = [(); 2].map(|()| vec![f64::INFINITY; samples.len()]);
         let mut peak = 0;
         for _ in 0..MIN_TURNS {
@@ -121,9 +132,7 @@ impl Bench {
             vec![job.into(), "all".into(), samples.len().to_string(), ours, String::new()];
         row.extend([peak.div_ceil(1000).to_string(), theirs]);
         row.extend(ratios(&times[0], &times[1]).map(|ratio| format!("{ratio:.2}x")));
-        if !samples.is_empty() {
-            print_row(&row);
-        }
+        self.print_row(&row);
         Ok(())
     }
 
@@ -141,6 +150,9 @@ impl Bench {
         samples: &[Sample<T>],
         count: impl Fn(&T) -> Result<[usize; 2]>,
     ) -> Result<()> {
+        if self.counts {
+            return Ok(());
+        }
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for sample in samples.iter().filter(|sample| self.selects(&sample.name)) {
             let counts = count(&sample.data).with_context(|| sample.name.clone())?;
@@ -151,7 +163,7 @@ impl Bench {
         let mut row = vec![job.into(), "all".into(), ours.len().to_string(), total(&ours)];
         row.extend([String::new(), String::new(), total(&theirs)]);
         row.extend(ratios(&ours, &theirs).map(|ratio| format!("{ratio:.2}x")));
-        print_row(&row);
+        self.print_row(&row);
         Ok(())
     }
 
@@ -166,13 +178,50 @@ impl Bench {
         let (large, small): (Vec<_>, _) = selected.partition(|s| s.name.contains("-large"));
         ensure!(small.len() + large.len() > 0, "`{job}` has no inputs");
         for (group, samples) in [("small", small), ("large", large)] {
-            if !samples.is_empty() {
+            if samples.is_empty() {
+                continue;
+            }
+            if self.counts {
+                self.count_row(job, group, &samples, sides[0])?;
+            } else {
                 let mut row = vec![job.to_owned(), group.to_owned()];
                 row.extend(figures(&samples, unit, sides)?);
-                print_row(&row);
+                self.print_row(&row);
             }
         }
         Ok(())
+    }
+
+    fn count_row<T>(
+        &self,
+        job: &str,
+        group: &str,
+        samples: &[&Sample<T>],
+        ours: Side<'_, T>,
+    ) -> Result<()> {
+        let run = |sample: &&Sample<T>| ours(&sample.data).with_context(|| sample.name.clone());
+        // The first run pays for tables that are built once.
+        run(&samples[0])?;
+        let (outcome, instructions) = callgrind::count(|| samples.iter().try_for_each(run))?;
+        outcome?;
+        self.print_row(&[job, group, &samples.len().to_string(), &instructions.to_string()]);
+        Ok(())
+    }
+
+    fn columns(&self) -> &'static [(&'static str, usize)] {
+        if self.counts { &COUNT_COLUMNS } else { &COLUMNS }
+    }
+
+    fn print_row(&self, cells: &[impl AsRef<str>]) {
+        for (column, &(_, width)) in self.columns().iter().enumerate() {
+            let cell = cells.get(column).map_or("", AsRef::as_ref);
+            if column < WORD_COLUMNS {
+                print!("| {cell:<width$} ");
+            } else {
+                print!("| {cell:>width$} ");
+            }
+        }
+        println!("|");
     }
 }
 
@@ -236,22 +285,13 @@ fn time_pass<T>(samples: &[&Sample<T>], side: Side<'_, T>, times: &mut [f64]) ->
     Ok(())
 }
 
-fn print_row(cells: &[impl AsRef<str>]) {
-    for (column, &(_, width)) in COLUMNS.iter().enumerate() {
-        let cell = cells.get(column).map_or("", AsRef::as_ref);
-        if column < WORD_COLUMNS {
-            print!("| {cell:<width$} ");
-        } else {
-            print!("| {cell:>width$} ");
-        }
-    }
-    println!("|");
-}
-
 /// Prints the rows that the filter selects, as a Markdown table. A job that fails does not stop
 /// the others; the result says whether none did.
 pub fn run(benches: &[(&str, Rows)], options: &Options) -> Result<bool> {
     let selected = options.select(benches)?;
+    if options.count {
+        callgrind::enter()?;
+    }
     let inputs = Inputs::find(&options.folders)?;
     let mut containers = inputs.valid_containers(&IsolatedDxc::new()?)?;
     // Our rules are those of DXC 1.9, which has some that 1.8 lacks.
@@ -263,9 +303,10 @@ pub fn run(benches: &[(&str, Rows)], options: &Options) -> Result<bool> {
         is_valid
     });
     let sample_filter = options.case_filter.clone();
-    let bench = Bench { dxc: Dxc::load()?, inputs, containers, sample_filter };
-    print_row(&COLUMNS.map(|(heading, _)| heading));
-    print_row(&COLUMNS.map(|_| "---"));
+    let bench =
+        Bench { dxc: Dxc::load()?, inputs, containers, counts: options.count, sample_filter };
+    bench.print_row(&Vec::from_iter(bench.columns().iter().map(|column| column.0)));
+    bench.print_row(&["---"; COLUMNS.len()]);
     let failures: Vec<_> = selected
         .iter()
         .filter_map(|(name, rows)| rows(&bench).context(name.to_string()).err())

@@ -5,6 +5,7 @@
 //! edit to a check rebuilds little, and no check is ever built optimised.
 
 pub mod bench;
+pub mod callgrind;
 pub mod child;
 pub mod dxc;
 pub mod edits;

@@ -15,6 +15,8 @@ pub struct Options {
     pub folders: Vec<PathBuf>,
     /// Whether random tests take their large counts, and shapes their large sizes.
     pub full: bool,
+    /// Whether the benchmark counts instructions instead of timing.
+    pub count: bool,
     /// The seed of each random test's first case.
     pub first_seed: u64,
 }
@@ -28,6 +30,7 @@ impl Options {
                 "--dir" => {
                     options.folders.push(args.next().context("--dir needs a folder")?.into())
                 }
+                "--count" => options.count = true,
                 "--full" => options.full = true,
                 "--seed" => {
                     let seed = args.next().and_then(|seed| seed.parse::<u32>().ok());

@@ -1,7 +1,6 @@
 //! The rows that `cargo xtask bench` prints. Each job is a module with a `run` function.
 
 mod bitcode;
-mod bitstream;
 mod builder;
 mod emit;
 mod passes;
@@ -14,7 +13,6 @@ mod wgsl;
 
 #[rustfmt::skip]
 const BENCHES: &[(&str, harness::bench::Rows)] = &[
-    ("bitstream", bitstream::run),
     ("bitcode", bitcode::run),
     ("validate", validate::run),
     ("text", text::run),

@@ -5,6 +5,7 @@ use dxil::EmitOptions;
 use dxil::ir::{Context, text};
 
 use harness::bench::{Bench, Sample};
+use harness::dxc::IsolatedDxc;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let containers = bench.samples(Ok)?;
@@ -15,9 +16,9 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         |bytes| Ok(bench.dxc.disassemble(bytes)?),
     )?;
 
-    let mut listings = Vec::new();
+    let (mut listings, isolated) = (Vec::new(), IsolatedDxc::new()?);
     for Sample { name, data, .. } in containers {
-        let listing = bench.dxc.disassemble(data)?;
+        let listing = isolated.disassemble(data)?;
         listings.push(Sample { name, size: listing.len(), data: listing });
     }
     bench.alone("parse", "B", &listings, |listing| Ok(text::parse(&Context::new(), listing)?))?;
