@@ -8,7 +8,7 @@ use dxil::resources::{Binding, Resource};
 use dxil::shader::{Compute, Shader};
 use dxil::{EmitOptions, ShaderModel};
 
-pub(crate) fn build() -> Result<Vec<u8>, dxil::Error> {
+fn build() -> Result<Vec<u8>, dxil::Error> {
     let cx = Context::new();
     let mut shader = Shader::new(ShaderModel::V6_6);
     let main = shader.add_entry(&cx, "main", Compute::new([64, 1, 1]));

@@ -9,7 +9,7 @@ use dxil::shader::signature::Element;
 use dxil::shader::{Mesh, Shader};
 use dxil::{ComponentType, EmitOptions, MeshOutputTopology, ShaderModel};
 
-pub(crate) fn build() -> Result<Vec<u8>, dxil::Error> {
+fn build() -> Result<Vec<u8>, dxil::Error> {
     let cx = Context::new();
     let mut shader = Shader::new(ShaderModel::V6_5);
     let corners =

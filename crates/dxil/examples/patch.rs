@@ -11,9 +11,9 @@ use dxil::rootsig::RootDescriptor;
 use dxil::shader::Shader;
 
 /// The counts go to register `u0` of a space that shaders are unlikely to use.
-pub(crate) const SPACE: u32 = 1000;
+const SPACE: u32 = 1000;
 
-pub(crate) fn patch(original: &[u8]) -> Result<Vec<u8>, dxil::Error> {
+fn patch(original: &[u8]) -> Result<Vec<u8>, dxil::Error> {
     let cx = Context::new();
     let mut shader = Shader::from_container(&cx, &Container::parse(original)?)?;
     let counts =

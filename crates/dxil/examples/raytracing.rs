@@ -12,7 +12,7 @@ use dxil::{ComponentType, EmitOptions, HitGroupType, ShaderModel};
 
 const FAR: f32 = 1000.0;
 
-pub(crate) fn build() -> Result<Vec<u8>, dxil::Error> {
+fn build() -> Result<Vec<u8>, dxil::Error> {
     let cx = Context::new();
     let mut shader = Shader::library(ShaderModel::V6_3);
     let scene = Resource::new("scene", Binding::new(0, 0), ResourceInfo::acceleration_structure());

@@ -14,7 +14,7 @@ const ROOT_SIGNATURE: &str = "
     RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT),
     RootConstants(num32BitConstants = 4, b0, visibility = SHADER_VISIBILITY_PIXEL)";
 
-pub(crate) fn vertex() -> Result<Vec<u8>, Error> {
+fn vertex() -> Result<Vec<u8>, Error> {
     let cx = Context::new();
     let mut shader = Shader::new(ShaderModel::V6_0);
     shader.set_root_signature(ROOT_SIGNATURE.parse()?);
@@ -35,7 +35,7 @@ pub(crate) fn vertex() -> Result<Vec<u8>, Error> {
     dxil::emit(&cx, shader, &EmitOptions::default())
 }
 
-pub(crate) fn pixel() -> Result<Vec<u8>, Error> {
+fn pixel() -> Result<Vec<u8>, Error> {
     let cx = Context::new();
     let mut shader = Shader::new(ShaderModel::V6_0);
     shader.set_root_signature(ROOT_SIGNATURE.parse()?);

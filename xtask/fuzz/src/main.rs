@@ -4,8 +4,6 @@
 
 #![no_main]
 
-#[path = "../../../crates/dxil/tests/it/bad_input/exercise.rs"]
-mod exercise;
 mod findings;
 mod mutate;
 mod records;
@@ -16,6 +14,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use samples::exercise;
 
 struct Target {
     name: &'static str,

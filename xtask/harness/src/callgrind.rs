@@ -4,7 +4,6 @@
 //! [`counted`], and writes a profile each time the function returns, which [`count`] reads.
 
 use std::hint::black_box;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,19 +15,22 @@ use anyhow::{Context, Result};
 const PROFILE: &str = "DXIL_CALLGRIND_PROFILE";
 const COUNTED: &str = "harness::callgrind::counted";
 
-/// Replaces this process with the same program under Callgrind, unless it already runs there.
+/// Runs this program again under Callgrind and exits, unless it is already running there.
 pub fn enter() -> Result<()> {
     if env::var_os(PROFILE).is_some() {
         return Ok(());
     }
     let profile = env::temp_dir().join(format!("dxil-callgrind-{}", process::id()));
-    let error = valgrind(&profile)
+    let status = valgrind(&profile)
         .args([format!("--toggle-collect={COUNTED}"), format!("--dump-after={COUNTED}")])
         .arg(env::current_exe()?)
         .args(env::args_os().skip(1))
         .env(PROFILE, &profile)
-        .exec();
-    Err(error).context("cannot run valgrind")
+        .status()
+        .context("cannot run valgrind")?;
+    // Callgrind writes one more profile at exit.
+    let _ = fs::remove_file(profile);
+    process::exit(status.code().unwrap_or(1))
 }
 
 fn valgrind(profile: &Path) -> Command {

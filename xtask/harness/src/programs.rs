@@ -1,7 +1,4 @@
-//! The random programs of dxil-ir's tests, as compute shaders.
-
-#[path = "../../../crates/dxil-ir/tests/it/passes/programs.rs"]
-mod generator;
+//! The random programs of `samples`, as compute shaders.
 
 use anyhow::Result;
 use dxil::ShaderModel;
@@ -15,7 +12,7 @@ use fastrand::Rng;
 pub fn naive_shader(cx: &Context, rng: &mut Rng, helpers: usize) -> Result<Shader> {
     let mut shader = Shader::new(ShaderModel::V6_2);
     shader.set_low_precision(LowPrecision::Native);
-    let program = generator::add_program(cx, &mut shader.module, rng, helpers);
+    let program = samples::programs::add_program(cx, &mut shader.module, rng, helpers);
     let main = shader.add_entry(cx, "main", Compute::new([1, 1, 1]));
     let output = shader.add_resource(cx, Resource::rw_raw_buffer("output", Binding::new(0, 0)));
     let mut b = shader.define(cx, main);

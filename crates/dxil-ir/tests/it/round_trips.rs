@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use dxil_ir::{AttributeKind, Context, DebugKind, Module, bitcode, text};
-
-use crate::listing::difference;
-use crate::random_module::{self, Dialect};
+use fixtures::listing::difference;
+use fixtures::random_module::{self, Dialect};
 
 const MODULES: u64 = 200;
 

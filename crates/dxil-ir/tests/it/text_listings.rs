@@ -5,8 +5,8 @@ use std::path::Path;
 
 use dxil_container::Container;
 use dxil_ir::{Context, Module, bitcode, text, verify};
+use fixtures::listing::difference;
 
-use crate::listing::difference;
 use crate::{files, testdata};
 
 /// The module that DXC lists for the container beside `path`.

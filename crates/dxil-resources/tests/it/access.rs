@@ -4,8 +4,8 @@ use dxil_core::{ComponentType, ShaderModel};
 use dxil_ir::{AttributeKind, BinaryOp, Body, ConstantKind, Context, InstKind, Module, Value};
 use dxil_ops::OpCall;
 use dxil_resources::{Binding, Resource, ResourceTable, Target, TypedElement, TypedKind};
+use samples::resource_scenes::SCENES;
 
-use crate::scenes::SCENES;
 use crate::{build, for_each_module};
 
 /// The calls of `main` that have effects, each with the whole expression of every operand. That leaves out

@@ -7,7 +7,6 @@ mod misuse;
 mod offsets;
 mod records;
 mod removal;
-mod scenes;
 
 use dxil_container::Container;
 use dxil_core::ShaderModel;

@@ -4,9 +4,9 @@ use dxil_container::Container;
 use dxil_ir::Context;
 use dxil_shader::Shader;
 use dxil_shader::signature::Packing;
+use samples::rederive::differences;
 
 use crate::containers;
-use crate::rederive::differences;
 
 #[test]
 fn the_corpus_is_derived_again_byte_for_byte() {

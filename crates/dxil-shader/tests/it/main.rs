@@ -1,7 +1,6 @@
 //! Tests of the public API against DXC's output.
 
 mod derive;
-mod rederive;
 mod signatures;
 mod view_id;
 

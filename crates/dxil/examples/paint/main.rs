@@ -17,8 +17,7 @@ use self::syntax::Expr;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Blurs and tints the left half of the image, and brightens the right.
-pub(crate) const PROGRAM: &str =
-    "(if (< uv 0.5) (* tint (sum (image (+ uv (* i step))))) (sqrt (image uv)))";
+const PROGRAM: &str = "(if (< uv 0.5) (* tint (sum (image (+ uv (* i step))))) (sqrt (image uv)))";
 
 fn main() -> Result<()> {
     let mut args = std::env::args().skip(1);
@@ -26,7 +25,7 @@ fn main() -> Result<()> {
     Ok(std::fs::write(path, compile(args.next().as_deref().unwrap_or(PROGRAM))?)?)
 }
 
-pub(crate) fn compile(source: &str) -> Result<Vec<u8>> {
+fn compile(source: &str) -> Result<Vec<u8>> {
     let program = syntax::parse(source)?;
 
     let cx = Context::new();

@@ -9,9 +9,9 @@ use dxil::ops::OpCall;
 use dxil::shader::signature::Element;
 use dxil::shader::{Compute, Shader, Vertex};
 use dxil::{ComponentType, ShaderModel};
+use samples::access_scenes::{self, ACCESSES, KINDS, TARGETS};
+use samples::stage_scenes::SCENES;
 
-use crate::access_scenes::{self, ACCESSES, KINDS, TARGETS};
-use crate::stage_scenes::SCENES;
 use crate::{container, emit, listing, part, read, shader};
 
 #[test]

@@ -1,13 +1,11 @@
 //! Tests of whole shaders, through the crate that users add.
 
-mod access_scenes;
 mod bad_input;
 mod built;
 mod digests;
 mod disassembly;
 mod edited;
 mod editing;
-mod examples;
 mod metadata;
 mod misuse;
 mod passes;
@@ -17,7 +15,6 @@ mod rebuild;
 mod reflection;
 mod root_parameters;
 mod scale;
-mod stage_scenes;
 mod traits;
 
 use dxil::EmitOptions;

@@ -2,11 +2,11 @@
 
 mod executor;
 mod loop_form;
-mod programs;
 mod scale;
 
 use dxil_ir::passes::Pipeline;
 use dxil_ir::{Context, DebugNode, InstKind, Module, TypeKind, text, verify};
+use samples::programs;
 
 /// Whether no call is left, and no type that shader models before 6.9 refuse.
 fn is_scalar_code(cx: &Context, module: &Module) -> bool {

@@ -1,9 +1,10 @@
 //! Input that is damaged, or at and past a limit. All of it runs on a stack of 1 MB, as on Windows.
 
-mod exercise;
 mod limits;
 
 use std::fs;
+
+use samples::exercise;
 
 use crate::{on_stack, testdata};
 

@@ -1,11 +1,10 @@
 //! `Shader::optimize` and `Shader::legalize`, on cases in text and on compiled shaders.
 
-mod cases;
-
 use dxil::EmitOptions;
 use dxil::container::Container;
 use dxil::ir::{Context, Module, text, verify};
 use dxil::shader::Shader;
+use samples::pass_cases;
 
 /// The variables and `@main`, with no local names.
 fn listing(cx: &Context, mut module: Module) -> String {
@@ -22,7 +21,7 @@ fn listing(cx: &Context, mut module: Module) -> String {
 #[test]
 fn each_case_gives_what_it_states() {
     let mut failures = Vec::new();
-    for case in cases::all() {
+    for case in pass_cases::all() {
         let (cx, name) = (&Context::new(), case.name);
         let read = |code| case.shader(cx, code).unwrap_or_else(|error| panic!("{name}: {error}"));
         let mut shader = read(case.before);
@@ -41,7 +40,7 @@ fn each_case_gives_what_it_states() {
         };
         failures.extend((!is_right).then(|| format!("{name} gives:\n{found}")));
     }
-    assert!(!cases::all().is_empty());
+    assert!(!pass_cases::all().is_empty());
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 

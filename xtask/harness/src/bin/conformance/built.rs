@@ -1,14 +1,10 @@
 //! DXC accepts each shader that the tests build through the public API, and lists it as we do.
 
-#[path = "../../../../../crates/dxil/tests/it/access_scenes.rs"]
-mod access_scenes;
-#[path = "../../../../../crates/dxil/tests/it/stage_scenes.rs"]
-mod stage_scenes;
-
 use anyhow::{Context as _, Result, ensure};
 use dxil::ir::Context;
 use dxil::shader::Shader;
 use dxil::{EmitOptions, ShaderModel, ValidatorVersion};
+use samples::{access_scenes, stage_scenes};
 
 use harness::suite::Suite;
 

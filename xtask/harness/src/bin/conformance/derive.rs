@@ -1,12 +1,10 @@
 //! Flags, masks, view-ID state and parts come out as DXC has them, once they are wiped.
 
-#[path = "../../../../../crates/dxil-shader/tests/it/rederive.rs"]
-mod rederive;
-
 use anyhow::{Context as _, Result, anyhow, ensure};
 use dxil::container::Container;
 use dxil::shader::signature::Packing;
 use fastrand::Rng;
+use samples::rederive;
 
 use harness::inputs::builds;
 use harness::suite::{Suite, pick};

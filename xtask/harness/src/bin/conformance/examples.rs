@@ -1,49 +1,59 @@
 //! DXC accepts what the examples make, and those that can be run compute what they say.
 
-#![allow(dead_code, reason = "each example has a `main`")]
+use std::process::Command;
 
-#[path = "../../../../../crates/dxil/examples/compute.rs"]
-mod compute;
-#[path = "../../../../../crates/dxil/examples/mesh.rs"]
-mod mesh;
-#[path = "../../../../../crates/dxil/examples/paint/main.rs"]
-mod paint;
-#[path = "../../../../../crates/dxil/examples/patch.rs"]
-mod patch;
-#[path = "../../../../../crates/dxil/examples/raytracing.rs"]
-mod raytracing;
-#[path = "../../../../../crates/dxil/examples/triangle.rs"]
-mod triangle;
+use anyhow::{Result, anyhow, ensure};
 
-use anyhow::{Result, anyhow};
-
+use harness::inputs::root;
 use harness::job::{Buffer, Draw, Format, Job, Sampler, Texture, VertexBuffer};
 use harness::job::{b, s, t, u, values};
 use harness::suite::{Suite, expect};
 
+/// The register space of the buffer that `patch` adds.
+const COUNTER_SPACE: u32 = 1000;
+
+/// Runs an example, and returns the files that it writes.
+fn example<const OUTPUTS: usize>(name: &str, inputs: &[&[u8]]) -> Result<[Vec<u8>; OUTPUTS]> {
+    let program = root().join("target/debug/examples").join(name);
+    fixtures::example::run(program, inputs, &[]).map_err(|error| anyhow!(error))
+}
+
+fn build_examples() -> Result<()> {
+    // With `--workspace` the features are those of `cargo test`, whose build is then reused.
+    let status = Command::new(env!("CARGO"))
+        .args(["build", "--quiet", "--workspace", "--examples", "--target-dir", "target"])
+        .current_dir(root())
+        .status()?;
+    ensure!(status.success(), "cannot build the examples");
+    Ok(())
+}
+
 pub(super) fn run(suite: &Suite) -> Result<()> {
+    build_examples()?;
+    let ([compute], [vertex, pixel]) = (example("compute", &[])?, example("triangle", &[])?);
+    let ([mesh], [raytracing]) = (example("mesh", &[])?, example("raytracing", &[])?);
     for (name, bytes) in [
-        ("compute", compute::build()),
-        ("vertex", triangle::vertex()),
-        ("pixel", triangle::pixel()),
-        ("mesh", mesh::build()),
-        ("raytracing", raytracing::build()),
+        ("compute", &compute),
+        ("vertex", &vertex),
+        ("pixel", &pixel),
+        ("mesh", &mesh),
+        ("raytracing", &raytracing),
     ] {
-        suite.case(format_args!("valid {name}"), || Ok(suite.dxc.validate(&bytes?)?));
+        suite.case(format_args!("valid {name}"), || Ok(suite.dxc.validate(bytes)?));
     }
     for input in suite.valid_containers()? {
         suite.case(format_args!("patch {}", input.name), || {
-            match patch::patch(&input.bytes) {
-                // Validator 1.9 refuses a few files that this DXC takes, and a patch need not mend them.
+            match example::<1>("patch", &[&input.bytes]) {
+                // Validator 1.9 refuses a few files that this DXC takes, and a patch need not repair them.
                 Err(_) if !dxil::validate::validate(&input.bytes).is_valid() => Ok(()),
-                patched => Ok(suite.dxc.validate(&patched?)?),
+                patched => Ok(suite.dxc.validate(&patched?[0])?),
             }
         });
     }
-    suite.case("run compute", || run_compute(suite));
-    suite.case("run triangle", || run_triangle(suite));
+    suite.case("run compute", || run_compute(suite, &compute));
+    suite.case("run triangle", || run_triangle(suite, &vertex, &pixel));
     suite.case("run paint", || run_paint(suite));
-    suite.case("run patch", || run_patch(suite));
+    suite.case("run patch", || run_patch(suite, &compute));
     Ok(())
 }
 
@@ -51,14 +61,15 @@ fn halves(count: u8) -> Vec<f32> {
     (0..count).map(|id| f32::from(id) / 2.).collect()
 }
 
-fn run_compute(suite: &Suite) -> Result<()> {
-    let job = Job::dispatch(&compute::build()?, [2, 1, 1]).bind(u(0), Buffer::zeroed(4 * 128));
+fn run_compute(suite: &Suite, compute: &[u8]) -> Result<()> {
+    let job = Job::dispatch(compute, [2, 1, 1]).bind(u(0), Buffer::zeroed(4 * 128));
     expect(suite.execute(&job)?.values::<f32>(u(0)), halves(128))
 }
 
-fn run_patch(suite: &Suite) -> Result<()> {
-    let counts = u(0).in_space(patch::SPACE);
-    let job = Job::dispatch(&patch::patch(&compute::build()?)?, [3, 1, 1]);
+fn run_patch(suite: &Suite, compute: &[u8]) -> Result<()> {
+    let counts = u(0).in_space(COUNTER_SPACE);
+    let [patched] = example("patch", &[compute])?;
+    let job = Job::dispatch(&patched, [3, 1, 1]);
     let output =
         suite.execute(&job.bind(u(0), Buffer::zeroed(4 * 192)).bind(counts, Buffer::zeroed(4)))?;
     expect(output.values::<f32>(u(0)), halves(192))?;
@@ -66,12 +77,12 @@ fn run_patch(suite: &Suite) -> Result<()> {
 }
 
 /// A triangle twice the size of the target, so that the weights at each pixel's centre are eighths.
-fn run_triangle(suite: &Suite) -> Result<()> {
+fn run_triangle(suite: &Suite, vertex: &[u8], pixel: &[u8]) -> Result<()> {
     let corners = [[-1f32, 1., 1., 0., 0.], [3., 1., 0., 1., 0.], [-1., -3., 0., 0., 1.]];
     let layout = [("POSITION", 0, Format::Rg32Float), ("COLOR", 0, Format::Rgb32Float)];
     let draw = Draw {
         vertex_buffers: vec![VertexBuffer::of(&corners, &layout)],
-        ..Draw::new(&triangle::vertex()?, &triangle::pixel()?, [2, 2])
+        ..Draw::new(vertex, pixel, [2, 2])
     };
     let output = suite.execute(&Job::draw(draw).bind(b(0), Buffer::of(&[8f32, 16., 32., 0.5])))?;
     let expected = [[6., 2., 4., 0.5], [4., 6., 4., 0.5], [4., 2., 12., 0.5], [2., 6., 12., 0.5]];
@@ -86,7 +97,7 @@ fn run_paint(suite: &Suite) -> Result<()> {
             position = float4(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
         }";
     let vertex = suite.dxc.compile(vertex, &["-T", "vs_6_0"])?;
-    let pixel = paint::compile(paint::PROGRAM).map_err(|error| anyhow!("{error}"))?;
+    let [pixel] = example("paint", &[])?;
     suite.dxc.validate(&pixel)?;
 
     let (tint, step, count) = ([1f32, 2., 3., 4.], [0.25f32, 0., 0., 0.], [3, 0, 0, 0]);

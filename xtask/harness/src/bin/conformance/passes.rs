@@ -1,13 +1,11 @@
 //! DXC's validator accepts what the passes make of the cases in text, of random programs, and of its own output.
 
-#[path = "../../../../../crates/dxil/tests/it/passes/cases.rs"]
-mod cases;
-
 use anyhow::Result;
 use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::shader::Shader;
 use dxil::{EmitOptions, ShaderModel};
+use samples::pass_cases;
 
 use harness::programs::naive_shader;
 use harness::suite::Suite;
@@ -23,8 +21,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         })
     };
     // DXC 1.8 does not know shader model 6.9.
-    for case in
-        cases::all().iter().filter(|case| case.action != "error" && !case.name.ends_with("sm69"))
+    for case in pass_cases::all()
+        .iter()
+        .filter(|case| case.action != "error" && !case.name.ends_with("sm69"))
     {
         suite.case(case.name, || {
             let cx = &Context::new();

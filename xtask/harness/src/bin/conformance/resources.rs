@@ -1,13 +1,11 @@
 //! DXC's validator accepts each shader of `testdata/resources/` with our code and records in place of its own.
 
-#[path = "../../../../../crates/dxil-resources/tests/it/scenes.rs"]
-mod scenes;
-
 use anyhow::{Context as _, Result};
 use dxil::ShaderKind;
 use dxil::container::Container;
 use dxil::ir::{Builder, Context, bitcode};
 use dxil::resources::{ResourceTable, Target};
+use samples::resource_scenes::SCENES;
 
 use harness::suite::Suite;
 
@@ -15,8 +13,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     for input in suite.inputs.containers()? {
         let Some(file) = input.name.strip_prefix("testdata/resources/") else { continue };
         suite.case(file, || {
-            let scene =
-                scenes::SCENES.iter().find(|(name, _)| file.split('.').next() == Some(name));
+            let scene = SCENES.iter().find(|(name, _)| file.split('.').next() == Some(name));
             let (_, scene) = scene.context("it has no scene")?;
             let (cx, program) = (&Context::new(), Container::parse(&input.bytes)?.program()?);
             let mut module = bitcode::read(cx, program.bitcode())?;

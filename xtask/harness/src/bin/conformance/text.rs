@@ -1,17 +1,13 @@
 //! We list a module as DXC does, and parse text to the module that its assembler makes.
 
-#[path = "../../../../../crates/dxil-ir/tests/it/listing.rs"]
-mod listing;
-#[path = "../../../../../crates/dxil-ir/tests/it/random_module/mod.rs"]
-mod random_module;
-
 use std::fs;
 
 use anyhow::{Context as _, Result, anyhow};
 use dxil::container::{Container, PartKind};
 use dxil::ir::{Context, Module, bitcode, text};
+use fixtures::listing;
+use fixtures::random_module::{self, Dialect};
 
-use self::random_module::Dialect;
 use harness::child::Failure;
 use harness::suite::Suite;
 

@@ -9,7 +9,7 @@ use cpu_time::ThreadTime;
 
 use crate::commands;
 use crate::growth::FAMILIES;
-use crate::jobs::{self, Input, Job};
+use samples::jobs::{self, Input, Job};
 
 /// The first argument of the child, which a family, a job and a [`Saved`] folder follow.
 pub(crate) const MEASURE: &str = "--measure";

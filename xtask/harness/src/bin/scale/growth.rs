@@ -10,8 +10,8 @@ use harness::Options;
 
 use crate::commands::{Call, MODULE_CALLS, ROOT_SIGNATURE_CALLS, RTS0_CALLS};
 use crate::cost::{Cost, Saved};
-use crate::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
-use crate::shapes::{MODULES, ROOT_SIGNATURES, Shape};
+use fixtures::shapes::{MODULES, ROOT_SIGNATURES, Shape};
+use samples::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 
 /// A job that grows more than this fails the run.
 const MAX_GROWTH: f64 = 12.0;

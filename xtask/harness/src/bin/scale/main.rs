@@ -3,11 +3,7 @@
 mod commands;
 mod cost;
 mod growth;
-#[path = "../../../../../crates/dxil/tests/it/scale/jobs.rs"]
-mod jobs;
 mod memory;
-#[path = "../../../../../crates/dxil/tests/it/scale/shapes.rs"]
-mod shapes;
 
 use std::env;
 use std::process::ExitCode;

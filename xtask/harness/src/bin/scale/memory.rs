@@ -8,8 +8,8 @@ use dxil::shader::Shader;
 use harness::inputs::Inputs;
 use harness::{Options, heap};
 
-use crate::jobs::Input;
-use crate::shapes::{MODULES, Shape};
+use fixtures::shapes::{MODULES, Shape};
+use samples::jobs::Input;
 
 /// How many times its bitcode a module and its context may take.
 const MAX_EXPANSION: f64 = 30.0;

@@ -1,20 +1,20 @@
-//! Each shader of `testdata/resources/`, built through this crate: line for line what its HLSL does.
+//! Each shader of `testdata/resources/`, built through `dxil::resources`: line for line what its HLSL does.
 //!
 //! `WaveReadLaneFirst` stands for an unknown input and for an output, as DXC neither folds nor moves it.
 
-use dxil_core::{ComponentType as C, FeedbackType, SamplerKind};
-use dxil_ir::{Builder, IntoValue, Value, f16};
-use dxil_ops::{AtomicOpKind as Atomic, BuilderExt};
-use dxil_resources::TypedKind::*;
-use dxil_resources::{
+use dxil::ir::{Builder, IntoValue, Value, f16};
+use dxil::ops::{AtomicOpKind as Atomic, BuilderExt};
+use dxil::resources::TypedKind::*;
+use dxil::resources::{
     Binding, Resource, ResourceHandle, ResourceInfo as Info, ResourceRef, ResourceTable,
     TypedElement, UavFlags,
 };
+use dxil::{ComponentType as C, FeedbackType, SamplerKind};
 
 /// Adds a shader's resources to the table, and emits its code.
-pub(crate) type Scene = fn(&mut Builder<'_>, &mut ResourceTable);
+pub type Scene = fn(&mut Builder<'_>, &mut ResourceTable);
 
-pub(crate) const SCENES: [(&str, Scene); 9] = [
+pub const SCENES: [(&str, Scene); 9] = [
     ("constants", constants),
     ("handles", handles),
     ("native16", native16),

@@ -1,14 +1,12 @@
 //! Wipes all that can be derived from one of DXC's containers, derives it again, and compares.
-//!
-//! The conformance harness shares this file.
 
 use std::error::Error;
 
-use dxil_container::{Container, PartKind, psv, rdat};
-use dxil_core::ValidatorVersion;
-use dxil_ir::Context;
-use dxil_shader::signature::Packing;
-use dxil_shader::{Shader, ShaderFlags};
+use dxil::ValidatorVersion;
+use dxil::container::{Container, PartKind, psv, rdat};
+use dxil::ir::Context;
+use dxil::shader::signature::Packing;
+use dxil::shader::{Shader, ShaderFlags};
 
 const DERIVED_PARTS: [PartKind; 6] = [
     PartKind::SFI0,
@@ -30,7 +28,7 @@ fn wipe(shader: &mut Shader, packing: Packing) {
 }
 
 /// What comes out otherwise than DXC has it: the names of parts, and of what the module says.
-pub(crate) fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>, Box<dyn Error>> {
+pub fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>, Box<dyn Error>> {
     let cx = Context::new();
     let theirs = Container::parse(bytes)?;
     let original = Shader::from_container(&cx, &theirs)?;
@@ -83,7 +81,7 @@ fn in_older_layout(
     kind: PartKind,
     ours: &Container<'_>,
     theirs: &Container<'_>,
-) -> Result<Option<Vec<u8>>, dxil_container::Error> {
+) -> Result<Option<Vec<u8>>, dxil::container::Error> {
     if kind == PartKind::PSV0
         && let (Some(mut state), Some(old)) = (ours.pipeline_state()?, theirs.pipeline_state()?)
         && old.version == psv::PsvVersion::V3

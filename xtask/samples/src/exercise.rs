@@ -1,5 +1,5 @@
 //! Does all that can be done with an input. Any step may refuse it, none may panic, and what one step writes
-//! the next must read. The fuzzer in `xtask/fuzz` shares this file.
+//! the next must read.
 
 use dxil::container::Container;
 use dxil::ir::{self, Context, Module};
@@ -9,7 +9,7 @@ use dxil::shader::{Reflection, Shader, listing};
 use dxil::validate::{validate, validate_module};
 use dxil::{EmitOptions, ResourceClass};
 
-pub(crate) fn container(bytes: &[u8]) {
+pub fn container(bytes: &[u8]) {
     let _ = validate(bytes).to_string();
     let Ok(container) = Container::parse(bytes) else { return };
     let _ = listing::of_container(&container);
@@ -30,7 +30,7 @@ pub(crate) fn container(bytes: &[u8]) {
     }
 }
 
-pub(crate) fn bitcode(bytes: &[u8]) {
+pub fn bitcode(bytes: &[u8]) {
     let cx = Context::new();
     let outcome = ir::bitcode::read(&cx, bytes);
     assert_eq!(ir::bitcode::check(bytes).is_ok(), outcome.is_ok(), "{:?}", outcome.err());
@@ -39,7 +39,7 @@ pub(crate) fn bitcode(bytes: &[u8]) {
     }
 }
 
-pub(crate) fn text(bytes: &[u8]) {
+pub fn text(bytes: &[u8]) {
     let (cx, source) = (Context::new(), String::from_utf8_lossy(bytes));
     match ir::text::parse(&cx, &source) {
         Ok(module) => use_module(&cx, module),
@@ -48,7 +48,7 @@ pub(crate) fn text(bytes: &[u8]) {
 }
 
 /// Takes the bytes as an `RTS0` part, as text, and as HLSL that defines `RS`.
-pub(crate) fn root_signature(bytes: &[u8]) {
+pub fn root_signature(bytes: &[u8]) {
     let _ = verify_part(bytes, None);
     if let Ok(signature) = RootSignature::from_rts0(bytes) {
         use_root_signature(&signature, None);

@@ -1,35 +1,32 @@
 //! The examples make what they say. The conformance harness also validates and runs them.
 
-#![allow(dead_code, reason = "each example has a `main`")]
-
-#[path = "../../examples/compute.rs"]
-mod compute;
-#[path = "../../examples/mesh.rs"]
-mod mesh;
-#[path = "../../examples/paint/main.rs"]
-mod paint;
-#[path = "../../examples/patch.rs"]
-mod patch;
-#[path = "../../examples/raytracing.rs"]
-mod raytracing;
-#[path = "../../examples/triangle.rs"]
-mod triangle;
-
-use dxil::container::DigestStatus;
+use dxil::container::{Container, DigestStatus};
 use dxil::rootsig::RootSignature;
 use dxil::{FeatureFlags, ShaderKind};
+use fixtures::{containers, example, read};
 
-use crate::{container, containers, listing, read};
+/// The register space of the buffer that `patch` adds.
+const COUNTER_SPACE: u32 = 1000;
+
+fn container(bytes: &[u8]) -> Container<'_> {
+    Container::parse(bytes).unwrap()
+}
+
+fn patch(original: &[u8]) -> Result<Vec<u8>, String> {
+    example::run(env!("CARGO_BIN_EXE_patch"), &[original], &[]).map(|[patched]| patched)
+}
 
 #[test]
 fn each_shader_is_signed_and_has_a_root_signature() {
+    let [compute] = example::run(env!("CARGO_BIN_EXE_compute"), &[], &[]).unwrap();
+    let [vertex, pixel] = example::run(env!("CARGO_BIN_EXE_triangle"), &[], &[]).unwrap();
+    let [mesh] = example::run(env!("CARGO_BIN_EXE_mesh"), &[], &[]).unwrap();
     for (bytes, kind) in [
-        (compute::build(), ShaderKind::COMPUTE),
-        (triangle::vertex(), ShaderKind::VERTEX),
-        (triangle::pixel(), ShaderKind::PIXEL),
-        (mesh::build(), ShaderKind::MESH),
+        (compute, ShaderKind::COMPUTE),
+        (vertex, ShaderKind::VERTEX),
+        (pixel, ShaderKind::PIXEL),
+        (mesh, ShaderKind::MESH),
     ] {
-        let bytes = bytes.unwrap();
         assert_eq!(container(&bytes).digest_status(), DigestStatus::Valid);
         assert_eq!(container(&bytes).program().unwrap().kind(), kind);
         assert!(RootSignature::from_container(&container(&bytes)).unwrap().is_some());
@@ -38,7 +35,8 @@ fn each_shader_is_signed_and_has_a_root_signature() {
 
 #[test]
 fn the_library_lists_its_shaders_and_subobjects() {
-    let data = container(&raytracing::build().unwrap()).runtime_data().unwrap().unwrap();
+    let [library] = example::run(env!("CARGO_BIN_EXE_raytracing"), &[], &[]).unwrap();
+    let data = container(&library).runtime_data().unwrap().unwrap();
     let functions = data
         .functions
         .iter()
@@ -52,9 +50,9 @@ fn a_patch_reaches_the_parts() {
     let vertex_shaders =
         containers("corpus").into_iter().filter(|(name, _)| name.starts_with("vs-"));
     for (name, original) in vertex_shaders {
-        let bytes = patch::patch(&original).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let bytes = patch(&original).unwrap_or_else(|error| panic!("{name}: {error}"));
         let state = container(&bytes).pipeline_state().unwrap().unwrap();
-        assert_eq!(state.resources.last().unwrap().space, patch::SPACE, "{name}");
+        assert_eq!(state.resources.last().unwrap().space, COUNTER_SPACE, "{name}");
         let features = container(&bytes).features().unwrap().unwrap();
         assert!(features.contains(FeatureFlags::UAVS_AT_EVERY_STAGE), "{name}");
     }
@@ -62,15 +60,16 @@ fn a_patch_reaches_the_parts() {
 
 #[test]
 fn the_small_compiler_gives_a_pixel_shader_or_names_the_fault() {
-    let bytes = paint::compile(paint::PROGRAM).unwrap();
+    let paint = |args| example::run(env!("CARGO_BIN_EXE_paint"), &[], args);
+    let [bytes] = paint(&[]).unwrap();
     assert_eq!(container(&bytes).program().unwrap().kind(), ShaderKind::PIXEL);
-    assert_eq!(paint::compile("(sqrt 1 2)").unwrap_err().to_string(), "no `sqrt` takes 2 values");
+    assert_eq!(paint(&["(sqrt 1 2)"]).unwrap_err(), "Error: \"no `sqrt` takes 2 values\"\n");
 }
 
 #[test]
 fn a_patch_goes_before_an_op_that_ends_the_shader() {
     for (file, count) in [("editing/ends-shader.dxil", 2), ("corpus/as-local-payload.dxil", 1)] {
-        let text = listing(&patch::patch(&read(file)).unwrap());
+        let text = dxil::disassemble(&patch(&read(file)).unwrap()).unwrap();
         let lines = Vec::from_iter(text.lines());
         let ends = ["ignoreHit", "acceptHitAndEndSearch", "dispatchMesh"];
         let is_end =

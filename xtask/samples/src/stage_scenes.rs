@@ -22,16 +22,16 @@ const U32: ComponentType = ComponentType::U32;
 /// Adds entry points to a shader.
 type Fill = fn(&Context, &mut Shader) -> Result<(), Error>;
 
-pub(crate) struct Scene {
-    pub(crate) name: &'static str,
+pub struct Scene {
+    pub name: &'static str,
     /// The first shader model that it can be built for.
-    pub(crate) model: ShaderModel,
+    pub model: ShaderModel,
     is_library: bool,
     fill: Fill,
 }
 
 impl Scene {
-    pub(crate) fn build(&self, cx: &Context, model: ShaderModel) -> Result<Shader, Error> {
+    pub fn build(&self, cx: &Context, model: ShaderModel) -> Result<Shader, Error> {
         let mut shader = if self.is_library { Shader::library(model) } else { Shader::new(model) };
         (self.fill)(cx, &mut shader)?;
         Ok(shader)
@@ -46,7 +46,7 @@ const fn library(name: &'static str, minor: u32, fill: Fill) -> Scene {
     Scene { is_library: true, ..shader(name, minor, fill) }
 }
 
-pub(crate) const SCENES: &[Scene] = &[
+pub const SCENES: &[Scene] = &[
     shader("vertex", 0, vertex),
     shader("hull", 0, hull),
     shader("domain", 0, domain),

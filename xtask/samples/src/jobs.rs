@@ -1,4 +1,4 @@
-//! What each command and pass asks of the library. The harness shares this file.
+//! What each command and pass asks of the library.
 
 use std::error::Error;
 
@@ -10,22 +10,22 @@ use dxil::shader::patch::{Remapping, Strip, remap, strip};
 use dxil::validate::validate;
 use dxil::{EmitOptions, ResourceClass};
 
-pub(crate) type Result<T = ()> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+pub type Result<T = ()> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Runs the part of a job that counts. The rest of the job prepares its input.
-pub(crate) type Meter<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Result) -> Result;
+pub type Meter<'a> = &'a mut dyn FnMut(&mut dyn FnMut() -> Result) -> Result;
 
-pub(crate) type Job = (&'static str, fn(&Input, Meter<'_>) -> Result);
+pub type Job = (&'static str, fn(&Input, Meter<'_>) -> Result);
 
-pub(crate) struct Input {
-    pub(crate) text: String,
-    pub(crate) bytes: Vec<u8>,
-    pub(crate) is_valid: bool,
+pub struct Input {
+    pub text: String,
+    pub bytes: Vec<u8>,
+    pub is_valid: bool,
 }
 
 impl Input {
     /// Derives what a shape's text leaves out.
-    pub(crate) fn of_module(text: String, is_valid: bool) -> Result<Self> {
+    pub fn of_module(text: String, is_valid: bool) -> Result<Self> {
         let cx = Context::new();
         let shader = Shader::from_module(&cx, ir::text::parse(&cx, &text)?)?;
         let bytes = dxil::emit(&cx, shader, &EmitOptions::default().with_validation(false))?;
@@ -60,7 +60,7 @@ fn pass(input: &Input, meter: Meter<'_>, run: fn(&Context, &mut Shader) -> Resul
     meter(&mut || run(&cx, &mut shader))
 }
 
-pub(crate) const MODULE_JOBS: &[Job] = &[
+pub const MODULE_JOBS: &[Job] = &[
     ("dis", |it, meter| meter(&mut || done(dxil::disassemble(&it.bytes)))),
     ("as", |it, meter| meter(&mut || it.expect(dxil::assemble(&it.text, &EmitOptions::default())))),
     ("rebuild", |it, meter| meter(&mut || rebuild(it))),
@@ -77,7 +77,7 @@ pub(crate) const MODULE_JOBS: &[Job] = &[
     ("optimize", |it, meter| pass(it, meter, |cx, shader| done(shader.optimize(cx)))),
 ];
 
-pub(crate) const ROOT_SIGNATURE_JOBS: &[Job] = &[("rootsig", |it, meter| {
+pub const ROOT_SIGNATURE_JOBS: &[Job] = &[("rootsig", |it, meter| {
     meter(&mut || {
         let parsed = Parsed::from_hlsl(&it.text, "RS", Version::V1_1)?;
         drop((parsed.validate(), parsed.signature().to_text()?));

@@ -12,7 +12,7 @@ use dxil::shader::{Pixel, Shader};
 use dxil::{ComponentType, FeedbackType, ResourceKind, ShaderModel};
 
 /// A shader model, and whether the resource comes from the descriptor heap.
-pub(crate) const TARGETS: [(ShaderModel, bool); 5] = [
+pub const TARGETS: [(ShaderModel, bool); 5] = [
     (ShaderModel::V6_0, false),
     (ShaderModel::V6_2, false),
     (ShaderModel::V6_6, false),
@@ -20,8 +20,8 @@ pub(crate) const TARGETS: [(ShaderModel, bool); 5] = [
     (ShaderModel::V6_8, true),
 ];
 
-pub(crate) struct Kind {
-    pub(crate) name: &'static str,
+pub struct Kind {
+    pub name: &'static str,
     info: Info,
     /// How many numbers an address has, and how many of them are no layer.
     coordinates: usize,
@@ -39,7 +39,7 @@ const PLAIN: UavFlags = UavFlags::empty();
 const ORDERED: UavFlags = UavFlags::RASTERIZER_ORDERED;
 
 #[rustfmt::skip]
-pub(crate) const KINDS: &[Kind] = &[
+pub const KINDS: &[Kind] = &[
     kind("cbuffer", Info::cbuffer(32), 1, 1, 0),
     kind("tbuffer", Info::tbuffer(32), 1, 1, 0),
     kind("ByteAddressBuffer", Info::raw_buffer(), 1, 1, 0),
@@ -77,7 +77,7 @@ pub(crate) const KINDS: &[Kind] = &[
 ];
 
 /// The operands that an access may need.
-pub(crate) struct Site {
+pub struct Site {
     it: ResourceHandle,
     address: Vec<u32>,
     at: Vec<f32>,
@@ -91,10 +91,10 @@ pub(crate) struct Site {
 }
 
 /// Emits an access.
-pub(crate) type Access = fn(&mut Builder<'_>, &Site);
+pub type Access = fn(&mut Builder<'_>, &Site);
 
 #[rustfmt::skip]
-pub(crate) const ACCESSES: &[(&str, Access)] = &[
+pub const ACCESSES: &[(&str, Access)] = &[
     ("load", |b, s| _ = s.it.load(b, &s.address[..], b.context().f32(), 3)),
     ("load 64 bits", |b, s| _ = s.it.load(b, &s.address[..], b.context().f64(), 2)),
     ("fetch", |b, s| _ = s.it.fetch(b, &s.address[..]).emit().is_mapped(b)),
@@ -163,7 +163,7 @@ fn trace(b: &mut Builder<'_>, site: &Site) {
 }
 
 /// The shader, or `None` if the kind does not allow the access for this target.
-pub(crate) fn build(
+pub fn build(
     cx: &Context,
     kind: &Kind,
     access: Access,

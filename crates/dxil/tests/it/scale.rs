@@ -1,10 +1,8 @@
 //! Long inputs, through every command and pass. A job that recursed on their length would overflow the stack.
 
-mod jobs;
-mod shapes;
+use fixtures::shapes::{MODULES, ROOT_SIGNATURES, Shape};
+use samples::jobs::{Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 
-use self::jobs::{Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
-use self::shapes::{MODULES, ROOT_SIGNATURES, Shape};
 use crate::on_stack;
 
 /// A small input on a small stack stands for a large one on the 1 MB of Windows, and is quicker.

@@ -1,21 +1,14 @@
 //! Random programs in the style of a naive front end, with nothing undefined in them. Their variables are in
 //! memory and in SSA form, and their helpers have loops, phis and several returns.
-//!
-//! The conformance harness shares this file.
 
-use dxil_ir::{
+use dxil::ir::{
     AddressSpace, AtomicOp, BinaryOp, Block, Builder, CastOp, Constant, Context, FloatPredicate,
     Function, GlobalVariable, IntPredicate, Linkage, Module, Type, TypeKind, Value, Variable,
 };
 use fastrand::Rng;
 
 /// Adds an internal function that takes two `i32`s and gives a checksum of all that it computes.
-pub(crate) fn add_program(
-    cx: &Context,
-    module: &mut Module,
-    rng: &mut Rng,
-    helpers: usize,
-) -> Function {
+pub fn add_program(cx: &Context, module: &mut Module, rng: &mut Rng, helpers: usize) -> Function {
     let mut types =
         vec![cx.i32(), cx.i32(), cx.i1(), cx.i8(), cx.i16(), cx.i64(), cx.f32(), cx.f64()];
     let scalars = types.len();
