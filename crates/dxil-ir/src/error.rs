@@ -61,8 +61,9 @@ dxil_core::debug_as_message!(Error);
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// An error with no place, for code that extends this crate, such as the passes on ops.
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self(Box::new(Details { kind, message: message.into(), place: Place::Nowhere }))
     }
 

@@ -45,6 +45,8 @@ mod interner;
 mod metadata;
 mod module;
 mod operators;
+#[cfg(feature = "passes")]
+mod optimizer;
 pub mod passes;
 mod reach;
 mod remap;

@@ -1,7 +1,8 @@
-//! Turns loads and stores of stack slots into values and phis.
+//! mem2reg: turns loads and stores of stack slots into SSA values and phis.
 //!
-//! Phis may stand at the iterated dominance frontier of the stores, but one is made only when a load asks
-//! for it. So the result is pruned, and a slot costs only as much as its own stores, loads and phis.
+//! Phis go at the iterated dominance frontier of the stores (Cytron et al., "Efficiently Computing Static Single
+//! Assignment Form and the Control Dependence Graph", 1991), but one is made only when a load needs it. So the
+//! result is pruned SSA, and a slot costs only as much as its own stores, loads and phis.
 
 use crate::analysis::groups::Groups;
 use crate::body::NewInst;
@@ -57,10 +58,12 @@ struct Accesses {
 }
 
 impl Accesses {
-    /// Takes the loads and stores out of the function, and settles the loads that their own block answers.
+    /// Takes the loads and stores out of the function, and resolves each load that follows an access in its block.
     fn take(body: &mut Body, slots: &[Inst], replacements: &mut Replacements) -> Self {
         let mut numbers = HandleMap::<Inst, Option<u32>>::new();
-        slots.iter().zip(0..).for_each(|(&slot, number)| numbers[slot] = Some(number));
+        for (&slot, number) in slots.iter().zip(0..) {
+            numbers[slot] = Some(number);
+        }
         let number_of = |pointer: Value| numbers[pointer.as_inst()?];
         let mut latest: Vec<Option<(Block, Value)>> = vec![None; slots.len()];
         let (mut loads, mut stores, mut taken) = (Vec::new(), Vec::new(), Vec::new());
@@ -85,7 +88,9 @@ impl Accesses {
             }
             taken.push(inst);
         }
-        taken.into_iter().for_each(|inst| body.remove(inst));
+        for inst in taken {
+            body.remove(inst);
+        }
         Self { loads: Groups::new(slots.len(), &loads), stores: Groups::new(slots.len(), &stores) }
     }
 }
@@ -98,12 +103,12 @@ struct Site {
     phi: Option<Inst>,
 }
 
-/// The blocks where the current slot gets a new value.
+/// The definitions of the current slot: the blocks with a store or a possible phi.
 struct Sites<'a> {
     cfg: &'a Cfg,
     dominators: &'a DominatorTree,
     frontiers: &'a Frontiers,
-    /// The slot's type and first value.
+    /// The slot's type and initial value.
     slot: Option<(Type, Value)>,
     sites: HandleMap<Block, Site>,
     blocks: Vec<Block>,
@@ -120,12 +125,15 @@ impl<'a> Sites<'a> {
 
     fn start(&mut self, ty: Type, initial: Value, stores: &[(Block, Value)]) {
         self.slot = Some((ty, initial));
-        self.blocks.drain(..).for_each(|block| self.sites[block] = Site::default());
+        for block in self.blocks.drain(..) {
+            self.sites[block] = Site::default();
+        }
         for &(block, value) in stores.iter().filter(|store| self.dominators.contains(store.0)) {
             if self.sites[block].stored.replace(value).is_none() {
                 self.blocks.push(block);
             }
         }
+        // The iterated dominance frontier, with `blocks` as the worklist.
         let mut next = 0;
         while let Some(&block) = self.blocks.get(next) {
             next += 1;
@@ -139,6 +147,7 @@ impl<'a> Sites<'a> {
         self.index_sites();
     }
 
+    /// Fills `nearest`, so that a reaching definition is a binary search and not a walk up the tree.
     fn index_sites(&mut self) {
         let span = |block: Block| self.dominators.span(block).unwrap_or_default();
         self.blocks.sort_unstable_by_key(|&block| span(block).start);

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dxil::ir::passes::Pass;
 use dxil::ir::{Context, text};
 use dxil::shader::Shader;
 
@@ -19,15 +20,19 @@ use crate::io::Input;
 #[command(after_help = "\
 Examples:
   dxil optimize naive.ll -o shader.dxil
-  dxil optimize naive.ll --print-after inline --print-after sroa -o shader.dxil")]
+  dxil optimize naive.ll --print-after inline --print-after sroa -o shader.dxil
+  dxil optimize naive.ll --passes inline,sroa,dce -o shader.dxil")]
 pub(crate) struct Args {
     /// A container, bitcode or text, or `-` for standard input
     input: PathBuf,
     /// Where to write the signed container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
+    /// Run only these passes, once each and in this order
+    #[arg(long, value_name = "PASS,...", value_delimiter = ',', value_parser = pass_parser())]
+    passes: Vec<Pass>,
     /// Print the module to standard error each time that this pass has run
-    #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(Shader::passes().chain([ALL])))]
+    #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(pass_names().chain([ALL])))]
     print_after: Vec<String>,
     #[command(flatten)]
     emitting: Emitting,
@@ -35,10 +40,25 @@ pub(crate) struct Args {
 
 const ALL: &str = "all";
 
+fn pass_names() -> impl Iterator<Item = &'static str> {
+    Pass::ALL.iter().map(|pass| pass.name())
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(pass_names()).try_map(|name| {
+        Pass::ALL.iter().copied().find(|it| it.name() == name).ok_or("no such pass")
+    })
+}
+
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         self.emitting.run(&Input::read(&self.input)?, &self.output, |cx, mut shader, options| {
-            if self.print_after.is_empty() {
+            if !self.passes.is_empty() {
+                for &pass in &self.passes {
+                    shader.run_pass(cx, pass)?;
+                    self.print(cx, pass, &shader);
+                }
+            } else if self.print_after.is_empty() {
                 shader.optimize(cx)?;
             } else {
                 shader.optimize_with(cx, |pass, shader| self.print(cx, pass, shader))?;
@@ -47,8 +67,8 @@ impl Args {
         })
     }
 
-    fn print(&self, cx: &Context, pass: &str, shader: &Shader) {
-        if self.print_after.iter().any(|name| name == pass || name == ALL) {
+    fn print(&self, cx: &Context, pass: Pass, shader: &Shader) {
+        if self.print_after.iter().any(|name| name == pass.name() || name == ALL) {
             let listing = text::print(cx, &shader.module);
             let listing = listing.unwrap_or_else(|error| format!("; error: {error}\n"));
             print_line(&format!("; After {pass}\n{listing}"));

@@ -28,7 +28,9 @@ impl Cfg {
         for from in body.blocks() {
             blocks.push(from);
             let targets = body.successors(from).iter().filter(|&&to| body.contains_block(to));
-            targets.for_each(|&to| edges.push((from.0.index() as u32, to)));
+            for &to in targets {
+                edges.push((from.0.index() as u32, to));
+            }
         }
         let successors = Groups::new(bound, &edges);
         for edge in &mut edges {
@@ -67,7 +69,7 @@ impl Cfg {
         self.predecessors.get(block.0.index())
     }
 
-    /// The reachable blocks, each before its successors except along an edge that closes a loop.
+    /// The reachable blocks, each before its successors except along a back edge.
     pub fn reverse_postorder(&self) -> &[Block] {
         &self.reverse_postorder
     }

@@ -1,4 +1,7 @@
-//! Dominators and post-dominators, by Lengauer and Tarjan's algorithm, on explicit stacks.
+//! Dominators and post-dominators, on explicit stacks.
+//!
+//! The tree is by the simple form of Lengauer and Tarjan, "A Fast Algorithm for Finding Dominators in a Flowgraph",
+//! 1979. Frontiers are by Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm", 2001.
 
 use smallvec::SmallVec;
 
@@ -89,8 +92,8 @@ impl DominatorTree {
         self.nodes[block].map(|node| node.start..node.end)
     }
 
-    /// Where each block's dominance ends. For post-dominators, those are the branches that decide whether
-    /// the block runs.
+    /// The dominance frontiers. For post-dominators, those are the branches on which a block is control
+    /// dependent.
     pub fn frontiers(&self, cfg: &Cfg) -> Frontiers {
         let mut pairs = Vec::new();
         let mut newest = HandleMap::<Block, Option<Block>>::new();
@@ -126,7 +129,7 @@ fn incoming(cfg: &Cfg, post: bool, block: Block) -> &[Block] {
     if post { cfg.successors(block) } else { cfg.predecessors(block) }
 }
 
-/// A depth-first search. Number 0 is an imagined block before the roots.
+/// A depth-first search. Number 0 is a virtual block before the roots.
 struct Search {
     vertices: Vec<Vertex>,
     numbers: HandleMap<Block, u32>,
@@ -143,7 +146,7 @@ struct Vertex {
     label: u32,
     semi: u32,
     dominator: u32,
-    /// A linked list of the blocks that it is the semidominator of, which ends at 0.
+    /// Its bucket: a linked list, which ends at 0, of the blocks whose semidominator it is.
     head: u32,
     link: u32,
     /// How many it dominates.
@@ -196,16 +199,16 @@ impl Search {
     fn find_dominators(&mut self, cfg: &Cfg, post: bool) {
         let count = self.vertices.len() as u32;
         for number in (1..count).rev() {
-            let Vertex { block, ancestor: mut semi, head: mut waiting, .. } = *self.at(number);
-            while waiting != 0 {
-                let least = self.least_above(waiting, number);
+            let Vertex { block, ancestor: mut semi, head: mut bucket, .. } = *self.at(number);
+            while bucket != 0 {
+                let least = self.eval(bucket, number);
                 let is_semi = self.at(least).semi == number;
-                self.at(waiting).dominator = if is_semi { number } else { least };
-                waiting = self.at(waiting).link;
+                self.at(bucket).dominator = if is_semi { number } else { least };
+                bucket = self.at(bucket).link;
             }
             for &edge in block.map_or(&[][..], |block| incoming(cfg, post, block)) {
                 if self.numbers[edge] != 0 {
-                    let least = self.least_above(self.numbers[edge], number);
+                    let least = self.eval(self.numbers[edge], number);
                     semi = semi.min(self.at(least).semi);
                 }
             }
@@ -221,7 +224,8 @@ impl Search {
     }
 
     /// The block with the least semidominator on the way up from `start`, among those numbered above `floor`.
-    fn least_above(&mut self, start: u32, floor: u32) -> u32 {
+    /// This is the paper's EVAL, with path compression.
+    fn eval(&mut self, start: u32, floor: u32) -> u32 {
         if start <= floor {
             return start;
         }

@@ -1,4 +1,4 @@
-//! Many short lists, keyed by small numbers, in one allocation.
+//! Many short lists, keyed by small numbers, in compressed sparse row form.
 
 #[derive(Clone, Debug)]
 pub(crate) struct Groups<T> {
@@ -8,13 +8,15 @@ pub(crate) struct Groups<T> {
 }
 
 impl<T: Copy> Groups<T> {
-    /// Groups items by their keys, which are below `keys`, and keeps their order within a group.
+    /// A counting sort of items by their keys, which are below `keys`, that keeps their order within a group.
     pub(crate) fn new(keys: usize, pairs: &[(u32, T)]) -> Self {
         if pairs.is_empty() {
             return Self { starts: Box::default(), items: Box::default() };
         }
         let mut starts = vec![0; keys + 1].into_boxed_slice();
-        pairs.iter().for_each(|&(key, _)| starts[key as usize] += 1);
+        for &(key, _) in pairs {
+            starts[key as usize] += 1;
+        }
         let mut end = 0;
         for start in &mut starts {
             end += *start;

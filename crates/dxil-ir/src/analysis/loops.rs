@@ -1,4 +1,4 @@
-//! Natural loops, and whether they are the only cycles.
+//! The loop nesting forest, and reducibility, after Tarjan, "Testing Flow Graph Reducibility", 1974.
 
 use std::ops::Range;
 
@@ -48,14 +48,14 @@ impl Loops {
         found
     }
 
-    /// Walks back from each loop's latches, inner loops first, and steps over those as over one block.
+    /// Walks back from each loop's latches, inner loops first, which union-find collapses to one block each.
     fn fill(&mut self, cfg: &Cfg, dominators: &DominatorTree) {
         let mut outer = HandleMap::<Block, Option<Block>>::new().sized(cfg.bound);
-        let mut waiting = Vec::new();
+        let mut worklist = Vec::new();
         for &header in self.headers.iter().rev() {
             let edges = cfg.predecessors(header).iter().copied();
-            waiting.extend(edges.filter(|&from| dominators.dominates(header, from)));
-            while let Some(mut block) = waiting.pop() {
+            worklist.extend(edges.filter(|&from| dominators.dominates(header, from)));
+            while let Some(mut block) = worklist.pop() {
                 while let Some(next) = outer[block] {
                     outer[block] = Some(header);
                     block = next;
@@ -68,11 +68,12 @@ impl Loops {
                     Some(_) => self.loops[block].parent = Some(header),
                     None => self.innermost[block] = Some(header),
                 }
-                waiting.extend(cfg.predecessors(block));
+                worklist.extend(cfg.predecessors(block));
             }
         }
     }
 
+    /// Numbers the forest in preorder, so that containment is a test of a range.
     fn number(&mut self) {
         let mut inner_count = HandleMap::<Block, u32>::new();
         for &header in self.headers.iter().rev() {
@@ -138,7 +139,7 @@ impl Loops {
         self.loops[header].has_exit
     }
 
-    /// An edge, from and to, that closes a cycle with more than one way in. With none, the graph is
+    /// An edge, from and to, that closes a cycle with more than one entry. With none, the graph is
     /// reducible, and its loops are all of its cycles.
     pub fn irreducible_edge(&self) -> Option<(Block, Block)> {
         self.irreducible_edge
@@ -153,12 +154,12 @@ mod tests {
     /// The blocks that lead to a latch of `header` without passing it: a natural loop, by definition.
     fn members(cfg: &Cfg, tree: &DominatorTree, header: Block) -> Vec<Block> {
         let edges = |to| cfg.predecessors(to).iter().copied().filter(|&b| cfg.is_reachable(b));
-        let mut waiting: Vec<_> = edges(header).filter(|&b| tree.dominates(header, b)).collect();
-        let mut found: Vec<_> = waiting.first().map(|_| header).into_iter().collect();
-        while let Some(block) = waiting.pop() {
+        let mut worklist: Vec<_> = edges(header).filter(|&b| tree.dominates(header, b)).collect();
+        let mut found: Vec<_> = worklist.first().map(|_| header).into_iter().collect();
+        while let Some(block) = worklist.pop() {
             if !found.contains(&block) {
                 found.push(block);
-                waiting.extend(edges(block));
+                worklist.extend(edges(block));
             }
         }
         found

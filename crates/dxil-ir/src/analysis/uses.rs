@@ -1,4 +1,4 @@
-//! Who uses each value.
+//! Def-use chains.
 
 use super::groups::Groups;
 use crate::{Body, Inst, Value, ValueKind};
@@ -28,7 +28,9 @@ impl Uses {
         for block in body.blocks() {
             for it in body.walk(block) {
                 let keys = it.operands().iter().filter_map(|&operand| key(params, operand));
-                keys.for_each(|key| pairs.push((key as u32, it.inst())));
+                for key in keys {
+                    pairs.push((key as u32, it.inst()));
+                }
             }
         }
         Self { params, users: Groups::new(params + body.inst_bound(), &pairs) }

@@ -24,19 +24,19 @@ impl Builder<'_> {
     #[track_caller]
     pub fn switch_to(&mut self, block: Block) {
         if !self.body.owns_block(block) {
-            return self.keep(error!(Invalid, "the block is another function's"));
+            return self.record_error(error!(Invalid, "the block is another function's"));
         }
         if !self.body.contains_block(block) {
             self.body.append_block(block);
         }
-        self.stand_at(block, None);
+        self.set_position(block, None);
     }
 
     /// Adds instructions before `inst` from now on.
     #[track_caller]
     pub fn position_before(&mut self, inst: Inst) {
         if let Some(block) = self.block_holding(inst) {
-            self.stand_at(block, Some(inst));
+            self.set_position(block, Some(inst));
         }
     }
 
@@ -47,7 +47,7 @@ impl Builder<'_> {
             let mut rest =
                 std::iter::successors(self.body.next_inst(inst), |&inst| self.body.next_inst(inst));
             let before = rest.find(|&inst| self.body.operation(inst) != Operation::Phi);
-            self.stand_at(block, before);
+            self.set_position(block, before);
         }
     }
 
@@ -55,12 +55,12 @@ impl Builder<'_> {
     fn block_holding(&mut self, inst: Inst) -> Option<Block> {
         let block = self.body.owns(inst.into()).then(|| self.body.block_of(inst)).flatten();
         if block.is_none() {
-            self.keep(error!(Invalid, "the instruction is not in this function"));
+            self.record_error(error!(Invalid, "the instruction is not in this function"));
         }
         block
     }
 
-    fn stand_at(&mut self, block: Block, before: Option<Inst>) {
+    fn set_position(&mut self, block: Block, before: Option<Inst>) {
         (self.block, self.before) = (block, before);
         self.variables.forget_values();
     }
@@ -105,7 +105,7 @@ impl Builder<'_> {
         lists.extend(cases.into_iter().map(|(case, target)| (self.value(case), target)));
         let mut seen = HashSet::new();
         if let Some(&twice) = lists.0[1..].iter().find(|&&case| !seen.insert(case)) {
-            self.keep(error!(
+            self.record_error(error!(
                 Invalid,
                 "`switch` has the case {} twice",
                 self.cx.as_int(twice).unwrap_or_default()
@@ -126,7 +126,7 @@ impl Builder<'_> {
         self.terminate(Operation::Return, &[], &[]);
     }
 
-    /// `unreachable`, which is not valid DXIL until it has been legalised.
+    /// `unreachable`, which is not valid DXIL until it has been legalized.
     #[track_caller]
     pub fn unreachable(&mut self) {
         self.terminate(Operation::Unreachable, &[], &[]);
@@ -139,7 +139,7 @@ impl Builder<'_> {
         let previous =
             self.before.map_or(self.body.last_inst(self.block), |next| self.body.prev_inst(next));
         if previous.is_some_and(|inst| self.body.operation(inst) != Operation::Phi) {
-            self.keep(error!(
+            self.record_error(error!(
                 Invalid,
                 "`phi` must come before the other instructions of its block"
             ));
@@ -154,8 +154,10 @@ impl Builder<'_> {
         let is_phi =
             |&inst: &Inst| self.body.owns(phi) && self.body.operation(inst) == Operation::Phi;
         let Some(inst) = phi.as_inst().filter(is_phi).filter(|_| self.body.owns_block(from)) else {
-            return self
-                .keep(error!(Invalid, "an input needs a `phi` and a block of this function"));
+            return self.record_error(error!(
+                Invalid,
+                "an input needs a `phi` and a block of this function"
+            ));
         };
         let (value, wanted) = (self.value(value), self.body.inst_type(inst));
         match crate::typing::result_type(
@@ -167,7 +169,7 @@ impl Builder<'_> {
             Some(wanted),
         ) {
             Ok(_) => self.body.add_phi_input(inst, value, from),
-            Err(error) => self.keep(error),
+            Err(error) => self.record_error(error),
         }
     }
 }

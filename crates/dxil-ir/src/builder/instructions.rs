@@ -70,7 +70,7 @@ impl Builder<'_> {
         self.xor(value, self.splat_constant(ty, ones))
     }
 
-    /// `scalar` in every lane of `ty`. With none it is `undef`, for the instruction to refuse by its type.
+    /// `scalar` in every component of `ty`. With none it is `undef`, for the instruction to refuse by its type.
     fn splat_constant(&self, ty: Type, scalar: Option<crate::Constant>) -> crate::Constant {
         let splat = scalar.and_then(|scalar| match self.cx.vector_len(ty) {
             Some(len) => self.cx.const_aggregate(ty, &vec![scalar; len as usize]).ok(),
@@ -135,7 +135,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn call(&mut self, function: Function, args: &[Value]) -> Value {
         let Some(convention) = self.module.function(function).map(|def| def.convention) else {
-            return self.settle(Err(error!(Invalid, "the function to call is not in this module")));
+            return self.record(Err(error!(Invalid, "the function to call is not in this module")));
         };
         let mut operands = SmallVec::<[Value; 12]>::from_slice(args);
         operands.push(function.into());
@@ -147,7 +147,7 @@ impl Builder<'_> {
 }
 
 /// Vectors and aggregates. Of these, DXIL before shader model 6.9 has only `extractvalue`; the others need
-/// legalising.
+/// legalization.
 impl Builder<'_> {
     /// `extractelement`.
     #[track_caller]
@@ -169,22 +169,23 @@ impl Builder<'_> {
         )
     }
 
-    /// `shufflevector`. The lanes of `second` are numbered after those of `first`.
+    /// `shufflevector`. The components of `second` are numbered after those of `first`.
     #[track_caller]
     pub fn shuffle_vector(
         &mut self,
         first: impl IntoValue,
         second: impl IntoValue,
-        lanes: &[u32],
+        components: &[u32],
     ) -> Value {
-        let lanes: SmallVec<[_; 4]> = lanes.iter().map(|&lane| self.cx.constant(lane)).collect();
-        let ty = self.cx.vector(self.cx.i32(), lanes.len() as u32);
-        match self.cx.check_type(ty).and_then(|()| self.cx.const_aggregate(ty, &lanes)) {
+        let components: SmallVec<[_; 4]> =
+            components.iter().map(|&component| self.cx.constant(component)).collect();
+        let ty = self.cx.vector(self.cx.i32(), components.len() as u32);
+        match self.cx.check_type(ty).and_then(|()| self.cx.const_aggregate(ty, &components)) {
             Ok(mask) => self.add_plain(
                 Operation::ShuffleVector,
                 &[self.value(first), self.value(second), mask.into()],
             ),
-            Err(error) => self.settle(Err(error)),
+            Err(error) => self.record(Err(error)),
         }
     }
 
@@ -233,7 +234,7 @@ impl Builder<'_> {
         {
             return match self.cx.const_aggregate(ty, &constants) {
                 Ok(constant) => constant.into(),
-                Err(error) => self.settle(Err(error)),
+                Err(error) => self.record(Err(error)),
             };
         }
         let mut whole = self.cx.undef(ty).into();
@@ -258,7 +259,7 @@ impl Builder<'_> {
             let entry = self.body.entry();
             self.body.place(inst, entry, self.body.first_inst(entry));
         }
-        self.settle(inst)
+        self.record(inst)
     }
 
     /// `getelementptr inbounds`. The first index steps over whole pointees, so it is mostly zero.

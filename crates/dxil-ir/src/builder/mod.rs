@@ -171,7 +171,7 @@ impl<'a> Builder<'a> {
     #[track_caller]
     #[cold]
     pub fn fail(&mut self, ty: Type, message: impl fmt::Display) -> Value {
-        self.keep(error!(Type, "{message}"));
+        self.record_error(error!(Type, "{message}"));
         self.cx.undef(ty).into()
     }
 
@@ -182,7 +182,7 @@ impl<'a> Builder<'a> {
 
     #[track_caller]
     #[cold]
-    fn keep(&mut self, error: Error) {
+    fn record_error(&mut self, error: Error) {
         self.error.get_or_insert(error.at_caller(Location::caller()));
     }
 
@@ -295,17 +295,17 @@ impl<'a> Builder<'a> {
     #[track_caller]
     fn add_inst(&mut self, new: NewInst<'_>) -> Value {
         let inst = self.try_add(new);
-        self.settle(inst)
+        self.record(inst)
     }
 
     #[track_caller]
     #[inline]
-    fn settle(&mut self, inst: Result<Inst>) -> Value {
+    fn record(&mut self, inst: Result<Inst>) -> Value {
         self.last = inst.as_ref().ok().copied();
         match inst {
             Ok(inst) => inst.into(),
             Err(error) => {
-                self.keep(error);
+                self.record_error(error);
                 self.cx.undef(self.cx.i32()).into()
             }
         }

@@ -23,10 +23,10 @@ impl Variable {
 #[derive(Default)]
 pub(super) struct Variables {
     slots: Vec<Inst>,
-    /// For each slot, its value and the stretch of code in which that holds.
+    /// For each slot, its value and the epoch in which that holds.
     known: HandleMap<Inst, Option<(u64, Value)>>,
-    /// Counts the stretches of code that were added without a change of position. No value has number 0.
-    stretch: u64,
+    /// Goes up whenever the builder's position changes. No value has epoch 0.
+    epoch: u64,
 }
 
 impl Variables {
@@ -35,11 +35,11 @@ impl Variables {
     }
 
     pub(super) fn forget_values(&mut self) {
-        self.stretch += 1;
+        self.epoch += 1;
     }
 
     fn remember(&mut self, slot: Inst, value: Value) {
-        self.known[slot] = Some((self.stretch + 1, value));
+        self.known[slot] = Some((self.epoch + 1, value));
     }
 }
 
@@ -75,7 +75,7 @@ impl Builder<'_> {
     #[track_caller]
     pub fn declare(&mut self, ty: Type) -> Variable {
         if !self.cx.is_data_type(ty) {
-            self.keep(error!(Type, "a variable cannot hold a `{}`", ty.display(self.cx)));
+            self.record_error(error!(Type, "a variable cannot hold a `{}`", ty.display(self.cx)));
         }
         let op = Operation::Alloca { ty, align: Align::UNSTATED };
         let slot = self.body.make_inst(NewInst::new(op, self.cx.pointer(ty), &[self.value(1u32)]));
@@ -89,7 +89,7 @@ impl Builder<'_> {
         let declared =
             self.body.owns(variable.slot.into()) && self.variables.known[variable.slot].is_some();
         if !declared {
-            self.keep(error!(Invalid, "the variable is another builder's"));
+            self.record_error(error!(Invalid, "the variable is another builder's"));
         }
         declared
     }
@@ -101,7 +101,10 @@ impl Builder<'_> {
         if self.type_of(value) != variable.ty {
             let (wanted, found) =
                 (variable.ty.display(self.cx), self.type_of(value).display(self.cx));
-            self.keep(error!(Type, "a variable of type `{wanted}` cannot be set to a `{found}`"));
+            self.record_error(error!(
+                Type,
+                "a variable of type `{wanted}` cannot be set to a `{found}`"
+            ));
         } else if self.is_declared(variable) {
             self.access(Operation::Store(MemoryAccess::default()), &[value, variable.slot.into()]);
             self.variables.remember(variable.slot, value);
@@ -116,7 +119,7 @@ impl Builder<'_> {
             return self.cx.undef(variable.ty).into();
         }
         match self.variables.known[variable.slot] {
-            Some((stretch, value)) if stretch == self.variables.stretch + 1 => value,
+            Some((epoch, value)) if epoch == self.variables.epoch + 1 => value,
             _ => {
                 let value =
                     self.access(Operation::Load(MemoryAccess::default()), &[variable.slot.into()]);

@@ -4,7 +4,7 @@ mod executor;
 mod loop_form;
 mod scale;
 
-use dxil_ir::passes::Pipeline;
+use dxil_ir::passes::{Pass, Pipeline};
 use dxil_ir::{Context, DebugNode, InstKind, Module, TypeKind, text, verify};
 use samples::programs;
 
@@ -49,7 +49,7 @@ fn random_programs_keep_their_results() {
             let listing = |module: &Module| {
                 format!("seed {seed}, {pipeline:?}:{}", text::print(cx, module).unwrap())
             };
-            let check = |pass: &str, module: &Module| {
+            let check = |pass: Pass, module: &Module| {
                 verify(cx, module)
                     .unwrap_or_else(|error| panic!("after {pass}: {error}, {}", listing(module)));
                 assert_eq!(results(module), expected, "after {pass}, {}", listing(module));
@@ -60,6 +60,29 @@ fn random_programs_keep_their_results() {
             }
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
             assert!(native_vectors || is_scalar_code(cx, &module), "{}", listing(&module));
+        }
+    }
+}
+
+#[test]
+fn passes_keep_results_alone_and_in_any_order() {
+    for seed in 0..60 {
+        let (cx, mut module) = (&Context::new(), Module::new());
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let main = programs::add_program(cx, &mut module, &mut rng, seed as usize % 4);
+        let inputs = [[0, 1], [rng.u32(..), rng.u32(..8)]];
+        let expected = executor::run_each(cx, &module, main, &inputs).unwrap();
+        let mut passes = Pass::ALL.to_vec();
+        rng.shuffle(&mut passes);
+        for &pass in &passes {
+            let step = format!("seed {seed}, {pass} of {passes:?}");
+            Pipeline::new().with_entry_points([main]).run_pass(cx, &mut module, pass).expect(&step);
+            verify(cx, &module).expect(&step);
+            assert_eq!(
+                executor::run_each(cx, &module, main, &inputs).expect(&step),
+                expected,
+                "{step}"
+            );
         }
     }
 }

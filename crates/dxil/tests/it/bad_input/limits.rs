@@ -148,5 +148,5 @@ fn an_op_on_a_huge_vector_is_not_split() {
     let module = ir::text::parse(&cx, &read_text("fuzz/op-on-a-huge-vector.text")).unwrap();
     let error = Shader::from_module(&cx, module).unwrap().optimize(&cx).unwrap_err();
     assert_eq!(error.kind(), dxil::shader::ErrorKind::Limit);
-    assert!(error.to_string().starts_with("@f: splitting ops on vectors"), "{error}");
+    assert!(error.to_string().starts_with("@f: scalarizing ops on vectors"), "{error}");
 }

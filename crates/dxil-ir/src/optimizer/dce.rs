@@ -1,0 +1,34 @@
+//! Dead code elimination by mark and sweep, which also removes dead cycles of phis.
+
+use super::Effect;
+use super::cursor::is_debug_call;
+use super::intrinsics::PassContext;
+use crate::{Body, HandleMap, Inst};
+
+pub(super) fn remove_dead_code(pcx: PassContext<'_>, body: &mut Body) {
+    let mut live = HandleMap::<Inst, bool>::new().sized(body.inst_bound());
+    let (mut worklist, mut maybe_dead) = (Vec::new(), Vec::new());
+    // Going backwards, most instructions are found live before their effect has to be looked up.
+    for inst in body.all_insts_backwards() {
+        if live[inst] {
+            continue;
+        } else if !is_debug_call(body, inst) && pcx.effect(body, inst) != Effect::Writes {
+            maybe_dead.push(inst);
+            continue;
+        }
+        live[inst] = true;
+        worklist.push(inst);
+        while let Some(user) = worklist.pop() {
+            for used in body.operands(user).iter().filter_map(|operand| operand.as_inst()) {
+                if !std::mem::replace(&mut live[used], true) {
+                    worklist.push(used);
+                }
+            }
+        }
+    }
+    for inst in maybe_dead {
+        if !live[inst] {
+            body.remove(inst);
+        }
+    }
+}
