@@ -62,7 +62,10 @@ pub(crate) struct Site {
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n  in @{}: {}", self.function, self.instruction)?;
-        self.source.iter().try_for_each(|source| write!(f, "\n  at {source}"))
+        if let Some(source) = &self.source {
+            write!(f, "\n  at {source}")?;
+        }
+        Ok(())
     }
 }
 
@@ -88,7 +91,10 @@ impl fmt::Display for Details {
         if let Some(site) = &self.site {
             write!(f, "{site}")?;
         }
-        self.note.iter().try_for_each(|(note, site)| write!(f, "\nnote: {note}{site}"))
+        if let Some((note, site)) = &self.note {
+            write!(f, "\nnote: {note}{site}")?;
+        }
+        Ok(())
     }
 }
 

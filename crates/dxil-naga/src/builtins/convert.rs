@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use dxil::ir::{Builder, CastOp, FloatPredicate, IntPredicate, Type, Value, f16};
 use dxil::ops::BuilderExt;
 
-use super::{Lanes, Sign, bits, float, float_like, int_like, integer, is_float};
+use super::{Components, Sign, bits, float, float_like, int_like, integer, is_float};
 
 /// Converts a scalar that is read as `from` to one of type `ty` that is read as `to`.
 pub(crate) fn convert(b: &mut Builder<'_>, x: Value, from: Sign, ty: Type, to: Sign) -> Value {
@@ -55,19 +55,19 @@ pub(crate) fn split_double(b: &mut Builder<'_>, x: Value) -> [Value; 2] {
     [0, 1].map(|index| b.extract_value(words, index))
 }
 
-/// The bits of `lanes`, lowest first, as scalars of type `ty`. A `double` travels as two words, as it does
+/// The bits of `components`, lowest first, as scalars of type `ty`. A `double` travels as two words, as it does
 /// in DXC's code.
-pub(crate) fn bitcast(b: &mut Builder<'_>, lanes: &[Value], ty: Type) -> Lanes {
+pub(crate) fn bitcast(b: &mut Builder<'_>, components: &[Value], ty: Type) -> Components {
     let cx = b.context();
-    if b.type_of(lanes[0]) == ty {
-        return lanes.into();
+    if b.type_of(components[0]) == ty {
+        return components.into();
     }
-    let mut integers = Lanes::new();
-    for &lane in lanes {
-        match cx.float_bits(b.type_of(lane)) {
-            Some(64) => integers.extend(split_double(b, lane)),
-            Some(width) => integers.push(b.bitcast(lane, cx.int(width))),
-            None => integers.push(lane),
+    let mut integers = Components::new();
+    for &component in components {
+        match cx.float_bits(b.type_of(component)) {
+            Some(64) => integers.extend(split_double(b, component)),
+            Some(width) => integers.push(b.bitcast(component, cx.int(width))),
+            None => integers.push(component),
         }
     }
     match cx.float_bits(ty) {
@@ -81,12 +81,12 @@ pub(crate) fn bitcast(b: &mut Builder<'_>, lanes: &[Value], ty: Type) -> Lanes {
 }
 
 /// Cuts or joins integers of one width into integers of another.
-fn regroup(b: &mut Builder<'_>, integers: &[Value], width: u32) -> Lanes {
+fn regroup(b: &mut Builder<'_>, integers: &[Value], width: u32) -> Components {
     let (ty, old_width) = (b.context().int(width), bits(b, integers[0]));
-    let mut regrouped = Lanes::new();
+    let mut regrouped = Components::new();
     if width > old_width {
         for group in integers.chunks((width / old_width) as usize) {
-            let parts: Lanes = group.iter().map(|&part| b.zext(part, ty)).collect();
+            let parts: Components = group.iter().map(|&part| b.zext(part, ty)).collect();
             regrouped.push(join(b, &parts, old_width));
         }
         return regrouped;

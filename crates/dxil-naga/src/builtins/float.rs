@@ -9,7 +9,7 @@ use dxil::ir::{Builder, IntPredicate, Value, f16};
 use dxil::ops::BuilderExt;
 
 use super::convert::split_double;
-use super::{Lanes, Sign, bits, float_like, integer, precisely};
+use super::{Components, Sign, bits, float_like, integer, precisely};
 
 /// Less half the high word of a `double`, this is the high word of its inverse root to within 4 per cent.
 const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
@@ -291,7 +291,7 @@ pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
     }
     let Exponent { shift, bias } = Exponent::of(b, x);
     let is_near = cx.as_int(power).is_some_and(|power| power.abs() < bias.into());
-    let (mut rest, mut parts) = (power, Lanes::new());
+    let (mut rest, mut parts) = (power, Components::new());
     for _ in 0..if is_near { 1 } else { 3 } {
         let part = integer::clamp(b, Sign::Signed, rest, b.value(1 - bias), b.value(bias));
         rest = b.sub(rest, part);

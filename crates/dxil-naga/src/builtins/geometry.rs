@@ -3,7 +3,7 @@
 use dxil::ir::{Builder, Value};
 use dxil::ops::BuilderExt;
 
-use super::{Lanes, bits, float, float_like, is_float};
+use super::{Components, bits, float, float_like, is_float};
 
 /// The sum of products of at least one pair, as a chain of multiply-adds.
 fn accumulate(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
@@ -24,11 +24,11 @@ pub(crate) fn dot(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
     }
 }
 
-fn scaled(b: &mut Builder<'_>, vector: &[Value], factor: Value) -> Lanes {
-    vector.iter().map(|&lane| b.fmul(lane, factor)).collect()
+fn scaled(b: &mut Builder<'_>, vector: &[Value], factor: Value) -> Components {
+    vector.iter().map(|&component| b.fmul(component, factor)).collect()
 }
 
-fn difference(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Lanes {
+fn difference(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
     x.iter().zip(y).map(|(&x, &y)| b.fsub(x, y)).collect()
 }
 
@@ -45,15 +45,15 @@ pub(crate) fn distance(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
     length(b, &between)
 }
 
-pub(crate) fn normalize(b: &mut Builder<'_>, vector: &[Value]) -> Lanes {
+pub(crate) fn normalize(b: &mut Builder<'_>, vector: &[Value]) -> Components {
     let square = dot(b, vector, vector);
     let factor = float::inverse_sqrt(b, square);
     scaled(b, vector, factor)
 }
 
-pub(crate) fn cross(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Lanes {
-    let lane = |(i, j): (usize, usize)| determinant(b, &[x[i], x[j], y[i], y[j]]);
-    [(1, 2), (2, 0), (0, 1)].into_iter().map(lane).collect()
+pub(crate) fn cross(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
+    let component = |(i, j): (usize, usize)| determinant(b, &[x[i], x[j], y[i], y[j]]);
+    [(1, 2), (2, 0), (0, 1)].into_iter().map(component).collect()
 }
 
 pub(crate) fn face_forward(
@@ -61,14 +61,14 @@ pub(crate) fn face_forward(
     normal: &[Value],
     x: &[Value],
     y: &[Value],
-) -> Lanes {
+) -> Components {
     let alignment = dot(b, x, y);
     let is_facing = float::is_negative(b, alignment);
     let sign = b.select(is_facing, float_like(b, alignment, 1.0), float_like(b, alignment, -1.0));
     scaled(b, normal, sign)
 }
 
-pub(crate) fn reflect(b: &mut Builder<'_>, incident: &[Value], normal: &[Value]) -> Lanes {
+pub(crate) fn reflect(b: &mut Builder<'_>, incident: &[Value], normal: &[Value]) -> Components {
     let cosine = dot(b, normal, incident);
     let twice = float::times(b, cosine, 2.0);
     let along = scaled(b, normal, twice);
@@ -80,7 +80,7 @@ pub(crate) fn refract(
     incident: &[Value],
     normal: &[Value],
     ratio: Value,
-) -> Lanes {
+) -> Components {
     let (zero, one) = (float_like(b, ratio, 0.0), float_like(b, ratio, 1.0));
     let cosine = dot(b, normal, incident);
     let (cosine_squared, ratio_squared) = (b.fmul(cosine, cosine), b.fmul(ratio, ratio));
@@ -91,18 +91,21 @@ pub(crate) fn refract(
     let new_cosine = float::sqrt(b, new_cosine_squared);
     let factor = b.dx().fmad(ratio, cosine, new_cosine);
     let (onward, along) = (scaled(b, incident, ratio), scaled(b, normal, factor));
-    difference(b, &onward, &along).iter().map(|&lane| b.select(is_reflected, zero, lane)).collect()
+    difference(b, &onward, &along)
+        .iter()
+        .map(|&component| b.select(is_reflected, zero, component))
+        .collect()
 }
 
-pub(crate) fn transpose(matrix: &[Value], rows: usize) -> Lanes {
+pub(crate) fn transpose(matrix: &[Value], rows: usize) -> Components {
     (0..rows).flat_map(|row| matrix[row..].iter().step_by(rows).copied()).collect()
 }
 
 /// `x * y`, where `x` has `inner` columns and `y` as many rows. A vector is one row on the left, and one
 /// column on the right.
-pub(crate) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usize) -> Lanes {
+pub(crate) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usize) -> Components {
     let rows = transpose(x, x.len() / inner);
-    let mut product = Lanes::new();
+    let mut product = Components::new();
     for column in y.chunks(inner) {
         product.extend(rows.chunks(inner).map(|row| accumulate(b, row, column)));
     }
@@ -113,7 +116,7 @@ pub(crate) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usiz
 fn minor(b: &mut Builder<'_>, matrix: &[Value], column: usize, row: usize) -> Value {
     let size = matrix.len().isqrt();
     let kept = (0..matrix.len()).filter(|index| index / size != column && index % size != row);
-    determinant(b, &kept.map(|index| matrix[index]).collect::<Lanes>())
+    determinant(b, &kept.map(|index| matrix[index]).collect::<Components>())
 }
 
 pub(crate) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
@@ -130,7 +133,7 @@ pub(crate) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
     })
 }
 
-pub(crate) fn inverse(b: &mut Builder<'_>, matrix: &[Value]) -> Lanes {
+pub(crate) fn inverse(b: &mut Builder<'_>, matrix: &[Value]) -> Components {
     let (size, determinant) = (matrix.len().isqrt(), determinant(b, matrix));
     let factors = [1.0, -1.0].map(|sign| b.fdiv(float_like(b, determinant, sign), determinant));
     let entry = |index: usize| {

@@ -14,7 +14,7 @@ use dxil::ir::{Builder, MathFlags, Value};
 use smallvec::SmallVec;
 
 /// The components of a scalar, a vector, or a matrix column by column.
-pub(crate) type Lanes = SmallVec<[Value; 16]>;
+pub(crate) type Components = SmallVec<[Value; 16]>;
 
 /// How an integer's bits are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

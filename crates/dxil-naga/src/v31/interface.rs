@@ -216,9 +216,9 @@ impl Declarer<'_> {
         }
         sources.sort_by_key(|&(position, _)| position);
         let mut arguments = vec![Vec::new(); self.entry.function.arguments.len()];
-        sources
-            .into_iter()
-            .for_each(|(position, source)| arguments[inputs[position].argument].push(source));
+        for (position, source) in sources {
+            arguments[inputs[position].argument].push(source);
+        }
         Ok(arguments)
     }
 

@@ -189,7 +189,9 @@ fn fold_function(evaluator: &mut Evaluator<'_>, function: &mut Function) -> Resu
     let mut is_needed = Vec::from_iter(known.iter().map(|&it| it == Known::Now));
     for (handle, expression) in expressions.iter_mut().rev() {
         if is_needed[handle.index()] {
-            operands(expression).into_iter().flatten().for_each(|it| is_needed[it.index()] = true);
+            for operand in operands(expression).into_iter().flatten() {
+                is_needed[operand.index()] = true;
+            }
         }
     }
 

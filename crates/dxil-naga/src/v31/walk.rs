@@ -44,13 +44,16 @@ pub(super) fn blocks(function: &Function) -> impl Iterator<Item = (&Block, usize
         for statement in block {
             match statement {
                 Statement::Block(inner) => add(inner),
-                Statement::If { accept, reject, .. } => {
-                    [accept, reject].into_iter().for_each(&mut add)
+                Statement::If { accept: first, reject: second, .. }
+                | Statement::Loop { body: first, continuing: second, .. } => {
+                    add(first);
+                    add(second);
                 }
-                Statement::Loop { body, continuing, .. } => {
-                    [body, continuing].into_iter().for_each(&mut add)
+                Statement::Switch { cases, .. } => {
+                    for case in cases {
+                        add(&case.body);
+                    }
                 }
-                Statement::Switch { cases, .. } => cases.iter().for_each(|case| add(&case.body)),
                 _ => {}
             }
         }

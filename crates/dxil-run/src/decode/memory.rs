@@ -88,7 +88,9 @@ impl Decoder<'_> {
             }
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
                 let bytes = &mut self.code.images[space as usize].bytes[range.clone()];
-                bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, value)| *byte = value);
+                for (byte, value) in bytes.iter_mut().zip(bits.to_le_bytes()) {
+                    *byte = value;
+                }
             }
             _ => return Err(error!(Unsupported, "a variable starts with an address in it")),
         }

@@ -29,7 +29,10 @@ impl Semantic {
 impl fmt::Display for Semantic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", dxil::Escaped(self.name.as_bytes()), self.index)?;
-        self.vertex.iter().try_for_each(|vertex| write!(f, " at vertex {vertex}"))
+        if let Some(vertex) = self.vertex {
+            write!(f, " at vertex {vertex}")?;
+        }
+        Ok(())
     }
 }
 

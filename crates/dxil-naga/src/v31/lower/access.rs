@@ -183,7 +183,7 @@ impl Lowering<'_> {
         let (pointer, shape) = (self.pointer(target)?, self.shape(target));
         let expressions = &self.frame.function.expressions;
         match (&expressions[target], &expressions[value], pointer.root) {
-            // This is how naga starts a variable anew in each turn of a loop.
+            // This is how naga starts a variable anew in each iteration of a loop.
             (Expression::LocalVariable(_), Expression::ZeroValue(_), Root::Cell(first)) => {
                 self.clear(first, shape)
             }

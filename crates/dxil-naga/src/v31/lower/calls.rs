@@ -140,12 +140,12 @@ impl<'a> Lowering<'a> {
         let Some(&(_, first)) = edges.first() else { return Ok(None) };
         self.grow(edges.len() * first.len as usize)?;
         let (start, mut inputs) = (self.pool.len(), Vec::with_capacity(edges.len()));
-        for lane in 0..first.len {
+        for component in 0..first.len {
             inputs.clear();
             inputs.extend(
                 edges
                     .iter()
-                    .map(|&(block, value)| (self.pool[(value.start + lane) as usize], block)),
+                    .map(|&(block, value)| (self.pool[(value.start + component) as usize], block)),
             );
             let (value, _) = inputs[0];
             let is_shared = inputs.iter().all(|&(other, _)| other == value);

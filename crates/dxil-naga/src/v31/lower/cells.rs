@@ -126,10 +126,10 @@ impl Lowering<'_> {
             let is_in_array = is_in_array || matches!(shape, Shape::Array { .. });
             self.plan_within(element, len.saturating_mul(count), is_in_array, plans)?;
         }
-        shapes
-            .members(shape)
-            .iter()
-            .try_for_each(|member| self.plan_within(member.shape, len, is_in_array, plans))
+        for member in shapes.members(shape) {
+            self.plan_within(member.shape, len, is_in_array, plans)?;
+        }
+        Ok(())
     }
 
     /// Adds the cells of a shape, and gives the first.
@@ -357,19 +357,26 @@ impl Lowering<'_> {
                 _ if cell.len > MOST_STORES_TO_CLEAR => {
                     long.entry(cell.len).or_default().push(cell)
                 }
-                _ => (0..cell.len).for_each(|index| self.store_zeros(&[cell], self.b.value(index))),
+                _ => {
+                    for index in 0..cell.len {
+                        self.store_zeros(&[cell], self.b.value(index));
+                    }
+                }
             }
             self.grow(1)?;
         }
-        long.into_iter()
-            .for_each(|(len, cells)| self.clear_in_loop(&cells, self.b.value(0u32), 1, len));
+        for (len, cells) in long {
+            self.clear_in_loop(&cells, self.b.value(0u32), 1, len);
+        }
         Ok(())
     }
 
     /// Has the `threads` of a workgroup set all cells so far to zero, each a share.
     pub(super) fn clear_together(&mut self, thread: Value, threads: u32) {
         let mut by_len = BTreeMap::<u32, Vec<Cell>>::new();
-        self.memory.cells.iter().for_each(|&cell| by_len.entry(cell.len).or_default().push(cell));
+        for &cell in &self.memory.cells {
+            by_len.entry(cell.len).or_default().push(cell);
+        }
         for (len, cells) in by_len {
             if len == threads {
                 self.store_zeros(&cells, thread);
@@ -389,16 +396,16 @@ impl Lowering<'_> {
 
     /// Clears every `step`th scalar from `start`, which is less than `len`.
     fn clear_in_loop(&mut self, cells: &[Cell], start: Value, step: u32, len: u32) {
-        let (before, turn, done) =
+        let (before, body, done) =
             (self.b.current_block(), self.b.create_block(), self.b.create_block());
-        self.b.br(turn);
-        self.b.switch_to(turn);
+        self.b.br(body);
+        self.b.switch_to(body);
         let index = self.b.phi(self.b.context().i32(), &[(start, before)]);
         self.store_zeros(cells, index);
         let next = self.b.add(index, step);
-        self.b.add_phi_input(index, next, turn);
+        self.b.add_phi_input(index, next, body);
         let has_more = self.b.icmp(IntPredicate::Ult, next, len);
-        self.b.cond_br(has_more, turn, done);
+        self.b.cond_br(has_more, body, done);
         self.b.switch_to(done);
     }
 

@@ -8,7 +8,7 @@ use dxil::ops::BuilderExt;
 use naga::Statement;
 
 use super::escapes::Escapes;
-use super::loops::{Loop, Turn};
+use super::loops::{EnclosingLoop, Loop};
 use super::{Expr, Frame, Lowering};
 use crate::error::{Error, Result};
 
@@ -31,7 +31,7 @@ pub(super) enum Task<'a> {
 pub(super) struct Targets {
     pub(super) break_to: Block,
     /// The innermost loop, unless there is only a `switch`.
-    pub(super) turn: Option<Turn>,
+    pub(super) enclosing: Option<EnclosingLoop>,
     pub(super) is_loop: bool,
     pub(super) escapes: Escapes,
 }
@@ -118,7 +118,11 @@ impl<'a> Lowering<'a> {
     fn statement(&mut self, statement: &'a Statement) -> Result<()> {
         use Statement as S;
         match *statement {
-            S::Emit(ref range) => range.clone().try_for_each(|expr| self.emit(expr))?,
+            S::Emit(ref range) => {
+                for expr in range.clone() {
+                    self.emit(expr)?;
+                }
+            }
             S::Block(ref statements) => self.tasks.push(Task::Run(statements, 0)),
             S::If { condition, ref accept, ref reject } => {
                 self.start_if(condition, accept, reject)?
@@ -128,7 +132,7 @@ impl<'a> Lowering<'a> {
                 self.start_loop(body, continuing, break_if)
             }
             S::Break if !self.frame.targets.is_empty() => self.break_innermost(),
-            S::Continue if self.frame.targets.last().is_some_and(|it| it.turn.is_some()) => {
+            S::Continue if self.frame.targets.last().is_some_and(|it| it.enclosing.is_some()) => {
                 self.continue_loop()
             }
             S::Break | S::Continue => return Err(Error::invalid("a jump is in no loop")),
@@ -179,7 +183,7 @@ impl<'a> Lowering<'a> {
         match statement {
             // The optimiser may find that the branch around it always goes this way.
             Statement::Break if !self.follows_subgroup_op() => Some(innermost.break_to),
-            Statement::Continue if innermost.is_loop => Some(innermost.turn?.continuing),
+            Statement::Continue if innermost.is_loop => Some(innermost.enclosing?.continuing),
             _ => None,
         }
     }

@@ -70,7 +70,9 @@ impl<'a> Lowering<'a> {
         self.add_globals(entry, |space| !matches!(space, AddressSpace::Private))?;
         for sources in &interface.arguments {
             let start = self.pool.len();
-            sources.iter().try_for_each(|&source| self.read_source(source, entry))?;
+            for &source in sources {
+                self.read_source(source, entry)?;
+            }
             self.frame.arguments.push(Operand::Value(self.kept_since(start)));
         }
         // The only cells so far are those of workgroup variables.

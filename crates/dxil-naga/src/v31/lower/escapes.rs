@@ -26,8 +26,8 @@ impl Escapes {
 impl Lowering<'_> {
     pub(super) fn continue_loop(&mut self) {
         let Some(innermost) = self.frame.targets.last_mut() else { return };
-        match innermost.turn {
-            Some(turn) if innermost.is_loop => self.jump(turn.continuing),
+        match innermost.enclosing {
+            Some(enclosing) if innermost.is_loop => self.jump(enclosing.continuing),
             _ => {
                 let bit = self.b.context().i1();
                 let flag = &mut innermost.escapes.is_continuing;

@@ -6,7 +6,7 @@ use naga::{Arena, Expression, Literal};
 
 use super::operand::{Operand, Scalars};
 use super::{Expr, Lowering, sign};
-use crate::builtins::{Lanes, convert};
+use crate::builtins::{Components, convert};
 use crate::error::{Error, ErrorKind, Result};
 use crate::v31::shapes::Shape;
 
@@ -81,13 +81,15 @@ impl<'a> Lowering<'a> {
                 self.compose(components, Self::value)?
             }
             E::Splat { size, value } => {
-                let lane = self.scalar(value)?;
-                self.keep(&[lane; 4][..size as usize])
+                let component = self.scalar(value)?;
+                self.keep(&[component; 4][..size as usize])
             }
             E::Swizzle { size, vector, pattern } => {
-                let lanes = self.lanes(vector)?;
-                let picked = pattern[..size as usize].iter().map(|&lane| lanes[lane as usize]);
-                self.keep(&picked.collect::<Lanes>())
+                let components = self.components(vector)?;
+                let picked = pattern[..size as usize]
+                    .iter()
+                    .map(|&component| components[component as usize]);
+                self.keep(&picked.collect::<Components>())
             }
             E::Unary { op, expr } => self.unary(op, expr)?,
             E::Binary { op, left, right } => self.binary(op, left, right)?,
@@ -104,9 +106,10 @@ impl<'a> Lowering<'a> {
                 self.map([expr], |b, [x]| convert::convert(b, x, from, ty, sign(target)))?
             }
             E::Bitcast { expr: source, .. } => {
-                let (lanes, ty) = (self.lanes(source)?, self.scalar_type(self.component(expr)?)?);
-                let lanes = convert::bitcast(&mut self.b, &lanes, ty);
-                self.keep(&lanes)
+                let (components, ty) =
+                    (self.components(source)?, self.scalar_type(self.component(expr)?)?);
+                let components = convert::bitcast(&mut self.b, &components, ty);
+                self.keep(&components)
             }
             E::ArrayLength(array) => self.array_length(array)?,
             E::ImageSample { .. } | E::ImageLoad { .. } | E::ImageQuery { .. } => {
@@ -149,7 +152,9 @@ impl<'a> Lowering<'a> {
             parts.push(value(self, component)?);
         }
         let start = self.pool.len();
-        parts.iter().for_each(|part| self.pool.extend_from_within(part.range()));
+        for part in parts {
+            self.pool.extend_from_within(part.range());
+        }
         Ok(self.kept_since(start))
     }
 
@@ -184,8 +189,8 @@ impl<'a> Lowering<'a> {
                 self.compose(components, |this, part| this.constant(scope, part, depth + 1))?
             }
             Expression::Splat { size, value } => {
-                let lane = self.constant(scope, value, depth + 1)?;
-                self.keep(&[self.pool[lane.start as usize]; 4][..size as usize])
+                let component = self.constant(scope, value, depth + 1)?;
+                self.keep(&[self.pool[component.start as usize]; 4][..size as usize])
             }
             _ => {
                 return Err(Error::invalid(

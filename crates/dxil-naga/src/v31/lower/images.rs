@@ -6,7 +6,7 @@ use naga::{AtomicFunction, Expression, ImageQuery, SampleLevel};
 
 use super::operand::{Operand, Scalars};
 use super::{Expr, Lowering, sign};
-use crate::builtins::{Lanes, Sign, convert, float};
+use crate::builtins::{Components, Sign, convert, float};
 use crate::error::{Error, Result};
 
 /// A [`SampleLevel`], with its operands evaluated.
@@ -14,7 +14,7 @@ enum Level {
     Implicit,
     Exact(Value),
     Bias(Value),
-    Gradient(Lanes, Lanes),
+    Gradient(Components, Components),
 }
 
 impl Lowering<'_> {
@@ -32,10 +32,15 @@ impl Lowering<'_> {
         Ok(convert::convert(&mut self.b, value, from, ty, Sign::Signed))
     }
 
-    fn texel_address(&mut self, coordinate: Expr, layer: Option<Expr>) -> Result<Lanes> {
-        let (mut address, sign, word) =
-            (self.lanes(coordinate)?, sign(self.component(coordinate)?), self.b.context().i32());
-        address.iter_mut().for_each(|lane| *lane = convert::resize(&mut self.b, sign, *lane, word));
+    fn texel_address(&mut self, coordinate: Expr, layer: Option<Expr>) -> Result<Components> {
+        let (mut address, sign, word) = (
+            self.components(coordinate)?,
+            sign(self.component(coordinate)?),
+            self.b.context().i32(),
+        );
+        for component in &mut address {
+            *component = convert::resize(&mut self.b, sign, *component, word);
+        }
         address.extend(layer.map(|layer| self.word(layer)).transpose()?);
         Ok(address)
     }
@@ -43,7 +48,7 @@ impl Lowering<'_> {
     /// Evaluates an `ImageSample`, an `ImageLoad` or an `ImageQuery`.
     pub(super) fn read_image(&mut self, expr: Expr) -> Result<Scalars> {
         let len = self.input.shapes.extent(self.shape(expr)).scalars as usize;
-        let lanes = match self.frame.function.expressions[expr] {
+        let components = match self.frame.function.expressions[expr] {
             Expression::ImageQuery { image, query } => self.query(image, query)?,
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
                 let address = self.texel_address(coordinate, array_index)?;
@@ -51,21 +56,21 @@ impl Lowering<'_> {
             }
             ref sample => self.sample(sample)?,
         };
-        Ok(self.keep(&lanes[..len]))
+        Ok(self.keep(&components[..len]))
     }
 
     /// The answer comes first; a size is followed by the number of layers.
-    fn query(&mut self, image: Expr, query: ImageQuery) -> Result<Lanes> {
+    fn query(&mut self, image: Expr, query: ImageQuery) -> Result<Components> {
         let image = self.handle(image)?;
         Ok(match query {
-            ImageQuery::Size { level: None } => Lanes::from_slice(&image.size(&mut self.b)),
+            ImageQuery::Size { level: None } => Components::from_slice(&image.size(&mut self.b)),
             ImageQuery::Size { level: Some(level) } => {
                 let level = self.word(level)?;
-                Lanes::from_slice(&image.level_size(&mut self.b, level))
+                Components::from_slice(&image.level_size(&mut self.b, level))
             }
             ImageQuery::NumLayers => image.size(&mut self.b).iter().rev().copied().collect(),
-            ImageQuery::NumLevels => Lanes::from_elem(image.level_count(&mut self.b), 1),
-            ImageQuery::NumSamples => Lanes::from_elem(image.sample_count(&mut self.b), 1),
+            ImageQuery::NumLevels => Components::from_elem(image.level_count(&mut self.b), 1),
+            ImageQuery::NumSamples => Components::from_elem(image.sample_count(&mut self.b), 1),
         })
     }
 
@@ -75,7 +80,7 @@ impl Lowering<'_> {
         address: &[Value],
         level: Option<Expr>,
         sample: Option<Expr>,
-    ) -> Result<Lanes> {
+    ) -> Result<Components> {
         let (cx, image) = (self.b.context(), self.handle(image)?);
         let level = level.map(|level| self.word(level)).transpose()?;
         let sample = sample.map(|sample| self.word(sample)).transpose()?;
@@ -86,14 +91,14 @@ impl Lowering<'_> {
             (None, None) => fetch.emit(),
         };
         // A format of one channel is declared as such, and WGSL reads it as (r, 0, 0, 1).
-        let &[red] = &texel[..] else { return Ok(Lanes::from_slice(&texel)) };
+        let &[red] = &texel[..] else { return Ok(Components::from_slice(&texel)) };
         let ty = self.b.type_of(red);
         let one =
             if cx.float_bits(ty).is_some() { cx.const_float(ty, 1.0) } else { cx.const_int(ty, 1) };
-        Ok(Lanes::from_slice(&[red, cx.zero(ty).into(), cx.zero(ty).into(), one.into()]))
+        Ok(Components::from_slice(&[red, cx.zero(ty).into(), cx.zero(ty).into(), one.into()]))
     }
 
-    fn sample(&mut self, expression: &Expression) -> Result<Lanes> {
+    fn sample(&mut self, expression: &Expression) -> Result<Components> {
         let &Expression::ImageSample {
             image,
             sampler,
@@ -109,7 +114,7 @@ impl Lowering<'_> {
             return Err(Error::invalid("an expression does not read a texture"));
         };
         let (image, sampler) = (self.handle(image)?, self.handle(sampler)?);
-        let mut coordinates = self.lanes(coordinate)?;
+        let mut coordinates = self.components(coordinate)?;
         if clamp_to_edge {
             self.keep_off_edges(image, &mut coordinates);
         }
@@ -126,7 +131,7 @@ impl Lowering<'_> {
             if let Some(reference) = reference {
                 gather = gather.compare(reference);
             }
-            return Ok(Lanes::from_slice(&gather.emit()));
+            return Ok(Components::from_slice(&gather.emit()));
         }
 
         let level = match level {
@@ -134,7 +139,9 @@ impl Lowering<'_> {
             SampleLevel::Zero => Level::Exact(self.b.value(0.0f32)),
             SampleLevel::Exact(level) => Level::Exact(self.float(level)?),
             SampleLevel::Bias(bias) => Level::Bias(self.bias(bias)?),
-            SampleLevel::Gradient { x, y } => Level::Gradient(self.lanes(x)?, self.lanes(y)?),
+            SampleLevel::Gradient { x, y } => {
+                Level::Gradient(self.components(x)?, self.components(y)?)
+            }
         };
         let mut sample = image.sample(&mut self.b, sampler, &coordinates[..]);
         if let Some(offset) = offset {
@@ -149,15 +156,19 @@ impl Lowering<'_> {
             Level::Bias(bias) => sample.bias(bias),
             Level::Gradient(x, y) => sample.gradient(&x[..], &y[..]),
         };
-        Ok(Lanes::from_slice(&sample.emit()))
+        Ok(Components::from_slice(&sample.emit()))
     }
 
     /// naga does not check the range that WGSL and Direct3D give an offset.
-    fn texel_offset(&mut self, offset: Expr) -> Result<Lanes> {
-        let (lanes, cx) = (self.lanes(offset)?, self.b.context());
-        match lanes.iter().filter_map(|&lane| cx.as_int(lane)).find(|by| !(-8..8).contains(by)) {
+    fn texel_offset(&mut self, offset: Expr) -> Result<Components> {
+        let (components, cx) = (self.components(offset)?, self.b.context());
+        match components
+            .iter()
+            .filter_map(|&component| cx.as_int(component))
+            .find(|by| !(-8..8).contains(by))
+        {
             Some(by) => Err(Error::invalid(&format!("a texel offset is from -8 to 7, not {by}"))),
-            None => Ok(lanes),
+            None => Ok(components),
         }
     }
 
@@ -187,7 +198,7 @@ impl Lowering<'_> {
         value: Expr,
     ) -> Result<()> {
         let (image, address, texel) =
-            (self.handle(image)?, self.texel_address(coordinate, layer)?, self.lanes(value)?);
+            (self.handle(image)?, self.texel_address(coordinate, layer)?, self.components(value)?);
         let channels = image.info().element().map_or(texel.len(), |element| element.count().into());
         image.store(&mut self.b, &address[..], &texel[..channels]);
         Ok(())

@@ -1,7 +1,7 @@
 //! Loops, and the counter that makes each of them end.
 //!
 //! A driver may assume that a loop ends, and drop the bounds checks of one that does not. So a loop that is
-//! not plainly finite also stops after about 2^64 turns.
+//! not plainly finite also stops after about 2^64 iterations.
 
 use dxil::ir::{Block, IntPredicate, Value};
 use dxil::ops::BuilderExt;
@@ -23,7 +23,7 @@ pub(super) struct Loop {
 
 /// What the statements within a loop need to know of it.
 #[derive(Clone, Copy)]
-pub(super) struct Turn {
+pub(super) struct EnclosingLoop {
     pub(super) continuing: Block,
     /// How many subgroup operations came before the loop.
     subgroup_ops: usize,
@@ -40,7 +40,7 @@ struct Counting {
     step: Expr,
 }
 
-/// Whether `statements` evaluate an expression themselves, and so in each turn.
+/// Whether `statements` evaluate an expression themselves, and so in each iteration.
 fn emits(statements: &[Statement], expr: Expr) -> bool {
     statements.iter().any(|statement| matches!(statement, Statement::Emit(range) if range.index_range().contains(&(expr.index() as u32))))
 }
@@ -56,11 +56,11 @@ impl<'a> Lowering<'a> {
         let [header, latch, after] = [(); 3].map(|()| self.b.create_block());
         self.b.br(header);
         self.b.switch_to(header);
-        let turn = Turn { continuing: latch, subgroup_ops: self.subgroup_ops };
+        let enclosing = EnclosingLoop { continuing: latch, subgroup_ops: self.subgroup_ops };
         let escapes = Escapes::default();
         self.frame.targets.push(Targets {
             break_to: after,
-            turn: Some(turn),
+            enclosing: Some(enclosing),
             is_loop: true,
             escapes,
         });
@@ -99,8 +99,9 @@ impl<'a> Lowering<'a> {
     /// Whether a `break` here would leave a loop that has had a subgroup operation. That must stay within the
     /// loop, so that only the lanes of one iteration take part.
     pub(super) fn follows_subgroup_op(&self) -> bool {
-        let turn = self.frame.targets.last().filter(|it| it.is_loop).and_then(|it| it.turn);
-        turn.is_some_and(|turn| self.subgroup_ops > turn.subgroup_ops)
+        let enclosing =
+            self.frame.targets.last().filter(|it| it.is_loop).and_then(|it| it.enclosing);
+        enclosing.is_some_and(|enclosing| self.subgroup_ops > enclosing.subgroup_ops)
     }
 
     pub(super) fn end_loop(&mut self, state: &Loop) -> Result<()> {
@@ -124,7 +125,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Takes a turn off a counter of two words, and tells whether it has run out. It counts down because
+    /// Takes an iteration off a counter of two words, and tells whether it has run out. It counts down because
     /// some of Intel's drivers hang on one that counts up.
     fn count_down(&mut self, state: &Loop) -> Value {
         let (word, latch) = (self.b.context().i32(), self.b.current_block());
@@ -178,7 +179,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Whether each turn moves the counter on, and it cannot wrap around while it passes its test. The
+    /// Whether each iteration moves the counter on, and it cannot wrap around while it passes its test. The
     /// limit may then even change.
     fn is_finite(&mut self, state: &Loop) -> Result<bool> {
         use BinaryOperator::{Add, Greater, GreaterEqual, Less, LessEqual, Subtract};

@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use super::operand::Scalars;
 use super::{Expr, Lowering, sign};
 use crate::builtins::Sign::{Signed, Unsigned};
-use crate::builtins::{Lanes, convert, float, geometry, integer, packing, rounding};
+use crate::builtins::{Components, convert, float, geometry, integer, packing, rounding};
 use crate::error::Result;
 use crate::v31::shapes::Shape;
 
@@ -152,7 +152,7 @@ impl Lowering<'_> {
     }
 
     fn op(&mut self, op: Op, argument: Expr) -> Result<Scalars> {
-        self.map([argument], |b, lane| b.dx().call(op, &[], &lane))
+        self.map([argument], |b, component| b.dx().call(op, &[], &component))
     }
 
     fn each(
@@ -160,18 +160,18 @@ impl Lowering<'_> {
         argument: Expr,
         emit: impl Fn(&mut Builder<'_>, Value) -> Value,
     ) -> Result<Scalars> {
-        self.map([argument], |b, [lane]| emit(b, lane))
+        self.map([argument], |b, [component]| emit(b, component))
     }
 
-    /// A struct of two members, which have a lane for each of the argument's.
+    /// A struct of two members, which have a component for each of the argument's.
     fn split(
         &mut self,
         argument: Expr,
         emit: impl Fn(&mut Builder<'_>, Value) -> (Value, Value),
     ) -> Result<Scalars> {
-        self.whole([argument], |b, [lanes]| {
-            let (mut first, second): (Lanes, Lanes) =
-                lanes.iter().map(|&lane| emit(b, lane)).unzip();
+        self.whole([argument], |b, [components]| {
+            let (mut first, second): (Components, Components) =
+                components.iter().map(|&component| emit(b, component)).unzip();
             first.extend(second);
             first
         })
@@ -181,7 +181,7 @@ impl Lowering<'_> {
     fn whole<const N: usize>(
         &mut self,
         arguments: [Expr; N],
-        emit: impl FnOnce(&mut Builder<'_>, [&[Value]; N]) -> Lanes,
+        emit: impl FnOnce(&mut Builder<'_>, [&[Value]; N]) -> Components,
     ) -> Result<Scalars> {
         let values = self.values(arguments)?;
         let result = emit(&mut self.b, values.map(|value| &self.pool[value.range()]));

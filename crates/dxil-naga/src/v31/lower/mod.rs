@@ -37,7 +37,7 @@ use super::options::Safety;
 use super::resources::Resources;
 use super::shapes::{Shape, Shapes};
 use super::walk;
-use crate::builtins::{Lanes, Sign};
+use crate::builtins::{Components, Sign};
 use crate::error::{Error, ErrorKind, Result};
 
 type Expr = Handle<Expression>;
@@ -183,8 +183,8 @@ impl Lowering<'_> {
     }
 
     /// Gives the result of a statement its value.
-    fn define(&mut self, result: Expr, lanes: &[Value]) {
-        let value = self.keep(lanes);
+    fn define(&mut self, result: Expr, components: &[Value]) {
+        let value = self.keep(components);
         self.bind(result, Operand::Value(value));
     }
 
@@ -209,9 +209,9 @@ impl Lowering<'_> {
         Ok(values)
     }
 
-    fn lanes(&mut self, expr: Expr) -> Result<Lanes> {
+    fn components(&mut self, expr: Expr) -> Result<Components> {
         let scalars = self.value(expr)?;
-        Ok(Lanes::from_slice(&self.pool[scalars.range()]))
+        Ok(Components::from_slice(&self.pool[scalars.range()]))
     }
 
     fn scalar(&mut self, expr: Expr) -> Result<Value> {
@@ -219,7 +219,7 @@ impl Lowering<'_> {
         Ok(self.pool[scalars.start as usize])
     }
 
-    /// Applies `emit` to each lane of the arguments. A scalar among vectors is used for every lane.
+    /// Applies `emit` to each component of the arguments. A scalar among vectors is used for every component.
     fn map<const N: usize>(
         &mut self,
         arguments: [Expr; N],
@@ -227,10 +227,10 @@ impl Lowering<'_> {
     ) -> Result<Scalars> {
         let values = self.values(arguments)?;
         let start = self.pool.len();
-        for lane in 0..values.iter().map(|value| value.len).max().unwrap_or(0) {
-            let lanes =
-                values.map(|value| self.pool[(value.start + lane.min(value.len - 1)) as usize]);
-            self.pool.push(emit(&mut self.b, lanes));
+        for component in 0..values.iter().map(|value| value.len).max().unwrap_or(0) {
+            let components = values
+                .map(|value| self.pool[(value.start + component.min(value.len - 1)) as usize]);
+            self.pool.push(emit(&mut self.b, components));
         }
         Ok(self.kept_since(start))
     }

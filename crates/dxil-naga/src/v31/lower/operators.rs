@@ -84,7 +84,7 @@ impl Lowering<'_> {
             _ => None,
         };
         if let (BinaryOperator::Multiply, Some(inner)) = (op, inner) {
-            let (left, right) = (self.lanes(left)?, self.lanes(right)?);
+            let (left, right) = (self.components(left)?, self.components(right)?);
             let product = geometry::product(&mut self.b, &left, &right, inner as usize);
             return Ok(self.keep(&product));
         }
@@ -108,9 +108,10 @@ impl Lowering<'_> {
                 return self.map([argument], |b, [x]| float::is_infinite(b, x));
             }
         };
-        let lanes = self.lanes(argument)?;
-        let result =
-            lanes[1..].iter().fold(lanes[0], |so_far, &lane| self.b.binary(op, so_far, lane));
+        let components = self.components(argument)?;
+        let result = components[1..]
+            .iter()
+            .fold(components[0], |so_far, &component| self.b.binary(op, so_far, component));
         Ok(self.keep(&[result]))
     }
 

@@ -33,7 +33,7 @@ impl Lowering<'_> {
     ) -> Result<()> {
         // A word with no bit gives -1, which loses as an unsigned minimum and as a signed maximum.
         let mut found = self.b.value(-1);
-        for (word, first_lane) in self.lanes(ballot)?.into_iter().zip((0u32..).step_by(32)) {
+        for (word, first_lane) in self.components(ballot)?.into_iter().zip((0u32..).step_by(32)) {
             let bit = match order {
                 BallotFindBitOrder::Lsb => integer::first_trailing_bit(&mut self.b, word),
                 BallotFindBitOrder::Msb => {

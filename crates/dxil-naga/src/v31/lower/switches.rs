@@ -10,9 +10,9 @@ use crate::error::Result;
 impl<'a> Lowering<'a> {
     pub(super) fn start_switch(&mut self, selector: Expr, cases: &'a [SwitchCase]) -> Result<()> {
         let (selector, after) = (self.word(selector)?, self.b.create_block());
-        let (turn, escapes) =
-            (self.frame.targets.last().and_then(|outer| outer.turn), Escapes::default());
-        self.frame.targets.push(Targets { break_to: after, turn, is_loop: false, escapes });
+        let (enclosing, escapes) =
+            (self.frame.targets.last().and_then(|outer| outer.enclosing), Escapes::default());
+        self.frame.targets.push(Targets { break_to: after, enclosing, is_loop: false, escapes });
         self.tasks.push(Task::Leave(self.b.current_block()));
 
         let (mut following, mut default, mut table) = (after, after, Vec::new());
@@ -26,7 +26,9 @@ impl<'a> Lowering<'a> {
         }
         table.retain(|&(_, target)| target != default);
         table.reverse();
-        table.iter().for_each(|&(_, target)| self.reach(target));
+        for &(_, target) in &table {
+            self.reach(target);
+        }
         self.reach(default);
         match table.is_empty() {
             true => self.b.br(default),
