@@ -1,4 +1,4 @@
-//! What every rule on a module is given: the shader, and a place to put findings.
+//! The context that every rule runs in: the shader, its analysis, and the report.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -11,7 +11,7 @@ use dxil_shader::derive::Analysis;
 use crate::place::{Locate, Locator, Place};
 use crate::{Finding, Report, Rule};
 
-/// Checks that a module is well formed, or what of that is not known from how it was made.
+/// An IR verifier: the full one, or the one that skips what the bitcode reader has already checked.
 pub(crate) type Verify = fn(&Context, &Module) -> Result<(), dxil_ir::Error>;
 
 /// One shader under validation. Its module has passed [`dxil_ir::verify`] and its metadata has DXIL's shape,
@@ -22,7 +22,7 @@ pub(crate) struct Checker<'a> {
     pub(crate) module: &'a Module,
     pub(crate) model: ShaderModel,
     pub(crate) validator: ValidatorVersion,
-    /// The flags that the code gives, and what each function needs.
+    /// The derived shader flags, and each function's requirements.
     pub(crate) analysis: Analysis,
     pub(crate) layout: DataLayout<'a>,
     locator: Box<dyn Locate + 'a>,
@@ -59,24 +59,25 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Spells types and values for a message.
+    /// Formats types and blocks for a message.
     pub(crate) fn printer(&self) -> &dyn Locate {
         &*self.locator
     }
 
     /// Records a finding. [`report!`] is the short way to call it.
     #[cold]
-    #[inline(never)]
     pub(crate) fn add(&self, rule: Rule, place: Place<'_>, message: fmt::Arguments<'_>) {
         // Warnings must not crowd out the error that decides the verdict.
         let decides = rule.severity() == Severity::Error && self.is_valid();
         if decides || !self.report.borrow().is_truncated() {
-            self.push(self.locator.locate(Finding::new(rule, message), place));
+            self.extend([self.locator.locate(Finding::new(rule, message), place)]);
         }
     }
 
-    pub(crate) fn push(&self, finding: Finding) {
-        self.report.borrow_mut().push(finding);
+    pub(crate) fn extend(&self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            self.report.borrow_mut().push(finding);
+        }
     }
 
     /// Whether there is no error so far.
@@ -84,7 +85,7 @@ impl<'a> Checker<'a> {
         self.report.borrow().is_valid()
     }
 
-    /// Whether the report takes no more findings, so that a long search for one can be spared.
+    /// Whether the report takes no more findings, so that a rule can skip an expensive search.
     pub(crate) fn is_full(&self) -> bool {
         self.report.borrow().is_truncated() && !self.is_valid()
     }

@@ -1,4 +1,4 @@
-//! Where a rule is broken, as handles, and how that becomes the text of a finding.
+//! The location of a finding, and how it is formatted.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -58,7 +58,7 @@ impl<'a> From<&'a Resource> for Place<'a> {
 /// The `!dbg` of each instruction of a function.
 type Locations = HandleMap<Inst, Option<Metadata>>;
 
-/// Puts the places of one module into words. It costs nothing until there is a finding.
+/// Formats the places of one module. It does no work until there is a finding.
 pub(crate) struct Locator<'a> {
     cx: &'a Context,
     module: &'a Module,
@@ -68,7 +68,7 @@ pub(crate) struct Locator<'a> {
     printer: Printer<'a>,
 }
 
-/// A [`Locator`] without its lifetime, which its caches would fix for all that borrows it.
+/// Erases the lifetime of a [`Locator`], whose caches would otherwise make `Checker` invariant in it.
 pub(crate) trait Locate {
     fn locate(&self, finding: Finding, place: Place<'_>) -> Finding;
     fn ty(&self, ty: Type) -> String;
@@ -117,8 +117,8 @@ impl<'a> Locator<'a> {
         Self { cx, module, debug_module, locations: RefCell::default(), printer }
     }
 
-    /// Pairs a function's instructions with those of its namesake in the debug module, which are the same but
-    /// for calls of the debugger's intrinsics. If they are not, a line could be wrong, so none is given.
+    /// Takes each instruction's location from the function of the same name in the debug module, which differs
+    /// only by its `llvm.dbg` calls. If the instruction counts differ, a line could be wrong, so none is given.
     fn match_up(&self, function: Function) -> Option<Locations> {
         let (def, debug) = (self.module.function(function)?, self.debug_module);
         let twin = debug.body(debug.function_named(def.name())?)?;

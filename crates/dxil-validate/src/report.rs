@@ -1,4 +1,4 @@
-//! What validation gives back: findings, and the report that holds them.
+//! The result of validation: findings, and the report that holds them.
 
 use std::fmt;
 
@@ -19,7 +19,9 @@ pub struct Report {
 impl Report {
     pub(crate) fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
         let mut report = Self { findings: Vec::new(), text_bytes: 0, has_error: false };
-        findings.into_iter().for_each(|finding| report.push(finding));
+        for finding in findings {
+            report.push(finding);
+        }
         report
     }
 
@@ -76,7 +78,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// As it prints, since this is what `unwrap` and a `main` that fails will show.
+/// The same as `Display`, because `unwrap` and a failing `main` show this form.
 impl fmt::Debug for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.findings.is_empty() { f.write_str("no findings") } else { write!(f, "{self}") }
@@ -174,6 +176,9 @@ impl fmt::Display for Finding {
         if let Some(function) = &self.0.function {
             write!(f, "\n  in @{function}")?;
         }
-        self.0.instruction.iter().try_for_each(|instruction| write!(f, ": {instruction}"))
+        if let Some(instruction) = &self.0.instruction {
+            write!(f, ": {instruction}")?;
+        }
+        Ok(())
     }
 }

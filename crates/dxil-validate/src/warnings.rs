@@ -1,4 +1,4 @@
-//! What Microsoft's validator lets pass, and Direct3D or a driver does not.
+//! Warnings: faults that Microsoft's validator accepts, but Direct3D or a driver rejects.
 
 use dxil_container::{Container, DigestStatus};
 use dxil_core::ValidatorVersion;
@@ -24,7 +24,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     for (function, inst, error) in checker.analysis.stray_handles(checker.cx, checker.shader) {
         report!(checker, RuntimeHandleRecord, (function, inst), "{error}");
     }
-    // The code of an invalid shader has no right table, and validator 1.0 has none at all.
+    // The view-ID state is undefined for an invalid shader, and validator 1.0 has none.
     if let Some(entry) = checker.shader.sole_entry()
         && checker.validator > ValidatorVersion::V1_0
         && checker.is_valid()
@@ -34,7 +34,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
             checker,
             RuntimeViewIdState,
             entry,
-            "`!dx.viewIdState` is not what the code gives; rebuild the shader to derive it"
+            "`!dx.viewIdState` does not match the code; rebuild the shader to derive it"
         );
     }
 }

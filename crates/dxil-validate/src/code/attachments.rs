@@ -1,4 +1,7 @@
-//! The metadata that an instruction may carry, and the shape of each kind.
+//! Rules on the metadata attached to instructions.
+//!
+//! Follows `ValidateInstructionMetadata` and `ValidateControlFlowHint` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::Escaped;
 use dxil_ir::{Context, HandleMap, InstKind, Metadata};
@@ -48,7 +51,7 @@ fn sole_number(cx: &Context, node: Metadata) -> Option<u64> {
     cx.as_md_uint(number)
 }
 
-/// DXC looks at the mark only where there are minimum-precision values.
+/// DXC checks `!dx.precise` only in a module that has minimum-precision values.
 fn check_precise(site: Site<'_>, node: Metadata) {
     let (cx, flags) = (site.cx, site.checker.shader.flags);
     if !flags.contains(ShaderFlags::LOW_PRECISION)
@@ -129,7 +132,7 @@ fn check_hints(
     }
 }
 
-/// The node that one leads on to, or what it should look like.
+/// The next node of a chain, if any, or a message that describes the expected shape.
 type Link = Result<Option<Metadata>, &'static str>;
 
 fn check_chain(
@@ -141,14 +144,14 @@ fn check_chain(
     if seen[first] {
         return;
     }
-    let (mut link, mut passed) = (Ok(Some(first)), Vec::new());
+    let (mut link, mut visited) = (Ok(Some(first)), Vec::new());
     while let Ok(Some(node)) = link {
         link = match std::mem::replace(&mut seen[node], true) {
             false => next(site.cx, node),
-            true if passed.contains(&node) => Err("an attached node cannot lead back to itself"),
+            true if visited.contains(&node) => Err("attached metadata cannot form a cycle"),
             true => Ok(None),
         };
-        passed.push(node);
+        visited.push(node);
     }
     if let Err(shape) = link {
         refuse!(site, MetaWellFormed, "{shape}");

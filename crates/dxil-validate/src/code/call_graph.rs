@@ -1,28 +1,35 @@
-//! The rule that no function calls itself.
+//! Detects recursion, with a depth-first search of the call graph.
+//!
+//! Follows `ValidateCallGraph` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_ir::{Function, HandleMap};
 
 use crate::checker::{Checker, report};
 
-/// Gives the functions in reach of the entry point's own, or in a library of those that it exports.
+/// Returns the functions that the entry function reaches, or in a library those that its exports reach.
 pub(super) fn check_recursion(checker: &Checker<'_>) -> HandleMap<Function, bool> {
-    let mut search = Search { checker, reached: HandleMap::new(), open: HandleMap::new() };
+    let mut search = Search { checker, reached: HandleMap::new(), on_path: HandleMap::new() };
     let Some(entry) = checker.shader.sole_entry() else {
-        let exported = checker.module.functions().filter(|(_, def)| !def.linkage.is_local());
-        exported.for_each(|(function, _)| search.start_at(function));
+        for (function, _) in checker.module.functions().filter(|(_, def)| !def.linkage.is_local()) {
+            search.start_at(function);
+        }
         return search.reached;
     };
-    entry.function.into_iter().for_each(|function| search.start_at(function));
+    if let Some(function) = entry.function {
+        search.start_at(function);
+    }
     let reached = search.reached.clone();
-    entry.functions().for_each(|function| search.start_at(function));
+    // A hull shader also has a patch constant function.
+    for function in entry.functions() {
+        search.start_at(function);
+    }
     reached
 }
 
 struct Search<'a> {
     checker: &'a Checker<'a>,
     reached: HandleMap<Function, bool>,
-    /// The functions on the path that is being followed.
-    open: HandleMap<Function, bool>,
+    on_path: HandleMap<Function, bool>,
 }
 
 impl Search<'_> {
@@ -33,23 +40,29 @@ impl Search<'_> {
         }
         let mut path = Vec::new();
         let mut next = Some(root);
-        loop {
-            match next {
-                Some(function) if self.open[function] => report!(
+        while let Some(function) = next {
+            if self.on_path[function] {
+                report!(
                     self.checker,
                     FlowNoRecursion,
                     function,
                     "it calls itself, directly or through other functions; turn the recursion into a loop"
-                ),
-                Some(function) if !self.reached[function] => {
-                    (self.reached[function], self.open[function]) = (true, true);
-                    path.push((function, self.checker.analysis.callees(function).iter()));
-                }
-                Some(_) => {}
-                None => path.pop().into_iter().for_each(|(done, _)| self.open[done] = false),
+                );
+            } else if !self.reached[function] {
+                (self.reached[function], self.on_path[function]) = (true, true);
+                path.push((function, self.checker.analysis.callees(function).iter()));
             }
-            let Some((_, callees)) = path.last_mut() else { return };
-            next = callees.next().copied();
+            // Return from each function that has no callees left.
+            next = None;
+            while next.is_none()
+                && let Some((caller, callees)) = path.last_mut()
+            {
+                next = callees.next().copied();
+                if next.is_none() {
+                    self.on_path[*caller] = false;
+                    path.pop();
+                }
+            }
         }
     }
 }

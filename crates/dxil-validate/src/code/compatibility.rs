@@ -1,4 +1,6 @@
-//! The rules that nothing in reach of an entry point is code that it cannot run.
+//! Checks that the code which an entry point reaches suits its stage, shader model and thread group.
+//!
+//! Follows `CompatibilityChecker` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{NodeLaunchType, ShaderKind, ShaderModel, ValidatorVersion};
 use dxil_ir::{Function, Inst};
@@ -14,7 +16,7 @@ use crate::place::Place;
 /// The first shader model with derivatives in compute, mesh and amplification shaders.
 const GROUP_DERIVATIVES: ShaderModel = ShaderModel::V6_6;
 
-/// A way in which code can be unfit for an entry point.
+/// A reason why code is incompatible with an entry point.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Conflict {
     Stage,
@@ -36,24 +38,26 @@ impl Conflict {
     ];
 
     fn arises(self, needs: Needs, entry: &Entry, model: ShaderModel) -> bool {
-        let derives = needs.flags.contains(ShaderFlags::USES_DERIVATIVES);
+        let uses_derivatives = needs.flags.contains(ShaderFlags::USES_DERIVATIVES);
         let threads = entry.stage.num_threads();
-        let is_lone_thread =
+        let is_thread_launch =
             matches!(&entry.stage, Stage::Node(node) if node.launch == NodeLaunchType::THREAD);
         match self {
             Self::Stage => !needs.stages.contains(entry.kind()),
             Self::Model => model < needs.model,
             Self::DerivativesInModel => {
-                derives
+                uses_derivatives
                     && threads.is_some()
                     && entry.kind() != ShaderKind::NODE
                     && model < GROUP_DERIVATIVES
             }
-            Self::DerivativesInLaunch => derives && is_lone_thread,
-            Self::DerivativesInGroup => derives && threads.is_some_and(|size| !has_quads(size)),
+            Self::DerivativesInLaunch => uses_derivatives && is_thread_launch,
+            Self::DerivativesInGroup => {
+                uses_derivatives && threads.is_some_and(|size| !has_quads(size))
+            }
             Self::NoGroup => {
                 needs.flags.contains(ShaderFlags::REQUIRES_GROUP)
-                    && (threads.is_none() || is_lone_thread)
+                    && (threads.is_none() || is_thread_launch)
             }
         }
     }
@@ -76,7 +80,7 @@ impl Conflict {
         }
     }
 
-    /// `cause` is the first call in `function` to blame, if one is.
+    /// `cause` is the first call in `function` that has the conflict, if any.
     fn report(
         self,
         checker: &Checker<'_>,
@@ -89,23 +93,15 @@ impl Conflict {
             cause.map_or(Place::Function(function), |(inst, _)| Place::Inst(function, inst));
         let it = cause.map_or("it".into(), |(_, call)| call.op().to_string());
         match self {
-            Self::Stage => match cause {
-                Some((_, call)) => {
-                    report!(
-                        checker,
-                        SmIncompatibleStage,
-                        place,
-                        "{}",
-                        stage_fault(checker, entry, call)
-                    )
-                }
-                None => report!(
-                    checker,
-                    SmIncompatibleStage,
-                    place,
-                    "it is not for the {kind} stage of {entry}; call it only from a stage that it suits"
-                ),
-            },
+            Self::Stage => {
+                let message = match cause {
+                    Some((_, call)) => stage_fault(checker, entry, call),
+                    None => format!(
+                        "it cannot run in the {kind} stage of {entry}; call it only from a stage that allows it"
+                    ),
+                };
+                report!(checker, SmIncompatibleStage, place, "{message}");
+            }
             Self::Model => report!(
                 checker,
                 SmIncompatibleShaderModel,
@@ -125,7 +121,7 @@ impl Conflict {
                 checker,
                 SmIncompatibleDerivLaunch,
                 place,
-                "{it} takes derivatives, and {entry} launches lone threads; make it broadcasting or coalescing"
+                "{it} takes derivatives, and {entry} has thread launch; make it broadcasting or coalescing"
             ),
             Self::DerivativesInGroup => {
                 let [x, y, z] = entry.stage.num_threads().unwrap_or_default();
@@ -143,14 +139,14 @@ impl Conflict {
                 place,
                 "{}, and {entry} has no thread group; use UAVs and their fences",
                 cause.map_or("it uses groupshared memory".into(), |_| format!(
-                    "this {it} is for a group"
+                    "this {it} needs a thread group"
                 ))
             ),
         }
     }
 }
 
-/// Says why the stage of `entry` cannot make `call`: its validator is too old, or none allows it.
+/// Explains why `call` is illegal in the stage of `entry`: the validator version is too old, or no version allows it.
 fn stage_fault(checker: &Checker<'_>, entry: &Entry, call: OpCall<'_>) -> String {
     let (op, kind, own) = (call.op(), entry.kind(), checker.validator);
     let stages = |validator| call.availability(checker.cx, validator).map(|fit| fit.stages);
@@ -202,14 +198,14 @@ pub(super) fn check(checker: &Checker<'_>) {
                         checker,
                         SmIncompatibleOperation,
                         root,
-                        "its code is unfit for {entry}"
+                        "it is incompatible with {entry}"
                     );
                 } else {
                     report!(
                         checker,
                         SmIncompatibleCallInEntry,
                         root,
-                        "it reaches {}, whose code is unfit for {entry}",
+                        "it reaches {}, which is incompatible with {entry}",
                         dxil_core::Escaped(checker.module[culprit].name())
                     );
                 }
@@ -233,15 +229,18 @@ fn find_culprit(
     root: Function,
     conflict: Conflict,
 ) -> Option<(Function, Needs)> {
-    let unfit = |function| {
+    let with_conflict = |function| {
         let needs = checker.analysis.needs(function)?;
         conflict.arises(needs, entry, checker.model).then_some((function, needs))
     };
-    let mut culprit = unfit(root)?;
-    let mut passed = HashSet::<_>::from_iter([root]);
+    let mut culprit = with_conflict(root)?;
+    let mut visited = HashSet::<_>::from_iter([root]);
     while !checker.is_full() {
         let callees = checker.analysis.callees(culprit.0).iter();
-        match callees.filter(|&&callee| passed.insert(callee)).find_map(|&callee| unfit(callee)) {
+        match callees
+            .filter(|&&callee| visited.insert(callee))
+            .find_map(|&callee| with_conflict(callee))
+        {
             Some(deeper) => culprit = deeper,
             None => break,
         }

@@ -1,4 +1,6 @@
-//! The shape of a function's control flow: each loop has one way in, and a way out.
+//! Rules on control flow: it must be reducible, and every loop needs an exit.
+//!
+//! Follows `ValidateFlowControl` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::cell::OnceCell;
 
@@ -35,16 +37,16 @@ impl<'a> Flow<'a> {
         &self.graph().1
     }
 
-    /// Every cycle has an edge that does not lead to a later block.
+    /// Whether any edge goes backward in the block order. Without one there is no cycle.
     fn may_loop(&self) -> bool {
-        let mut passed = dxil_ir::HandleMap::<_, bool>::new();
+        let mut visited = dxil_ir::HandleMap::<_, bool>::new();
         self.body.blocks().any(|block| {
-            passed[block] = true;
-            self.body.successors(block).iter().any(|&target| passed[target])
+            visited[block] = true;
+            self.body.successors(block).iter().any(|&target| visited[target])
         })
     }
 
-    /// `is_last` tells whether no later function has a body.
+    /// `is_last` is true for the last function with a body. DXC checks only that one for reducibility.
     pub(super) fn check(&self, scope: &Scope<'_>, is_last: bool) {
         if self.body.next_block(self.body.entry()).is_none() || !self.may_loop() {
             return;
@@ -58,7 +60,7 @@ impl<'a> Flow<'a> {
                 if is_last { Rule::FlowReducible } else { Rule::RuntimeReducible },
                 function.into(),
                 format_args!(
-                    "the branch from {from} to {to} closes a cycle with several ways in; give the loop one header"
+                    "the branch from {from} to {to} makes the control flow irreducible; give the loop one header"
                 ),
             );
         }

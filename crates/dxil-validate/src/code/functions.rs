@@ -1,4 +1,6 @@
-//! The rules on a function's outside: its parameters, its result and its attributes.
+//! Rules on a function's parameters, return type and attributes.
+//!
+//! Follows `ValidateFunction` and `ValidateNodeInputRecord` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{Escaped, NodeIoFlags, NodeLaunchType, ShaderKind};
 use dxil_ir::{Attribute, AttributeTarget, Context, Function, FunctionDef, Type, TypeKind};
@@ -56,7 +58,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, def: &FunctionDef) 
     }
 }
 
-/// The structs that the pipeline passes to a stage, each with the rule that it breaks if it is not one.
+/// The struct parameters of a stage, each with the rule that a parameter of another type breaks.
 fn passed_structs(kind: ShaderKind) -> &'static [(&'static str, Rule)] {
     const PAYLOAD: (&str, Rule) = ("payload", Rule::DeclPayloadStruct);
     match kind {

@@ -1,4 +1,7 @@
-//! How code uses global variables and functions, and the rules on those that it does and does not use.
+//! Tracks the uses of global variables and functions, and checks the rules that depend on them.
+//!
+//! Follows `ValidateGlobalVariable` and `ValidateExternalFunction` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::DxilVersion;
 use dxil_ir::{
@@ -19,19 +22,22 @@ const IS_HELPER: &[u8] = b"dx.ishelper";
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
-    /// It is a number or the like, which names no global.
-    is_plain: bool,
-    /// It is an `i1`, an `i32` or a `float`, and not `undef`.
-    is_number: bool,
+    /// It is an aggregate or an expression with no global in it.
+    has_no_globals: bool,
     /// An instruction or another constant has it as an operand.
     is_used: bool,
     is_operand_of_inst: bool,
-    /// It is used other than as what a call calls.
+    /// Something other than a call uses it.
     escapes: bool,
-    /// The last function whose use of it was followed to the globals in it.
+    /// The last function for which the globals inside it were recorded.
     followed_for: Option<Function>,
     /// The resource whose symbol it is, as a position in [`Globals::resources`].
     resource: Option<u32>,
+}
+
+fn may_name_globals(kind: ConstantKind<'_>) -> bool {
+    use ConstantKind::{Aggregate, Expr, Function, Variable};
+    matches!(kind, Variable(_) | Function(_) | Expr(_) | Aggregate(_))
 }
 
 pub(super) struct Globals<'a> {
@@ -39,22 +45,24 @@ pub(super) struct Globals<'a> {
     usage: HandleMap<Constant, Usage>,
     /// A library's resources.
     resources: Vec<&'a Resource>,
-    /// The groupshared variables that each function's own code names.
+    /// The groupshared variables that each function uses directly.
     pub(super) groupshared: HandleMap<Function, Vec<GlobalVariable>>,
-    waiting: Vec<Constant>,
+    worklist: Vec<Constant>,
 }
 
 impl<'a> Globals<'a> {
     pub(super) fn new(checker: &'a Checker<'a>) -> Self {
         let mut globals = Self {
             checker,
-            usage: checker.cx.constant_map(),
+            usage: HandleMap::new(),
             resources: Vec::new(),
             groupshared: HandleMap::new(),
-            waiting: Vec::new(),
+            worklist: Vec::new(),
         };
         if checker.shader.is_library() {
-            checker.shader.resources.iter().for_each(|resource| globals.add_resource(resource));
+            for resource in checker.shader.resources.iter() {
+                globals.add_resource(resource);
+            }
         }
         globals
     }
@@ -86,41 +94,26 @@ impl<'a> Globals<'a> {
         Some(self.resources[self.usage[value.as_constant()?].resource? as usize])
     }
 
-    /// Whether `value` is a number of a common type that has been [visited](Self::visit).
-    #[inline(always)]
-    pub(super) fn is_known_number(&self, value: Value) -> bool {
-        value.as_constant().is_some_and(|constant| self.usage[constant].is_number)
-    }
-
-    /// Notes what an instruction uses.
-    #[inline(always)]
-    pub(super) fn visit(&mut self, site: Site<'_>, operands: &[Value], is_call: bool) {
+    /// Records the globals that an instruction uses.
+    #[inline]
+    pub(super) fn note_operands(&mut self, site: Site<'_>, operands: &[Value], is_call: bool) {
         for constant in operands.iter().filter_map(|operand| operand.as_constant()) {
-            let usage = &self.usage[constant];
-            let is_noted = usage.is_operand_of_inst && usage.followed_for == Some(site.function);
-            if !(usage.is_plain || (is_noted && (is_call || usage.escapes))) {
-                self.visit_constant(site, constant, is_call);
+            if may_name_globals(site.cx.constant_kind(constant)) {
+                self.note_constant(constant, site.function, is_call);
             }
         }
     }
 
-    #[inline(never)]
-    fn visit_constant(&mut self, site: Site<'_>, constant: Constant, is_call: bool) {
-        let (cx, usage) = (site.cx, &mut self.usage[constant]);
+    fn note_constant(&mut self, constant: Constant, user: Function, is_call: bool) {
+        let usage = &mut self.usage[constant];
         (usage.is_used, usage.is_operand_of_inst) = (true, true);
         usage.escapes |= !is_call;
-        match cx.constant_kind(constant) {
-            ConstantKind::Int(_) | ConstantKind::Float(_) => {
-                (usage.is_plain, usage.is_number) =
-                    (true, cx.is_common(cx.constant_type(constant)));
-            }
-            ConstantKind::Function(_) => usage.followed_for = Some(site.function),
-            _ => self.follow(constant, Some(site.function)),
+        if self.checker.cx.as_function(constant).is_none() {
+            self.follow(constant, Some(user));
         }
     }
 
-    /// Checks an instruction that may not use a library's resource.
-    #[inline(always)]
+    /// Checks the operands of an instruction that may not use a library's resource.
     pub(super) fn check_resource_users(
         &self,
         site: Site<'_>,
@@ -130,17 +123,13 @@ impl<'a> Globals<'a> {
         if self.resources.is_empty() {
             return;
         }
-        for &operand in operands.iter().filter(|&&operand| !self.is_known_number(operand)) {
-            if let Some(resource) = self.resource(chains.resource(&site, operand)) {
-                return Self::refuse_user(site, resource);
-            }
-        }
-    }
-
-    #[cold]
-    fn refuse_user(site: Site<'_>, resource: &Resource) {
-        if !matches!(site.body.kind(site.inst), InstKind::Cast { op: CastOp::Bitcast, .. })
-            || !site.users(site.inst).is_empty()
+        let resource = operands.iter().find_map(|&it| self.resource(chains.resource(&site, it)));
+        let is_dead_cast = || {
+            matches!(site.body.kind(site.inst), InstKind::Cast { op: CastOp::Bitcast, .. })
+                && site.users(site.inst).is_empty()
+        };
+        if let Some(resource) = resource
+            && !is_dead_cast()
         {
             refuse!(
                 site,
@@ -150,14 +139,14 @@ impl<'a> Globals<'a> {
         }
     }
 
-    /// Notes all that a constant is made of. For a function, that includes what its variables start out as.
+    /// Records the globals inside a constant. If a function uses it, the initializers of its variables count too.
     fn follow(&mut self, constant: Constant, user: Option<Function>) {
         let (cx, module) = (self.checker.cx, self.checker.module);
-        self.waiting.push(constant);
-        while let Some(constant) = self.waiting.pop() {
+        self.worklist.push(constant);
+        while let Some(constant) = self.worklist.pop() {
             let usage = &mut self.usage[constant];
             let before = usage.followed_for;
-            if usage.is_plain || (before.is_some() && before == user) {
+            if usage.has_no_globals || (before.is_some() && before == user) {
                 continue;
             }
             usage.followed_for = user.or(before);
@@ -169,7 +158,7 @@ impl<'a> Globals<'a> {
                     if space == Some(AddressSpace::GROUP_SHARED) {
                         self.groupshared[user].push(variable);
                     }
-                    self.waiting.extend(module.variable(variable).and_then(|def| def.initializer));
+                    self.worklist.extend(module.variable(variable).and_then(|def| def.initializer));
                 }
                 kind => self.follow_parts(constant, kind, user),
             }
@@ -179,26 +168,19 @@ impl<'a> Globals<'a> {
     fn follow_parts(&mut self, whole: Constant, kind: ConstantKind<'_>, user: Option<Function>) {
         let cx = self.checker.cx;
         let is_address = matches!(kind, ConstantKind::Expr(it) if to_resource(it.kind()).is_some());
-        let mut is_plain = true;
+        let mut has_no_globals = true;
         for part in kind.parts() {
-            let may_name_globals = matches!(
-                cx.constant_kind(part),
-                ConstantKind::Variable(_)
-                    | ConstantKind::Function(_)
-                    | ConstantKind::Expr(_)
-                    | ConstantKind::Aggregate(_)
-            );
-            if may_name_globals && !self.usage[part].is_plain {
-                is_plain = false;
+            if may_name_globals(cx.constant_kind(part)) && !self.usage[part].has_no_globals {
+                has_no_globals = false;
                 if self.use_in_constant(part, is_address) || user.is_some() {
-                    self.waiting.push(part);
+                    self.worklist.push(part);
                 }
             }
         }
-        self.usage[whole].is_plain = is_plain;
+        self.usage[whole].has_no_globals = has_no_globals;
     }
 
-    /// Tells whether this is the first such use.
+    /// Records that another constant uses `part`. Returns true if it had not escaped before.
     fn use_in_constant(&mut self, part: Constant, is_address: bool) -> bool {
         let start = follow_constant(self.checker.cx, part.into(), to_resource);
         if let Some(resource) = self.resource(start).filter(|_| !is_address) {
@@ -222,9 +204,12 @@ impl<'a> Globals<'a> {
                 self.follow(initializer, None);
             }
         }
-        module.variables().for_each(|(variable, def)| self.check_variable(variable, def, types));
-        let declarations = module.functions().filter(|(_, def)| def.body.is_none());
-        declarations.for_each(|(function, def)| self.check_declaration(function, def));
+        for (variable, def) in module.variables() {
+            self.check_variable(variable, def, types);
+        }
+        for (function, def) in module.functions().filter(|(_, def)| def.body.is_none()) {
+            self.check_declaration(function, def);
+        }
     }
 
     fn check_variable(&self, variable: GlobalVariable, def: &VariableDef, types: &mut Types<'_>) {

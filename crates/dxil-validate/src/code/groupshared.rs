@@ -1,4 +1,6 @@
-//! How much groupshared memory each entry point reaches, against what its stage has.
+//! Checks the groupshared memory that each entry point reaches against its stage's limit.
+//!
+//! Follows `ValidateGlobalVariables` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{Escaped, ShaderKind};
 use dxil_ir::{Function, GlobalVariable};
@@ -22,7 +24,7 @@ pub(super) fn check(code: &Code<'_>) {
     if all.is_empty() {
         return;
     }
-    let total = size(code, all);
+    let total = size(code, &all);
     for (function, _) in checker.module.bodies() {
         let Some((_, entry)) = code.roles.of(function).owner() else { continue };
         let own_limit = own_limit(code, entry);
@@ -35,17 +37,19 @@ pub(super) fn check(code: &Code<'_>) {
             continue;
         }
         let variables = reached_from(code, function);
-        let (used, kind) = (size(code, variables.iter().copied()), entry.kind());
+        let (used, kind) = (size(code, &variables), entry.kind());
         if used <= limit {
             continue;
         }
-        if entry.stage.num_threads().is_none() {
+        if entry.stage.num_threads().is_none()
+            && let Some(&variable) = variables.iter().min()
+        {
             report!(
                 checker,
                 SmTGSMUnsupported,
                 function,
                 "it reaches the groupshared @{}, and the {kind} stage has no thread group; use a UAV",
-                Escaped(checker.module[variables[0]].name())
+                Escaped(checker.module[variable].name())
             );
         } else if own_limit.is_some() {
             report!(
@@ -59,7 +63,7 @@ pub(super) fn check(code: &Code<'_>) {
                 checker,
                 SmMaxTGSMSizeOnEntry,
                 function,
-                "it reaches {used} bytes of groupshared memory; keep to the {limit} of the {kind} stage"
+                "it reaches {used} bytes of groupshared memory; the limit of the {kind} stage is {limit}"
             );
         }
     }
@@ -70,21 +74,19 @@ fn own_limit(code: &Code<'_>, entry: &Entry) -> Option<u64> {
     code.checker.cx.as_md_uint(value)
 }
 
-fn size(code: &Code<'_>, variables: impl IntoIterator<Item = GlobalVariable>) -> u64 {
-    let sizes = variables.into_iter().map(|it| code.types.size_of(code.checker.module[it].ty()));
+fn size(code: &Code<'_>, variables: &HashSet<GlobalVariable>) -> u64 {
+    let sizes = variables.iter().map(|&it| code.types.size_of(code.checker.module[it].ty()));
     sizes.fold(0, u64::saturating_add)
 }
 
-/// The groupshared variables that a function and its callees name, each once.
-fn reached_from(code: &Code<'_>, root: Function) -> Vec<GlobalVariable> {
-    let (mut waiting, mut seen, mut variables) =
-        (vec![root], HashSet::<_>::from_iter([root]), Vec::new());
-    while let Some(function) = waiting.pop() {
+/// The groupshared variables that a function and its callees use.
+fn reached_from(code: &Code<'_>, root: Function) -> HashSet<GlobalVariable> {
+    let (mut worklist, mut seen) = (vec![root], HashSet::<_>::from_iter([root]));
+    let mut variables = HashSet::new();
+    while let Some(function) = worklist.pop() {
         variables.extend(&code.globals.groupshared[function]);
         let callees = code.checker.analysis.callees(function).iter();
-        waiting.extend(callees.filter(|&&callee| seen.insert(callee)));
+        worklist.extend(callees.filter(|&&callee| seen.insert(callee)));
     }
-    variables.sort_unstable();
-    variables.dedup();
     variables
 }

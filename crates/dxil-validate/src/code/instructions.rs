@@ -1,50 +1,43 @@
-//! The rules on LLVM's own instructions: which of them DXIL keeps, and with what operands.
+//! Rules on LLVM instructions other than calls: which ones DXIL allows, and with what operands.
+//!
+//! Follows `ValidateFunctionBody` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ShaderKind, ShaderModel};
-use dxil_ir::{
-    AttributeKind, BinaryOp, CastOp, ConstantKind, Context, InstKind, Type, TypeKind, Value,
-};
+use dxil_ir::{AttributeKind, BinaryOp, CastOp, ConstantKind, InstKind, InstRef, TypeKind, Value};
 
 use super::body::Site;
 use super::functions::{is_lifetime_marker, is_op};
 use super::pointers::{self, Chains};
-use super::refuse;
 use super::types::{Types, innermost_element};
+use super::{Code, refuse};
+use crate::Rule;
 
-/// Checks any instruction but a call. Plain operands are neither `undef` nor integers of an odd width.
-#[inline(always)]
-pub(super) fn check(
-    site: Site<'_>,
-    kind: InstKind<'_>,
-    are_operands_plain: bool,
-    types: &mut Types<'_>,
-    chains: &mut Chains,
-) {
+/// Checks any instruction but a call.
+#[inline]
+pub(super) fn check(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chains: &mut Chains) {
+    let (cx, kind, ty) = (site.cx, inst.kind(), inst.ty());
+    let Code { globals, types, .. } = code;
+    globals.note_operands(site, inst.operands(), false);
+    if site.is_library && pointers::to_resource(kind).is_none() {
+        globals.check_resource_users(site, inst.operands(), chains);
+    }
     if let Some(remedy) = remedy_if_banned(site, kind) {
         return refuse!(site, InstrAllowed, "{remedy}");
     }
-    if !are_operands_plain {
-        check_operands(site, kind, types);
-    }
-    let (cx, ty) = (site.cx, site.body.inst_type(site.inst));
-    let is_common = cx.is_common(ty);
-    if !is_common {
-        check_result(site, kind, types);
-    }
+    check_operands(site, inst, types);
+    check_result(site, inst, types);
     match kind {
-        InstKind::Binary { op: BinaryOp::SDiv, rhs, .. } if cx.as_uint(rhs) == Some(0) => {
-            refuse!(
-                site,
-                InstrNoIDivByZero,
-                "the divisor is 0; put the result that you want in its place"
-            );
-        }
-        InstKind::Binary { op: BinaryOp::UDiv, rhs, .. } if cx.as_uint(rhs) == Some(0) => {
-            refuse!(
-                site,
-                InstrNoUDivByZero,
-                "the divisor is 0; put the result that you want in its place"
-            );
+        InstKind::Binary { op: op @ (BinaryOp::SDiv | BinaryOp::UDiv), rhs, .. }
+            if cx.as_uint(rhs) == Some(0) =>
+        {
+            let rule = if op == BinaryOp::SDiv {
+                Rule::InstrNoIDivByZero
+            } else {
+                Rule::InstrNoUDivByZero
+            };
+            let message =
+                format_args!("the divisor is 0; put the result that you want in its place");
+            site.checker.add(rule, site.place(), message);
         }
         InstKind::ExtractValue { aggregate, .. }
             if !types.is_op_result(site.type_of(aggregate))
@@ -53,7 +46,7 @@ pub(super) fn check(
             refuse!(
                 site,
                 InstrExtractValue,
-                "only the result of an op or of `cmpxchg` can be taken apart; split this one into scalars"
+                "only the result of an op or of `cmpxchg` can be indexed; scalarize this aggregate"
             );
         }
         InstKind::Alloca { ty, .. } => _ = types.check(ty, site.place()),
@@ -73,31 +66,26 @@ pub(super) fn check(
         }
         _ => {}
     }
-    if !is_common {
-        pointers::check_groupshared(site, kind, ty);
-    }
 }
 
-#[inline(always)]
+#[inline]
 fn remedy_if_banned(site: Site<'_>, kind: InstKind<'_>) -> Option<&'static str> {
     let is_lenient =
         || site.is_library || matches!(site.kind, ShaderKind::MESH | ShaderKind::AMPLIFICATION);
     match kind {
-        InstKind::InsertValue { .. } => {
-            Some("DXIL has no `insertvalue`; split the aggregate into scalars")
-        }
+        InstKind::InsertValue { .. } => Some("DXIL has no `insertvalue`; scalarize the aggregate"),
         InstKind::Fence { .. } => Some("DXIL has no `fence`; call a barrier op"),
         InstKind::Cast { op: CastOp::PtrToInt | CastOp::IntToPtr, .. } => {
-            Some("pointers and integers cannot be turned into each other; use `getelementptr`")
+            Some("DXIL has no `ptrtoint` or `inttoptr`; use `getelementptr`")
         }
         InstKind::ExtractElement { .. }
         | InstKind::InsertElement { .. }
         | InstKind::ShuffleVector { .. }
             if site.checker.model < ShaderModel::V6_9 && !is_lenient() =>
         {
-            Some("vector instructions need shader model 6.9; split the vector into scalars")
+            Some("vector instructions need shader model 6.9; scalarize the vector")
         }
-        InstKind::Unreachable if !(is_lenient() && follows_final_op(site)) => {
+        InstKind::Unreachable if !(is_lenient() && follows_noreturn_op(site)) => {
             Some("`unreachable` may only follow an op that does not return; use `ret`")
         }
         _ => None,
@@ -110,26 +98,27 @@ fn callee<'a>(site: &Site<'a>, inst: dxil_ir::Inst) -> Option<&'a dxil_ir::Funct
     site.checker.module.function(site.cx.as_function(callee)?)
 }
 
-fn follows_final_op(site: Site<'_>) -> bool {
+fn follows_noreturn_op(site: Site<'_>) -> bool {
     site.body.prev_inst(site.inst).and_then(|inst| callee(&site, inst)).is_some_and(|def| {
         is_op(site.cx, def)
             && site.cx.has_function_attribute(def.attributes, AttributeKind::NO_RETURN)
     })
 }
 
-fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
+#[inline]
+fn check_operands(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
     let cx = site.cx;
     let (mut reads_undef, mut odd_integer) = (false, None);
-    for &operand in site.body.operands(site.inst) {
+    for &operand in inst.operands() {
         match operand.as_constant().map(|constant| cx.constant_kind(constant)) {
-            Some(ConstantKind::Undef) => reads_undef |= !may_be_undef(kind, operand),
+            Some(ConstantKind::Undef) => reads_undef |= !may_be_undef(inst, operand),
             Some(expression @ ConstantKind::Expr(_)) => {
                 reads_undef |= expression.parts().any(|part| cx.is_undef(part));
             }
             _ => {}
         }
         let ty = site.type_of(operand);
-        if is_odd_integer(cx, ty) {
+        if matches!(cx.type_kind(ty), TypeKind::Int(bits) if !matches!(bits, 1 | 16 | 32 | 64)) {
             odd_integer = Some(ty);
         }
     }
@@ -144,19 +133,14 @@ fn check_operands(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
         Some(ty) if ty == cx.i8() => {
             refuse!(site, TypesI8, "an operand is an `i8`; widen it to `i32`")
         }
-        Some(ty) if ty != site.body.inst_type(site.inst) => _ = types.check(ty, site.place()),
+        Some(ty) if ty != inst.ty() => _ = types.check(ty, site.place()),
         _ => {}
     }
 }
 
-#[inline(always)]
-pub(super) fn is_odd_integer(cx: &Context, ty: Type) -> bool {
-    !cx.is_common(ty) && cx.int_bits(ty).is_some_and(|bits| !matches!(bits, 16 | 64))
-}
-
-/// As in DXC, the value is compared and not its position.
-fn may_be_undef(kind: InstKind<'_>, operand: Value) -> bool {
-    match kind {
+/// Like DXC, this compares the operand's value and not its position.
+fn may_be_undef(inst: InstRef<'_>, operand: Value) -> bool {
+    match inst.kind() {
         InstKind::Phi { .. } => true,
         InstKind::InsertElement { vector: free, .. }
         | InstKind::ShuffleVector { second: free, .. }
@@ -165,16 +149,24 @@ fn may_be_undef(kind: InstKind<'_>, operand: Value) -> bool {
     }
 }
 
-/// Checks an integer that an instruction gives, or gives a pointer to.
-fn check_result(site: Site<'_>, kind: InstKind<'_>, types: &mut Types<'_>) {
-    let (cx, ty) = (site.cx, site.body.inst_type(site.inst));
-    let element = innermost_element(cx, cx.pointee(ty).unwrap_or(ty));
-    match cx.type_kind(element) {
-        TypeKind::Int(8) if !marks_lifetime(site, kind) => {
+/// Checks the width of an integer result, or of the integers that the result holds or points to.
+#[inline]
+fn check_result(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
+    let cx = site.cx;
+    let element = match cx.type_kind(inst.ty()) {
+        TypeKind::Pointer { pointee, .. } => {
+            pointers::check_groupshared(site, inst);
+            innermost_element(cx, pointee)
+        }
+        TypeKind::Array { .. } | TypeKind::Int(_) => innermost_element(cx, inst.ty()),
+        _ => return,
+    };
+    match cx.int_bits(element) {
+        Some(8) if !marks_lifetime(site, inst.kind()) => {
             refuse!(site, TypesI8, "the result is made of `i8`; widen it to `i32`");
         }
-        TypeKind::Int(_) => _ = types.check(element, site.place()),
-        _ => {}
+        Some(_) => _ = types.check(element, site.place()),
+        None => {}
     }
 }
 

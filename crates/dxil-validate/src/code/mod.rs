@@ -1,7 +1,7 @@
 //! The rules on code: functions and their instructions, global variables and groupshared memory, handles,
 //! control flow, types, the outputs that are written, and what each entry point's calls may use.
 //!
-//! Each body is walked once. What is learnt of a type, a declaration or a constant is kept in [`Code`].
+//! Each body is walked once. [`Code`] caches the results for types, declarations and constants.
 
 mod attachments;
 mod body;
@@ -26,7 +26,7 @@ use self::roles::Roles;
 use self::types::Types;
 use crate::checker::Checker;
 
-/// What lasts from one function to the next.
+/// The state that is shared by all functions of the module.
 struct Code<'a> {
     checker: &'a Checker<'a>,
     roles: &'a Roles<'a>,

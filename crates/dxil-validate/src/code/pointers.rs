@@ -1,8 +1,11 @@
-//! The rules on addresses, casts and atomic instructions, and following a pointer back to where it starts.
+//! Rules on `getelementptr`, casts and atomic instructions, and tracing a pointer back to its base.
+//!
+//! Follows `ValidateFunctionBody` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{Escaped, ShaderModel};
 use dxil_ir::{
-    AddressSpace, CastOp, ConstantKind, Context, HandleMap, Inst, InstKind, Type, TypeKind, Value,
+    AddressSpace, CastOp, ConstantKind, Context, HandleMap, Inst, InstKind, InstRef, Type,
+    TypeKind, Value,
 };
 use dxil_ops::LowPrecision;
 
@@ -13,10 +16,10 @@ use super::types::{Types, innermost_element};
 /// The size of the smallest value whose bits are all fixed under minimum precision.
 const WORD_BYTES: u64 = 4;
 
-/// A way to go back from a value to the one that it is made from.
+/// One step from an instruction to the pointer that it derives from.
 type Step = fn(InstKind<'_>) -> Option<Value>;
 
-/// Goes back through addresses and casts.
+/// Steps back through `getelementptr` and `bitcast`.
 fn to_variable(kind: InstKind<'_>) -> Option<Value> {
     match kind {
         InstKind::GetElementPtr { pointer, .. } => Some(pointer),
@@ -25,8 +28,7 @@ fn to_variable(kind: InstKind<'_>) -> Option<Value> {
     }
 }
 
-/// Goes back through addresses and loads, which is how a library reaches a resource.
-#[inline(always)]
+/// Steps back through `getelementptr` and `load`, which is how a library reaches a resource.
 pub(super) fn to_resource(kind: InstKind<'_>) -> Option<Value> {
     match kind {
         InstKind::GetElementPtr { pointer, .. } | InstKind::Load { pointer, .. } => Some(pointer),
@@ -34,7 +36,7 @@ pub(super) fn to_resource(kind: InstKind<'_>) -> Option<Value> {
     }
 }
 
-/// Where the chains of one function start, so that no link is followed twice.
+/// Caches the base of each pointer in one function, with path compression, so that tracing takes linear time.
 #[derive(Default)]
 pub(super) struct Chains {
     variables: HandleMap<Inst, Option<Value>>,
@@ -43,16 +45,8 @@ pub(super) struct Chains {
 }
 
 impl Chains {
-    /// The start of a chain of addresses and loads.
-    #[inline(always)]
+    /// The base of a chain of `getelementptr`s and loads.
     pub(super) fn resource(&mut self, scope: &Scope<'_>, value: Value) -> Value {
-        match value.as_inst().map(|inst| to_resource(scope.body.at(inst).kind())) {
-            Some(None) => value,
-            _ => self.follow_resource(scope, value),
-        }
-    }
-
-    fn follow_resource(&mut self, scope: &Scope<'_>, value: Value) -> Value {
         follow(scope, value, to_resource, &mut self.resources, &mut self.path)
     }
 
@@ -61,7 +55,7 @@ impl Chains {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn follow(
     scope: &Scope<'_>,
     mut value: Value,
@@ -75,17 +69,19 @@ fn follow(
             value = start;
             break;
         }
-        // Until its start is known it is its own, which ends a cycle in unreachable code.
+        // Mark it as its own base for now, which ends a cycle in unreachable code.
         starts[inst] = Some(value);
         path.push(inst);
         value = before;
     }
     let start = follow_constant(scope.cx, value, step);
-    path.drain(..).for_each(|inst| starts[inst] = Some(start));
+    for inst in path.drain(..) {
+        starts[inst] = Some(start);
+    }
     start
 }
 
-/// The context limits how deep constants nest.
+/// Traces a constant expression to its base. The context limits how deep constants nest.
 #[inline]
 pub(super) fn follow_constant(cx: &Context, mut value: Value, step: Step) -> Value {
     while let Some(ConstantKind::Expr(expression)) =
@@ -228,21 +224,21 @@ pub(super) fn check_atomic(site: Site<'_>, pointer: Value, chains: &mut Chains) 
     }
 }
 
-/// A groupshared pointer is an address in a variable, or a cast of one. Each link of a chain is checked in its
-/// own turn, so one step back is enough.
-pub(super) fn check_groupshared(site: Site<'_>, kind: InstKind<'_>, ty: Type) {
+/// A groupshared pointer must be a `getelementptr` or a `bitcast` of a variable, or of another such pointer.
+/// Every instruction of a chain gets this check, so one step back is enough.
+pub(super) fn check_groupshared(site: Site<'_>, inst: InstRef<'_>) {
     let cx = site.cx;
     let is_traced = |before: Value| match site.body.definition(before) {
         Some(kind) => to_variable(kind).is_some(),
         None => cx.as_variable(follow_constant(cx, before, to_variable)).is_some(),
     };
-    if cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED)
-        && !to_variable(kind).is_some_and(is_traced)
+    if cx.address_space(inst.ty()) == Some(AddressSpace::GROUP_SHARED)
+        && !to_variable(inst.kind()).is_some_and(is_traced)
     {
         refuse!(
             site,
             InstrFailToResloveTGSMPointer,
-            "this pointer does not lead back to one variable; choose between indices, not pointers"
+            "this groupshared pointer has no single base variable; use a phi or select of indices, not of pointers"
         );
     }
 }

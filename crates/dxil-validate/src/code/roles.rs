@@ -10,7 +10,7 @@ pub(super) struct Roles<'a>(HandleMap<Function, Role<'a>>);
 
 #[derive(Clone, Default)]
 pub(super) struct Role<'a> {
-    /// The entry point whose own function it is, with its position in the shader.
+    /// The entry point that has it as its entry function, with its position in the shader.
     pub(super) entry: Option<(usize, &'a Entry)>,
     /// The hull shaders whose patch constant function it is.
     pub(super) hulls: Vec<(usize, &'a Entry)>,
@@ -48,7 +48,7 @@ impl<'a> Role<'a> {
         self.entry.map(|(_, entry)| &entry.stage)
     }
 
-    /// The stage that its code is judged for, which is `LIBRARY` where any may call it.
+    /// The stage that its code is validated for: `LIBRARY` if any stage may call it.
     pub(super) fn kind(&self, checker: &Checker<'_>) -> ShaderKind {
         let owner = self.owner().filter(|_| checker.shader.is_library());
         owner.map_or(checker.shader.kind(), |(_, entry)| entry.kind())

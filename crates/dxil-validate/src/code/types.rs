@@ -1,4 +1,6 @@
-//! The types that memory and functions may have. Each type is judged once.
+//! Rules on the types of memory and of function parameters. Results are cached for each type.
+//!
+//! Follows `ValidateType` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::ShaderModel;
 use dxil_ir::{Context, HandleMap, Type, TypeKind};
@@ -7,7 +9,7 @@ use dxil_ops::{DxType, Op};
 use crate::checker::{Checker, report};
 use crate::place::Place;
 
-/// The structs that `extractvalue` may take apart, beside the results of loads.
+/// The structs that `extractvalue` may index, besides the results of loads.
 const RESULTS: [DxType; 8] = [
     DxType::Dimensions,
     DxType::I32Carry,
@@ -60,12 +62,12 @@ pub(super) struct Types<'a> {
     known: HandleMap<Type, Known>,
 }
 
-/// What has been found out about a type.
+/// The cached results for one type.
 #[derive(Clone, Copy, Default)]
 struct Known {
     /// As an element or a field.
     verdict: Option<Verdict>,
-    is_legal_whole: bool,
+    is_legal_in_memory: bool,
     is_op_result: Option<bool>,
     holds_no_object: bool,
 }
@@ -87,16 +89,16 @@ impl<'a> Types<'a> {
     /// Checks the type of something in memory, and tells whether it is legal.
     #[inline]
     pub(super) fn check(&mut self, ty: Type, place: Place<'_>) -> bool {
-        self.known[ty].is_legal_whole || self.check_anew(ty, place)
+        self.known[ty].is_legal_in_memory || self.check_uncached(ty, place)
     }
 
-    fn check_anew(&mut self, ty: Type, place: Place<'_>) -> bool {
+    fn check_uncached(&mut self, ty: Type, place: Place<'_>) -> bool {
         let verdict = self.outer(ty).inspect_err(|&(fault, part)| self.report(fault, part, place));
-        self.known[ty].is_legal_whole = verdict.is_ok();
+        self.known[ty].is_legal_in_memory = verdict.is_ok();
         verdict.is_ok()
     }
 
-    /// A whole may be a pointer, which a field may not. A field may be an array of arrays.
+    /// A top-level type may be a pointer, unlike a field. A field may be an array of arrays, unlike a top-level type.
     fn outer(&mut self, ty: Type) -> Verdict {
         let cx = self.checker.cx;
         let held = cx.pointee(ty).unwrap_or(ty);
@@ -154,7 +156,7 @@ impl<'a> Types<'a> {
                 "`{ty}` puts a pointer in a struct or behind another; keep an index instead"
             ),
             Fault::NestedArray => {
-                report!(checker, TypesNoMultiDim, place, "`{ty}` holds arrays; flatten it to one");
+                report!(checker, TypesNoMultiDim, place, "`{ty}` is multi-dimensional; flatten it");
             }
             Fault::Reserved => {
                 if self.is_op_result(part) {
@@ -169,7 +171,7 @@ impl<'a> Types<'a> {
                     checker,
                     DeclDxilNsReserved,
                     place,
-                    "`{ty}` has a name that is kept for the types of ops; use a struct of your own"
+                    "`{ty}` has a reserved name; use a struct of your own"
                 );
             }
             Fault::Width => {
@@ -184,7 +186,7 @@ impl<'a> Types<'a> {
                 checker,
                 TypesNoVector,
                 place,
-                "`{ty}` must be split into scalars, unless it has several and the shader model is 6.9"
+                "`{ty}` must be scalarized; only shader model 6.9 has vectors, of two or more elements"
             ),
             Fault::Foreign => report!(
                 checker,
@@ -215,9 +217,10 @@ impl<'a> Types<'a> {
     /// Whether `ty` is, holds or points to a resource, another HLSL object, or a struct of DXIL's own.
     pub(super) fn holds_object(&mut self, ty: Type) -> bool {
         let cx = self.checker.cx;
-        if cx.is_common(ty) {
+        if matches!(cx.type_kind(ty), TypeKind::Void | TypeKind::Int(_) | TypeKind::Float(_)) {
             return false;
         }
+        // Breadth-first search. Each type is marked as clean when it is queued, and unmarked if an object turns up.
         let (mut found, mut next) = (Vec::new(), 0);
         let mut add = |ty: Type, found: &mut Vec<Type>| {
             if !std::mem::replace(&mut self.known[ty].holds_no_object, true) {
@@ -229,18 +232,24 @@ impl<'a> Types<'a> {
             next += 1;
             match cx.type_kind(ty) {
                 TypeKind::Struct { name: Some(name), .. } if is_object_name(name) => {
-                    found.into_iter().for_each(|ty| self.known[ty].holds_no_object = false);
+                    for ty in found {
+                        self.known[ty].holds_no_object = false;
+                    }
                     return true;
                 }
                 TypeKind::Function { .. } => {}
-                kind => kind.parts().for_each(|part| add(part, &mut found)),
+                kind => {
+                    for part in kind.parts() {
+                        add(part, &mut found);
+                    }
+                }
             }
         }
         false
     }
 }
 
-/// What is left of a type without the arrays around it.
+/// Strips all array dimensions from a type.
 pub(super) fn innermost_element(cx: &Context, mut ty: Type) -> Type {
     while let TypeKind::Array { element, .. } = cx.type_kind(ty) {
         ty = element;
@@ -248,7 +257,7 @@ pub(super) fn innermost_element(cx: &Context, mut ty: Type) -> Type {
     ty
 }
 
-/// DXC knows its structs by name, whatever their fields.
+/// DXC identifies its built-in structs by name, and ignores their fields.
 pub(super) fn share_a_name(cx: &Context, first: Type, second: Type) -> bool {
     cx.struct_name(first)
         .is_some_and(|name| !name.is_empty() && cx.struct_name(second) == Some(name))

@@ -1,4 +1,7 @@
-//! The rules on `PSV0`. Unlike other parts, it may order its tables of strings and indices in any way.
+//! Rules on `PSV0`. Unlike other parts, it need not match byte for byte: its string and index tables may be in any
+//! order.
+//!
+//! Follows `PSVContentVerifier` in DXC's `lib/DxilValidation/DxilContainerValidation.cpp`.
 
 use dxil_container::PartKind;
 use dxil_container::psv::{PipelineState, Unused};
@@ -47,21 +50,23 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     }
 
     let signatures = [&mut found.inputs, &mut found.outputs, &mut found.patch_or_primitive];
-    let system_values =
-        signatures.into_iter().flatten().filter(|it| it.kind != SemanticKind::ARBITRARY);
-    system_values.for_each(|element| element.name.clear());
+    // DXC ignores the stored name of a system value.
+    for element in signatures.into_iter().flatten().filter(|it| it.kind != SemanticKind::ARBITRARY)
+    {
+        element.name.clear();
+    }
     if found != derived {
         report_differences(checker, &found, &derived);
         report!(
             checker,
             ContainerPartMatches,
             PLACE,
-            "it is not what the module gives; rebuild the shader"
+            "it does not match the module; rebuild the shader"
         );
     }
 }
 
-/// Compares some fields of two records, each under the words that a message has for it.
+/// Reports each listed field that differs between two records, under the name given for it.
 macro_rules! compare {
     ($checker:expr, $owner:expr, $found:expr, $derived:expr; $($name:literal: $($field:ident).+ $(as $show:expr)?,)*) => {
         $(if $found.$($field).+ != $derived.$($field).+ {
@@ -94,8 +99,8 @@ fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &Pi
     }
     compare!(checker, "its", found, derived;
         "stage": kind,
-        "least wave size": min_wave_lanes,
-        "greatest wave size": max_wave_lanes,
+        "minimum wave size": min_wave_lanes,
+        "maximum wave size": max_wave_lanes,
         "flag for `SV_ViewID`": uses_view_id,
         "thread group size": num_threads as |size| numbers(size),
         "entry point's name": entry_name as quoted,
@@ -113,8 +118,8 @@ fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &Pi
         "input primitive": stage.input_primitive,
         "output topology": stage.output_topology,
         "mask of output streams": stage.output_stream_mask,
-        "greatest number of vertices": stage.max_vertices,
-        "greatest number of primitives": stage.max_primitives,
+        "maximum number of vertices": stage.max_vertices,
+        "maximum number of primitives": stage.max_primitives,
         "mesh topology": stage.mesh_topology,
         "size of a mesh shader's groupshared memory": stage.group_shared_bytes,
         "size of view-dependent groupshared memory": stage.view_dependent_group_shared_bytes,

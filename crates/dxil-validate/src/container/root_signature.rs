@@ -1,4 +1,6 @@
-//! Hands a root signature to the rules of `dxil-rootsig`, with the bindings of its shader.
+//! Checks a root signature against its shader's bindings, with the rules of `dxil-rootsig`.
+//!
+//! Follows `ValidateDxilContainerParts` in DXC's `lib/DxilValidation/DxilContainerValidation.cpp`.
 
 use dxil_core::FeatureFlags;
 use dxil_rootsig::{RootSignature, ShaderBindings, verify_part};
@@ -14,16 +16,16 @@ pub(crate) fn check_planned(checker: &Checker<'_>) {
     let Some(signature) = checker.shader.root_signature.as_ref() else { return };
     match signature.to_rts0() {
         Ok(part) => check(checker, &part),
-        Err(error) => findings_of(&error).for_each(|finding| checker.push(finding)),
+        Err(error) => checker.extend(findings_of(&error)),
     }
 }
 
 pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
-    // A shader that has no such state has a finding for that.
+    // If this fails, the `PSV0` check reports it.
     let Ok(state) = derive::pipeline_state(checker.cx, checker.shader) else { return };
     // DXC does not look at the flags that let a shader index the heaps.
     let bindings = ShaderBindings::from_pipeline_state(&state, FeatureFlags::empty());
-    findings(part, Some(&bindings)).into_iter().for_each(|finding| checker.push(finding));
+    checker.extend(findings(part, Some(&bindings)));
 }
 
 /// The warnings on a shader's root signature. They repeat no error.
@@ -31,7 +33,7 @@ pub(crate) fn warn(checker: &Checker<'_>, signature: &RootSignature) {
     if checker.is_valid()
         && let Ok(bindings) = checker.shader.root_bindings(checker.cx)
     {
-        warnings(signature, Some(&bindings)).for_each(|finding| checker.push(finding));
+        checker.extend(warnings(signature, Some(&bindings)));
     }
 }
 
@@ -44,7 +46,7 @@ pub(super) fn check_alone(part: &[u8]) -> Vec<Finding> {
     }
 }
 
-/// All that is wrong with a signature that DXC accepts.
+/// Every fault of a root signature that DXC accepts, as warnings.
 fn warnings(
     signature: &RootSignature,
     shader: Option<&ShaderBindings>,

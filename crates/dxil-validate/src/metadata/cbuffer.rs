@@ -1,7 +1,7 @@
-//! The rules on constant buffers: their type, their size, and the layout that annotations give them.
+//! Rules on constant buffers: their type, their size, and the layout in their type annotations. Sizes and offsets
+//! use DXC's wrapping 32-bit arithmetic and its validator's field sizes, which differ from those of reflection.
 //!
-//! Sizes and offsets wrap round as they do in DXC, whose measure of a field is also its own: it differs from
-//! the layout that reflection shows.
+//! Follows `ValidateCBuffer` and `CollectCBufferRanges` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ComponentType as C, Escaped, ResourceClass, limits};
 use dxil_ir::{HandleMap, Type, TypeKind};
@@ -22,7 +22,12 @@ pub(super) fn check(checker: &Checker<'_>, annotations: &TypeAnnotations) {
     for buffer in checker.shader.resources.of_class(ResourceClass::CBUFFER) {
         let size = buffer.info().size().unwrap_or(0);
         if size > MAX_BYTES {
-            report!(checker, SmCBufferSize, buffer, "it has {size} bytes; keep to {MAX_BYTES}");
+            report!(
+                checker,
+                SmCBufferSize,
+                buffer,
+                "it has {size} bytes; the limit is {MAX_BYTES}"
+            );
         }
         let ty =
             cx.pointee(cx.constant_type(buffer.symbol(cx))).and_then(|ty| match cx.type_kind(ty) {
@@ -55,7 +60,7 @@ pub(super) fn check(checker: &Checker<'_>, annotations: &TypeAnnotations) {
     }
 }
 
-/// One buffer, as its fields take up their bytes. Its methods give `None` once a limit is reached.
+/// Collects the byte ranges of one buffer's fields. Its methods return `None` once a limit is reached.
 struct Layout<'a, 'c> {
     checker: &'a Checker<'c>,
     annotations: &'a TypeAnnotations,
@@ -73,7 +78,7 @@ impl<'a> Layout<'a, '_> {
         depth: u32,
     ) -> Option<()> {
         *self.steps = self.steps.checked_sub(1).filter(|_| depth < limits::MAX_NESTING)?;
-        // DXC takes a struct of no size to have no fields.
+        // DXC ignores the fields of a zero-sized struct.
         let fields = annotation.fields.iter().filter(|_| annotation.size != 0);
         for (field, ty) in fields.zip(self.checker.cx.type_kind(ty).parts()) {
             *self.steps = self.steps.checked_sub(1)?;
@@ -127,8 +132,8 @@ impl<'a> Layout<'a, '_> {
                 )?;
             }
         } else if element_size > 0
-            && let Err(other) =
-                self.taken.take(start, start.wrapping_add(size).wrapping_sub(1), &field.name)
+            && let last = start.wrapping_add(size).wrapping_sub(1)
+            && let Err(other) = self.taken.take(start.into(), last.into(), &field.name)
         {
             let other = Escaped(other);
             report!(
@@ -141,7 +146,7 @@ impl<'a> Layout<'a, '_> {
         Some(())
     }
 
-    /// The bytes of a field that is no array.
+    /// The size in bytes of a field that is not an array.
     fn size_of(&self, field: &FieldAnnotation, ty: Type) -> u32 {
         let is_native = self.checker.shader.low_precision() == LowPrecision::Native;
         let scalar: u32 = match field.component.unwrap_or_default() {

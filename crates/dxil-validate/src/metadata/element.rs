@@ -1,4 +1,6 @@
-//! The rules on one element of a signature.
+//! Rules on one signature element.
+//!
+//! Follows `ValidateSignatureElement` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::ops::RangeInclusive;
 
@@ -9,7 +11,7 @@ use dxil_core::{
 use dxil_shader::Stage;
 use dxil_shader::signature::{Interpretation, SignatureKind};
 
-use super::signature::{STREAMS, Site, Value, flag};
+use super::signature::{Interpreted, STREAMS, Site, flag};
 
 const NAME_LENGTHS: RangeInclusive<usize> = 1..=64;
 const COLUMNS: u32 = 4;
@@ -19,7 +21,7 @@ const FLOATS: &[C] = &[C::F32, C::F16, C::SNORM_F32, C::UNORM_F32, C::SNORM_F16,
 const INTEGERS: &[C] = &[C::U32, C::I32, C::U16, C::I16, C::I1, C::U64, C::I64];
 const WIDE: &[C] = &[C::F64, C::SNORM_F64, C::UNORM_F64, C::U64, C::I64];
 
-pub(super) fn check(site: Site<'_, '_>, value: Value<'_>) {
+pub(super) fn check(site: Site<'_, '_>, value: Interpreted<'_>) {
     let length = value.name().len();
     if !NAME_LENGTHS.contains(&length) {
         let (least, most) = NAME_LENGTHS.into_inner();
@@ -32,7 +34,7 @@ pub(super) fn check(site: Site<'_, '_>, value: Value<'_>) {
     check_stream(site, value);
 }
 
-fn check_type(site: Site<'_, '_>, value: Value<'_>) {
+fn check_type(site: Site<'_, '_>, value: Interpreted<'_>) {
     let (component, columns) = (value.element.component, value.element.columns);
     if ![FLOATS, INTEGERS, WIDE].iter().any(|types| types.contains(&component)) {
         flag!(
@@ -97,7 +99,7 @@ fn check_type(site: Site<'_, '_>, value: Value<'_>) {
     }
 }
 
-fn check_interpolation(site: Site<'_, '_>, value: Value<'_>) {
+fn check_interpolation(site: Site<'_, '_>, value: Interpreted<'_>) {
     let mode = value.element.interpolation;
     let is_linear = (Mode::LINEAR..Mode::INVALID).contains(&mode);
     if mode >= Mode::INVALID {
@@ -136,7 +138,7 @@ fn check_interpolation(site: Site<'_, '_>, value: Value<'_>) {
     }
 }
 
-fn check_location(site: Site<'_, '_>, value: Value<'_>) {
+fn check_location(site: Site<'_, '_>, value: Interpreted<'_>) {
     let (element, stage, side) = (value.element, site.entry.kind(), site.side);
     match (value.class, element.location) {
         (Interpretation::Unavailable, _) => {
@@ -172,7 +174,7 @@ fn check_location(site: Site<'_, '_>, value: Value<'_>) {
         _ => {}
     }
     let end = u32::from(element.columns) + element.location.map_or(0, |at| at.column.into());
-    // The grid reports those that it places.
+    // `check_packing` reports the elements that are packed into rows.
     let is_placed =
         value.class.is_packed() && value.kind != Kind::TARGET && element.location.is_some();
     if end > COLUMNS && !is_placed {
@@ -185,7 +187,7 @@ fn check_location(site: Site<'_, '_>, value: Value<'_>) {
     }
 }
 
-fn check_indices(site: Site<'_, '_>, value: Value<'_>) {
+fn check_indices(site: Site<'_, '_>, value: Interpreted<'_>) {
     let element = value.element;
     let (rows, count) = (element.rows, element.indices.len());
     // From validator 1.1, a shader's `PSV0` lists an index for each row.
@@ -214,7 +216,7 @@ fn check_indices(site: Site<'_, '_>, value: Value<'_>) {
     }
 }
 
-fn check_target(site: Site<'_, '_>, value: Value<'_>) {
+fn check_target(site: Site<'_, '_>, value: Interpreted<'_>) {
     let element = value.element;
     if element.rows > 1 {
         flag!(
@@ -260,7 +262,7 @@ fn check_target(site: Site<'_, '_>, value: Value<'_>) {
     }
 }
 
-fn check_stream(site: Site<'_, '_>, value: Value<'_>) {
+fn check_stream(site: Site<'_, '_>, value: Interpreted<'_>) {
     let stream = value.element.stream;
     let streams = if site.has_streams() { STREAMS } else { 1 };
     if stream as usize >= streams {

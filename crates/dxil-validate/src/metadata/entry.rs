@@ -1,4 +1,6 @@
-//! The rules on an entry point's properties, stage by stage.
+//! Rules on an entry point's properties, by stage.
+//!
+//! Follows `ValidateEntryProps` and `ValidateEntrySignatures` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::ops::RangeInclusive;
 
@@ -13,7 +15,7 @@ use super::wave_size;
 use crate::Rule;
 use crate::checker::{Checker, report};
 
-/// The most threads of a group along each axis, and in all.
+/// The maximum threads of a group along each axis, and in total.
 struct GroupLimits([u32; 3], u32);
 
 const COMPUTE_GROUP: GroupLimits = GroupLimits([1024, 1024, 64], 1024);
@@ -81,7 +83,7 @@ impl Properties<'_, '_> {
 
     fn at_most(&self, rule: Rule, what: &str, count: u64, unit: &str, most: u64) {
         if count > most {
-            let message = format_args!("{what} {count} {unit}; keep to {most}");
+            let message = format_args!("{what} {count} {unit}; the limit is {most}");
             self.checker.add(rule, self.entry.into(), message);
         }
     }
@@ -186,7 +188,7 @@ impl Properties<'_, '_> {
                 checker,
                 MetaMaxTessFactor,
                 entry,
-                "the greatest tessellation factor is {factor}; keep it from {least} to {most}"
+                "the maximum tessellation factor is {factor}; keep it from {least} to {most}"
             );
         }
         self.output_primitive(hull);
@@ -194,7 +196,7 @@ impl Properties<'_, '_> {
     }
 
     fn output_primitive(&self, hull: &Hull) {
-        /// Of the numbers past the last primitive, DXC refuses only the first.
+        /// DXC rejects only its `LastEntry` enumerator, and accepts any higher number.
         const PAST_LAST: Primitive = Primitive::from_raw(Primitive::KNOWN.len() as u32);
         let Self { checker, entry } = *self;
         match (hull.domain, hull.output_primitive) {

@@ -1,4 +1,6 @@
-//! The rule that a module's flags say what it uses, no more and no less.
+//! Checks that the shader flags are exactly those that the module needs.
+//!
+//! Follows `ValidateShaderFlags` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::ValidatorVersion;
 use dxil_shader::ShaderFlags as F;
@@ -18,13 +20,13 @@ const UNCHECKED: F = F::DISABLE_OPTIMIZATIONS
 pub(super) fn check(checker: &Checker<'_>) {
     let checked = F::all() - UNCHECKED;
     let (stated, needed) = (checker.shader.flags & checked, checker.analysis.flags() & checked);
-    let mut spare = stated - needed;
+    let mut extra = stated - needed;
     // These versions also set the flag for subobjects, which are gone from the module.
     if (ValidatorVersion::V1_5..ValidatorVersion::V1_8).contains(&checker.validator) {
-        spare.remove(F::RAYTRACING_TIER_1_1);
+        extra.remove(F::RAYTRACING_TIER_1_1);
     }
-    for (flags, fault, mend) in
-        [(needed - stated, "needs", "set"), (spare, "does not need", "clear")]
+    for (flags, fault, fix) in
+        [(needed - stated, "needs", "set"), (extra, "does not need", "clear")]
     {
         for (name, flag) in flags.iter_names() {
             let bit = flag.bits();
@@ -32,7 +34,7 @@ pub(super) fn check(checker: &Checker<'_>) {
                 checker,
                 MetaFlagsUsage,
                 Place::Module,
-                "the module {fault} the shader flag {name} ({bit:#x}); {mend} it, or rebuild the shader"
+                "the module {fault} the shader flag {name} ({bit:#x}); {fix} it, or rebuild the shader"
             );
         }
     }

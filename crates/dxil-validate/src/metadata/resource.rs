@@ -1,4 +1,6 @@
-//! The rules on resource records.
+//! Rules on resource records.
+//!
+//! Follows `ValidateResources` and `ValidateResource` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{
     ComponentType as C, FeedbackType, ResourceClass, ResourceKind as Kind, SamplerKind, ShaderKind,
@@ -28,7 +30,7 @@ const COMPONENTS: [C; 11] = [
     C::UNORM_F32,
 ];
 
-/// Of the numbers past the last mode, DXC refuses only the first.
+/// DXC rejects only its `Invalid` enumerator, and accepts any higher number.
 const INVALID_SAMPLER: SamplerKind = SamplerKind::from_raw(SamplerKind::KNOWN.len() as u32);
 
 pub(super) fn check(checker: &Checker<'_>) {
@@ -63,30 +65,25 @@ pub(super) fn check(checker: &Checker<'_>) {
     }
 }
 
-/// Unlike `ResourceTable::overlaps`, this has DXC's arithmetic for ranges that are empty or wrap round.
+/// Unlike `ResourceTable::overlaps`, this has DXC's arithmetic for ranges that are empty or wrap around.
 fn check_registers(checker: &Checker<'_>, resources: &[Resource]) {
     if resources.len() < 2 {
         return;
     }
     let is_library = checker.shader.is_library();
-    let mut bound: Vec<_> =
-        resources.iter().filter(|it| !is_library || it.binding().register().is_some()).collect();
-    let space = |resource: &Resource| resource.binding().to_raw()[0];
-    bound.sort_by_key(|resource| space(resource));
-    for in_space in bound.chunk_by(|a, b| space(a) == space(b)) {
-        let mut taken = Spans::new();
-        for &resource in in_space {
-            let [_, first, count] = resource.binding().to_raw();
-            let last = first.wrapping_add(count).wrapping_sub(1);
-            if let Err(other) = taken.take(first, if last < first { count } else { last }, resource)
-            {
-                report!(
-                    checker,
-                    SmResourceRangeOverlap,
-                    resource,
-                    "it shares a register with {other}; move one of them"
-                );
-            }
+    let mut taken = Spans::new();
+    for resource in resources.iter().filter(|it| !is_library || it.binding().register().is_some()) {
+        let [space, first, count] = resource.binding().to_raw();
+        let key = |register: u32| u64::from(space) << 32 | u64::from(register);
+        let last = first.wrapping_add(count).wrapping_sub(1);
+        let last = if last < first { count } else { last };
+        if let Err(other) = taken.take(key(first), key(last), resource) {
+            report!(
+                checker,
+                SmResourceRangeOverlap,
+                resource,
+                "it shares a register with {other}; move one of them"
+            );
         }
     }
 }
@@ -203,7 +200,7 @@ fn check_view(checker: &Checker<'_>, view: &Resource) {
                 checker,
                 MetaStructBufAlignmentOutOfBound,
                 view,
-                "its stride is {stride}; keep to {MAX_STRIDE} bytes"
+                "its stride is {stride}; the limit is {MAX_STRIDE} bytes"
             );
         }
     }
@@ -225,7 +222,7 @@ fn check_texel(checker: &Checker<'_>, view: &Resource) {
             checker,
             MetaTextureType,
             view,
-            "an element takes {size} bytes; keep to {MAX_TEXEL_BYTES}"
+            "an element takes {size} bytes; the limit is {MAX_TEXEL_BYTES}"
         ),
         None => report!(
             checker,

@@ -1,4 +1,6 @@
-//! The rules on a signature as a whole, and on what each stage allows in its signatures.
+//! Rules on a signature as a whole, and on what each stage allows in its signatures.
+//!
+//! Follows `ValidateSignature` and `ValidateSignatureOverlap` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ComponentType, InterpolationMode as Mode, SemanticKind as Kind, ShaderKind};
 use dxil_ops::LowPrecision;
@@ -16,16 +18,16 @@ pub(crate) const STREAMS: usize = 4;
 const MAX_CLIP_CULL_ROWS: usize = 2;
 const MAX_CLIP_CULL_COMPONENTS: u32 = 8;
 
-/// An element, as DXC understands it at its place in the pipeline.
+/// A signature element with its interpretation at this signature point.
 #[derive(Clone, Copy)]
-pub(crate) struct Value<'a> {
+pub(crate) struct Interpreted<'a> {
     pub(crate) element: &'a Element,
     pub(super) class: Interpretation,
     /// `ARBITRARY` for a system value that means nothing here, and `INVALID` for one that is not allowed.
     pub(crate) kind: Kind,
 }
 
-impl<'a> Value<'a> {
+impl<'a> Interpreted<'a> {
     /// A system value has its own name, whatever the metadata calls it. Any other name ends at a NUL.
     pub(super) fn name(self) -> &'a str {
         let name = &self.element.name;
@@ -37,7 +39,7 @@ impl<'a> Value<'a> {
     }
 }
 
-pub(crate) fn values(signature: &Signature) -> impl Iterator<Item = Value<'_>> + Clone {
+pub(crate) fn values(signature: &Signature) -> impl Iterator<Item = Interpreted<'_>> + Clone {
     signature.elements().iter().enumerate().map(|(id, element)| {
         let class = signature.interpretation(id);
         let kind = match class {
@@ -45,7 +47,7 @@ pub(crate) fn values(signature: &Signature) -> impl Iterator<Item = Value<'_>> +
             Interpretation::Arbitrary => Kind::ARBITRARY,
             _ => element.kind,
         };
-        Value { element, class, kind }
+        Interpreted { element, class, kind }
     })
 }
 
@@ -65,7 +67,7 @@ pub(super) struct Site<'a, 'c> {
 
 impl Site<'_, '_> {
     #[cold]
-    pub(super) fn add(self, rule: Rule, value: Value<'_>, message: std::fmt::Arguments<'_>) {
+    pub(super) fn add(self, rule: Rule, value: Interpreted<'_>, message: std::fmt::Arguments<'_>) {
         let subject = format_args!("{} `{}` of {}", self.side, value.element, self.entry);
         self.checker.add(rule, Place::Subject(&subject), message);
     }
@@ -75,7 +77,7 @@ impl Site<'_, '_> {
         self.checker.shader.kind() == ShaderKind::GEOMETRY && self.side == SignatureKind::Output
     }
 
-    fn stream(self, value: Value<'_>) -> usize {
+    fn stream(self, value: Interpreted<'_>) -> usize {
         let stream = value.element.stream as usize;
         if self.has_streams() && stream < STREAMS { stream } else { 0 }
     }
@@ -95,26 +97,21 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     if entry.signatures.elements().next().is_none() {
         return;
     }
+    let message = format_args!("the {kind} stage has no signatures; remove them");
     if kind.is_ray_tracing() {
-        return report!(
-            checker,
-            SmRayShaderSignatures,
-            entry,
-            "the {kind} stage has no signatures; remove them"
-        );
-    }
-    if kind == ShaderKind::COMPUTE {
-        report!(
-            checker,
-            SmCSNoSignatures,
-            entry,
-            "the {kind} stage has no signatures; remove them"
-        );
+        return checker.add(Rule::SmRayShaderSignatures, entry.into(), message);
+    } else if kind == ShaderKind::COMPUTE {
+        checker.add(Rule::SmCSNoSignatures, entry.into(), message);
     }
     for side in SignatureKind::ALL {
+        if entry.signatures[side].elements().is_empty() {
+            continue;
+        }
         let site = Site { checker, entry, side };
         let values = values(&entry.signatures[side]);
-        values.clone().for_each(|value| element::check(site, value));
+        for value in values.clone() {
+            element::check(site, value);
+        }
         check_names(site, values.clone());
         for stream in 0..if site.has_streams() { STREAMS } else { 1 } {
             let values = values.clone().filter(|&value| site.stream(value) == stream);
@@ -127,7 +124,7 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     }
 }
 
-fn check_names<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Value<'a>>) {
+fn check_names<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interpreted<'a>>) {
     let mut rows: Vec<_> = values
         .flat_map(|value| value.element.indices.iter().map(move |&index| (value, index)))
         .map(|(value, index)| ((site.stream(value), index), value.name(), value))
@@ -147,7 +144,7 @@ fn check_names<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Value<'a>>) 
 }
 
 /// Checks how often each system value appears in one stream.
-fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Value<'a>>) {
+fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interpreted<'a>>) {
     let mut seen = [false; Kind::KNOWN.len()];
     let (mut has_depth, mut perspectives) = (false, [false; 2]);
     let (mut clip_rows, mut clip_components) = (Vec::new(), 0u32);
@@ -178,7 +175,7 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Valu
                         site,
                         MetaClipCullMaxComponents,
                         value,
-                        "it makes {clip_components} clip and cull distances; keep to {MAX_CLIP_CULL_COMPONENTS}"
+                        "it makes {clip_components} clip and cull distances; the limit is {MAX_CLIP_CULL_COMPONENTS}"
                     );
                 }
             }
@@ -226,11 +223,11 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Valu
 }
 
 /// Checks the rows and columns of one stream.
-fn check_packing<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Value<'a>>) {
+fn check_packing<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interpreted<'a>>) {
     let Site { checker, entry, side } = site;
     let is_native = checker.shader.low_precision() == LowPrecision::Native;
     let mut grid = Grid::default();
-    // A target's row is its index, so its name settles any overlap.
+    // A target's row is its index, so `check_names` finds any overlap.
     for value in values.filter(|value| value.class.is_packed() && value.kind != Kind::TARGET) {
         let Some(at) = value.element.location else { continue };
         let Err(conflict) = grid.place(Footprint::new(value.element, value.class, is_native), at)

@@ -1,17 +1,17 @@
-//! Ranges of numbers that must not overlap: bytes of a buffer, or registers.
+//! A set of disjoint ranges, for overlap checks on a buffer's bytes and on registers.
 
 use std::collections::BTreeMap;
 
-/// The ranges that are taken so far, by where they start, each with its last number and its owner.
-pub(super) struct Spans<T>(BTreeMap<u32, (u32, T)>);
+/// Maps the start of each range to its inclusive end and its owner.
+pub(super) struct Spans<T>(BTreeMap<u64, (u64, T)>);
 
 impl<T: Copy> Spans<T> {
     pub(super) fn new() -> Self {
         Self(BTreeMap::new())
     }
 
-    /// Takes the numbers from `first` to `last`, or gives the owner of one that is taken.
-    pub(super) fn take(&mut self, first: u32, last: u32, owner: T) -> Result<(), T> {
+    /// Inserts `first..=last`, or returns the owner of a range that it overlaps.
+    pub(super) fn take(&mut self, first: u64, last: u64, owner: T) -> Result<(), T> {
         match self.0.range(..=last).next_back() {
             Some((_, &(end, other))) if end >= first => return Err(other),
             _ if first <= last => _ = self.0.insert(first, (last, owner)),

@@ -1,4 +1,6 @@
-//! Barriers: their flags, and what each stage can wait for.
+//! Rules on barriers: their flags, and the memory that each stage can fence.
+//!
+//! Follows `ValidateDxilOperationCallInProfile` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ShaderKind as K, ShaderModel};
 use dxil_ops::{BarrierMode, BarrierSemantics, MemoryTypes, Op};

@@ -1,8 +1,10 @@
-//! Loads, stores, counters and atomics on buffers, and what any access to a resource shares with them.
+//! Rules on buffer loads, stores, counters and atomics, and the checks that textures share with them.
+//!
+//! Follows `ValidateResourceDxilOp` and `ValidateStorageMasks` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ResourceClass, ResourceKind as K, ShaderModel};
 use dxil_ir::InstKind;
-use dxil_ops::{Op, OpCall};
+use dxil_ops::Op;
 use dxil_resources::ResourceInfo;
 use hashbrown::HashMap;
 
@@ -11,7 +13,7 @@ use super::handles::needs;
 use crate::code::refuse;
 use crate::code::types::is_result_of;
 
-/// Where the second coordinate stands, and where the values of a store start.
+/// The operand positions of the second coordinate, and of a store's first value.
 const OFFSET: usize = 2;
 const STORED_VALUES: usize = 3;
 
@@ -30,27 +32,29 @@ fn is_typed_buffer(kind: K) -> bool {
     matches!(kind, K::TYPED_BUFFER | K::TBUFFER)
 }
 
-pub(super) fn check_readable(call: Call<'_>, resource: ResourceInfo) {
-    if !matches!(resource.class(), ResourceClass::SRV | ResourceClass::UAV) {
+pub(super) fn check_readable(call: Call<'_>, resource: Option<ResourceInfo>) {
+    if let Some(resource) = resource
+        && !matches!(resource.class(), ResourceClass::SRV | ResourceClass::UAV)
+    {
         needs!(call, resource, InstrResourceClassForLoad, "an SRV or a UAV");
     }
 }
 
-pub(super) fn check_writable(call: Call<'_>, resource: ResourceInfo) {
-    if !resource.is_uav() {
+pub(super) fn check_writable(call: Call<'_>, resource: Option<ResourceInfo>) {
+    if let Some(resource) = resource.filter(|it| !it.is_uav()) {
         needs!(call, resource, InstrResourceClassForUAVStore, "a UAV");
     }
 }
 
-/// DXC asks nothing of a load whose place is not constant.
+/// DXC does not check a load whose index is not constant.
 pub(super) fn check_constant_load(call: Call<'_>, buffer: Option<ResourceInfo>) {
-    let (Some(buffer), Some(place)) = (buffer, call.number(1)) else { return };
+    let (Some(buffer), Some(index)) = (buffer, call.number(1)) else { return };
     if !buffer.is_cbuffer() {
         return needs!(call, buffer, InstrCBufferClassForCBufferHandle, "a constant buffer");
     }
     let step = if call.op == Op::CBUFFER_LOAD_LEGACY { ROW_BYTES } else { 1 };
-    // It compares them as signed numbers.
-    let offset = (place as u32).wrapping_mul(step).cast_signed();
+    // DXC compares them as signed numbers.
+    let offset = (index as u32).wrapping_mul(step).cast_signed();
     let size = buffer.size().unwrap_or(0).cast_signed();
     if size > 0 && offset >= size {
         refuse!(
@@ -62,12 +66,12 @@ pub(super) fn check_constant_load(call: Call<'_>, buffer: Option<ResourceInfo>) 
 }
 
 pub(super) fn check_load(call: Call<'_>, buffer: Option<ResourceInfo>) {
-    buffer.into_iter().for_each(|buffer| check_readable(call, buffer));
+    check_readable(call, buffer);
     check_address(call, buffer, call.op == Op::BUFFER_LOAD);
 }
 
 pub(super) fn check_store(call: Call<'_>, buffer: Option<ResourceInfo>) {
-    buffer.into_iter().for_each(|buffer| check_writable(call, buffer));
+    check_writable(call, buffer);
     let takes_typed = call.op == Op::BUFFER_STORE;
     if call.op != Op::RAW_BUFFER_VECTOR_STORE {
         let is_typed = takes_typed && buffer.is_some_and(|buffer| is_typed_buffer(buffer.kind()));
@@ -78,7 +82,7 @@ pub(super) fn check_store(call: Call<'_>, buffer: Option<ResourceInfo>) {
     check_address(call, buffer, takes_typed);
 }
 
-/// An op that does not take typed buffers is one of the raw ones, which end in an alignment.
+/// `takes_typed` is false for the `rawBuffer` ops, whose last operand is an alignment.
 fn check_address(call: Call<'_>, buffer: Option<ResourceInfo>, takes_typed: bool) {
     let cx = call.cx;
     if !takes_typed && call.number(call.operands.len() - 1).is_none() {
@@ -154,7 +158,7 @@ pub(super) fn check_mask(call: Call<'_>, first: usize, is_typed: bool) {
     }
 }
 
-/// `directions` tells for each UAV's id whether its counter has gone up or down.
+/// `directions` maps each UAV's id to whether its counter is incremented or decremented.
 pub(super) fn check_counter(
     call: Call<'_>,
     buffer: Option<ResourceInfo>,
@@ -172,8 +176,7 @@ pub(super) fn check_counter(
         refuse!(call, InstrBufferUpdateCounterOnResHasCounter, "declare the buffer with a counter");
     }
     // DXC follows only the handles that name their resource by id.
-    let creation = call.body.definition(call.operands[0]);
-    let creation = creation.and_then(|kind| OpCall::of(call.cx, call.checker.module, kind));
+    let creation = call.defining_op(0);
     let id =
         creation.filter(|it| it.op() == Op::CREATE_HANDLE).and_then(|it| it.constant(call.cx, 1));
     if let (Some(id), Some(step)) = (id, step)
@@ -182,7 +185,7 @@ pub(super) fn check_counter(
         refuse!(
             call,
             InstrOnlyOneAllocConsume,
-            "this counter goes the other way elsewhere; use a buffer for each direction"
+            "this counter is both incremented and decremented; use a buffer for each direction"
         );
     }
 }
@@ -205,11 +208,10 @@ pub(super) fn check_atomic(call: Call<'_>, resource: Option<ResourceInfo>) {
     }
 }
 
-/// DXC cannot derive the shader's flags then. It takes any call that starts with a number for an op.
+/// Whether the handle annotates something other than an op call, in which case DXC cannot derive the shader
+/// flags. DXC treats any call whose first argument is an integer constant as an op.
 fn annotates_no_op(call: Call<'_>) -> bool {
-    let annotation = (call.body.definition(call.operands[0]))
-        .and_then(|kind| OpCall::of(call.cx, call.checker.module, kind))
-        .filter(|it| it.op() == Op::ANNOTATE_HANDLE);
+    let annotation = call.defining_op(0).filter(|it| it.op() == Op::ANNOTATE_HANDLE);
     let Some(&[inner, ..]) = annotation.map(|it| it.operands()) else { return false };
     !matches!(
         call.body.definition(inner),

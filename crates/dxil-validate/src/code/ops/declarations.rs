@@ -1,4 +1,6 @@
-//! Whether a call goes to the right declaration for its opcode. Each declaration is looked at once.
+//! Checks that a call uses the right declaration for its opcode. Results are cached for each declaration.
+//!
+//! Follows `ValidateExternalFunction` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::Escaped;
 use dxil_ir::{Context, Function, HandleMap, Type, TypeKind, Value};
@@ -18,9 +20,9 @@ pub(super) struct Declarations {
 
 /// A declaration whose name is that of an op.
 struct Known {
-    /// What it is for, once a call has shown that.
+    /// Its class and overload, once a call has matched them.
     exact: Option<Declaration>,
-    /// The last op that was found to fit, as most declarations serve one.
+    /// The last op that matched. Most declarations are called with only one.
     fits: Option<Op>,
     handles: HandleOperands,
 }
@@ -33,19 +35,11 @@ pub(super) struct HandleOperands {
 }
 
 impl HandleOperands {
-    pub(super) fn is_empty(self) -> bool {
-        self.resources | self.nodes == 0
-    }
-
     fn of(cx: &Context, function_type: Type) -> Self {
         let mut handles = Self::default();
         // The result and the opcode come first.
         for (position, ty) in (0..u32::BITS).zip(cx.type_kind(function_type).parts().skip(2)) {
-            let Some(name) =
-                Some(ty).filter(|&ty| !cx.is_common(ty)).and_then(|ty| cx.struct_name(ty))
-            else {
-                continue;
-            };
+            let Some(name) = cx.struct_name(ty) else { continue };
             let is = |known: DxType| name == known.name().as_bytes();
             if is(DxType::Handle) {
                 handles.resources |= 1 << position;
@@ -58,7 +52,7 @@ impl HandleOperands {
 }
 
 impl Declarations {
-    /// Gives a call of an op, if it is one and is in order.
+    /// Returns the call if it is a well-formed op call. Reports a malformed one.
     #[inline]
     pub(super) fn resolve<'a>(
         &mut self,
@@ -120,8 +114,8 @@ impl Declarations {
     }
 }
 
-/// Tells whether DXC takes a declaration that is not quite the op's, and else reports why not. It renames a
-/// declaration whose overload is a struct.
+/// Returns whether DXC accepts a declaration that is not exactly the op's, and reports it if not. DXC
+/// renames a declaration whose overload is a struct, so that one may have any name.
 #[cold]
 fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
     let (cx, module) = (site.cx, site.checker.module);

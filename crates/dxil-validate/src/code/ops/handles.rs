@@ -1,6 +1,7 @@
-//! Making handles, and finding the resource behind one that is used.
+//! Rules on creating handles, and finding the resource behind a handle operand. DXC looks only at the instruction
+//! that defines the handle, so this does too, unlike `ResourceTable::trace`.
 //!
-//! DXC looks one step back and no further, so unlike `ResourceTable::trace` this does too.
+//! Follows `ValidationContext::BuildResMap` in DXC's `lib/DxilValidation/DxilValidationUtils.cpp`.
 
 use std::fmt;
 
@@ -16,12 +17,9 @@ use crate::code::globals::Globals;
 use crate::code::pointers::Chains;
 use crate::code::refuse;
 
-/// The resource behind each handle of one function that has been used.
+/// Caches the [`properties`] of each handle that one function uses.
 #[derive(Default)]
-pub(super) struct Handles {
-    positions: HandleMap<Inst, Option<u32>>,
-    resources: Vec<Option<ResourceInfo>>,
-}
+pub(super) struct Handles(HandleMap<Inst, Option<Option<[u32; 2]>>>);
 
 impl Handles {
     /// Checks each operand that is a handle, and gives the resources of the first two operands.
@@ -64,10 +62,12 @@ impl Handles {
                     refuse!(
                         call,
                         InstrHandleNotFromCreateHandle,
-                        "`{name}` must come straight from a valid {origin}; choose between indices, not handles"
+                        "`{name}` must come straight from a valid {origin}; use a phi or select of indices, not of handles"
                     );
                 }
-                resources.get_mut(position).into_iter().for_each(|slot| *slot = resource);
+                if let Some(slot) = resources.get_mut(position) {
+                    *slot = resource;
+                }
             }
         }
         resources
@@ -81,7 +81,7 @@ impl Handles {
         chains: &mut Chains,
     ) -> Option<ResourceInfo> {
         let inst = handle.as_inst()?;
-        let position = *self.positions[inst].get_or_insert_with(|| {
+        let words = *self.0[inst].get_or_insert_with(|| {
             let words = properties(&user, inst, globals, chains);
             if user.checker.model < ShaderModel::V6_9 && words.is_some_and(is_reorder_coherent) {
                 refuse!(
@@ -90,15 +90,13 @@ impl Handles {
                     "the resource is reorder coherent; clear the flag, or use shader model 6.9"
                 );
             }
-            let resource = words.map(ResourceInfo::from_words);
-            self.resources.push(resource.filter(|it| it.kind() != ResourceKind::INVALID));
-            self.resources.len() as u32 - 1
+            words
         });
-        self.resources[position as usize]
+        words.map(ResourceInfo::from_words).filter(|it| it.kind() != ResourceKind::INVALID)
     }
 }
 
-/// The property words of the handle that `inst` gives. DXC judges a record by these too.
+/// The `ResourceProperties` words of the handle that `inst` defines. DXC reduces a record to these too.
 fn properties(
     scope: &Scope<'_>,
     inst: Inst,
@@ -115,7 +113,7 @@ fn properties(
     resource.map(|resource| resource.info().to_words())
 }
 
-/// The flag counts on any class of resource, though only a UAV's [`ResourceInfo`] can hold it.
+/// DXC tests the bit for any class of resource, but a [`ResourceInfo`] keeps it only for a UAV.
 fn is_reorder_coherent([first, _]: [u32; 2]) -> bool {
     let word = |flags| ResourceInfo::rw_raw_buffer(flags).to_words()[0];
     first & word(UavFlags::REORDER_COHERENT) & !word(UavFlags::empty()) != 0
@@ -232,7 +230,7 @@ impl fmt::Display for Described {
     }
 }
 
-/// Refuses a call whose resource is not what it needs: `needs!(call, resource, InstrRule, "a UAV")`.
+/// Reports a call whose resource has the wrong class or kind: `needs!(call, resource, InstrRule, "a UAV")`.
 macro_rules! needs {
     ($call:expr, $resource:expr, $rule:ident, $wanted:literal) => {
         $crate::code::refuse!(

@@ -1,4 +1,7 @@
-//! Arithmetic ops: constants with no result, derivatives, and tests of a float's class.
+//! Rules on arithmetic ops: constants outside an op's domain, derivatives, and `isnan` and its like.
+//!
+//! Follows `ValidateImmOperandForMathDxilOp` and `ValidateDerivativeOp` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{ShaderKind, ShaderModel};
 use dxil_ops::Op;
@@ -22,7 +25,7 @@ pub(super) fn check_domain(call: Call<'_>) {
     }
 }
 
-/// In a library, derivatives are judged for each entry point that reaches them.
+/// In a library, derivatives are checked for each entry point that reaches them.
 pub(super) fn check_derivative(call: Call<'_>) {
     let kind = call.kind;
     if matches!(kind, ShaderKind::COMPUTE | ShaderKind::MESH | ShaderKind::AMPLIFICATION)

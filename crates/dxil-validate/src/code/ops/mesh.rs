@@ -1,4 +1,6 @@
-//! Mesh and amplification shaders: the ops that come once, their order, and the payload's size.
+//! Rules on mesh and amplification shaders: the ops that may be called only once, dominance, and payload sizes.
+//!
+//! Follows `ValidateMsIntrinsics` and `ValidateAsIntrinsics` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_ir::{DominatorTree, Inst, Type};
 use dxil_ops::Op;
@@ -39,7 +41,7 @@ impl Calls {
                 refuse!(
                     call,
                     InstrMultipleGetMeshPayload,
-                    "the payload is got twice; reuse the pointer"
+                    "the payload is fetched twice; reuse the pointer"
                 );
             }
             (Op::DISPATCH_MESH, &[.., payload])
@@ -82,7 +84,7 @@ impl Calls {
                 Some((counts, block)) if !flow.dominators().dominates(counts, block) => refuse!(
                     scope.at(write),
                     InstrNonDominatingSetMeshOutputCounts,
-                    "a path to this does not pass `setMeshOutputCounts`; move that call before the branch"
+                    "`setMeshOutputCounts` does not dominate this write; move that call before the branch"
                 ),
                 Some(_) => {}
             }
@@ -104,7 +106,7 @@ impl Calls {
             refuse!(
                 scope.at(inst),
                 SmMeshShaderPayloadSize,
-                "the payload has {declared} bytes; keep it to {MAX_PAYLOAD_BYTES}"
+                "the payload has {declared} bytes; the limit is {MAX_PAYLOAD_BYTES}"
             );
         }
     }
@@ -127,7 +129,7 @@ impl Calls {
         let (site, entry) = (scope.at(inst), scope.body.entry());
         let size = scope.cx.pointee(pointer).map_or(0, |ty| types.size_of(ty));
         let declared = u64::from(stage.payload_bytes);
-        // DXC holds the declared size against that of the pointer, not of the payload.
+        // DXC compares the declared size with the size of the pointer, not of the payload.
         if declared < types.size_of(pointer) {
             refuse!(
                 site,
@@ -140,7 +142,7 @@ impl Calls {
             refuse!(
                 site,
                 SmAmplificationShaderPayloadSize,
-                "the payload has {} bytes; keep it to {MAX_PAYLOAD_BYTES}",
+                "the payload has {} bytes; the limit is {MAX_PAYLOAD_BYTES}",
                 size.max(declared)
             );
         }
@@ -150,7 +152,7 @@ impl Calls {
             refuse!(
                 site,
                 InstrNonDominatingDispatchMesh,
-                "a path through the shader misses this; dispatch 0 groups there, from this one call"
+                "this call does not post-dominate the entry block; call it on every path, with 0 groups where needed"
             );
         }
     }

@@ -1,4 +1,7 @@
-//! The rules on calls of `dx.op` functions: that the op exists here, and then those of its subject.
+//! Rules on `dx.op` calls: checks that the op is available, and then dispatches on its opcode.
+//!
+//! Follows `ValidateExternalFunction` and `ValidateDxilOperationCallInProfile` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 mod barriers;
 mod buffers;
@@ -29,17 +32,17 @@ use super::refuse;
 use super::types::Types;
 use crate::checker::Checker;
 
-/// What the ops of all functions have shown so far.
+/// The state of the op rules for the whole module.
 pub(super) struct Ops {
     declarations: Declarations,
     accesses: Accesses,
-    /// Whether the counter of each UAV, by id, has been counted up or down.
+    /// Whether the counter of each UAV, by id, is incremented or decremented.
     counters: HashMap<u64, bool>,
 }
 
-/// What those of one function have.
+/// The state of the op rules for one function.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(super) struct FunctionState {
     handles: Handles,
     sizes: textures::SizeQueries,
     mesh: mesh::Calls,
@@ -79,7 +82,7 @@ impl Call<'_> {
         self.cx.as_uint(self.operands[position])
     }
 
-    /// An operand that must be a constant. It is a finding if it is not.
+    /// An operand that must be a constant. Reports it if it is not.
     fn constant(&self, position: usize) -> Option<u64> {
         let number = self.number(position);
         if number.is_none() {
@@ -94,6 +97,11 @@ impl Call<'_> {
         number
     }
 
+    /// The op call that defines an operand.
+    fn defining_op(&self, position: usize) -> Option<OpCall<'_>> {
+        OpCall::at(self.cx, self.checker.module, self.body.at(self.operands[position].as_inst()?))
+    }
+
     /// The call as `dxil-ops` sees it.
     fn recognized(&self) -> Option<OpCall<'_>> {
         OpCall::at(self.cx, self.checker.module, self.body.at(self.inst))
@@ -101,7 +109,7 @@ impl Call<'_> {
 }
 
 impl Ops {
-    /// `reached` are the functions that may run as part of an entry point's own function.
+    /// `reached` holds the functions that an entry function can reach.
     pub(super) fn new(checker: &Checker<'_>, reached: HandleMap<Function, bool>) -> Self {
         Self {
             declarations: Declarations::default(),
@@ -111,36 +119,32 @@ impl Ops {
     }
 
     /// Checks any call.
-    #[inline(never)]
     pub(super) fn check<'a>(
         &mut self,
         site: Site<'a>,
         callee: Value,
         args: &'a [Value],
         globals: &Globals<'_>,
-        notes: &mut Notes,
+        state: &mut FunctionState,
         chains: &mut Chains,
     ) {
         let Some((call, handle_operands)) = self.declarations.resolve(site, callee, args) else {
             return;
         };
-        notes.mesh.note(call);
+        state.mesh.note(call);
         if !is_available(call) {
             return;
         }
-        let mut resources = [None; 2];
-        if !handle_operands.is_empty() {
-            resources = notes.handles.check_operands(call, handle_operands, globals, chains);
-        }
-        self.check_subject(call, resources, notes);
+        let resources = state.handles.check_operands(call, handle_operands, globals, chains);
+        self.check_op(call, resources, state);
     }
 
     /// `resources` are those of the first two operands.
-    fn check_subject(
+    fn check_op(
         &mut self,
         call: Call<'_>,
         resources: [Option<ResourceInfo>; 2],
-        notes: &mut Notes,
+        state: &mut FunctionState,
     ) {
         let [resource, sampler] = resources;
         match call.op {
@@ -182,7 +186,7 @@ impl Ops {
             Op::CALCULATE_LOD => textures::check_level_of_detail(call, resource, sampler),
             Op::TEXTURE_LOAD => textures::check_load(call, resource),
             Op::TEXTURE_STORE => textures::check_store(call, resource),
-            Op::GET_DIMENSIONS => notes.sizes.check(call, resource),
+            Op::GET_DIMENSIONS => state.sizes.check(call, resource),
 
             Op::CBUFFER_LOAD | Op::CBUFFER_LOAD_LEGACY => {
                 buffers::check_constant_load(call, resource)
@@ -210,7 +214,7 @@ impl Ops {
             | Op::GROUP_ID
             | Op::THREAD_ID_IN_GROUP
             | Op::FLATTENED_THREAD_ID_IN_GROUP => nodes::check_id(call),
-            Op::OUTPUT_COMPLETE => notes.completions.push((call.inst, call.operands[0])),
+            Op::OUTPUT_COMPLETE => state.completions.push((call.inst, call.operands[0])),
 
             Op::ALLOCATE_RAY_QUERY | Op::ALLOCATE_RAY_QUERY2 => rays::check_query(call),
             op if rays::HIT_OBJECT_OPS.contains(&op) => rays::check_hit_object(call, resource),
@@ -219,14 +223,14 @@ impl Ops {
         }
     }
 
-    /// Checks what only the whole module shows.
+    /// Checks the rules that need every function to have been visited.
     pub(super) fn finish(&self, checker: &Checker<'_>) {
         self.accesses.check_outputs(checker);
     }
 }
 
-impl Notes {
-    /// Checks what only the whole function shows.
+impl FunctionState {
+    /// Checks the rules that need the whole body to have been visited.
     pub(super) fn check(&self, scope: &Scope<'_>, flow: &Flow<'_>, types: &Types<'_>) {
         self.mesh.check(scope, flow, types);
         if !self.completions.is_empty() {

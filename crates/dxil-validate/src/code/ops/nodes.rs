@@ -1,4 +1,7 @@
-//! The nodes of work graphs: the ids that each launch type has, and the life of an output record.
+//! Rules on work graph nodes: the thread ids of each launch type, and uses of a record after `outputComplete`.
+//!
+//! Follows `ValidateDxilOperationCallInProfile` and `ValidateFlowControl` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::NodeLaunchType;
 use dxil_ir::{Block, HandleMap, Inst, Value};
@@ -30,8 +33,10 @@ pub(super) fn check_id(call: Call<'_>) {
 pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions: &[(Inst, Value)]) {
     let (body, dominators) = (scope.body, flow.dominators());
     let mut completes = HandleMap::<Inst, Option<Value>>::new();
-    completions.iter().for_each(|&(inst, record)| completes[inst] = Some(record));
-    // A block is followed by all that it dominates, so only the last completion that stood can still apply.
+    for &(inst, record) in completions {
+        completes[inst] = Some(record);
+    }
+    // Blocks are visited in dominator-tree preorder, so only a record's latest completion can dominate a use.
     let mut completed = HashMap::<Value, (Inst, Block)>::default();
     let visit = |block: Block, completed: &mut HashMap<Value, (Inst, Block)>| {
         for inst in body.insts(block) {
@@ -41,7 +46,7 @@ pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions:
                     Some(&(_, from)) if dominators.dominates(from, block) => refuse!(
                         scope.at(inst),
                         InstrNodeRecordHandleUseAfterComplete,
-                        "`outputComplete` has given this record up; move that call after its last use"
+                        "this record is used after `outputComplete`; move that call after its last use"
                     ),
                     _ if completes[inst] == Some(record) => {
                         completed.insert(record, (inst, block));
@@ -51,11 +56,14 @@ pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions:
             }
         }
     };
-    dominators.preorder().iter().for_each(|&block| visit(block, &mut completed));
-    // Every instruction dominates one that cannot be reached.
+    for &block in dominators.preorder() {
+        visit(block, &mut completed);
+    }
+    // As in LLVM, every instruction dominates an unreachable one.
     for &(inst, record) in completions {
         completed.entry(record).or_insert((inst, body.entry()));
     }
-    let unreachable = body.blocks().filter(|&block| !dominators.contains(block));
-    unreachable.for_each(|block| visit(block, &mut completed));
+    for block in body.blocks().filter(|&block| !dominators.contains(block)) {
+        visit(block, &mut completed);
+    }
 }

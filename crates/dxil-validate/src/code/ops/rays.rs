@@ -1,4 +1,6 @@
-//! Ray queries, hit objects and the reordering of threads.
+//! Rules on ray queries, hit objects and shader execution reordering.
+//!
+//! Follows `ValidateDxilOperationCallInProfile` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -11,7 +13,7 @@ use super::handles::needs;
 use crate::code::refuse;
 use crate::code::types::is_named_like;
 
-/// The ops on hit objects of which DXC asks anything. It leaves out the last, `HitObject_Attributes`.
+/// The hit object ops that DXC checks: all but the last, `HitObject_Attributes`.
 pub(super) const HIT_OBJECT_OPS: RangeInclusive<Op> =
     Op::HIT_OBJECT_TRACE_RAY..=Op::HIT_OBJECT_LOAD_LOCAL_ROOT_TABLE_CONSTANT;
 

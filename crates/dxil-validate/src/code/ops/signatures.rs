@@ -1,4 +1,7 @@
-//! The ops that read and write an entry point's inputs and outputs, and the outputs that must be written.
+//! Rules on the ops that access an entry point's inputs and outputs, and on outputs that must be written.
+//!
+//! Follows `ValidateSignatureDxilOp` and `ValidateUninitializedOutput` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{
     InputPrimitive, InterpolationMode, PrimitiveTopology, SemanticKind, TessellatorDomain,
@@ -11,9 +14,9 @@ use dxil_shader::{Entry, Stage};
 use super::Call;
 use crate::checker::{Checker, report};
 use crate::code::refuse;
-use crate::metadata::signature::{STREAMS, Value, values};
+use crate::metadata::signature::{Interpreted, STREAMS, values};
 
-/// Where the operands of an access stand.
+/// The operand positions of an access.
 const ID: usize = 0;
 const ROW: usize = 1;
 const COLUMN: usize = 2;
@@ -24,7 +27,7 @@ const ALL_COLUMNS: u32 = 0b1111;
 pub(super) struct Accesses {
     /// For each entry point, in order.
     entries: Vec<Accessed>,
-    /// The functions that may run as part of an entry point's own function.
+    /// The functions that an entry function can reach.
     reached: HandleMap<Function, bool>,
 }
 
@@ -35,8 +38,8 @@ struct Accessed {
     coverage: Option<Op>,
 }
 
-/// The signature whose system values must be written whole.
-fn demanded(entry: &Entry) -> SignatureKind {
+/// The signature whose system values must be written in full.
+fn required_outputs(entry: &Entry) -> SignatureKind {
     match entry.stage {
         Stage::Hull(_) => SignatureKind::PatchOrPrimitive,
         _ => SignatureKind::Output,
@@ -46,7 +49,7 @@ fn demanded(entry: &Entry) -> SignatureKind {
 impl Accesses {
     pub(super) fn new(checker: &Checker<'_>, reached: HandleMap<Function, bool>) -> Self {
         let entries = checker.shader.entries().iter().map(|entry| Accessed {
-            written: vec![0; entry.signatures[demanded(entry)].elements().len()],
+            written: vec![0; entry.signatures[required_outputs(entry)].elements().len()],
             coverage: None,
         });
         Self { entries: entries.collect(), reached }
@@ -142,13 +145,13 @@ impl Accesses {
             );
         }
         match call.constant(COLUMN) {
-            // DXC lets the column after the last pass.
+            // DXC's check is off by one: it accepts the column after the last.
             Some(column) if column > columns.into() => refuse!(
                 call,
                 InstrOperandRange,
                 "the column is {column}, and {element} has {columns}; count from its first"
             ),
-            Some(column) if signature == demanded(entry) => {
+            Some(column) if signature == required_outputs(entry) => {
                 self.entries[position].written[id as usize] |= 1u32.wrapping_shl(column as u32);
             }
             _ => {}
@@ -161,8 +164,9 @@ impl Accesses {
             if entry.function.is_none() && checker.shader.is_library() {
                 continue;
             }
-            let signature = &entry.signatures[demanded(entry)];
-            for (Value { element, kind, .. }, &written) in values(signature).zip(&accessed.written)
+            let signature = &entry.signatures[required_outputs(entry)];
+            for (Interpreted { element, kind, .. }, &written) in
+                values(signature).zip(&accessed.written)
             {
                 let columns = 1u32.wrapping_shl(element.columns.into()).wrapping_sub(1);
                 if written != columns

@@ -1,6 +1,8 @@
-//! Sampling, gathering, loading, storing and measuring textures.
+//! Rules on texture samples, gathers, loads, stores and size queries. A handle with no resource has been reported
+//! already, so these rules skip it.
 //!
-//! A handle with no resource is a finding already, and nothing more is asked of it.
+//! Follows `ValidateResourceDxilOp`, `ValidateSampleInst` and `ValidateGather` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -14,7 +16,7 @@ use super::handles::needs;
 use super::{Call, buffers, math};
 use crate::code::refuse;
 
-/// Where the operands of sampling and gathering stand.
+/// The operand positions of samples and gathers.
 const COORDINATES: Range<usize> = 2..6;
 const SAMPLE_OFFSETS: Range<usize> = 6..9;
 const GATHER_OFFSETS: Range<usize> = 6..8;
@@ -35,27 +37,18 @@ fn can_be_sampled(kind: K) -> bool {
     Geometry::of(kind).is_texture && !kind.is_multisample() && !kind.is_feedback()
 }
 
-/// Whether its texels have whole-number addresses.
+/// Whether it can be accessed at integer coordinates.
 fn has_texels(kind: K) -> bool {
     let geometry = Geometry::of(kind);
     geometry.is_texture && !geometry.is_cube && !kind.is_feedback()
 }
 
 fn check_sampler(call: Call<'_>, sampler: Option<ResourceInfo>, compares: bool) {
-    match sampler.map(|sampler| sampler.sampler_kind()) {
-        None => {}
-        Some(kind) if compares && kind != Some(SamplerKind::COMPARISON) => {
-            refuse!(call, InstrSamplerModeForSampleC, "{} needs a comparison sampler", call.op);
-        }
-        Some(kind) if !compares && kind != Some(SamplerKind::DEFAULT) => {
-            refuse!(
-                call,
-                InstrSamplerModeForSample,
-                "{} needs a sampler that does not compare",
-                call.op
-            );
-        }
-        Some(_) => {}
+    let Some(kind) = sampler.map(|sampler| sampler.sampler_kind()) else { return };
+    if compares && kind != Some(SamplerKind::COMPARISON) {
+        refuse!(call, InstrSamplerModeForSampleC, "{} needs a comparison sampler", call.op);
+    } else if !compares && kind != Some(SamplerKind::DEFAULT) {
+        refuse!(call, InstrSamplerModeForSample, "{} needs a non-comparison sampler", call.op);
     }
 }
 
@@ -106,7 +99,7 @@ pub(super) fn check_sample(
     if compares && (kind == K::TEXTURE_3D || !can_be_sampled(kind)) {
         needs!(call, texture, InstrResourceKindForSampleC, "a 1D, 2D or cube texture");
     } else if !can_be_sampled(kind) {
-        needs!(call, texture, InstrResourceKindForSample, "a texture with one sample a texel");
+        needs!(call, texture, InstrResourceKindForSample, "a texture that is not multisampled");
     } else {
         check_coordinates(call, kind, COORDINATES, Geometry::of(kind).coordinates());
         check_offsets(call, kind, SAMPLE_OFFSETS);
@@ -152,14 +145,14 @@ pub(super) fn check_level_of_detail(
     if can_be_sampled(kind) {
         check_coordinates(call, kind, LOD_COORDINATES, Geometry::of(kind).axes);
     } else {
-        needs!(call, texture, InstrResourceKindForCalcLOD, "a texture with one sample a texel");
+        needs!(call, texture, InstrResourceKindForCalcLOD, "a texture that is not multisampled");
     }
 }
 
 pub(super) fn check_load(call: Call<'_>, texture: Option<ResourceInfo>) {
+    buffers::check_readable(call, texture);
     let Some(texture) = texture else { return };
     let kind = texture.kind();
-    buffers::check_readable(call, texture);
     if texture.is_uav() && LOAD_OFFSETS.clone().any(|position| !call.is_undef(position)) {
         refuse!(
             call,
@@ -183,14 +176,13 @@ pub(super) fn check_load(call: Call<'_>, texture: Option<ResourceInfo>) {
 
 pub(super) fn check_store(call: Call<'_>, texture: Option<ResourceInfo>) {
     buffers::check_mask(call, STORED_VALUES, true);
-    let Some(texture) = texture else { return };
     buffers::check_writable(call, texture);
-    if !has_texels(texture.kind()) {
+    if let Some(texture) = texture.filter(|it| !has_texels(it.kind())) {
         needs!(call, texture, InstrResourceKindForTextureStore, "a 1D, 2D or 3D texture");
     }
 }
 
-/// The first `count` of the operands at `positions` are given, and no others.
+/// The first `count` operands at `positions` must be defined, and the others `undef`.
 fn check_coordinates(call: Call<'_>, kind: K, positions: Range<usize>, count: usize) {
     for (axis, position) in positions.enumerate() {
         match (axis < count, call.is_undef(position)) {
@@ -211,10 +203,10 @@ fn check_coordinates(call: Call<'_>, kind: K, positions: Range<usize>, count: us
     }
 }
 
-/// With the first offset, the others up to `count` are given. Those beyond never are.
+/// If the first offset is defined, the first `count` must be. The others must be `undef`.
 fn check_offset_count(call: Call<'_>, kind: K, positions: Range<usize>, count: usize) {
     let has_offset = !call.is_undef(positions.start);
-    // Except in a gather, DXC lets even a cube have the first.
+    // Except in a gather, DXC never checks the first offset, even for a cube.
     let free = usize::from(positions != GATHER_OFFSETS);
     for (axis, position) in positions.enumerate().skip(free) {
         match (axis < count, call.is_undef(position)) {
@@ -265,7 +257,7 @@ pub(super) struct SizeQueries {
 impl SizeQueries {
     /// The field that holds the number of levels or of samples.
     const LEVELS: u32 = 3;
-    /// The field where the result of a load has its status. DXC takes it to exist, and to be undefined.
+    /// The field where the result of a load has its status. DXC treats it as present but undefined.
     const STATUS: u32 = 4;
 
     pub(super) fn check(&mut self, call: Call<'_>, resource: Option<ResourceInfo>) {
@@ -285,8 +277,8 @@ impl SizeQueries {
         } else {
             return needs!(call, resource, InstrResourceKindForGetDim, "a buffer or a texture");
         };
-        let mut waiting = vec![call.inst];
-        while let Some(result) = waiting.pop() {
+        let mut worklist = vec![call.inst];
+        while let Some(result) = worklist.pop() {
             for &user in call.users(result) {
                 let site = call.at(user);
                 match call.body.kind(user) {
@@ -309,7 +301,7 @@ impl SizeQueries {
                         }
                     }
                     InstKind::Phi { .. } => {
-                        waiting.extend(self.followed.insert((user, defined)).then_some(user));
+                        worklist.extend(self.followed.insert((user, defined)).then_some(user));
                     }
                     _ => {
                         refuse!(site, InstrDxilStructUser, "extract the sizes first, and use those")
