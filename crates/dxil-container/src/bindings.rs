@@ -1,7 +1,7 @@
-//! Moving the resources of `PSV0` and `RDAT` in place.
+//! Patches the resource bindings of `PSV0` and `RDAT` in place.
 //!
-//! Writing a part from its model would also change what the model does not hold: the fields of a later layout,
-//! and the quirks of an older compiler, which its validator compares byte for byte.
+//! Rewriting a part from its model would lose what the model does not hold: the fields of a later layout, and the
+//! quirks of an older compiler, which its validator compares byte for byte.
 
 use crate::error::Result;
 use crate::fields::Slot;

@@ -9,15 +9,15 @@ use crate::container::{HEADER_SIZE, MAGIC, MAJOR_VERSION, PART_OVERHEAD, check_l
 use crate::error::Result;
 use crate::{Container, Digest, PartKind};
 
-/// A list of parts on its way to being a container. Each part is owned or borrowed.
+/// Builds a container from a list of parts. Each part is owned or borrowed.
 ///
 /// Start from nothing with [`new`](Self::new), or from a [`Container`] with [`edit`](Self::edit). `from`
 /// takes a container's parts whatever its digest. Parts are laid end to end without padding, as DXC lays
-/// them: it is a part's own writer that aligns it.
+/// them, so each part's writer must align it.
 #[derive(Clone, Debug, Default)]
 pub struct ContainerBuilder<'a> {
     minor_version: u16,
-    /// What stands for the digest of an edited container that had no real one.
+    /// The placeholder digest to keep, if this edits a container that was not signed.
     placeholder: Option<Digest>,
     parts: Vec<(PartKind, Cow<'a, [u8]>)>,
 }

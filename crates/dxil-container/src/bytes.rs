@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use dxil_core::Escaped;
+use dxil_core::{Budget, Escaped};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -114,6 +114,19 @@ impl<'a> Reader<'a> {
         self.take(string.len() + 1, "a string")?;
         Ok(string)
     }
+
+    /// The string at `offset` in this string table. Many offsets may share one, so it is charged to `budget`.
+    pub(crate) fn string_at(self, offset: u32, budget: &mut Budget) -> Result<&'a str> {
+        let mut place = self.ahead(offset as usize)?;
+        let string = place.string()?;
+        place.spend(budget, size_of::<String>() + string.len())?;
+        Ok(string)
+    }
+
+    /// Charges `bytes` to `budget`, with an error at this cursor if it runs out.
+    pub(crate) fn spend(&self, budget: &mut Budget, bytes: usize) -> Result<()> {
+        budget.spend(bytes).map_err(|error| self.error(ErrorKind::Limit, error.to_string()))
+    }
 }
 
 /// Appending the format's fields to a buffer.
@@ -131,7 +144,9 @@ pub(crate) trait Put {
 
 impl Put for Vec<u8> {
     fn put_words(&mut self, words: &[u32]) {
-        self.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+        for word in words {
+            self.extend_from_slice(&word.to_le_bytes());
+        }
     }
 
     fn put_size(&mut self, size: usize) -> Result<()> {
@@ -168,7 +183,8 @@ pub(crate) fn fit_bits(value: u32, width: u32, what: &str) -> Result<u32> {
     if u64::from(value) >> width == 0 { Ok(value) } else { Err(too_large(value, what)) }
 }
 
-fn too_large(value: impl std::fmt::Display, what: &str) -> Error {
+#[cold]
+pub(crate) fn too_large(value: impl std::fmt::Display, what: &str) -> Error {
     Error::new(
         ErrorKind::Unrepresentable,
         format!("{what} is {value}, which is too large for its field"),

@@ -212,7 +212,7 @@ impl<'a> Container<'a> {
     ///
     /// If the part is malformed.
     pub fn pipeline_state(&self) -> Result<Option<PipelineState>> {
-        // With no stage to go by, the oldest layout is read without its stage's properties.
+        // The oldest layout does not state its stage. Without a program, its stage properties are skipped.
         let kind = self.program().map_or(ShaderKind::LIBRARY, |program| program.kind());
         self.parsed(PartKind::PSV0, |data| PipelineState::parse(data, kind))
     }

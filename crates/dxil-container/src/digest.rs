@@ -1,4 +1,7 @@
-//! Signing: the checksum in a container's header, which Direct3D demands before it loads a shader.
+//! The digest in a container's header, which Direct3D checks before it loads a shader. Writing it is called
+//! signing.
+//!
+//! Follows `ComputeHashRetail` in DXC's `lib/DxilHash/DxilHash.cpp`.
 
 use std::{fmt, ops::Range};
 
@@ -16,7 +19,7 @@ const BLOCK_SIZE: usize = 64;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Digest([u8; 16]);
 
-/// How the digest in a container's header stands to the contents.
+/// Whether the digest in a container's header matches the contents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DigestStatus {
@@ -55,7 +58,7 @@ impl Digest {
         matches!(self, Self::UNSIGNED | Self::BYPASS | Self::PREVIEW_BYPASS)
     }
 
-    /// MD5, but for the last block, which has the length in its first and last words.
+    /// MD5 with nonstandard padding: the last block has the length in its first and last words.
     pub(crate) fn of_container(container: &[u8]) -> Self {
         let covered = &container[FIELD.end..];
         let (blocks, tail) = covered.as_chunks::<BLOCK_SIZE>();

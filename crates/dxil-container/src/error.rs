@@ -55,7 +55,7 @@ impl Error {
         self
     }
 
-    /// Turns a place in `part` into a place in its container.
+    /// Makes the offset relative to the container instead of `part`.
     pub(crate) fn within(mut self, part: Part<'_>) -> Self {
         self.0.offset = Some(part.offset().saturating_add(self.0.offset.unwrap_or(0)));
         self.0.part = Some(part.kind());
@@ -86,6 +86,9 @@ impl fmt::Display for Error {
             write!(f, "part {part}: ")?;
         }
         f.write_str(&self.0.message)?;
-        self.0.offset.map_or(Ok(()), |offset| write!(f, " (at byte {offset})"))
+        if let Some(offset) = self.0.offset {
+            write!(f, " (at byte {offset})")?;
+        }
+        Ok(())
     }
 }

@@ -3,8 +3,8 @@
 //! A record type has a `layout` function that names each field's [`Slot`]. Run over
 //! [`Fields::reading`] it fills the fields in; run over [`Fields::writing`] it stores them.
 
-use crate::bytes::fit_bits;
-use crate::error::{Error, Result};
+use crate::bytes::too_large;
+use crate::error::Result;
 
 /// Room for the largest record.
 const CAPACITY: usize = 64;
@@ -89,7 +89,8 @@ pub(crate) struct Fields {
     bytes: [u8; CAPACITY],
     /// What is being written, or `None` when reading.
     writing: Option<&'static str>,
-    error: Option<Error>,
+    /// A value that did not fit its slot.
+    overflow: Option<u32>,
 }
 
 impl Fields {
@@ -98,14 +99,15 @@ impl Fields {
         let mut bytes = [0; CAPACITY];
         let len = record.len().min(CAPACITY);
         bytes[..len].copy_from_slice(&record[..len]);
-        Self { bytes, writing: None, error: None }
+        Self { bytes, writing: None, overflow: None }
     }
 
     /// `what` names a field of the record in an error.
     pub(crate) fn writing(what: &'static str) -> Self {
-        Self { bytes: [0; CAPACITY], writing: Some(what), error: None }
+        Self { bytes: [0; CAPACITY], writing: Some(what), overflow: None }
     }
 
+    #[inline]
     pub(crate) fn field<T: Word>(&mut self, slot: Slot, value: &mut T) {
         *value = self.exchange(slot, *value);
     }
@@ -115,16 +117,17 @@ impl Fields {
     }
 
     /// Stores `value` if writing, and returns what the slot holds.
+    #[inline]
     pub(crate) fn exchange<T: Word>(&mut self, slot: Slot, value: T) -> T {
-        let Some(what) = self.writing else {
+        if self.writing.is_none() {
             return self.get(slot);
-        };
-        match fit_bits(value.to_word(), slot.width, what) {
-            Ok(word) => {
-                let window = self.window(slot) | word << slot.shift;
-                self.bytes[slot.offset..][..4].copy_from_slice(&window.to_le_bytes());
-            }
-            Err(error) => self.error = Some(error),
+        }
+        let word = value.to_word();
+        if u64::from(word) >> slot.width == 0 {
+            let window = self.window(slot) | word << slot.shift;
+            self.bytes[slot.offset..][..4].copy_from_slice(&window.to_le_bytes());
+        } else {
+            self.overflow = Some(word);
         }
         value
     }
@@ -137,6 +140,9 @@ impl Fields {
 
     /// The first `size` bytes of what was written, unless a value did not fit its slot.
     pub(crate) fn finish(&self, size: usize) -> Result<&[u8]> {
-        self.error.clone().map_or(Ok(&self.bytes[..size]), Err)
+        match self.overflow.zip(self.writing) {
+            Some((value, what)) => Err(too_large(value, what)),
+            None => Ok(&self.bytes[..size]),
+        }
     }
 }

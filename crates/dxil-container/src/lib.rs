@@ -35,7 +35,6 @@
 #![forbid(unsafe_code)]
 
 mod bindings;
-mod budget;
 mod builder;
 mod bytes;
 mod container;

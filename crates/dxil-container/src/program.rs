@@ -33,7 +33,7 @@ impl<'a> Program<'a> {
     pub fn parse(data: &'a [u8]) -> Result<Self> {
         let mut part = Reader::new(data, "the part");
         let mut header = part;
-        let (kind, shader_model) = unpack_target(header.u32()?);
+        let target = header.u32()?;
         part.take(header.size()?.saturating_mul(4), "the program")?;
         let from_magic = header;
         if header.array()? != MAGIC {
@@ -44,8 +44,8 @@ impl<'a> Program<'a> {
         let version = header.u32()?;
         let bitcode = from_magic.ahead(header.size()?)?.take(header.size()?, "the bitcode")?.rest();
         Ok(Self {
-            kind,
-            shader_model,
+            kind: ShaderKind::from_raw(target >> 16),
+            shader_model: ShaderModel::new(target >> 4 & 0xf, target & 0xf),
             dxil_version: DxilVersion::new(version >> 8, version & 0xff),
             bitcode,
         })
@@ -60,11 +60,11 @@ impl<'a> Program<'a> {
         let size = (HEADER_SIZE + self.bitcode.len()).next_multiple_of(4);
         let version = fit_bits(self.dxil_version.major(), 24, "the major DXIL version")? << 8
             | fit_bits(self.dxil_version.minor(), 8, "the minor DXIL version")?;
+        let target = fit_bits(self.kind.raw(), 16, "the shader kind")? << 16
+            | fit_bits(self.shader_model.major(), 4, "the major shader model")? << 4
+            | fit_bits(self.shader_model.minor(), 4, "the minor shader model")?;
         let mut out = Vec::with_capacity(size);
-        out.put_words(&[
-            pack_target(self.kind, self.shader_model)?,
-            fit(size / 4, "the program's size")?,
-        ]);
+        out.put_words(&[target, fit(size / 4, "the program's size")?]);
         out.extend(MAGIC);
         out.put_words(&[
             version,
@@ -80,12 +80,6 @@ impl<'a> Program<'a> {
     pub fn with_bitcode(self, bitcode: &[u8]) -> Program<'_> {
         let Self { kind, shader_model, dxil_version, .. } = self;
         Program { kind, shader_model, dxil_version, bitcode }
-    }
-
-    /// The same program with another DXIL version in its header.
-    #[must_use]
-    pub fn with_dxil_version(self, dxil_version: DxilVersion) -> Self {
-        Self { dxil_version, ..self }
     }
 
     /// The stage, or [`ShaderKind::LIBRARY`].
@@ -107,15 +101,4 @@ impl<'a> Program<'a> {
     pub fn bitcode(&self) -> &'a [u8] {
         self.bitcode
     }
-}
-
-/// A stage and a shader model in one word.
-pub(crate) fn pack_target(kind: ShaderKind, model: ShaderModel) -> Result<u32> {
-    Ok(fit_bits(kind.raw(), 16, "the shader kind")? << 16
-        | fit_bits(model.major(), 4, "the major shader model")? << 4
-        | fit_bits(model.minor(), 4, "the minor shader model")?)
-}
-
-pub(crate) fn unpack_target(word: u32) -> (ShaderKind, ShaderModel) {
-    (ShaderKind::from_raw(word >> 16), ShaderModel::new(word >> 4 & 0xf, word & 0xf))
 }

@@ -1,11 +1,13 @@
-//! The shader models and stages that a call is fit for, once its operands are counted.
+//! The shader models and stages in which a call is legal, given its operands.
+//!
+//! Follows `OP::GetMinShaderModelAndMask` in DXC's `lib/DXIL/DxilOperations.cpp`.
 
 use dxil_core::{ShaderKind as K, ShaderModel, ValidatorVersion};
 use dxil_ir::Context;
 
 use crate::{BarrierMode, BarrierSemantics, MemoryTypes, Op, OpCall, Stages};
 
-/// Where a call may stand.
+/// The shader models and stages in which a call is legal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Availability {
@@ -17,7 +19,7 @@ pub struct Availability {
     pub stages: Stages,
 }
 
-/// The ops that validators before 1.8 kept from the stages with thread groups.
+/// The ops that validators before 1.8 reject in compute, mesh and amplification shaders.
 const ONCE_PIXEL_ONLY: [Op; 8] = [
     Op::SAMPLE,
     Op::SAMPLE_BIAS,
@@ -30,7 +32,7 @@ const ONCE_PIXEL_ONLY: [Op; 8] = [
 ];
 
 impl OpCall<'_> {
-    /// Where the call may stand in the eyes of `validator`, or `None` for an unknown op.
+    /// Where `validator` allows the call, or `None` for an unknown op.
     ///
     /// An RDAT part must repeat the answers of its validator, so the mistakes of older ones are kept.
     pub fn availability(&self, cx: &Context, validator: ValidatorVersion) -> Option<Availability> {
@@ -92,7 +94,7 @@ impl OpCall<'_> {
             || self.named_memory(cx).intersects(MemoryTypes::NODE_INPUT | MemoryTypes::NODE_OUTPUT)
     }
 
-    /// Whether this is a barrier across a reordering of threads.
+    /// Whether this is a barrier with reorder scope.
     fn needs_reordering(&self, cx: &Context) -> bool {
         self.op() != Op::BARRIER_BY_NODE_RECORD_HANDLE
             && self.semantics(cx).contains(BarrierSemantics::REORDER_SCOPE)
@@ -112,7 +114,7 @@ impl OpCall<'_> {
             && (S::GROUP_SYNC | S::GROUP_SCOPE | S::DEVICE_SCOPE).contains(semantics)
     }
 
-    /// The memory that a barrier insists on. `ALL` insists on none: it takes what the stage has.
+    /// The memory types that a barrier requires. `ALL` requires none: it means whatever the stage has.
     fn named_memory(&self, cx: &Context) -> MemoryTypes {
         let flags =
             (self.op() == Op::BARRIER_BY_MEMORY_TYPE).then(|| self.constant(cx, 0)).flatten();

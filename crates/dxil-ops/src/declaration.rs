@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::Shape;
-use crate::types::{Name, spell};
+use crate::types::{Name, mangle};
 use crate::{LowPrecision, Op, OpInfo, OverloadTypes};
 
 pub(crate) const PREFIX: &[u8] = b"dx.op.";
@@ -29,7 +29,7 @@ impl Op {
             taken if taken.is_some() || module.variable_named(&name).is_some() => {
                 let name = dxil_core::Escaped(&name);
                 let message = format!(
-                    "needs `{name}` to be a `{}`, and the module has it otherwise",
+                    "needs `{name}` to be a `{}`, but the module declares it with another type",
                     ty.display(cx)
                 );
                 Err(Error::new(ErrorKind::NameTaken, self, message))
@@ -110,7 +110,7 @@ impl OpInfo {
         }
         for (slot, (legal, &ty)) in self.overloads().iter().zip(overload).enumerate() {
             if !legal.contains(cx, ty) {
-                let param = self.params().iter().find(|param| param.shape.shows(slot));
+                let param = self.params().iter().find(|param| param.shape.determines(slot));
                 let role = param.map_or("its result".into(), |param| format!("`{}`", param.name()));
                 return fail(format!(
                     "has no `{}` overload for {role}: it takes {legal}",
@@ -126,7 +126,7 @@ impl OpInfo {
         name.extend_from_slice(self.class().as_bytes());
         for &ty in overload {
             name.push(b'.');
-            spell(cx, ty, &mut name);
+            mangle(cx, ty, &mut name);
         }
         name
     }
@@ -135,7 +135,7 @@ impl OpInfo {
         self.type_for(cx, overload, self.precision_in(cx, module, overload))
     }
 
-    /// Only one shape, at 16 bits, is worth reading the data layout for.
+    /// Reads the data layout only for a 16-bit `CBufRet`, the one type that depends on it.
     fn precision_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> LowPrecision {
         let matters = self.result == Shape::CBufRet && [cx.f16(), cx.i16()].contains(&overload[0]);
         if matters { LowPrecision::of(module) } else { LowPrecision::default() }
@@ -150,9 +150,9 @@ impl OpInfo {
         cx.function_type(ty(self.result), &params)
     }
 
-    /// The overload's type at `slot`, as the operands show it or else as the result does.
+    /// Infers the overload's type at `slot` from the operand types, or else from the result type.
     #[inline]
-    pub(crate) fn shown_overload(
+    pub(crate) fn infer_overload(
         &self,
         cx: &Context,
         slot: usize,
@@ -160,16 +160,18 @@ impl OpInfo {
         result: Option<Type>,
     ) -> Option<Type> {
         let legal = self.overloads().get(slot)?;
-        match (self.params().iter().position(|param| param.shape.shows(slot)), result) {
+        match (self.params().iter().position(|param| param.shape.determines(slot)), result) {
             (Some(position), _) => {
-                self.params()[position].shape.shown(cx, *operands.get(position)?)
+                self.params()[position].shape.overload_from(cx, *operands.get(position)?)
             }
-            (None, Some(result)) if self.result.shows(slot) => self.result.shown(cx, result),
+            (None, Some(result)) if self.result.determines(slot) => {
+                self.result.overload_from(cx, result)
+            }
             _ => legal.only(cx),
         }
     }
 
-    /// The overload's type at `slot`, as the type of a declaration shows it.
+    /// Infers the overload's type at `slot` from a declaration's type.
     #[inline]
     pub(crate) fn declared_overload(
         &self,
@@ -180,14 +182,13 @@ impl OpInfo {
         let TypeKind::Function { result, params, .. } = cx.type_kind(function_type) else {
             return None;
         };
-        self.shown_overload(cx, slot, params.get(1..)?, Some(result))
+        self.infer_overload(cx, slot, params.get(1..)?, Some(result))
     }
 }
 
-/// What an existing `dx.op` declaration is for: a class of ops, at one overload.
+/// The op class and the overload of an existing `dx.op` declaration.
 ///
-/// Finding that out takes far longer than asking it afterwards. To check
-/// many calls, keep one for each function.
+/// It is slow to build and fast to query, so to check many calls, cache one for each function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Declaration {
     class: &'static str,
@@ -218,7 +219,7 @@ impl Declaration {
         };
         let (mut overload, mut kinds) = (Overload::new(), SmallVec::new());
         for slot in 0..info.overloads().len() {
-            overload.push(info.shown_overload(cx, slot, params, Some(result))?);
+            overload.push(info.infer_overload(cx, slot, params, Some(result))?);
             kinds.push(OverloadTypes::bit(cx, overload[slot]));
         }
         let precision = info.precision_in(cx, module, &overload);

@@ -31,8 +31,8 @@ impl<'a> BuilderExt<'a> for Builder<'a> {
 
 /// An emitter for each stable op, and [`call`](Self::call) for any.
 ///
-/// An emitter declares the op in the builder's module if need be. It takes an `overload` only where no
-/// operand shows it and there is a choice. A wrong overload or operand becomes the builder's error, which
+/// An emitter declares the op in the builder's module if need be. It takes an `overload` only where it
+/// cannot be inferred. A wrong overload or operand becomes the builder's error, which
 /// names the op, the parameter and what is legal, and the result is then `undef`.
 #[derive(Debug)]
 #[must_use = "this only selects the ops: call one of them"]
@@ -41,7 +41,7 @@ pub struct Dx<'b, 'a>(&'b mut Builder<'a>);
 impl<'a> Dx<'_, 'a> {
     /// Calls any op, experimental ones included. `operands` leaves out the opcode.
     ///
-    /// `overload` may be empty if the operands show it, or if there is no choice.
+    /// `overload` may be empty if it can be inferred from the operands, or if the op has only one.
     #[track_caller]
     pub fn call(self, op: Op, overload: &[Type], operands: &[Value]) -> Value {
         let b = self.0;
@@ -58,7 +58,7 @@ impl<'a> Dx<'_, 'a> {
 
     /// An `i1` that is always true, in the form of DXC's `dx.break.cond`, which optimisers leave alone.
     ///
-    /// A block that only leaves a loop lies outside it, so lanes from different turns may run its wave ops
+    /// A block that only leaves a loop lies outside it, so lanes from different iterations may run its wave ops
     /// together. To keep it inside, branch out on this, and else back into the loop.
     #[track_caller]
     pub fn break_condition(self) -> Value {
@@ -140,7 +140,7 @@ fn callee(b: &mut Builder<'_>, op: Op, overload: &[Type], operands: &[Value]) ->
 
 fn infer(cx: &Context, info: &OpInfo, operands: &[Type]) -> Result<Overload> {
     let infer = |(slot, legal)| {
-        info.shown_overload(cx, slot, operands, None).ok_or_else(|| {
+        info.infer_overload(cx, slot, operands, None).ok_or_else(|| {
             let message =
                 format!("needs its overload named, as no operand shows it: it takes {legal}");
             Error::new(ErrorKind::Overload, info.op(), message)

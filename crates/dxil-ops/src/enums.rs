@@ -127,7 +127,7 @@ bitflags::bitflags! {
         const GROUP_SCOPE = 2;
         /// Orders accesses for the whole device.
         const DEVICE_SCOPE = 4;
-        /// Orders accesses across a reordering of threads (shader model 6.9).
+        /// Orders accesses across shader execution reordering (shader model 6.9).
         const REORDER_SCOPE = 8;
     }
 
@@ -158,7 +158,7 @@ bitflags::bitflags! {
         const FORCE_OMM_2_STATE = 0x400;
     }
 
-    /// What a ray query may meet.
+    /// Options of a ray query.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct RayQueryFlags: u32 {
         /// The scene may have opacity micromaps.

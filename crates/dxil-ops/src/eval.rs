@@ -20,12 +20,13 @@ impl Op {
     /// assert_eq!(Op::UDIV.evaluate(32, &[17, 5], 1), Some(2));
     /// assert_eq!(Op::THREAD_ID.evaluate(32, &[0], 0), None);
     /// ```
-    #[inline(always)] // So that a caller's constant op and width leave one arm.
+    #[inline(always)] // The executor's loops pass a constant op and width, which leaves one arm.
     pub fn evaluate(self, bits: u32, operands: &[u64], member: u32) -> Option<u64> {
         let float = |value| to_float(value, bits);
         let signed = |value| sign_extend(value, bits);
         let int = |result| truncate(result, bits);
         let pair = |first: u64, second: u64| truncate(if member == 0 { first } else { second }, 32);
+        let select = |condition, x: u64, y: u64| if condition { x } else { y };
         let rounded = |number| from_float(number, bits);
         Some(match (self, operands) {
             (Self::FABS, &[x]) => truncate(x, bits.saturating_sub(1)),
@@ -56,21 +57,9 @@ impl Op {
             (Self::HSIN, &[x]) => rounded(libm::sinh(float(x))),
             (Self::HCOS, &[x]) => rounded(libm::cosh(float(x))),
             (Self::HTAN, &[x]) => rounded(libm::tanh(float(x))),
-            // A NaN gives way to a number.
-            (Self::FMIN, &[x, y]) => {
-                if float(x) < float(y) || float(y).is_nan() {
-                    x
-                } else {
-                    y
-                }
-            }
-            (Self::FMAX, &[x, y]) => {
-                if float(x) >= float(y) || float(y).is_nan() {
-                    x
-                } else {
-                    y
-                }
-            }
+            // As IEEE 754's minNum and maxNum: if one operand is NaN, the result is the other.
+            (Self::FMIN, &[x, y]) => select(float(x) < float(y) || float(y).is_nan(), x, y),
+            (Self::FMAX, &[x, y]) => select(float(x) >= float(y) || float(y).is_nan(), x, y),
             (Self::FMAD, &[x, y, z]) => rounded(float(x) * float(y) + float(z)),
             (Self::FMA, &[x, y, z]) => rounded(float(x).mul_add(float(y), float(z))),
             (Self::DOT2 | Self::DOT3 | Self::DOT4 | Self::FDOT, [_, _, ..]) => {
@@ -82,20 +71,8 @@ impl Op {
                 rounded(float(sum) + product(ax, bx) + product(ay, by))
             }
 
-            (Self::IMIN, &[x, y]) => {
-                if signed(x) < signed(y) {
-                    x
-                } else {
-                    y
-                }
-            }
-            (Self::IMAX, &[x, y]) => {
-                if signed(x) > signed(y) {
-                    x
-                } else {
-                    y
-                }
-            }
+            (Self::IMIN, &[x, y]) => select(signed(x) < signed(y), x, y),
+            (Self::IMAX, &[x, y]) => select(signed(x) > signed(y), x, y),
             (Self::UMIN, &[x, y]) => x.min(y),
             (Self::UMAX, &[x, y]) => x.max(y),
             (Self::IMAD | Self::UMAD, &[x, y, z]) => int(x.wrapping_mul(y).wrapping_add(z)),
@@ -114,13 +91,7 @@ impl Op {
 
             (Self::BFREV, &[x]) => x.reverse_bits() >> (64 - bits.clamp(1, 64)),
             (Self::COUNTBITS, &[x]) => x.count_ones().into(),
-            (Self::FIRSTBIT_LO, &[x]) => {
-                if x == 0 {
-                    NO_BIT
-                } else {
-                    x.trailing_zeros().into()
-                }
-            }
+            (Self::FIRSTBIT_LO, &[x]) => select(x == 0, NO_BIT, x.trailing_zeros().into()),
             (Self::FIRSTBIT_HI, &[x]) => leading_zeros(x, bits),
             (Self::FIRSTBIT_SHI, &[x]) => {
                 leading_zeros(if signed(x) < 0 { int(!x) } else { x }, bits)
@@ -180,7 +151,7 @@ impl Op {
     }
 }
 
-/// What a search for a bit gives if it finds none.
+/// The result of a `firstbit` op that finds no bit.
 const NO_BIT: u64 = u32::MAX as u64;
 
 fn leading_zeros(value: u64, bits: u32) -> u64 {
@@ -203,7 +174,7 @@ fn widen_byte(byte: u64, is_signed: bool) -> u64 {
     if is_signed { sign_extend(byte, 8) as u64 } else { byte }
 }
 
-/// Direct3D narrows to a `half` towards zero, so only an infinity gives one.
+/// Direct3D narrows to a `half` towards zero, so no finite number overflows to infinity.
 fn half_toward_zero(number: f64) -> u64 {
     let nearest = from_float(number, 16);
     nearest - u64::from(to_float(nearest, 16).abs() > number.abs())

@@ -47,7 +47,7 @@ impl OpInfo {
         self.name
     }
 
-    /// The name of the declaration that the op shares with its like, such as `binary`.
+    /// The op class, such as `binary`. The ops of a class share their declarations.
     pub const fn class(&self) -> &'static str {
         self.class
     }

@@ -1,4 +1,4 @@
-//! Turns the table's shapes into types, the `dx.types` structs among them, and spells types in names.
+//! Builds IR types, including the `dx.types` structs, from the op table's shapes, and mangles types into names.
 
 use std::io::Write;
 
@@ -98,7 +98,7 @@ impl DxType {
         cx.named_struct(self.name(), fields)
     }
 
-    /// The struct's name, by which alone DXC knows it: `dx.types.Handle`.
+    /// The struct's name, which is all that DXC identifies it by: `dx.types.Handle`.
     #[inline]
     pub const fn name(self) -> &'static str {
         match self {
@@ -186,7 +186,7 @@ impl Shape {
             _ => ("dx.types.four", "", 4),
         };
         let mut name = Name::from_slice(prefix.as_bytes());
-        spell(cx, ty, &mut name);
+        mangle(cx, ty, &mut name);
         name.extend_from_slice(suffix.as_bytes());
         let mut fields = SmallVec::from_buf_and_len([ty; 8], values);
         if self == Self::ResRet {
@@ -196,9 +196,9 @@ impl Shape {
         (name, fields)
     }
 
-    /// Whether a type of this shape shows the overload's type at `slot`.
+    /// Whether a type of this shape determines the overload's type at `slot`.
     #[inline]
-    pub(crate) fn shows(self, slot: usize) -> bool {
+    pub(crate) fn determines(self, slot: usize) -> bool {
         match self {
             Self::Slot(own) | Self::Groupshared(own) => usize::from(own) == slot,
             Self::Nine | Self::Four | Self::ResRet | Self::CBufRet => slot == 0,
@@ -206,9 +206,9 @@ impl Shape {
         }
     }
 
-    /// The overload's type that `ty` [shows](Self::shows).
+    /// The overload's type that `ty` [determines](Self::determines).
     #[inline]
-    pub(crate) fn shown(self, cx: &Context, ty: Type) -> Option<Type> {
+    pub(crate) fn overload_from(self, cx: &Context, ty: Type) -> Option<Type> {
         match self {
             Self::Slot(_) => Some(ty),
             Self::Groupshared(_) => cx.pointee(ty),
@@ -217,8 +217,8 @@ impl Shape {
     }
 }
 
-/// Appends a type of an overload as a name spells it: `f32`, `v4i16`, `struct.Payload`.
-pub(crate) fn spell(cx: &Context, ty: Type, name: &mut Name) {
+/// Appends the mangled name of an overload's type: `f32`, `v4i16`, `struct.Payload`.
+pub(crate) fn mangle(cx: &Context, ty: Type, name: &mut Name) {
     let scalar = |ty| Scalar::of(cx, ty).map_or("", Scalar::name).as_bytes();
     match cx.type_kind(ty) {
         TypeKind::Vector { element, len, .. } => {

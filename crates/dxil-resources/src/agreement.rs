@@ -1,7 +1,7 @@
-//! Whether handles say of their resources what the records say.
+//! Checks that handles are consistent with their resources' records.
 //!
-//! From shader model 6.6 a handle repeats its resource's registers and properties. A driver goes by the handle
-//! and Direct3D by the record, and Microsoft's validator does not compare the two.
+//! From shader model 6.6 a handle repeats its resource's registers and properties. A driver uses the handle and
+//! Direct3D the record, and Microsoft's validator does not compare the two.
 
 use dxil_ir::{Body, Context, Inst, Module};
 use dxil_ops::{Op, OpCall};
@@ -59,9 +59,9 @@ impl ResourceTable {
     }
 }
 
-/// Left out is what a record has only through its symbol, which other producers spell otherwise, or not at all.
+/// Skips what a record implies only through its symbol's type, which other compilers write differently or omit.
 fn first_difference(resource: &Resource, handle: &ResourceInfo) -> Option<&'static str> {
-    // Through the words, so that both have lost the same.
+    // Round-trip the record through the property words, so that both sides have lost the same details.
     let record = ResourceInfo::from_words(resource.info.to_words());
     let differences = [
         ("class", record.class != handle.class),

@@ -53,7 +53,7 @@ impl ResourceHandle {
     #[track_caller]
     pub(crate) fn require(&self, b: &mut Builder<'_>, allowed: bool, what: &str) -> Option<()> {
         if !allowed {
-            refuse(b, format_args!("{} cannot {what}", self.subject()));
+            fail(b, format_args!("{} cannot {what}", self.subject()));
         }
         allowed.then_some(())
     }
@@ -70,7 +70,7 @@ impl ResourceHandle {
         let found = values.len();
         if found != count {
             let plural = if count == 1 { "" } else { "s" };
-            refuse(b, format_args!("{} takes {count} {what}{plural}, not {found}", self.subject()));
+            fail(b, format_args!("{} takes {count} {what}{plural}, not {found}", self.subject()));
         }
         (found == count).then_some(())
     }
@@ -102,7 +102,7 @@ impl ResourceHandle {
 
 /// Fails the builder.
 #[track_caller]
-pub(crate) fn refuse(b: &mut Builder<'_>, message: impl Display) {
+pub(crate) fn fail(b: &mut Builder<'_>, message: impl Display) {
     b.fail(b.context().void(), message);
 }
 
@@ -115,7 +115,7 @@ pub(crate) fn require_model(
     what: &str,
 ) -> Option<()> {
     if model < needed {
-        refuse(b, format_args!("{what} needs shader model {needed}, and this is {model}"));
+        fail(b, format_args!("{what} needs shader model {needed}, and this is {model}"));
     }
     (model >= needed).then_some(())
 }

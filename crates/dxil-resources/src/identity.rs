@@ -1,7 +1,7 @@
-//! What keeps a [`ResourceRef`] true while its resource is renumbered, moved or removed.
+//! Keeps a [`ResourceRef`] valid while its resource is renumbered, moved or removed.
 //!
-//! A reference holds the id and the registers that its resource had, and sees only a builder when it makes a
-//! handle. So each edit of a table notes in the module where every resource now is.
+//! A reference holds the id and the registers that its resource had, and has access only to a builder when it makes
+//! a handle. So each edit of a table records every resource's new location in a side table of the module.
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -9,10 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use dxil_ir::{Constant, Module};
 use hashbrown::HashMap;
 
-use crate::reference::Place;
+use crate::reference::Source;
 use crate::{Binding, Resource, ResourceRef, ResourceTable};
 
-/// Names one resource for good. Within a class, keys ascend in the order of the table.
+/// A stable identifier of one resource. Within a class, keys ascend in the order of the table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
     /// A module may outlive its table and get another. The clones of a table share this number.
@@ -55,9 +55,9 @@ impl Hash for Identity {
 
 /// The id and the binding of each resource after the last edit of its table, or `None` if it was removed.
 #[derive(Clone, Default)]
-pub(crate) struct Whereabouts(HashMap<Key, Option<(u32, Binding)>>);
+pub(crate) struct Relocations(HashMap<Key, Option<(u32, Binding)>>);
 
-impl Whereabouts {
+impl Relocations {
     /// `None` if no edit has touched the resource's table since it was added.
     pub(crate) fn of(module: &Module, key: Key) -> Option<Option<(u32, Binding)>> {
         module.side_table::<Self>()?.0.get(&key).copied()
@@ -68,14 +68,14 @@ impl ResourceTable {
     /// The resource that a reference names, with the id and the registers that it has now. It is `None` for
     /// a heap, for a resource that was removed, and for one of another table.
     pub fn resolve(&self, reference: ResourceRef) -> Option<&Resource> {
-        let Place::Table { key, .. } = reference.place else { return None };
+        let Source::Table { key, .. } = reference.source else { return None };
         let resources = self.of_class(reference.info.class());
         Some(&resources[resources.binary_search_by_key(&key, |it| it.identity.key).ok()?])
     }
 
-    /// Tells the references that exist of an edit, which may have `removed` resources.
-    pub(crate) fn publish(&self, module: &mut Module, removed: impl IntoIterator<Item = Key>) {
-        let mut all = module.side_table::<Whereabouts>().cloned().unwrap_or_default();
+    /// Records each resource's current id and binding, and the `removed` ones, for existing references to find.
+    pub(crate) fn record_moves(&self, module: &mut Module, removed: impl IntoIterator<Item = Key>) {
+        let mut all = module.side_table::<Relocations>().cloned().unwrap_or_default();
         all.0.extend(removed.into_iter().map(|key| (key, None)));
         all.0.extend(self.iter().map(|it| (it.identity.key, Some((it.id, it.binding)))));
         module.set_side_table(all);

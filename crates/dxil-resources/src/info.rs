@@ -57,14 +57,14 @@ impl TypedKind {
 }
 
 bitflags::bitflags! {
-    /// Who sees a UAV's writes, and in which order.
+    /// The coherence and ordering of a UAV's writes.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct UavFlags: u32 {
         /// Barriers publish writes to the whole device, not only to the thread group.
         const GLOBALLY_COHERENT = 1;
         /// Pixels that overlap access it in the order of their primitives.
         const RASTERIZER_ORDERED = 2;
-        /// Barriers publish writes across a reordering of threads (shader model 6.9).
+        /// Barriers publish writes across shader execution reordering (shader model 6.9).
         const REORDER_COHERENT = 4;
     }
 }
@@ -112,7 +112,7 @@ impl ResourceInfo {
 
     const fn with_element(kind: ResourceKind, element: TypedElement, sample_count: u32) -> Self {
         use ComponentType as C;
-        // Views have no such formats, so these travel as 32-bit words.
+        // Views have no such formats, so these are stored as 32-bit words.
         let stored = match element.component {
             C::I64 | C::U64 | C::F64 | C::SNORM_F64 | C::UNORM_F64 => C::U32,
             C::PACKED_S8X32 | C::PACKED_U8X32 => C::U32,
@@ -251,12 +251,12 @@ impl ResourceInfo {
         Self { counter: self.counter || (self.is_uav() && self.is_struct()), ..self }
     }
 
-    /// The register file that it binds to.
+    /// The resource class.
     pub const fn class(&self) -> ResourceClass {
         self.class
     }
 
-    /// Its shape.
+    /// The resource kind.
     pub const fn kind(&self) -> ResourceKind {
         self.kind
     }

@@ -1,4 +1,5 @@
-//! The two words that `dx.op.annotateHandle` attaches to a handle.
+//! The two words that `dx.op.annotateHandle` attaches to a handle. DXC declares them in
+//! `include/dxc/DXIL/DxilResourceProperties.h`.
 
 use dxil_core::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
 use dxil_ir::{Constant, Context};

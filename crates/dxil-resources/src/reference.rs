@@ -5,8 +5,8 @@ use dxil_ir::{Builder, Constant, Context, GlobalVariable, IntoValue, Value};
 use dxil_ops::{BuilderExt, DxType};
 
 use crate::constants::int_fields;
-use crate::handle::{refuse, require_model};
-use crate::identity::{Key, Whereabouts};
+use crate::handle::{fail, require_model};
+use crate::identity::{Key, Relocations};
 use crate::words::{as_u32, number};
 use crate::{Binding, ResourceHandle, ResourceInfo, Target};
 
@@ -33,7 +33,7 @@ pub(crate) mod pending {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Source {
     Table { key: Key, id: u32, binding: Binding, global: Option<GlobalVariable> },
     Heap,
 }
@@ -41,11 +41,11 @@ pub(crate) enum Place {
 /// A resource of a [`ResourceTable`](crate::ResourceTable), or the descriptors of a heap, for making
 /// handles. It is `Copy`, and borrows nothing.
 ///
-/// It names one resource for good, however the table is edited. Once that is removed, it fails the builder.
+/// It stays valid however the table is edited. If its resource is removed, using it fails the builder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ResourceRef {
     pub(crate) info: ResourceInfo,
-    pub(crate) place: Place,
+    pub(crate) source: Source,
     pub(crate) target: Target,
 }
 
@@ -58,7 +58,7 @@ impl ResourceRef {
     /// Its id among the resources of its class when the reference was made, or `None` for a heap. After an edit,
     /// ask [`ResourceTable::resolve`](crate::ResourceTable::resolve).
     pub fn id(&self) -> Option<u32> {
-        if let Place::Table { id, .. } = self.place { Some(id) } else { None }
+        if let Source::Table { id, .. } = self.source { Some(id) } else { None }
     }
 
     /// Emits a handle to the resource, or to the first of an array.
@@ -88,8 +88,8 @@ impl ResourceRef {
     #[track_caller]
     fn create(&self, b: &mut Builder<'_>, index: Value, non_uniform: bool) -> ResourceHandle {
         let cx = b.context();
-        let mut value = match self.place {
-            Place::Heap => {
+        let mut value = match self.source {
+            Source::Heap => {
                 require_model(
                     b,
                     self.target.shader_model(),
@@ -98,13 +98,13 @@ impl ResourceRef {
                 );
                 b.dx().create_handle_from_heap(index, self.info.is_sampler(), non_uniform)
             }
-            Place::Table { key, id, binding, global } => {
+            Source::Table { key, id, binding, global } => {
                 let class = self.info.class;
-                let (id, binding) = match Whereabouts::of(b.module(), key) {
+                let (id, binding) = match Relocations::of(b.module(), key) {
                     None => (id, binding),
                     Some(Some(moved)) => moved,
                     Some(None) => {
-                        refuse(
+                        fail(
                             b,
                             format_args!(
                                 "the resource that was {class} {id} has been removed from its table"
@@ -116,7 +116,7 @@ impl ResourceRef {
                 if let (Some(index), Some(count)) = (as_u32(cx, index), binding.count())
                     && index >= count
                 {
-                    refuse(
+                    fail(
                         b,
                         format_args!("index {index} is outside {class} {id}, an array of {count}"),
                     );

@@ -1,7 +1,5 @@
 //! A table's registers: overlaps, and finding free ones.
 
-use std::ops::Range;
-
 use dxil_core::ResourceClass;
 use hashbrown::HashMap;
 
@@ -13,15 +11,8 @@ impl ResourceTable {
     /// Pairs of resources that share a register. Each resource that overlaps an earlier range comes second
     /// in one pair.
     pub fn overlaps(&self) -> Vec<(&Resource, &Resource)> {
-        let mut bound: Vec<_> =
-            self.iter().filter(|resource| resource.binding.last_register().is_some()).collect();
-        bound.sort_by_key(|resource| {
-            (resource.class(), resource.binding.space(), resource.binding.register())
-        });
         let mut pairs = Vec::new();
-        for space in
-            bound.chunk_by(|a, b| (a.class(), a.binding.space()) == (b.class(), b.binding.space()))
-        {
+        for space in self.sorted_by_register().chunk_by(share_a_space) {
             let mut farthest = space[0];
             for &next in &space[1..] {
                 if farthest.binding.overlaps(next.binding) {
@@ -47,12 +38,12 @@ impl ResourceTable {
         if self.iter().all(|resource| resource.binding.register().is_some()) {
             return Ok(());
         }
-        let mut registers = FreeRegisters::beside(self);
-        let mut waiting: Vec<_> =
-            self.iter().enumerate().filter(|(_, r)| r.binding.register().is_none()).collect();
-        waiting.sort_by_key(|(_, resource)| resource.binding.count().is_none());
+        let mut registers = FreeRegisters::new(self);
+        let unassigned = self.iter().enumerate().filter(|(_, it)| it.binding.register().is_none());
+        let (bounded, unbounded): (Vec<_>, Vec<_>) =
+            unassigned.partition(|(_, it)| it.binding.count().is_some());
         let mut bindings: Vec<Binding> = self.iter().map(Resource::binding).collect();
-        for (position, resource) in waiting {
+        for (position, resource) in bounded.into_iter().chain(unbounded) {
             let binding = registers.assign(resource.class(), resource.binding, default_space);
             let no_room = || {
                 Error::new(ErrorKind::Range, format!("there are no free registers for {resource}"))
@@ -61,6 +52,14 @@ impl ResourceTable {
         }
         self.set_bindings(bindings);
         Ok(())
+    }
+
+    /// The resources that have a valid range, sorted by class, space and first register.
+    fn sorted_by_register(&self) -> Vec<&Resource> {
+        let mut bound =
+            Vec::from_iter(self.iter().filter(|it| it.binding.last_register().is_some()));
+        bound.sort_by_key(|it| (it.class(), it.binding.space(), it.binding.register()));
+        bound
     }
 
     /// Checks that each range has registers, fits in 32 bits and overlaps no other.
@@ -84,22 +83,25 @@ impl ResourceTable {
     }
 }
 
+fn share_a_space(a: &&Resource, b: &&Resource) -> bool {
+    (a.class(), a.binding.space()) == (b.class(), b.binding.space())
+}
+
 /// The free registers of every class and space.
 struct FreeRegisters(HashMap<(ResourceClass, u32), Gaps>);
 
 impl FreeRegisters {
-    fn beside(table: &ResourceTable) -> Self {
-        let mut taken = HashMap::<_, Vec<_>>::default();
-        for resource in table.iter() {
-            let binding = resource.binding;
-            if let (Some(space), Some(first), Some(last)) =
-                (binding.space(), binding.register(), binding.last_register())
-            {
-                let run = first.into()..u64::from(last) + 1;
-                taken.entry((resource.class(), space)).or_default().push(run);
-            }
+    fn new(table: &ResourceTable) -> Self {
+        let mut spaces = HashMap::new();
+        for taken in table.sorted_by_register().chunk_by(share_a_space) {
+            spaces.extend(
+                taken[0]
+                    .binding
+                    .space()
+                    .map(|space| ((taken[0].class(), space), Gaps::between(taken))),
+            );
         }
-        Self(taken.into_iter().map(|(key, runs)| (key, Gaps::between(runs))).collect())
+        Self(spaces)
     }
 
     /// Takes the lowest free registers for a binding that has none, or gives `None` if there is no room.
@@ -110,7 +112,7 @@ impl FreeRegisters {
         default_space: u32,
     ) -> Option<Binding> {
         let space = binding.space().unwrap_or(default_space);
-        let gaps = self.0.entry((class, space)).or_insert_with(|| Gaps::between(Vec::new()));
+        let gaps = self.0.entry((class, space)).or_insert_with(|| Gaps::between(&[]));
         // Only the last gap holds this many, and it then has none left in 32 bits.
         let count = binding.count().map_or(1 << u32::BITS, u64::from);
         let placed = Binding::new(space, gaps.take(count).try_into().ok()?);
@@ -122,18 +124,21 @@ impl FreeRegisters {
 /// The free runs of one space, in order. The last has no end.
 struct Gaps {
     starts: Vec<u64>,
-    /// A tree whose leaves are the gaps' sizes, where node `n` holds the greater of `2n` and `2n + 1`. It leads
-    /// to the first gap that is large enough, past any number that are not.
+    /// A max segment tree over the gaps' sizes: node `n` holds the greater of `2n` and `2n + 1`. It finds the
+    /// first fit in logarithmic time.
     sizes: Vec<u64>,
 }
 
 impl Gaps {
-    fn between(mut taken: Vec<Range<u64>>) -> Self {
-        taken.sort_unstable_by_key(|run| run.start);
+    /// `taken` is sorted by first register.
+    fn between(taken: &[&Resource]) -> Self {
+        let runs = taken.iter().filter_map(|it| {
+            Some(it.binding.register()?.into()..u64::from(it.binding.last_register()?) + 1)
+        });
         let leaves = (taken.len() + 1).next_power_of_two();
         let mut gaps = Self { starts: Vec::new(), sizes: vec![0; 2 * leaves] };
         let mut start = 0;
-        for (gap, run) in taken.into_iter().chain(std::iter::once(u64::MAX..u64::MAX)).enumerate() {
+        for (gap, run) in runs.chain(std::iter::once(u64::MAX..u64::MAX)).enumerate() {
             gaps.starts.push(start);
             gaps.resize(leaves + gap, run.start.saturating_sub(start));
             start = start.max(run.end);

@@ -100,7 +100,7 @@ impl ResourceTable {
         if slots.len() == self.iter().count() {
             return;
         }
-        let mut kept = self.successor();
+        let mut kept = self.empty_copy();
         let mut ids = HashMap::new();
         for &slot in slots {
             let resource = self.at(slot);
@@ -121,7 +121,7 @@ impl ResourceTable {
             }
         }
         let removed = self.slots().filter(|(slot, _)| !ids.contains_key(slot));
-        kept.publish(module, removed.map(|(_, resource)| resource.identity.key));
+        kept.record_moves(module, removed.map(|(_, resource)| resource.identity.key));
         *self = kept;
     }
 }

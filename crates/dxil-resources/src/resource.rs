@@ -155,7 +155,7 @@ impl Resource {
         self.needs_bounds_checks
     }
 
-    /// The register file that it binds to.
+    /// The resource class.
     pub fn class(&self) -> ResourceClass {
         self.info.class
     }

@@ -1,4 +1,4 @@
-//! Bringing a module's code and its table into step: registers that moved, counters and 64-bit atomics.
+//! Keeps a module's code and its resource table in sync: moved registers, counters and 64-bit atomics.
 
 use dxil_ir::{
     BinaryOp, Body, Builder, Context, Function, Inst, InstKind, Metadata, Module, Uses, Value,
@@ -31,8 +31,8 @@ impl BoundHandle {
     }
 }
 
-/// The `add` that gives `index` its first register, and that register, if nothing else uses the sum.
-fn own_base(cx: &Context, body: &Body, uses: &Uses, index: Value) -> Option<(Inst, u32)> {
+/// If `index` is a single-use `add` of a constant base register, returns the `add` and that register.
+fn base_register_add(cx: &Context, body: &Body, uses: &Uses, index: Value) -> Option<(Inst, u32)> {
     match body.definition(index)? {
         InstKind::Binary { op: BinaryOp::Add, rhs, flags, .. }
             if flags.is_empty() && uses.users(index).len() == 1 =>
@@ -54,9 +54,9 @@ impl ResourceTable {
     ///
     /// If a range is empty, runs past the last register, overlaps another, or finds no room.
     pub fn finish(&mut self, cx: &Context, module: &mut Module) -> Result<Option<Metadata>> {
-        self.settle_bindings()?;
+        self.resolve_bindings()?;
         self.adopt_restored_globals(cx, module);
-        self.note_uses(cx, module);
+        self.mark_counters_and_atomics(cx, module);
         if self.has_pending {
             self.move_handles(cx, module, self.bound_handles(cx, module))?;
         }
@@ -81,15 +81,15 @@ impl ResourceTable {
         let before = self.iter().map(Resource::binding).collect();
         let with_count = |resource| place(resource).array(Resource::binding(resource).to_raw()[2]);
         self.set_bindings(self.iter().map(with_count).collect());
-        let outcome = self.settle_bindings().and_then(|()| self.move_handles(cx, module, handles));
+        let outcome = self.resolve_bindings().and_then(|()| self.move_handles(cx, module, handles));
         match outcome {
-            Ok(()) => self.publish(module, []),
+            Ok(()) => self.record_moves(module, []),
             Err(_) => self.set_bindings(before),
         }
         outcome
     }
 
-    fn settle_bindings(&mut self) -> Result<()> {
+    fn resolve_bindings(&mut self) -> Result<()> {
         self.check_bindings()?;
         if self.target().is_library() { Ok(()) } else { self.assign_registers(0) }
     }
@@ -135,14 +135,15 @@ impl ResourceTable {
         let moves = Vec::from_iter(handles.into_iter().filter_map(plan));
         for moves in moves.chunk_by(|a, b| a.0.function == b.0.function) {
             let mut b = Builder::new(cx, module, moves[0].0.function);
-            // New code has no first registers to replace.
+            // Pending handles have no `add` of a base register to update.
             let uses = (!self.has_pending).then(|| Uses::new(b.body()));
             for (handle, range, registers) in moves {
                 let (call, position) = (handle.call, handle.range_position());
                 b.position_before(call);
                 b.set_location(b.body().location(call));
                 let mut register = b.body().operands(call)[position + 1];
-                match uses.as_ref().and_then(|uses| own_base(cx, b.body(), uses, register)) {
+                match uses.as_ref().and_then(|uses| base_register_add(cx, b.body(), uses, register))
+                {
                     Some((add, base)) => {
                         b.body_mut().operands_mut(add)[1] =
                             number(cx, base.wrapping_add(*registers))
@@ -161,7 +162,7 @@ impl ResourceTable {
     }
 
     /// Marks the resources whose counter or whose 64-bit atomics the code uses.
-    fn note_uses(&mut self, cx: &Context, module: &Module) {
+    fn mark_counters_and_atomics(&mut self, cx: &Context, module: &Module) {
         let is_declared = |op: Op, overload: &[_]| {
             op.declaration_name(cx, overload)
                 .is_ok_and(|name| module.function_named(name).is_some())

@@ -8,7 +8,7 @@ use dxil_ops::DxType;
 use hashbrown::HashMap;
 
 use crate::identity::{Identity, Key};
-use crate::reference::Place;
+use crate::reference::Source;
 use crate::resource::Symbol;
 use crate::{Binding, Resource, ResourceInfo, ResourceRef, Target, symbol};
 
@@ -22,7 +22,7 @@ pub struct ResourceTable {
     next_key: Key,
     /// The resources whose id is not their position, which only an invalid module has.
     misplaced: HashMap<(ResourceClass, u32), Slot>,
-    /// Whether code may hold handles that wait for a register.
+    /// Whether code may hold placeholder handles to resources that have no register yet.
     pub(crate) has_pending: bool,
     index: OnceLock<Index>,
 }
@@ -30,7 +30,7 @@ pub struct ResourceTable {
 /// A resource's list, and its position in that.
 pub(crate) type Slot = (usize, usize);
 
-/// The ways other than an id in which code names a resource.
+/// Finds a resource by its binding or its global variable.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     pub(crate) by_binding: HashMap<(ResourceClass, Binding), Slot>,
@@ -77,19 +77,19 @@ impl ResourceTable {
         self.slot(class, id).map(|slot| self.at(slot))
     }
 
-    /// What makes handles to a resource of this table.
+    /// A reference to a resource of this table, for creating handles.
     pub fn reference(&self, cx: &Context, resource: &Resource) -> ResourceRef {
         let Identity { key, dropped_symbol } = resource.identity;
         let global = resource.global(cx).or_else(|| symbol::global(cx, dropped_symbol?));
         let global = global.filter(|_| self.target.is_library());
-        let place = Place::Table { key, id: resource.id, binding: resource.binding, global };
-        ResourceRef { info: resource.info, place, target: self.target }
+        let source = Source::Table { key, id: resource.id, binding: resource.binding, global };
+        ResourceRef { info: resource.info, source, target: self.target }
     }
 
     /// The descriptor heap, or for a sampler the sampler heap, with its descriptors taken to be `info`
     /// (shader model 6.6). They have no records, so the table does not change.
     pub fn heap(&self, info: ResourceInfo) -> ResourceRef {
-        ResourceRef { info, place: Place::Heap, target: self.target }
+        ResourceRef { info, source: Source::Heap, target: self.target }
     }
 
     /// Every resource with its slot, in the order of [`iter`](Self::iter).
@@ -157,8 +157,8 @@ impl ResourceTable {
         self.push(resource)
     }
 
-    /// An empty table that can take this one's resources, and its place.
-    pub(crate) fn successor(&self) -> Self {
+    /// An empty table that can replace this one without invalidating references.
+    pub(crate) fn empty_copy(&self) -> Self {
         Self { next_key: self.next_key, has_pending: self.has_pending, ..Self::new(self.target) }
     }
 
@@ -193,11 +193,9 @@ impl ResourceTable {
 
     /// Sets every binding, in the order of [`iter`](Self::iter).
     pub(crate) fn set_bindings(&mut self, bindings: Vec<Binding>) {
-        self.lists
-            .iter_mut()
-            .flatten()
-            .zip(bindings)
-            .for_each(|(resource, binding)| resource.binding = binding);
+        for (resource, binding) in self.lists.iter_mut().flatten().zip(bindings) {
+            resource.binding = binding;
+        }
         self.index.take();
     }
 

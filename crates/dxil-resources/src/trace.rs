@@ -17,7 +17,7 @@ pub struct Origin<'t> {
     index: Option<Value>,
     non_uniform: bool,
     pub(crate) slot: Option<Slot>,
-    /// Whether it names its resource in the way that waits for a register.
+    /// Whether it is a placeholder handle to a resource that has no register yet.
     pub(crate) is_pending: bool,
 }
 
@@ -90,11 +90,11 @@ impl ResourceTable {
                 (Op::CREATE_HANDLE_FROM_BINDING, &[range, index, _]) => {
                     (origin.index, origin.non_uniform) = (Some(index), flag(2));
                     let range = range.as_constant();
-                    let waiting = range
+                    let unassigned = range
                         .filter(|_| self.has_pending)
                         .and_then(|range| pending::from_binding(cx, range));
-                    origin.is_pending = waiting.is_some();
-                    origin.slot = match waiting {
+                    origin.is_pending = unassigned.is_some();
+                    origin.slot = match unassigned {
                         Some((class, id)) => self.slot(class, id),
                         None => range
                             .and_then(|range| Binding::from_constant(cx, range))

@@ -26,7 +26,7 @@ impl Values {
         Self { list, source }
     }
 
-    /// What stands for the result of an access that failed.
+    /// The placeholder result of an access that failed.
     pub(crate) fn undefined(cx: &Context, ty: Type, count: u32) -> Self {
         Self::new(smallvec![cx.undef(ty).into(); count as usize], None)
     }
@@ -77,28 +77,29 @@ use sealed::Sealed;
 /// One or more operands: a value or a literal alone, a tuple of up to four, an array, a slice, or the
 /// [`Values`] of another access.
 ///
-/// A vector among them stands for its lanes.
+/// A vector among them stands for its components.
 pub trait Operands: Sealed {}
 
 pub(crate) fn list(cx: &Context, operands: impl Operands) -> List {
     operands.into_list(cx)
 }
 
-/// The operands, with the lanes of each vector in its place.
+/// The operands, with each vector scalarized.
 pub(crate) fn scalars(b: &mut Builder<'_>, operands: impl Operands) -> List {
     let operands = list(b.context(), operands);
     split_vectors(b, operands)
 }
 
+/// Not generic, so that all callers share one copy.
 fn split_vectors(b: &mut Builder<'_>, operands: List) -> List {
     let cx = b.context();
     let mut scalars = List::new();
     for operand in operands {
         match cx.vector_len(b.type_of(operand)) {
             None => scalars.push(operand),
-            Some(len) => scalars.extend((0..len).map(|lane| {
-                let constant = cx.constant_member(operand, lane.into());
-                constant.map_or_else(|| b.extract_element(operand, lane), Value::from)
+            Some(len) => scalars.extend((0..len).map(|index| {
+                let constant = cx.constant_member(operand, index.into());
+                constant.map_or_else(|| b.extract_element(operand, index), Value::from)
             })),
         }
     }

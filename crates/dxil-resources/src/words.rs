@@ -1,4 +1,4 @@
-//! Turns scalars into the words that an op moves and back, and does sums on addresses.
+//! Converts scalars to and from the words that load and store ops move, and computes addresses.
 
 use dxil_ir::{Builder, Context, IntPredicate, Type, Value};
 use dxil_ops::BuilderExt;
@@ -7,33 +7,33 @@ use crate::values::{List, members};
 
 const WORD_BITS: u64 = 32;
 
-/// How a scalar travels through an op.
+/// How a scalar is encoded in the words of a load or a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Carrier {
+pub(crate) enum Encoding {
     /// As itself.
-    Own,
+    Direct,
     /// As 32 bits: a `bool`, or a minimum-precision number.
-    Wide,
+    Widened,
     /// As two `i32`s, the low one first.
     Split,
 }
 
-impl Carrier {
+impl Encoding {
     /// For ops that lack 64-bit overloads unless `has_64_bits`. None has an `i1` overload.
     pub(crate) fn of(cx: &Context, ty: Type, has_64_bits: bool) -> Self {
         match bits(cx, ty) {
-            Some(1) => Self::Wide,
+            Some(1) => Self::Widened,
             Some(64) if !has_64_bits => Self::Split,
-            _ => Self::Own,
+            _ => Self::Direct,
         }
     }
 
     /// The op's overload for scalars of type `ty`.
     pub(crate) fn word_type(self, cx: &Context, ty: Type) -> Type {
         match self {
-            Self::Own => ty,
-            Self::Wide if ty == cx.f16() => cx.f32(),
-            Self::Wide | Self::Split => cx.i32(),
+            Self::Direct => ty,
+            Self::Widened if ty == cx.f16() => cx.f32(),
+            Self::Widened | Self::Split => cx.i32(),
         }
     }
 
@@ -47,10 +47,10 @@ impl Carrier {
         let mut scalars = List::new();
         for words in words.chunks_exact(self.words_per_scalar() as usize) {
             scalars.push(match self {
-                Self::Own => words[0],
-                Self::Wide if ty == cx.i1() => b.icmp(IntPredicate::Ne, words[0], 0u32),
-                Self::Wide if ty == cx.f16() => b.fptrunc(words[0], ty),
-                Self::Wide => b.trunc(words[0], ty),
+                Self::Direct => words[0],
+                Self::Widened if ty == cx.i1() => b.icmp(IntPredicate::Ne, words[0], 0u32),
+                Self::Widened if ty == cx.f16() => b.fptrunc(words[0], ty),
+                Self::Widened => b.trunc(words[0], ty),
                 Self::Split if ty == cx.f64() => b.dx().make_double(words[0], words[1]),
                 Self::Split => {
                     let (low, high) = (b.zext(words[0], ty), b.zext(words[1], ty));
@@ -68,10 +68,10 @@ impl Carrier {
         let mut words = List::new();
         for &scalar in scalars {
             match self {
-                Self::Own => words.push(scalar),
-                Self::Wide if ty == cx.i1() => words.push(b.zext(scalar, cx.i32())),
-                Self::Wide if ty == cx.f16() => words.push(b.fpext(scalar, cx.f32())),
-                Self::Wide => words.push(b.fail(cx.i32(),
+                Self::Direct => words.push(scalar),
+                Self::Widened if ty == cx.i1() => words.push(b.zext(scalar, cx.i32())),
+                Self::Widened if ty == cx.f16() => words.push(b.fpext(scalar, cx.f32())),
+                Self::Widened => words.push(b.fail(cx.i32(),
                     "a minimum-precision integer is stored as 32 bits: extend it first, as only you know its sign",
                 )),
                 Self::Split if ty == cx.f64() => {
@@ -94,7 +94,7 @@ pub(crate) fn bits(cx: &Context, ty: Type) -> Option<u32> {
     cx.int_bits(ty).or(cx.float_bits(ty)).filter(|bits| matches!(bits, 1 | 16 | 32 | 64))
 }
 
-/// An `i32` constant. A constant of another type is none, so that the op it reaches refuses it.
+/// An `i32` constant. Any other type gives `None`, so that it is not folded and the op reports it.
 pub(crate) fn as_u32(cx: &Context, value: Value) -> Option<u32> {
     let constant =
         value.as_constant().filter(|&constant| cx.constant_type(constant) == cx.i32())?;
@@ -118,6 +118,6 @@ pub(crate) fn number(cx: &Context, value: u32) -> Value {
 }
 
 /// The `undef` that stands for an integer operand which the resource's kind does not use.
-pub(crate) fn unused(cx: &Context) -> Value {
+pub(crate) fn undef(cx: &Context) -> Value {
     cx.undef(cx.i32()).into()
 }

@@ -1,4 +1,4 @@
-//! What a shader asks of a root signature: a stage and a list of registers.
+//! What a shader requires of a root signature: a stage and a list of registers.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -13,16 +13,20 @@ use crate::slot::Registers;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ShaderBinding {
     pub(crate) registers: Registers,
-    pub(crate) demands: Demands,
+    pub(crate) requirements: Requirements,
 }
 
-/// What a resource or the code that uses it asks of a root parameter. A table meets all of it.
+/// What a resource, or the code that uses it, requires of a root parameter. A table meets every requirement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Demands {
+pub(crate) struct Requirements {
     pub(crate) table: bool,
+    /// The code queries the buffer's size.
     pub(crate) size: bool,
+    /// The code relies on Direct3D's bounds checks.
     pub(crate) bounds_checks: bool,
+    /// The code reads the constant buffer at a dynamic row or offset.
     pub(crate) dynamic_index: bool,
+    /// How many 32-bit words of the constant buffer the code's reads span.
     pub(crate) words: u32,
 }
 
@@ -32,46 +36,17 @@ impl ShaderBinding {
     pub fn new(class: ResourceClass, space: u32, registers: RangeInclusive<u32>) -> Self {
         let (first, last) = registers.into_inner();
         let registers = Registers { class, space, first, last: last.max(first) };
-        Self { registers, demands: Demands::default() }
+        Self { registers, requirements: Requirements::default() }
     }
 
     /// Marks a resource that a root descriptor cannot hold: a typed one, or a UAV with a counter.
     #[must_use]
     pub fn needing_table(mut self) -> Self {
-        self.demands.table = true;
+        self.requirements.table = true;
         self
     }
 
-    /// Marks a buffer whose size the code asks for. A root descriptor has none.
-    #[must_use]
-    pub fn with_size_query(mut self) -> Self {
-        self.demands.size = true;
-        self
-    }
-
-    /// Marks a buffer that the code is safe with only if Direct3D checks its bounds. A root descriptor has none.
-    #[must_use]
-    pub fn needing_bounds_checks(mut self) -> Self {
-        self.demands.bounds_checks = true;
-        self
-    }
-
-    /// Marks a constant buffer that is read at a row or an offset that is not constant, as root constants
-    /// cannot be.
-    #[must_use]
-    pub fn with_dynamic_index(mut self) -> Self {
-        self.demands.dynamic_index = true;
-        self
-    }
-
-    /// Marks a constant buffer whose reads reach at least `words` 32-bit words from its start.
-    #[must_use]
-    pub fn reading_words(mut self, words: u32) -> Self {
-        self.demands.words = self.demands.words.max(words);
-        self
-    }
-
-    /// The register file.
+    /// The resource class.
     pub fn class(&self) -> ResourceClass {
         self.registers.class
     }

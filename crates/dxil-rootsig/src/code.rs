@@ -8,7 +8,7 @@ use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceTable, Target};
 use hashbrown::HashMap;
 
-use crate::{Error, Rule, ShaderBinding, ShaderBindings};
+use crate::{Error, Rule, ShaderBindings};
 
 const ROW_BYTES: u64 = 16;
 const WORD_BYTES: u64 = 4;
@@ -31,16 +31,16 @@ impl ShaderBindings {
         let mut bindings: HashMap<_, _> = self
             .bindings
             .iter_mut()
-            .map(|it| ((it.class(), it.space(), it.register()), it))
+            .map(|it| ((it.class(), it.space(), it.register()), &mut it.requirements))
             .collect();
-        let mut note = |resource: &Resource, note: &dyn Fn(ShaderBinding) -> ShaderBinding| {
+        let key = |resource: &Resource| {
             let [space, first, _] = resource.binding().to_raw();
-            if let Some(binding) = bindings.get_mut(&(resource.class(), space, first)) {
-                **binding = note(**binding);
-            }
+            (resource.class(), space, first)
         };
         for resource in resources.iter().filter(|it| it.needs_bounds_checks()) {
-            note(resource, &ShaderBinding::needing_bounds_checks);
+            if let Some(required) = bindings.get_mut(&key(resource)) {
+                required.bounds_checks = true;
+            }
         }
         for (_, body) in module.bodies() {
             let mut uses = None;
@@ -51,18 +51,19 @@ impl ShaderBindings {
                     continue;
                 }
                 let &[handle, position, ..] = call.operands() else { continue };
-                let Some(resource) = resources.trace(cx, module, body, handle).resource() else {
+                let resource = resources.trace(cx, module, body, handle).resource();
+                let Some(required) = resource.and_then(|it| bindings.get_mut(&key(it))) else {
                     continue;
                 };
                 if op == Op::GET_DIMENSIONS {
-                    note(resource, &ShaderBinding::with_size_query);
+                    required.size = true;
                 } else if let Some(position) = cx.as_uint(position) {
                     let uses = uses.get_or_insert_with(|| Uses::new(body));
                     let end = end_of_read(cx, body, uses, inst.into(), position);
                     let words = u32::try_from(end.div_ceil(WORD_BYTES)).unwrap_or(u32::MAX);
-                    note(resource, &|binding| binding.reading_words(words));
+                    required.words = required.words.max(words);
                 } else {
-                    note(resource, &ShaderBinding::with_dynamic_index);
+                    required.dynamic_index = true;
                 }
             }
         }

@@ -1,10 +1,12 @@
-//! Whether a signature binds a shader's resources, and where.
+//! Checks that a root signature binds a shader's resources, and finds where.
+//!
+//! Follows `RootSignatureVerifier::VerifyShader` in DXC's `lib/DxilRootSignature/DxilRootSignatureValidator.cpp`.
 
 use std::fmt;
 
 use dxil_core::{Severity, ShaderKind};
 
-use crate::bindings::Demands;
+use crate::bindings::Requirements;
 use crate::field::Field;
 use crate::slot::{Registers, Slot};
 use crate::text::Value;
@@ -109,8 +111,8 @@ impl RootSignature {
                 findings.push(Finding::new(Rule::Unbound, message));
                 return None;
             };
-            let (place, mut location) = slot.at;
-            check_demands(binding, &self.elements[place.element], |rule, fault| {
+            let Slot { place, mut location, .. } = *slot;
+            check_requirements(binding, &self.elements[place.element], |rule, fault| {
                 let finding = Finding::new(rule, format!("{binding} {fault}")).at(place);
                 // DXC does not look at the code.
                 findings.push(finding.passing_dxc(rule != Rule::NeedsTable));
@@ -154,12 +156,12 @@ impl RootSignature {
 }
 
 /// Reports each thing that `binding` asks for and the root parameter that holds it cannot give.
-fn check_demands(
+fn check_requirements(
     binding: &ShaderBinding,
     parameter: &RootElement,
     mut report: impl FnMut(Rule, &str),
 ) {
-    let Demands { table, size, bounds_checks, dynamic_index, words } = binding.demands;
+    let Requirements { table, size, bounds_checks, dynamic_index, words } = binding.requirements;
     match parameter {
         RootElement::Descriptor(_) if table => report(
             Rule::NeedsTable,
@@ -201,20 +203,20 @@ fn check_demands(
 
 /// The slots that one stage sees, for look-ups by register.
 struct Visible {
-    slots: Vec<Slot<(Place, Location)>>,
-    /// For each slot, the one of its file, up to and including it, that reaches furthest.
+    slots: Vec<Slot>,
+    /// A running maximum: for each slot, the index of the one so far in its space that ends last.
     furthest: Vec<usize>,
 }
 
 impl Visible {
     fn new(signature: &RootSignature, stage: ShaderKind) -> Self {
-        let mut slots = signature.sorted_slots(|place, location| (place, location));
+        let mut slots = signature.sorted_slots();
         let seen = [Visibility::ALL, Visibility::of(stage)];
         slots.retain(|slot| seen.contains(&slot.visibility));
         let mut best = 0;
         let furthest = slots.iter().enumerate().map(|(index, slot)| {
             let kept = slots[best].registers;
-            if !kept.same_file(slot.registers) || kept.last < slot.registers.last {
+            if !kept.same_space(slot.registers) || kept.last < slot.registers.last {
                 best = index;
             }
             best
@@ -222,12 +224,12 @@ impl Visible {
         Self { furthest: furthest.collect(), slots }
     }
 
-    fn holding(&self, wanted: Registers) -> Option<&Slot<(Place, Location)>> {
+    fn holding(&self, wanted: Registers) -> Option<&Slot> {
         let last = if wanted.last == u32::MAX { wanted.first } else { wanted.last };
         let bound = Registers { last: u32::MAX, ..wanted };
         let after = self.slots.partition_point(|slot| slot.registers <= bound);
         let slot = &self.slots[self.furthest[after.checked_sub(1)?]];
-        (slot.registers.same_file(wanted) && slot.registers.last >= last).then_some(slot)
+        (slot.registers.same_space(wanted) && slot.registers.last >= last).then_some(slot)
     }
 }
 

@@ -43,7 +43,7 @@ impl RootSignature {
         if !flags.is_empty() {
             signature.push(flags);
         }
-        tables.into_iter().for_each(|table| signature.push(table));
+        signature.elements.extend(tables.into_iter().map(Into::into));
         Error::unless_clean(signature.validate())?;
         Ok(signature)
     }
@@ -51,15 +51,17 @@ impl RootSignature {
 
 type Need = (Visibility, Registers);
 
-/// Sorts the needs, and joins those that touch.
+/// Sorts the register ranges, and merges those that overlap or are adjacent.
 fn merge(needs: &mut Vec<Need>) {
     if needs.iter().any(|need| need.0 == Visibility::ALL) {
-        needs.iter_mut().for_each(|need| need.0 = Visibility::ALL);
+        for need in needs.iter_mut() {
+            need.0 = Visibility::ALL;
+        }
     }
     needs.sort_unstable();
     needs.dedup_by(|next, kept| {
         let touches = next.0 == kept.0
-            && next.1.same_file(kept.1)
+            && next.1.same_space(kept.1)
             && next.1.first <= kept.1.last.saturating_add(1);
         if touches {
             kept.1.last = kept.1.last.max(next.1.last);
@@ -94,7 +96,9 @@ fn lay_out(needs: &[Need], alias_unbounded: bool) -> Vec<DescriptorTable> {
             finish(ranges);
         } else {
             finish(ranges);
-            unbounded.into_iter().for_each(|range| finish(vec![range]));
+            for range in unbounded {
+                finish(vec![range]);
+            }
         }
     }
     tables

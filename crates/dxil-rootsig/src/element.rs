@@ -196,7 +196,7 @@ impl DescriptorTable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DescriptorRange {
-    /// The register file.
+    /// The resource class.
     pub class: ResourceClass,
     /// The first register.
     pub register: u32,

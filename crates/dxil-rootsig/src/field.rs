@@ -9,7 +9,7 @@ use crate::{
     StaticSampler, Visibility,
 };
 
-/// The keyword of each register file, at the root and in a table.
+/// The keyword of each resource class, at the root and in a table.
 const CLASSES: [(ResourceClass, &str); 4] = [
     (ResourceClass::CBUFFER, "CBV"),
     (ResourceClass::SRV, "SRV"),
@@ -44,7 +44,7 @@ impl Names {
     }
 }
 
-/// How a field's word is to be understood.
+/// The type of a field's 32-bit word.
 #[derive(Clone, Copy)]
 pub(crate) enum Type {
     Integer,
@@ -115,7 +115,7 @@ fields! {
 }
 
 impl Field {
-    /// Says why `word` is no value of this field, if it is not.
+    /// Says why `word` is not a valid value of this field, if it is not.
     pub(crate) fn fault(self, word: u32) -> Option<String> {
         let name = self.name();
         match self.ty() {

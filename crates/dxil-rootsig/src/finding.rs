@@ -30,7 +30,10 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "element {}", self.element)?;
-        self.range.map_or(Ok(()), |range| write!(f, ", range {range}"))
+        if let Some(range) = self.range {
+            write!(f, ", range {range}")?;
+        }
+        Ok(())
     }
 }
 
@@ -44,7 +47,7 @@ pub struct Finding {
     other_place: Option<Place>,
     pub(crate) span: Option<Range<usize>>,
     pub(crate) other_span: Option<Range<usize>>,
-    /// An error here that Microsoft's validator lets pass.
+    /// Whether Microsoft's validator accepts this although it is an error here.
     pub(crate) passes_dxc: bool,
 }
 

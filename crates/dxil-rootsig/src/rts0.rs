@@ -1,4 +1,7 @@
-//! The `RTS0` container part: little-endian words, tied together by offsets from the part's start.
+//! The `RTS0` container part: little-endian words, linked by offsets from the start of the part.
+//!
+//! Follows `SerializeRootSignatureTemplate` and `DeserializeRootSignatureTemplate` in DXC's
+//! `lib/DxilRootSignature/DxilRootSignatureSerializer.cpp`.
 
 use dxil_core::ResourceClass;
 
@@ -80,7 +83,9 @@ impl RootSignature {
             self.flags().bits(),
         ];
         out.0[..HEADER_WORDS].copy_from_slice(&header);
-        self.static_samplers().for_each(|sampler| out.record(sampler, layout.sampler));
+        for sampler in self.static_samplers() {
+            out.record(sampler, layout.sampler);
+        }
         // Every count and offset above is less than the size, so this covers their casts too.
         if u32::try_from(out.0.len() * WORD).is_err() {
             return Err(Error::new(Rule::Limit, "the RTS0 part would be larger than 4 GiB"));

@@ -50,7 +50,7 @@ rules! {
     UnknownValue "unknown-value" Error,
     /// The input is past a stated limit.
     Limit "limit" Error,
-    /// The version or the form asked for cannot say what the signature says.
+    /// The requested version or format cannot represent the root signature.
     Inexpressible "inexpressible" Error,
     /// Register spaces from 0xFFFFFFF0 belong to the system.
     ReservedSpace "reserved-space" Error,
@@ -102,7 +102,7 @@ rules! {
     ConstantsIndexed "constants-indexed" Error,
     /// The code reads past the last root constant.
     ConstantsOverrun "constants-overrun" Error,
-    /// A stage that has resources is shut out by a root flag.
+    /// A stage that has resources is denied root access by a flag.
     StageDenied "stage-denied" Error,
     /// A local signature is given to a stage that has no shader record.
     LocalSignature "local-signature" Error,

@@ -6,7 +6,7 @@ use dxil_core::ResourceClass;
 
 use crate::{Location, Place, RootElement, RootSignature, Visibility};
 
-/// A run of registers. The order is by file, then by first register.
+/// A run of registers. The order is by class, space and first register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Registers {
     pub(crate) class: ResourceClass,
@@ -25,7 +25,7 @@ impl Registers {
         Self { class, space, first, last }
     }
 
-    pub(crate) fn same_file(self, other: Self) -> bool {
+    pub(crate) fn same_space(self, other: Self) -> bool {
         (self.class, self.space) == (other.class, other.space)
     }
 }
@@ -45,16 +45,17 @@ impl fmt::Display for Registers {
 
 /// What one root parameter, range or static sampler binds.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot<T> {
+pub(crate) struct Slot {
     pub(crate) registers: Registers,
     pub(crate) visibility: Visibility,
-    pub(crate) at: T,
+    pub(crate) place: Place,
+    /// Where the application supplies the first register.
+    pub(crate) location: Location,
 }
 
 impl RootSignature {
-    /// Every binding that has a register, sorted by its registers. `at` picks what is kept of its place, and of
-    /// where its first register is.
-    pub(crate) fn sorted_slots<T>(&self, at: impl Fn(Place, Location) -> T) -> Vec<Slot<T>> {
+    /// Every binding that has a register, sorted by its registers.
+    pub(crate) fn sorted_slots(&self) -> Vec<Slot> {
         let mut slots =
             Vec::with_capacity(self.elements.iter().map(|it| it.ranges().len().max(1)).sum());
         let (mut parameter, mut index) = (0, 0);
@@ -63,7 +64,7 @@ impl RootSignature {
             let visibility = element.visibility().unwrap_or(Visibility::ALL);
             let mut single = |class, space, register, location| {
                 let registers = Registers::counted(class, space, register, 1);
-                slots.push(Slot { registers, visibility, at: at(place, location) });
+                slots.push(Slot { registers, visibility, place, location });
             };
             match element {
                 RootElement::Flags(_) => {}
@@ -80,22 +81,16 @@ impl RootSignature {
                     index += 1;
                 }
                 RootElement::Table(table) => {
-                    let ranges = table.placed_ranges().enumerate();
-                    slots.extend(ranges.filter(|(_, (it, _))| it.count > 0).map(
-                        |(range, (it, start))| Slot {
-                            registers: Registers::counted(
-                                it.class,
-                                it.space,
-                                it.register,
-                                it.count,
-                            ),
-                            visibility,
-                            at: at(
-                                place.with_range(range),
-                                Location::Table { parameter, offset: start.unwrap_or(0) },
-                            ),
-                        },
-                    ));
+                    for (index, (it, start)) in table.placed_ranges().enumerate() {
+                        if it.count > 0 {
+                            let registers =
+                                Registers::counted(it.class, it.space, it.register, it.count);
+                            let location =
+                                Location::Table { parameter, offset: start.unwrap_or(0) };
+                            let place = place.with_range(index);
+                            slots.push(Slot { registers, visibility, place, location });
+                        }
+                    }
                 }
             }
             parameter += usize::from(element.is_parameter());

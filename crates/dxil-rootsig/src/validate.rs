@@ -1,4 +1,7 @@
-//! The rules that a root signature must keep on its own.
+//! The rules on a root signature alone, without a shader.
+//!
+//! Follows `RootSignatureVerifier::VerifyRootSignature` in DXC's
+//! `lib/DxilRootSignature/DxilRootSignatureValidator.cpp`.
 
 use std::ops::RangeInclusive;
 
@@ -45,7 +48,7 @@ impl RootSignature {
                 RootElement::StaticSampler(sampler) => checker.sampler(place, sampler),
             }
         }
-        checker.overlaps(&self.sorted_slots(|place, _| place));
+        checker.overlaps(&self.sorted_slots());
         if self.flags().contains(RootFlags::LOCAL_ROOT_SIGNATURE) {
             checker.local(self);
         } else {
@@ -280,21 +283,22 @@ impl Checker {
         }
     }
 
-    /// Sweeps the sorted slots, keeping the one that reaches furthest for each visibility.
-    fn overlaps(&mut self, slots: &[Slot<Place>]) {
-        for file in slots.chunk_by(|a, b| a.registers.same_file(b.registers)) {
-            let mut furthest = [None::<&Slot<Place>>; Visibility::KNOWN.len()];
-            for slot in file {
+    /// A sweep line over the sorted slots, which keeps for each visibility the slot that ends last.
+    fn overlaps(&mut self, slots: &[Slot]) {
+        for space in slots.chunk_by(|a, b| a.registers.same_space(b.registers)) {
+            let mut furthest = [None::<&Slot>; Visibility::KNOWN.len()];
+            for slot in space {
                 let clash = furthest.iter().flatten().find(|other| {
                     let both = [slot.visibility, other.visibility];
                     other.registers.last >= slot.registers.first
                         && (both[0] == both[1] || both.contains(&Visibility::ALL))
                 });
                 if let Some(&other) = clash {
-                    let (old, new) = if other.at < slot.at { (other, slot) } else { (slot, other) };
+                    let (old, new) =
+                        if other.place < slot.place { (other, slot) } else { (slot, other) };
                     let class = class_keyword(new.registers.class);
                     let message = format!("{class} {} overlaps {}", new.registers, old.registers);
-                    self.conflict(Rule::Overlap, new.at, old.at, message);
+                    self.conflict(Rule::Overlap, new.place, old.place, message);
                 }
                 if let Some(kept) = furthest.get_mut(slot.visibility.raw() as usize)
                     && kept.is_none_or(|kept| kept.registers.last < slot.registers.last)
@@ -323,7 +327,7 @@ impl Checker {
         });
     }
 
-    /// Blames the first element that takes the root arguments past `limit`.
+    /// Reports the first element that takes the root arguments past `limit`.
     fn size(
         &mut self,
         signature: &RootSignature,

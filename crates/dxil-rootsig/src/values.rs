@@ -43,7 +43,7 @@ wire_enum! {
     }
 }
 
-/// The stages that have a visibility of their own, and the flag that shuts each out.
+/// The stages that have a visibility of their own, and the flag that denies each one root access.
 const STAGES: [(ShaderKind, Visibility, RootFlags); 7] = [
     (ShaderKind::VERTEX, Visibility::VERTEX, RootFlags::DENY_VERTEX_SHADER_ROOT_ACCESS),
     (ShaderKind::HULL, Visibility::HULL, RootFlags::DENY_HULL_SHADER_ROOT_ACCESS),
@@ -234,7 +234,7 @@ bitflags::bitflags! {
 }
 
 impl RootFlags {
-    /// The flag that shuts `stage` out, or none for a stage that cannot be.
+    /// The flag that denies `stage` root access, or no flag if the stage has none.
     pub(crate) fn denying(stage: ShaderKind) -> Self {
         STAGES.iter().find(|row| row.0 == stage).map_or(Self::empty(), |row| row.2)
     }

@@ -1,4 +1,4 @@
-//! Reading `PSV0` as a validator does: every bit must mean something.
+//! Strict reading of `PSV0`, for the validator: no byte or bit may be left unexplained.
 
 use dxil_core::ShaderKind;
 
@@ -114,6 +114,6 @@ fn expect_record(
     if again.finish(size)? == record.rest() {
         Ok(())
     } else {
-        Err(record.error(ErrorKind::Malformed, "a record has bits set that mean nothing"))
+        Err(record.error(ErrorKind::Malformed, "a record has reserved bits set"))
     }
 }

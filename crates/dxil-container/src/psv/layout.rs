@@ -1,4 +1,5 @@
-//! Where each field of `PSV0` is, for the reader and the writer alike.
+//! The offset of each `PSV0` field, shared by the reader and the writer. DXC declares the structs in
+//! `include/dxc/DxilContainer/DxilPipelineStateValidation.h`.
 
 use dxil_core::ShaderKind;
 
@@ -19,7 +20,7 @@ impl PsvVersion {
     }
 }
 
-/// What the runtime info says about the tables that follow it.
+/// The fields of the runtime info that refer to the tables after it.
 #[derive(Default)]
 pub(super) struct InfoLinks {
     pub(super) element_counts: [u32; 3],
@@ -46,13 +47,16 @@ impl PipelineState {
         if matches!(self.kind, ShaderKind::HULL | ShaderKind::DOMAIN | ShaderKind::MESH) {
             f.field(byte(26), &mut self.patch_or_primitive_vectors);
         }
-        (28..).zip(&mut links.element_counts).for_each(|(at, count)| f.field(byte(at), count));
+        for (at, count) in (28..).zip(&mut links.element_counts) {
+            f.field(byte(at), count);
+        }
         f.field(byte(31), &mut self.input_vectors);
-        (32..).zip(&mut self.output_vectors).for_each(|(at, count)| f.field(byte(at), count));
-        [36, 40, 44]
-            .into_iter()
-            .zip(&mut self.num_threads)
-            .for_each(|(at, count)| f.field(word(at), count));
+        for (at, count) in (32..).zip(&mut self.output_vectors) {
+            f.field(byte(at), count);
+        }
+        for (at, count) in (36..).step_by(4).zip(&mut self.num_threads) {
+            f.field(word(at), count);
+        }
         f.field(word(48), &mut links.entry_name);
         f.field(word(52), &mut self.group_shared_bytes);
     }

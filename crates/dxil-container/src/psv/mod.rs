@@ -68,9 +68,9 @@ pub struct PipelineState {
     pub kind: ShaderKind,
     /// The properties that only some stages have.
     pub stage: StageInfo,
-    /// The fewest lanes in a wave that the shader runs with; 0 for any.
+    /// The minimum wave size; 0 for any.
     pub min_wave_lanes: u32,
-    /// The most lanes in a wave that the shader runs with; `u32::MAX` for any.
+    /// The maximum wave size; `u32::MAX` for any.
     pub max_wave_lanes: u32,
     /// Whether the shader reads `SV_ViewID`.
     pub uses_view_id: bool,
@@ -118,7 +118,7 @@ pub struct StageInfo {
     pub output_position: bool,
     /// Pixel: whether depth is an output.
     pub depth_output: bool,
-    /// Pixel: whether it runs once a sample.
+    /// Pixel: whether it runs at sample frequency.
     pub sample_frequency: bool,
     /// Hull, domain: the control points that it reads.
     pub input_control_points: u32,
@@ -128,17 +128,17 @@ pub struct StageInfo {
     pub domain: TessellatorDomain,
     /// Hull: what the tessellator emits.
     pub tessellator_output: TessellatorOutputPrimitive,
-    /// Geometry: what it reads.
+    /// Geometry: the input primitive.
     pub input_primitive: InputPrimitive,
-    /// Geometry: what it emits.
+    /// Geometry: the output topology.
     pub output_topology: PrimitiveTopology,
     /// Geometry: a bit for each stream in use.
     pub output_stream_mask: u32,
-    /// Geometry, mesh: the most vertices that it emits.
+    /// Geometry, mesh: the maximum number of vertices.
     pub max_vertices: u32,
-    /// Mesh: the most primitives that it emits.
+    /// Mesh: the maximum number of primitives.
     pub max_primitives: u32,
-    /// Mesh: what it emits.
+    /// Mesh: the output topology.
     pub mesh_topology: MeshOutputTopology,
     /// Mesh: the bytes of groupshared memory.
     pub group_shared_bytes: u32,
@@ -182,7 +182,7 @@ impl ResourceType {
         }
     }
 
-    /// The register file, or `None` for an invalid or unknown type.
+    /// The resource class, or `None` for an invalid or unknown type.
     pub const fn class(self) -> Option<ResourceClass> {
         match self {
             Self::SAMPLER => Some(ResourceClass::SAMPLER),
@@ -209,7 +209,7 @@ pub struct PsvResource {
     pub lower_bound: u32,
     /// The last register; `u32::MAX` for an unbounded array.
     pub upper_bound: u32,
-    /// The shape, from [`PsvVersion::V2`].
+    /// The resource kind, from [`PsvVersion::V2`].
     pub kind: ResourceKind,
     /// Whether 64-bit atomics act on it, from [`PsvVersion::V2`].
     pub used_by_atomic64: bool,
@@ -248,7 +248,7 @@ pub struct PsvElement {
     pub start: Option<(u32, u32)>,
     /// The output stream.
     pub stream: u32,
-    /// The components that are reached with a row index that is not constant.
+    /// The components that are dynamically indexed.
     pub dynamic_index_mask: u32,
 }
 

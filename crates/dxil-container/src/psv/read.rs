@@ -1,11 +1,10 @@
 //! Reading `PSV0`.
 
-use dxil_core::ShaderKind;
+use dxil_core::{Budget, ShaderKind};
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
 use super::{PipelineState, PsvElement, PsvResource, PsvVersion};
 use crate::bindings::Records;
-use crate::budget::Budget;
 use crate::bytes::Reader;
 use crate::error::Result;
 use crate::fields::Fields;
@@ -33,7 +32,7 @@ impl PipelineState {
             state.resources.push(resource);
         }
         if version >= PsvVersion::V1 {
-            state.read_signatures(&mut part, &links, &mut Budget::for_part(data))?;
+            state.read_signatures(&mut part, &links, &mut Budget::for_part(data.len()))?;
             for (words, len) in state.dependency_layout() {
                 *words = part.words(len, "a dependency table")?;
             }
@@ -52,7 +51,7 @@ impl PipelineState {
         // A table with no names in it may be left out altogether.
         let mut string = |offset| match (offset, strings.rest()) {
             (0, []) => Ok(String::new()),
-            _ => budget.string(strings, offset),
+            _ => strings.string_at(offset, budget).map(str::to_owned),
         };
         if self.version >= PsvVersion::V3 {
             self.entry_name = string(links.entry_name)?;

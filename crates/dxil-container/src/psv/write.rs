@@ -1,4 +1,6 @@
-//! Writing `PSV0`, with its tables in DXC's order.
+//! Writing `PSV0`.
+//!
+//! Follows `DxilPSVWriter` in DXC's `lib/DxilContainer/DxilContainerAssembler.cpp`.
 
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
 use super::{PipelineState, PsvElement, PsvVersion};
@@ -14,7 +16,7 @@ struct Tables {
 }
 
 impl Tables {
-    /// An element's name is stored anew each time, but its indices share any earlier run that matches.
+    /// Names are not deduplicated, but indices reuse any earlier run that matches.
     fn add_element(&mut self, element: &mut PsvElement) -> Result<()> {
         let rows: u8 = fit(element.indices.len(), "the number of rows in a signature element")?;
         let name =
@@ -68,7 +70,9 @@ impl PipelineState {
         let signatures = [&mut self.inputs, &mut self.outputs, &mut self.patch_or_primitive];
         for (signature, count) in signatures.into_iter().zip(&mut links.element_counts) {
             *count = fit::<u8, _>(signature.len(), "the number of elements in a signature")?.into();
-            signature.iter_mut().try_for_each(|element| tables.add_element(element))?;
+            for element in signature {
+                tables.add_element(element)?;
+            }
         }
         if self.version >= PsvVersion::V3 {
             links.entry_name = tables.strings.put_string(&self.entry_name)?;

@@ -1,4 +1,4 @@
-//! The frame of `RDAT`: its tables, and the ways in which a record points into them.
+//! The structure of `RDAT`: its tables, and the kinds of reference from a record into them.
 //!
 //! The part is a list of tables. Three are pools of strings, index arrays and bytes; the rest hold
 //! records of one size each. [`layout`](super::layout) states each record once, against [`Codec`], which
@@ -59,7 +59,7 @@ tables! {
 
 impl Table {
     pub(super) fn id(self, version: RdatVersion) -> u32 {
-        // The number 12 was set aside after DXC 1.8, which moved the tables from there on.
+        // The number 12 was reserved after DXC 1.8, which shifted the later tables up by one.
         Self::ROWS[self as usize].0
             - u32::from(version == RdatVersion::V3 && self >= Self::Elements)
     }
@@ -121,8 +121,8 @@ impl Attribute<'_> {
     }
 }
 
-/// One direction of travel between the current record and a model. Each method fills its value in
-/// when reading, and stores it when writing.
+/// Reads or writes the current record. Each method fills its argument in when reading, and stores it
+/// when writing.
 pub(super) trait Codec: Sized {
     fn version(&self) -> RdatVersion;
 

@@ -33,9 +33,9 @@ pub struct Function {
     pub stage_mask: u32,
     /// The lowest shader model that it runs on.
     pub min_shader_model: ShaderModel,
-    /// The fewest lanes in a wave that it runs with; 0 for any. From [`V2`](super::RdatVersion::V2).
+    /// The minimum wave size; 0 for any. From [`V2`](super::RdatVersion::V2).
     pub min_wave_lanes: u32,
-    /// The most lanes in a wave that it runs with; 0 for any. From [`V2`](super::RdatVersion::V2).
+    /// The maximum wave size; 0 for any. From [`V2`](super::RdatVersion::V2).
     pub max_wave_lanes: u32,
     /// The properties of an entry point, from [`V2`](super::RdatVersion::V2).
     pub flags: FunctionFlags,
@@ -82,7 +82,7 @@ bitflags::bitflags! {
         const OUTPUT_POSITION = 1 << 1;
         /// Pixel: depth is an output.
         const DEPTH_OUTPUT = 1 << 2;
-        /// Pixel: it runs once a sample.
+        /// Pixel: it runs at sample frequency.
         const SAMPLE_FREQUENCY = 1 << 3;
         /// It reads `SV_ViewID`.
         const USES_VIEW_ID = 1 << 4;
@@ -133,6 +133,6 @@ pub struct RdatElement {
     pub stream: u32,
     /// The components that the code reads or writes.
     pub usage_mask: u32,
-    /// The components that are reached with a row index that is not constant.
+    /// The components that are dynamically indexed.
     pub dynamic_index_mask: u32,
 }

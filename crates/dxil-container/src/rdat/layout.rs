@@ -1,7 +1,8 @@
-//! Where each field of an `RDAT` record is, for the reader and the writer alike.
+//! The offset of each `RDAT` field, shared by the reader and the writer. DXC declares the records in
+//! `include/dxc/DxilContainer/RDAT_LibraryTypes.inl`.
 //!
-//! The pools fill in the order of the calls here, and the validator compares the part byte for byte. So
-//! the calls are in the order in which DXC stores the fields, which is not that of their offsets.
+//! The pools fill in the order of the calls here, and the validator compares the part byte for byte. So the calls
+//! follow the order in which DXC stores the fields, not their offsets.
 
 use dxil_core::{FeatureFlags, ShaderKind, ShaderModel};
 

@@ -44,7 +44,7 @@ dxil_core::wire_enum! {
         V2 = 2 => "2",
         /// No validator, in DXC 1.8: a [`Stage`] for each entry point.
         V3 = 3 => "3",
-        /// No validator, in DXC 1.9: the same, with its tables numbered anew.
+        /// No validator, in DXC 1.9: the same, with its tables renumbered.
         V4 = 4 => "4",
     }
 }
@@ -83,12 +83,8 @@ pub struct RuntimeData {
 impl RuntimeData {
     /// An empty library.
     pub fn new(validator: ValidatorVersion) -> Self {
-        Self::empty(RdatVersion::for_validator(validator))
-    }
-
-    fn empty(version: RdatVersion) -> Self {
         Self {
-            version,
+            version: RdatVersion::for_validator(validator),
             resources: Vec::new(),
             imports: Vec::new(),
             functions: Vec::new(),
@@ -103,9 +99,9 @@ impl RuntimeData {
 pub struct RdatResource {
     /// The name in the source.
     pub name: String,
-    /// The register file.
+    /// The resource class.
     pub class: ResourceClass,
-    /// The shape.
+    /// The resource kind.
     pub kind: ResourceKind,
     /// Its number among the resources of its class.
     pub id: u32,
@@ -143,7 +139,7 @@ bitflags::bitflags! {
         const COUNTER = 1 << 1;
         /// It is rasterizer-ordered.
         const RASTERIZER_ORDERED = 1 << 2;
-        /// It is reached with an index that is not constant. DXC never sets this.
+        /// It is dynamically indexed. DXC never sets this.
         const DYNAMIC_INDEXING = 1 << 3;
         /// 64-bit atomics act on it.
         const USED_BY_ATOMIC64 = 1 << 4;

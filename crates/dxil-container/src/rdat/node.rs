@@ -8,7 +8,7 @@ use dxil_core::{ComponentType, NodeIoFlags, NodeLaunchType};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Node {
-    /// How it turns records into threads.
+    /// The launch type.
     pub launch: NodeLaunchType,
     /// The bytes of groupshared memory that it and its callees use.
     pub group_shared_bytes: u32,
@@ -24,7 +24,7 @@ pub struct Node {
     pub dispatch_grid: Option<[u32; 3]>,
     /// How deep it may send records to itself.
     pub max_recursion_depth: Option<u32>,
-    /// The most thread groups that a record may ask for.
+    /// The largest dispatch grid that a record may request.
     pub max_dispatch_grid: Option<[u32; 3]>,
     /// What it receives.
     pub inputs: Vec<NodeIo>,
@@ -59,7 +59,7 @@ pub struct NodeIo {
     pub output_id: Option<NodeId>,
     /// The nodes in the array: 0 for no array, `u32::MAX` for an unbounded one. Every output states it.
     pub array_size: Option<u32>,
-    /// The most records.
+    /// The maximum number of records.
     pub max_records: Option<u32>,
     /// The output whose budget of records this one shares, if it has none of its own. Zero is stated.
     pub max_records_shared_with: Option<u32>,

@@ -2,14 +2,13 @@
 
 use std::mem;
 
-use dxil_core::{ShaderKind, StateObjectFlags};
+use dxil_core::{Budget, ShaderKind, StateObjectFlags};
 use hashbrown::{HashMap, HashSet};
 
 use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
 use super::{Function, RdatResource, RdatVersion, RuntimeData, Subobject, SubobjectData};
 use crate::bindings::Records;
-use crate::budget::Budget;
 use crate::bytes::Reader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::fields::{Fields, Slot};
@@ -30,7 +29,7 @@ impl RuntimeData {
             .all(Table::Functions, blank, |function, c| function.layout(c, resources.len()))?;
         let subobjects = decoder.subobjects()?;
         let imports = imports(&functions, decoder.pool(Table::Strings).rest());
-        Ok(Self { resources, imports, functions, subobjects, ..Self::empty(decoder.version) })
+        Ok(Self { version: decoder.version, resources, imports, functions, subobjects })
     }
 
     pub(crate) fn parse_subobjects(data: &[u8]) -> Result<Vec<Subobject>> {
@@ -49,7 +48,7 @@ fn imports(functions: &[Function], strings: &[u8]) -> Vec<String> {
     let used: Vec<_> = used.map(String::as_str).collect();
     let mut wanted: HashSet<_> = used.iter().copied().collect();
     let stored = strings.split(|&byte| byte == 0).filter_map(|name| str::from_utf8(name).ok());
-    // A name that is the tail of another string has no place of its own, and goes last.
+    // A name that is stored only as the suffix of another string goes last.
     stored.chain(used).filter(|name| wanted.remove(name)).map(str::to_owned).collect()
 }
 
@@ -92,7 +91,7 @@ impl<'a> Directory<'a> {
         Ok(Rows { bytes: contents.take(count.saturating_mul(size), name)?, size })
     }
 
-    /// The part states no version, but its functions give it away.
+    /// The part has no version field, so this infers it from the function table.
     fn version(&self) -> Result<RdatVersion> {
         let functions = self.rows(Table::Functions, RdatVersion::V1)?;
         if functions.count() > 0
@@ -147,7 +146,7 @@ impl<'a> Decoder<'a> {
             .take_while(|&&table| table < Table::Elements || version >= RdatVersion::V3)
             .map(|&table| directory.rows(table, version))
             .collect::<Result<_>>()?;
-        let (budget, fields) = (Budget::for_part(data), Fields::reading(&[]));
+        let (budget, fields) = (Budget::for_part(data.len()), Fields::reading(&[]));
         Ok(Self { version, tables, budget, fields, place })
     }
 
@@ -179,7 +178,7 @@ impl<'a> Decoder<'a> {
     ) -> Result<()> {
         let Rows { bytes, size } = self.tables[table as usize];
         let record = bytes.ahead(index * size)?.take(size, "a record")?;
-        self.budget.spend(size_of::<T>(), &record)?;
+        record.spend(&mut self.budget, size_of::<T>())?;
         let outer_fields = mem::replace(&mut self.fields, Fields::reading(record.rest()));
         let outer_place = mem::replace(&mut self.place, record);
         layout(model, self)?;
@@ -208,13 +207,13 @@ impl<'a> Decoder<'a> {
         let mut array = self.pool(Table::Arrays).ahead(offset)?;
         let count = array.size()?;
         let words = array.words(count, "an array")?;
-        self.budget.spend(size_of_val(&words[..]), &self.place)?;
+        self.place.spend(&mut self.budget, size_of_val(&words[..]))?;
         Ok(words)
     }
 
     fn string_at(&mut self, slot: Slot, offset: u32) -> Result<String> {
         self.follow(slot, Table::Strings, offset as usize)?;
-        self.budget.string(self.pool(Table::Strings), offset)
+        self.pool(Table::Strings).string_at(offset, &mut self.budget).map(str::to_owned)
     }
 }
 
@@ -254,7 +253,7 @@ impl Codec for Decoder<'_> {
             let start =
                 self.follow(offset, Table::Bytes, self.fields.get::<u32>(offset) as usize)?;
             let found = self.pool(Table::Bytes).ahead(start)?.take(size, "a root signature")?;
-            self.budget.spend(size, &self.place)?;
+            self.place.spend(&mut self.budget, size)?;
             *bytes = found.rest().to_vec();
         }
         Ok(())

@@ -1,4 +1,6 @@
-//! Writing `RDAT`. As in DXC, equal strings, arrays, bytes and inner records are stored once.
+//! Writing `RDAT`. Equal strings, arrays, bytes and nested records are stored once.
+//!
+//! Follows `DxilRDATWriter` in DXC's `lib/DxilContainer/DxilContainerAssembler.cpp`.
 
 use std::hash::BuildHasher;
 use std::mem;
@@ -74,11 +76,11 @@ impl Encoder {
         let bytes = &mut self.tables[table as usize].bytes;
         let start = bytes.len();
         write(bytes)?;
-        self.keep_once(table, start)
+        self.deduplicate(table, start)
     }
 
-    /// Takes the item from `start` on off again if it is there already, and returns its offset.
-    fn keep_once(&mut self, table: Table, start: usize) -> Result<u32> {
+    /// Deduplicates the item just appended at `start`, and returns the offset of the copy that is kept.
+    fn deduplicate(&mut self, table: Table, start: usize) -> Result<u32> {
         let Contents { bytes, items } = &mut self.tables[table as usize];
         let (item, end) = (&bytes[start..], fit(bytes.len(), "the size of a table")?);
         let hash = self.hasher.hash_one(item);
@@ -106,7 +108,7 @@ impl Encoder {
     ) -> Result<u32> {
         let size = self.append_record(table, layout)?;
         let start = self.tables[table as usize].bytes.len() - size;
-        Ok(self.keep_once(table, start)? / size as u32)
+        Ok(self.deduplicate(table, start)? / size as u32)
     }
 
     /// Runs `layout` with a blank record of `table` as the current one, appends that, and returns its size.

@@ -21,12 +21,11 @@ mod values;
 
 use std::ops::Range;
 
-use dxil_core::{SemanticKind, ValidatorVersion};
+use dxil_core::{Budget, SemanticKind, ValidatorVersion};
 use hashbrown::HashMap;
 
 pub use self::values::{MinPrecision, RegisterType, SystemValue};
 use crate::PartKind;
-use crate::budget::Budget;
 use crate::bytes::{Put, Reader, fit};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -147,11 +146,11 @@ pub struct Signature {
     names: Vec<u8>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct NamedRow {
-    name: String,
     /// Where the name is in [`Signature::names`].
     name_offset: u32,
+    name_len: usize,
     row: Row,
 }
 
@@ -182,11 +181,9 @@ impl Signature {
                 _ => signature.names.put_string(element.name)?,
             };
             offsets.insert(element.name, name_offset);
-            signature.rows.extend(element.rows.iter().map(|&row| NamedRow {
-                name: element.name.into(),
-                name_offset,
-                row,
-            }));
+            for &row in &element.rows {
+                signature.rows.push(NamedRow { name_offset, name_len: element.name.len(), row });
+            }
         }
         if compact {
             signature.names.align();
@@ -208,7 +205,7 @@ impl Signature {
         let count = header.size()?;
         let mut names = part.ahead(header.size()?)?;
         let mut table = names.take(count.saturating_mul(layout.row_size()), "the table of rows")?;
-        let mut budget = Budget::for_part(data);
+        let mut budget = Budget::for_part(data.len());
         let mut rows = Vec::with_capacity(count);
         for _ in 0..count {
             let (place, mut words) = (table, [0; ROW_WORDS]);
@@ -220,7 +217,8 @@ impl Signature {
                 let message = "a semantic's name is outside the string table";
                 return Err(place.error(ErrorKind::Malformed, message));
             };
-            rows.push(NamedRow { name: budget.string(names, name_offset)?, name_offset, row });
+            let name_len = names.string_at(name_offset, &mut budget)?.len();
+            rows.push(NamedRow { name_offset, name_len, row });
         }
         Ok(Self { layout, rows, names: names.rest().to_vec() })
     }
@@ -239,7 +237,10 @@ impl Signature {
 
     /// Each row with its semantic's name, in the part's order: by stream, then by register.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = (&str, Row)> + Clone {
-        self.rows.iter().map(|named| (&*named.name, named.row))
+        self.rows.iter().map(|named| {
+            let name = &self.names[named.name_offset as usize..][..named.name_len];
+            (str::from_utf8(name).unwrap_or_default(), named.row)
+        })
     }
 
     /// Whether the part has so many rows that DXC's Linux and Windows builds may order them differently.
@@ -255,16 +256,17 @@ impl Signature {
         if self.rows.len() <= order::SHORT_RUN {
             return self;
         }
-        let sorted = |signature: &Self| {
-            let words = |it: &NamedRow| it.row.to_words(it.name_offset);
-            let mut rows = Vec::from_iter(signature.rows.iter().map(words));
-            rows.sort_unstable();
-            rows
+        let counts = |signature: &Self| {
+            let mut counts = HashMap::<_, usize>::new();
+            for it in &signature.rows {
+                *counts.entry(it.row.to_words(it.name_offset)).or_default() += 1;
+            }
+            counts
         };
         let is_reordered = |other: &Self| {
             other.rows.is_sorted_by_key(NamedRow::sort_key)
                 && other.names == self.names
-                && sorted(other) == sorted(&self)
+                && counts(other) == counts(&self)
         };
         Self::parse(part, PartKind::ISG1).ok().filter(is_reordered).unwrap_or(self)
     }

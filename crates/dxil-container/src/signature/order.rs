@@ -1,13 +1,15 @@
 //! The order of a signature's rows.
 //!
-//! Rows that share a register and a name tie, and DXC sorts them with an unstable sort, while its
-//! validator compares the part byte for byte. Each build's validator takes only its own order. A new part has
-//! that of a Linux build; Direct3D takes any.
+//! Rows that share a register and a name compare equal. `DxilProgramSignatureWriter` in DXC's
+//! `lib/DxilContainer/DxilContainerAssembler.cpp` sorts them with `std::sort`, which is unstable, and its validator
+//! compares the part byte for byte. So each build of DXC accepts only its own order; Direct3D accepts any. We write
+//! the order of a Linux build.
 
 /// A run of this length or less keeps its ties in order.
 pub(super) const SHORT_RUN: usize = 16;
 
-/// A median-of-three quicksort that stops at short runs, and then a stable sort.
+/// Musser's introsort, with libstdc++'s choices: a median-of-three quicksort that stops at short runs. A stable
+/// sort then gives the same order as the final insertion sort would.
 pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     // The depth limit keeps the time in n log n. No signature that fits the registers gets near it.
     let mut runs = Vec::new();
@@ -23,7 +25,7 @@ pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     items.sort_by_key(key);
 }
 
-/// Moves the pivot to the front, swaps the rest from both ends, and returns where the ends met.
+/// Hoare's partition, around a pivot that is moved to the front. Returns where the two scans met.
 fn partition<T, K: Ord>(run: &mut [T], key: &impl Fn(&T) -> K) -> usize {
     let (first, middle, last) = (1, run.len() / 2, run.len() - 1);
     let less = |a: usize, b: usize| key(&run[a]) < key(&run[b]);

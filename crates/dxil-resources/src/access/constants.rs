@@ -5,9 +5,9 @@ use dxil_ir::{Builder, IntPredicate, Type, Value};
 use dxil_ops::{BuilderExt, LowPrecision};
 
 use super::scalar_bits;
-use crate::handle::refuse;
+use crate::handle::fail;
 use crate::values::List;
-use crate::words::{Carrier, add, as_u32, number, unused};
+use crate::words::{Encoding, add, as_u32, number, undef};
 use crate::{ResourceHandle, Values};
 
 const ROW_BYTES: u32 = 16;
@@ -35,7 +35,7 @@ impl ResourceHandle {
             _ => 4,
         };
         if let Some(offset) = as_u32(cx, offset).filter(|offset| offset % bytes != 0) {
-            refuse(
+            fail(
                 b,
                 format_args!(
                     "`{}` lies at a multiple of {bytes} bytes, not at {offset}",
@@ -46,7 +46,7 @@ impl ResourceHandle {
         }
 
         let is_tbuffer = self.info.kind == ResourceKind::TBUFFER;
-        let carrier = Carrier::of(cx, ty, true);
+        let encoding = Encoding::of(cx, ty, true);
         let mut scalars = List::new();
         let mut latest: Option<(Value, Value)> = None;
         for index in 0..count {
@@ -60,9 +60,9 @@ impl ResourceHandle {
                 _ => {
                     let at = add(b, base, step);
                     match is_tbuffer {
-                        true => b.dx().buffer_load(cx.i32(), self.value, at, unused(cx)),
+                        true => b.dx().buffer_load(cx.i32(), self.value, at, undef(cx)),
                         false => {
-                            b.dx().cbuffer_load_legacy(carrier.word_type(cx, ty), self.value, at)
+                            b.dx().cbuffer_load_legacy(encoding.word_type(cx, ty), self.value, at)
                         }
                     }
                 }
@@ -71,8 +71,8 @@ impl ResourceHandle {
             scalars.push(if is_tbuffer {
                 from_words(b, row, position, ty, bytes)
             } else {
-                let word = lane(b, row, position, bytes, 0);
-                carrier.unpack(b, ty, &[word])[0]
+                let word = component(b, row, position, bytes, 0);
+                encoding.unpack(b, ty, &[word])[0]
             });
         }
         Some(Values::new(scalars, None))
@@ -81,15 +81,21 @@ impl ResourceHandle {
 
 /// The member of a row that holds the byte at `position`, or the one `skip` after it.
 #[track_caller]
-fn lane(b: &mut Builder<'_>, row: Value, position: Value, lane_bytes: u32, skip: u32) -> Value {
+fn component(
+    b: &mut Builder<'_>,
+    row: Value,
+    position: Value,
+    component_bytes: u32,
+    skip: u32,
+) -> Value {
     if let Some(position) = as_u32(b.context(), position) {
-        return b.extract_value(row, position % ROW_BYTES / lane_bytes + skip);
+        return b.extract_value(row, position % ROW_BYTES / component_bytes + skip);
     }
     // A struct cannot be indexed at run time.
-    let within = b.and(position, ROW_BYTES - lane_bytes);
+    let within = b.and(position, ROW_BYTES - component_bytes);
     let mut chosen = b.extract_value(row, skip);
-    for index in 1..ROW_BYTES / lane_bytes - skip {
-        let is_here = b.icmp(IntPredicate::Eq, within, index * lane_bytes);
+    for index in 1..ROW_BYTES / component_bytes - skip {
+        let is_here = b.icmp(IntPredicate::Eq, within, index * component_bytes);
         let member = b.extract_value(row, index + skip);
         chosen = b.select(is_here, member, chosen);
     }
@@ -100,10 +106,10 @@ fn lane(b: &mut Builder<'_>, row: Value, position: Value, lane_bytes: u32, skip:
 #[track_caller]
 fn from_words(b: &mut Builder<'_>, row: Value, position: Value, ty: Type, bytes: u32) -> Value {
     let cx = b.context();
-    let word = lane(b, row, position, 4, 0);
+    let word = component(b, row, position, 4, 0);
     if bytes == 8 {
-        let high = lane(b, row, position, 4, 1);
-        Carrier::Split.unpack(b, ty, &[word, high])[0]
+        let high = component(b, row, position, 4, 1);
+        Encoding::Split.unpack(b, ty, &[word, high])[0]
     } else if bytes == 2 {
         let shifted = match as_u32(cx, position) {
             Some(position) if position % 4 == 0 => word,
@@ -118,6 +124,6 @@ fn from_words(b: &mut Builder<'_>, row: Value, position: Value, ty: Type, bytes:
         if ty == cx.i16() { half } else { b.bitcast(half, ty) }
     } else {
         let word = if cx.float_bits(ty).is_some() { b.bitcast(word, cx.f32()) } else { word };
-        if b.type_of(word) == ty { word } else { Carrier::Wide.unpack(b, ty, &[word])[0] }
+        if b.type_of(word) == ty { word } else { Encoding::Widened.unpack(b, ty, &[word])[0] }
     }
 }

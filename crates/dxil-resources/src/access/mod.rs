@@ -12,9 +12,9 @@ use dxil_ops::{AtomicOpKind, BuilderExt, Op, OpCall};
 pub use sampling::{Feedback, Gather, Sample};
 pub use texels::Fetch;
 
-use crate::handle::refuse;
+use crate::handle::fail;
 use crate::values::{list, members, padded, scalars};
-use crate::words::{number, unused};
+use crate::words::{number, undef};
 use crate::{Operands, ResourceHandle, Values};
 
 /// Where the `Dimensions` struct has the number of levels or of samples.
@@ -69,7 +69,7 @@ impl ResourceHandle {
         value: impl IntoValue,
     ) -> Value {
         let (address, value) = (scalars(b, address), value.into_value(b.context()));
-        let [x, y, z] = self.atomic_address(b, &address, value).unwrap_or([unused(b.context()); 3]);
+        let [x, y, z] = self.atomic_address(b, &address, value).unwrap_or([undef(b.context()); 3]);
         b.dx().atomic_bin_op(self.value, op, x, y, z, value)
     }
 
@@ -84,7 +84,7 @@ impl ResourceHandle {
     ) -> Value {
         let (address, expected) = (scalars(b, address), expected.into_value(b.context()));
         let [x, y, z] =
-            self.atomic_address(b, &address, expected).unwrap_or([unused(b.context()); 3]);
+            self.atomic_address(b, &address, expected).unwrap_or([undef(b.context()); 3]);
         b.dx().atomic_compare_exchange(self.value, x, y, z, expected, replacement)
     }
 
@@ -107,7 +107,7 @@ impl ResourceHandle {
         if b.type_of(value) == cx.i64() {
             self.require_model(b, ShaderModel::V6_6, "a 64-bit atomic")?;
         }
-        Some(padded(address, unused(cx)))
+        Some(padded(address, undef(cx)))
     }
 
     /// Adds one to the counter of a writable structured buffer, and gives the count from before.
@@ -185,7 +185,7 @@ impl ResourceHandle {
         let level = if geometry.is_texture && !self.info.is_multisample() {
             number(cx, 0)
         } else {
-            unused(cx)
+            undef(cx)
         };
         b.dx().get_dimensions(self.value, level)
     }
@@ -201,7 +201,7 @@ fn scalar_bits(b: &mut Builder<'_>, ty: Type) -> Option<u32> {
     let cx = b.context();
     let bits = crate::words::bits(cx, ty);
     if bits.is_none() {
-        refuse(
+        fail(
             b,
             format_args!(
                 "a buffer holds `i1` and numbers of 16, 32 or 64 bits, not `{}`",
@@ -220,6 +220,6 @@ fn require_type(b: &mut Builder<'_>, values: &[Value], ty: Type) -> Option<()> {
         return Some(());
     };
     let (expected, found) = (ty.display(cx), b.type_of(values[position]).display(cx));
-    refuse(b, format_args!("value {position} of the store must be `{expected}`, not `{found}`"));
+    fail(b, format_args!("value {position} of the store must be `{expected}`, not `{found}`"));
     None
 }

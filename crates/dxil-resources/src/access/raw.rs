@@ -6,7 +6,7 @@ use dxil_ops::{BuilderExt, LowPrecision};
 
 use super::{require_type, scalar_bits};
 use crate::values::{List, members, padded};
-use crate::words::{Carrier, add, number, unused};
+use crate::words::{Encoding, add, number, undef};
 use crate::{ResourceHandle, Values};
 
 /// The most words that one op moves.
@@ -14,7 +14,7 @@ const OP_WORDS: u32 = 4;
 
 /// How scalars of one type lie in a buffer.
 struct Layout {
-    carrier: Carrier,
+    encoding: Encoding,
     word_type: Type,
     word_bytes: u32,
     alignment: u32,
@@ -35,15 +35,15 @@ impl ResourceHandle {
         let bits = scalar_bits(b, ty)?;
         let is_minimum = bits == 16 && LowPrecision::of(b.module()) == LowPrecision::Minimum;
         // `bufferLoad` converts minimum precision itself, and `rawBufferLoad` does not.
-        let carrier = match is_minimum && self.has_raw_ops() {
-            true => Carrier::Wide,
-            false => Carrier::of(cx, ty, self.model >= ShaderModel::V6_3),
+        let encoding = match is_minimum && self.has_raw_ops() {
+            true => Encoding::Widened,
+            false => Encoding::of(cx, ty, self.model >= ShaderModel::V6_3),
         };
         let bytes = if is_minimum || bits == 1 { 4 } else { bits / 8 };
         Some(Layout {
-            carrier,
-            word_type: carrier.word_type(cx, ty),
-            word_bytes: bytes / carrier.words_per_scalar(),
+            encoding,
+            word_type: encoding.word_type(cx, ty),
+            word_bytes: bytes / encoding.words_per_scalar(),
             // A byte address is only known to be a multiple of four.
             alignment: if self.info.is_struct() { bytes } else { bytes.min(4) },
         })
@@ -57,7 +57,7 @@ impl ResourceHandle {
     #[track_caller]
     fn advanced(&self, b: &mut Builder<'_>, address: &[Value], bytes: u32) -> [Value; 2] {
         let cx = b.context();
-        let mut operands = padded(address, unused(cx));
+        let mut operands = padded(address, undef(cx));
         let last = address.len() - 1;
         operands[last] = add(b, address[last], number(cx, bytes));
         operands
@@ -74,8 +74,8 @@ impl ResourceHandle {
         if b.context().vector_len(ty).is_some() {
             return self.load_vectors(b, address, ty, count);
         }
-        let Layout { carrier, word_type, word_bytes, alignment } = self.layout(b, address, ty)?;
-        let total = count * carrier.words_per_scalar();
+        let Layout { encoding, word_type, word_bytes, alignment } = self.layout(b, address, ty)?;
+        let total = count * encoding.words_per_scalar();
         let (mut words, mut source) = (List::new(), None);
         for first in (0..total).step_by(OP_WORDS as usize) {
             let [x, y] = self.advanced(b, address, first * word_bytes);
@@ -94,7 +94,7 @@ impl ResourceHandle {
             words.extend(members(b, loaded, taken));
             source = (first == 0).then_some(loaded);
         }
-        Some(Values::new(carrier.unpack(b, ty, &words), source))
+        Some(Values::new(encoding.unpack(b, ty, &words), source))
     }
 
     #[track_caller]
@@ -111,8 +111,8 @@ impl ResourceHandle {
         if cx.vector_len(ty).is_some() {
             return self.store_vectors(b, address, ty, values);
         }
-        let Layout { carrier, word_type, word_bytes, alignment } = self.layout(b, address, ty)?;
-        for (words, op) in carrier.pack(b, ty, values).chunks(OP_WORDS as usize).zip(0..) {
+        let Layout { encoding, word_type, word_bytes, alignment } = self.layout(b, address, ty)?;
+        for (words, op) in encoding.pack(b, ty, values).chunks(OP_WORDS as usize).zip(0..) {
             let [x, y] = self.advanced(b, address, op * OP_WORDS * word_bytes);
             let [v0, v1, v2, v3] = padded(words, cx.undef(word_type));
             match self.has_raw_ops() {
@@ -146,7 +146,7 @@ impl ResourceHandle {
         let layout = self.layout(b, address, cx.scalar_type(ty))?;
         self.require(
             b,
-            layout.carrier == Carrier::Own,
+            layout.encoding == Encoding::Direct,
             "hold a vector of `i1` or of minimum precision",
         )?;
         Some((layout.word_bytes * cx.vector_len(ty)?, layout.alignment))

@@ -5,7 +5,7 @@ use dxil_ir::{Builder, IntoValue, Type, Value};
 use dxil_ops::{BuilderExt, Op, OpInfo};
 use smallvec::SmallVec;
 
-use crate::handle::refuse;
+use crate::handle::fail;
 use crate::values::{List, members, padded, scalars};
 use crate::words::number;
 use crate::{Operands, ResourceHandle, Values};
@@ -56,7 +56,7 @@ impl<'b, 'a> Request<'b, 'a> {
         }
     }
 
-    fn unused(&self) -> Value {
+    fn undef(&self) -> Value {
         self.b.context().undef(self.b.context().f32()).into()
     }
 
@@ -68,7 +68,7 @@ impl<'b, 'a> Request<'b, 'a> {
         self.sampler.require(self.b, self.sampler.info.is_sampler(), "be a sampler")?;
         let compares = self.sampler.info.sampler == SamplerKind::COMPARISON;
         if compares != self.reference.is_some() {
-            refuse(
+            fail(
                 self.b,
                 match compares {
                     true => "a comparison sampler needs a reference to compare with",
@@ -78,7 +78,7 @@ impl<'b, 'a> Request<'b, 'a> {
             return None;
         }
         let mut arguments = Arguments::from_slice(&[self.texture.value, self.sampler.value]);
-        arguments.extend(padded::<4>(&self.coordinates, self.unused()));
+        arguments.extend(padded::<4>(&self.coordinates, self.undef()));
         Some(arguments)
     }
 
@@ -98,7 +98,7 @@ impl<'b, 'a> Request<'b, 'a> {
             Level::Implicit => {}
             Level::Bias(bias) => arguments.push(*bias),
             Level::Exact(_) if self.clamp.is_some() => {
-                refuse(self.b, "a read of one level has no clamp");
+                fail(self.b, "a read of one level has no clamp");
                 return None;
             }
             Level::Exact(level) => {
@@ -113,11 +113,11 @@ impl<'b, 'a> Request<'b, 'a> {
                         self.texture.geometry().axes,
                         "gradient component",
                     )?;
-                    arguments.extend(padded::<3>(gradient, self.unused()));
+                    arguments.extend(padded::<3>(gradient, self.undef()));
                 }
             }
         }
-        arguments.push(self.clamp.unwrap_or_else(|| self.unused()));
+        arguments.push(self.clamp.unwrap_or_else(|| self.undef()));
         Some(())
     }
 
@@ -278,7 +278,7 @@ impl Gather<'_, '_> {
         let op = match (self.raw, request.reference) {
             (Some(_), None) if self.channel == 0 => Op::TEXTURE_GATHER_RAW,
             (Some(_), _) => {
-                refuse(request.b, "a raw gather has no channel and no comparison");
+                fail(request.b, "a raw gather has no channel and no comparison");
                 return None;
             }
             (None, reference) => {
@@ -291,7 +291,7 @@ impl Gather<'_, '_> {
     }
 }
 
-/// A note of what a sample would read, from [`ResourceHandle::write_feedback`]. Nothing is emitted until
+/// A sampler feedback write, from [`ResourceHandle::write_feedback`]. Nothing is emitted until
 /// [`emit`](Self::emit).
 #[derive(Debug)]
 #[must_use = "call `emit`"]

@@ -7,7 +7,7 @@ use dxil_ops::BuilderExt;
 use super::require_type;
 use crate::symbol::component_type;
 use crate::values::{List, members, padded, scalars};
-use crate::words::{Carrier, number, unused};
+use crate::words::{Encoding, number, undef};
 use crate::{Operands, ResourceHandle, Values};
 
 /// A typed store always writes four words.
@@ -56,18 +56,18 @@ impl Fetch<'_, '_> {
     fn try_emit(&mut self, ty: Type, count: u32) -> Option<Values> {
         let (b, handle) = (&mut *self.b, &self.handle);
         let cx = b.context();
-        let carrier = handle.texel_carrier(b, &self.address)?;
-        let [x, y, z] = padded(&self.address, unused(cx));
-        let mut offsets = [unused(cx); 3];
+        let encoding = handle.texel_encoding(b, &self.address)?;
+        let [x, y, z] = padded(&self.address, undef(cx));
+        let mut offsets = [undef(cx); 3];
         if let Some(offset) = &self.offset {
             handle.require(b, !handle.info.is_uav(), "be read with an offset")?;
             offsets = handle.offsets(b, offset)?;
         }
-        let word_type = carrier.word_type(cx, ty);
+        let word_type = encoding.word_type(cx, ty);
         let loaded = if handle.geometry().is_texture {
             let is_chosen = handle.has_levels() || handle.info.is_multisample();
             let level =
-                self.level_or_sample.unwrap_or(if is_chosen { number(cx, 0) } else { unused(cx) });
+                self.level_or_sample.unwrap_or(if is_chosen { number(cx, 0) } else { undef(cx) });
             b.dx().texture_load(
                 word_type,
                 handle.value,
@@ -82,8 +82,8 @@ impl Fetch<'_, '_> {
         } else {
             b.dx().buffer_load(word_type, handle.value, x, y)
         };
-        let words = members(b, loaded, count * carrier.words_per_scalar());
-        Some(Values::new(carrier.unpack(b, ty, &words), Some(loaded)))
+        let words = members(b, loaded, count * encoding.words_per_scalar());
+        Some(Values::new(encoding.unpack(b, ty, &words), Some(loaded)))
     }
 }
 
@@ -119,16 +119,16 @@ impl ResourceHandle {
     ) -> Option<()> {
         let cx = b.context();
         self.require(b, self.info.is_uav(), "be written")?;
-        let carrier = self.texel_carrier(b, address)?;
+        let encoding = self.texel_encoding(b, address)?;
         let (ty, count) = self.components(cx);
         self.require_count(b, values, count as usize, "component")?;
         require_type(b, values, ty)?;
-        let words = carrier.pack(b, ty, values);
+        let words = encoding.pack(b, ty, values);
         // The validator allows no `undef` here, so the first component fills the rest.
-        let spare = |index: usize| words[index % carrier.words_per_scalar() as usize];
+        let filler = |index: usize| words[index % encoding.words_per_scalar() as usize];
         let [v0, v1, v2, v3] =
-            std::array::from_fn(|index| words.get(index).copied().unwrap_or_else(|| spare(index)));
-        let [x, y, z] = padded(address, unused(cx));
+            std::array::from_fn(|index| words.get(index).copied().unwrap_or_else(|| filler(index)));
+        let [x, y, z] = padded(address, undef(cx));
         if self.info.is_multisample() {
             self.require_model(b, ShaderModel::V6_7, "writing a multisample texture")?;
             let sample = sample.unwrap_or_else(|| number(cx, 0));
@@ -149,9 +149,9 @@ impl ResourceHandle {
         self.info.element.map_or((cx.f32(), 4), of)
     }
 
-    /// Checks an access at integer coordinates, and says how the components travel.
+    /// Checks an access at integer coordinates, and returns the encoding of its components.
     #[track_caller]
-    fn texel_carrier(&self, b: &mut Builder<'_>, address: &[Value]) -> Option<Carrier> {
+    fn texel_encoding(&self, b: &mut Builder<'_>, address: &[Value]) -> Option<Encoding> {
         let cx = b.context();
         self.require(
             b,
@@ -160,16 +160,16 @@ impl ResourceHandle {
         )?;
         self.require_address(b, address)?;
         let (ty, count) = self.components(cx);
-        let carrier = Carrier::of(cx, ty, false);
-        let fits = (1..=4).contains(&(count * carrier.words_per_scalar()));
+        let encoding = Encoding::of(cx, ty, false);
+        let fits = (1..=4).contains(&(count * encoding.words_per_scalar()));
         self.require(b, fits, "have an element of no components, or of more than four words")?;
-        Some(carrier)
+        Some(encoding)
     }
 
     /// An op's three offset operands.
     #[track_caller]
     pub(super) fn offsets(&self, b: &mut Builder<'_>, offset: &[Value]) -> Option<[Value; 3]> {
         self.require_count(b, offset, self.geometry().offsets(), "offset")?;
-        Some(padded(offset, unused(b.context())))
+        Some(padded(offset, undef(b.context())))
     }
 }

@@ -35,7 +35,7 @@ impl Parsed {
     ///
     /// # Errors
     ///
-    /// At the first mistake of form. The rules are left to [`validate`](Self::validate).
+    /// At the first syntax error. The rules are left to [`validate`](Self::validate).
     pub fn from_text(text: &str, version: Version) -> Result<Self, Error> {
         parse::parse(text, version).map_err(|error| match text.find(['#', '"']) {
             Some(start) if error.kind() == Rule::Syntax => {

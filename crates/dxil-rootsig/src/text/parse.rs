@@ -1,4 +1,5 @@
-//! The parser of root signature text. It stops at the first mistake.
+//! A recursive-descent parser of root signature text, which stops at the first error. DXC's is
+//! `tools/clang/lib/Parse/HLSLRootSignature.cpp`.
 
 use std::ops::Range;
 

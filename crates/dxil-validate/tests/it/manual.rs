@@ -39,10 +39,10 @@ fn the_page_of_rules_is_up_to_date() {
     let mut page = INTRODUCTION.to_owned();
     for rules in Rule::ALL.chunk_by(|&a, &b| family(a) == family(b)) {
         let heading = heading(family(rules[0]));
-        write!(page, "\n## {heading}\n\n| Rule | What it asks |\n| --- | --- |\n").unwrap();
-        rules
-            .iter()
-            .for_each(|rule| writeln!(page, "| `{rule}` | {} |", rule.explanation()).unwrap());
+        write!(page, "\n## {heading}\n\n| Rule | Requirement |\n| --- | --- |\n").unwrap();
+        for rule in rules {
+            writeln!(page, "| `{rule}` | {} |", rule.explanation()).unwrap();
+        }
     }
     if env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always") {
         fs::write(PAGE, &page).unwrap();

@@ -1,6 +1,6 @@
-//! Deciding a conditional directive, as far as the file's own macros decide it.
+//! Evaluates `#if` conditions by precedence climbing, as far as the file's own macros decide them.
 //!
-//! Comparisons and logic are known here. A condition with arithmetic stays undecided.
+//! Comparisons and logical operators are supported. A condition with arithmetic stays unknown.
 
 use dxil_core::limits::MAX_NESTING;
 
@@ -12,7 +12,7 @@ type Value = Option<u64>;
 type Tokens<'t, 'a> = &'t [Token<'a>];
 type Operator = fn(Value, Value) -> Option<bool>;
 
-/// Each operator after its precedence. One side may decide `||` and `&&` alone.
+/// Each operator with its precedence. `||` and `&&` may be decided although one side is unknown.
 const OPERATORS: [(u8, &str, Operator); 8] = [
     (0, "||", |a, b| if a.max(b) > Some(0) { Some(true) } else { a.and(b).map(|_| false) }),
     (1, "&&", |a, b| if [a, b].contains(&Some(0)) { Some(false) } else { a.and(b).map(|_| true) }),
@@ -34,7 +34,7 @@ pub(super) fn undefined_name<'a>(directive: &str, operands: Tokens<'_, 'a>) -> O
     }
 }
 
-/// Its readers give `None` for what they cannot read, and `Some(None)` for an unknown value.
+/// Its methods return `None` for syntax that they do not support, and `Some(None)` for an unknown value.
 pub(super) struct Evaluator<'m, 'a> {
     pub(super) macros: &'m Macros<'a>,
     /// Macros that use others twice would otherwise take exponential time.

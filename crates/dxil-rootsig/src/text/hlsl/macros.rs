@@ -15,7 +15,7 @@ use crate::{Error, Rule};
 const PREDEFINED: [(&str, bool); 3] =
     [("__cplusplus", false), ("__HLSL_VERSION", true), ("__hlsl_dx_compiler", true)];
 
-/// What the file has made of a name by its end.
+/// The state of a macro at the end of the file.
 pub(super) enum Macro<'a> {
     Plain(Vec<Token<'a>>),
     WithArguments,
@@ -32,7 +32,7 @@ pub(super) enum Macro<'a> {
 /// In the file's order, which keeps macros that use each other near in memory.
 pub(super) type Macros<'a> = IndexMap<&'a str, Macro<'a>, DefaultHashBuilder>;
 
-/// Whether lines count.
+/// Whether a conditional block is active, in three-valued logic.
 #[derive(Clone, PartialEq)]
 enum Truth {
     Yes,
@@ -62,7 +62,7 @@ impl Truth {
 struct Group {
     /// The directive that opened it.
     span: Range<usize>,
-    /// Whether its current branch counts.
+    /// Whether its current branch is active.
     active: Truth,
     /// Whether the group is reached and no branch so far was taken.
     pending: Truth,

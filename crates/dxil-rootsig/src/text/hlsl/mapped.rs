@@ -1,4 +1,4 @@
-//! Text that is pieced together from another, and knows where each piece came from.
+//! Text that is assembled from pieces of another, with a source map back to it.
 
 use std::ops::Range;
 
