@@ -130,7 +130,13 @@ pub(crate) fn print_line(line: &str) {
 /// An error as the user sees it.
 pub(crate) fn describe(error: &anyhow::Error) -> Rendered {
     error.downcast_ref().cloned().unwrap_or_else(|| {
-        let message = format!("{error:#}");
+        let mut message = error.to_string();
+        for cause in error.chain().skip(1).map(|cause| cause.to_string()) {
+            // The library's messages already include those of their sources.
+            if !message.contains(&cause) {
+                message = format!("{message}: {cause}");
+            }
+        }
         Rendered { shown: format!("error: {message}"), message, position: None }
     })
 }

@@ -175,10 +175,11 @@ fn named_resources(container: &Container<'_>) -> usize {
 
 fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &str) -> Result<()> {
     shader.read_parts(cx, donor)?;
+    let print = |shader: &Shader| text::print(cx, &shader.clone().encode(cx).ok()?.module).ok();
     // Text rounds some fast-math flags up to `fast`, so only the donor's own module gives its hash again.
     if let Ok(original) = Shader::from_container(cx, donor)
-        && let Ok(listed) = text::print(cx, &original.module)
-        && text::print(cx, &shader.module).is_ok_and(|own| own == listed)
+        && let Some(listed) = print(&original)
+        && print(shader) == Some(listed)
     {
         *shader = original;
     }

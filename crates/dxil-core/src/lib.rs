@@ -21,6 +21,7 @@ mod features;
 mod kind;
 mod library;
 pub mod limits;
+pub mod names;
 mod primitive;
 mod resource;
 mod semantic;

@@ -49,6 +49,7 @@ mod operators;
 mod optimizer;
 pub mod passes;
 mod reach;
+pub mod record;
 mod remap;
 mod spelling;
 mod ssa;
@@ -73,7 +74,7 @@ pub use inst::InstKind;
 pub use metadata::{
     AttachmentKind, DebugField, DebugKind, DebugNode, Metadata, MetadataKind, SourceLocation,
 };
-pub use module::Module;
+pub use module::{DetachedMetadata, Module};
 pub use operators::{
     Align, AtomicOp, AtomicOrdering, BinaryOp, CallingConvention, CastOp, FloatPredicate,
     IntPredicate, MathFlags, MemoryAccess, TailCall,

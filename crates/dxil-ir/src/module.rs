@@ -49,6 +49,14 @@ pub struct Module {
 #[derive(Debug)]
 struct SideTable(AssertUnwindSafe<Box<dyn Any + Send + Sync>>);
 
+/// What [`Module::detach_named_metadata`] took out of a module.
+#[derive(Clone, Debug)]
+pub struct DetachedMetadata {
+    /// Each name's position, the name and its nodes.
+    lists: Vec<(usize, SmallVec<[u8; 24]>, Nodes)>,
+    use_lists: Option<Arc<UseLists>>,
+}
+
 /// The orders of LLVM's use lists, which DXC stores in some debug parts and which cannot be derived.
 #[derive(Debug, Default)]
 pub(crate) struct UseLists {
@@ -443,6 +451,35 @@ impl Module {
     /// Removes the names that `keep` refuses.
     pub fn retain_named_metadata(&mut self, mut keep: impl FnMut(&[u8]) -> bool) {
         self.edit().named_metadata.retain(|name, _| keep(name));
+    }
+
+    /// Takes out the names that `take` accepts, so that [`reattach`](Self::reattach) can undo it exactly.
+    pub fn detach_named_metadata(
+        &mut self,
+        mut take: impl FnMut(&[u8]) -> bool,
+    ) -> DetachedMetadata {
+        let mut lists = Vec::new();
+        let mut position = 0;
+        self.named_metadata.retain(|name, nodes| {
+            let is_taken = take(name);
+            if is_taken {
+                lists.push((position, name.clone(), std::mem::take(nodes)));
+            }
+            position += 1;
+            !is_taken
+        });
+        // Use-list orders refer to value numbers, which depend on the metadata. Empty ones stand in for them,
+        // and any edit drops those.
+        let use_lists = self.use_lists.as_mut().map(std::mem::take);
+        DetachedMetadata { lists, use_lists }
+    }
+
+    /// Puts detached metadata back at its old positions, replacing what has its names.
+    pub fn reattach(&mut self, detached: DetachedMetadata) {
+        for (position, name, nodes) in detached.lists {
+            self.named_metadata.insert_before(position.min(self.named_metadata.len()), name, nodes);
+        }
+        self.use_lists = self.use_lists.take().and(detached.use_lists);
     }
 
     /// Removes a name, and gives its nodes.

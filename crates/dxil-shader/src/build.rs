@@ -1,15 +1,16 @@
 //! Adding entry points, functions and resources to a shader.
 
 use dxil_core::ShaderKind;
-use dxil_ir::{
-    Attribute, AttributeKind, AttributeTarget, Builder, Context, Function, Inst, InstRef, Module,
-    Type,
-};
+use dxil_interface::layout::{BufferBuilder, DataType, Layout, StructType};
+use dxil_interface::{Result, invalid};
+use dxil_ir::{AttributeKind, Builder, Context, DataLayout, Function, Inst, InstRef, Module, Type};
 use dxil_ops::{Op, OpCall};
-use dxil_resources::{Resource, ResourceRef};
+use dxil_resources::{Binding, Resource, ResourceRef, UavFlags};
 use dxil_rootsig::RootSignature;
 
-use crate::{Entry, EntryId, NodeId, Shader, Stage, Subobject, SubobjectData, mangling};
+use crate::{
+    Entry, EntryId, Node, NodeInput, NodeIo, NodeOutput, Shader, Stage, Subobject, SubobjectData,
+};
 
 impl Shader {
     /// Adds an entry point and its function, which [`define`](Self::define) gives a body.
@@ -17,37 +18,8 @@ impl Shader {
     /// A second one, or a stage that only a library can hold, fails when a shader that is no
     /// [library](Self::library) is emitted. So do two of one name.
     pub fn add_entry(&mut self, cx: &Context, name: &str, stage: impl Into<Stage>) -> EntryId {
-        let mut stage = stage.into();
-        let mut name = name.to_owned();
-        let mut params = Vec::new();
-        match &mut stage {
-            Stage::RayTracing(ray) => {
-                params = std::mem::take(&mut ray.params);
-                name = mangling::mangled(cx, &name, &params);
-            }
-            Stage::Hull(hull) if hull.patch_constant_function.is_none() => {
-                let function = self.add_void_function(cx, &format!("{name}.patch_constants"), &[]);
-                hull.patch_constant_function = Some(function);
-            }
-            Stage::Node(node) if node.id.is_none() => node.id = Some(NodeId::new(&name, 0)),
-            _ => {}
-        }
-        let function = self.add_void_function(cx, &name, &params);
-        self.entries.push(Entry::new(name, Some(function), stage));
+        self.entries.push(Entry::declare(cx, &mut self.module, name, stage.into()));
         EntryId(self.entries.len() - 1)
-    }
-
-    /// A function that the pipeline calls, which takes pointers to `params`.
-    fn add_void_function(&mut self, cx: &Context, name: &str, params: &[Type]) -> Function {
-        let pointers: Vec<_> = params.iter().map(|&param| cx.pointer(param)).collect();
-        let function = self.module.add_function(cx, name, cx.function_type(cx.void(), &pointers));
-        if !params.is_empty() {
-            self.module[function].attributes = cx.attribute_list(&[
-                (AttributeTarget::Function, Attribute::Flag(AttributeKind::NO_UNWIND)),
-                (AttributeTarget::Param(0), Attribute::Flag(AttributeKind::NO_ALIAS)),
-            ]);
-        }
-        function
     }
 
     /// A builder for an entry point's code. A ray tracing stage's [parameters](Builder::param) point to its
@@ -134,6 +106,117 @@ impl Shader {
     /// Adds a ray tracing subobject to a library.
     pub fn add_subobject(&mut self, name: &str, data: SubobjectData) {
         self.subobjects.push(Subobject::new(name, data));
+    }
+}
+
+/// Buffers whose members show in reflection. Each call also returns the layout, for the offsets in the code.
+impl Shader {
+    /// Adds a constant buffer with the name and the members of `members`.
+    ///
+    /// # Errors
+    ///
+    /// If a type is not one of HLSL's, or an explicit offset breaks the packing rules or makes members overlap.
+    pub fn add_cbuffer(
+        &mut self,
+        cx: &Context,
+        binding: Binding,
+        members: &StructType,
+    ) -> Result<(ResourceRef, Layout)> {
+        let (resource, layout) = self.buffer_builder(cx)?.cbuffer(binding, members)?;
+        Ok((self.add_resource(cx, resource), layout))
+    }
+
+    /// Adds a `StructuredBuffer` of `element`s.
+    ///
+    /// # Errors
+    ///
+    /// If a type is not one of HLSL's, or a member has an explicit offset.
+    pub fn add_structured_buffer(
+        &mut self,
+        cx: &Context,
+        name: &str,
+        binding: Binding,
+        element: &DataType,
+    ) -> Result<(ResourceRef, Layout)> {
+        let (resource, layout) =
+            self.buffer_builder(cx)?.structured_buffer(name, binding, element, None)?;
+        Ok((self.add_resource(cx, resource), layout))
+    }
+
+    /// Adds an `RWStructuredBuffer` of `element`s. It has a counter if the code uses one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`add_structured_buffer`](Self::add_structured_buffer).
+    pub fn add_rw_structured_buffer(
+        &mut self,
+        cx: &Context,
+        name: &str,
+        binding: Binding,
+        element: &DataType,
+        flags: UavFlags,
+    ) -> Result<(ResourceRef, Layout)> {
+        let (resource, layout) =
+            self.buffer_builder(cx)?.structured_buffer(name, binding, element, Some(flags))?;
+        Ok((self.add_resource(cx, resource), layout))
+    }
+
+    fn buffer_builder<'a>(&'a mut self, cx: &'a Context) -> Result<BufferBuilder<'a>> {
+        let data_layout = DataLayout::new(cx, self.module.data_layout())?;
+        Ok(BufferBuilder::new(cx, &mut self.annotations, data_layout, self.precision))
+    }
+}
+
+/// The inputs and outputs of work graph nodes.
+impl Shader {
+    /// Gives a node its [input](NodeIo::input).
+    ///
+    /// # Errors
+    ///
+    /// If `entry` is not a node, or as for [`Node::add_input`].
+    ///
+    /// # Panics
+    ///
+    /// If `entry` is not this shader's.
+    pub fn add_node_input(
+        &mut self,
+        cx: &Context,
+        entry: EntryId,
+        input: NodeIo,
+    ) -> Result<NodeInput> {
+        self.edit_node(cx, entry, |node, layout| node.add_input(cx, layout, input))
+    }
+
+    /// Gives a node an [output](NodeIo::output).
+    ///
+    /// # Errors
+    ///
+    /// If `entry` is not a node, or as for [`Node::add_output`].
+    ///
+    /// # Panics
+    ///
+    /// If `entry` is not this shader's.
+    pub fn add_node_output(
+        &mut self,
+        cx: &Context,
+        entry: EntryId,
+        output: NodeIo,
+    ) -> Result<NodeOutput> {
+        self.edit_node(cx, entry, |node, layout| node.add_output(cx, layout, output))
+    }
+
+    fn edit_node<T>(
+        &mut self,
+        cx: &Context,
+        entry: EntryId,
+        edit: impl FnOnce(&mut Node, &DataLayout<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let layout = DataLayout::new(cx, self.module.data_layout())?;
+        let result = match &mut self[entry].stage {
+            Stage::Node(node) => edit(node, &layout),
+            _ => Err(invalid!("it is not a node")),
+        };
+        result.map_err(|error| error.within(&self[entry]))
     }
 }
 

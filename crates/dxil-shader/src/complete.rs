@@ -5,11 +5,11 @@ use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
 use dxil_ops::{Op, OpCall};
 use hashbrown::HashSet;
 
-use crate::error::{Result, invalid};
 use crate::{Amplification, Entry, Mesh, Shader, Stage};
+use dxil_interface::{Result, invalid};
 
 impl Shader {
-    /// Derives what the author does not state, and [writes the metadata](Self::write_metadata).
+    /// Derives what the author does not state.
     ///
     /// It drops unused declarations and globals, and settles the triple, data layout, registers, payload sizes,
     /// signature packing, usage masks, flags and view-ID state. It may be called again after an edit.
@@ -31,10 +31,13 @@ impl Shader {
         self.measure_payloads(cx)?;
         crate::derive::update(cx, self)?;
         // A `STAT` part gets its marks when it is made.
-        if self.ships_reflection() && self.oldest_reader().at_least(ValidatorVersion::V1_5) {
+        if self.ships_reflection()
+            && self.dialect().oldest_validator().at_least(ValidatorVersion::V1_5)
+        {
             self.mark_used_members(cx);
         }
-        self.write_metadata(cx)
+        self.original_metadata = None;
+        Ok(())
     }
 
     fn check_interface(&self) -> Result<()> {

@@ -1,7 +1,5 @@
 //! A shader into a container, and back.
 
-use std::borrow::Cow;
-
 use dxil_container::signature::Signature;
 use dxil_container::{
     Container, ContainerBuilder, DebugName, Digest, PartKind, Program, ShaderHash,
@@ -10,11 +8,11 @@ use dxil_core::ValidatorVersion;
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
 
-use crate::debug_info::{SourceHash, default_debug_name};
-use crate::error::{Error, Result};
-use crate::metadata::name;
-use crate::programs::{read_program, read_shader};
-use crate::{Reflection, Shader};
+use crate::debug_info::SourceHash;
+use crate::metadata::MOVED_TO_PARTS;
+use crate::programs::{default_debug_name, read_program, read_shader, same_program};
+use crate::{EncodedShader, Reflection, Shader};
+use dxil_interface::{Error, Result};
 
 impl Shader {
     /// Reads a container: its module, and [what only its parts hold](Self::read_parts).
@@ -28,18 +26,18 @@ impl Shader {
     ///
     /// If it holds no DXIL, a part that is read is malformed, or as for [`from_module`](Self::from_module).
     pub fn from_container(cx: &Context, container: &Container<'_>) -> Result<Self> {
-        let mut shader = Self::from_module_as_written(cx, read_program(cx, container)?)?;
+        let mut shader = EncodedShader::read(cx, read_program(cx, container)?)?;
         let mut kept = shader.reflection_held();
         if let Some(mut debug) = read_shader(cx, container, PartKind::ILDB)?
-            && debug.runs_like(cx, &shader)
+            && same_program(cx, debug.clone(), shader.clone())
         {
             // The debug module always has its reflection, so only the program shows what was chosen.
             if !kept.has_names {
-                debug.options.reflection = Reflection::Stripped;
+                debug.set_reflection(Reflection::Stripped);
             }
             shader = debug;
         }
-        crate::derive::add_unrecorded_usage(cx, &mut shader);
+        let mut shader = shader.decode(cx);
         shader.take_parts(cx, container)?;
         kept.choice = shader.options.reflection;
         shader.kept_reflection = Some(kept);
@@ -47,8 +45,11 @@ impl Shader {
         Ok(shader)
     }
 
-    /// The digest of the container that it was read from, or why that is not intact. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// The digest of the container that the shader was read from, if it was.
+    ///
+    /// # Errors
+    ///
+    /// If that container is not [intact](Container::check_intact).
     pub fn origin_digest(&self) -> Result<Option<Digest>> {
         Ok(self.origin.clone().transpose()?)
     }
@@ -85,7 +86,7 @@ impl Shader {
 
     fn take_parts(&mut self, cx: &Context, container: &Container<'_>) -> Result<()> {
         if let Some(reflection) = read_shader(cx, container, PartKind::STAT)? {
-            self.restore_reflection(cx, reflection);
+            self.restore_reflection(cx, reflection.into_inner());
             self.options.reflection = Reflection::Separate;
         }
         let root_signature = RootSignature::from_container(container);
@@ -118,49 +119,19 @@ impl Shader {
         Ok(())
     }
 
-    /// The shader as its `DXIL` part holds it: with no debug info, and none of the metadata that moves to
-    /// other parts. Names stay, as no rule is about them and findings show them.
-    #[doc(hidden)]
-    pub fn as_shipped(&self, cx: &Context) -> Cow<'_, Self> {
-        let mut shader = Cow::Borrowed(self);
-        for name in name::MOVED_TO_PARTS {
-            if self.module.named_metadata(name).is_some() {
-                shader.to_mut().module.remove_named_metadata(name);
-            }
-        }
-        if passes::has_debug_info(cx, &self.module) {
-            shader.to_mut().strip_debug_info(cx);
-        }
-        if !self.ships_reflection() && self.has_spare_annotations() {
-            shader.to_mut().strip_annotations(cx);
-        }
-        shader
-    }
-
-    /// The parts of the shader as it stands, in DXC's order. The program's metadata follows the fields, but
-    /// nothing is derived: after an edit to the code or the resources, [`complete`](Self::complete) it
-    /// first. Nothing is validated, and [`ContainerBuilder::finish`] signs.
-    ///
-    /// A module with debug info goes into `ILDB` whole, and into `DXIL` without. Names and layouts go where
-    /// [`Options::reflection`](crate::Options::reflection) says.
+    /// [Encodes](Self::encode) the shader, and builds its [container](EncodedShader::into_container). Nothing is
+    /// derived: after an edit to the code or the resources, call [`complete`](Self::complete) first.
     ///
     /// # Errors
     ///
-    /// If the root signature breaks a rule, something does not fit its part, the shader was read from a
-    /// container that is not intact, or as for [`write_metadata`](Self::write_metadata).
-    pub fn into_container(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
-        self.refresh_metadata(cx)?;
-        self.into_container_as_written(cx)
+    /// As for those two.
+    pub fn into_container(self, cx: &Context) -> Result<ContainerBuilder<'static>> {
+        self.encode(cx)?.into_container(cx)
     }
 
-    /// [`into_container`](Self::into_container) for a shader that has just been completed, or read from its
-    /// module. For the `dxil` crates only.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
-    #[doc(hidden)]
-    pub fn into_container_as_written(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
+    /// Builds the parts of a shader whose module has its metadata, like `SerializeDxilContainerForModule` in
+    /// DXC's `DxilContainerAssembler.cpp`.
+    pub(crate) fn build_parts(mut self, cx: &Context) -> Result<ContainerBuilder<'static>> {
         self.origin_digest()?;
         self.profile_prefix()?;
         let mut parts = ContainerBuilder::new();
@@ -174,13 +145,14 @@ impl Shader {
         } else if let Some(root_signature) = &self.root_signature {
             parts.set(PartKind::RTS0, root_signature.to_rts0()?);
         }
-        for name in name::MOVED_TO_PARTS {
+        for name in MOVED_TO_PARTS {
             // Only if it is there, since any edit drops the order of use lists.
             if self.module.named_metadata(name).is_some() {
                 self.module.remove_named_metadata(name);
             }
         }
 
+        // The debug module comes first, then reflection, and the program is what stripping leaves.
         let mut debug_module = None;
         if passes::has_debug_info(cx, &self.module) {
             passes::add_debug_info_version(cx, &mut self.module);

@@ -27,45 +27,26 @@
 
 #![forbid(unsafe_code)]
 
-pub mod annotations;
-mod budget;
 mod build;
 mod complete;
 mod container;
 mod debug_info;
-#[doc(hidden)]
 pub mod derive;
-mod entry;
-mod error;
-pub mod layout;
-pub mod listing;
-mod mangling;
+mod encoded;
 mod metadata;
-mod node;
-mod node_io;
 mod optimize;
-pub mod patch;
-mod programs;
-mod ray;
-mod reencode;
+pub mod programs;
 mod reflection;
-mod root_bindings;
 mod shader;
-mod shader_flags;
-pub mod signature;
-mod stage;
 pub mod view_id;
 
-pub use dxil_container::rdat::{DispatchGridField, NodeId, Subobject, SubobjectData};
-pub use entry::{Entry, EntryId, PropertyTag};
-pub use error::{Error, ErrorKind};
-pub use node::{Node, NodeIo, NodeRecord};
-pub use node_io::{NodeHandle, NodeInput, NodeOutput, NodeRecords};
-pub use ray::{PayloadAccess, PayloadQualifiers, RayTracing};
-pub use reencode::reencode;
-pub use reflection::Reflection;
-pub use shader::{Options, Shader};
-pub use shader_flags::ShaderFlags;
-pub use stage::{
-    Amplification, Compute, Domain, Geometry, Hull, Mesh, Pixel, Stage, Vertex, WaveSize,
+pub use dxil_container::rdat::{Subobject, SubobjectData};
+pub use dxil_interface::{
+    Amplification, Compute, DispatchGridField, Domain, Entry, Error, ErrorKind, Geometry, Hull,
+    Mesh, Node, NodeHandle, NodeId, NodeInput, NodeIo, NodeOutput, NodeRecord, NodeRecords,
+    PayloadAccess, PayloadQualifiers, Pixel, PropertyTag, RayTracing, ShaderFlags, Stage, Vertex,
+    WaveSize, annotations, layout, signature,
 };
+pub use encoded::EncodedShader;
+pub use reflection::Reflection;
+pub use shader::{EntryId, Options, Shader};

@@ -1,16 +1,12 @@
 //! Runs the passes on a shader.
 
-use dxil_core::ShaderModel;
+use dxil_core::{ShaderModel, names};
 use dxil_ir::passes::{Pass, Pipeline};
 use dxil_ir::{Context, Linkage, Module};
 use dxil_lower::DxIntrinsics;
 
-use crate::annotations::TypeAnnotations;
-use crate::error::Result;
 use crate::{Entry, Shader};
-
-/// What the names of DXC's own variables start with. Their loads are markers, such as `dx.break.cond`.
-const MARKER_PREFIX: &[u8] = b"dx.";
+use dxil_interface::Result;
 
 impl Shader {
     /// Turns what a front end naturally emits into small, valid code. Call it once, before `emit`.
@@ -98,8 +94,11 @@ impl Shader {
     ) -> Result<()> {
         let intrinsics = DxIntrinsics::new(cx);
         let entries: Vec<_> = self.entries.iter().flat_map(Entry::functions).collect();
-        let markers =
-            self.module.variables().filter(|(_, def)| def.name().starts_with(MARKER_PREFIX));
+        // Loads of DXC's own variables, such as `dx.break.cond`, are markers and must not be folded.
+        let markers = self
+            .module
+            .variables()
+            .filter(|(_, def)| def.name().starts_with(names::PREFIX.as_bytes()));
         let pipeline = Pipeline::new()
             .with_intrinsics(&intrinsics)
             .with_native_vectors(self.shader_model() >= ShaderModel::V6_9)
@@ -114,12 +113,6 @@ impl Shader {
             }
         }
 
-        let annotations = TypeAnnotations::read(cx, &self.module)?;
-        let functions = self.module.functions().len();
-        run(&pipeline, &mut self.module)?;
-        if self.module.functions().len() != functions {
-            annotations.write(cx, &mut self.module);
-        }
-        Ok(())
+        Ok(run(&pipeline, &mut self.module)?)
     }
 }

@@ -1,18 +1,27 @@
-//! Reading the modules in a container's `DXIL`, `ILDB` and `STAT` parts.
+//! Reads and compares the modules in a container's `DXIL`, `ILDB` and `STAT` parts.
 
-use dxil_container::{Container, PartKind, Program};
+use dxil_container::{Container, PartKind, Program, ShaderHash};
 use dxil_ir::{Context, Module, bitcode};
 
-use crate::Shader;
-use crate::error::{Error, Result};
+use crate::EncodedShader;
+use crate::annotations::TypeAnnotations;
+use dxil_interface::{Error, Result};
 
 /// The module that a driver runs.
-pub(crate) fn read_program(cx: &Context, container: &Container<'_>) -> Result<Module> {
+///
+/// # Errors
+///
+/// If the container holds no DXIL, or its bitcode cannot be read.
+pub fn read_program(cx: &Context, container: &Container<'_>) -> Result<Module> {
     read(cx, container.program()?, PartKind::DXIL)
 }
 
 /// The module of one of the three parts, if the container has that.
-pub(crate) fn read_part(
+///
+/// # Errors
+///
+/// If the part or its bitcode is malformed.
+pub fn read_part(
     cx: &Context,
     container: &Container<'_>,
     kind: PartKind,
@@ -25,14 +34,35 @@ pub(crate) fn read_part(
 }
 
 /// The shader in one of the three parts, if the container has that.
-pub(crate) fn read_shader(
+///
+/// # Errors
+///
+/// As for [`read_part`] and [`EncodedShader::read`].
+pub fn read_shader(
     cx: &Context,
     container: &Container<'_>,
     kind: PartKind,
-) -> Result<Option<Shader>> {
-    let shader =
-        read_part(cx, container, kind)?.map(|module| Shader::from_module_as_written(cx, module));
+) -> Result<Option<EncodedShader>> {
+    let shader = read_part(cx, container, kind)?.map(|module| EncodedShader::read(cx, module));
     shader.transpose().map_err(|error| error.within(format_args!("part `{kind}`")))
+}
+
+/// Whether two shaders differ at most in debug info, reflection and unused globals.
+pub fn same_program(cx: &Context, first: EncodedShader, second: EncodedShader) -> bool {
+    let stripped_bitcode = |shader: EncodedShader| {
+        let mut shader = shader.into_inner();
+        shader.strip_debug_info(cx);
+        shader.annotations = TypeAnnotations::new();
+        shader.strip_reflection(cx);
+        shader.remove_unused(cx);
+        bitcode::write(cx, &shader.into_module(cx).ok()?).ok()
+    };
+    stripped_bitcode(first).is_some_and(|first| Some(first) == stripped_bitcode(second))
+}
+
+/// The name that DXC gives the file with a shader's debug info.
+pub fn default_debug_name(hash: ShaderHash) -> String {
+    format!("{}.pdb", hash.digest())
 }
 
 fn read(cx: &Context, program: Program<'_>, kind: PartKind) -> Result<Module> {

@@ -2,7 +2,8 @@
 
 use dxil_container::{CompilerVersion, Digest, PartKind};
 use dxil_core::{DxilVersion, ShaderKind, ShaderModel, ValidatorVersion};
-use dxil_ir::{Function, Metadata, Module};
+use dxil_interface::metadata::Dialect;
+use dxil_ir::{DetachedMetadata, Function, Metadata, Module};
 use dxil_ops::LowPrecision;
 use dxil_resources::{ResourceTable, Target};
 use dxil_rootsig::RootSignature;
@@ -11,13 +12,13 @@ use crate::annotations::TypeAnnotations;
 use crate::debug_info::SourceHash;
 use crate::reflection::KeptReflection;
 use crate::signature::Packing;
-use crate::{Entry, EntryId, PayloadQualifiers, PropertyTag, Reflection, ShaderFlags, Subobject};
+use crate::{Entry, PayloadQualifiers, PropertyTag, Reflection, ShaderFlags, Subobject};
 
 /// A shader or a library: a module, and all that its metadata and its container say about it.
 ///
-/// It is plain data whose handles belong to one [`Context`](dxil_ir::Context). The fields are the truth
-/// for all that takes a shader. The module's own `!dx.entryPoints` and its like are as they were read until
-/// [`write_metadata`](Self::write_metadata) replaces them. Other named metadata stays in the module.
+/// It is plain data whose handles belong to one [`Context`](dxil_ir::Context). The fields are the only
+/// copy of what `!dx.entryPoints`, `!dx.resources` and the other known metadata say: reading takes that
+/// metadata out of the module, and [`encode`](Self::encode) writes it. Other named metadata stays in the module.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shader {
@@ -57,6 +58,9 @@ pub struct Shader {
     pub(crate) origin: Option<Result<Digest, dxil_container::Error>>,
     /// The signature parts that it was read with, if their order of rows cannot be derived.
     pub(crate) row_orders: Vec<(PartKind, Vec<u8>)>,
+    /// The metadata that was read. It is written back, in its producer's form, if it still matches the fields.
+    pub(crate) original_metadata: Option<DetachedMetadata>,
+    /// The shader flag and the data layout that repeat this are set from it.
     pub(crate) precision: LowPrecision,
     pub(crate) kept_reflection: Option<KeptReflection>,
     /// Whether the view-ID state was read, and may be what DXC finds in the code.
@@ -65,6 +69,10 @@ pub struct Shader {
     /// Each function that a library was to export or import under a name that was taken.
     pub(crate) name_clashes: Vec<(Function, String)>,
 }
+
+/// Names an [`Entry`] of one [`Shader`], which it indexes: `shader[main]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryId(pub(crate) usize);
 
 /// The choices about a [`Shader`] that its code does not show. By default none is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -102,11 +110,11 @@ impl Shader {
     fn empty(target: Target) -> Self {
         let mut module = Module::new();
         module.set_data_layout(LowPrecision::default().data_layout());
-        Self::around(module, target)
+        Self::with_module(module, target)
     }
 
     /// A shader with this module, about which nothing is known yet.
-    pub(crate) fn around(module: Module, target: Target) -> Self {
+    pub(crate) fn with_module(module: Module, target: Target) -> Self {
         Self {
             module,
             dxil_version: target.shader_model().dxil_version(),
@@ -127,6 +135,7 @@ impl Shader {
             origin: None,
             row_orders: Vec::new(),
             name_clashes: Vec::new(),
+            original_metadata: None,
             precision: LowPrecision::default(),
             kept_reflection: None,
             has_dxc_view_id_state: false,
@@ -150,9 +159,12 @@ impl Shader {
         self.sole_entry().map_or(ShaderKind::LIBRARY, Entry::kind)
     }
 
-    /// Whether its metadata and its parts state which columns of an element the code uses.
-    pub(crate) fn records_usage(&self) -> bool {
-        !self.is_library() && self.validator_version.at_least(ValidatorVersion::V1_5)
+    pub(crate) fn dialect(&self) -> Dialect {
+        Dialect {
+            model: self.shader_model(),
+            validator: self.validator_version,
+            is_library: self.is_library(),
+        }
     }
 
     /// What `half` and `i16` mean.

@@ -33,7 +33,7 @@ mod rule;
 mod warnings;
 
 use dxil_ir::{Context, Module};
-use dxil_shader::{ErrorKind, Shader};
+use dxil_shader::{EncodedShader, ErrorKind, Shader};
 
 use crate::checker::{Checker, Verify};
 pub use dxil_ir::SourceLocation;
@@ -73,13 +73,12 @@ pub fn ensure_valid(cx: &Context, shader: &Shader) -> Result<(), Report> {
     verdict(check_fields(cx, shader, |_| {}))
 }
 
-/// [`ensure_valid`] for a shader that has just been completed, or read from its module. For `dxil` only.
+/// Like [`ensure_valid`] for a shader that is [encoded](Shader::encode) already, which saves copying it.
 ///
 /// # Errors
 ///
-/// As for that.
-#[doc(hidden)]
-pub fn ensure_valid_as_written(cx: &Context, shader: &Shader) -> Result<(), Report> {
+/// If the shader is not valid.
+pub fn ensure_encoded_valid(cx: &Context, shader: &EncodedShader) -> Result<(), Report> {
     verdict(check_unpacked(cx, shader, |_| {}))
 }
 
@@ -88,20 +87,20 @@ fn verdict(report: Report) -> Result<(), Report> {
 }
 
 fn check_fields(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
-    match shader.with_current_metadata(cx) {
+    match shader.clone().encode(cx) {
         Ok(shader) => check_unpacked(cx, &shader, more),
         Err(error) => Report::of([Finding::new(Rule::MetaWellFormed, error)]),
     }
 }
 
-fn read_shader(cx: &Context, module: Module) -> Result<Shader, Finding> {
-    Shader::from_module_as_written(cx, module).map_err(|error| {
+fn read_shader(cx: &Context, module: Module) -> Result<EncodedShader, Finding> {
+    EncodedShader::read(cx, module).map_err(|error| {
         let is_unknown = error.kind() == ErrorKind::UnknownProfile;
         Finding::new(if is_unknown { Rule::SmName } else { Rule::MetaWellFormed }, error)
     })
 }
 
-fn check_unpacked(cx: &Context, shader: &Shader, more: impl FnOnce(&Checker<'_>)) -> Report {
+fn check_unpacked(cx: &Context, shader: &EncodedShader, more: impl FnOnce(&Checker<'_>)) -> Report {
     check(cx, &shader.as_shipped(cx), &shader.module, dxil_ir::verify, |checker| {
         container::root_signature::check_planned(checker);
         more(checker);

@@ -4,9 +4,8 @@ use dxil_container::Digest;
 use dxil_core::ShaderModel;
 use dxil_ir::{Context, Module};
 use dxil_shader::derive::Analysis;
-use dxil_shader::{Error, ErrorKind, Reflection, Shader};
-
-use crate::sign::sign_if_valid;
+use dxil_shader::{EncodedShader, Error, ErrorKind, Reflection, Shader};
+use dxil_tools::sign_if_valid;
 
 /// Microsoft gives a shader of a model that is not released the preview digest, and never a real one.
 const PREVIEW_MODEL: ShaderModel = ShaderModel::new(6, 10);
@@ -51,12 +50,6 @@ impl EmitOptions {
         Self { reflection: Some(reflection), ..self }
     }
 
-    fn choose_reflection(&self, shader: &mut Shader) {
-        if let Some(reflection) = self.reflection {
-            shader.set_reflection(reflection);
-        }
-    }
-
     /// Whether `assemble` takes a listing whose comments show subobjects that its module does not hold.
     #[must_use]
     pub fn with_parts_dropped(self, parts_dropped: bool) -> Self {
@@ -75,9 +68,11 @@ impl EmitOptions {
 /// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding. If the root
 /// signature does not suit the code, it is a [`rootsig::Error`](crate::rootsig::Error).
 pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
-    options.choose_reflection(&mut shader);
+    if let Some(reflection) = options.reflection {
+        shader.set_reflection(reflection);
+    }
     shader.complete(cx)?;
-    package(cx, shader, options)
+    package(cx, shader.encode(cx)?, options)
 }
 
 /// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as it stands: flags,
@@ -92,7 +87,7 @@ pub fn assemble_module(
     module: Module,
     options: &EmitOptions,
 ) -> Result<Vec<u8>, Error> {
-    package_as_stated(cx, Shader::from_module_as_written(cx, module)?, options)
+    package_as_stated(cx, EncodedShader::read(cx, module)?, options)
 }
 
 /// [`assemble_module`] for text, such as DXC's disassembly.
@@ -105,9 +100,9 @@ pub fn assemble_module(
 #[cfg(feature = "text")]
 pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     let cx = Context::new();
-    let shader = Shader::from_module_as_written(&cx, dxil_ir::text::parse(&cx, text)?)?;
+    let shader = EncodedShader::read(&cx, dxil_ir::text::parse(&cx, text)?)?;
     if !options.parts_dropped {
-        dxil_shader::listing::Header::of(text).check_subobjects(&shader)?;
+        dxil_tools::listing::Header::of(text).check_subobjects(&shader)?;
     }
     package_as_stated(&cx, shader, options)
 }
@@ -119,34 +114,39 @@ pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
 /// As for [`Shader::into_container`], or if the shader is not valid.
 pub fn assemble_shader(
     cx: &Context,
-    mut shader: Shader,
+    shader: Shader,
     options: &EmitOptions,
 ) -> Result<Vec<u8>, Error> {
-    shader.refresh_metadata(cx)?;
-    package_as_stated(cx, shader, options)
+    package_as_stated(cx, shader.encode(cx)?, options)
 }
 
 /// [`package`] for a shader that was not completed, which is what compares its handles with its records.
 fn package_as_stated(
     cx: &Context,
-    mut shader: Shader,
+    mut shader: EncodedShader,
     options: &EmitOptions,
 ) -> Result<Vec<u8>, Error> {
-    options.choose_reflection(&mut shader);
+    if let Some(reflection) = options.reflection {
+        shader.set_reflection(reflection);
+    }
     if options.validation && shader.shader_model() >= ShaderModel::V6_6 {
         Analysis::new(cx, &shader).check_handles(cx, &shader)?;
     }
     package(cx, shader, options)
 }
 
-/// The module's metadata must say what the fields say.
-fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
+/// Validates, builds the container and signs it.
+fn package(
+    cx: &Context,
+    mut shader: EncodedShader,
+    options: &EmitOptions,
+) -> Result<Vec<u8>, Error> {
     let origin = shader.origin_digest()?;
     if !options.debug_info && dxil_ir::passes::has_debug_info(cx, &shader.module) {
         shader.strip_debug_info(cx);
     }
     if options.validation {
-        dxil_validate::ensure_valid_as_written(cx, &shader)
+        dxil_validate::ensure_encoded_valid(cx, &shader)
             .map_err(|report| Error::caused_by(ErrorKind::Validation, report))?;
         // Microsoft's validator does not look at what the code does with a root parameter.
         if let Some(signature) = shader.root_signature.as_ref().filter(|_| !shader.is_library()) {
@@ -155,7 +155,7 @@ fn package(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Ve
     }
     let preview = (shader.shader_model() == PREVIEW_MODEL).then_some(Digest::PREVIEW_BYPASS);
     let placeholder = origin.or(preview).filter(|it| it.is_placeholder() && !options.validation);
-    let parts = shader.into_container_as_written(cx)?;
+    let parts = shader.into_container(cx)?;
     Ok(match placeholder {
         Some(digest) => sign_if_valid(parts.finish_with_digest(digest)?),
         None => parts.finish()?,

@@ -43,10 +43,13 @@
 
 #![forbid(unsafe_code)]
 
-mod disassemble;
 mod emit;
-pub mod shader;
-mod sign;
+
+/// Whole shaders: building, reading and reflecting them, their listings, and patches.
+pub mod shader {
+    pub use dxil_shader::*;
+    pub use dxil_tools::{listing, patch, reencode};
+}
 
 pub use dxil_container as container;
 pub use dxil_core::*;
@@ -55,11 +58,9 @@ pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 pub use dxil_shader::{Error, ErrorKind};
+pub use dxil_tools::{disassemble, reencode, sign};
 pub use dxil_validate as validate;
 
-pub use self::disassemble::disassemble;
 #[cfg(feature = "text")]
 pub use self::emit::assemble;
 pub use self::emit::{EmitOptions, assemble_module, assemble_shader, emit};
-pub use self::shader::reencode;
-pub use self::sign::sign;

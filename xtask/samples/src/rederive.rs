@@ -47,7 +47,14 @@ pub fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>, Box<dy
 
     let signatures = |shader: &Shader| -> Vec<_> {
         let entries = shader.entries().iter();
-        entries.map(|entry| entry.signatures.to_metadata(&cx, shader.validator_version)).collect()
+        entries
+            .map(|entry| {
+                entry.signatures.to_metadata(
+                    &cx,
+                    shader.validator_version.at_least(dxil::ValidatorVersion::V1_5),
+                )
+            })
+            .collect()
     };
     let atomics = |shader: &Shader| -> Vec<_> {
         shader.resources.iter().map(|resource| resource.info().has_atomic64()).collect()

@@ -69,7 +69,8 @@ impl Args {
 
     fn print(&self, cx: &Context, pass: Pass, shader: &Shader) {
         if self.print_after.iter().any(|name| name == pass.name() || name == ALL) {
-            let listing = text::print(cx, &shader.module);
+            let encoded = shader.clone().encode(cx);
+            let listing = text::print(cx, &encoded.as_deref().unwrap_or(shader).module);
             let listing = listing.unwrap_or_else(|error| format!("; error: {error}\n"));
             print_line(&format!("; After {pass}\n{listing}"));
         }

@@ -11,8 +11,8 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::scan::{Scan, Scanner};
-use crate::error::{Error, Result};
 use crate::{Entry, Shader, ShaderFlags as F, Stage, Subobject, SubobjectData};
+use dxil_interface::{Error, Result};
 
 /// The UAV slots that every device has.
 const BASIC_UAV_SLOTS: u32 = 8;

@@ -1,31 +1,64 @@
 //! What follows from a shader's code, exactly as DXC derives it: flags, masks and the container's parts.
 //!
-//! This is public for `dxil-validate` and the benchmark alone. Nothing here panics on a module that is odd or damaged.
+//! [`Shader::complete`] and the validator both call these derivations. Nothing here panics on a module that is odd or damaged.
 
 mod analysis;
+mod cbuffer_usage;
 mod io;
 mod parts;
+mod range;
 mod runtime_data;
 mod scan;
 
 use dxil_core::{ShaderKind, ValidatorVersion};
-use dxil_ir::Context;
+use dxil_interface::layout::{Layout, LayoutReader};
+use dxil_ir::{Context, DataLayout};
+use dxil_resources::Resource;
+use dxil_rootsig::ShaderBindings;
 
 pub use self::analysis::{Analysis, Needs};
 pub(crate) use self::io::Access;
 pub use self::parts::{add_parts, pipeline_state, signature_part};
 pub use self::runtime_data::runtime_data;
-use crate::error::Result;
 use crate::signature::SignatureKind;
 use crate::view_id::Precision;
 use crate::{Entry, Shader, ShaderFlags, view_id};
+use dxil_interface::Result;
+
+impl Shader {
+    /// Each constant buffer and `tbuffer` with its members, and each structured buffer with its element,
+    /// in the order of the [resources](Self::resources). One whose reflection was stripped is left out.
+    ///
+    /// # Errors
+    ///
+    /// If the data layout is malformed, or a type is too large or nested too deep.
+    pub fn layouts(&self, cx: &Context) -> Result<Vec<(&Resource, Layout)>> {
+        let mut annotations = self.annotations.clone();
+        cbuffer_usage::mark_used(cx, self, &mut annotations);
+        let data_layout = DataLayout::new(cx, self.module.data_layout())?;
+        let mut reader = LayoutReader::new(cx, &annotations, data_layout, self.precision);
+        let read =
+            |resource| reader.of(resource).map(|layout| Some((resource, layout?))).transpose();
+        self.resources.iter().filter_map(read).collect()
+    }
+
+    /// The bindings of a shader that has been read or completed, with what its code does to each, to
+    /// [check](dxil_rootsig::RootSignature::check) or [derive](dxil_rootsig::RootSignature::derive) a root
+    /// signature.
+    ///
+    /// # Errors
+    ///
+    /// If it is a library, or gives no `PSV0` part.
+    pub fn root_bindings(&self, cx: &Context) -> Result<ShaderBindings> {
+        let state = pipeline_state(cx, self)?;
+        let mut bindings = ShaderBindings::from_pipeline_state(&state, self.flags.features());
+        bindings.read_code(cx, &self.module, &self.resources);
+        Ok(bindings)
+    }
+}
 
 /// Packs the signatures, and sets the flags, the masks and the view-ID state.
-///
-/// # Errors
-///
-/// If a handle disagrees with its resource's record, or a signature has no room for an element.
-pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
+pub(crate) fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
     let analysis = Analysis::new(cx, shader);
     analysis.check_handles(cx, shader)?;
     shader.flags = analysis.flags();
@@ -56,7 +89,7 @@ pub fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
 /// Sets the usage masks of a shader whose module cannot state them.
 pub(crate) fn add_unrecorded_usage(cx: &Context, shader: &mut Shader) {
     let has_elements = |entry: &Entry| entry.signatures.elements().next().is_some();
-    if !shader.records_usage() && shader.entries.iter().any(has_elements) {
+    if !shader.dialect().records_usage() && shader.entries.iter().any(has_elements) {
         let (analysis, is_library) = (Analysis::new(cx, shader), shader.is_library());
         for entry in &mut shader.entries {
             mark_accesses(entry, &analysis, is_library, false);

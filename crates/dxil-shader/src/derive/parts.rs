@@ -11,9 +11,9 @@ use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
 
 use super::{Analysis, runtime_data};
-use crate::error::{Result, invalid, malformed};
 use crate::signature::{Element, Interpretation, STREAMS, SignatureKind};
 use crate::{Entry, Shader, ShaderFlags, Stage, WaveSize};
+use dxil_interface::{Result, invalid, malformed};
 
 /// The order in which parts list resources.
 const CLASS_ORDER: [ResourceClass; 4] =
@@ -65,9 +65,9 @@ fn sole_entry(shader: &Shader) -> Result<&Entry> {
 pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Signature> {
     let entry = sole_entry(shader)?;
     let signature = &entry.signatures[kind];
-    let is_input = signature.point().map_or(kind == SignatureKind::Input, |point| point.is_input());
+    let is_input = signature.is_input().unwrap_or(kind == SignatureKind::Input);
     let domain = stage_info(entry).domain;
-    let knows_usage = shader.records_usage();
+    let knows_usage = shader.dialect().records_usage();
 
     let rows = |element: &Element| {
         let mut row = Row::default();
@@ -90,7 +90,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
         if shader.low_precision() == LowPrecision::Minimum {
             row.min_precision = MinPrecision::of(element.component);
         }
-        let unplaced = element.stray_row.unwrap_or(u32::MAX);
+        let unplaced = element.unpacked_row.unwrap_or(u32::MAX);
         let each = (0..).zip(&element.indices).map(|(offset, &index)| {
             row.index = index;
             row.system_value = SystemValue::of(element.kind, domain, offset);

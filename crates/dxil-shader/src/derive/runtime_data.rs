@@ -8,9 +8,9 @@ use hashbrown::HashSet;
 
 use super::Analysis;
 use super::parts::{group_shared_sizes, listed_resources, register_range, stage_info, wave_lanes};
-use crate::error::Result;
 use crate::signature::{Element, STREAMS, SignatureKind};
-use crate::{Entry, Node, NodeId, NodeIo, Shader, ShaderFlags, Stage, mangling};
+use crate::{Entry, Node, NodeId, NodeIo, Shader, ShaderFlags, Stage};
+use dxil_interface::Result;
 
 /// What the part says about a global that code names.
 #[derive(Clone, Default)]
@@ -62,7 +62,7 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
         let Some(needs) = analysis.needs(function) else { continue };
         let kind = entries[function].map_or(ShaderKind::LIBRARY, Entry::kind);
         let mut record = rdat::Function::new(text(module[function].name()), kind);
-        record.unmangled_name = mangling::unmangled(&record.name).to_owned();
+        record.unmangled_name = dxil_interface::unmangled(&record.name).to_owned();
         record.features = needs.flags.features();
         record.stage_mask = needs.stages.bits();
         record.min_shader_model = needs.model;

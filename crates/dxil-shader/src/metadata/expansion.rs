@@ -1,13 +1,14 @@
 //! Bounds what reading copies. Records share nodes, so a small module could describe a huge shader.
 
-use dxil_core::limits::{MAX_METADATA_EXPANSION, METADATA_EXPANSION_ALLOWANCE};
+use dxil_core::{Budget, BudgetExceeded};
 use dxil_ir::{ConstantKind, Context, HandleMap, Metadata, MetadataKind, Module};
 
-use super::name;
-use crate::error::{Error, ErrorKind, Result};
+use dxil_core::names;
+use dxil_interface::{Error, Result};
 
 /// The lists whose records are copied into the model.
-const LISTS: [&str; 4] = [name::ENTRY_POINTS, name::RESOURCES, name::SUBOBJECTS, name::PAYLOADS];
+const LISTS: [&str; 4] =
+    [names::ENTRY_POINTS, names::RESOURCES, names::SUBOBJECTS, names::PAYLOAD_ANNOTATIONS];
 
 /// No reader goes deeper: a record, its properties, node outputs, an output, its layout, and a field of that.
 const DEPTH: u32 = 6;
@@ -17,14 +18,12 @@ const RECORD_BYTES: usize = 64;
 
 /// Fails if the lists, with each shared node spelled out, are far larger than their distinct nodes.
 pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
-    let mut meter =
-        Meter { cx, module, seen: HandleMap::new(), left: METADATA_EXPANSION_ALLOWANCE };
+    let mut meter = Meter { cx, module, seen: HandleMap::new(), budget: Budget::for_metadata() };
     for name in LISTS {
-        let nodes = module.named_metadata(name).unwrap_or_default();
-        nodes.iter().try_for_each(|&node| meter.visit(node, DEPTH)).ok_or_else(|| {
-            let message = format!("`!{name}` repeats its nodes past the limit of {MAX_METADATA_EXPANSION} times their size");
-            Error::new(ErrorKind::Limit, message)
-        })?;
+        for &node in module.named_metadata(name).unwrap_or_default() {
+            let visited = meter.visit(node, DEPTH);
+            visited.map_err(|error| Error::from(error).within(format_args!("`!{name}`")))?;
+        }
     }
     Ok(())
 }
@@ -33,12 +32,12 @@ struct Meter<'a> {
     cx: &'a Context,
     module: &'a Module,
     seen: HandleMap<Metadata, bool>,
-    left: usize,
+    budget: Budget,
 }
 
 impl Meter<'_> {
     #[inline(always)]
-    fn visit(&mut self, metadata: Metadata, depth: u32) -> Option<()> {
+    fn visit(&mut self, metadata: Metadata, depth: u32) -> Result<(), BudgetExceeded> {
         let (bytes, operands) = match self.cx.metadata_kind(metadata) {
             MetadataKind::Tuple(operands) => (RECORD_BYTES + size_of_val(operands), operands),
             MetadataKind::String(text) => (text.len(), &[][..]),
@@ -47,9 +46,9 @@ impl Meter<'_> {
                 ConstantKind::Function(function) => {
                     (self.module.function(function).map_or(0, |def| def.name().len()), &[][..])
                 }
-                _ => return Some(()),
+                _ => return Ok(()),
             },
-            _ => return Some(()),
+            _ => return Ok(()),
         };
         self.count(metadata, bytes, operands, depth)
     }
@@ -61,12 +60,15 @@ impl Meter<'_> {
         bytes: usize,
         operands: &[Option<Metadata>],
         depth: u32,
-    ) -> Option<()> {
+    ) -> Result<(), BudgetExceeded> {
         if !std::mem::replace(&mut self.seen[metadata], true) {
-            self.left = self.left.saturating_add(bytes.saturating_mul(MAX_METADATA_EXPANSION));
+            self.budget.earn(bytes);
         }
-        self.left = self.left.checked_sub(bytes)?;
-        let Some(depth) = depth.checked_sub(1) else { return Some(()) };
-        operands.iter().flatten().try_for_each(|&operand| self.visit(operand, depth))
+        self.budget.spend(bytes)?;
+        let Some(depth) = depth.checked_sub(1) else { return Ok(()) };
+        for &operand in operands.iter().flatten() {
+            self.visit(operand, depth)?;
+        }
+        Ok(())
     }
 }

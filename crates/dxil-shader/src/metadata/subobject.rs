@@ -2,9 +2,9 @@
 
 use dxil_core::{HitGroupType, RaytracingPipelineFlags, StateObjectFlags, SubobjectKind};
 
-use super::record::Field;
-use crate::error::{Result, malformed};
 use crate::{Subobject, SubobjectData};
+use dxil_interface::{Result, malformed};
+use dxil_ir::record::Field;
 
 pub(super) fn read(node: Field<'_>) -> Result<Subobject> {
     let [name, kind, first, second, third, fourth] =
@@ -25,7 +25,7 @@ pub(super) fn read(node: Field<'_>) -> Result<Subobject> {
             let exports = second.named("list of exports").items("export")?;
             SubobjectData::Association {
                 subobject: text(first, "associated subobject")?,
-                exports: exports.map(|export| text(export, "export")).collect::<Result<_>>()?,
+                exports: exports.map(|export| text(export, "export")).collect::<Result<_, _>>()?,
             }
         }
         SubobjectKind::RAYTRACING_SHADER_CONFIG => SubobjectData::ShaderConfig {

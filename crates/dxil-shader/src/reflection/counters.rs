@@ -9,8 +9,6 @@ use dxil_ir::{
 };
 use dxil_ops::{Op, OpCall};
 
-pub(super) const NAME: &str = "dx.counters";
-
 macro_rules! counters {
     ($($variant:ident $name:literal,)*) => {
         #[derive(Clone, Copy)]

@@ -2,15 +2,15 @@
 
 mod counters;
 
-use dxil_core::ValidatorVersion;
+use dxil_core::{ValidatorVersion, names};
 use dxil_ir::{Body, Context, Function, Linkage, Module, Type};
 use dxil_ops::LowPrecision;
 use hashbrown::{HashMap, HashSet};
 
 use crate::annotations::FunctionAnnotation;
-use crate::error::Result;
 use crate::metadata::replace_resources;
 use crate::{Shader, view_id};
+use dxil_interface::Result;
 
 /// Where a container has the names of resources and values, and the layouts of buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -85,15 +85,15 @@ impl Shader {
         }
         reflection.validator_version = ValidatorVersion::UNBOUND;
         let mut module = reflection.into_module(cx)?;
-        module.remove_named_metadata(counters::NAME);
-        counters.into_iter().for_each(|node| module.set_named_metadata(counters::NAME, [node]));
+        module.remove_named_metadata(names::COUNTERS);
+        counters.into_iter().for_each(|node| module.set_named_metadata(names::COUNTERS, [node]));
         Ok(module)
     }
 
     /// Takes out what only reflection needs, as DXC does for the program, and tells whether there was any.
     /// The module's metadata follows, with no other change.
     pub(crate) fn strip_reflection(&mut self, cx: &Context) -> bool {
-        let mut changed = self.module.remove_named_metadata(counters::NAME).is_some();
+        let mut changed = self.module.remove_named_metadata(names::COUNTERS).is_some();
         changed |= self.strip_value_names();
         changed |= self.strip_annotations(cx);
 
@@ -128,7 +128,7 @@ impl Shader {
         self.annotations.retain_structs(|ty, _| kept.contains(&ty));
         self.annotations.retain_functions(|_, _| keeps_functions);
         let mut written = self.annotations.clone();
-        written.restrict_to(self.oldest_reader());
+        written.restrict_to(self.dialect().oldest_validator());
         written.write(cx, &mut self.module);
         true
     }

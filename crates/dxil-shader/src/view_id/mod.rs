@@ -16,7 +16,7 @@ use crate::signature::{COLUMNS, Element, ROWS, STREAMS, Signature, SignatureKind
 use crate::{Entry, Shader, ShaderFlags};
 
 /// The most components in a signature.
-pub(crate) const COMPONENTS: u32 = ROWS * COLUMNS as u32;
+pub const COMPONENTS: u32 = ROWS * COLUMNS as u32;
 
 /// How closely dependencies are followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! Tests of the public API against DXC's output.
 
 mod derive;
-mod signatures;
 mod view_id;
 
 use fixtures::containers;

@@ -91,7 +91,7 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     let module = bitcode::read(&cx, program.bitcode()).map_err(malformed(PartKind::DXIL))?;
     passes::check_debug_info_version(&cx, &module).map_err(malformed(PartKind::DXIL))?;
     debug_fault.map_or(Ok(()), Err)?;
-    let mut shader = read_shader(&cx, module)?;
+    let mut shader = read_shader(&cx, module)?.into_inner();
     // A part that cannot be read is reported when it is compared.
     if container.part(PartKind::RDAT).is_some()
         && let Ok(subobjects) = container.subobjects()

@@ -11,7 +11,7 @@ mod spans;
 mod tags;
 mod wave_size;
 
-use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion};
+use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion, names};
 
 use crate::checker::{Checker, report};
 use crate::place::Place;
@@ -26,17 +26,17 @@ pub(crate) const LATEST_VALIDATOR: ValidatorVersion = ValidatorVersion::V1_10;
 
 /// All the named metadata that the `DXIL` part may have.
 const KNOWN_NAMES: [&str; 11] = [
-    "dx.dxrPayloadAnnotations",
-    "dx.entryPoints",
-    "dx.resources",
-    "dx.shaderModel",
-    "dx.targetTypes",
-    "dx.typeAnnotations",
-    "dx.valver",
-    "dx.version",
-    "dx.viewIdState",
-    "llvm.ident",
-    "llvm.module.flags",
+    names::PAYLOAD_ANNOTATIONS,
+    names::ENTRY_POINTS,
+    names::RESOURCES,
+    names::SHADER_MODEL,
+    names::TARGET_TYPES,
+    names::TYPE_ANNOTATIONS,
+    names::VALIDATOR_VERSION,
+    names::VERSION,
+    names::VIEW_ID_STATE,
+    names::IDENT,
+    names::MODULE_FLAGS,
 ];
 
 pub(crate) fn check(checker: &Checker<'_>) {
@@ -44,7 +44,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     check_versions(checker);
     check_names(checker);
     check_view_id_state(checker);
-    let annotations = tags::check(checker);
+    tags::check(checker);
     wave_size::check_records(checker);
     for entry in checker.shader.entries() {
         // DXC reaches a library's entry points through its functions.
@@ -54,7 +54,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
         }
     }
     resource::check(checker);
-    cbuffer::check(checker, &annotations);
+    cbuffer::check(checker, &checker.shader.annotations);
     flags::check(checker);
 }
 

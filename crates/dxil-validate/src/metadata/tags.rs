@@ -1,5 +1,6 @@
 //! Tagged properties that the readers keep though they do not know them. A validator must know them all.
 
+use dxil_core::names::{PAYLOAD_ANNOTATIONS, TYPE_ANNOTATIONS};
 use dxil_core::{ResourceClass, ShaderKind, ShaderModel};
 use dxil_shader::annotations::{FieldAnnotation, TemplateArgument, TypeAnnotations};
 use dxil_shader::{Entry, PropertyTag, ShaderFlags, Stage};
@@ -7,11 +8,7 @@ use dxil_shader::{Entry, PropertyTag, ShaderFlags, Stage};
 use crate::checker::{Checker, report};
 use crate::place::Place;
 
-const TYPE_ANNOTATIONS: &str = "dx.typeAnnotations";
-const PAYLOAD_ANNOTATIONS: &str = "dx.dxrPayloadAnnotations";
-
-/// Gives the type annotations, which are empty if they are malformed.
-pub(super) fn check(checker: &Checker<'_>) -> TypeAnnotations {
+pub(super) fn check(checker: &Checker<'_>) {
     let shader = checker.shader;
     let unknown = shader.other_properties.iter().filter(|(tag, _)| tag.name().is_none());
     refuse(checker, Place::Subject(&"the library's record"), unknown.map(|(tag, _)| tag.raw()));
@@ -22,12 +19,7 @@ pub(super) fn check(checker: &Checker<'_>) -> TypeAnnotations {
     }
     check_payloads(checker);
     check_annotation_lists(checker);
-    let annotations = TypeAnnotations::read(checker.cx, checker.module).unwrap_or_else(|error| {
-        report!(checker, MetaWellFormed, Place::Module, "{error}");
-        TypeAnnotations::new()
-    });
-    check_annotations(checker, &annotations);
-    annotations
+    check_annotations(checker, &shader.annotations);
 }
 
 fn refuse(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
@@ -184,6 +176,9 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
     for (ty, annotation) in annotations.structs() {
         let subject = format_args!("the annotation of `{}`", ty.display(checker.cx));
         let place = Place::Subject(&subject);
+        if checker.cx.member_count(ty) != Some(annotation.fields.len() as u64) {
+            report!(checker, MetaWellFormed, place, "it needs one entry for each field");
+        }
         refuse(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
         annotation.fields.iter().for_each(|field| check_field(checker, place, field));
         if annotation.template_arguments.iter().any(|it| matches!(it, TemplateArgument::Unknown(_)))
@@ -197,6 +192,16 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
         }
     }
     for (function, annotation) in annotations.functions() {
+        // The annotation of a function that was removed is not written.
+        let Some(def) = checker.module.function(function) else { continue };
+        if checker.cx.type_kind(def.ty()).parts().count() != annotation.parameters.len() + 1 {
+            report!(
+                checker,
+                MetaWellFormed,
+                function,
+                "its annotation needs one entry for each parameter"
+            );
+        }
         for parameter in [&annotation.result].into_iter().chain(&annotation.parameters) {
             check_field(checker, function.into(), &parameter.field);
         }

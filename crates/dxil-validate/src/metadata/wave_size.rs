@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use dxil_core::{Escaped, ShaderKind, ShaderModel};
+use dxil_core::{Escaped, ShaderKind, ShaderModel, names};
 use dxil_ir::Metadata;
 use dxil_shader::{Entry, PropertyTag, WaveSize};
 
@@ -14,7 +14,7 @@ const LANES: RangeInclusive<u32> = 4..=128;
 /// Checks how the property is written, which the model of an entry point does not keep.
 pub(super) fn check_records(checker: &Checker<'_>) {
     let cx = checker.cx;
-    for &record in checker.module.named_metadata("dx.entryPoints").unwrap_or_default() {
+    for &record in checker.module.named_metadata(names::ENTRY_POINTS).unwrap_or_default() {
         let Some(&[_, name, _, _, properties]) = cx.as_md_tuple(record) else { continue };
         let name = Escaped(cx.as_md_string(name).unwrap_or_default());
         let subject = format_args!("entry point `{name}`");

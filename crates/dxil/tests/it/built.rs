@@ -50,7 +50,7 @@ fn entry_points_read_back_as_they_were_built() {
         let cx = Context::new();
         let mut built = scene.build(&cx, scene.model).unwrap();
         built.complete(&cx).unwrap();
-        let read = Shader::from_module(&cx, built.module.clone()).unwrap();
+        let read = Shader::from_module(&cx, built.clone().into_module(&cx).unwrap()).unwrap();
         assert_eq!(read.entries().len(), built.entries().len());
         for entry in built.entries() {
             assert_eq!(&read[read.entry_named(entry.source_name()).unwrap()], entry);

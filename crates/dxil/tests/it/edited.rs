@@ -38,7 +38,7 @@ fn no_flags_at_all_do_not_let_uavs_alias() {
     let cx = &Context::new();
     let shader = reread(cx, storing(cx, &["a"], 0));
     assert_eq!(shader.flags, ShaderFlags::RESOURCES_MAY_NOT_ALIAS);
-    let listing = text::print(cx, &shader.module).unwrap();
+    let listing = text::print(cx, &shader.clone().encode(cx).unwrap().module).unwrap();
     let wiped = text::parse(cx, &listing.replace("i64 8589934592", "i64 0")).unwrap();
     let report = validate_module(cx, wiped.clone());
     assert_eq!(Vec::from_iter(report.errors().map(|it| it.rule())), [Rule::MetaFlagsUsage]);

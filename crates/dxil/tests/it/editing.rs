@@ -172,7 +172,7 @@ fn debug_info_with_no_version_is_invalid_and_can_be_repaired() {
     let sound = emit(cx, with_locations(cx));
     let mut versionless = with_locations(cx);
     versionless.complete(cx).unwrap();
-    let code = bitcode::write(cx, &versionless.module).unwrap();
+    let code = bitcode::write(cx, &versionless.into_module(cx).unwrap()).unwrap();
     let program = container(&sound).program().unwrap().with_bitcode(&code).to_bytes().unwrap();
     for kind in [PartKind::DXIL, PartKind::ILDB] {
         let mut parts = ContainerBuilder::from(&container(&sound));

@@ -58,7 +58,7 @@ impl Args {
     /// Some facts are those of parts, so a module is put into a container that is not shown.
     fn of_module(&self, cx: &Context, module: Module) -> Result<String> {
         let shader = Shader::from_module(cx, module)?;
-        let bytes = shader.clone().into_container_as_written(cx)?.finish()?;
+        let bytes = shader.clone().into_container(cx)?.finish()?;
         let mut facts = Facts::gather(cx, &Container::parse(&bytes)?, Some(&shader))?;
         facts.tail["container"] = Value::Null;
         Ok(self.render(facts))

@@ -1,0 +1,172 @@
+//! Whether what one stage writes is what the next one reads.
+
+use std::fmt;
+
+use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderKind};
+use dxil_ops::LowPrecision;
+use hashbrown::{HashMap, HashSet};
+
+use super::{Element, Location, ROWS, Signature, Signatures};
+use crate::{Error, ErrorKind, Result};
+
+/// The stages that may follow each.
+const PIPELINE: [(ShaderKind, &[ShaderKind]); 6] = [
+    (ShaderKind::VERTEX, &[ShaderKind::HULL, ShaderKind::GEOMETRY, ShaderKind::PIXEL]),
+    (ShaderKind::HULL, &[ShaderKind::DOMAIN]),
+    (ShaderKind::DOMAIN, &[ShaderKind::GEOMETRY, ShaderKind::PIXEL]),
+    (ShaderKind::GEOMETRY, &[ShaderKind::PIXEL]),
+    (ShaderKind::AMPLIFICATION, &[ShaderKind::MESH]),
+    (ShaderKind::MESH, &[ShaderKind::PIXEL]),
+];
+
+/// One row of an element.
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    element: &'a Element,
+    index: u32,
+    location: Option<Location>,
+}
+
+fn rows(element: &Element) -> impl Iterator<Item = Row<'_>> {
+    (0..ROWS).zip(&element.indices).map(move |(row, &index)| {
+        let at = |start: Location| Location { row: start.row.saturating_add(row), ..start };
+        Row { element, index, location: element.location.map(at) }
+    })
+}
+
+impl Row<'_> {
+    fn key(self) -> (String, u32) {
+        (self.element.name.to_ascii_uppercase(), self.index)
+    }
+
+    /// How `self`, an input, differs from the output that it reads.
+    fn mismatch(self, output: Self, writer: &Signatures, reader: &Signatures) -> Option<String> {
+        let from = writer.stage;
+        let (read, written) = (self.element, output.element);
+        let place = |row: Self| match row.location {
+            Some(Location { row, column }) => format!("row {row}, column {column}"),
+            None => "no row".into(),
+        };
+        let needs_all_columns = matches!(from, ShaderKind::HULL | ShaderKind::MESH);
+        if stored_type(read.component) != stored_type(written.component) {
+            Some(format!("as {}, but it is written as {}", read.component, written.component))
+        } else if read.bits() == Some(16) && reader.precision != writer.precision {
+            let name = |of: &Signatures| match of.precision {
+                LowPrecision::Native => "a native 16-bit type",
+                _ => "a minimum precision",
+            };
+            Some(format!("as {}, but it is written as {}", name(reader), name(writer)))
+        } else if read.columns > written.columns
+            || (needs_all_columns && read.columns < written.columns)
+        {
+            Some(format!("with {} columns, but it has {}", read.columns, written.columns))
+        } else if from != ShaderKind::MESH && self.location != output.location {
+            Some(format!("at {}, but it is written at {}", place(self), place(output)))
+        } else {
+            None
+        }
+    }
+}
+
+impl fmt::Display for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}{}`", Escaped(&self.element.name), self.index)
+    }
+}
+
+/// The rows of the elements that pass from one stage to the next.
+fn packed_rows(signature: &Signature) -> impl Iterator<Item = Row<'_>> {
+    let elements = signature.elements().iter().enumerate();
+    elements
+        .filter(|&(id, _)| signature.interpretation(id).is_packed())
+        .flat_map(|(_, it)| rows(it))
+}
+
+fn stored_type(component: ComponentType) -> ComponentType {
+    if component == ComponentType::I1 { ComponentType::U32 } else { component }
+}
+
+/// Whether the rasterizer makes a value for a pixel shader, if the stage `from` does not write it.
+fn is_generated(kind: SemanticKind, from: ShaderKind) -> bool {
+    match kind {
+        // These two make primitives of their own, which have no number unless they give one.
+        SemanticKind::PRIMITIVE_ID => !matches!(from, ShaderKind::GEOMETRY | ShaderKind::MESH),
+        SemanticKind::IS_FRONT_FACE | SemanticKind::SHADING_RATE => true,
+        _ => false,
+    }
+}
+
+fn unlinked(message: String) -> Result<()> {
+    Err(Error::new(ErrorKind::Linkage, message))
+}
+
+impl Signatures {
+    /// Checks that Direct3D 12 lets the stage of `next` follow this one. Pack both first.
+    ///
+    /// Each input needs an output with its semantic and type, at the same row and column, and with at least its
+    /// columns. A pixel shader needs no output for what the rasterizer makes. Some stages ask more, or less:
+    ///
+    /// | After | Rule |
+    /// | --- | --- |
+    /// | hull | the domain shader declares every control point output and patch constant, with all its columns |
+    /// | geometry | only stream 0 counts, and `SV_PrimitiveID` must be written to be read |
+    /// | mesh | locations do not count, an input has all of its output's columns, and `SV_PrimitiveID` must be written to be read |
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Linkage`], for the first element that does not fit.
+    pub fn check_link(&self, next: &Signatures) -> Result<()> {
+        let (from, to) = (self.stage, next.stage);
+        if !PIPELINE.iter().any(|&(stage, after)| stage == from && after.contains(&to)) {
+            return unlinked(format!("the {to} stage cannot follow the {from} stage"));
+        }
+        let (outputs, extra) = (self.output(), self.patch_or_primitive());
+        match from {
+            ShaderKind::HULL => [(outputs, next.input()), (extra, next.patch_or_primitive())]
+                .into_iter()
+                .try_for_each(|(outputs, inputs)| {
+                    check_reads(self, packed_rows(outputs), next, inputs)?;
+                    check_all_declared(outputs, inputs)
+                }),
+            ShaderKind::MESH => check_reads(
+                self,
+                packed_rows(outputs).chain(packed_rows(extra)),
+                next,
+                next.input(),
+            ),
+            // Direct3D matches stream 0, whichever stream the pipeline rasterizes.
+            _ => {
+                let outputs = packed_rows(outputs).filter(|row| row.element.stream == 0);
+                check_reads(self, outputs, next, next.input())
+            }
+        }
+    }
+}
+
+fn check_reads<'a>(
+    writer: &Signatures,
+    outputs: impl Iterator<Item = Row<'a>>,
+    reader: &Signatures,
+    inputs: &Signature,
+) -> Result<()> {
+    let (from, to) = (writer.stage, reader.stage);
+    let written: HashMap<_, _> = outputs.map(|row| (row.key(), row)).collect();
+    for input in packed_rows(inputs) {
+        let fault = match written.get(&input.key()) {
+            Some(&output) => input.mismatch(output, writer, reader),
+            None if to == ShaderKind::PIXEL && is_generated(input.element.kind, from) => None,
+            None => Some("and it is not written".into()),
+        };
+        if let Some(fault) = fault {
+            return unlinked(format!("the {to} stage reads {input} of the {from} stage {fault}"));
+        }
+    }
+    Ok(())
+}
+
+fn check_all_declared(hull: &Signature, domain: &Signature) -> Result<()> {
+    let declared: HashSet<_> = packed_rows(domain).map(Row::key).collect();
+    packed_rows(hull).find(|output| !declared.contains(&output.key())).map_or(Ok(()), |output| {
+        unlinked(format!("the domain stage must declare {output}, which the hull stage writes"))
+    })
+}
