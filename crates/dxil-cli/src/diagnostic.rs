@@ -1,4 +1,4 @@
-//! Errors and warnings that show their place in a text.
+//! Errors and warnings with source snippets.
 
 use std::fmt;
 use std::io::Write;
@@ -7,17 +7,17 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use dxil::Escaped;
 
-/// Showing a place takes a pass over the text, so diagnostics after this many give only a byte offset.
-const SNIPPETS: usize = 50;
+/// Each snippet scans the text, so diagnostics after this many give only a byte offset.
+const MAX_SNIPPETS: usize = 50;
 
-/// One error or warning. Spans are bytes of the text that it is later shown with.
+/// One error or warning. Spans are byte ranges in the text that it is rendered with.
 #[derive(Debug)]
 pub(crate) struct Diagnostic {
     message: String,
     is_warning: bool,
     code: Option<&'static str>,
     span: Option<Range<usize>>,
-    /// What to say under the span.
+    /// The label under the span.
     label: String,
     related: Vec<(Range<usize>, String)>,
     notes: Vec<String>,
@@ -43,13 +43,13 @@ impl Diagnostic {
         Self { span: span.into(), ..self }
     }
 
-    /// Underlines and labels a second place.
+    /// Underlines and labels a secondary span.
     pub(crate) fn related(mut self, span: impl Into<Option<Range<usize>>>, label: &str) -> Self {
         self.related.extend(span.into().map(|span| (span, label.to_owned())));
         self
     }
 
-    /// Underlines and labels places, the first of which is the diagnostic's own.
+    /// Adds labelled spans. The first is the primary one.
     pub(crate) fn with_labels<'a>(
         mut self,
         mut labels: impl Iterator<Item = (Range<usize>, &'a str)>,
@@ -57,14 +57,15 @@ impl Diagnostic {
         if let Some((span, label)) = labels.next() {
             (self.span, self.label) = (Some(span), label.to_owned());
         }
-        labels.fold(self, |this, (span, label)| this.related(span, label))
+        self.related.extend(labels.map(|(span, label)| (span, label.to_owned())));
+        self
     }
 
     pub(crate) fn with_notes<'a>(self, notes: impl Iterator<Item = &'a str>) -> Self {
         Self { notes: notes.map(str::to_owned).collect(), ..self }
     }
 
-    /// What to fail with for this one error, in `text` from the file called `name`.
+    /// Renders this as an error value. `text` is the contents of the file called `name`.
     pub(crate) fn fail(self, name: &str, text: &str) -> Rendered {
         let position = self.span.as_ref().map(|span| {
             let before = &text[..text.floor_char_boundary(span.start)];
@@ -92,8 +93,8 @@ impl Diagnostic {
                     related.map(|it| AnnotationKind::Context.span(within(&it.0)).label(&it.1));
                 let snippet = Snippet::source(text).path(name);
                 let label = Some(&self.label).filter(|label| !label.is_empty());
-                let own = AnnotationKind::Primary.span(within(span)).label(label);
-                group.element(snippet.annotation(own).annotations(related))
+                let primary = AnnotationKind::Primary.span(within(span)).label(label);
+                group.element(snippet.annotation(primary).annotations(related))
             }
         };
         let group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
@@ -111,7 +112,7 @@ pub(crate) fn report(
 ) -> Result<(), Reported> {
     let mut outcome = Ok(());
     for (index, mut diagnostic) in diagnostics.into_iter().enumerate() {
-        if let Some(span) = diagnostic.span.take_if(|_| index >= SNIPPETS) {
+        if let Some(span) = diagnostic.span.take_if(|_| index >= MAX_SNIPPETS) {
             diagnostic.message += &format!(" (at byte {})", span.start);
         }
         print_line(&diagnostic.render(name, text));
@@ -122,30 +123,31 @@ pub(crate) fn report(
     outcome
 }
 
-/// Writes to standard error. If that is closed, the exit code is all that is left to say it.
+/// Writes to standard error. Unlike `eprintln!`, this does not panic if the stream is closed.
 pub(crate) fn print_line(line: &str) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// An error as the user sees it.
+/// Formats an error and its chain of sources.
 pub(crate) fn describe(error: &anyhow::Error) -> Rendered {
     error.downcast_ref().cloned().unwrap_or_else(|| {
         let mut message = error.to_string();
-        for cause in error.chain().skip(1).map(|cause| cause.to_string()) {
-            // The library's messages already include those of their sources.
-            if !message.contains(&cause) {
-                message = format!("{message}: {cause}");
+        for source in error.chain().skip(1) {
+            // The libraries' errors include their source's message in their own.
+            let source = source.to_string();
+            if !message.contains(&source) {
+                message = format!("{message}: {source}");
             }
         }
         Rendered { shown: format!("error: {message}"), message, position: None }
     })
 }
 
-/// A failure that is laid out in full, so that nothing is put before it.
+/// An error that is already formatted, and is printed as it is.
 #[derive(Clone, Debug)]
 pub(crate) struct Rendered {
     shown: String,
-    /// The cause alone.
+    /// The message, without the snippet.
     pub(crate) message: String,
     /// The line and the column in a text, counted from 1.
     pub(crate) position: Option<(usize, usize)>,
@@ -159,7 +161,7 @@ impl fmt::Display for Rendered {
 
 impl std::error::Error for Rendered {}
 
-/// A failure whose causes are shown already, so that `main` adds nothing.
+/// A failure whose diagnostics have been printed, so `main` only sets the exit code.
 #[derive(Debug)]
 pub(crate) struct Reported;
 
@@ -173,7 +175,15 @@ impl std::error::Error for Reported {}
 
 #[cfg(test)]
 mod tests {
-    use super::Diagnostic;
+    use anyhow::anyhow;
+
+    use super::{Diagnostic, describe};
+
+    #[test]
+    fn each_source_is_shown_once() {
+        let error = anyhow!("cut short").context("part DXIL: cut short").context("a.dxil");
+        assert_eq!(describe(&error).to_string(), "error: a.dxil: part DXIL: cut short");
+    }
 
     #[test]
     fn a_diagnostic_names_its_line_and_column_and_escapes_controls() {

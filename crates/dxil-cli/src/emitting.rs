@@ -1,4 +1,4 @@
-//! What `as` and `rebuild` share: from a module and the parts that it lacks, to a container.
+//! Turns a module into a container, without silently dropping parts. For `as`, `rebuild` and `optimize`.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use dxil::shader::{Reflection, Shader};
 use crate::diagnostic::print_line;
 use crate::io::{Input, is_standard_stream, write_edited};
 
-/// The parts that follow from the module, so that nothing is lost if an edit does away with one.
+/// The parts that are derived from the module. Dropping one loses nothing.
 const DERIVED_PARTS: [PartKind; 7] = [
     PartKind::SFI0,
     PartKind::ISG1,
@@ -26,16 +26,16 @@ const DERIVED_PARTS: [PartKind; 7] = [
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Emitting {
-    /// Write it even if it is not valid. It is then signed too, unless the input is a container that was not
+    /// Write the output even if it is invalid. It is signed, unless the input is an unsigned container
     #[arg(long)]
     no_validate: bool,
-    /// Where names and buffer layouts go, if not where the input has them
+    /// Where to store names and buffer layouts [default: where the input has them]
     #[arg(long, value_name = "WHERE")]
     reflection: Option<Place>,
     /// Take the root signature, subobjects, reflection and private data from this container
     #[arg(long, value_name = "FILE")]
     parts_from: Option<PathBuf>,
-    /// Do without the subobjects that a listing shows, and the parts of the container that it replaces
+    /// Allow losing the subobjects that a listing shows, and parts of the container that is overwritten
     #[arg(long)]
     drop_parts: bool,
 }
@@ -87,7 +87,7 @@ impl Emitting {
                     part.parse(Program::parse).is_ok_and(|it| it.bitcode() == &input.bytes[..])
                 }),
             };
-            self.spare_replaced_container(is_source, output, &new)?;
+            self.check_replaced_container(is_source, output, &new)?;
         }
         write_edited(output, bytes).map(drop)
     }
@@ -103,7 +103,7 @@ impl Emitting {
         let is_dropped = |&kind: &PartKind| new.part(kind).is_none() && !self.drop_parts;
         for kind in old.parts().map(|part| part.kind()).filter(is_dropped) {
             let reason = match kind {
-                // It only goes when that is asked for.
+                // It is dropped only on request.
                 PartKind::STAT => continue,
                 _ if DERIVED_PARTS.contains(&kind) => continue,
                 PartKind::ILDB => "it is not the debug info of the code in part DXIL",
@@ -118,8 +118,8 @@ impl Emitting {
         Ok(())
     }
 
-    /// Refuses to replace the container that a module came from with one that has less. Of any other, it warns.
-    fn spare_replaced_container(
+    /// Checks whether overwriting `output` loses parts: an error if the module came from it, else a warning.
+    fn check_replaced_container(
         &self,
         is_source: impl FnOnce(&Container<'_>) -> bool,
         output: &Path,
@@ -176,7 +176,7 @@ fn named_resources(container: &Container<'_>) -> usize {
 fn take_parts(cx: &Context, shader: &mut Shader, donor: &Container<'_>, name: &str) -> Result<()> {
     shader.read_parts(cx, donor)?;
     let print = |shader: &Shader| text::print(cx, &shader.clone().encode(cx).ok()?.module).ok();
-    // Text rounds some fast-math flags up to `fast`, so only the donor's own module gives its hash again.
+    // Text widens some fast-math flags to `fast`, so only the donor's own module reproduces its hash.
     if let Ok(original) = Shader::from_container(cx, donor)
         && let Some(listed) = print(&original)
         && print(shader) == Some(listed)

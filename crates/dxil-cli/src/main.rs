@@ -1,15 +1,10 @@
 //! The `dxil` command.
 
-mod allocator;
+#![forbid(unsafe_code)]
+
 mod commands;
 mod diagnostic;
 mod emitting;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod heap;
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-mod heap {
-    pub(crate) fn prepare_for(_files: usize) {}
-}
 mod io;
 mod json;
 mod module;
@@ -26,8 +21,8 @@ use clap::Parser;
     version,
     max_term_width = 120,
     after_help = "\
-A file named `-` is standard input or output. An output file is written whole or not at all,
-and replaces an input only if it is of the same kind.
+A file named `-` is standard input or output. An output file is replaced atomically,
+and may overwrite an input only if both are the same kind of file.
 The exit code is 0 on success, 1 on bad input and 2 on a usage error.
 `dxil help COMMAND` shows examples."
 )]
@@ -35,9 +30,6 @@ struct Cli {
     #[command(subcommand)]
     command: commands::Command,
 }
-
-#[global_allocator]
-static ALLOCATOR: allocator::Cached = allocator::Cached;
 
 fn main() -> ExitCode {
     let Err(error) = Cli::parse().command.run() else { return ExitCode::SUCCESS };

@@ -1,4 +1,4 @@
-//! The one way in which commands load a module: from a container, one of its parts, bitcode or text.
+//! Loads a module from a container, one of its parts, bitcode or text.
 
 use anyhow::{Context as _, Result, ensure};
 use dxil::container::Program;
@@ -9,8 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::io::Input;
 
 impl Input {
-    /// The module that the input holds: of a container, the one that runs. A fault in text is shown with
-    /// its line.
+    /// The input's module: for a container, its DXIL part. A syntax error in text is shown with its line.
     pub(crate) fn module(&self, cx: &Context) -> Result<Module> {
         let bytes = if self.is_container() {
             self.container()?.program().with_context(|| self.name.clone())?.bitcode()
@@ -24,7 +23,7 @@ impl Input {
         bitcode::read(cx, bytes).with_context(|| self.name.clone())
     }
 
-    /// The shader that the input holds, with what a container keeps beside its module.
+    /// The shader that the input holds, including a container's other parts.
     pub(crate) fn shader(&self, cx: &Context) -> Result<Shader> {
         let shader = match self.is_container() {
             true => Shader::from_container(cx, &self.container()?),

@@ -1,4 +1,4 @@
-//! Work on many files, on every core, with a count on the terminal when it takes long.
+//! A parallel map over files, with a progress line on the terminal.
 
 use std::io::{IsTerminal, Write};
 use std::num::NonZero;
@@ -6,14 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{iter, panic, thread};
 
-/// How long one thread works alone. A second costs more than it saves on a short run, as it starts cold.
-const ALONE: Duration = Duration::from_millis(50);
-
-/// How long a run takes before its progress shows, and how often that then changes.
-const QUIET: Duration = Duration::from_millis(500);
+/// The delay before progress is shown, and the interval between updates.
+const DELAY: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
 
-/// The result of `work` for each item, in the order of the items. `verb` says what has been done to one.
+/// Runs `work` on each item, on all cores, and keeps the order. `verb` starts the progress line.
 pub(crate) fn map<'a, T: Sync, R: Send>(
     items: &'a [T],
     verb: &str,
@@ -24,18 +21,18 @@ pub(crate) fn map<'a, T: Sync, R: Send>(
         let position = next.fetch_add(1, Ordering::Relaxed);
         Some((position, work(items.get(position)?)))
     };
-    let (mut progress, start) = (Progress::new(verb, items.len()), Instant::now());
-    let mut results = Vec::from_iter(iter::from_fn(|| (start.elapsed() < ALONE).then(take)?));
-    let left = items.len() - results.len();
-    // Counting the cores reads several files.
-    let cores = if left > 1 { thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
+    let (mut progress, mut results) = (Progress::new(verb, items.len()), Vec::new());
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
     thread::scope(|scope| {
-        // This thread works too, and does it all if no other can be started.
+        // This thread works too, so failing to spawn the others is not an error.
         let spawn = |_| {
             thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(iter::from_fn(take))).ok()
         };
-        let others: Vec<_> = (1..cores.min(left)).filter_map(spawn).collect();
-        results.extend(iter::from_fn(take).inspect(|&(position, _)| progress.show(position + 1)));
+        let others: Vec<_> = (1..cores.min(items.len())).filter_map(spawn).collect();
+        while let Some((position, result)) = take() {
+            progress.show(position + 1);
+            results.push((position, result));
+        }
         for other in others {
             results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
         }
@@ -45,7 +42,7 @@ pub(crate) fn map<'a, T: Sync, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// One line of standard error that is written over, if that is a terminal.
+/// A line that is redrawn on standard error, if that is a terminal.
 struct Progress<'a> {
     verb: &'a str,
     total: usize,
@@ -55,7 +52,7 @@ struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     fn new(verb: &'a str, total: usize) -> Self {
-        let due = std::io::stderr().is_terminal().then(|| Instant::now() + QUIET);
+        let due = std::io::stderr().is_terminal().then(|| Instant::now() + DELAY);
         Self { verb, total, due, width: 0 }
     }
 

@@ -9,10 +9,10 @@ use crate::io::Input;
 
 /// Assemble text into a signed container
 ///
-/// The module is taken as it stands, with its flags, usage masks and view-ID state. After an edit that
-/// changes those, use `dxil rebuild`, which derives them. Text holds no root signature, subobjects or
-/// STAT part: --parts-from takes them from a container. A listing that shows subobjects, or would replace
-/// its container with one that has less, needs that option or --drop-parts.
+/// Flags, usage masks and view-ID state are kept as written. After an edit that affects them, use
+/// `dxil rebuild`, which recomputes them. Text holds no root signature, subobjects or
+/// STAT part: --parts-from takes them from a container. A listing that shows subobjects, or whose output would
+/// overwrite its container and lose parts, needs that option or --drop-parts.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,15 +8,12 @@ use dxil::shader::listing::{self, Header};
 
 use crate::io::{Input, is_standard_stream, print, print_while_read, write, write_relisting};
 
-const PRINTED_AT_ONCE: usize = 1 << 20;
-
-/// Room for what waits and one more listing, as moving to more would touch all of it.
-const LARGE_LISTING: usize = 4 << 20;
+const BATCH_BYTES: usize = 1 << 20;
 
 /// Print shaders as `dxc -dumpbin` does: tables, and LLVM 3.7 text with comments
 ///
-/// The code is that which runs, with the debug info of the ILDB part if that has the same code.
-/// Text is printed again in DXC's spelling.
+/// The DXIL part is listed, with the debug info of the ILDB part if both hold the same code.
+/// Text input is parsed and printed again as DXC would print it.
 /// A malformed part or malformed metadata gives a line that starts with `; error:`, and the rest is listed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -35,47 +32,44 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        crate::heap::prepare_for(self.inputs.len());
         // A file is written whole. Standard output gets the listings in batches, so memory stays flat.
         let is_printed = is_standard_stream(&self.output);
-        let mut waiting = Vec::with_capacity(if self.inputs.len() > 1 { LARGE_LISTING } else { 0 });
+        let mut pending = String::new();
         for (position, path) in self.inputs.iter().enumerate() {
-            let finished = waiting.len();
+            let listing = match listing_of(path) {
+                Ok(listing) => listing,
+                Err(error) if is_printed => return print(pending).and(Err(error)),
+                Err(error) => return Err(error),
+            };
             if self.inputs.len() > 1 {
                 let gap = if position == 0 { "" } else { "\n" };
-                waiting.extend(format!("{gap}; {}\n", Input::name_of(path)).bytes());
+                pending += &format!("{gap}; {}\n", Input::name_of(path));
             }
-            if let Err(error) = append_listing(&mut waiting, path) {
-                waiting.truncate(if is_printed { finished } else { 0 });
-                return print(waiting).and(Err(error));
-            }
-            if is_printed && waiting.len() >= PRINTED_AT_ONCE {
-                if !print_while_read(&waiting)? {
+            pending += &listing;
+            if is_printed && pending.len() >= BATCH_BYTES {
+                if !print_while_read(pending.as_bytes())? {
                     return Ok(());
                 }
-                waiting.clear();
+                pending.clear();
             }
         }
         match self.inputs[..] {
-            [_] => write_relisting(&self.output, &waiting),
-            _ => write(&self.output, waiting),
+            [_] => write_relisting(&self.output, pending.as_bytes()),
+            _ => write(&self.output, pending),
         }
     }
 }
 
-fn append_listing(text: &mut Vec<u8>, path: &Path) -> Result<()> {
+fn listing_of(path: &Path) -> Result<String> {
     let input = Input::read(path)?;
     if input.is_container() {
-        return listing::append(text, &input.container_or_warn()?)
+        return listing::of_container(&input.container_or_warn()?)
             .with_context(|| input.name.clone());
     }
     let cx = Context::new();
     let module = input.module(&cx)?;
     let listing = listing::of_module(&cx, &module).with_context(|| input.name.clone())?;
-    // What `as` and `rebuild` would lose must still show in the new listing.
-    if let Ok(source) = input.text() {
-        text.extend(Header::of(&source).missing_from(&Header::of(&listing)).bytes());
-    }
-    text.extend(listing.bytes());
-    Ok(())
+    // Keep the header comments by which `as` and `rebuild` detect that they would drop parts.
+    let Ok(source) = input.text() else { return Ok(listing) };
+    Ok(Header::of(&source).missing_from(&Header::of(&listing)) + &listing)
 }

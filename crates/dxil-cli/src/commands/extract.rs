@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// The part's four-character code
     #[arg(short, long, value_name = "CODE", group = "what")]
     part: Option<PartKind>,
-    /// Take only the LLVM bitcode: that of DXIL, unless --part names ILDB or STAT
+    /// Take only the LLVM bitcode: from the DXIL part, unless --part names ILDB or STAT
     #[arg(short, long, group = "what")]
     bitcode: bool,
     /// Where to write the bytes, or `-` for standard output
@@ -53,7 +53,7 @@ impl Args {
     }
 }
 
-/// The part with this code, or else with this code in capitals.
+/// The part with this code, or else with this code in upper case.
 fn find<'a>(container: &Container<'a>, kind: PartKind) -> Result<Part<'a>> {
     let capitals = PartKind::from_bytes(kind.to_bytes().map(|byte| byte.to_ascii_uppercase()));
     container.part(kind).or_else(|| container.part(capitals)).ok_or_else(|| {

@@ -7,14 +7,14 @@ use anyhow::{Context as _, Result};
 use crate::emitting::Emitting;
 use crate::io::{Input, write_edited};
 
-/// Derive a shader's flags and parts afresh, and sign it
+/// Recompute a shader's flags and derived parts, and sign it
 ///
-/// This repairs an edited shader: flags, usage masks and view-ID state follow the code again, and unused
-/// declarations and globals go. What its author chose stays, as do the root signature, subobjects, debug
-/// info, reflection and private data. A listing lacks most of those: name its container with --parts-from.
-/// A listing that shows subobjects, or would replace its container with one that has less, needs that option
-/// or --drop-parts. There is a warning for each other part that is dropped, and replacing the container that
-/// had it needs --drop-parts. A damaged container is refused.
+/// This repairs an edited shader: flags, usage masks and view-ID state are recomputed from the code, and unused
+/// declarations and globals are removed. The author's settings, the root signature, subobjects, debug info,
+/// reflection and private data are kept. A listing lacks most of those: name its container with --parts-from.
+/// A listing that shows subobjects, or whose output would overwrite its container and lose parts, needs that
+/// option or --drop-parts. Dropping any other part gives a warning, and needs --drop-parts if the container
+/// that had it is overwritten. A container with a wrong digest is rejected.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     output: PathBuf,
     #[command(flatten)]
     emitting: Emitting,
-    /// Encode a container's bitcode again and copy its other parts, deriving nothing. The output is signed if
+    /// Re-encode a container's bitcode and copy its other parts unchanged. The output is signed if
     /// the input was, or if it validates
     #[arg(long, conflicts_with_all = ["reflection", "parts_from", "drop_parts"])]
     keep_parts: bool,

@@ -11,9 +11,9 @@ use crate::io::{Input, write_edited};
 
 /// Move resources to other registers
 ///
-/// They move in the code and in every part: the reflection, the debug info and the root signature too.
-/// All moves read the old bindings, so two resources can swap. An array moves whole.
-/// The output is signed if the input was, or if it validates. A damaged input is refused.
+/// The code and every part are updated, including the reflection, the debug info and the root signature.
+/// All moves refer to the original bindings, so two resources can swap. An array moves whole.
+/// The output is signed if the input was, or if it validates. An input with a wrong digest is rejected.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Moves:
@@ -29,16 +29,16 @@ Examples:
 pub(crate) struct Args {
     /// The container, or `-` for standard input
     input: PathBuf,
-    /// What goes where
+    /// The moves to apply
     #[arg(required = true, value_name = "MOVE", value_parser = parse_move)]
     moves: Vec<Move>,
     /// Where to write the container, or `-` for standard output
     #[arg(short, long)]
     output: PathBuf,
-    /// Pass over a name or a register that the shader lacks
+    /// Ignore names and registers that the shader does not have
     #[arg(long)]
     ignore_missing: bool,
-    /// Leave the root signature as it is; it must suit the new registers
+    /// Leave the root signature as it is; it must cover the new registers
     #[arg(long)]
     keep_root_signature: bool,
 }
@@ -53,15 +53,17 @@ enum Move {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let none = Remapping::new()
+        let mut remapping = Remapping::new()
             .with_missing_ignored(self.ignore_missing)
             .with_root_signature_kept(self.keep_root_signature);
-        let remapping = self.moves.into_iter().fold(none, |all, one| match one {
-            Move::Name(name, class, to) => all.resource(class, name, to),
-            Move::Register(class, from, to) => all.register(class, from, to),
-            Move::Space(from, to) => all.space(from, to),
-            Move::Shift(class, by) => all.shift(class, by),
-        });
+        for step in self.moves {
+            remapping = match step {
+                Move::Name(name, class, to) => remapping.resource(class, name, to),
+                Move::Register(class, from, to) => remapping.register(class, from, to),
+                Move::Space(from, to) => remapping.space(from, to),
+                Move::Shift(class, by) => remapping.shift(class, by),
+            };
+        }
         let input = Input::read(&self.input)?;
         let bytes = remap(&input.container()?, &remapping).with_context(|| input.name.clone())?;
         write_edited(&self.output, bytes).map(drop)

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use crate::io::{Input, write_binary};
 
-/// Validate a container, and give it the digest that Direct3D demands
+/// Validate a container, and write the digest that Direct3D requires
 ///
-/// Nothing else changes. No other command takes a damaged container, whose digest is set and wrong, for editing.
+/// Nothing else changes. This is the only command that edits a container whose digest is set but wrong.
 /// Shader Model 5 has no validator, and is signed as it is.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\

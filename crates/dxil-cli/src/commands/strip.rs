@@ -9,8 +9,8 @@ use crate::io::{Input, write_edited};
 
 /// Remove what a driver does not need
 ///
-/// With no option it removes the debug info and the reflection. All that is not named stays as it is.
-/// The output is signed if the input was, or if it validates. A damaged input is refused.
+/// With no option it removes the debug info and the reflection. Everything else is unchanged.
+/// The output is signed if the input was, or if it validates. An input with a wrong digest is rejected.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -1,32 +1,33 @@
 //! `dxil validate`.
 
 use std::fmt::Write;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Result, anyhow};
 use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::validate::{Finding, Report, validate, validate_module};
+use serde::Serialize;
 use serde_json::{Value, json};
+use walkdir::WalkDir;
 
 use crate::diagnostic::{Rendered, Reported, describe};
 use crate::io::{Input, display_name, is_standard_stream, is_temporary, print};
-use crate::json::{Object, SCHEMA};
-use crate::parallel;
+use crate::{json, parallel};
 
-/// In a folder, a file with one of these is checked even if it does not start as a container does.
+/// In a folder, a file with one of these is checked even if it does not start with `DXBC`.
 const EXTENSIONS: [&str; 3] = ["dxil", "cso", "dxbc"];
 
 /// Check shaders by the rules of Microsoft's validator
 ///
-/// Every finding is shown with its rule and its place, and a summary follows. Warnings are for what that
-/// validator lets pass and Direct3D or a driver may not. The exit code is 1 if any file is invalid or
+/// Every finding is shown with its rule and its place, and a summary follows. A warning marks what that
+/// validator accepts but Direct3D or a driver may reject. The exit code is 1 if any file is invalid or
 /// cannot be read.
 ///
-/// Folders are searched at any depth for containers: files that start as one does, or end in .dxil, .cso or
-/// .dxbc. Bitcode or text is judged as the container that `dxil as` would make of it.
+/// Folders are searched at any depth for containers: files that start with `DXBC`, or end in .dxil, .cso or
+/// .dxbc. Bitcode or text is validated as the container that `dxil as` would make of it.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -48,7 +49,7 @@ pub(crate) struct Args {
 /// A file to check, or a folder that could not be searched.
 struct Job {
     path: PathBuf,
-    fault: Option<Rendered>,
+    error: Option<Rendered>,
 }
 
 /// A file's report, or why it could not be read.
@@ -57,7 +58,7 @@ struct Outcome<'a> {
     report: Result<Report, Rendered>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 struct Summary {
     files: usize,
     valid: usize,
@@ -69,20 +70,8 @@ struct Summary {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        crate::heap::prepare_for(self.paths.len());
-        // Each path is tried as a file first, which spares most a look at what they are.
-        let named = parallel::map(&self.paths, "validated", |path| Outcome::of_file(path));
-        let found: Vec<_> = named.iter().map(Outcome::jobs_if_folder).collect();
-        let jobs: Vec<_> = found.iter().flatten().collect();
-        crate::heap::prepare_for(jobs.len());
-        let mut inner = parallel::map(&jobs, "validated", |job| job.run()).into_iter();
-        let mut outcomes = Vec::new();
-        for (outcome, jobs) in named.into_iter().zip(&found) {
-            match jobs.len() {
-                0 => outcomes.push(outcome),
-                count => outcomes.extend(inner.by_ref().take(count)),
-            }
-        }
+        let jobs = Vec::from_iter(self.paths.iter().flat_map(|path| jobs(path)));
+        let outcomes = parallel::map(&jobs, "validated", Job::run);
         let summary = Summary::of(&outcomes);
         print(if self.json {
             to_json(&outcomes, &summary)
@@ -94,79 +83,60 @@ impl Args {
     }
 }
 
-/// The containers under a folder, in the order of their paths. There is at least one job.
-fn jobs_under(path: &Path) -> Vec<Job> {
-    let failed = |path, error| Job { path, fault: Some(describe(&error)) };
-    let (mut jobs, mut folders) = (Vec::new(), vec![path.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        let search = fs::read_dir(&folder).and_then(|mut entries| {
-            entries.try_for_each(|entry| {
-                let (kind, path) = entry.and_then(|it| Ok((it.file_type()?, it.path())))?;
-                // A link to a folder is not followed, since it may lead in a circle.
-                if kind.is_dir() {
-                    folders.push(path);
-                } else if !is_temporary(&path) && is_container(&path, kind) {
-                    jobs.push(Job { path, fault: None });
-                }
-                Ok(())
-            })
-        });
-        if let Err(error) = search.with_context(|| format!("cannot read {}", display_name(&folder)))
-        {
-            jobs.push(failed(folder, error));
+/// The job for a file, or those for the containers under a folder, sorted by path. Never empty.
+fn jobs(path: &Path) -> Vec<Job> {
+    if is_standard_stream(path) || !path.is_dir() {
+        return vec![Job { path: path.to_owned(), error: None }];
+    }
+    let failed = |path: &Path, error| Job { path: path.to_owned(), error: Some(describe(&error)) };
+    let mut jobs = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name() {
+        match entry {
+            Ok(entry) if is_container(entry.path()) => {
+                jobs.push(Job { path: entry.into_path(), error: None });
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let folder = error.path().unwrap_or(path);
+                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+                jobs.push(failed(folder, anyhow!("cannot read {}: {cause}", display_name(folder))));
+            }
         }
     }
     if jobs.is_empty() {
-        jobs.push(failed(path.to_owned(), anyhow!("{} holds no containers", display_name(path))));
+        jobs.push(failed(path, anyhow!("{} holds no containers", display_name(path))));
     }
-    jobs.sort_by_cached_key(|job| sort_key(&job.path));
     jobs
 }
 
-/// Bytes that are ordered as paths are, name by name, and are far faster to compare.
-fn sort_key(path: &Path) -> Vec<u8> {
-    let bytes = path.as_os_str().as_encoded_bytes().iter();
-    bytes.map(|&byte| if std::path::is_separator(byte.into()) { 0 } else { byte }).collect()
-}
-
-fn is_container(path: &Path, kind: fs::FileType) -> bool {
-    let is_named = path
-        .extension()
-        .is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
-    let starts_as_one = || {
+fn is_container(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let has_extension = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+    let has_magic = || {
         let mut magic = [0; 4];
         File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
             && Container::has_magic(&magic)
     };
-    // Opening a pipe would wait for its writer.
-    let kind =
-        if kind.is_symlink() { fs::metadata(path).map(|it| it.file_type()) } else { Ok(kind) };
-    kind.map_or(is_named, |kind| kind.is_file() && (is_named || starts_as_one()))
+    match path.metadata() {
+        // Only regular files are opened: opening a FIFO would block.
+        Ok(metadata) => metadata.is_file() && !is_temporary(path) && (has_extension || has_magic()),
+        // A dangling link, which is reported as unreadable.
+        Err(_) => has_extension,
+    }
 }
 
 impl Job {
     fn run(&self) -> Outcome<'_> {
-        match &self.fault {
-            Some(fault) => Outcome { path: &self.path, report: Err(fault.clone()) },
-            None => Outcome::of_file(&self.path),
-        }
+        let report = match &self.error {
+            Some(error) => Err(error.clone()),
+            None => check(&self.path).map_err(|error| describe(&error)),
+        };
+        Outcome { path: &self.path, report }
     }
 }
 
-impl<'a> Outcome<'a> {
-    fn of_file(path: &'a Path) -> Self {
-        let report = Input::read(path).and_then(|it| check(&it)).map_err(|error| describe(&error));
-        Self { path, report }
-    }
-
-    fn jobs_if_folder(&self) -> Vec<Job> {
-        let is_folder =
-            self.report.is_err() && !is_standard_stream(self.path) && self.path.is_dir();
-        if is_folder { jobs_under(self.path) } else { Vec::new() }
-    }
-}
-
-fn check(input: &Input) -> Result<Report> {
+fn check(path: &Path) -> Result<Report> {
+    let input = Input::read(path)?;
     if input.is_container() {
         return Ok(validate(&input.bytes));
     }
@@ -182,7 +152,11 @@ impl Summary {
                 summary.unreadable += 1;
                 continue;
             };
-            *if report.is_valid() { &mut summary.valid } else { &mut summary.invalid } += 1;
+            if report.is_valid() {
+                summary.valid += 1;
+            } else {
+                summary.invalid += 1;
+            }
             summary.errors += report.errors().count();
             summary.warnings += report.warnings().count();
         }
@@ -196,12 +170,14 @@ fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
         let name = Input::name_of(path);
         match report {
             Ok(report) => {
-                report.findings().iter().for_each(|finding| _ = writeln!(out, "{name}: {finding}"));
+                for finding in report.findings() {
+                    _ = writeln!(out, "{name}: {finding}");
+                }
                 if report.is_truncated() {
                     _ = writeln!(out, "{name}: there are more findings than can be shown");
                 }
             }
-            Err(fault) => _ = writeln!(out, "{fault}"),
+            Err(error) => _ = writeln!(out, "{error}"),
         }
     }
     let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
@@ -213,46 +189,63 @@ fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
     out + &format!("{files}: {valid} valid, {invalid} invalid{unreadable}; {errors}, {warnings}\n")
 }
 
+#[derive(Serialize)]
+struct Document<'a> {
+    files: Vec<FileJson<'a>>,
+    summary: &'a Summary,
+}
+
+#[derive(Serialize)]
+struct FileJson<'a> {
+    path: String,
+    valid: bool,
+    error: Option<Value>,
+    truncated: bool,
+    findings: Vec<FindingJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    rule: &'static str,
+    severity: String,
+    message: &'a str,
+    subject: Option<&'a str>,
+    function: Option<&'a str>,
+    instruction: Option<&'a str>,
+    source: Option<Value>,
+}
+
 fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
-    let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
-    let summary = json!({
-        "files": files,
-        "valid": valid,
-        "invalid": invalid,
-        "unreadable": unreadable,
-        "errors": errors,
-        "warnings": warnings,
+    json::document(Document { files: outcomes.iter().map(file_json).collect(), summary })
+}
+
+fn file_json<'a>(Outcome { path, report }: &'a Outcome<'_>) -> FileJson<'a> {
+    let error = report.as_ref().err().map(|error| {
+        let (line, column) = error.position.unzip();
+        json!({"message": error.message, "line": line, "column": column})
     });
-    Object::from(json!({ "schema": SCHEMA }))
-        .with_list("files", outcomes.iter().map(file_json))
-        .with_object("summary", summary.into())
-        .into_text()
+    FileJson {
+        path: if is_standard_stream(path) {
+            Input::name_of(path)
+        } else {
+            path.display().to_string()
+        },
+        valid: report.as_ref().is_ok_and(Report::is_valid),
+        error,
+        truncated: report.as_ref().is_ok_and(Report::is_truncated),
+        findings: report.iter().flat_map(Report::findings).map(finding_json).collect(),
+    }
 }
 
-fn file_json<'a>(Outcome { path, report }: &'a Outcome<'_>) -> Object<'a> {
-    let head = json!({
-        "path": if is_standard_stream(path) { Input::name_of(path).into() } else { path.to_string_lossy() },
-        "valid": report.as_ref().is_ok_and(Report::is_valid),
-        "error": report.as_ref().err().map(error_json),
-        "truncated": report.as_ref().is_ok_and(Report::is_truncated),
-    });
-    let findings = report.iter().flat_map(Report::findings);
-    Object::from(head).with_list("findings", findings.map(finding_json))
-}
-
-fn error_json(error: &Rendered) -> Value {
-    let (line, column) = error.position.unzip();
-    json!({ "message": error.message, "line": line, "column": column })
-}
-
-fn finding_json(finding: &Finding) -> Value {
-    json!({
-        "rule": finding.rule().name(),
-        "severity": finding.severity().to_string(),
-        "message": finding.message(),
-        "subject": finding.subject(),
-        "function": finding.function(),
-        "instruction": finding.instruction(),
-        "source": finding.source().map(|it| json!({ "file": it.file, "line": it.line, "column": it.column })),
-    })
+fn finding_json(finding: &Finding) -> FindingJson<'_> {
+    let source = finding.source();
+    FindingJson {
+        rule: finding.rule().name(),
+        severity: finding.severity().to_string(),
+        message: finding.message(),
+        subject: finding.subject(),
+        function: finding.function(),
+        instruction: finding.instruction(),
+        source: source.map(|it| json!({"file": it.file, "line": it.line, "column": it.column})),
+    }
 }

@@ -1,4 +1,4 @@
-//! Reading an input, and telling what it is.
+//! Reads an input, and detects its format and encoding.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -9,22 +9,22 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
-use dxil::limits;
+use dxil::limits::MAX_FILE_BYTES;
 use same_file::Handle;
 
 use super::{display_name, is_standard_stream};
 use crate::diagnostic::print_line;
 
-/// Every path that has been read, so that no command can forget to guard one against its output.
+/// Every path that has been read, so that every output is checked against all inputs.
 static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn paths() -> MutexGuard<'static, Vec<PathBuf>> {
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The inputs that are this file, under any name.
+/// The input paths that refer to this file, through links too.
 pub(super) fn inputs_at(file: &Path) -> Vec<PathBuf> {
-    // Opening a pipe would wait for its writer.
+    // Only regular files are opened: opening a FIFO would block.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
     let Some(file) = handle(file) else { return Vec::new() };
     let is_same = |path: &&PathBuf| {
@@ -37,7 +37,7 @@ pub(super) fn inputs_at(file: &Path) -> Vec<PathBuf> {
 /// A whole input file.
 #[derive(Debug)]
 pub(crate) struct Input {
-    /// What messages call it.
+    /// The name used in messages.
     pub(crate) name: String,
     pub(crate) bytes: Vec<u8>,
 }
@@ -49,16 +49,19 @@ impl Input {
         Self::peek(path)
     }
 
-    /// Reads a file that is no input of the command, such as one that it is about to replace.
+    /// Reads a file without recording it as an input, such as one that is about to be replaced.
     pub(crate) fn peek(path: &Path) -> Result<Self> {
         let read = || {
             if is_standard_stream(path) {
                 static IS_READ: AtomicBool = AtomicBool::new(false);
-                ensure!(!IS_READ.swap(true, Ordering::Relaxed), "`-` can stand for only one input");
-                return read_capped(io::stdin().lock(), || Ok(0));
+                ensure!(
+                    !IS_READ.swap(true, Ordering::Relaxed),
+                    "`-` can be used for only one input"
+                );
+                return read_capped(io::stdin().lock(), 0);
             }
             let file = File::open(path)?;
-            read_capped(&file, || Ok(file.metadata()?.len()))
+            read_capped(&file, file.metadata()?.len())
         };
         let name = Self::name_of(path);
         Ok(Self { bytes: read().with_context(|| format!("cannot read {name}"))?, name })
@@ -98,14 +101,14 @@ impl Input {
         Ok(container)
     }
 
-    /// Like [`container`](Self::container), for one that something signed will be made of.
+    /// Like [`container`](Self::container), but rejects a wrong digest. For commands that sign their output.
     pub(crate) fn intact_container(&self) -> Result<Container<'_>> {
         let container = self.container()?;
         container.check_intact().with_context(|| self.name.clone())?;
         Ok(container)
     }
 
-    /// Like [`container`](Self::container), with a warning if it is damaged, since what is made of it will not say so.
+    /// Like [`container`](Self::container), but warns about a wrong digest, which the output will not show.
     pub(crate) fn container_or_warn(&self) -> Result<Container<'_>> {
         let container = self.container()?;
         if let Err(damage) = container.check_intact() {
@@ -125,7 +128,7 @@ impl Input {
         Ok(text)
     }
 
-    /// Like [`text`](Self::text), with U+FFFD for what is malformed, for a language that is all ASCII.
+    /// Like [`text`](Self::text), but replaces malformed sequences with U+FFFD. For ASCII-only languages.
     pub(crate) fn lossy_text(&self) -> Result<Cow<'_, str>> {
         Ok(self.decode()?.0)
     }
@@ -133,7 +136,7 @@ impl Input {
     fn decode(&self) -> Result<(Cow<'_, str>, &'static encoding_rs::Encoding, bool)> {
         self.refuse_transcoded_container()?;
         let mut decoded = encoding_rs::UTF_8.decode(&self.bytes);
-        // DXC's API counts the NUL that ends a text as a part of it, and a script may add a line end.
+        // DXC's API includes the terminating NUL in its text blobs, and a script may append a newline.
         let len = decoded.0.trim_end_matches(['\0', '\r', '\n']).len();
         if len > 0 && decoded.0[len..].contains('\0') {
             decoded.0.to_mut().truncate(len);
@@ -157,28 +160,16 @@ impl Input {
     }
 }
 
-fn read_capped(
-    mut source: impl Read,
-    announced_size: impl Fn() -> io::Result<u64>,
-) -> Result<Vec<u8>> {
-    /// Most shaders are smaller, and asking for their size would take a third as long as reading them.
-    const SMALL: usize = 32 << 10;
+/// `size` is the size that the file system reports, which is 0 for a pipe.
+fn read_capped(source: impl Read, size: u64) -> Result<Vec<u8>> {
     let check = |size| {
-        ensure!(
-            size <= limits::MAX_FILE_BYTES,
-            "it is over the limit of {} MiB",
-            limits::MAX_FILE_BYTES >> 20
-        );
+        ensure!(size <= MAX_FILE_BYTES, "it is over the limit of {} MiB", MAX_FILE_BYTES >> 20);
         Ok(())
     };
-    let mut bytes = Vec::with_capacity(SMALL);
-    if source.by_ref().take(SMALL as u64).read_to_end(&mut bytes)? == SMALL {
-        let size = announced_size()?;
-        check(size)?;
-        bytes.reserve_exact((size as usize).saturating_sub(SMALL));
-        source.take(limits::MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-        check(bytes.len() as u64)?;
-    }
+    check(size)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    check(bytes.len() as u64)?;
     Ok(bytes)
 }
 

@@ -1,4 +1,4 @@
-//! Writing an output, which never replaces an input of another kind.
+//! Writes outputs, and refuses to overwrite an input with another kind of file.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -13,7 +13,7 @@ use super::replace::replace_file;
 use super::{Input, display_name, is_standard_stream};
 use crate::diagnostic::print_line;
 
-/// Tells whether the bytes were taken. A reader that has gone, as `head` does, has all that it wanted.
+/// Returns `false` on a broken pipe, which is not an error: a reader such as `head` has exited.
 pub(super) fn send(mut sink: impl Write, bytes: &[u8]) -> io::Result<bool> {
     match sink.write_all(bytes).and_then(|()| sink.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
@@ -26,12 +26,12 @@ pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     print_while_read(bytes.as_ref()).map(drop)
 }
 
-/// Like [`print`], and tells whether anyone is still reading.
+/// Like [`print`], but returns `false` on a broken pipe.
 pub(crate) fn print_while_read(bytes: &[u8]) -> Result<bool> {
     send(io::stdout().lock(), bytes).context("cannot write to standard output")
 }
 
-/// Writes text to a file whole or not at all, or to standard output for `-`. It replaces no input.
+/// Writes text to a file atomically, or to standard output for `-`. It never overwrites an input.
 pub(crate) fn write(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
     write_over(path, text.as_ref(), |_| false)
 }
@@ -57,7 +57,7 @@ pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Like [`write_binary`], for a container that was edited without validation. If it is not signed, it is signed
-/// now, or a warning says why not. Tells whether it is signed.
+/// now, or a warning says why not. Returns whether it is signed.
 pub(crate) fn write_edited(path: &Path, mut bytes: Vec<u8>) -> Result<bool> {
     let is_unsigned = Container::parse(&bytes)?.digest().is_placeholder();
     let refusal = is_unsigned.then(|| dxil::sign(&mut bytes).err()).flatten();
@@ -84,7 +84,7 @@ fn write_over(path: &Path, bytes: &[u8], is_same_kind: impl FnOnce(&Input) -> bo
             Input::name_of(input)
         );
     }
-    // The name of a descriptor leads to the file that it is redirected to, which must not be replaced.
+    // These names resolve to the file that the descriptor is redirected to, which must not be replaced.
     let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
     if is_standard_stream(path) || is_alias {
         return print(bytes);

@@ -1,4 +1,4 @@
-//! Replacing a file whole or not at all, by way of a temporary file beside it.
+//! Replaces a file atomically, by renaming a temporary file in the same folder.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
@@ -28,7 +28,7 @@ pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    // A signal waits until the temporary file is renamed or removed. No other thread is there to take it.
+    // Block signals until the temporary file is renamed or removed. This is the only thread.
     #[cfg(unix)]
     let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
     let outcome = write_and_rename(&follow_links(path), bytes, old);
@@ -53,7 +53,7 @@ fn write_and_rename(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::R
     Ok(())
 }
 
-/// Only root may give a file away, and only a member may choose a group, so either may be refused.
+/// Best effort: changing the owner needs root, and changing the group needs membership.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};

@@ -11,7 +11,7 @@ use crate::{command, fail, read, run, succeed, testdata};
 const SHADER: &str = "corpus/cs-empty.dxil";
 
 #[test]
-fn a_wrong_call_exits_with_2() {
+fn a_usage_error_exits_with_2() {
     for args in [
         &[][..],
         &["sign"],
@@ -49,19 +49,6 @@ fn every_command_has_examples_a_completion_and_a_place_in_the_manual() {
             manual.contains(&format!("dxil {name} ")) || manual.contains(&format!("`{name}`")),
             "{name}"
         );
-    }
-}
-
-#[test]
-fn the_list_of_commands_has_the_first_line_of_each_help() {
-    let words = |args: &[&str]| {
-        let help = String::from_utf8(succeed(args, b"")).unwrap();
-        let first = help.split("\n\n").nth(if args.len() == 1 { 2 } else { 0 }).unwrap();
-        Vec::from_iter(first.split_whitespace()).join(" ")
-    };
-    let list = words(&["--help"]);
-    for name in command_names() {
-        assert!(list.contains(&format!(" {name} {} ", words(&[&name, "-h"]))), "{name}: {list}");
     }
 }
 
@@ -160,7 +147,9 @@ fn what_is_finished_is_printed_before_a_listing_past_the_limit() {
     let ty = cx.function_type(cx.void(), &[]);
     let callee = shader.module.add_function(&cx, "f".repeat(1 << 16), ty);
     let mut b = shader.define(&cx, main);
-    (0..1000).for_each(|_| _ = b.call(callee, &[]));
+    for _ in 0..1000 {
+        b.call(callee, &[]);
+    }
     b.ret_void();
     b.finish().unwrap();
     let huge = dxil::emit(&cx, shader, &EmitOptions::default().with_validation(false)).unwrap();

@@ -68,10 +68,12 @@ fn every_key_of_the_json_is_documented() {
     while let Some(value) = values.pop() {
         match value {
             Value::Array(items) => values.extend(items),
-            Value::Object(pairs) => pairs.into_iter().for_each(|(key, value)| {
-                assert!(manual.contains(&format!("`{key}`")), "{key}");
-                values.push(value);
-            }),
+            Value::Object(pairs) => {
+                for (key, value) in pairs {
+                    assert!(manual.contains(&format!("`{key}`")), "{key}");
+                    values.push(value);
+                }
+            }
             _ => {}
         }
     }
@@ -131,7 +133,7 @@ fn remap_takes_each_kind_of_move() {
 }
 
 #[test]
-fn remap_tells_a_wrong_call_from_a_wrong_shader() {
+fn remap_tells_a_usage_error_from_bad_input() {
     let path = testdata("corpus/ps-textured.dxil");
     for wrong in ["t0", "t0=u1", "t0=t", "=t1", "t0=t+1", "x+1", "t0=t4294967296", "space0=t1,3"] {
         assert_eq!(run(&["remap", &path, wrong, "-o", "-"], b"").status.code(), Some(2), "{wrong}");

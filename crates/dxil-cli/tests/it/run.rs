@@ -72,7 +72,7 @@ fn undefined_behaviour_fails_the_run_unless_it_is_allowed() {
 fn a_malformed_job_is_shown_at_its_line() {
     for (old, new, line, words) in [
         ("Stage: Compute", "Stage: Mesh", 2, "the stage Mesh is not run"),
-        ("-2,", "two,", 4, "`two` is no Float32"),
+        ("-2,", "two,", 4, "`two` is not a valid Float32"),
         ("1e10 ]", "1e10", 4, "error: "),
         ("FillSize: 16", "FillSize: 16, Strde: 4", 5, "the key `Strde` is not one of"),
         ("FillSize: 16", "FillSize: 0xffffffff", 5, "take more than"),

@@ -1,89 +1,150 @@
-//! What `dxil info` knows, as JSON. docs/json.md is its schema: keys may only be added.
-
-use std::borrow::Cow;
+//! What `dxil info` reports. docs/json.md is the schema of these structs: keys may only be added.
 
 use anyhow::Result;
-use dxil::container::rdat::{Function, RuntimeData};
+use dxil::container::rdat::{self, RuntimeData};
 use dxil::container::{Container, Part};
 use dxil::ir::{Context, passes};
 use dxil::ops::LowPrecision;
-use dxil::resources::Resource;
 use dxil::rootsig::RootSignature;
-use dxil::shader::layout::{Layout, LayoutKind, Member};
-use dxil::shader::signature::{Element, Signature};
-use dxil::shader::{Entry, NodeId, NodeIo, Shader, Stage, Subobject, SubobjectData};
+use dxil::shader::signature::{self, Signature};
+use dxil::shader::{Entry, Shader};
+use dxil::{SamplerKind, SemanticKind, resources};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::json::{Object, SCHEMA, names};
+use super::layout::Layout;
+use super::properties;
+use crate::json::names;
 
-/// The document. Its long lists are made an item at a time.
-pub(super) struct Facts<'a> {
-    /// The keys before those lists.
-    pub(super) head: Value,
-    /// The keys after them.
-    pub(super) tail: Value,
-    shader: Option<&'a Shader>,
-    library: Option<RuntimeData>,
-    layouts: Vec<(&'a Resource, Layout)>,
+#[derive(Default, Serialize)]
+pub(super) struct Facts {
+    pub(super) shader: Value,
+    pub(super) features: Vec<&'static str>,
+    pub(super) entry_points: Vec<EntryPoint>,
+    pub(super) functions: Vec<Function>,
+    pub(super) resources: Vec<Resource>,
+    pub(super) root_signature: Option<String>,
+    pub(super) root_signature_version: Option<String>,
+    pub(super) subobjects: Vec<Subobject>,
+    pub(super) container: Value,
 }
 
-impl<'a> Facts<'a> {
-    pub(super) fn gather(
+#[derive(Serialize)]
+pub(super) struct EntryPoint {
+    pub(super) name: String,
+    symbol: String,
+    pub(super) stage: String,
+    pub(super) num_threads: Option<[u32; 3]>,
+    pub(super) wave_size: Option<Value>,
+    pub(super) properties: Value,
+    pub(super) inputs: Vec<Element>,
+    pub(super) outputs: Vec<Element>,
+    pub(super) patch_or_primitive: Vec<Element>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Element {
+    pub(super) semantic: String,
+    pub(super) index: u32,
+    pub(super) system_value: Option<String>,
+    pub(super) component: String,
+    pub(super) rows: u32,
+    pub(super) columns: u8,
+    pub(super) register: Option<u32>,
+    pub(super) mask: u8,
+    pub(super) used_mask: u8,
+    pub(super) interpolation: String,
+    pub(super) stream: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct Function {
+    pub(super) name: String,
+    symbol: String,
+    pub(super) stage: String,
+    pub(super) min_shader_model: String,
+    pub(super) features: Vec<&'static str>,
+    pub(super) resources: Vec<String>,
+    pub(super) imports: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Resource {
+    pub(super) name: Option<String>,
+    pub(super) class: String,
+    id: u32,
+    pub(super) kind: String,
+    pub(super) space: Option<u32>,
+    pub(super) register: Option<u32>,
+    #[serde(skip)]
+    pub(super) register_letter: Option<char>,
+    pub(super) count: Option<u32>,
+    pub(super) component: Option<String>,
+    pub(super) components: Option<u8>,
+    pub(super) stride: Option<u32>,
+    pub(super) size: Option<u32>,
+    pub(super) flags: Vec<&'static str>,
+    pub(super) layout: Option<Layout>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Subobject {
+    pub(super) name: String,
+    pub(super) kind: String,
+    pub(super) properties: Value,
+}
+
+impl Facts {
+    pub(super) fn new(
         cx: &Context,
         container: &Container<'_>,
-        shader: Option<&'a Shader>,
+        shader: Option<&Shader>,
     ) -> Result<Self> {
-        let library = container.runtime_data()?;
-        let root_signature = RootSignature::from_container(container)?;
-        let head = json!({
-            "schema": SCHEMA,
-            "shader": shader.map(|shader| summary(cx, shader)),
-            "features": names!(container.features()?.unwrap_or_default()),
-        });
-        let layouts = shader.map_or(Ok(Vec::new()), |shader| shader.layouts(cx))?;
-        let tail = json!({
-            "root_signature": root_signature.as_ref().map(|it| it.to_string()),
-            "root_signature_version": root_signature.map(|it| it.version().to_string()),
-            "subobjects": shader.iter().flat_map(|it| &it.subobjects).map(subobject).collect::<Result<Vec<_>>>()?,
-            "container": parts(container)?,
-        });
-        Ok(Self { head, tail, shader, library, layouts })
+        let mut facts = Self::default();
+        if let Some(library) = container.runtime_data()? {
+            facts.functions = library.functions.iter().map(|it| function(it, &library)).collect();
+        }
+        if let Some(signature) = RootSignature::from_container(container)? {
+            facts.root_signature = Some(signature.to_string());
+            facts.root_signature_version = Some(signature.version().to_string());
+        }
+        facts.features = names!(container.features()?.unwrap_or_default());
+        if let Some(shader) = shader {
+            facts.add_shader(cx, shader)?;
+        }
+        facts.container = container_summary(container)?;
+        Ok(facts)
     }
 
-    pub(super) fn entry_points(&self) -> impl Iterator<Item = Value> {
-        self.shader.iter().flat_map(|it| it.entries()).map(entry)
-    }
-
-    pub(super) fn functions(&self) -> impl Iterator<Item = Value> {
-        self.library.iter().flat_map(|all| all.functions.iter().map(|it| function(it, all)))
-    }
-
-    pub(super) fn resources(&self) -> impl Iterator<Item = Value> {
-        // Both lists have one order.
-        let mut layouts = self.layouts.iter().peekable();
-        self.shader.iter().flat_map(|it| it.resources.iter()).map(move |it| {
-            let own = layouts.next_if(|(owner, _)| std::ptr::eq(*owner, it));
-            resource(it, own.map(|(_, layout)| layout))
-        })
-    }
-
-    pub(super) fn into_json(mut self) -> String {
-        let (head, tail) = (self.head.take(), self.tail.take());
-        Object::from(head)
-            .with_list("entry_points", self.entry_points())
-            .with_list("functions", self.functions())
-            .with_list("resources", self.resources())
-            .and(tail)
-            .into_text()
+    fn add_shader(&mut self, cx: &Context, shader: &Shader) -> Result<()> {
+        self.shader = shader_summary(cx, shader);
+        self.entry_points = shader.entries().iter().map(entry_point).collect();
+        // The layouts are in the order of their resources.
+        let mut layouts = shader.layouts(cx)?.into_iter().peekable();
+        for declared in shader.resources.iter() {
+            let layout = layouts.next_if(|(owner, _)| std::ptr::eq(*owner, declared));
+            self.resources.push(resource(declared, layout.map(|(_, it)| Layout::new(&it))));
+        }
+        for subobject in &shader.subobjects {
+            self.subobjects.push(Subobject {
+                name: subobject.name.clone(),
+                kind: subobject.data.kind().to_string(),
+                properties: properties::of_subobject(&subobject.data)?,
+            });
+        }
+        Ok(())
     }
 }
 
-fn text(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
-fn parts(container: &Container<'_>) -> Result<Value> {
-    let part = |it: Part<'_>| json!({"code": text(&it.kind().to_bytes()), "size": it.data().len(), "description": it.kind().description()});
+fn container_summary(container: &Container<'_>) -> Result<Value> {
+    let part = |part: Part<'_>| {
+        let (kind, size) = (part.kind(), part.data().len());
+        json!({"code": text(&kind.to_bytes()), "size": size, "description": kind.description()})
+    };
     Ok(json!({
         "size": container.as_bytes().len(),
         "digest": container.digest().to_string(),
@@ -94,7 +155,7 @@ fn parts(container: &Container<'_>) -> Result<Value> {
     }))
 }
 
-fn summary(cx: &Context, shader: &Shader) -> Value {
+fn shader_summary(cx: &Context, shader: &Shader) -> Value {
     let (kind, model) = (shader.kind(), shader.shader_model());
     let producer = shader
         .module
@@ -112,213 +173,82 @@ fn summary(cx: &Context, shader: &Shader) -> Value {
     })
 }
 
-fn entry(entry: &Entry) -> Value {
-    let elements = |signature: &Signature| Vec::from_iter(signature.elements().iter().map(element));
-    let wave_size = entry.stage.wave_size().map(|it| {
-        json!({"min": it.min, "max": it.max.max(it.min), "preferred": (it.preferred != 0).then_some(it.preferred)})
+fn entry_point(entry: &Entry) -> EntryPoint {
+    let elements = |signature: &Signature| signature.elements().iter().map(element).collect();
+    let wave_size = entry.stage.wave_size().map(|size| {
+        let preferred = (size.preferred != 0).then_some(size.preferred);
+        json!({"min": size.min, "max": size.max.max(size.min), "preferred": preferred})
     });
-    json!({
-        "name": entry.source_name(),
-        "symbol": entry.name,
-        "stage": entry.kind().to_string(),
-        "num_threads": entry.stage.num_threads(),
-        "wave_size": wave_size,
-        "properties": properties(&entry.stage),
-        "inputs": elements(entry.signatures.input()),
-        "outputs": elements(entry.signatures.output()),
-        "patch_or_primitive": elements(entry.signatures.patch_or_primitive()),
-    })
-}
-
-fn properties(stage: &Stage) -> Value {
-    match stage {
-        Stage::Hull(it) => json!({
-            "domain": it.domain.to_string(),
-            "partitioning": it.partitioning.to_string(),
-            "output_primitive": it.output_primitive.to_string(),
-            "input_control_points": it.input_control_points,
-            "output_control_points": it.output_control_points,
-            "max_tess_factor": it.max_tess_factor,
-        }),
-        Stage::Domain(it) => {
-            json!({"domain": it.domain.to_string(), "input_control_points": it.input_control_points})
-        }
-        Stage::Geometry(it) => json!({
-            "input_primitive": it.input.control_points().map_or(it.input.to_string(), |count| format!("Patch{count}")),
-            "output_topology": it.output.to_string(),
-            "max_vertices": it.max_vertices,
-            "stream_mask": it.stream_mask,
-            "instances": it.instances,
-        }),
-        Stage::Pixel(it) => json!({"early_depth_stencil": it.early_depth_stencil}),
-        Stage::Amplification(it) => json!({"payload_bytes": it.payload_bytes}),
-        Stage::Mesh(it) => json!({
-            "output_topology": it.topology.to_string(),
-            "max_vertices": it.max_vertices,
-            "max_primitives": it.max_primitives,
-            "payload_bytes": it.payload_bytes,
-        }),
-        Stage::RayTracing(it) => {
-            json!({"payload_bytes": it.payload_bytes, "attribute_bytes": it.attribute_bytes})
-        }
-        Stage::Node(it) => json!({
-            "launch": it.launch.to_string(),
-            "node": it.id.as_ref().map(node_id),
-            "program_entry": it.is_program_entry,
-            "dispatch_grid": it.dispatch_grid,
-            "max_dispatch_grid": it.max_dispatch_grid,
-            "max_recursion_depth": it.max_recursion_depth,
-            "node_inputs": Vec::from_iter(it.inputs.iter().map(node_io)),
-            "node_outputs": Vec::from_iter(it.outputs.iter().map(node_io)),
-        }),
-        _ => json!({}),
+    EntryPoint {
+        name: entry.source_name().to_owned(),
+        symbol: entry.name.clone(),
+        stage: entry.kind().to_string(),
+        num_threads: entry.stage.num_threads(),
+        wave_size,
+        properties: properties::of_stage(&entry.stage),
+        inputs: elements(entry.signatures.input()),
+        outputs: elements(entry.signatures.output()),
+        patch_or_primitive: elements(entry.signatures.patch_or_primitive()),
     }
 }
 
-fn node_id(id: &NodeId) -> Value {
-    json!({"name": id.name, "index": id.index})
+fn element(it: &signature::Element) -> Element {
+    Element {
+        semantic: it.name.clone(),
+        index: it.first_index(),
+        system_value: (it.kind != SemanticKind::ARBITRARY).then(|| it.kind.to_string()),
+        component: it.component.to_string(),
+        rows: it.rows,
+        columns: it.columns,
+        register: it.location.map(|location| location.row),
+        mask: it.column_mask(),
+        used_mask: it.used_column_mask(),
+        interpolation: it.interpolation.to_string(),
+        stream: it.stream,
+    }
 }
 
-fn node_io(io: &NodeIo) -> Value {
-    json!({
-        "node": io.output_id.as_ref().map(node_id),
-        "record_bytes": io.record.as_ref().map(|record| record.size),
-        "max_records": io.max_records,
-    })
+fn function(it: &rdat::Function, library: &RuntimeData) -> Function {
+    let resources = it.resources.iter().filter_map(|&index| library.resources.get(index as usize));
+    Function {
+        name: it.unmangled_name.clone(),
+        symbol: it.name.clone(),
+        stage: it.kind.to_string(),
+        min_shader_model: it.min_shader_model.to_string(),
+        features: names!(it.features),
+        resources: resources.map(|resource| resource.name.clone()).collect(),
+        imports: it.dependencies.clone(),
+    }
 }
 
-fn element(it: &Element) -> Value {
-    json!({
-        "semantic": it.name,
-        "index": it.first_index(),
-        "system_value": (it.kind != dxil::SemanticKind::ARBITRARY).then(|| it.kind.to_string()),
-        "component": it.component.to_string(),
-        "rows": it.rows,
-        "columns": it.columns,
-        "register": it.location.map(|location| location.row),
-        "mask": it.column_mask(),
-        "used_mask": it.used_column_mask(),
-        "interpolation": it.interpolation.to_string(),
-        "stream": it.stream,
-    })
-}
-
-fn function(it: &Function, library: &RuntimeData) -> Value {
-    let resources =
-        it.resources.iter().filter_map(|&index| Some(&library.resources.get(index as usize)?.name));
-    json!({
-        "name": it.unmangled_name,
-        "symbol": it.name,
-        "stage": it.kind.to_string(),
-        "min_shader_model": it.min_shader_model.to_string(),
-        "features": names!(it.features),
-        "resources": Vec::from_iter(resources),
-        "imports": it.dependencies,
-    })
-}
-
-fn resource(it: &Resource, own: Option<&Layout>) -> Value {
+fn resource(it: &resources::Resource, layout: Option<Layout>) -> Resource {
     let (info, binding) = (it.info(), it.binding());
     let mut flags = names!(info.uav_flags());
-    flags.extend(info.has_counter().then_some("COUNTER"));
-    flags.extend(
-        (info.sampler_kind() == Some(dxil::SamplerKind::COMPARISON)).then_some("COMPARISON"),
-    );
-    let facts = json!({
-        "name": (!it.name().is_empty()).then(|| text(it.name())),
-        "class": it.class().to_string(),
-        "id": it.id(),
-        "kind": info.kind().to_string(),
-        "space": binding.space(),
-        "register": binding.register(),
-        "count": binding.count(),
-        "component": info.element().map(|element| element.component().to_string()),
-        "components": info.element().map(|element| element.count()),
-        "stride": info.stride(),
-        // The record of a `tbuffer` lacks its size.
-        "size": info.size().and_then(|size| if info.is_cbuffer() { Some(size) } else { own.map(Layout::size) }),
-        "flags": flags,
-    });
-    with(facts, "layout", own.map_or(Value::Null, layout))
-}
-
-fn layout(it: &Layout) -> Value {
-    let details = match it.kind() {
-        LayoutKind::Scalar { component, .. } => {
-            json!({"kind": "scalar", "component": component.to_string()})
-        }
-        LayoutKind::Vector { component, len, .. } => {
-            json!({"kind": "vector", "component": component.to_string(), "length": len})
-        }
-        LayoutKind::Matrix { component, shape, stride, .. } => json!({
-            "kind": "matrix",
-            "component": component.to_string(),
-            "rows": shape.rows,
-            "columns": shape.columns,
-            "orientation": shape.orientation.to_string(),
-            "stride": stride,
-        }),
-        LayoutKind::Array { element, len, stride, .. } => {
-            let details = json!({"kind": "array", "length": len, "stride": stride});
-            with(details, "element", layout(element))
-        }
-        LayoutKind::Struct { members, .. } => {
-            with(json!({"kind": "struct"}), "members", members.iter().map(member).collect())
-        }
-        _ => json!({"kind": "other"}),
-    };
-    merged(json!({"type": it.to_string(), "size": it.size()}), details)
-}
-
-/// `json!` would copy the value, and so each level of a type once for every level above it.
-fn with(mut object: Value, key: &str, value: Value) -> Value {
-    object[key] = value;
-    object
-}
-
-/// The keys of both objects.
-fn merged(mut first: Value, second: Value) -> Value {
-    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
-        first.extend(second);
+    if info.has_counter() {
+        flags.push("COUNTER");
     }
-    first
-}
-
-fn member(it: &Member) -> Value {
-    let bits = it.bits().map(|bits| json!({"first": bits.start, "count": bits.len()}));
-    merged(
-        json!({"name": text(it.name()), "offset": it.offset(), "used": it.is_used(), "bits": bits}),
-        layout(it.layout()),
-    )
-}
-
-fn subobject(it: &Subobject) -> Result<Value> {
-    let shader = |name: &String| (!name.is_empty()).then(|| name.clone());
-    let properties = match &it.data {
-        SubobjectData::StateObjectConfig(flags) => json!({"flags": names!(flags)}),
-        SubobjectData::GlobalRootSignature(part) | SubobjectData::LocalRootSignature(part) => {
-            let it = RootSignature::from_rts0(part)?;
-            json!({"root_signature": it.to_string(), "root_signature_version": it.version().to_string()})
-        }
-        SubobjectData::Association { subobject, exports } => {
-            json!({"subobject": subobject, "exports": exports})
-        }
-        SubobjectData::ShaderConfig { max_payload_bytes, max_attribute_bytes } => {
-            json!({"max_payload_bytes": max_payload_bytes, "max_attribute_bytes": max_attribute_bytes})
-        }
-        SubobjectData::PipelineConfig { max_recursion_depth } => {
-            json!({"max_recursion_depth": max_recursion_depth})
-        }
-        SubobjectData::PipelineConfig1 { max_recursion_depth, flags } => {
-            json!({"max_recursion_depth": max_recursion_depth, "flags": names!(flags)})
-        }
-        SubobjectData::HitGroup { geometry, any_hit, closest_hit, intersection } => json!({
-            "geometry": geometry.to_string(),
-            "any_hit": shader(any_hit),
-            "closest_hit": shader(closest_hit),
-            "intersection": shader(intersection),
-        }),
-        _ => json!({}),
+    if info.sampler_kind() == Some(SamplerKind::COMPARISON) {
+        flags.push("COMPARISON");
+    }
+    let size = match info.size() {
+        // A `tbuffer`'s record does not state its size.
+        Some(_) if !info.is_cbuffer() => layout.as_ref().map(|layout| layout.size),
+        size => size,
     };
-    Ok(json!({"name": it.name, "kind": it.data.kind().to_string(), "properties": properties}))
+    Resource {
+        name: (!it.name().is_empty()).then(|| text(it.name())),
+        class: it.class().to_string(),
+        id: it.id(),
+        kind: info.kind().to_string(),
+        space: binding.space(),
+        register: binding.register(),
+        register_letter: it.class().register_letter(),
+        count: binding.count(),
+        component: info.element().map(|element| element.component().to_string()),
+        components: info.element().map(|element| element.count()),
+        stride: info.stride(),
+        size,
+        flags,
+        layout,
+    }
 }

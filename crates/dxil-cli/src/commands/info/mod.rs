@@ -1,7 +1,9 @@
 //! `dxil info`.
 
 mod facts;
+mod layout;
 mod page;
+mod properties;
 mod tables;
 
 use std::path::PathBuf;
@@ -14,6 +16,7 @@ use serde_json::Value;
 
 use self::facts::Facts;
 use crate::io::{Input, write};
+use crate::json;
 
 /// Show a shader's profile, entry points, signatures, resources, buffer layouts and parts
 ///
@@ -26,7 +29,7 @@ Examples:
 pub(crate) struct Args {
     /// A container, bitcode or text, or `-` for standard input
     input: PathBuf,
-    /// Print JSON, not tables
+    /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
     /// Where to write it, or `-` for standard output
@@ -38,33 +41,26 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let input = Input::read(&self.input)?;
         let cx = Context::new();
-        let text = if input.is_container() {
-            self.of_container(&cx, &input.container()?)
+        let facts = if input.is_container() {
+            container_facts(&cx, &input.container()?)
         } else {
-            self.of_module(&cx, input.module(&cx)?)
+            module_facts(&cx, input.module(&cx)?)
         };
-        write(&self.output, text.with_context(|| input.name.clone())?)
+        let facts = facts.with_context(|| input.name.clone())?;
+        write(&self.output, if self.json { json::document(facts) } else { tables::render(&facts) })
     }
+}
 
-    /// One with only a root signature, or of Shader Model 5, still has parts to show.
-    fn of_container(&self, cx: &Context, container: &Container<'_>) -> Result<String> {
-        let shader = container
-            .part(PartKind::DXIL)
-            .map(|_| Shader::from_container(cx, container))
-            .transpose()?;
-        Ok(self.render(Facts::gather(cx, container, shader.as_ref())?))
-    }
+/// A container may have no DXIL, if it holds only a root signature or is of Shader Model 5.
+fn container_facts(cx: &Context, container: &Container<'_>) -> Result<Facts> {
+    let shader = container.part(PartKind::DXIL).map(|_| Shader::from_container(cx, container));
+    Facts::new(cx, container, shader.transpose()?.as_ref())
+}
 
-    /// Some facts are those of parts, so a module is put into a container that is not shown.
-    fn of_module(&self, cx: &Context, module: Module) -> Result<String> {
-        let shader = Shader::from_module(cx, module)?;
-        let bytes = shader.clone().into_container(cx)?.finish()?;
-        let mut facts = Facts::gather(cx, &Container::parse(&bytes)?, Some(&shader))?;
-        facts.tail["container"] = Value::Null;
-        Ok(self.render(facts))
-    }
-
-    fn render(&self, facts: Facts<'_>) -> String {
-        if self.json { facts.into_json() } else { tables::render(&facts) }
-    }
+/// Some facts come from container parts, so the module is put in a container, which is not shown.
+fn module_facts(cx: &Context, module: Module) -> Result<Facts> {
+    let shader = Shader::from_module(cx, module)?;
+    let bytes = shader.clone().into_container(cx)?.finish()?;
+    let facts = Facts::new(cx, &Container::parse(&bytes)?, Some(&shader))?;
+    Ok(Facts { container: Value::Null, ..facts })
 }

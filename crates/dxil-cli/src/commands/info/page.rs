@@ -1,89 +1,73 @@
 //! Titled tables with aligned columns.
 
-use std::iter;
-
 use unicode_width::UnicodeWidthStr;
 
-/// A column is no wider than this, so that one long name does not pad every row.
-const WIDEST_COLUMN: usize = 64;
+/// Caps a column's width, so that one long name does not pad every row.
+const MAX_COLUMN_WIDTH: usize = 64;
 
-/// Rows of one length. A column with nothing in it but a heading is left out.
+/// Rows of equal length. A column that is empty below its heading is left out.
 #[derive(Default)]
 pub(super) struct Table {
-    /// All cells, row after row, and where each ends.
-    cells: String,
-    ends: Vec<usize>,
-    columns: Vec<Column>,
-    has_rows: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Column {
-    width: usize,
-    is_used: bool,
+    headings: Option<Vec<String>>,
+    rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    pub(super) fn headed<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut table = Self::from_iter([headings]);
-        table.columns.iter_mut().for_each(|column| column.is_used = false);
-        Self { has_rows: false, ..table }
+    pub(super) fn with_headings<'a>(headings: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { headings: Some(headings.into_iter().map(String::from).collect()), rows: Vec::new() }
     }
 
-    pub(super) fn push(&mut self, row: impl IntoIterator<Item: AsRef<str>>) {
-        self.has_rows = true;
-        for (position, cell) in row.into_iter().enumerate() {
-            self.columns.resize(self.columns.len().max(position + 1), Column::default());
-            let (cell, column) = (cell.as_ref(), &mut self.columns[position]);
-            column.width = column.width.max(cell.width().min(WIDEST_COLUMN));
-            column.is_used |= !cell.is_empty();
-            self.cells.push_str(cell);
-            self.ends.push(self.cells.len());
-        }
+    pub(super) fn push(&mut self, row: impl IntoIterator<Item: Into<String>>) {
+        self.rows.push(row.into_iter().map(Into::into).collect());
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &Vec<String>> {
+        self.headings.iter().chain(&self.rows)
+    }
+
+    /// A column's width, or `None` if it is left out.
+    fn width(&self, column: usize) -> Option<usize> {
+        let is_used = self.rows.iter().any(|row| !row[column].is_empty());
+        let width = self.lines().map(|line| line[column].width()).max()?;
+        is_used.then_some(width.min(MAX_COLUMN_WIDTH))
     }
 }
 
-impl<Row: IntoIterator<Item: AsRef<str>>> FromIterator<Row> for Table {
+impl<Row: IntoIterator<Item: Into<String>>> FromIterator<Row> for Table {
     fn from_iter<I: IntoIterator<Item = Row>>(rows: I) -> Self {
         let mut table = Self::default();
-        rows.into_iter().for_each(|row| table.push(row));
+        for row in rows {
+            table.push(row);
+        }
         table
     }
 }
 
-/// Tables, each after a blank line. [`into_text`](Self::into_text) drops that of the first.
+/// Tables, separated by blank lines.
 #[derive(Default)]
 pub(super) struct Page(String);
 
 impl Page {
     /// Adds a table, unless it has no rows.
     pub(super) fn add(&mut self, title: &str, table: &Table) {
-        if !table.has_rows {
-            return;
-        }
-        self.0.extend(["\n", title, "\n"]);
-        let mut start = 0;
-        for ends in table.ends.chunks(table.columns.len()) {
-            let line = self.0.len();
-            for (&end, column) in ends.iter().zip(&table.columns) {
-                let cell = &table.cells[start..end];
-                start = end;
-                if column.is_used {
-                    self.0.extend(["  ", cell]);
-                    self.0.extend(iter::repeat_n(' ', column.width.saturating_sub(cell.width())));
-                }
-            }
-            self.0.truncate(line + self.0[line..].trim_end().len());
+        let Some(first) = table.rows.first() else { return };
+        let widths = Vec::from_iter((0..first.len()).map(|column| table.width(column)));
+        if !self.0.is_empty() {
             self.0.push('\n');
         }
+        self.0.extend([title, "\n"]);
+        for cells in table.lines() {
+            let mut line = String::new();
+            for (cell, width) in cells.iter().zip(&widths) {
+                if let Some(width) = width {
+                    line.extend(["  ", cell, &" ".repeat(width.saturating_sub(cell.width()))]);
+                }
+            }
+            self.0.extend([line.trim_end(), "\n"]);
+        }
     }
 
-    pub(super) fn append(&mut self, other: &Self) {
-        self.0.push_str(&other.0);
-    }
-
-    pub(super) fn into_text(mut self) -> String {
-        self.0.drain(..self.0.len().min(1));
+    pub(super) fn into_text(self) -> String {
         self.0
     }
 }

@@ -1,142 +1,155 @@
-//! The facts as aligned tables. They are drawn from the JSON, so the two cannot disagree.
+//! Formats the facts as aligned tables.
 
-use std::borrow::Borrow;
+use dxil::Escaped;
+use serde_json::{Value, json};
 
-use dxil::{Escaped, ResourceClass};
-use serde_json::Value;
-
-use super::facts::Facts;
+use super::facts::{Element, Facts, Function, Resource, Subobject};
+use super::layout::{Kind, Layout, Member};
 use super::page::{Page, Table};
-use crate::json::keys;
 
-/// A heading, and what an item has under it.
-type Column = (&'static str, fn(&Value) -> String);
+/// A heading, and the function that gives an item's cell.
+type Column<T> = (&'static str, fn(&T) -> String);
 
-const ELEMENTS: &[Column] = &[
-    ("Semantic", |it| plain(&it["semantic"])),
-    ("Index", |it| plain(&it["index"])),
+const ELEMENTS: &[Column<Element>] = &[
+    ("Semantic", |it| escaped(&it.semantic)),
+    ("Index", |it| it.index.to_string()),
     ("Type", |it| {
-        let rows = if it["rows"] == 1 { String::new() } else { format!("[{}]", it["rows"]) };
-        format!("{}x{}{rows}", plain(&it["component"]), it["columns"])
+        let rows = if it.rows == 1 { String::new() } else { format!("[{}]", it.rows) };
+        format!("{}x{}{rows}", it.component, it.columns)
     }),
-    ("Register", |it| plain(&it["register"])),
-    ("Mask", |it| mask(&it["mask"])),
-    ("Used", |it| mask(&it["used_mask"])),
-    ("System value", |it| plain(&it["system_value"])),
-    ("Interpolation", |it| unless(&it["interpolation"], "Undefined")),
-    ("Stream", |it| unless(&it["stream"], "0")),
+    ("Register", |it| or_blank(it.register)),
+    ("Mask", |it| mask(it.mask)),
+    ("Used", |it| mask(it.used_mask)),
+    ("System value", |it| or_blank(it.system_value.as_ref())),
+    ("Interpolation", |it| or_blank(Some(&it.interpolation).filter(|mode| *mode != "Undefined"))),
+    ("Stream", |it| or_blank((it.stream != 0).then_some(it.stream))),
 ];
 
-const RESOURCES: &[Column] = &[
-    ("Name", |it| plain(&it["name"])),
-    ("Class", |it| plain(&it["class"])),
-    ("Kind", |it| plain(&it["kind"])),
-    ("Register", register),
-    ("Space", |it| plain(&it["space"])),
-    ("Count", |it| if it["count"].is_null() { "unbounded".into() } else { plain(&it["count"]) }),
-    ("Element", |it| {
-        if it["component"].is_null() {
-            String::new()
-        } else {
-            format!("{}x{}", plain(&it["component"]), it["components"])
-        }
+const RESOURCES: &[Column<Resource>] = &[
+    ("Name", |it| or_blank(it.name.as_ref().map(Escaped))),
+    ("Class", |it| it.class.clone()),
+    ("Kind", |it| it.kind.clone()),
+    ("Register", |it| match (it.register_letter, it.register) {
+        (Some(letter), Some(number)) => format!("{letter}{number}"),
+        _ => "unbound".into(),
     }),
-    ("Stride", |it| plain(&it["stride"])),
-    ("Size", |it| plain(&it["size"])),
-    ("Flags", |it| plain(&it["flags"])),
+    ("Space", |it| or_blank(it.space)),
+    ("Count", |it| it.count.map_or("unbounded".into(), |count| count.to_string())),
+    ("Element", |it| match (&it.component, it.components) {
+        (Some(component), Some(count)) => format!("{component}x{count}"),
+        _ => String::new(),
+    }),
+    ("Stride", |it| or_blank(it.stride)),
+    ("Size", |it| or_blank(it.size)),
+    ("Flags", |it| it.flags.join(", ")),
 ];
 
-const FUNCTIONS: &[Column] = &[
-    ("Name", |it| plain(&it["name"])),
-    ("Stage", |it| plain(&it["stage"])),
-    ("From model", |it| plain(&it["min_shader_model"])),
-    ("Features", |it| plain(&it["features"])),
-    ("Resources", |it| plain(&it["resources"])),
-    ("Imports", |it| plain(&it["imports"])),
+const FUNCTIONS: &[Column<Function>] = &[
+    ("Name", |it| escaped(&it.name)),
+    ("Stage", |it| it.stage.clone()),
+    ("From model", |it| it.min_shader_model.clone()),
+    ("Features", |it| it.features.join(", ")),
+    ("Resources", |it| escaped(&it.resources.join(", "))),
+    ("Imports", |it| escaped(&it.imports.join(", "))),
 ];
 
-const SUBOBJECTS: &[Column] = &[
-    ("Name", |it| plain(&it["name"])),
-    ("Kind", |it| plain(&it["kind"])),
-    ("Properties", |it| plain(&it["properties"])),
+const SUBOBJECTS: &[Column<Subobject>] = &[
+    ("Name", |it| escaped(&it.name)),
+    ("Kind", |it| it.kind.clone()),
+    ("Properties", |it| plain(&it.properties)),
 ];
 
-const PARTS: &[Column] = &[
+const PARTS: &[Column<Value>] = &[
     ("Code", |it| plain(&it["code"])),
     ("Size", |it| plain(&it["size"])),
     ("Holds", |it| plain(&it["description"])),
 ];
 
-pub(super) fn render(facts: &Facts<'_>) -> String {
-    let (mut page, Facts { head, tail, .. }) = (Page::default(), facts);
-    page.add("Shader", &pairs(keys(&head["shader"]).chain([("features", &head["features"])])));
-    for entry in facts.entry_points() {
-        let name = plain(&entry["name"]);
-        let common = ["stage", "num_threads", "wave_size"].map(|key| (key, &entry[key]));
-        let properties = common.into_iter().chain(keys(&entry["properties"]));
-        page.add(&format!("Entry point {name}"), &pairs(properties));
-        let third = if entry["stage"] == "mesh" { "Primitive outputs" } else { "Patch constants" };
-        for (title, key) in
-            [("Inputs", "inputs"), ("Outputs", "outputs"), (third, "patch_or_primitive")]
-        {
-            page.add(&format!("{title} of {name}"), &table(ELEMENTS, items(&entry[key])));
+pub(super) fn render(facts: &Facts) -> String {
+    let mut page = Page::default();
+    page.add("Shader", &pairs(keys(&facts.shader).chain([("features", &json!(facts.features))])));
+    for entry in &facts.entry_points {
+        let name = Escaped(&entry.name);
+        let common = json!({
+            "stage": entry.stage,
+            "num_threads": entry.num_threads,
+            "wave_size": entry.wave_size,
+        });
+        page.add(
+            &format!("Entry point {name}"),
+            &pairs(keys(&common).chain(keys(&entry.properties))),
+        );
+        page.add(&format!("Inputs of {name}"), &table(ELEMENTS, &entry.inputs));
+        page.add(&format!("Outputs of {name}"), &table(ELEMENTS, &entry.outputs));
+        let third = if entry.stage == "mesh" { "Primitive outputs" } else { "Patch constants" };
+        page.add(&format!("{third} of {name}"), &table(ELEMENTS, &entry.patch_or_primitive));
+    }
+    page.add("Functions", &table(FUNCTIONS, &facts.functions));
+    page.add("Resources", &table(RESOURCES, &facts.resources));
+    for resource in &facts.resources {
+        if let Some(layout) = &resource.layout {
+            let name = Escaped(resource.name.as_deref().unwrap_or_default());
+            page.add(&format!("Layout of {name}"), &layout_table(layout));
         }
     }
-    page.add("Functions", &table(FUNCTIONS, facts.functions()));
-    let mut layouts = Page::default();
-    let resources = facts.resources().inspect(|resource| add_layout(&mut layouts, resource));
-    page.add("Resources", &table(RESOURCES, resources));
-    page.append(&layouts);
-    page.add(
-        &format!("Root signature {}", plain(&tail["root_signature_version"])),
-        &Table::from_iter(tail["root_signature"].as_str().map(|text| [text])),
-    );
-    page.add("Subobjects", &table(SUBOBJECTS, items(&tail["subobjects"])));
-    page.add("Container", &pairs(keys(&tail["container"]).filter(|&(key, _)| key != "parts")));
-    page.add("Parts", &table(PARTS, items(&tail["container"]["parts"])));
+    if let (Some(text), Some(version)) = (&facts.root_signature, &facts.root_signature_version) {
+        page.add(&format!("Root signature {version}"), &Table::from_iter([[text]]));
+    }
+    page.add("Subobjects", &table(SUBOBJECTS, &facts.subobjects));
+    page.add("Container", &pairs(keys(&facts.container).filter(|&(key, _)| key != "parts")));
+    if let Some(parts) = facts.container["parts"].as_array() {
+        page.add("Parts", &table(PARTS, parts));
+    }
     page.into_text()
 }
 
-fn add_layout(page: &mut Page, resource: &Value) {
-    let members = match &resource["layout"] {
-        Value::Null => return,
-        layout if layout["kind"] == "struct" => items(&layout["members"]),
-        element => std::slice::from_ref(element),
-    };
-    let mut rows = Table::headed(["Member", "Type", "Offset", "Size", "Bits", "Unused"]);
-    members.iter().for_each(|it| member(&mut rows, it, 0, 0));
-    page.add(&format!("Layout of {}", plain(&resource["name"])), &rows);
+fn layout_table(layout: &Layout) -> Table {
+    let mut table = Table::with_headings(["Member", "Type", "Offset", "Size", "Bits", "Unused"]);
+    let is_struct = matches!(layout.kind, Kind::Struct { .. });
+    if !is_struct {
+        table.push(["(element)", &escaped(&layout.ty), "0", &layout.size.to_string(), "", ""]);
+    }
+    add_members(&mut table, layout.members(), 0, usize::from(!is_struct));
+    table
 }
 
-/// A row, and one for each member inside it. Offsets count from the start of the buffer, through the first
-/// element of an array.
-fn member(rows: &mut Table, it: &Value, base: u64, depth: usize) {
-    let offset = base + it["offset"].as_u64().unwrap_or(0);
-    let name = if it["name"].is_null() { "(element)".into() } else { plain(&it["name"]) };
-    let bits = it["bits"]["first"].as_u64().zip(it["bits"]["count"].as_u64());
-    rows.push([
-        format!("{}{name}", "  ".repeat(depth)),
-        plain(&it["type"]),
-        offset.to_string(),
-        plain(&it["size"]),
-        bits.map(|(first, count)| format!("{first}..{}", first + count)).unwrap_or_default(),
-        if it["used"] == false && depth == 0 { "unused" } else { "" }.into(),
-    ]);
-    let innermost = std::iter::successors(Some(it), |it| it.get("element")).last().unwrap_or(it);
-    items(&innermost["members"]).iter().for_each(|it| member(rows, it, offset, depth + 1));
+/// Adds a row for each member, and for those nested in it. Offsets count from the start of the
+/// buffer, through the first element of each array.
+fn add_members(table: &mut Table, members: &[Member], base: u64, depth: usize) {
+    for Member { name, offset, used, bits, layout } in members {
+        let offset = base + u64::from(*offset);
+        table.push([
+            format!("{}{}", "  ".repeat(depth), Escaped(name)),
+            escaped(&layout.ty),
+            offset.to_string(),
+            layout.size.to_string(),
+            or_blank(bits.as_ref().map(|it| format!("{}..{}", it.first, it.first + it.count))),
+            or_blank((!used && depth == 0).then_some("unused")),
+        ]);
+        add_members(table, layout.members(), offset, depth + 1);
+    }
 }
 
-fn items(array: &Value) -> &[Value] {
-    array.as_array().map_or(&[], Vec::as_slice)
+fn escaped(text: &str) -> String {
+    Escaped(text).to_string()
 }
 
-/// Any value on one line. It is empty if there is nothing to say.
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn mask(bits: u8) -> String {
+    let letters = "xyzw".char_indices();
+    letters.filter(|(bit, _)| bits >> bit & 1 != 0).map(|(_, letter)| letter).collect()
+}
+
+/// Formats any value on one line. `null` and empty lists give an empty string.
 fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::Bool(set) => if *set { "yes" } else { "no" }.into(),
         Value::Number(number) => number.to_string(),
-        Value::String(text) => Escaped(text).to_string(),
+        Value::String(text) => escaped(text),
         Value::Array(items) => Vec::from_iter(items.iter().map(nested)).join(", "),
         Value::Object(_) => {
             let pairs = keys(value).map(|(key, value)| (key.replace('_', " "), nested(value)));
@@ -152,37 +165,21 @@ fn nested(value: &Value) -> String {
     if value.is_object() { format!("({})", plain(value)) } else { plain(value) }
 }
 
-fn unless(value: &Value, usual: &str) -> String {
-    Some(plain(value)).filter(|text| text != usual).unwrap_or_default()
+/// The entries of an object. Any other value has none.
+fn keys(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    object.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
 }
 
-fn mask(value: &Value) -> String {
-    let bits = value.as_u64().unwrap_or(0);
-    "xyzw"
-        .chars()
-        .zip(0..)
-        .filter(|(_, bit)| bits >> bit & 1 != 0)
-        .map(|(letter, _)| letter)
-        .collect()
-}
-
-fn register(resource: &Value) -> String {
-    let class =
-        ResourceClass::KNOWN.iter().find(|class| class.name() == resource["class"].as_str());
-    let place = class.and_then(|class| class.register_letter()).zip(resource["register"].as_u64());
-    place.map_or("unbound".into(), |(letter, number)| format!("{letter}{number}"))
-}
-
-/// Keys and their values, without those that say nothing.
+/// A table of keys and values, without the empty values.
 fn pairs<'a>(pairs: impl Iterator<Item = (&'a str, &'a Value)>) -> Table {
     let rows = pairs.map(|(key, value)| [key.replace('_', " "), plain(value)]);
     rows.filter(|row| !row[1].is_empty()).collect()
 }
 
-fn table(columns: &[Column], items: impl IntoIterator<Item: Borrow<Value>>) -> Table {
-    let mut table = Table::headed(columns.iter().map(|&(heading, _)| heading));
+fn table<T>(columns: &[Column<T>], items: &[T]) -> Table {
+    let mut table = Table::with_headings(columns.iter().map(|&(heading, _)| heading));
     for item in items {
-        table.push(columns.iter().map(|(_, cell)| cell(item.borrow())));
+        table.push(columns.iter().map(|(_, cell)| cell(item)));
     }
     table
 }

@@ -103,7 +103,7 @@ impl Dump {
     }
 }
 
-/// Check that a root signature suits shaders, and list where each resource is bound
+/// Check that a root signature is compatible with shaders, and list where each resource is bound
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -164,9 +164,9 @@ impl Derive {
     }
 }
 
-/// Put a root signature that suits a shader into its container
+/// Embed a compatible root signature in a shader's container
 ///
-/// The output is signed if the input was, or if it validates. A damaged input is refused.
+/// The output is signed if the input was, or if it validates. An input with a wrong digest is rejected.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -31,7 +31,7 @@ impl Output {
     /// `name` is what warnings call the signature.
     pub(super) fn write(&self, name: &str, signature: &RootSignature) -> Result<()> {
         if self.json {
-            return write(&self.output, json::document(signature).into_text());
+            return write(&self.output, json::of_signature(signature));
         }
         warn_of_losses(name, signature)?;
         let lines = self.lines(signature);
@@ -48,7 +48,7 @@ impl Output {
             "{file} names its root signatures, so --define does not apply"
         );
         if self.json {
-            return write(&self.output, json::subobjects(subobjects).into_text());
+            return write(&self.output, json::of_subobjects(subobjects));
         }
         let mut text = String::new();
         for Subobject { keyword, name, signature } in subobjects {
@@ -62,7 +62,7 @@ impl Output {
         write(&self.output, text)
     }
 
-    /// One element a line.
+    /// Formats one element on each line.
     fn lines(&self, signature: &RootSignature) -> String {
         match self.all_fields {
             true => format!("{:#}", signature.display_all_fields()),
@@ -71,7 +71,7 @@ impl Output {
     }
 }
 
-/// Says what the text of `signature` leaves out.
+/// Warns about what the text form of `signature` cannot express.
 fn warn_of_losses(name: &str, signature: &RootSignature) -> Result<()> {
     if let Err(error) = signature.to_text() {
         report(name, "", error.findings().iter().map(Diagnostic::warning))?;

@@ -19,12 +19,12 @@ pub(super) struct Options {
     /// 1.0, 1.1 or 1.2. Text is 1.1 by default, and a container is converted
     #[arg(long)]
     version: Option<Version>,
-    /// Refuse what only the documents of Direct3D 12 forbid
+    /// Also reject what DXC accepts but Direct3D 12's documentation forbids
     #[arg(long)]
     deny_warnings: bool,
 }
 
-/// A signature that keeps the rules, with what is needed to point into its file.
+/// A valid root signature, with its source text for diagnostics.
 pub(super) struct Source {
     name: String,
     /// Empty for a container.
@@ -47,7 +47,7 @@ impl Source {
         } else {
             // A signature is ASCII, so a comment in another code page does no harm.
             let text = input.lossy_text()?.into_owned();
-            // That is what a command that failed leaves in a pipe.
+            // Empty input most likely means that the previous command in the pipe failed.
             ensure!(
                 !(text.is_empty() && is_standard_stream(path)),
                 "standard input is empty; a signature with nothing in it is a blank line"
@@ -63,7 +63,7 @@ impl Source {
             let parsed = parsed.map_err(|error| {
                 let lacks_name = options.define.is_none() && text.contains("#define");
                 let note = lacks_name.then_some("name the macro with `--define NAME`");
-                shown(&error.findings()[0], "", true)
+                diagnostic(&error.findings()[0], "", true)
                     .with_notes(note.into_iter())
                     .fail(&input.name, &text)
             })?;
@@ -96,7 +96,11 @@ impl Source {
     }
 
     fn report(&self, prefix: &str, found: &[rootsig::Finding]) -> Result<(), Reported> {
-        report(&self.name, &self.text, found.iter().map(|it| shown(it, prefix, self.deny_warnings)))
+        report(
+            &self.name,
+            &self.text,
+            found.iter().map(|it| diagnostic(it, prefix, self.deny_warnings)),
+        )
     }
 }
 
@@ -131,7 +135,7 @@ pub(super) fn subobjects(container: &Container<'_>) -> Result<Vec<Subobject>> {
     Ok(found)
 }
 
-fn shown(found: &rootsig::Finding, prefix: &str, deny_warnings: bool) -> Diagnostic {
+fn diagnostic(found: &rootsig::Finding, prefix: &str, deny_warnings: bool) -> Diagnostic {
     let message = match found.span() {
         Some(_) => format!("{prefix}{}", found.message()),
         None => format!("{prefix}{found}"),

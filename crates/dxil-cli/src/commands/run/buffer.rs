@@ -37,12 +37,12 @@ impl Budget {
         Self(MAX_RUN_BYTES)
     }
 
-    /// Takes the room for `count` resources of `bytes` each.
+    /// Reserves memory for `count` resources of `bytes` each.
     pub(super) fn take(&mut self, node: &Node<'_>, count: usize, bytes: usize) -> Result<()> {
         const PER_RESOURCE: usize = 256;
         let left = self.0.checked_sub(count.saturating_mul(bytes.saturating_add(PER_RESOURCE)));
         self.0 = left.ok_or_else(|| {
-            node.fault(format!("the buffers take more than {MAX_RUN_BYTES} bytes"))
+            node.error(format!("the buffers take more than {MAX_RUN_BYTES} bytes"))
         })?;
         Ok(())
     }
@@ -65,7 +65,7 @@ impl<'n> Buffer<'n> {
         let texel = match buffer.stride {
             0 => number.size() as u128 * u128::from(buffer.channels),
             _ if buffer.channels != 1 => {
-                return Err(name.fault("a buffer has `Stride` or `Channels`, not both"));
+                return Err(name.error("a buffer has `Stride` or `Channels`, not both"));
             }
             stride => stride.into(),
         };
@@ -75,7 +75,7 @@ impl<'n> Buffer<'n> {
         let needed = (0..levels.min(u32::BITS)).map(texels).sum::<u128>().saturating_mul(texel);
         if width > 0 && needed != size as u128 {
             let name_text = Escaped(buffer.name);
-            return Err(name.fault(format!(
+            return Err(name.error(format!(
                 "Buffer '{name_text}' size ({size}) does not match OutputProps dimensions ({needed})"
             )));
         }
@@ -132,12 +132,12 @@ fn read_image(node: &Node<'_>) -> Result<Image> {
 
 fn read_data(fields: &Fields<'_>, number: NumberType, budget: &mut Budget) -> Result<Vec<Vec<u8>>> {
     let count = fields.or("ArraySize", 1, |node| match node.u32()? {
-        0 => Err(node.fault("an array has at least one buffer")),
+        0 => Err(node.error("an array has at least one buffer")),
         count => Ok(count as usize),
     })?;
     if let Some(node) = fields.get("FillSize") {
         if let Some(data) = fields.get("Data") {
-            return Err(data.fault("a buffer has `Data` or `FillSize`, not both"));
+            return Err(data.error("a buffer has `Data` or `FillSize`, not both"));
         }
         let (size, value) =
             (node.u32()? as usize, fields.or("FillValue", 0, |it| number.parse(it))?);
@@ -150,7 +150,7 @@ fn read_data(fields: &Fields<'_>, number: NumberType, budget: &mut Budget) -> Re
     let lists = if count == 1 { std::slice::from_ref(node) } else { node.list()? };
     if lists.len() != count {
         return Err(
-            node.fault(format!("`ArraySize` is {count}, and there are {} lists", lists.len()))
+            node.error(format!("`ArraySize` is {count}, and there are {} lists", lists.len()))
         );
     }
     let mut data = Vec::<Vec<u8>>::new();
@@ -160,7 +160,7 @@ fn read_data(fields: &Fields<'_>, number: NumberType, budget: &mut Budget) -> Re
             bytes.extend(&number.parse(item)?.to_le_bytes()[..number.size()]);
         }
         if data.first().is_some_and(|first| first.len() != bytes.len()) {
-            return Err(list.fault("the buffers of an array must have one size"));
+            return Err(list.error("the buffers of an array must have one size"));
         }
         data.push(bytes);
     }

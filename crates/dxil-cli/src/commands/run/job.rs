@@ -51,7 +51,7 @@ fn find<T: Copy>(all: &HashMap<&str, T>, name: &Node<'_>, what: &str) -> Result<
     let text = name.text()?;
     all.get(text)
         .copied()
-        .ok_or_else(|| name.fault(format!("there is no {what} `{}`", Escaped(text))))
+        .ok_or_else(|| name.error(format!("there is no {what} `{}`", Escaped(text))))
 }
 
 impl<'n> Job<'n> {
@@ -69,7 +69,7 @@ impl<'n> Job<'n> {
             for key in NOT_RUN {
                 if let Some(node) = fields.get(key) {
                     return Err(
-                        node.fault(format!("`{key}` is for rays or graphics, which are not run"))
+                        node.error(format!("`{key}` is for rays or graphics, which are not run"))
                     );
                 }
             }
@@ -121,7 +121,7 @@ fn read_entry<'n>(shaders: &'n Node<'n>) -> Result<&'n str> {
             let stage = fields.required("Stage")?;
             if stage.text()? != "Compute" {
                 let name = Escaped(stage.text()?);
-                return Err(stage.fault(format!(
+                return Err(stage.error(format!(
                     "the stage {name} is not run: a job has one `Compute` shader"
                 )));
             }
@@ -132,7 +132,7 @@ fn read_entry<'n>(shaders: &'n Node<'n>) -> Result<&'n str> {
     };
     match shaders.list()?.iter().map(read).collect::<Result<Vec<_>>>()?[..] {
         [entry] => Ok(entry),
-        _ => Err(shaders.fault("a job has one `Compute` shader")),
+        _ => Err(shaders.error("a job has one `Compute` shader")),
     }
 }
 
@@ -140,7 +140,7 @@ fn read_groups(parameters: &Node<'_>) -> Result<[u32; 3]> {
     parameters.fields(|fields| {
         fields.or("DispatchGroupCount", [1; 3], |node| match node.list()? {
             [x, y, z] => Ok([x.u32()?, y.u32()?, z.u32()?]),
-            _ => Err(node.fault("expected three counts")),
+            _ => Err(node.error("expected three counts")),
         })
     })
 }

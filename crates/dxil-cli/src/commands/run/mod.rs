@@ -15,7 +15,7 @@ use dxil::ir::Context;
 use dxil_run::{Check, Options, Program};
 
 use self::job::Job;
-use self::yaml::Fault;
+use self::yaml::JobError;
 use crate::diagnostic::{Diagnostic, Reported, print_line};
 use crate::io::{Input, print};
 
@@ -40,10 +40,10 @@ pub(crate) struct Args {
     /// The most steps that one thread group may take
     #[arg(long, value_name = "STEPS", default_value_t = Options::DEFAULT_MAX_STEPS)]
     max_steps: u64,
-    /// Do not look for this kind of undefined behaviour
+    /// Disable this check for undefined behaviour
     #[arg(long, value_name = "CHECK", value_delimiter = ',', value_parser = check_parser())]
     allow: Vec<Check>,
-    /// Look for no undefined behaviour at all, which is fastest
+    /// Disable all checks for undefined behaviour, which is fastest
     #[arg(long)]
     no_checks: bool,
     /// Do not print the buffers
@@ -60,10 +60,11 @@ fn check_parser() -> impl TypedValueParser<Value = Check> {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let (file, input) = (Input::read(&self.job)?, Input::read(&self.shader)?);
-        // LLVM's parser takes tabs before the lines of a long list, where YAML has only spaces.
+        // LLVM's parser accepts tabs as indentation in a flow sequence, where YAML allows only spaces.
         let text = file.text()?.replace('\t', " ");
-        let in_job =
-            |fault: Fault| Diagnostic::error(fault.message).at(fault.span).fail(&file.name, &text);
+        let in_job = |error: JobError| {
+            Diagnostic::error(error.message).at(error.span).fail(&file.name, &text)
+        };
         let document = yaml::parse(&text).map_err(in_job)?;
         let mut job = Job::read(&document).map_err(in_job)?;
 
@@ -83,7 +84,9 @@ impl Args {
             print(job.listing())?;
         }
         let failures = Vec::from_iter(job.results.iter().filter_map(|it| it.failure(&job.buffers)));
-        failures.iter().for_each(|failure| print_line(failure));
+        for failure in &failures {
+            print_line(failure);
+        }
         if failures.is_empty() { Ok(()) } else { Err(Reported.into()) }
     }
 
@@ -95,6 +98,9 @@ impl Args {
         if self.no_checks {
             options = options.without_checks();
         }
-        self.allow.iter().fold(options, |options, &check| options.with_check(check, false))
+        for &check in &self.allow {
+            options = options.with_check(check, false);
+        }
+        options
     }
 }

@@ -69,7 +69,9 @@ impl NumberType {
         } else {
             ""
         };
-        bits.ok_or_else(|| node.fault(format!("`{}` is no {}{hint}", Escaped(text), self.name)))
+        bits.ok_or_else(|| {
+            node.error(format!("`{}` is not a valid {}{hint}", Escaped(text), self.name))
+        })
     }
 
     pub(super) fn numbers(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
@@ -145,7 +147,7 @@ impl Node<'_> {
         match self.text()?.to_ascii_lowercase().as_str() {
             "true" | "yes" | "on" | "y" => Ok(true),
             "false" | "no" | "off" | "n" => Ok(false),
-            _ => Err(self.fault("expected `true` or `false`")),
+            _ => Err(self.error("expected `true` or `false`")),
         }
     }
 }

@@ -47,7 +47,7 @@ pub(super) struct Resource<'n> {
     name: &'n Node<'n>,
     class: ResourceClass,
     contents: Contents,
-    /// That of its first element.
+    /// The location of the resource, or of an array's first element.
     place: Place,
 }
 
@@ -59,7 +59,7 @@ impl<'n> Resource<'n> {
             let has_counter = fields.or("HasCounter", false, Node::bool)?;
             fields.get("VulkanBinding");
             if fields.or("IsReserved", false, Node::bool)? | fields.get("TilesMapped").is_some() {
-                return Err(name.fault("a reserved resource is not run"));
+                return Err(name.error("a reserved resource is not run"));
             }
             let place = match (fields.get("DirectXBinding"), fields.get("HeapIndex")) {
                 (None, Some(index)) => Place::Heap(index.u32()?),
@@ -69,7 +69,7 @@ impl<'n> Resource<'n> {
                     Ok(Place::Register { index, space })
                 })?,
                 _ => {
-                    return Err(name.fault("a resource has either `DirectXBinding` or `HeapIndex`"));
+                    return Err(name.error("a resource has either `DirectXBinding` or `HeapIndex`"));
                 }
             };
             let contents = match class {
@@ -97,14 +97,14 @@ impl<'n> Resource<'n> {
         let format = || {
             let (channels, name) = (buffer.channels, buffer.number.name);
             format_of(buffer).ok_or_else(|| {
-                self.name.fault(format!("no format has {channels} channels of {name}"))
+                self.name.error(format!("no format has {channels} channels of {name}"))
             })
         };
         Ok(match shape {
             Shape::Untyped => dxil_run::Buffer::new(bytes).into(),
             Shape::Typed => dxil_run::Buffer::new(bytes).with_format(format()?).into(),
             Shape::Texture if buffer.image.width == 0 => {
-                return Err(self.name.fault("a texture's buffer needs `OutputProps`"));
+                return Err(self.name.error("a texture's buffer needs `OutputProps`"));
             }
             Shape::Texture => {
                 let texture = Texture::new(format()?, buffer.image.width, buffer.image.height);
@@ -185,7 +185,7 @@ impl<'n> RootParameter<'n> {
                     let kind = resource.required("Kind")?;
                     match kind.choice(&KINDS)? {
                         (_, Shape::Untyped) => resource.required("Name"),
-                        _ => Err(kind.fault("a root descriptor has no format")),
+                        _ => Err(kind.error("a root descriptor has no format")),
                     }
                 })?,
             };
@@ -210,11 +210,11 @@ impl Job<'_> {
                 Some(RootElement::Descriptor(it)) => (it.class, it.register, it.space),
                 _ => {
                     return Err(name
-                        .fault("the shader's root signature has no constants or descriptor here"));
+                        .error("the shader's root signature has no constants or descriptor here"));
                 }
             };
             if self.buffers[position].data.len() > 1 {
-                return Err(name.fault("root constants and root descriptors cannot be arrays"));
+                return Err(name.error("root constants and root descriptors cannot be arrays"));
             }
             let contents = Contents::Buffer { position, shape: Shape::Untyped, has_counter: false };
             self.resources.push(Resource {
@@ -239,7 +239,7 @@ impl Job<'_> {
                     for (element, bytes) in buffer.data.iter().enumerate() {
                         let register = resource.register(element);
                         if bindings.get(register).is_some() {
-                            return Err(resource.name.fault(format!("{register} is bound twice")));
+                            return Err(resource.name.error(format!("{register} is bound twice")));
                         }
                         bindings.bind(register, resource.descriptor(buffer, shape, bytes)?);
                     }

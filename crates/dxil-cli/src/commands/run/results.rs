@@ -22,7 +22,7 @@ enum Rule {
 pub(super) struct Expectation<'n> {
     name: &'n str,
     rule: Rule,
-    /// Whether a zero of its sign will do for a denormal.
+    /// Whether an expected denormal may be flushed to a zero of the same sign.
     may_flush: bool,
     actual: usize,
     expected: usize,
@@ -57,7 +57,7 @@ impl<'n> Expectation<'n> {
         };
         let number = buffers[actual].number;
         if number.kind != Kind::Float || number != buffers[expected].number {
-            return Err(node.fault("this rule compares two buffers of one float format"));
+            return Err(node.error("this rule compares two buffers of one float format"));
         }
         let modes = [("Any", true), ("FTZ", false), ("Preserve", false)];
         let may_flush = fields.or("DenormMode", true, |it| it.choice(&modes))?;
@@ -72,7 +72,7 @@ impl<'n> Expectation<'n> {
         };
         let is_flushed =
             is_denormal && got == 0.0 && got.is_sign_negative() == wanted.is_sign_negative();
-        // Floats in their order, as integers.
+        // Maps floats to consecutive integers, so that a difference counts ULPs.
         let rank = |number| match sign_extend(number, bits) < 0 {
             true => -1 - i128::from(truncate(number, bits - 1)),
             false => i128::from(number),
@@ -124,7 +124,7 @@ impl<'n> Expectation<'n> {
         None
     }
 
-    /// What to tell the user if the result is wrong, in the form that `offloader` has.
+    /// The report of a wrong result, in `offloader`'s format.
     pub(super) fn failure(&self, buffers: &[Buffer<'_>]) -> Option<String> {
         let (actual, expected) = (&buffers[self.actual], &buffers[self.expected]);
         let difference = self.difference(actual, expected)?;

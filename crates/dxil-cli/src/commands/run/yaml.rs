@@ -1,4 +1,4 @@
-//! YAML as a tree in which every node knows its place, and every key must be asked for.
+//! A YAML tree with source spans, whose reader rejects unknown keys.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -8,13 +8,13 @@ use dxil::Escaped;
 use dxil::limits::MAX_NESTING;
 use granit_parser::{Event, Parser};
 
-/// What is wrong with a job, and at which bytes of its text.
-pub(super) struct Fault {
+/// An error in a job file, with its byte range.
+pub(super) struct JobError {
     pub(super) span: Range<usize>,
     pub(super) message: String,
 }
 
-pub(super) type Result<T> = std::result::Result<T, Fault>;
+pub(super) type Result<T> = std::result::Result<T, JobError>;
 
 pub(super) struct Node<'a> {
     span: Range<usize>,
@@ -24,17 +24,17 @@ pub(super) struct Node<'a> {
 enum Content<'a> {
     Scalar(Cow<'a, str>),
     List(Vec<Node<'a>>),
-    /// Keys and values in turn.
+    /// Alternating keys and values.
     Map(Vec<Node<'a>>),
 }
 
-/// The one document of a text.
+/// Parses a text that holds exactly one document.
 pub(super) fn parse(text: &str) -> Result<Node<'_>> {
     let (mut open, mut root) = (Vec::<Node<'_>>::new(), None);
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             let at = error.marker().byte_offset().unwrap_or(0);
-            Fault { span: at..at, message: error.info().to_string() }
+            JobError { span: at..at, message: error.info().to_string() }
         })?;
         let node = |content| Node { span: span.byte_range().unwrap_or_default(), content };
         let finished = match event {
@@ -44,13 +44,13 @@ pub(super) fn parse(text: &str) -> Result<Node<'_>> {
                 let is_list = matches!(event, Event::SequenceStart { .. });
                 let node = node(if is_list { Content::List } else { Content::Map }(Vec::new()));
                 if open.len() >= MAX_NESTING as usize {
-                    return Err(node.fault(format!("this is nested more than {MAX_NESTING} deep")));
+                    return Err(node.error(format!("this is nested more than {MAX_NESTING} deep")));
                 }
                 open.push(node);
                 None
             }
             Event::Alias { .. } => {
-                return Err(node(Content::List(Vec::new())).fault("a job has no aliases"));
+                return Err(node(Content::List(Vec::new())).error("a job has no aliases"));
             }
             _ => None,
         };
@@ -58,23 +58,23 @@ pub(super) fn parse(text: &str) -> Result<Node<'_>> {
             (Some(node), Some(Content::List(nodes) | Content::Map(nodes))) => nodes.push(node),
             (Some(node), _) if root.is_none() => root = Some(node),
             (Some(node), _) if !node.list().is_ok_and(<[_]>::is_empty) => {
-                return Err(node.fault("a job is one YAML document, and this is a second"));
+                return Err(node.error("a job is one YAML document, and this is a second"));
             }
             _ => {}
         }
     }
-    root.ok_or_else(|| Fault { span: 0..0, message: "the job is empty".into() })
+    root.ok_or_else(|| JobError { span: 0..0, message: "the job is empty".into() })
 }
 
 impl Node<'_> {
-    pub(super) fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault { span: self.span.clone(), message: message.into() }
+    pub(super) fn error(&self, message: impl Into<String>) -> JobError {
+        JobError { span: self.span.clone(), message: message.into() }
     }
 
     pub(super) fn text(&self) -> Result<&str> {
         match &self.content {
             Content::Scalar(text) => Ok(text),
-            _ => Err(self.fault("expected a single value")),
+            _ => Err(self.error("expected a single value")),
         }
     }
 
@@ -82,26 +82,26 @@ impl Node<'_> {
         match &self.content {
             Content::List(nodes) => Ok(nodes),
             Content::Scalar(text) if matches!(&**text, "" | "~" | "null") => Ok(&[]),
-            _ => Err(self.fault("expected a list")),
+            _ => Err(self.error("expected a list")),
         }
     }
 
-    /// The value that goes with this node's word.
+    /// Looks up this scalar in a table of keywords.
     pub(super) fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
         let text = self.text()?;
         choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1).ok_or_else(|| {
             let words = Vec::from_iter(choices.iter().map(|choice| choice.0)).join(", ");
-            self.fault(format!("`{}` is not one of {words}", Escaped(text)))
+            self.error(format!("`{}` is not one of {words}", Escaped(text)))
         })
     }
 
-    /// Reads a mapping. A key that `read` does not ask for is a fault, as is one that is repeated.
+    /// Reads a mapping. A key that `read` does not ask for is an error, as is one that is repeated.
     pub(super) fn fields<'n, T>(
         &'n self,
         read: impl FnOnce(&Fields<'n>) -> Result<T>,
     ) -> Result<T> {
         let Content::Map(nodes) = &self.content else {
-            return Err(self.fault("expected keys with values"));
+            return Err(self.error("expected keys with values"));
         };
         let fields = Fields { node: self, pairs: nodes.as_chunks().0, asked: RefCell::default() };
         let result = read(&fields)?;
@@ -109,11 +109,11 @@ impl Node<'_> {
         for [key, _] in fields.pairs {
             let name = key.text()?;
             if seen.contains(&name) {
-                return Err(key.fault(format!("`{name}` is given twice")));
+                return Err(key.error(format!("`{name}` is given twice")));
             } else if !asked.contains(&name) {
                 let message =
                     format!("the key `{}` is not one of {}", Escaped(name), asked.join(", "));
-                return Err(key.fault(message));
+                return Err(key.error(message));
             }
             seen.push(name);
         }
@@ -135,10 +135,10 @@ impl<'n> Fields<'n> {
 
     pub(super) fn required(&self, key: &'static str) -> Result<&'n Node<'n>> {
         let first = self.pairs.first().map_or(self.node, |pair| &pair[0]);
-        self.get(key).ok_or_else(|| first.fault(format!("the key `{key}` is missing")))
+        self.get(key).ok_or_else(|| first.error(format!("the key `{key}` is missing")))
     }
 
-    /// What `read` makes of a key's value, or `default` if there is none.
+    /// Reads an optional key's value.
     pub(super) fn or<T>(
         &self,
         key: &'static str,
