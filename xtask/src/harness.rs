@@ -26,9 +26,8 @@ pub(crate) fn scale(args: &[String]) -> Result<()> {
         .status()
         .context("cannot run cargo")?;
     ensure!(status.success(), "cannot build the command");
-    // A job runs on a thread for its small stack, and should get the heap that a command's main thread does.
     let mut cargo = cargo();
-    cargo.env("MALLOC_ARENA_MAX", "1").env("DXIL_COMMAND", target.join("release/dxil"));
+    cargo.env("DXIL_COMMAND", target.join("release/dxil"));
     start(cargo, "scale", "release", args)
 }
 

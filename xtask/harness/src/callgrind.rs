@@ -4,7 +4,7 @@
 //! [`counted`], and writes a profile each time the function returns, which [`count`] reads.
 
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs};
@@ -15,13 +15,20 @@ use anyhow::{Context, Result};
 const PROFILE: &str = "DXIL_CALLGRIND_PROFILE";
 const COUNTED: &str = "harness::callgrind::counted";
 
+/// Whether this process runs under Callgrind.
+pub fn is_running() -> bool {
+    env::var_os(PROFILE).is_some()
+}
+
 /// Runs this program again under Callgrind and exits, unless it is already running there.
 pub fn enter() -> Result<()> {
-    if env::var_os(PROFILE).is_some() {
+    if is_running() {
         return Ok(());
     }
     let profile = env::temp_dir().join(format!("dxil-callgrind-{}", process::id()));
-    let status = valgrind(&profile)
+    let status = Command::new("valgrind")
+        .args(["--quiet", "--tool=callgrind"])
+        .arg(format!("--callgrind-out-file={}", profile.display()))
         .args([format!("--toggle-collect={COUNTED}"), format!("--dump-after={COUNTED}")])
         .arg(env::current_exe()?)
         .args(env::args_os().skip(1))
@@ -33,13 +40,6 @@ pub fn enter() -> Result<()> {
     process::exit(status.code().unwrap_or(1))
 }
 
-fn valgrind(profile: &Path) -> Command {
-    let mut command = Command::new("valgrind");
-    command.args(["--quiet", "--tool=callgrind"]);
-    command.arg(format!("--callgrind-out-file={}", profile.display()));
-    command
-}
-
 /// Runs a job, and returns its output and its instruction count. Needs [`enter`].
 pub fn count<T>(job: impl FnOnce() -> T) -> Result<(T, u64)> {
     static DUMPS: AtomicUsize = AtomicUsize::new(0);
@@ -47,7 +47,7 @@ pub fn count<T>(job: impl FnOnce() -> T) -> Result<(T, u64)> {
     let (mut job, mut output) = (Some(job), None);
     counted(&mut || output = job.take().map(|job| job()));
     let number = DUMPS.fetch_add(1, Ordering::Relaxed) + 1;
-    let instructions = take_total(&PathBuf::from(format!("{profile}.{number}")))?;
+    let instructions = take_total(format!("{profile}.{number}").as_ref())?;
     Ok((output.expect("the job has run"), instructions))
 }
 

@@ -1,52 +1,63 @@
-//! The jobs that run the `dxil` command itself, with its start-up, its allocator and its input and output.
+//! The subcommands of `dxil` that do work of their own, beyond one call of the library.
 
-use std::env;
-use std::path::Path;
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use nix::sys::resource::{Resource, UsageWho, getrusage, setrlimit};
-use nix::sys::time::TimeValLike;
+use samples::jobs::Input;
 
-use crate::cost::{Cost, STACK_BYTES};
+use crate::STACK_BYTES;
+use crate::growth::Cost;
 
-/// A job's name, its arguments in a [`Saved`](crate::cost::Saved) folder, and whether it refuses invalid input.
-pub(crate) type Call = (&'static str, &'static str, bool);
+pub(crate) struct Call {
+    /// Inputs are the files `bytes` and `text`.
+    pub(crate) args: &'static str,
+    rejects_invalid: bool,
+}
 
 pub(crate) const MODULE_CALLS: &[Call] = &[
-    ("dis", "dis bytes", false),
-    ("as", "as text -o -", true),
-    ("rebuild", "rebuild bytes -o -", true),
-    ("keep-parts", "rebuild --keep-parts bytes -o -", false),
-    ("validate", "validate bytes", true),
-    ("validate-json", "validate --json bytes", true),
-    ("info", "info bytes", false),
-    ("info-json", "info --json bytes", false),
-    ("strip", "strip --all bytes -o -", false),
-    ("remap", "remap --ignore-missing bytes t+3 b+1 -o -", false),
-    ("extract", "extract --bitcode bytes -o -", false),
-    ("sign", "sign --no-validate bytes -o -", false),
+    Call { args: "info bytes", rejects_invalid: false },
+    Call { args: "info --json bytes", rejects_invalid: false },
+    Call { args: "validate --json bytes", rejects_invalid: true },
 ];
 
 pub(crate) const ROOT_SIGNATURE_CALLS: &[Call] =
-    &[("compile", "rootsig compile --define RS text -o -", true)];
+    &[Call { args: "rootsig compile text --define RS -o -", rejects_invalid: true }];
 
-pub(crate) const RTS0_CALLS: &[Call] =
-    &[("dump", "rootsig dump bytes", false), ("dump-json", "rootsig dump --json bytes", false)];
+pub(crate) const RTS0_CALLS: &[Call] = &[
+    Call { args: "rootsig dump bytes", rejects_invalid: false },
+    Call { args: "rootsig dump --json bytes", rejects_invalid: false },
+];
 
-/// The caller must be a small process with no other children: a child's peak starts at its parent's.
-pub(crate) fn measure(&(_, args, validates): &Call, folder: &Path, is_valid: bool) -> Result<Cost> {
-    let command = env::var_os("DXIL_COMMAND").context("DXIL_COMMAND is not set")?;
-    setrlimit(Resource::RLIMIT_STACK, STACK_BYTES as _, STACK_BYTES as _)?;
-    let output = Command::new(command)
-        .args(args.split(' '))
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .output()?;
-    let (status, stderr) = (output.status, String::from_utf8_lossy(&output.stderr));
-    let expected = i32::from(validates && !is_valid);
-    ensure!(status.code() == Some(expected), "`dxil {args}` ends with {status}: {stderr:.400}");
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
-    let microseconds = (usage.user_time() + usage.system_time()).num_microseconds();
-    Ok(Cost { seconds: microseconds as f64 / 1e6, bytes: usage.max_rss() as f64 * 1024.0 })
+impl Call {
+    /// The command line up to its input.
+    pub(crate) fn name(&self) -> String {
+        let words = self.args.split(' ').take_while(|word| !["bytes", "text"].contains(word));
+        format!("dxil {}", Vec::from_iter(words).join(" "))
+    }
+
+    /// Runs the command under Valgrind's Massif, which samples the heap against an instruction count.
+    pub(crate) fn cost(&self, input: &Input) -> Result<Cost> {
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join("text"), &input.text)?;
+        fs::write(folder.path().join("bytes"), &input.bytes)?;
+        let output = Command::new("valgrind")
+            .args(["--quiet", "--tool=massif", "--depth=1", "--massif-out-file=profile"])
+            .arg(format!("--main-stacksize={STACK_BYTES}"))
+            .arg(env::var_os("DXIL_COMMAND").context("DXIL_COMMAND is not set")?)
+            .args(self.args.split(' '))
+            .current_dir(&folder)
+            .stdout(Stdio::null())
+            .output()?;
+        let (status, stderr) = (output.status, String::from_utf8_lossy(&output.stderr));
+        let expected = i32::from(self.rejects_invalid && !input.is_valid);
+        ensure!(status.code() == Some(expected), "it ends with {status}: {stderr:.400}");
+
+        let profile = fs::read_to_string(folder.path().join("profile"))?;
+        let greatest = |key| {
+            let values = profile.lines().filter_map(|line| line.strip_prefix(key)?.parse().ok());
+            values.max().context("Massif took no snapshot")
+        };
+        Ok(Cost { instructions: greatest("time=")?, peak_bytes: greatest("mem_heap_B=")? })
+    }
 }

@@ -1,41 +1,69 @@
 //! The tables that `cargo xtask scale` prints. docs/scale.md explains them.
 
 mod commands;
-mod cost;
 mod growth;
 mod memory;
+mod shapes;
+mod shared_context;
 
-use std::env;
 use std::process::ExitCode;
+use std::thread;
 
-use anyhow::Result;
-use harness::Options;
+use anyhow::{Result, anyhow};
+use harness::{Options, callgrind};
 
-use self::growth::Family;
+use self::growth::Table;
+use self::shapes::Row;
+
+/// The size of the main thread's stack on Windows.
+const STACK_BYTES: usize = 1 << 20;
 
 #[global_allocator]
 static ALLOCATOR: harness::heap::Metered = harness::heap::Metered;
 
+enum Check {
+    Memory,
+    Shape(Row),
+    SharedContext,
+}
+
 fn main() -> ExitCode {
-    match &env::args().collect::<Vec<_>>()[1..] {
-        [first, family, job, folder] if first == cost::MEASURE => {
-            let outcome = cost::measure(family, job, folder.as_ref());
-            outcome
-                .inspect_err(|error| eprintln!("{error:#}"))
-                .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
-        }
-        _ => harness::start(run),
-    }
+    harness::start(|options| {
+        thread::scope(|scope| {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES);
+            worker
+                .spawn_scoped(scope, || run(options))?
+                .join()
+                .map_err(|_| anyhow!("a job panicked"))?
+        })
+    })
 }
 
 fn run(options: &Options) -> Result<bool> {
-    let shapes: Vec<_> = growth::FAMILIES.iter().flat_map(Family::shapes).collect();
-    let mut rows: Vec<_> = shapes.iter().map(|it| (it.name.as_str(), Some(it))).collect();
-    rows.push(("memory", None));
-    let selected = options.select(&rows)?;
-    let mut is_linear = growth::run(selected.iter().filter_map(|row| row.1), options)?;
-    if selected.iter().any(|row| row.1.is_none()) {
-        is_linear &= memory::run(options)?;
+    let rows = shapes::rows();
+    let names = Vec::from_iter(rows.iter().map(Row::name));
+    let mut checks = vec![("memory", Check::Memory), (shared_context::NAME, Check::SharedContext)];
+    checks.extend(names.iter().map(String::as_str).zip(rows.into_iter().map(Check::Shape)));
+    let mut selected = options.select(&checks)?;
+
+    // The memory check counts no instructions, so it runs first, at full speed.
+    if let [(_, Check::Memory), ..] = selected[..] {
+        selected.remove(0);
+        if !callgrind::is_running() && !memory::run(options)? {
+            return Ok(false);
+        }
     }
-    Ok(is_linear)
+    if selected.is_empty() {
+        return Ok(true);
+    }
+    callgrind::enter()?;
+    let mut table = Table::new(options);
+    for (_, check) in selected {
+        match check {
+            Check::Memory => unreachable!("it was removed above"),
+            Check::Shape(row) => row.run(&mut table)?,
+            Check::SharedContext => shared_context::run(&mut table)?,
+        }
+    }
+    Ok(table.finish())
 }

@@ -1,4 +1,4 @@
-//! The memory that a module holds once it is read, and what many shaders in a row leave behind.
+//! The memory that a module holds once it is read, and whether processing many shaders leaks any.
 
 use anyhow::{Context as _, Result, anyhow};
 use dxil::EmitOptions;
@@ -26,7 +26,6 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
         Err(error) => Err(anyhow!("{}: {error}", shape.name)),
     };
     let shapes = Shape::all_in(MODULES).into_iter().map(container).collect::<Result<Vec<_>>>()?;
-    println!();
     let worst = expansion("shaders", &shaders)?.max(expansion("shapes", &shapes)?);
 
     let small = files.iter().filter(|it| !it.name.contains("-large"));
@@ -38,7 +37,7 @@ pub(crate) fn run(options: &Options) -> Result<bool> {
         })
     });
     outcome?;
-    println!("{SHADERS} shaders, each read and emitted in its own context, leave {left} bytes.");
+    println!("{SHADERS} shaders, each read and emitted in its own context, leave {left} bytes.\n");
     Ok(worst <= MAX_EXPANSION && left < SHADERS)
 }
 
