@@ -3,7 +3,6 @@
 use dxil_core::limits::MAX_TEXT_ATTRIBUTES;
 use smallvec::SmallVec;
 
-use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::{Id, handle};
 use crate::{Context, Metadata};
@@ -178,11 +177,11 @@ impl Context {
         };
         let stored: SmallVec<[_; 4]> = sorted.iter().map(store).collect();
         let stored = &stored[..];
-        AttributeList(self.owner.id(self.write(|arenas, tables| {
+        AttributeList(self.owner.id(self.write(|arena, tables| {
             tables.attributes.intern(
                 stored,
                 |&entry| entry == stored,
-                |_| copy(&arenas.attributes, stored),
+                |_| arena.alloc_slice_copy(stored),
             )
         })))
     }
@@ -199,15 +198,6 @@ impl Context {
             "a function or a call has more than {MAX_TEXT_ATTRIBUTES} attributes that are strings"
         );
         Ok(self.attribute_list(attributes))
-    }
-
-    pub(crate) fn attribute_list_count(&self) -> usize {
-        self.read(|tables| tables.attributes.entries.len() - 1)
-    }
-
-    /// Makes room to look up this many lists in all.
-    pub(crate) fn reserve_attribute_lists(&self, count: usize) {
-        self.write(|_, tables| tables.attributes.grow_index_to(count));
     }
 
     /// A list of keywords on the function as a whole.

@@ -4,7 +4,6 @@ use dxil_core::limits;
 use half::f16;
 use smallvec::SmallVec;
 
-use crate::context::{Tables, copy};
 use crate::error::{Result, ensure, error};
 use crate::eval::{nearest_half, sign_extend, truncate};
 use crate::handle::handle;
@@ -79,51 +78,22 @@ pub(crate) struct ConstantEntry<'a> {
     pub(crate) wrapper: Option<Metadata>,
 }
 
-/// The `i32` constants below all that are hashed, by value. Opcodes, cases and tables count up from 0.
-pub(crate) struct LowNumbers {
-    slots: Vec<Option<Constant>>,
-    least_hashed: u64,
-}
-
-impl LowNumbers {
-    /// Every stable opcode fits from the start.
-    const FIRST_SLOTS: usize = 384;
-
-    pub(crate) fn new() -> Self {
-        Self { slots: Vec::new(), least_hashed: u64::MAX }
-    }
-
-    /// Where `number` is kept, or `None` if it is hashed. The slots stay in proportion to the `constants`.
-    #[inline]
-    fn slot(&mut self, number: u64, constants: usize) -> Option<&mut Option<Constant>> {
-        if number >= self.least_hashed || number >= (Self::FIRST_SLOTS + 2 * constants) as u64 {
-            self.least_hashed = self.least_hashed.min(number);
-            return None;
-        }
-        let position = number as usize;
-        if position >= self.slots.len() {
-            self.slots.resize(Self::FIRST_SLOTS.max(position + 1), None);
-        }
-        Some(&mut self.slots[position])
-    }
-}
-
 /// Making constants.
 impl Context {
     fn intern_constant(&self, ty: Type, kind: ConstantKind<'_>) -> Constant {
-        Constant(self.owner.id(self.write(|arenas, tables| {
+        Constant(self.owner.id(self.write(|arena, tables| {
             let make = |entries: &[ConstantEntry<'_>]| {
                 let extent = Extent::around(
                     kind.parts().map(|part| entries[self.owner.index(part.0)].extent),
                 );
                 let kind = match kind {
                     ConstantKind::Aggregate(members) => {
-                        ConstantKind::Aggregate(copy(&arenas.constants, members))
+                        ConstantKind::Aggregate(arena.alloc_slice_copy(members))
                     }
                     ConstantKind::Expr(ConstantExpr { op, operands }) => {
                         ConstantKind::Expr(ConstantExpr {
                             op,
-                            operands: copy(&arenas.values, operands),
+                            operands: arena.alloc_slice_copy(operands),
                         })
                     }
                     ConstantKind::Undef => ConstantKind::Undef,
@@ -144,16 +114,10 @@ impl Context {
             entry.ty == ty
                 && matches!(entry.kind, ConstantKind::Int(b) | ConstantKind::Float(b) if b == bits)
         };
-        let make = || ConstantEntry { ty, kind, extent: Extent::LEAF, wrapper: None };
-        self.write(|_, Tables { constants, low_numbers, .. }| {
-            if ty == self.i32()
-                && let Some(slot) = low_numbers.slot(bits, constants.entries.len())
-            {
-                return *slot
-                    .get_or_insert_with(|| Constant(self.owner.id(constants.push(make()))));
-            }
-            Constant(self.owner.id(constants.intern((ty, bits), matches, |_| make())))
-        })
+        let entry = ConstantEntry { ty, kind, extent: Extent::LEAF, wrapper: None };
+        let position =
+            self.write(|_, tables| tables.constants.intern((ty, bits), matches, |_| entry));
+        Constant(self.owner.id(position))
     }
 
     /// The address of a new global, which equals no other constant.

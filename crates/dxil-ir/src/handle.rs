@@ -1,8 +1,6 @@
-//! The bits behind every handle, and dense side tables keyed by handles.
+//! The bits behind every handle: an index, and a tag of the context or body that owns it.
 
-use std::marker::PhantomData;
 use std::num::NonZeroU32;
-use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 const INDEX_BITS: u32 = 26;
@@ -74,20 +72,28 @@ impl Id {
 
 pub(crate) mod sealed {
     pub trait Indexed: Copy {
+        /// Whether a body hands these out, and not a context.
+        const IS_LOCAL: bool;
+
         fn index(self) -> usize;
     }
 }
 
-/// A key of a [`HandleMap`].
+/// A key of a [`HandleMap`](crate::HandleMap).
 pub trait Handle: sealed::Indexed {}
 
 macro_rules! handle {
     ($(#[$meta:meta])* $name:ident) => {
+        handle! { $(#[$meta])* $name, is_local: false }
+    };
+    ($(#[$meta:meta])* $name:ident, is_local: $is_local:literal) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub(crate) $crate::handle::Id);
 
         impl $crate::handle::sealed::Indexed for $name {
+            const IS_LOCAL: bool = $is_local;
+
             #[inline]
             fn index(self) -> usize {
                 self.0.index()
@@ -104,83 +110,3 @@ macro_rules! handle {
     };
 }
 pub(crate) use handle;
-
-/// A dense table with a value for every handle of one context or body: the default, until it is set.
-///
-/// A look-up is an array access. Memory grows with the newest handle that was set, so for the handles of
-/// a context (types, constants, globals, metadata) keep one map for a whole module, not one a function.
-#[derive(Clone, Debug)]
-pub struct HandleMap<K, V> {
-    values: Vec<V>,
-    default: V,
-    key: PhantomData<fn(K)>,
-}
-
-impl<K: Handle, V: Clone + Default> HandleMap<K, V> {
-    /// A map in which every key has the default value.
-    pub fn new() -> Self {
-        Self::with_default(V::default())
-    }
-}
-
-impl<K: Handle, V: Clone> HandleMap<K, V> {
-    /// A map in which every key has `default`.
-    pub fn with_default(default: V) -> Self {
-        Self { values: Vec::new(), default, key: PhantomData }
-    }
-
-    /// Gives every key the default value again.
-    pub fn clear(&mut self) {
-        self.values.clear();
-    }
-
-    /// Makes room for the first `count` handles.
-    pub(crate) fn sized(mut self, count: usize) -> Self {
-        self.values = vec![self.default.clone(); count];
-        self
-    }
-
-    /// The values of the first handles. All later ones have the default.
-    pub(crate) fn as_slice(&self) -> &[V] {
-        &self.values
-    }
-
-    pub(crate) fn as_mut_slice(&mut self) -> &mut [V] {
-        &mut self.values
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, index: usize) {
-        /// Most maps of most shaders then take one allocation.
-        const FIRST_BYTES: usize = 512;
-        let least = (self.values.len() * 3 / 2).max(FIRST_BYTES / size_of::<V>().max(1));
-        self.values.resize(least.max(index + 1), self.default.clone());
-    }
-}
-
-impl<K: Handle, V: Clone + Default> Default for HandleMap<K, V> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<K: Handle, V> Index<K> for HandleMap<K, V> {
-    type Output = V;
-
-    #[inline]
-    fn index(&self, key: K) -> &V {
-        self.values.get(key.index()).unwrap_or(&self.default)
-    }
-}
-
-impl<K: Handle, V: Clone> IndexMut<K> for HandleMap<K, V> {
-    #[inline]
-    fn index_mut(&mut self, key: K) -> &mut V {
-        let index = key.index();
-        if index >= self.values.len() {
-            self.grow(index);
-        }
-        &mut self.values[index]
-    }
-}

@@ -35,11 +35,12 @@ mod builder;
 mod constant;
 mod context;
 mod data_layout;
-mod definitions;
 mod error;
 pub mod eval;
 mod global;
 mod handle;
+mod handle_map;
+mod hash_index;
 mod inst;
 mod interner;
 mod metadata;
@@ -69,7 +70,8 @@ pub use data_layout::DataLayout;
 pub use error::{Error, ErrorKind};
 pub use global::{Function, FunctionDef, GlobalVariable, Linkage, VariableDef};
 pub use half::f16;
-pub use handle::{Handle, HandleMap};
+pub use handle::Handle;
+pub use handle_map::HandleMap;
 pub use inst::InstKind;
 pub use metadata::{
     AttachmentKind, DebugField, DebugKind, DebugNode, Metadata, MetadataKind, SourceLocation,

@@ -5,12 +5,11 @@ use std::borrow::Cow;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
-use crate::definitions::Definitions;
 use crate::global::{Symbol, SymbolName};
-use crate::interner::spread;
+use crate::hash_index::HashIndex;
 use crate::{
     AddressSpace, AttachmentKind, Body, Constant, Context, Function, FunctionDef, GlobalVariable,
     Metadata, Type, TypeKind, VariableDef,
@@ -30,11 +29,10 @@ type Nodes = SmallVec<[Metadata; 4]>;
 pub struct Module {
     triple: Cow<'static, str>,
     data_layout: String,
-    variables: Definitions<GlobalVariable, VariableDef>,
-    functions: Definitions<Function, FunctionDef>,
-    /// Each global that has a name, after the hash of that.
-    symbols: HashTable<(u32, Constant)>,
-    hasher: DefaultHashBuilder,
+    variables: IndexMap<GlobalVariable, VariableDef>,
+    functions: IndexMap<Function, FunctionDef>,
+    /// The globals that have a name, by that name.
+    symbols: HashIndex<Constant>,
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
@@ -87,10 +85,9 @@ impl Module {
         Self {
             triple: "dxil-ms-dx".into(),
             data_layout: String::new(),
-            variables: Definitions::new(),
-            functions: Definitions::new(),
-            symbols: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            variables: IndexMap::default(),
+            functions: IndexMap::default(),
+            symbols: HashIndex::default(),
             last_suffix: 0,
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
@@ -99,24 +96,11 @@ impl Module {
         }
     }
 
-    /// Makes room for as many functions and kinds of attachment as a small shader has.
-    pub(crate) fn reserve(&mut self, count: usize) {
-        self.functions.reserve(count);
-        self.attachment_kinds.reserve(count * 2);
-    }
-
-    /// Makes room for more globals, and their names.
-    #[cfg(feature = "text")]
+    /// Makes room in an empty module for globals and their names.
     pub(crate) fn reserve_globals(&mut self, functions: usize, variables: usize) {
         self.functions.reserve(functions);
         self.variables.reserve(variables);
-        self.symbols.reserve(functions + variables, |entry| spread(entry.0));
-    }
-
-    /// Makes room for a name for each global.
-    pub(crate) fn reserve_names(&mut self) {
-        let unnamed = self.functions.len() + self.variables.len() - self.symbols.len();
-        self.symbols.reserve(unnamed, |entry| spread(entry.0));
+        self.symbols.reserve_total(functions + variables);
     }
 
     pub(crate) fn reserve_named_metadata(&mut self, count: usize) {
@@ -125,7 +109,9 @@ impl Module {
 
     /// How many operands, bytes of names and so on it holds outside its context.
     pub(crate) fn size(&self) -> usize {
-        let names: usize = self.symbols.iter().map(|entry| self.name_of(entry.1).len()).sum();
+        let names = self.functions.values().map(FunctionDef::name);
+        let names = names.chain(self.variables.values().map(VariableDef::name));
+        let names: usize = names.map(|name| 1 + name.len()).sum();
         let lists = self.all_named_metadata().map(|(name, nodes)| name.len() + nodes.len());
         names + lists.chain(self.bodies().map(|(_, body)| body.size())).sum::<usize>()
     }
@@ -228,12 +214,12 @@ impl Module {
 
     /// Defines an identity that was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_function(&mut self, function: Function, def: FunctionDef) {
-        self.edit().functions.push(function, def);
+        self.edit().functions.insert(function, def);
     }
 
     /// Defines an identity that was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_variable(&mut self, variable: GlobalVariable, def: VariableDef) {
-        self.edit().variables.push(variable, def);
+        self.edit().variables.insert(variable, def);
     }
 
     /// Gives a function or a variable another name, or with an empty one none.
@@ -244,55 +230,35 @@ impl Module {
     pub fn rename(&mut self, global: impl Into<Constant>, name: impl AsRef<[u8]>) {
         let (global, name) = (global.into(), name.as_ref());
         let old = std::mem::take(&mut self.symbol_mut(global).name);
-        self.forget_name(global, &old);
+        if !old.is_empty() {
+            self.symbols.remove(self.symbols.hash(&old[..]), |other| other == global);
+        }
         if name.is_empty() {
             return;
         }
         let mut unique = SymbolName::from_slice(name);
-        let mut hash = self.hash_name(name);
-        while self.find_global(hash, &unique).is_some() {
-            self.last_suffix += 1;
-            unique = [name, format!(".{}", self.last_suffix).as_bytes()].concat().into();
-            hash = self.hash_name(&unique);
+        let Self { symbols, functions, variables, last_suffix, .. } = self;
+        loop {
+            let is_named = |other| name_of(functions, variables, other) == &unique[..];
+            if symbols.find_or_insert(symbols.hash(&unique[..]), is_named, global).is_none() {
+                break;
+            }
+            *last_suffix += 1;
+            unique = [name, format!(".{last_suffix}").as_bytes()].concat().into();
         }
-        self.symbols.insert_unique(spread(hash), (hash, global), |entry| spread(entry.0));
         self.symbol_mut(global).name = unique;
     }
 
-    fn hash_name(&self, name: &[u8]) -> u32 {
-        std::hash::BuildHasher::hash_one(&self.hasher, name) as u32
-    }
-
-    fn find_global(&self, hash: u32, name: &[u8]) -> Option<Constant> {
-        let is_named = |entry: &(u32, Constant)| entry.0 == hash && self.name_of(entry.1) == name;
-        self.symbols.find(spread(hash), is_named).map(|entry| entry.1)
-    }
-
     fn global_named(&self, name: &[u8]) -> Option<Constant> {
-        self.find_global(self.hash_name(name), name)
-    }
-
-    fn name_of(&self, global: Constant) -> &[u8] {
-        match self.function(Function(global.0)) {
-            Some(def) => def.name(),
-            None => self.variable(GlobalVariable(global.0)).map_or(&[], VariableDef::name),
-        }
-    }
-
-    fn forget_name(&mut self, global: Constant, name: &[u8]) {
-        if !name.is_empty()
-            && let Ok(entry) =
-                self.symbols.find_entry(spread(self.hash_name(name)), |it| it.1 == global)
-        {
-            entry.remove();
-        }
+        let is_named = |global| name_of(&self.functions, &self.variables, global) == name;
+        self.symbols.find(self.symbols.hash(name), is_named)
     }
 
     fn symbol_mut(&mut self, global: Constant) -> &mut Symbol {
         let Self { functions, variables, .. } = self.edit();
-        match functions.get_mut(Function(global.0)) {
+        match functions.get_mut(&Function(global.0)) {
             Some(def) => &mut def.symbol,
-            None => &mut variables.get_mut(GlobalVariable(global.0)).expect(NOT_HERE).symbol,
+            None => &mut variables.get_mut(&GlobalVariable(global.0)).expect(NOT_HERE).symbol,
         }
     }
 
@@ -311,13 +277,13 @@ impl Module {
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        self.functions.get(function)
+        self.functions.get(&function)
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.
     #[inline]
     pub fn variable(&self, variable: GlobalVariable) -> Option<&VariableDef> {
-        self.variables.get(variable)
+        self.variables.get(&variable)
     }
 
     /// The body of a function, if this module has the function and it is not a declaration.
@@ -327,19 +293,19 @@ impl Module {
 
     /// Like [`body`](Self::body), to edit.
     pub fn body_mut(&mut self, function: Function) -> Option<&mut Body> {
-        self.edit().functions.get_mut(function)?.body.as_deref_mut()
+        self.edit().functions.get_mut(&function)?.body.as_deref_mut()
     }
 
     /// All functions.
     pub fn functions(
         &self,
     ) -> impl DoubleEndedIterator<Item = (Function, &FunctionDef)> + ExactSizeIterator + Clone {
-        self.functions.iter()
+        self.functions.iter().map(|(&global, def)| (global, def))
     }
 
     /// All functions, to edit.
     pub fn functions_mut(&mut self) -> impl Iterator<Item = (Function, &mut FunctionDef)> {
-        self.edit().functions.iter_mut()
+        self.edit().functions.iter_mut().map(|(&global, def)| (global, def))
     }
 
     /// The functions that have a body.
@@ -358,12 +324,12 @@ impl Module {
         &self,
     ) -> impl DoubleEndedIterator<Item = (GlobalVariable, &VariableDef)> + ExactSizeIterator + Clone
     {
-        self.variables.iter()
+        self.variables.iter().map(|(&global, def)| (global, def))
     }
 
     /// All global variables, to edit.
     pub fn variables_mut(&mut self) -> impl Iterator<Item = (GlobalVariable, &mut VariableDef)> {
-        self.edit().variables.iter_mut()
+        self.edit().variables.iter_mut().map(|(&global, def)| (global, def))
     }
 
     /// Removes the functions and variables that `keep` refuses. Nothing may still refer to them: see
@@ -371,14 +337,25 @@ impl Module {
     pub fn retain_globals(&mut self, mut keep: impl FnMut(Constant) -> bool) {
         let Self { functions, variables, symbols, .. } = self.edit();
         let count = functions.len() + variables.len();
-        variables.retain(|variable| keep(variable.into()));
-        functions.retain(|function| keep(function.into()));
+        variables.retain(|&variable, _| keep(variable.into()));
+        functions.retain(|&function, _| keep(function.into()));
         if functions.len() + variables.len() < count {
-            symbols.retain(|&mut (_, global)| {
-                functions.get(Function(global.0)).is_some()
-                    || variables.get(GlobalVariable(global.0)).is_some()
+            symbols.retain(|global| {
+                functions.contains_key(&Function(global.0))
+                    || variables.contains_key(&GlobalVariable(global.0))
             });
         }
+    }
+}
+
+fn name_of<'a>(
+    functions: &'a IndexMap<Function, FunctionDef>,
+    variables: &'a IndexMap<GlobalVariable, VariableDef>,
+    global: Constant,
+) -> &'a [u8] {
+    match functions.get(&Function(global.0)) {
+        Some(def) => def.name(),
+        None => variables.get(&GlobalVariable(global.0)).map_or(&[], VariableDef::name),
     }
 }
 
@@ -389,14 +366,14 @@ macro_rules! index_by {
 
             #[track_caller]
             fn index(&self, handle: $handle) -> &$def {
-                self.$field.get(handle).expect(NOT_HERE)
+                self.$field.get(&handle).expect(NOT_HERE)
             }
         }
 
         impl std::ops::IndexMut<$handle> for Module {
             #[track_caller]
             fn index_mut(&mut self, handle: $handle) -> &mut $def {
-                self.edit().$field.get_mut(handle).expect(NOT_HERE)
+                self.edit().$field.get_mut(&handle).expect(NOT_HERE)
             }
         }
     };

@@ -65,25 +65,32 @@ impl Remap {
             "a constant cannot be replaced with one of another type"
         );
         let mut constants = ConstantMap { cx, known: HandleMap::new() };
-        self.constants.iter().for_each(|(&old, &new)| constants.known[old] = Some(new));
+        for (&old, &new) in &self.constants {
+            constants.known[old] = Some(new);
+        }
+        // All that can fail comes first, so that an error leaves the module as it was.
         if !self.constants.is_empty() {
             let mut used = reach::Constants::default();
-            module
-                .variables()
-                .filter_map(|(_, def)| def.initializer)
-                .for_each(|constant| used.add(constant));
-            module.bodies().for_each(|(_, body)| used.add_operands(body));
-            std::iter::from_fn(|| used.next(cx))
-                .try_for_each(|constant| constants.map(constant).map(drop))?;
+            for initializer in module.variables().filter_map(|(_, def)| def.initializer) {
+                used.add(initializer);
+            }
+            for (_, body) in module.bodies() {
+                used.add_operands(body);
+            }
+            while let Some(constant) = used.next(cx) {
+                constants.map(constant)?;
+            }
         }
         let metadata = self.map_metadata(cx, module, &mut constants)?;
 
         let constant = |old: Constant| constants.known[old].unwrap_or(old);
         let node = |old: Metadata| metadata[old].unwrap_or(Some(old));
-        module.variables_mut().for_each(|(_, def)| def.initializer = def.initializer.map(constant));
-        module
-            .named_metadata_lists_mut()
-            .for_each(|list| *list = list.iter().copied().filter_map(node).collect());
+        for (_, def) in module.variables_mut() {
+            def.initializer = def.initializer.map(constant);
+        }
+        for list in module.named_metadata_lists_mut() {
+            *list = list.iter().copied().filter_map(node).collect();
+        }
         for (_, body) in module.bodies_mut() {
             body.map_annotations(node);
             body.map_operands(cx, |value| match value.kind() {
@@ -118,17 +125,21 @@ impl Remap {
             changed.extend(mapped[old].map(|_| old));
         }
 
-        let key = |metadata: Metadata| metadata.0.index() as u32;
-        let edges = all.iter().flat_map(|&(user, kind)| {
-            kind.operands().iter().flatten().map(move |&to| (key(to), user))
-        });
-        let bound = all.iter().map(|entry| key(entry.0) as usize + 1).max().unwrap_or(0);
-        let users = Groups::new(bound, &edges.collect::<Vec<_>>());
+        // Whatever leads to a changed piece is stale, and gets an entry in a graph that is interned again.
+        let mut positions = HandleMap::<Metadata, u32>::new();
+        for (&(metadata, _), position) in all.iter().zip(0..) {
+            positions[metadata] = position;
+        }
+        let mut edges = Vec::new();
+        for &(user, kind) in &all {
+            edges.extend(kind.operands().iter().flatten().map(|&used| (positions[used], user)));
+        }
+        let users = Groups::new(all.len(), &edges);
         let mut graph = Graph::default();
         let mut entries = HandleMap::<Metadata, Option<u32>>::new();
         let mut stale = Vec::new();
         while let Some(old) = changed.pop() {
-            for &user in users.get(key(old) as usize) {
+            for &user in users.get(positions[old] as usize) {
                 if mapped[user].is_none() && entries[user].is_none() {
                     entries[user] = Some(graph.add());
                     stale.push(user);
@@ -158,7 +169,9 @@ impl Remap {
             );
         }
         graph.resolve(cx)?;
-        stale.iter().enumerate().for_each(|(entry, &old)| mapped[old] = Some(graph.get(entry)));
+        for (entry, &old) in stale.iter().enumerate() {
+            mapped[old] = Some(graph.get(entry));
+        }
         Ok(mapped)
     }
 }

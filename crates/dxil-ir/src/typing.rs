@@ -5,14 +5,16 @@ use dxil_core::limits;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    AtomicOrdering, CastOp, ConstantKind, Context, Error, MemoryAccess, Type, TypeKind, Value,
+    AtomicOrdering, BinaryOp, CastOp, ConstantKind, Context, Error, MemoryAccess, Type, TypeKind,
+    Value,
 };
 
 /// Checks an operation's operands, whose types are `types`, and gives the type of its result.
 ///
 /// `stated` is the type of a cast or a phi, and for `ret` the type that the function returns. The lists
 /// must have the lengths that the operation needs.
-#[inline]
+// Inlined, so that a caller with a constant operation keeps one arm.
+#[inline(always)]
 pub(crate) fn result_type(
     cx: &Context,
     op: Operation,
@@ -22,12 +24,26 @@ pub(crate) fn result_type(
     stated: Option<Type>,
 ) -> Result<Type> {
     let rules = Rules { cx, op };
-    let stated = stated.unwrap_or(cx.void());
     match op {
-        Operation::Binary(op, _) => {
-            rules.same(types[0], types[1])?;
-            if op.is_float() { rules.floats(types[0]) } else { rules.ints(types[0]) }?;
-            Ok(types[0])
+        Operation::Binary(op, _) => rules.binary(op, types[0], types[1]),
+        Operation::Call { .. } => rules.call(types),
+        Operation::ExtractValue => rules.member(types[0], indices),
+        _ => other_result_type(rules, operands, types, indices, stated.unwrap_or(cx.void())),
+    }
+}
+
+/// [`result_type`] for all but the most common operations.
+fn other_result_type(
+    rules: Rules<'_>,
+    operands: &[Value],
+    types: &[Type],
+    indices: &[u32],
+    stated: Type,
+) -> Result<Type> {
+    let Rules { cx, op } = rules;
+    match op {
+        Operation::Binary(..) | Operation::Call { .. } | Operation::ExtractValue => {
+            unreachable!("`result_type` has the rule")
         }
         Operation::Cast(op) => rules.cast(op, types[0], stated),
         Operation::ICmp(_) => {
@@ -51,7 +67,6 @@ pub(crate) fn result_type(
             Ok(types[0])
         }
         Operation::ShuffleVector => rules.shuffle(operands[2], types),
-        Operation::ExtractValue => rules.member(types[0], indices),
         Operation::InsertValue => {
             rules.expect("the member", rules.member(types[0], indices)?, types[1])?;
             Ok(types[0])
@@ -80,7 +95,6 @@ pub(crate) fn result_type(
             rules.ordering(access, &[AtomicOrdering::Unordered, AtomicOrdering::Monotonic])?;
             Ok(cx.void())
         }
-        Operation::Call { .. } => rules.call(types),
         Operation::Phi => {
             rules.data(stated)?;
             types.iter().try_for_each(|&input| rules.expect("each input", stated, input))?;
@@ -137,15 +151,14 @@ impl Rules<'_> {
 
     #[inline]
     fn same(self, first: Type, second: Type) -> Result<()> {
-        ensure!(
-            first == second,
-            Type,
-            "the operands of `{}` must have one type, not `{}` and `{}`",
-            self.op.keyword(),
-            first.display(self.cx),
-            second.display(self.cx)
-        );
-        Ok(())
+        if first == second { Ok(()) } else { Err(self.differ(first, second)) }
+    }
+
+    #[cold]
+    fn differ(self, first: Type, second: Type) -> Error {
+        let (keyword, first, second) =
+            (self.op.keyword(), first.display(self.cx), second.display(self.cx));
+        error!(Type, "the operands of `{keyword}` must have one type, not `{first}` and `{second}`")
     }
 
     #[inline]
@@ -174,6 +187,13 @@ impl Rules<'_> {
     #[inline]
     fn data(self, ty: Type) -> Result<()> {
         self.require(self.cx.is_data_type(ty), "a type that has values", ty)
+    }
+
+    #[inline(always)]
+    fn binary(self, op: BinaryOp, lhs: Type, rhs: Type) -> Result<Type> {
+        self.same(lhs, rhs)?;
+        if op.is_float() { self.floats(lhs) } else { self.ints(lhs) }?;
+        Ok(lhs)
     }
 
     fn pointee(self, ty: Type) -> Result<Type> {

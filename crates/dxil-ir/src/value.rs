@@ -9,12 +9,12 @@ use crate::{Constant, Context, Function, GlobalVariable, Metadata};
 
 handle! {
     /// An instruction of one [`Body`](crate::Body).
-    Inst
+    Inst, is_local: true
 }
 
 handle! {
     /// A basic block of one [`Body`](crate::Body).
-    Block
+    Block, is_local: true
 }
 
 /// An operand: a constant, the result of an instruction, a parameter, or metadata.

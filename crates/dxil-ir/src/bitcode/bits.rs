@@ -40,15 +40,6 @@ impl<'a> BitReader<'a> {
         (self.bytes.len() * 8).saturating_sub(self.position())
     }
 
-    /// The position after `expected`, if that comes next, from the start of a byte on.
-    pub(super) fn after(&self, expected: &BitBuffer) -> Option<usize> {
-        let (start, whole) = (self.position(), expected.words.as_flattened());
-        let rest = self.bytes.get(start / 8..)?.strip_prefix(whole)?.first_chunk()?;
-        let last = u64::from_le_bytes(*rest) & ((1 << expected.pending_bits) - 1);
-        (start % 8 == 0 && last == expected.pending)
-            .then(|| start + whole.len() * 8 + expected.pending_bits as usize)
-    }
-
     pub(super) fn align(&mut self) {
         *self = Self::new(self.bytes, self.position().next_multiple_of(32));
     }

@@ -48,13 +48,13 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
 /// Gives the error that [`read`] would, in less time. For the `dxil` crates only.
 #[doc(hidden)]
 pub fn check(bytes: &[u8]) -> Result<(), Error> {
-    read::read(&Context::for_bitcode(bytes.len()), bytes, read::Detail::Outline).map(drop)
+    read::read(&Context::new(), bytes, read::Detail::Outline).map(drop)
 }
 
 /// Like [`check`], and also refuses debug info that lacks its version. For the `dxil` crates only.
 #[doc(hidden)]
 pub fn check_debug_module(bytes: &[u8]) -> Result<(), Error> {
-    let cx = Context::for_bitcode(bytes.len());
+    let cx = Context::new();
     if passes::states_version(&cx, &read::read(&cx, bytes, read::Detail::Outline)?) {
         return Ok(());
     }

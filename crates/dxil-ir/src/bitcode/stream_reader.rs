@@ -1,6 +1,5 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
 
-use std::borrow::Cow;
 use std::convert::identity;
 use std::ops::Deref;
 
@@ -165,14 +164,6 @@ struct Scope {
 
 const BLOCK_KINDS: usize = block::USE_LISTS as usize + 1;
 
-/// An info block that has been read, so that one with the same bytes need not be.
-pub(super) struct KnownInfo {
-    width: u32,
-    bytes: Box<[u8]>,
-    steps: Vec<Step>,
-    shared: Vec<Vec<Abbreviation>>,
-}
-
 pub(super) struct StreamReader<'a> {
     bytes: &'a [u8],
     /// In bits.
@@ -184,7 +175,7 @@ pub(super) struct StreamReader<'a> {
     /// The abbreviations of the open blocks.
     active: Vec<Abbreviation>,
     /// Those that the info block gave to each kind of block.
-    shared: Cow<'a, [Vec<Abbreviation>]>,
+    shared: [Vec<Abbreviation>; BLOCK_KINDS],
     pub(super) budget: Budget,
 }
 
@@ -355,20 +346,7 @@ impl<'a> StreamReader<'a> {
     }
 
     /// Reads the info block, whose abbreviations are for other blocks.
-    pub(super) fn read_info_block(
-        &mut self,
-        record: &mut Record,
-        known: &'a [KnownInfo],
-    ) -> Result<()> {
-        let own = (self.scope.width, self.block_bytes());
-        if self.steps.is_empty()
-            && let Some(known) = known.iter().find(|it| own == (it.width, Some(&it.bytes)))
-        {
-            self.steps.extend_from_slice(&known.steps);
-            self.shared = Cow::Borrowed(&known.shared);
-            self.position = self.scope.end;
-            return self.leave_block();
-        }
+    pub(super) fn read_info_block(&mut self, record: &mut Record) -> Result<()> {
         let mut target = None::<usize>;
         loop {
             let mut ahead = self.bits();
@@ -377,9 +355,9 @@ impl<'a> StreamReader<'a> {
                 let abbreviation = self.read_abbreviation()?;
                 let target =
                     target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
-                let shared = self.shared.to_mut();
-                shared.resize(BLOCK_KINDS, Vec::new());
-                shared.get_mut(target).into_iter().for_each(|list| list.push(abbreviation));
+                if let Some(list) = self.shared.get_mut(target) {
+                    list.push(abbreviation);
+                }
                 continue;
             }
             match self.next_record(record)? {
@@ -390,18 +368,6 @@ impl<'a> StreamReader<'a> {
                 None => return Ok(()),
             }
         }
-    }
-
-    /// What a block that was just entered holds.
-    fn block_bytes(&self) -> Option<&'a [u8]> {
-        self.bytes.get(self.position / 8..self.scope.end / 8)
-    }
-
-    /// Like [`read_info_block`](Self::read_info_block), but it keeps the outcome.
-    pub(super) fn into_known_info(mut self) -> Option<KnownInfo> {
-        let (width, bytes) = (self.scope.width, self.block_bytes()?.into());
-        self.read_info_block(&mut Record::default(), &[]).ok()?;
-        Some(KnownInfo { width, bytes, steps: self.steps, shared: self.shared.into_owned() })
     }
 
     #[inline(never)]
@@ -502,7 +468,9 @@ impl<'a> StreamReader<'a> {
         }
         if abbreviation.has_char6 {
             let all = [&mut code].into_iter().chain(head).zip(&self.steps[start..]);
-            all.filter(|(_, step)| step.is_char6).for_each(|(field, _)| *field = char6(*field));
+            for (field, _) in all.filter(|(_, step)| step.is_char6) {
+                *field = char6(*field);
+            }
         }
         self.position = match abbreviation.tail {
             Tail::None => position,
@@ -540,7 +508,7 @@ fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -
         Step { width: 6, .. } => bits.fill_vbr6(list),
         _ => {
             let mut position = bits.position();
-            list.iter_mut().for_each(|field| *field = item.read(bytes, &mut position));
+            list.fill_with(|| item.read(bytes, &mut position));
             return Ok(position);
         }
     }
@@ -553,6 +521,6 @@ fn read_blob(bytes: &[u8], position: usize, record: &mut Record) -> Result<usize
     let mut bits = BitReader::new(bytes, position);
     let len = length(&mut bits, 6, 8)?;
     bits.align();
-    record.part(record.len, len).iter_mut().for_each(|field| *field = bits.fixed(8));
+    record.part(record.len, len).fill_with(|| bits.fixed(8));
     Ok(bits.position().next_multiple_of(32))
 }

@@ -3,7 +3,7 @@
 use super::abbreviation::Encoding;
 use super::codes::{block, constant, inst, metadata, module, ty};
 use super::stream_writer::StreamWriter;
-use crate::{Context, Error, ErrorKind};
+use crate::{Context, Error, ErrorKind, Module};
 
 type Records<'a> = &'a [(u64, &'a [u64])];
 
@@ -118,7 +118,7 @@ fn cycles_that_have_no_meaning_are_refused() {
 }
 
 #[test]
-fn the_shortcuts_let_no_wrong_type_pass() {
+fn an_operand_of_the_wrong_type_is_refused() {
     let (int, float, pointer, array, to_array) = (1, 2, 3, 4, 5);
     let (uitofp, fptoui, float_equal, int_equal) = (5, 3, 1, 32);
     let types: Records<'_> = &[
@@ -187,4 +187,41 @@ fn each_function_numbers_nodes_of_its_own_after_the_modules() {
 !2 = distinct !{!2, !1, !"b", void ()* @1}
 "#;
     assert!(listing.ends_with(nodes) && listing.contains("ret void, !k !2"), "{listing}");
+}
+
+/// What reading gives: the bitcode and the text of the module, or the error.
+fn outcome(
+    read: fn(&Context, &[u8]) -> Result<Module, Error>,
+    bytes: &[u8],
+) -> Result<(Option<Vec<u8>>, String), String> {
+    let cx = Context::new();
+    let module = read(&cx, bytes).map_err(|error| format!("{error:?}"))?;
+    Ok((super::write(&cx, &module).ok(), crate::text::print(&cx, &module).unwrap()))
+}
+
+#[test]
+fn the_fast_path_for_arithmetic_agrees_with_the_general_one() {
+    let mut random = fastrand::Rng::with_seed(0xa817);
+    let (mut modules, mut errors) = (0, 0);
+    for folder in ["corpus", "bitcode", "pitfalls", "mesa"] {
+        for (name, container) in fixtures::containers(folder) {
+            let container = dxil_container::Container::parse(&container).unwrap();
+            if container.part(dxil_container::PartKind::DXIL).is_none() {
+    continue;
+}
+let whole = container.program().unwrap().bitcode();
+            for round in 0..if whole.len() < 8000 { 25 } else { 4 } {
+                // The first round has no damage. Code comes last in a module, so the others aim there.
+                let mut bytes = whole.to_vec();
+                if round > 0 {
+                    let bit = random.usize(bytes.len() * 6..bytes.len() * 8);
+                    bytes[bit / 8] ^= 1 << (bit % 8);
+                }
+                let general = outcome(super::read::read_without_fast_path, &bytes);
+                assert!(outcome(super::read, &bytes) == general, "{name}, round {round}");
+                *if general.is_ok() { &mut modules } else { &mut errors } += 1;
+            }
+        }
+    }
+    assert!(modules > 500 && errors > 500, "{modules} modules and {errors} errors");
 }

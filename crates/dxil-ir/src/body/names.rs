@@ -1,13 +1,8 @@
 //! The names of parameters, instructions and blocks, which are unique within a function.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
-
-use crate::interner::spread;
-
 use super::Body;
 use crate::handle::pool_offset;
+use crate::hash_index::HashIndex;
 use crate::{Block, HandleMap, Inst, Value, ValueKind};
 
 /// A range of `Names::text`. An empty one is no name.
@@ -31,11 +26,10 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Names {
     text: Vec<u8>,
-    /// Each name in use, after its hash. It waits for a name that may clash, and a file has none.
-    taken: Option<HashTable<(u32, Span)>>,
-    /// Until then the greatest name, if that is known. In bitcode they come sorted.
+    /// The names in use. This is built only once a name may clash, which none in a file does.
+    taken: Option<HashIndex<Span>>,
+    /// Until then, the greatest name so far, if that is known. Bitcode lists names in sorted order.
     greatest: Option<Span>,
-    hasher: DefaultHashBuilder,
     last_suffix: u32,
     params: Vec<Span>,
     insts: HandleMap<Inst, Span>,
@@ -72,33 +66,28 @@ impl Names {
             self.greatest = (!is_free).then(|| span_from(&self.text));
             return span_from(&self.text);
         }
-        let Self { text, taken, hasher, last_suffix, params, insts, blocks, .. } = self;
-        let hash = |name: &[u8]| hasher.hash_one(name) as u32;
-        let insert = |taken: &mut HashTable<_>, hash, span| {
-            taken.insert_unique(spread(hash), (hash, span), |it| spread(it.0));
-        };
+        let Self { text, taken, last_suffix, params, insts, blocks, .. } = self;
         let taken = taken.get_or_insert_with(|| {
-            let all = [params, insts.as_slice(), blocks.as_slice()].into_iter().flatten();
-            let mut taken = HashTable::new();
-            all.filter(|it| !it.is_empty())
-                .for_each(|&it| insert(&mut taken, hash(it.of(text)), it));
+            let mut taken = HashIndex::default();
+            for &span in [params, insts.as_slice(), blocks.as_slice()].into_iter().flatten() {
+                if !span.is_empty() {
+                    taken.find_or_insert(taken.hash(span.of(text)), |_| false, span);
+                }
+            }
             taken
         });
-        if !old.is_empty()
-            && let Ok(entry) =
-                taken.find_entry(spread(hash(old.of(text))), |it| it.1.start == old.start)
-        {
-            entry.remove();
+        if !old.is_empty() {
+            taken.remove(taken.hash(old.of(text)), |span| span.start == old.start);
         }
         if name.is_empty() {
             return Span::default();
         }
         text.extend_from_slice(name);
         loop {
-            let (unique, hash) = (&text[start..], hash(&text[start..]));
-            if taken.find(spread(hash), |it| it.0 == hash && it.1.of(text) == unique).is_none() {
-                insert(taken, hash, span_from(text));
-                return span_from(text);
+            let (unique, span) = (&text[start..], span_from(text));
+            if taken.find_or_insert(taken.hash(unique), |it| it.of(text) == unique, span).is_none()
+            {
+                return span;
             }
             *last_suffix += 1;
             text.truncate(start + name.len());
@@ -134,9 +123,7 @@ impl Body {
 
     /// Whether anything has a name.
     pub(crate) fn has_names(&self) -> bool {
-        self.names
-            .as_ref()
-            .is_some_and(|names| names.taken.as_ref().is_none_or(|it| !it.is_empty()))
+        self.names.as_ref().is_some_and(|names| names.taken.as_ref().is_none_or(|it| it.len() > 0))
     }
 
     /// Names a parameter or an instruction's result. Other values have no name here, and are left alone.

@@ -6,13 +6,13 @@ mod location;
 
 use std::hash::{Hash, Hasher};
 
+use bumpalo::Bump;
 use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
 pub use location::SourceLocation;
 
-use crate::context::{Arenas, copy};
-use crate::handle::{Id, Owner, handle};
+use crate::handle::handle;
 use crate::interner::{Interner, hash_ids};
 use crate::{Constant, Context, IntoConstant};
 
@@ -79,15 +79,15 @@ impl<'a> MetadataKind<'a> {
     }
 
     #[inline(always)]
-    fn copy_into(self, arenas: &Arenas) -> MetadataKind<'_> {
+    fn copy_into(self, arena: &Bump) -> MetadataKind<'_> {
         match self {
-            Self::String(bytes) => MetadataKind::String(arenas.copy_bytes(bytes)),
+            Self::String(bytes) => MetadataKind::String(arena.alloc_slice_copy(bytes)),
             Self::Constant(constant) => MetadataKind::Constant(constant),
-            Self::Tuple(operands) => MetadataKind::Tuple(copy(&arenas.metadata, operands)),
+            Self::Tuple(operands) => MetadataKind::Tuple(arena.alloc_slice_copy(operands)),
             Self::Debug(DebugNode { kind, numbers, operands }) => MetadataKind::Debug(DebugNode {
                 kind,
-                numbers: copy(&arenas.numbers, numbers),
-                operands: copy(&arenas.metadata, operands),
+                numbers: arena.alloc_slice_copy(numbers),
+                operands: arena.alloc_slice_copy(operands),
             }),
             Self::Reserved => MetadataKind::Reserved,
         }
@@ -98,61 +98,35 @@ impl<'a> MetadataKind<'a> {
 pub(crate) struct MetadataEntry<'a> {
     kind: MetadataKind<'a>,
     distinct: bool,
-    /// The first uniqued node whose newest operand this is. Only later such nodes are in the hash table.
-    first_user: Option<Metadata>,
 }
 
-impl<'a> MetadataEntry<'a> {
-    #[inline(always)]
-    fn new(kind: MetadataKind<'a>, distinct: bool) -> Self {
-        Self { kind, distinct, first_user: None }
-    }
-}
-
-/// The uniqued metadata with these contents. If there is none, that is `new` from now on.
-///
-/// Most nodes follow an operand that was made for them, which shows that they are new with no hashing.
-#[inline(always)]
+/// The position of the uniqued metadata with these contents. If there is none, that is `new` from now on.
+#[inline]
 fn find_or_index(
     table: &mut Interner<MetadataEntry<'_>>,
-    owner: Owner,
     kind: MetadataKind<'_>,
-    new: Metadata,
-) -> Option<Metadata> {
-    let newest = kind.operands().iter().map(|&operand| bits_of(operand)).fold(0, u32::max);
-    if let Some(newest) = table.entries.get_mut(owner.index(Id::from_bits(newest))) {
-        let Some(first) = newest.first_user else {
-            newest.first_user = Some(new);
-            return None;
-        };
-        if table.entries[owner.index(first.0)].kind == kind {
-            return Some(first);
-        }
-    }
-    let hash = match kind {
-        MetadataKind::String(text) => table.hash(text),
-        node => table.hash(Key(node)),
-    };
-    let found = table.find_or_index(hash, |entry| entry.kind == kind, owner.index(new.0));
-    found.map(|position| Metadata(owner.id(position)))
+    new: usize,
+) -> Option<usize> {
+    table.find_or_index(Key(kind), |entry| entry.kind == kind, new)
 }
 
-#[inline(always)]
-fn bits_of(operand: Option<Metadata>) -> u32 {
-    operand.map_or(0, |it| it.0.bits())
-}
-
-/// Hashes an operand as one word, where the derived hash takes three.
+/// Hashes two operands to a word, where the derived hash takes several words for each.
 struct Key<'a>(MetadataKind<'a>);
 
 impl Hash for Key<'_> {
-    #[inline(always)]
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if let MetadataKind::Debug(node) = self.0 {
-            state.write_u8(node.kind.raw());
-            node.numbers.iter().for_each(|&number| state.write_u64(number));
+        match self.0 {
+            MetadataKind::String(text) => return state.write(text),
+            MetadataKind::Debug(node) => {
+                state.write_u8(node.kind.raw());
+                for &number in node.numbers {
+                    state.write_u64(number);
+                }
+            }
+            _ => {}
         }
-        hash_ids(self.0.operands(), bits_of, state);
+        hash_ids(self.0.operands(), |operand| operand.map_or(0, |it| it.0.bits()), state);
     }
 }
 
@@ -160,15 +134,13 @@ impl Hash for Key<'_> {
 impl Context {
     #[inline]
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
-        self.write(|arenas, tables| {
-            let (table, owner) = (&mut tables.metadata, self.owner);
-            let new = Metadata(owner.id(table.entries.len()));
-            if !distinct && let Some(found) = find_or_index(table, owner, kind, new) {
+        Metadata(self.owner.id(self.write(|arena, tables| {
+            let (next, table) = (tables.metadata.entries.len(), &mut tables.metadata);
+            if !distinct && let Some(found) = find_or_index(table, kind, next) {
                 return found;
             }
-            table.push(MetadataEntry::new(kind.copy_into(arenas), distinct));
-            new
-        })
+            table.push(MetadataEntry { kind: kind.copy_into(arena), distinct })
+        })))
     }
 
     /// `!"text"`.
@@ -185,7 +157,7 @@ impl Context {
     pub fn md_constant(&self, constant: impl IntoConstant) -> Metadata {
         let constant = self.constant(constant);
         self.write(|_, tables| {
-            let entry = MetadataEntry::new(MetadataKind::Constant(constant), false);
+            let entry = MetadataEntry { kind: MetadataKind::Constant(constant), distinct: false };
             let wrapper = &mut tables.constants.entries[self.owner.index(constant.0)].wrapper;
             *wrapper.get_or_insert_with(|| Metadata(self.owner.id(tables.metadata.push(entry))))
         })
@@ -226,7 +198,7 @@ impl Context {
     /// assert_eq!(cx.as_md_tuple(hint), Some(&[Some(hint), Some(unroll)][..]));
     /// ```
     pub fn md_reserve(&self) -> Metadata {
-        let entry = MetadataEntry::new(MetadataKind::Reserved, false);
+        let entry = MetadataEntry { kind: MetadataKind::Reserved, distinct: false };
         Metadata(self.owner.id(self.write(|_, tables| tables.metadata.push(entry))))
     }
 
@@ -254,11 +226,11 @@ impl Context {
         // LLVM cannot unique a node that is its own operand.
         let distinct = distinct || kind.operands().contains(&Some(reserved));
         let position = self.owner.index(reserved.0);
-        self.write(|arenas, tables| {
+        self.write(|arena, tables| {
             let entry = &mut tables.metadata.entries[position];
-            (entry.kind, entry.distinct) = (kind.copy_into(arenas), distinct);
+            (entry.kind, entry.distinct) = (kind.copy_into(arena), distinct);
             if !distinct {
-                find_or_index(&mut tables.metadata, self.owner, kind, reserved);
+                find_or_index(&mut tables.metadata, kind, position);
             }
         });
     }
@@ -278,7 +250,10 @@ impl Context {
         self.write(|_, tables| {
             let kinds =
                 FIXED_ATTACHMENT_KINDS.iter().map(|name| MetadataKind::String(name.as_bytes()));
-            tables.metadata.entries.extend(kinds.map(|kind| MetadataEntry::new(kind, false)));
+            tables
+                .metadata
+                .entries
+                .extend(kinds.map(|kind| MetadataEntry { kind, distinct: false }));
         });
     }
 }

@@ -86,8 +86,6 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn read_attribute_lists(&mut self, record: &mut Record) -> Result<()> {
-        // There is about a list for each group.
-        self.cx.reserve_attribute_lists(self.attribute_groups.in_order.len());
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::LIST,

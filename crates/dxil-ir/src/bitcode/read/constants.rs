@@ -79,7 +79,7 @@ impl Reader<'_> {
         for number in numbers {
             maker.constant(number as u64)?;
         }
-        check_count(cx.counts().constants, "constants")
+        check_count(cx.most_entries(), "constants")
     }
 
     #[cold]
@@ -101,7 +101,7 @@ impl Reader<'_> {
         else {
             return Err(self.bad_number(ty));
         };
-        check_count(cx.counts().constants + numbers.len(), "constants")?;
+        check_count(cx.most_entries() + numbers.len(), "constants")?;
         let is_int = matches!(kind, TypeKind::Int(_));
         let numbers = numbers.iter().chain(ends_in_zero.then_some(&0));
         let members =

@@ -1,5 +1,6 @@
 //! Reads a function's block: its blocks, locations, names and attachments, and what is used ahead of itself.
 
+use super::instruction::Lists;
 use super::metadata::Wrapped;
 use super::{
     Detail, Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of,
@@ -22,12 +23,7 @@ pub(super) struct FunctionReader<'r, 'a> {
     wrapped: Wrapped,
     forward: Vec<Forward>,
     /// The instructions that have a placeholder among their operands.
-    pub(super) incomplete: Vec<Inst>,
-    /// The parts of the instruction that is being read.
-    pub(super) values: Vec<Value>,
-    pub(super) types: Vec<Type>,
-    pub(super) blocks: Vec<Block>,
-    pub(super) indices: Vec<u32>,
+    incomplete: Vec<Inst>,
 }
 
 /// A use of a value that is not defined yet.
@@ -55,22 +51,15 @@ impl Reader<'_> {
         for param in body.params() {
             self.push_value(param, body.value_type(self.cx, param))?;
         }
-        let (current, block_start, location, forward, incomplete, blocks, indices) =
-            Default::default();
-        let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let mut reader = FunctionReader {
             reader: self,
             body,
-            current,
-            block_start,
-            location,
+            current: 0,
+            block_start: 0,
+            location: None,
             wrapped: Wrapped::from_number(module_metadata),
-            forward,
-            incomplete,
-            values,
-            types,
-            blocks,
-            indices,
+            forward: Vec::new(),
+            incomplete: Vec::new(),
         };
         reader.read(function, record)?;
         reader.body.trim();
@@ -83,9 +72,10 @@ impl Reader<'_> {
 
 impl FunctionReader<'_, '_> {
     fn read(&mut self, function: Function, record: &mut Record) -> Result<()> {
-        let is_usual = self.has_usual_abbreviations();
+        let has_fast_path = self.reader.has_fast_path && self.has_usual_abbreviations();
+        let mut lists = Lists::new();
         loop {
-            if is_usual && self.is_arithmetic_next() {
+            if has_fast_path && self.is_arithmetic_next() {
                 self.read_arithmetic();
             }
             let Some(entry) = self.reader.stream.next(record)? else { break };
@@ -98,7 +88,7 @@ impl FunctionReader<'_, '_> {
                     self.locate_last()?;
                 }
                 Entry::Record(inst::SAME_LOCATION) => self.locate_last()?,
-                Entry::Record(code) => self.read_instruction(code, Fields(record))?,
+                Entry::Record(code) => self.read_instruction(code, Fields(record), &mut lists)?,
                 Entry::Block(block::CONSTANTS) => self.reader.read_constants(record)?,
                 Entry::Block(block::METADATA) => {
                     self.reader.read_metadata(record, Some(&mut self.wrapped))?
@@ -185,19 +175,14 @@ impl FunctionReader<'_, '_> {
             return self.placeholder(Forward { number, ty, is_wrapped: false });
         }
         match self.wrapped.get(number) {
-            Some((number, ty)) => self.placeholder(Forward { number, ty, is_wrapped: true }),
+            Some((number, ty)) => {
+                match usize::try_from(number).ok().and_then(|at| self.reader.values.get(at)) {
+                    Some(typed) if typed.ty == ty => Ok(typed.value.to_metadata(self.reader.cx)),
+                    _ => self.placeholder(Forward { number, ty, is_wrapped: true }),
+                }
+            }
             None => self.reader.any_metadata(number).map(Value::from),
         }
-    }
-
-    /// An operand of the type `metadata`, unless it is or wraps something that is not defined yet.
-    #[inline(never)]
-    pub(super) fn earlier_metadata(&self, number: u64) -> Option<Value> {
-        let Some((number, ty)) = self.wrapped.get(number) else {
-            return self.reader.metadata.get(number.try_into().ok()?).map(Value::from);
-        };
-        let typed = self.reader.values.get(usize::try_from(number).ok()?)?;
-        (typed.ty == ty).then(|| typed.value.to_metadata(self.reader.cx))
     }
 
     /// A parameter of no function, whose position tells which use it stands for.

@@ -127,7 +127,6 @@ impl Reader<'_> {
     }
 
     pub(super) fn read_global_names(&mut self, record: &mut Record) -> Result<()> {
-        self.module.reserve_names();
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == symbol::VALUE,

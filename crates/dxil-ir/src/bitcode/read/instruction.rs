@@ -7,8 +7,8 @@ use crate::body::NewInst;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    Align, AtomicOp, AtomicOrdering, CallingConvention, CastOp, Context, FloatPredicate, Inst,
-    IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, typing,
+    Align, AtomicOp, AtomicOrdering, Block, CallingConvention, CastOp, Context, FloatPredicate,
+    IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, Value, typing,
 };
 
 #[inline(always)]
@@ -52,195 +52,235 @@ fn volatile_atomic(fields: &mut Fields<'_>) -> Result<MemoryAccess> {
     atomic(fields, access)
 }
 
+/// Room for the lists of an instruction that can have any length.
+pub(super) struct Lists {
+    values: Vec<Value>,
+    types: Vec<Type>,
+    blocks: Vec<Block>,
+    indices: Vec<u32>,
+}
+
+impl Lists {
+    pub(super) fn new() -> Self {
+        let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        Self { values, types, blocks: Vec::new(), indices: Vec::new() }
+    }
+
+    fn clear(&mut self) {
+        self.values.clear();
+        self.types.clear();
+        self.blocks.clear();
+        self.indices.clear();
+    }
+
+    #[inline]
+    fn push(&mut self, operand: Typed) {
+        self.values.push(operand.value);
+        self.types.push(operand.ty);
+    }
+}
+
 impl FunctionReader<'_, '_> {
-    #[inline(always)]
-    pub(super) fn read_instruction(&mut self, code: u64, fields: Fields<'_>) -> Result<()> {
+    /// Reads a record whose layout is that of `WriteInstruction` in DXC's `BitcodeWriter.cpp`.
+    #[inline]
+    pub(super) fn read_instruction(
+        &mut self,
+        code: u64,
+        mut fields: Fields<'_>,
+        lists: &mut Lists,
+    ) -> Result<()> {
         ensure!(
             self.current < self.body.block_bound(),
             Malformed,
             "an instruction comes after the last block"
         );
         check_count(self.body.inst_bound(), "instructions")?;
-        let plain = match code {
-            inst::CALL => self.plain_call(fields.0),
-            inst::EXTRACT_VALUE => self.plain_extract(fields.0),
-            inst::LOAD => self.plain_load(fields.0),
-            inst::STORE => self.plain_store(fields.0),
-            inst::CAST => self.plain_conversion(fields.0),
-            inst::COMPARE => self.plain_comparison(fields.0),
-            inst::GEP => self.plain_address(fields.0),
-            inst::BRANCH => self.plain_branch(fields.0),
-            _ => None,
-        };
-        let (inst, ty) = match plain {
-            Some(made) => made,
-            None => self.any_instruction(code, fields)?,
-        };
-        if ty == self.reader.cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
+        lists.clear();
+        let fields = &mut fields;
+        // The most common instructions each have their own copy of `add`, in which the operation is a constant.
+        match code {
+            inst::CALL => {
+                let op = self.read_call(fields, lists)?;
+                self.add(fields, op, &lists.values, &lists.types, lists, None)
+            }
+            inst::EXTRACT_VALUE => {
+                let aggregate = self.operand(fields)?;
+                read_indices(fields, lists)?;
+                let (values, types) = (&[aggregate.value], &[aggregate.ty]);
+                self.add(fields, Operation::ExtractValue, values, types, lists, None)
+            }
+            _ => {
+                let mut stated = None;
+                let op = self.read_operation(code, fields, lists, &mut stated)?;
+                self.add(fields, op, &lists.values, &lists.types, lists, stated)
+            }
+        }
     }
 
-    #[inline(never)]
-    fn any_instruction(&mut self, code: u64, mut fields: Fields<'_>) -> Result<(Inst, Type)> {
+    /// Checks the types of an instruction whose record has been read to its end, and adds it to the body.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        rest: &Fields<'_>,
+        op: Operation,
+        values: &[Value],
+        types: &[Type],
+        Lists { blocks, indices, .. }: &Lists,
+        stated: Option<Type>,
+    ) -> Result<()> {
         let cx = self.reader.cx;
-        self.values.clear();
-        self.types.clear();
-        self.blocks.clear();
-        self.indices.clear();
-        let mut stated = None;
-        let op = self.read_operation(code, &mut fields, &mut stated)?;
         ensure!(
-            fields.0.is_empty(),
+            rest.0.is_empty(),
             Malformed,
             "the record of a `{}` has too many fields",
             op.keyword()
         );
-
-        let ty = typing::result_type(cx, op, &self.values, &self.types, &self.indices, stated)?;
-        let new =
-            NewInst { op, ty, values: &self.values, blocks: &self.blocks, indices: &self.indices };
-        let inst = self.body.make_inst(new);
+        let ty = typing::result_type(cx, op, values, types, indices, stated)?;
+        let inst = self.body.make_inst(NewInst { op, ty, values, blocks, indices });
         if op.is_terminator() {
             self.finish_block();
         }
-        Ok((inst, ty))
+        if ty == cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
     }
 
-    /// Reads the operands into `self`, in the order of [`Operation`].
-    #[inline(always)]
+    /// Reads the operands into `lists`, in the order of [`Operation`].
+    #[inline]
     fn read_operation(
         &mut self,
         code: u64,
         fields: &mut Fields<'_>,
+        lists: &mut Lists,
         stated: &mut Option<Type>,
     ) -> Result<Operation> {
         let cx = self.reader.cx;
         Ok(match code {
-            inst::CALL => self.read_call(fields)?,
             inst::BINARY => {
-                let ty = self.operand_pair(fields)?;
+                let ty = self.push_pair(fields, lists)?;
                 decode_binary(cx, fields.next()?, fields.or_zero(), ty)?
             }
             inst::COMPARE | old_inst::COMPARE => {
-                self.operand_pair(fields)?;
+                self.push_pair(fields, lists)?;
                 decode_comparison(fields.next()?, fields.or_zero())?
             }
             inst::CAST => {
-                self.operand(fields)?;
+                self.push_operand(fields, lists)?;
                 *stated = Some(self.reader.ty(fields)?);
                 Operation::Cast(fields.known("cast", CastOp::from_code)?)
             }
             inst::SELECT | old_inst::SELECT => {
-                self.operand_pair(fields)?;
-                if code == inst::SELECT {
-                    self.operand(fields).map(drop)
-                } else {
-                    self.operand_of(fields, cx.i1())
-                }?;
-                self.values.rotate_right(1);
-                self.types.rotate_right(1);
+                // The record has the condition last.
+                self.push_pair(fields, lists)?;
+                let condition = match code {
+                    inst::SELECT => self.operand(fields)?,
+                    _ => self.operand_of(fields, cx.i1())?,
+                };
+                lists.values.insert(0, condition.value);
+                lists.types.insert(0, condition.ty);
                 Operation::Select
             }
-            inst::EXTRACT_VALUE | inst::INSERT_VALUE => {
-                self.operand(fields)?;
-                if code == inst::INSERT_VALUE {
-                    self.operand(fields)?;
-                }
-                while !fields.0.is_empty() {
-                    self.indices.push(fields.known("index", |index| u32::try_from(index).ok())?);
-                }
-                if code == inst::INSERT_VALUE {
-                    Operation::InsertValue
-                } else {
-                    Operation::ExtractValue
-                }
+            inst::INSERT_VALUE => {
+                self.push_operand(fields, lists)?;
+                self.push_operand(fields, lists)?;
+                read_indices(fields, lists)?;
+                Operation::InsertValue
             }
             inst::EXTRACT_ELEMENT => {
-                self.operand(fields)?;
-                self.operand(fields)?;
+                self.push_operand(fields, lists)?;
+                self.push_operand(fields, lists)?;
                 Operation::ExtractElement
             }
             inst::INSERT_ELEMENT => {
-                let vector = self.operand(fields)?;
-                self.operand_of(fields, cx.scalar_type(vector))?;
-                self.operand(fields)?;
+                let vector = self.push_operand(fields, lists)?;
+                self.push_operand_of(fields, lists, cx.scalar_type(vector))?;
+                self.push_operand(fields, lists)?;
                 Operation::InsertElement
             }
             inst::SHUFFLE => {
-                self.operand_pair(fields)?;
-                self.operand(fields)?;
+                self.push_pair(fields, lists)?;
+                self.push_operand(fields, lists)?;
                 Operation::ShuffleVector
             }
             inst::PHI => {
-                *stated = Some(self.read_phi(fields)?);
+                *stated = Some(self.read_phi(fields, lists)?);
                 Operation::Phi
             }
             inst::RETURN => {
                 if !fields.0.is_empty() {
-                    self.operand(fields)?;
+                    self.push_operand(fields, lists)?;
                 }
                 *stated = Some(self.body.result_type());
                 Operation::Return
             }
             inst::BRANCH => {
-                self.target(fields)?;
+                self.push_target(fields, lists)?;
                 if fields.0.is_empty() {
                     return Ok(Operation::Jump);
                 }
-                self.target(fields)?;
-                self.operand_of(fields, cx.i1())?;
+                self.push_target(fields, lists)?;
+                self.push_operand_of(fields, lists, cx.i1())?;
                 Operation::Branch
             }
-            inst::SWITCH => self.read_switch(fields)?,
+            inst::SWITCH => self.read_switch(fields, lists)?,
             inst::UNREACHABLE => Operation::Unreachable,
-            _ => self.read_memory_operation(code, fields)?,
+            _ => self.read_memory_operation(code, fields, lists)?,
         })
     }
 
-    fn read_memory_operation(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Operation> {
+    fn read_memory_operation(
+        &mut self,
+        code: u64,
+        fields: &mut Fields<'_>,
+        lists: &mut Lists,
+    ) -> Result<Operation> {
         Ok(match code {
             inst::GEP | old_inst::GEP | old_inst::IN_BOUNDS_GEP => {
                 let (in_bounds, stated) = match code {
                     inst::GEP => (fields.flag()?, Some(self.reader.ty(fields)?)),
                     _ => (code == old_inst::IN_BOUNDS_GEP, None),
                 };
-                let pointer = self.operand(fields)?;
+                let pointer = self.push_operand(fields, lists)?;
                 self.pointee(pointer, stated)?;
                 while !fields.0.is_empty() {
-                    self.operand(fields)?;
+                    self.push_operand(fields, lists)?;
                 }
                 Operation::GetElementPtr { in_bounds }
             }
             inst::LOAD | inst::ATOMIC_LOAD => {
-                let (pointer, is_atomic) = (self.operand(fields)?, code == inst::ATOMIC_LOAD);
+                let (pointer, is_atomic) =
+                    (self.push_operand(fields, lists)?, code == inst::ATOMIC_LOAD);
                 let states_type = fields.0.len() == if is_atomic { 5 } else { 3 };
                 self.pointee(pointer, states_type.then(|| self.reader.ty(fields)).transpose()?)?;
                 Operation::Load(load_or_store(fields, is_atomic)?)
             }
             inst::STORE | inst::ATOMIC_STORE | old_inst::STORE | old_inst::ATOMIC_STORE => {
-                self.pointer_and_value(fields, matches!(code, inst::STORE | inst::ATOMIC_STORE))?;
-                self.values.swap(0, 1);
-                self.types.swap(0, 1);
+                self.push_pointer_and_value(
+                    fields,
+                    lists,
+                    matches!(code, inst::STORE | inst::ATOMIC_STORE),
+                )?;
+                lists.values.swap(0, 1);
+                lists.types.swap(0, 1);
                 Operation::Store(load_or_store(
                     fields,
                     matches!(code, inst::ATOMIC_STORE | old_inst::ATOMIC_STORE),
                 )?)
             }
             inst::CMPXCHG | old_inst::CMPXCHG => {
-                let ty = self.pointer_and_value(fields, code == inst::CMPXCHG)?;
-                self.operand_of(fields, ty)?;
+                let ty = self.push_pointer_and_value(fields, lists, code == inst::CMPXCHG)?;
+                self.push_operand_of(fields, lists, ty)?;
                 let access = volatile_atomic(fields)?;
                 let failure = fields.known("atomic ordering", AtomicOrdering::from_code)?;
                 Operation::CmpXchg { access, failure, weak: fields.flag()? }
             }
             inst::ATOMIC_RMW => {
-                self.pointer_and_value(fields, false)?;
+                self.push_pointer_and_value(fields, lists, false)?;
                 Operation::AtomicRmw(
                     fields.known("atomic operation", AtomicOp::from_code)?,
                     volatile_atomic(fields)?,
                 )
             }
             inst::FENCE => Operation::Fence(atomic(fields, MemoryAccess::default())?),
-            inst::ALLOCA => self.read_alloca(fields)?,
+            inst::ALLOCA => self.read_alloca(fields, lists)?,
             inst::INVOKE | inst::RESUME | inst::LANDING_PAD | old_inst::LANDING_PAD => {
                 return Err(never_in_dxil("exceptions (`invoke`, `landingpad`, `resume`)"));
             }
@@ -251,24 +291,24 @@ impl FunctionReader<'_, '_> {
     }
 
     #[inline(always)]
-    fn read_call(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
+    fn read_call(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
         let cx = self.reader.cx;
         let (attributes, bits) = (self.reader.attribute_list(fields)?, fields.next()?);
         let stated =
             (bits & call_bits::STATES_TYPE != 0).then(|| self.reader.ty(fields)).transpose()?;
-        let callee = self.typed_value(fields)?;
+        let callee = self.operand(fields)?;
         let TypeKind::Function { params, variadic, .. } =
             cx.type_kind(self.pointee(callee.ty, stated)?)
         else {
             return Err(error!(Type, "`call` needs a function, not `{}`", callee.ty.display(cx)));
         };
         for &param in params {
-            self.operand_of(fields, param)?;
+            lists.push(self.operand_of(fields, param)?);
         }
         while variadic && !fields.0.is_empty() {
-            self.operand(fields)?;
+            self.push_operand(fields, lists)?;
         }
-        self.push(callee);
+        lists.push(callee);
         let tail = match bits & call_bits::MUST_TAIL {
             0 => (bits & call_bits::TAIL != 0).then_some(TailCall::Tail),
             _ => Some(TailCall::MustTail),
@@ -277,32 +317,32 @@ impl FunctionReader<'_, '_> {
         Ok(Operation::Call { attributes, convention, tail })
     }
 
-    fn read_phi(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
+    fn read_phi(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
         let ty = self.reader.ty(fields)?;
         while let Some(distance) = fields.optional() {
             let typed =
                 self.value_of_type(self.absolute(codes::decode_signed(distance) as u64), ty)?;
-            self.push(typed);
-            self.target(fields)?;
+            lists.push(typed);
+            self.push_target(fields, lists)?;
         }
         Ok(ty)
     }
 
-    fn read_switch(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
+    fn read_switch(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
         let ty = self.reader.ty(fields)?;
-        self.operand_of(fields, ty)?;
-        self.target(fields)?;
+        self.push_operand_of(fields, lists, ty)?;
+        self.push_target(fields, lists)?;
         while let Some(number) = fields.optional() {
-            self.push(*look_up(&self.reader.values, "value", number)?);
-            self.target(fields)?;
+            lists.push(*look_up(&self.reader.values, "value", number)?);
+            self.push_target(fields, lists)?;
         }
         Ok(Operation::Switch)
     }
 
-    fn read_alloca(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
+    fn read_alloca(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
         let (stated, count_type) = (self.reader.ty(fields)?, self.reader.ty(fields)?);
         let count = self.value_of_type(u64::from(fields.next()? as u32), count_type)?;
-        self.push(count);
+        lists.push(count);
         let bits = fields.next()?;
         if bits & alloca_bits::IN_ALLOCA != 0 {
             return Err(never_in_dxil("`inalloca`"));
@@ -320,7 +360,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// What `pointer` points at, which the record may have `stated` too.
-    #[inline(always)]
+    #[inline]
     fn pointee(&self, pointer: Type, stated: Option<Type>) -> Result<Type> {
         let cx = self.reader.cx;
         let pointee =
@@ -334,20 +374,14 @@ impl FunctionReader<'_, '_> {
     }
 
     /// Operands count back from the next value, in 32 bits, so one that is defined later wraps around.
-    #[inline(always)]
-    pub(super) fn absolute(&self, distance: u64) -> u64 {
+    #[inline]
+    fn absolute(&self, distance: u64) -> u64 {
         (self.reader.values.len() as u32).wrapping_sub(distance as u32).into()
     }
 
+    /// An operand, which is followed by its type if it is defined later.
     #[inline(always)]
-    fn push(&mut self, typed: Typed) {
-        self.values.push(typed.value);
-        self.types.push(typed.ty);
-    }
-
-    /// A value, which is followed by its type if it is defined later.
-    #[inline(always)]
-    fn typed_value(&mut self, fields: &mut Fields<'_>) -> Result<Typed> {
+    fn operand(&mut self, fields: &mut Fields<'_>) -> Result<Typed> {
         let number = self.absolute(fields.next()?);
         match self.reader.values.get(number as usize) {
             Some(&typed) => Ok(typed),
@@ -355,40 +389,62 @@ impl FunctionReader<'_, '_> {
         }
     }
 
-    #[inline(always)]
-    fn operand(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
-        let typed = self.typed_value(fields)?;
-        self.push(typed);
-        Ok(typed.ty)
-    }
-
     /// An operand whose type is known, and so is never stored.
     #[inline(always)]
-    fn operand_of(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<()> {
-        let typed = self.value_of_type(self.absolute(fields.next()?), ty)?;
-        self.push(typed);
-        Ok(())
+    fn operand_of(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<Typed> {
+        self.value_of_type(self.absolute(fields.next()?), ty)
+    }
+
+    #[inline]
+    fn push_operand(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
+        let operand = self.operand(fields)?;
+        lists.push(operand);
+        Ok(operand.ty)
+    }
+
+    #[inline]
+    fn push_operand_of(
+        &mut self,
+        fields: &mut Fields<'_>,
+        lists: &mut Lists,
+        ty: Type,
+    ) -> Result<Type> {
+        lists.push(self.operand_of(fields, ty)?);
+        Ok(ty)
     }
 
     /// Two operands of one type.
-    #[inline(always)]
-    fn operand_pair(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
-        let ty = self.operand(fields)?;
-        self.operand_of(fields, ty).map(|()| ty)
+    #[inline]
+    fn push_pair(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
+        let ty = self.push_operand(fields, lists)?;
+        self.push_operand_of(fields, lists, ty)
     }
 
-    fn pointer_and_value(&mut self, fields: &mut Fields<'_>, value_has_type: bool) -> Result<Type> {
-        let pointer = self.operand(fields)?;
+    fn push_pointer_and_value(
+        &mut self,
+        fields: &mut Fields<'_>,
+        lists: &mut Lists,
+        value_has_type: bool,
+    ) -> Result<Type> {
+        let pointer = self.push_operand(fields, lists)?;
         if value_has_type {
-            return self.operand(fields);
+            return self.push_operand(fields, lists);
         }
-        let ty = self.pointee(pointer, None)?;
-        self.operand_of(fields, ty).map(|()| ty)
+        self.push_operand_of(fields, lists, self.pointee(pointer, None)?)
     }
 
-    #[inline(always)]
-    fn target(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        self.blocks.push(self.block(fields.next()?)?);
+    #[inline]
+    fn push_target(&self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<()> {
+        lists.blocks.push(self.block(fields.next()?)?);
         Ok(())
     }
+}
+
+/// The indices that end the record of an `extractvalue` or an `insertvalue`.
+#[inline]
+fn read_indices(fields: &mut Fields<'_>, lists: &mut Lists) -> Result<()> {
+    while !fields.0.is_empty() {
+        lists.indices.push(fields.known("index", |index| u32::try_from(index).ok())?);
+    }
+    Ok(())
 }

@@ -77,7 +77,6 @@ impl Reader<'_> {
         let cx = self.cx;
         let mut named = NamedLists::default();
         let (mut links, mut locations) = (Vec::new(), Vec::new());
-        self.read_fixed_kinds();
         while let Some(code) = self.stream.next_record(record)? {
             let mut fields = Fields(record);
             match code {

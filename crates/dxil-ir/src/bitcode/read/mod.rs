@@ -1,12 +1,12 @@
 //! Reads the module block, and holds what its parts share.
 
+mod arithmetic;
 mod attributes;
 mod constants;
 mod function;
 mod globals;
 mod instruction;
 mod metadata;
-mod shortcuts;
 mod types;
 
 use std::sync::Arc;
@@ -14,7 +14,6 @@ use std::sync::Arc;
 use dxil_core::limits;
 use hashbrown::HashMap;
 
-use self::shortcuts::USUAL_INFO;
 use super::codes::{self, block, module, use_list};
 use super::stream_reader::{Entry, Record, StreamReader};
 use crate::error::{Result, ensure, error};
@@ -31,37 +30,20 @@ pub(super) enum Detail {
 }
 
 pub(super) fn read(cx: &Context, bytes: &[u8], detail: Detail) -> Result<Module> {
-    let mut module = Module::new();
-    module.set_triple("");
-    module.reserve((bytes.len() / 256).min(14));
-    cx.reserve_for(bytes.len());
-    let mut reader = Reader {
-        cx,
-        detail,
-        stream: StreamReader::new(bytes),
-        module,
-        attribute_groups: attributes::Groups::default(),
-        attribute_lists: Vec::new(),
-        types: Vec::new(),
-        values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
-        globals: globals::Globals::default(),
-        metadata: Graph::with_capacity(128),
-        stray_kinds: HashMap::new(),
-        use_lists: None,
-        text: Vec::with_capacity(256),
-    };
-    match reader.read_file(bytes) {
-        Ok(()) => {
-            reader.module.use_lists = reader.use_lists.map(Arc::new);
-            Ok(reader.module)
-        }
-        Err(error) => Err(error.at_bit(reader.stream.entry_start())),
-    }
+    Reader::new(cx, bytes, detail).read(bytes)
+}
+
+/// Like [`read`], with every record going through the stream reader.
+#[cfg(test)]
+pub(super) fn read_without_fast_path(cx: &Context, bytes: &[u8]) -> Result<Module> {
+    Reader { has_fast_path: false, ..Reader::new(cx, bytes, Detail::All) }.read(bytes)
 }
 
 struct Reader<'a> {
     cx: &'a Context,
     detail: Detail,
+    /// Whether [`arithmetic`] is used. Only the test that compares it with the general path turns it off.
+    has_fast_path: bool,
     stream: StreamReader<'a>,
     module: Module,
     attribute_groups: attributes::Groups<'a>,
@@ -175,7 +157,37 @@ fn text_of<'t>(fields: &[u64], text: &'t mut Vec<u8>) -> &'t [u8] {
     text
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(cx: &'a Context, bytes: &'a [u8], detail: Detail) -> Self {
+        let mut module = Module::new();
+        module.set_triple("");
+        module.reserve_globals((bytes.len() / 128).min(14), 0);
+        module.attachment_kinds.reserve(24);
+        cx.reserve_for(bytes.len());
+        Self {
+            cx,
+            detail,
+            has_fast_path: true,
+            stream: StreamReader::new(bytes),
+            module,
+            attribute_groups: attributes::Groups::default(),
+            attribute_lists: Vec::new(),
+            types: Vec::new(),
+            values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
+            globals: globals::Globals::default(),
+            metadata: Graph::with_capacity(128),
+            stray_kinds: HashMap::new(),
+            use_lists: None,
+            text: Vec::with_capacity(256),
+        }
+    }
+
+    fn read(mut self, bytes: &[u8]) -> Result<Module> {
+        self.read_file(bytes).map_err(|error| error.at_bit(self.stream.entry_start()))?;
+        self.module.use_lists = self.use_lists.map(Arc::new);
+        Ok(self.module)
+    }
+
     fn read_file(&mut self, bytes: &[u8]) -> Result<()> {
         if bytes.starts_with(&codes::WRAPPER_MAGIC) {
             return Err(never_in_dxil("the wrapper that Apple's tools put around bitcode"));
@@ -189,9 +201,7 @@ impl Reader<'_> {
         let mut fields = Record::default();
         loop {
             match self.stream.next_entry(&mut fields)? {
-                Some(Entry::Block(block::INFO)) => {
-                    self.stream.read_info_block(&mut fields, &USUAL_INFO)?
-                }
+                Some(Entry::Block(block::INFO)) => self.stream.read_info_block(&mut fields)?,
                 Some(Entry::Block(block::MODULE)) => return self.read_module(fields),
                 Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.later_llvm()),
                 _ => return Err(error!(Malformed, "the bitcode does not start with a module")),
@@ -218,9 +228,7 @@ impl Reader<'_> {
     fn read_module(&mut self, mut fields: Record) -> Result<()> {
         while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
-                Entry::Block(block::INFO) => {
-                    self.stream.read_info_block(&mut fields, &USUAL_INFO)?
-                }
+                Entry::Block(block::INFO) => self.stream.read_info_block(&mut fields)?,
                 Entry::Block(block::ATTRIBUTE_GROUPS) => self.read_attribute_groups(&mut fields)?,
                 Entry::Block(block::ATTRIBUTE_LISTS) => self.read_attribute_lists(&mut fields)?,
                 Entry::Block(block::TYPES) => self.read_types(&mut fields)?,

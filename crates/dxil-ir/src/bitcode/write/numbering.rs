@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 
 use super::locals::Locals;
 use crate::attribute::StoredAttribute;
-use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::module::IndexSet;
 use crate::spelling::Name;
@@ -72,21 +71,20 @@ fn groups_of(cx: &Context, list: AttributeList) -> impl Iterator<Item = &[Stored
 impl<'a> Numbering<'a> {
     /// Also gives the numbering within each body.
     pub(super) fn new(cx: &'a Context, module: &Module) -> Result<(Self, Vec<Locals>)> {
-        let Counts { types, constants, metadata } = cx.counts();
-        // A context may hold many modules, and one need not pay for the others' sizes.
-        let room = |count: usize| count.min(1 << 12);
+        /// Enough types, constants or nodes for most shaders.
+        const ROOM: usize = 128;
         let mut numbers = Self {
             cx,
-            types: Vec::with_capacity(room(types)),
-            type_numbers: HandleMap::new().sized(room(types)),
-            type_progress: HandleMap::new().sized(room(types)),
+            types: Vec::with_capacity(ROOM),
+            type_numbers: HandleMap::new().sized(ROOM),
+            type_progress: HandleMap::new().sized(ROOM),
             type_path: Vec::with_capacity(8),
-            typed: HandleMap::new().sized(room(constants)),
-            constants: Vec::with_capacity(room(constants)),
-            constant_numbers: HandleMap::new().sized(room(constants)),
+            typed: HandleMap::new(),
+            constants: Vec::with_capacity(ROOM),
+            constant_numbers: HandleMap::new().sized(ROOM),
             gap: 0,
-            metadata: Vec::with_capacity(room(metadata)),
-            metadata_numbers: HandleMap::new().sized(room(metadata)),
+            metadata: Vec::with_capacity(ROOM),
+            metadata_numbers: HandleMap::new().sized(ROOM),
             attribute_lists: Vec::new(),
             attribute_list_numbers: HandleMap::new(),
             attribute_groups: IndexSet::default(),
@@ -97,7 +95,7 @@ impl<'a> Numbering<'a> {
     }
 
     fn add_module(&mut self, module: &Module) -> Result<Vec<Locals>> {
-        self.attribute_groups.reserve(self.cx.attribute_list_count().min(module.functions().len()));
+        self.attribute_groups.reserve(7);
         module.variables().for_each(|(variable, _)| self.push_constant(variable.into()));
         for (function, def) in module.functions() {
             self.push_constant(function.into());

@@ -24,12 +24,6 @@ pub(super) struct Groups<'a> {
     merged: HashMap<(AttributeList, u32), AttributeList>,
 }
 
-impl Groups<'_> {
-    pub(super) fn count(&self) -> usize {
-        self.places.len()
-    }
-}
-
 impl<'a> Parser<'a> {
     /// `attributes #N = { ... }`.
     pub(super) fn group_definition(&mut self) -> Result<()> {

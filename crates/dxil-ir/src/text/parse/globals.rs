@@ -272,7 +272,6 @@ impl<'a> Parser<'a> {
             return Err(self.bad_name(name, "is never declared or defined"));
         }
         self.module.reserve_globals(self.globals.functions.len(), self.globals.variables.len());
-        self.cx.reserve_attribute_lists(self.groups.count());
         for (head, mut def) in std::mem::take(&mut self.globals.variables) {
             def.symbol.set_comdat(self.comdat(&head)?);
             self.module.insert_variable(GlobalVariable(head.global.0), def);

@@ -16,7 +16,6 @@ mod types;
 use dxil_core::{Budget, limits};
 
 use self::lexer::{Kind, Token, token_at};
-use crate::context::Counts;
 use crate::error::{Result, error};
 use crate::{Context, Module};
 
@@ -152,8 +151,7 @@ impl Parser<'_> {
             return Ok(());
         }
         self.next_count = self.token.start + BYTES_BETWEEN_COUNTS;
-        let Counts { types, constants, metadata } = self.cx.counts();
-        let most = types.max(constants).max(metadata).max(self.nodes.len());
+        let most = self.cx.most_entries().max(self.nodes.len());
         self.check_count(most, "types, constants or metadata nodes")
     }
 

@@ -38,12 +38,7 @@ pub(super) struct Scope<'a, T> {
 
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
-        Self {
-            dense: Vec::new(),
-            sparse: Interner::with_capacity(0),
-            len: 0,
-            early_uses: Vec::new(),
-        }
+        Self { dense: Vec::new(), sparse: Interner::default(), len: 0, early_uses: Vec::new() }
     }
 }
 
@@ -54,9 +49,7 @@ impl<'a, T: Copy> Scope<'a, T> {
             Id::Number(number) if let Some(&Some(entry)) = self.dense.get(number as usize) => {
                 Some(entry)
             }
-            _ => Some(
-                self.sparse.entries[self.sparse.find(self.sparse.hash(id), |it| it.0 == *id)?].1,
-            ),
+            _ => Some(self.sparse.entries[self.sparse.find(id, |it| it.0 == *id)?].1),
         }
     }
 
@@ -81,8 +74,8 @@ impl<'a, T: Copy> Scope<'a, T> {
                 self.dense[number as usize] = Some(entry);
             }
             _ => {
-                let (hash, next) = (self.sparse.hash(&id), self.sparse.entries.len());
-                match self.sparse.find_or_index(hash, |it| it.0 == id, next) {
+                let next = self.sparse.entries.len();
+                match self.sparse.find_or_index(&id, |it| it.0 == id, next) {
                     Some(position) => self.sparse.entries[position].1 = entry,
                     None => _ = self.sparse.push((id, entry)),
                 }

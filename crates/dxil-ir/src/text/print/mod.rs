@@ -179,11 +179,11 @@ impl<'a> Printer<'a> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
-        let limit = (self.cx.size() + self.module.size())
+        let limit = (self.numbering().size + self.module.size())
             .saturating_mul(limits::MAX_LISTING_EXPANSION)
             .saturating_add(limits::LISTING_ALLOWANCE);
         let out = Text::after(std::mem::take(before), lines * BYTES_A_LINE, limit);
-        let mut writer = self.writer(out, Some(Earlier::new(self.cx)));
+        let mut writer = self.writer(out, Some(Earlier::new()));
         writer.module(comment);
         if !writer.out.is_past_limit() {
             return Ok(writer.out);
@@ -242,23 +242,13 @@ struct Earlier {
 }
 
 impl Earlier {
-    fn new(cx: &Context) -> Self {
+    fn new() -> Self {
         Self {
-            types: type_table(cx),
-            constants: cx.constant_map(),
-            typed_constants: cx.constant_map(),
+            types: HandleMap::new().sized(ROOM),
+            constants: HandleMap::new().sized(2 * ROOM),
+            typed_constants: HandleMap::new().sized(2 * ROOM),
             headings: Default::default(),
             calls: HandleMap::new(),
         }
     }
-}
-
-// Tables with room for all that the context holds, which then never grow.
-
-fn type_table<V: Clone + Default>(cx: &Context) -> HandleMap<Type, V> {
-    HandleMap::new().sized(cx.counts().types)
-}
-
-fn metadata_table<V: Clone + Default>(cx: &Context) -> HandleMap<Metadata, V> {
-    HandleMap::new().sized(cx.counts().metadata)
 }

@@ -2,11 +2,11 @@
 
 use std::cell::OnceCell;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::ROOM;
 use super::structs::{StructFinder, Structs};
-use super::{ROOM, metadata_table};
 use crate::attribute::StoredAttribute;
 use crate::inst::Operation;
 use crate::module::IndexSet;
@@ -15,6 +15,9 @@ use crate::{
     AttachmentKind, AttributeList, AttributeTarget, Block, Body, Constant, Context, HandleMap,
     Inst, InstRef, Metadata, MetadataKind, Module, Value, ValueKind,
 };
+
+/// A string up to this long adds nothing to a module's size: the operand that names it pays for its text.
+const SHORT_STRING: usize = 64;
 
 pub(super) struct Numbering<'a> {
     cx: &'a Context,
@@ -31,6 +34,9 @@ pub(super) struct Numbering<'a> {
     wrapped: Vec<Constant>,
     /// The stack of `add_node`.
     waiting: Vec<Metadata>,
+    /// How many parts, operands and bytes the module uses of its context, each counted once.
+    pub(super) size: usize,
+    long_strings: HashSet<Metadata>,
 }
 
 impl<'a> Numbering<'a> {
@@ -44,38 +50,52 @@ impl<'a> Numbering<'a> {
             structs: Structs::default(),
             unnamed_globals: unnamed.map(|global| global.0).zip(0..).collect(),
             nodes: Vec::with_capacity(ROOM),
-            node_numbers: metadata_table(cx),
+            node_numbers: HandleMap::new().sized(2 * ROOM),
             attribute_groups: IndexSet::default(),
             group_numbers: HandleMap::new(),
             attachment_kinds: OnceCell::new(),
             wrapped: Vec::new(),
             waiting: Vec::with_capacity(ROOM),
+            size: 0,
+            long_strings: HashSet::new(),
         };
-        module
-            .all_named_metadata()
-            .flat_map(|named| named.1)
-            .for_each(|&node| numbering.add_node(node));
-        module.functions().for_each(|(_, def)| numbering.add_group(def.attributes));
+        for &node in module.all_named_metadata().flat_map(|named| named.1) {
+            numbering.add_node(node);
+        }
+        for (_, def) in module.functions() {
+            numbering.add_group(def.attributes);
+        }
 
         let mut finder = StructFinder::new(cx);
         for (_, def) in module.variables() {
             finder.add_type(def.ty());
-            def.initializer.into_iter().for_each(|constant| finder.add_constant(constant));
+            if let Some(initializer) = def.initializer {
+                finder.add_constant(initializer);
+            }
         }
         for (_, def) in module.functions() {
             finder.add_type(def.ty());
-            def.body.iter().for_each(|body| numbering.add_body(body, &mut finder));
+            if let Some(body) = &def.body {
+                numbering.add_body(body, &mut finder);
+            }
         }
-        // DXC stops after the named nodes, and so leaves out a struct that only a location leads to.
-        numbering.wrapped.iter().for_each(|&constant| finder.add_constant(constant));
+        // DXC's `TypeFinder.cpp` stops after the named nodes, and so misses a struct that only a location leads to.
+        for &constant in &numbering.wrapped {
+            finder.add_constant(constant);
+        }
+        numbering.size += finder.size;
         numbering.structs = finder.finish();
         numbering
     }
 
     fn add_body(&mut self, body: &Body, finder: &mut StructFinder<'_>) {
-        self.sorted(body.function_attachments()).iter().for_each(|entry| self.add_node(entry.1));
+        for (_, node) in self.sorted(body.function_attachments()) {
+            self.add_node(node);
+        }
         for block in body.blocks() {
-            body.walk(block).for_each(|it| self.add_inst(body, it, finder));
+            for it in body.walk(block) {
+                self.add_inst(body, it, finder);
+            }
         }
     }
 
@@ -97,7 +117,9 @@ impl<'a> Numbering<'a> {
         {
             self.add_group(attributes);
         }
-        it.location().into_iter().for_each(|location| self.add_node(location));
+        if let Some(location) = it.location() {
+            self.add_node(location);
+        }
         if !body.attachments(it.inst()).is_empty() {
             for (_, node) in self.sorted(body.attachments(it.inst())) {
                 finder.add_metadata(node);
@@ -114,7 +136,11 @@ impl<'a> Numbering<'a> {
         self.waiting.push(node);
         while let Some(node) = self.waiting.pop() {
             match self.cx.metadata_kind(node) {
-                MetadataKind::String(_) => {}
+                MetadataKind::String(text) => {
+                    if text.len() > SHORT_STRING && self.long_strings.insert(node) {
+                        self.size += text.len();
+                    }
+                }
                 MetadataKind::Constant(constant) => {
                     if self.cx.as_uint(constant).is_none() {
                         self.wrapped.push(constant);
@@ -124,6 +150,10 @@ impl<'a> Numbering<'a> {
                 kind => {
                     self.node_numbers[node] = Some(self.nodes.len() as u32);
                     self.nodes.push(node);
+                    self.size += 1 + kind.operands().len();
+                    if let MetadataKind::Debug(node) = kind {
+                        self.size += node.numbers.len();
+                    }
                     self.waiting.extend(kind.operands().iter().rev().flatten());
                 }
             }
@@ -135,7 +165,12 @@ impl<'a> Numbering<'a> {
         if self.group_numbers[list].is_none()
             && let group @ [_, ..] = attributes_of(self.cx, list, AttributeTarget::Function)
         {
-            self.group_numbers[list] = Some(self.attribute_groups.insert_full(group).0 as u32);
+            let (number, is_new) = self.attribute_groups.insert_full(group);
+            self.group_numbers[list] = Some(number as u32);
+            if is_new {
+                self.size +=
+                    group.iter().map(|it| self.cx.load_attribute(it).size()).sum::<usize>();
+            }
         }
     }
 

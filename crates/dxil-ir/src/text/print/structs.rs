@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{ROOM, type_table};
+use super::ROOM;
 use crate::spelling::Text;
 use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, Type, TypeKind};
 
@@ -39,22 +39,21 @@ pub(super) struct StructFinder<'a> {
     seen_metadata: HandleMap<Metadata, bool>,
     waiting_types: Vec<Type>,
     waiting_metadata: Vec<Metadata>,
+    /// The parts, and the bytes of names, of the types and constants so far.
+    pub(super) size: usize,
 }
 
 impl<'a> StructFinder<'a> {
     pub(super) fn new(cx: &'a Context) -> Self {
-        let (found, waiting_types) = (Vec::with_capacity(ROOM / 4), Vec::with_capacity(ROOM));
-        let (seen_types, seen_constants) = (type_table(cx), cx.constant_map());
-        // Only debug info and attachments need these.
-        let (seen_metadata, waiting_metadata) = Default::default();
         Self {
             cx,
-            found,
-            seen_types,
-            seen_constants,
-            seen_metadata,
-            waiting_types,
-            waiting_metadata,
+            found: Vec::with_capacity(ROOM / 4),
+            seen_types: HandleMap::new(),
+            seen_constants: HandleMap::new(),
+            seen_metadata: HandleMap::new(),
+            waiting_types: Vec::with_capacity(ROOM),
+            waiting_metadata: Vec::new(),
+            size: 0,
         }
     }
 
@@ -73,7 +72,9 @@ impl<'a> StructFinder<'a> {
             let kind = self.cx.type_kind(ty);
             if let TypeKind::Struct { name: Some(name), .. } = kind {
                 self.found.push((ty, name));
+                self.size += name.len();
             }
+            self.size += 1 + kind.parts().count();
             let is_new = |&part: &Type| !std::mem::replace(&mut self.seen_types[part], true);
             self.waiting_types.extend(kind.parts().rev().filter(is_new));
         }
@@ -92,7 +93,10 @@ impl<'a> StructFinder<'a> {
         let kind = self.cx.constant_kind(constant);
         if !matches!(kind, ConstantKind::Function(_) | ConstantKind::Variable(_)) {
             self.add_type(self.cx.constant_type(constant));
-            kind.parts().for_each(|part| self.add_constant(part));
+            for part in kind.parts() {
+                self.size += 1;
+                self.add_constant(part);
+            }
         }
     }
 
@@ -110,10 +114,11 @@ impl<'a> StructFinder<'a> {
                 match self.cx.metadata_kind(metadata) {
                     MetadataKind::Constant(constant) => self.add_constant(constant),
                     kind => {
-                        let operands = kind.operands().iter().rev().flatten();
-                        operands
-                            .filter(|&&it| !self.seen_metadata[it])
-                            .for_each(|&it| self.waiting_metadata.push(it));
+                        for &operand in kind.operands().iter().rev().flatten() {
+                            if !self.seen_metadata[operand] {
+                                self.waiting_metadata.push(operand);
+                            }
+                        }
                     }
                 }
             }
