@@ -8,7 +8,7 @@ use crate::shape::Shape;
 use crate::types::{Name, mangle};
 use crate::{LowPrecision, Op, OpInfo, OverloadTypes};
 
-pub(crate) const PREFIX: &[u8] = b"dx.op.";
+pub(crate) const PREFIX: &[u8] = dxil_core::names::OP_PREFIX.as_bytes();
 
 pub(crate) type Overload = SmallVec<[Type; 4]>;
 

@@ -229,7 +229,7 @@ pub(crate) fn mangle(cx: &Context, ty: Type, name: &mut Name) {
             name.extend_from_slice(cx.struct_name(pointee).unwrap_or_default())
         }
         TypeKind::Struct { name: Some(own), .. } => {
-            match own.strip_prefix(b"dx.types.LinAlgMatrix") {
+            match own.strip_prefix(dxil_core::names::MATRIX_TYPE_PREFIX.as_bytes()) {
                 Some(attributes) => name.extend(b"m".iter().chain(attributes).copied()),
                 None => name.extend_from_slice(own),
             }

@@ -19,21 +19,34 @@ pub enum ErrorKind {
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
+    source: Option<dxil_ir::Error>,
 }
 
 dxil_core::debug_as_message!(Error);
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.kind, &self.message) == (other.kind, &other.message)
+    }
+}
+
+impl Eq for Error {}
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), source: None }
+    }
+
+    pub(crate) fn with_source(self, source: dxil_ir::Error) -> Self {
+        Self { source: Some(source), ..self }
     }
 
     /// The kind of fault.

@@ -1,5 +1,6 @@
 //! Making handles, in the form that the target takes.
 
+use dxil_core::names::NON_UNIFORM;
 use dxil_core::{ResourceClass, ShaderModel};
 use dxil_ir::{Builder, Constant, Context, GlobalVariable, IntoValue, Value};
 use dxil_ops::{BuilderExt, DxType};
@@ -9,9 +10,6 @@ use crate::handle::{fail, require_model};
 use crate::identity::{Key, Relocations};
 use crate::words::{as_u32, number};
 use crate::{Binding, ResourceHandle, ResourceInfo, Target};
-
-/// The attachment that marks a library's element address as non-uniform.
-pub(crate) const NON_UNIFORM: &str = "dx.nonuniform";
 
 /// How a handle names a resource whose register is yet to be chosen, until
 /// [`ResourceTable::finish`](crate::ResourceTable::finish) rewrites it. Its index counts from 0.

@@ -153,10 +153,10 @@ impl ResourceTable {
                 b.body_mut().operands_mut(call)[position..][..2]
                     .copy_from_slice(&[*range, register]);
             }
-            let unsound = |error: dxil_ir::Error| {
-                format!("cannot move the handles of a function: {}", error.message())
-            };
-            b.finish().map_err(|error| Error::new(ErrorKind::Malformed, unsound(error)))?;
+            b.finish().map_err(|error| {
+                let message = format!("cannot move the handles of a function: {}", error.message());
+                Error::new(ErrorKind::Malformed, message).with_source(error)
+            })?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use dxil_core::ResourceClass;
-use dxil_ir::{AddressSpace, CastOp, Context, GlobalVariable, Module, TypeKind};
+use dxil_ir::{AddressSpace, CastOp, Constant, Context, GlobalVariable, Module, TypeKind, passes};
 use dxil_ops::DxType;
 use hashbrown::HashMap;
 
@@ -199,9 +199,18 @@ impl ResourceTable {
         self.index.take();
     }
 
-    /// Gives `undef` as its symbol to each resource whose global `module` no longer has, as after a pass
-    /// dropped it for being unused. The resource keeps its id and its registers, and its references still work.
-    pub fn forget_removed_globals(&mut self, cx: &Context, module: &Module) {
+    /// Runs [`passes::remove_unused_globals`], and gives `undef` as its symbol to each resource whose global that
+    /// removes. The resource keeps its id and its registers, and its references still work.
+    pub fn remove_unused_globals(
+        &mut self,
+        cx: &Context,
+        module: &mut Module,
+        roots: impl IntoIterator<Item = Constant>,
+    ) {
+        // Outside a library, only a resource's record uses its global.
+        let symbols = self.iter().filter(|_| !self.target.is_library());
+        let symbols = symbols.filter_map(|resource| resource.global(cx)).map(Constant::from);
+        passes::remove_unused_globals(cx, module, roots.into_iter().chain(symbols));
         for resource in self.lists.iter_mut().flatten() {
             if resource.global(cx).is_some_and(|global| module.variable(global).is_none()) {
                 let symbol = resource.symbol(cx);
@@ -212,7 +221,7 @@ impl ResourceTable {
         }
     }
 
-    /// Undoes that for each global that a handle has since brought back.
+    /// Restores the symbol of each resource whose global a new handle has since added back.
     pub(crate) fn adopt_restored_globals(&mut self, cx: &Context, module: &mut Module) {
         for resource in self.lists.iter_mut().flatten() {
             if let Some(symbol) = resource.identity.dropped_symbol

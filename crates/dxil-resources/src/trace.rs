@@ -1,10 +1,11 @@
 //! Following a handle back to its resource.
 
+use dxil_core::names::NON_UNIFORM;
 use dxil_core::{ResourceClass, limits};
 use dxil_ir::{Body, ConstantKind, Context, InstKind, Module, Value};
 use dxil_ops::{Op, OpCall};
 
-use crate::reference::{NON_UNIFORM, pending};
+use crate::reference::pending;
 use crate::table::Slot;
 use crate::{Binding, Resource, ResourceInfo, ResourceTable};
 

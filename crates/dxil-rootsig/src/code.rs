@@ -1,7 +1,5 @@
 //! What a shader's code does with its buffers, as far as that limits how they may be bound.
 
-use std::fmt::Display;
-
 use dxil_container::Program;
 use dxil_ir::{Body, Context, InstKind, Module, Uses, Value, bitcode};
 use dxil_ops::{Op, OpCall};
@@ -16,12 +14,13 @@ const WORD_BYTES: u64 = 4;
 /// With the `ir` feature.
 impl ShaderBindings {
     pub(crate) fn with_code_of(mut self, program: &Program<'_>) -> Result<Self, Error> {
-        let malformed =
-            |error: &dyn Display| Error::new(Rule::Malformed, format!("part DXIL: {error}"));
+        const CONTEXT: &str = "part DXIL: ";
         let cx = Context::new();
-        let module = bitcode::read(&cx, program.bitcode()).map_err(|error| malformed(&error))?;
-        let resources = ResourceTable::read(&cx, &module, Target::shader(program.shader_model()));
-        self.read_code(&cx, &module, &resources.map_err(|error| malformed(&error))?);
+        let module = bitcode::read(&cx, program.bitcode())
+            .map_err(|error| Error::wrap(Rule::Malformed, CONTEXT, error))?;
+        let resources = ResourceTable::read(&cx, &module, Target::shader(program.shader_model()))
+            .map_err(|error| Error::wrap(Rule::Malformed, CONTEXT, error))?;
+        self.read_code(&cx, &module, &resources);
         Ok(self)
     }
 

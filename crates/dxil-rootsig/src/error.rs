@@ -1,15 +1,19 @@
 //! The crate's error type.
 
+use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use dxil_core::Severity;
 
 use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
-#[derive(Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{}", Vec::from_iter(.0.iter().map(Finding::to_string)).join("\n"))]
-pub struct Error(Box<[Finding]>);
+#[derive(Clone)]
+pub struct Error {
+    findings: Box<[Finding]>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
 
 dxil_core::debug_as_message!(Error);
 
@@ -17,11 +21,25 @@ impl Error {
     /// Fails with those of `findings` that are not warnings, if there are any.
     pub(crate) fn unless_clean(mut findings: Vec<Finding>) -> Result<(), Self> {
         findings.retain(|finding| finding.severity() == Severity::Error);
-        if findings.is_empty() { Ok(()) } else { Err(Self(findings.into())) }
+        if findings.is_empty() {
+            Ok(())
+        } else {
+            Err(Self { findings: findings.into(), source: None })
+        }
     }
 
     pub(crate) fn one(finding: Finding) -> Self {
-        Self(Box::new([finding]))
+        Self { findings: Box::new([finding]), source: None }
+    }
+
+    /// An error from another crate. The message is `context` followed by that of `source`.
+    pub(crate) fn wrap(
+        rule: Rule,
+        context: &str,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        let error = Self::new(rule, format!("{context}{source}"));
+        Self { source: Some(Arc::new(source)), ..error }
     }
 
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
@@ -34,19 +52,39 @@ impl Error {
 
     /// The first rule that is broken.
     pub fn kind(&self) -> Rule {
-        self.0[0].rule()
+        self.findings[0].rule()
     }
 
     /// The [span](Finding::span) of the first finding.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.0[0].span()
+        self.findings[0].span()
     }
 
     /// Everything that is wrong: at least one finding.
     pub fn findings(&self) -> &[Finding] {
-        &self.0
+        &self.findings
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.findings.iter().map(Finding::to_string)).join("\n"))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        self.findings == other.findings
+    }
+}
+
+impl Eq for Error {}
 
 impl From<dxil_container::Error> for Error {
     fn from(error: dxil_container::Error) -> Self {
@@ -55,6 +93,6 @@ impl From<dxil_container::Error> for Error {
             dxil_container::ErrorKind::NoDxil => Rule::Missing,
             _ => Rule::Malformed,
         };
-        Self::new(rule, error.to_string())
+        Self::wrap(rule, "", error)
     }
 }

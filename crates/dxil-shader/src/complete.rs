@@ -1,7 +1,7 @@
 //! Completing a shader: all that follows from its interface and its code.
 
 use dxil_core::{Escaped, ValidatorVersion};
-use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type, passes};
+use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type};
 use dxil_ops::{Op, OpCall};
 use hashbrown::HashSet;
 
@@ -92,11 +92,7 @@ impl Shader {
 
     pub(crate) fn remove_unused(&mut self, cx: &Context) {
         let entries = self.entries.iter().flat_map(Entry::functions).map(Constant::from);
-        // Outside a library, code never names a resource's global: only its record does.
-        let symbols = self.resources.iter().filter(|_| !self.resources.target().is_library());
-        let symbols = symbols.filter_map(|resource| resource.global(cx)).map(Constant::from);
-        passes::remove_unused_globals(cx, &mut self.module, entries.chain(symbols));
-        self.resources.forget_removed_globals(cx, &self.module);
+        self.resources.remove_unused_globals(cx, &mut self.module, entries);
     }
 
     /// Raises each stated payload size to that of the type that the code uses.

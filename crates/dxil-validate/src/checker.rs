@@ -80,6 +80,10 @@ impl<'a> Checker<'a> {
         }
     }
 
+    pub(crate) fn finding_count(&self) -> usize {
+        self.report.borrow().findings().len()
+    }
+
     /// Whether there is no error so far.
     pub(crate) fn is_valid(&self) -> bool {
         self.report.borrow().is_valid()

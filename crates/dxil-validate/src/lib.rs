@@ -43,7 +43,7 @@ pub use crate::rule::Rule;
 
 /// Validates a container: a shader, a library, or a root signature alone.
 ///
-/// Any bytes get a report. What cannot be read is a finding like any other, and ends the search.
+/// Any bytes get a report. Unreadable input is a finding like any other, and stops validation.
 pub fn validate(bytes: &[u8]) -> Report {
     container::validate(bytes).unwrap_or_else(|finding| Report::of([finding]))
 }
@@ -58,13 +58,13 @@ pub fn validate_module(cx: &Context, module: Module) -> Report {
 
 /// Validates the container that [`Shader::into_container`] would make, without making it.
 ///
-/// It goes by the shader's fields. Nothing is derived, so after an edit to the code or the resources
+/// It validates the shader's fields as they are. Nothing is derived, so after an edit to the code or the resources
 /// [`Shader::complete`] comes first.
 pub fn validate_shader(cx: &Context, shader: &Shader) -> Report {
     check_fields(cx, shader, warnings::check)
 }
 
-/// Like [`validate_shader`] without the warnings, which saves working out the view-ID state again.
+/// Like [`validate_shader`] without the warnings, which saves deriving the view-ID state again.
 ///
 /// # Errors
 ///

@@ -1,7 +1,7 @@
 //! Warnings: faults that Microsoft's validator accepts, but Direct3D or a driver rejects.
 
 use dxil_container::{Container, DigestStatus};
-use dxil_core::ValidatorVersion;
+use dxil_core::{ValidatorVersion, names};
 use dxil_shader::derive;
 
 use crate::checker::{Checker, report};
@@ -10,7 +10,7 @@ use crate::place::Place;
 use crate::{Finding, Rule};
 
 pub(crate) fn check(checker: &Checker<'_>) {
-    if checker.module.named_metadata("llvm.ident").is_none_or(<[_]>::is_empty) {
+    if checker.module.named_metadata(names::IDENT).is_none_or(<[_]>::is_empty) {
         report!(
             checker,
             RuntimeProducer,

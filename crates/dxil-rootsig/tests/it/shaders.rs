@@ -15,6 +15,14 @@ fn bindings_of(name: &str) -> Result<ShaderBindings, dxil_rootsig::Error> {
 }
 
 #[test]
+fn a_fault_of_the_container_is_the_source_of_the_error() {
+    let bytes = parse("CBV(b0)").to_container().unwrap();
+    let error = ShaderBindings::from_container(&Container::parse(&bytes).unwrap()).unwrap_err();
+    let source = std::error::Error::source(&error).and_then(|it| it.downcast_ref());
+    assert_eq!(source.map(dxil_container::Error::kind), Some(dxil_container::ErrorKind::NoDxil));
+}
+
+#[test]
 fn each_resource_is_located() {
     let signature = parse(
         "RootFlags(0), StaticSampler(s4), RootConstants(num32BitConstants=1, b0), StaticSampler(s0), \

@@ -3,7 +3,7 @@
 //! Follows `ValidateInstructionMetadata` and `ValidateControlFlowHint` in DXC's
 //! `lib/DxilValidation/DxilValidation.cpp`.
 
-use dxil_core::Escaped;
+use dxil_core::{Escaped, names};
 use dxil_ir::{Context, HandleMap, InstKind, Metadata};
 use dxil_shader::ShaderFlags;
 
@@ -29,17 +29,18 @@ impl Attachments {
     pub(super) fn check(&mut self, site: Site<'_>) {
         let [types, loops, switch_hints, other_hints] = &mut self.seen;
         for &(kind, node) in site.body.attachments(site.inst) {
-            match site.cx.attachment_name(kind) {
-                b"dx.precise" => check_precise(site, node),
-                b"dx.nonuniform" => check_non_uniform(site, node),
-                b"dx.controlflow.hints" => match site.body.kind(site.inst) {
+            let name = site.cx.attachment_name(kind);
+            match str::from_utf8(name).unwrap_or_default() {
+                names::PRECISE => check_precise(site, node),
+                names::NON_UNIFORM => check_non_uniform(site, node),
+                names::CONTROL_FLOW_HINTS => match site.body.kind(site.inst) {
                     InstKind::Switch { .. } => check_hints(site, node, true, switch_hints),
                     _ => check_hints(site, node, false, other_hints),
                 },
-                b"llvm.loop" => check_chain(site, node, loops, next_loop_node),
-                b"tbaa" => check_chain(site, node, types, next_aliasing_type),
-                b"range" | b"noalias" | b"alias.scope" => {}
-                name => refuse!(site, MetaUsed, "DXIL has no `!{}`; remove it", Escaped(name)),
+                "llvm.loop" => check_chain(site, node, loops, next_loop_node),
+                "tbaa" => check_chain(site, node, types, next_aliasing_type),
+                "range" | "noalias" | "alias.scope" => {}
+                _ => refuse!(site, MetaUsed, "DXIL has no `!{}`; remove it", Escaped(name)),
             }
         }
     }

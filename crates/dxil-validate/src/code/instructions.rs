@@ -15,12 +15,50 @@ use crate::Rule;
 /// Checks any instruction but a call.
 #[inline]
 pub(super) fn check(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chains: &mut Chains) {
+    if site.is_library && pointers::to_resource(inst.kind()).is_none() {
+        code.globals.check_resource_users(site, inst.operands(), chains);
+    }
+    if !is_trivially_valid(site, inst) {
+        check_all_rules(code, site, inst, chains);
+    } else if cfg!(debug_assertions) {
+        let before = site.checker.finding_count();
+        check_all_rules(code, site, inst, chains);
+        assert_eq!(site.checker.finding_count(), before, "`is_trivially_valid` skips a rule");
+    }
+}
+
+/// The fast path for most of a large shader: arithmetic and control flow on `i1`, `i32` and `float` values.
+/// Debug builds assert that no rule rejects such an instruction.
+#[inline]
+fn is_trivially_valid(site: Site<'_>, inst: InstRef<'_>) -> bool {
+    let cx = site.cx;
+    let is_basic = |ty| ty == cx.f32() || ty == cx.i32() || ty == cx.i1();
+    let is_defined = |operand: Value| {
+        operand.as_constant().is_none_or(|it| {
+            matches!(cx.constant_kind(it), ConstantKind::Int(_) | ConstantKind::Float(_))
+        })
+    };
+    if let Some((op, [lhs, rhs])) = inst.binary() {
+        // The operands have the type of the result.
+        return !matches!(op, BinaryOp::SDiv | BinaryOp::UDiv)
+            && is_basic(inst.ty())
+            && is_defined(lhs)
+            && is_defined(rhs);
+    }
+    let may_skip = match inst.kind() {
+        InstKind::ICmp { .. } | InstKind::FCmp { .. } | InstKind::Select { .. } => true,
+        InstKind::Jump { .. } | InstKind::Branch { .. } | InstKind::Return { .. } => true,
+        InstKind::Cast { op: CastOp::Bitcast, .. } => false,
+        InstKind::Cast { .. } | InstKind::Phi { .. } => is_basic(inst.ty()),
+        _ => false,
+    };
+    may_skip && inst.operands().iter().all(|&it| is_basic(site.type_of(it)) && is_defined(it))
+}
+
+fn check_all_rules(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chains: &mut Chains) {
     let (cx, kind, ty) = (site.cx, inst.kind(), inst.ty());
     let Code { globals, types, .. } = code;
     globals.note_operands(site, inst.operands(), false);
-    if site.is_library && pointers::to_resource(kind).is_none() {
-        globals.check_resource_users(site, inst.operands(), chains);
-    }
     if let Some(remedy) = remedy_if_banned(site, kind) {
         return refuse!(site, InstrAllowed, "{remedy}");
     }
@@ -68,7 +106,6 @@ pub(super) fn check(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chai
     }
 }
 
-#[inline]
 fn remedy_if_banned(site: Site<'_>, kind: InstKind<'_>) -> Option<&'static str> {
     let is_lenient =
         || site.is_library || matches!(site.kind, ShaderKind::MESH | ShaderKind::AMPLIFICATION);
@@ -105,7 +142,6 @@ fn follows_noreturn_op(site: Site<'_>) -> bool {
     })
 }
 
-#[inline]
 fn check_operands(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
     let cx = site.cx;
     let (mut reads_undef, mut odd_integer) = (false, None);
@@ -150,7 +186,6 @@ fn may_be_undef(inst: InstRef<'_>, operand: Value) -> bool {
 }
 
 /// Checks the width of an integer result, or of the integers that the result holds or points to.
-#[inline]
 fn check_result(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
     let cx = site.cx;
     let element = match cx.type_kind(inst.ty()) {

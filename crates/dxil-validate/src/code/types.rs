@@ -2,7 +2,7 @@
 //!
 //! Follows `ValidateType` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
-use dxil_core::ShaderModel;
+use dxil_core::{ShaderModel, names};
 use dxil_ir::{Context, HandleMap, Type, TypeKind};
 use dxil_ops::{DxType, Op};
 
@@ -119,10 +119,12 @@ impl<'a> Types<'a> {
         let cx = self.checker.cx;
         let element = innermost_element(cx, ty);
         let verdict = match cx.type_kind(element) {
-            TypeKind::Struct { name: Some(name), .. } if name.starts_with(b"dx.") => {
+            TypeKind::Struct { name: Some(name), .. }
+                if name.starts_with(names::PREFIX.as_bytes()) =>
+            {
                 let is_storable = is_named_like(cx, element, DxType::Handle)
                     || is_named_like(cx, element, DxType::HitObject)
-                    || name.starts_with(b"dx.types.LinAlgMatrix");
+                    || name.starts_with(names::MATRIX_TYPE_PREFIX.as_bytes());
                 if is_storable { Ok(()) } else { Err((Fault::Reserved, element)) }
             }
             TypeKind::Struct { fields, .. } => {
@@ -284,7 +286,7 @@ fn is_object_name(name: &[u8]) -> bool {
     let head = name.split_inclusive(|&byte| byte == b'<').next().unwrap_or(name);
     let object = without(head, ["class.", "struct."]);
     let view = without(object, ["RasterizerOrdered", "RW"]);
-    name.starts_with(b"dx.types.")
+    name.starts_with(names::TYPE_PREFIX.as_bytes())
         || name.ends_with(b"_slice_type")
         || OBJECTS.iter().any(|known| known.as_bytes() == object)
         || VIEWS.iter().any(|known| known.as_bytes() == view)

@@ -1,4 +1,6 @@
-//! The rules on a container: how it is framed, which parts it has, and whether they agree with the module.
+//! Rules on a container: its layout, which parts it has, and whether they match the module.
+//!
+//! Follows `ValidateDxilContainerParts` in DXC's `lib/DxilValidation/DxilContainerValidation.cpp`.
 
 mod pipeline_state;
 pub(crate) mod root_signature;
@@ -18,29 +20,29 @@ use crate::{Finding, Report, Rule, read_shader, warnings};
 
 /// The kinds of container that a part may be in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Home {
+enum AllowedIn {
     Shader,
     Library,
     Both,
 }
 
 /// Each part that is allowed, where, and whether it must be there.
-const PARTS: [(PartKind, Home, bool); 15] = [
-    (PartKind::SFI0, Home::Both, true),
-    (PartKind::ISG1, Home::Shader, true),
-    (PartKind::OSG1, Home::Shader, true),
-    (PartKind::PSG1, Home::Shader, true),
-    (PartKind::PSV0, Home::Shader, true),
-    (PartKind::RTS0, Home::Shader, false),
-    (PartKind::VERS, Home::Library, false),
-    (PartKind::RDAT, Home::Library, true),
-    (PartKind::RDEF, Home::Both, false),
-    (PartKind::ILDB, Home::Both, false),
-    (PartKind::STAT, Home::Both, false),
-    (PartKind::ILDN, Home::Both, false),
-    (PartKind::HASH, Home::Both, false),
-    (PartKind::DXIL, Home::Both, true),
-    (PartKind::PRIV, Home::Both, false),
+const PARTS: [(PartKind, AllowedIn, bool); 15] = [
+    (PartKind::SFI0, AllowedIn::Both, true),
+    (PartKind::ISG1, AllowedIn::Shader, true),
+    (PartKind::OSG1, AllowedIn::Shader, true),
+    (PartKind::PSG1, AllowedIn::Shader, true),
+    (PartKind::PSV0, AllowedIn::Shader, true),
+    (PartKind::RTS0, AllowedIn::Shader, false),
+    (PartKind::VERS, AllowedIn::Library, false),
+    (PartKind::RDAT, AllowedIn::Library, true),
+    (PartKind::RDEF, AllowedIn::Both, false),
+    (PartKind::ILDB, AllowedIn::Both, false),
+    (PartKind::STAT, AllowedIn::Both, false),
+    (PartKind::ILDN, AllowedIn::Both, false),
+    (PartKind::HASH, AllowedIn::Both, false),
+    (PartKind::DXIL, AllowedIn::Both, true),
+    (PartKind::PRIV, AllowedIn::Both, false),
 ];
 
 /// A part, as a finding names it.
@@ -52,7 +54,7 @@ impl fmt::Display for PartName {
     }
 }
 
-/// Fails with the one finding after which nothing more can be checked.
+/// Returns `Err` for a fatal finding, after which nothing more can be checked.
 pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
     let container = Container::parse(bytes).map_err(unreadable)?;
     let mut report = match (container.part(PartKind::DXIL), container.part(PartKind::RTS0)) {
@@ -64,15 +66,16 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
         _ => check_shader(&container)?,
     };
     if !container.is_contiguous() {
-        let message = "the parts do not follow one another to the container's end; build it again";
+        let message =
+            "the parts are not contiguous, or end before the container does; build it again";
         report.push(Finding::new(Rule::ContainerContentInvalid, message));
     }
     if let Err(error) = container.check_no_trailing_bytes() {
         report.push(unreadable(error));
     }
-    warnings::digest(&container, report.is_valid())
-        .into_iter()
-        .for_each(|finding| report.push(finding));
+    if let Some(finding) = warnings::digest(&container, report.is_valid()) {
+        report.push(finding);
+    }
     Ok(report)
 }
 
@@ -84,13 +87,17 @@ fn unreadable(error: dxil_container::Error) -> Finding {
 }
 
 fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
-    // Only errors need what the debug module says, so its memory is free for the shader's own.
+    // Check the debug module first and drop it, so that only one module is in memory at a time.
     let debug_fault = with_debug_bitcode(container, bitcode::check_debug_module).err();
     let program = container.program().map_err(unreadable)?;
     let cx = Context::for_bitcode(program.bitcode().len());
     let module = bitcode::read(&cx, program.bitcode()).map_err(malformed(PartKind::DXIL))?;
     passes::check_debug_info_version(&cx, &module).map_err(malformed(PartKind::DXIL))?;
-    debug_fault.map_or(Ok(()), Err)?;
+    if let Some(finding) = debug_fault {
+        return Err(finding);
+    }
+
+    // Read the metadata, and add what only the container holds.
     let mut shader = read_shader(&cx, module)?.into_inner();
     // A part that cannot be read is reported when it is compared.
     if container.part(PartKind::RDAT).is_some()
@@ -110,11 +117,14 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     if report.is_valid() {
         return Ok(report);
     }
-    // Names take as long to read as a small shader, and only findings need them.
+
+    // The shader is invalid, so validate it again with resource names and source lines, which are slow to read.
     let lacks_names =
         !shader.is_library() && shader.resources.iter().any(|it| it.name().is_empty());
     let named = lacks_names.then(|| shader_with_names(&cx, container)).flatten();
-    named.iter().for_each(|named| shader.resources.restore_names(&cx, &named.resources));
+    if let Some(named) = &named {
+        shader.resources.restore_names(&cx, &named.resources);
+    }
     Ok(match with_debug_bitcode(container, |it| bitcode::read(&cx, it))? {
         None if named.is_none() => report,
         debug_module => check(&shader, debug_module.as_ref()),
@@ -142,12 +152,15 @@ fn malformed(part: PartKind) -> impl Fn(dxil_ir::Error) -> Finding {
 
 fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
     let shader = checker.shader;
-    let home = if shader.is_library() { Home::Library } else { Home::Shader };
-    let is_allowed = |of_part| of_part == home || of_part == Home::Both;
+    let allowed_in = if shader.is_library() { AllowedIn::Library } else { AllowedIn::Shader };
+    let is_allowed = |of_part| of_part == allowed_in || of_part == AllowedIn::Both;
     let mut seen = [false; PARTS.len()];
     for part in container.parts() {
         let place = Place::Subject(&PartName(part.kind()));
-        match PARTS.iter().position(|&(kind, home, _)| kind == part.kind() && is_allowed(home)) {
+        match PARTS
+            .iter()
+            .position(|&(kind, allowed_in, _)| kind == part.kind() && is_allowed(allowed_in))
+        {
             Some(row) if std::mem::replace(&mut seen[row], true) => {
                 report!(
                     checker,
@@ -168,8 +181,8 @@ fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
             }
         }
     }
-    for ((kind, home, is_needed), is_seen) in PARTS.into_iter().zip(seen) {
-        if is_needed && !is_seen && is_allowed(home) && !is_spared(shader, kind) {
+    for ((kind, allowed_in, is_needed), is_seen) in PARTS.into_iter().zip(seen) {
+        if is_needed && !is_seen && is_allowed(allowed_in) && !may_omit(shader, kind) {
             let place = Place::Subject(&PartName(kind));
             report!(checker, ContainerPartMissing, place, "it is missing; rebuild the shader");
         }
@@ -177,7 +190,7 @@ fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
 }
 
 /// Whether this shader may do without a part that others need.
-fn is_spared(shader: &Shader, part: PartKind) -> bool {
+fn may_omit(shader: &Shader, part: PartKind) -> bool {
     match (part, shader.sole_entry()) {
         (PartKind::SFI0, entry) => entry.is_none(),
         (PartKind::PSG1, Some(entry)) => {
@@ -264,7 +277,7 @@ fn compare<B: AsRef<[u8]>>(
                 checker,
                 ContainerPartMatches,
                 place,
-                "from byte {same} it is not what the module gives; rebuild the shader"
+                "from byte {same} it does not match the module; rebuild the shader"
             );
         }
         Err(error) => {

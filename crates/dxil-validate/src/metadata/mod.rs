@@ -1,5 +1,7 @@
-//! The rules on what a module's metadata says: its target and versions, its entry points, their signatures,
-//! and its resources.
+//! Rules on a module's metadata: its target and versions, its entry points, their signatures, and its resources.
+//!
+//! Follows `ValidateMetadata`, `ValidateValidatorVersion` and `ValidateDxilVersion` in DXC's
+//! `lib/DxilValidation/DxilValidation.cpp`.
 
 mod cbuffer;
 mod element;
@@ -58,7 +60,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     flags::check(checker);
 }
 
-/// DXC reads past the end of one that is too short, so its verdict is chance.
+/// DXC reads past the end of one that is too short, so its verdict is unpredictable.
 fn check_view_id_state(checker: &Checker<'_>) {
     if checker.shader.sole_entry().is_some() && checker.shader.dependency_tables().is_none() {
         report!(

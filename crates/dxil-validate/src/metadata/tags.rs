@@ -1,4 +1,6 @@
-//! Tagged properties that the readers keep though they do not know them. A validator must know them all.
+//! Rejects unknown tags in metadata, which the readers keep so that they round-trip.
+//!
+//! DXC detects these as it loads the module, in `lib/DXIL/DxilMetadataHelper.cpp`.
 
 use dxil_core::names::{PAYLOAD_ANNOTATIONS, TYPE_ANNOTATIONS};
 use dxil_core::{ResourceClass, ShaderKind, ShaderModel};
@@ -11,18 +13,28 @@ use crate::place::Place;
 pub(super) fn check(checker: &Checker<'_>) {
     let shader = checker.shader;
     let unknown = shader.other_properties.iter().filter(|(tag, _)| tag.name().is_none());
-    refuse(checker, Place::Subject(&"the library's record"), unknown.map(|(tag, _)| tag.raw()));
-    shader.entries().iter().for_each(|entry| check_entry(checker, entry));
+    report_unknown(
+        checker,
+        Place::Subject(&"the library's record"),
+        unknown.map(|(tag, _)| tag.raw()),
+    );
+    for entry in shader.entries() {
+        check_entry(checker, entry);
+    }
     // DXC does not read a sampler's tags.
     for resource in shader.resources.iter().filter(|it| it.class() != ResourceClass::SAMPLER) {
-        refuse(checker, Place::Subject(resource), resource.unknown_tags().iter().map(|it| it.0));
+        report_unknown(
+            checker,
+            Place::Subject(resource),
+            resource.unknown_tags().iter().map(|it| it.0),
+        );
     }
     check_payloads(checker);
     check_annotation_lists(checker);
     check_annotations(checker, &shader.annotations);
 }
 
-fn refuse(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
+fn report_unknown(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
     for tag in tags {
         report!(checker, MetaWellFormed, place, "no property has tag {tag} here; remove it");
     }
@@ -33,7 +45,7 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
     for &(tag, value) in &entry.other_properties {
         let number = checker.cx.as_md_uint(value).map(|number| number as u32);
         match tag {
-            _ if tag.name().is_none() => refuse(checker, entry.into(), [tag.raw()]),
+            _ if tag.name().is_none() => report_unknown(checker, entry.into(), [tag.raw()]),
             PropertyTag::NODE_LAUNCH if number != Some(0) => report!(
                 checker,
                 MetaComputeWithNode,
@@ -58,11 +70,11 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
     }
 
     let unknown = entry.signatures.elements().flat_map(|element| &element.unknown_tags);
-    refuse(checker, entry.into(), unknown.map(|it| it.0).filter(|&tag| tag != SYMBOL_TAG));
+    report_unknown(checker, entry.into(), unknown.map(|it| it.0).filter(|&tag| tag != SYMBOL_TAG));
     if let Stage::Node(node) = &entry.stage {
         for io in node.inputs.iter().chain(&node.outputs) {
             let of_record = io.record.iter().flat_map(|record| &record.other_properties);
-            refuse(
+            report_unknown(
                 checker,
                 entry.into(),
                 io.other_properties.iter().chain(of_record).map(|it| it.0),
@@ -74,7 +86,7 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
 /// A signature element's tag from before DXIL is generated, which DXC skips.
 const SYMBOL_TAG: u32 = 1;
 
-/// Whether the stage keeps properties that matter in the memory that DXC shares between stages.
+/// Whether the stage has properties in `DxilFunctionProps::ShaderProps`, the union that all stages share in DXC.
 fn has_state(kind: ShaderKind) -> bool {
     use ShaderKind as K;
     !matches!(
@@ -89,7 +101,8 @@ fn has_state(kind: ShaderKind) -> bool {
     )
 }
 
-/// DXC takes a property of another stage, which is harmless unless it lands on one of the stage's own.
+/// DXC accepts a property of another stage. That is harmless unless it overwrites one of the stage's own in
+/// that union.
 fn overwrites_own_state(kind: ShaderKind, tag: PropertyTag) -> bool {
     use PropertyTag as Tag;
     match tag {
@@ -116,15 +129,15 @@ fn check_payloads(checker: &Checker<'_>) {
         report!(checker, MetaWellFormed, place, "payload qualifiers need shader model 6.6");
     }
     // DXC reads the first payload of each node, and no other.
-    let mut payloads = checker.shader.payload_qualifiers.iter();
+    let mut first = 0;
     for &node in nodes {
         let count = checker.cx.metadata_kind(node).operands().len() / 2;
-        let mut of_node = payloads.by_ref().take(count);
-        let Some(payload) = of_node.next() else {
+        let payload = checker.shader.payload_qualifiers.get(first).filter(|_| count > 0);
+        first += count;
+        let Some(payload) = payload else {
             report!(checker, MetaWellFormed, place, "a node lists no payload; remove it");
             continue;
         };
-        of_node.for_each(drop);
         if payload.has_unknown_properties() {
             let ty = payload.ty.display(checker.cx);
             report!(
@@ -137,7 +150,7 @@ fn check_payloads(checker: &Checker<'_>) {
     }
 }
 
-/// What DXC asks of the lists in `!dx.typeAnnotations` beyond a form that can be read.
+/// Checks what DXC requires of the lists in `!dx.typeAnnotations`, beyond being readable.
 fn check_annotation_lists(checker: &Checker<'_>) {
     /// One list of structs and one of functions, with tags 0 and 1.
     const LISTS: usize = 2;
@@ -179,8 +192,10 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
         if checker.cx.member_count(ty) != Some(annotation.fields.len() as u64) {
             report!(checker, MetaWellFormed, place, "it needs one entry for each field");
         }
-        refuse(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
-        annotation.fields.iter().for_each(|field| check_field(checker, place, field));
+        report_unknown(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
+        for field in &annotation.fields {
+            check_field(checker, place, field);
+        }
         if annotation.template_arguments.iter().any(|it| matches!(it, TemplateArgument::Unknown(_)))
         {
             report!(
@@ -210,5 +225,5 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
 
 fn check_field(checker: &Checker<'_>, place: Place<'_>, field: &FieldAnnotation) {
     let fields = [field].into_iter().chain(&field.bit_fields);
-    refuse(checker, place, fields.flat_map(FieldAnnotation::unknown_tags).map(|it| it.0));
+    report_unknown(checker, place, fields.flat_map(FieldAnnotation::unknown_tags).map(|it| it.0));
 }

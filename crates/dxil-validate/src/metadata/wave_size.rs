@@ -1,4 +1,6 @@
-//! The rules on the wave size that an entry point asks for.
+//! Rules on an entry point's wave size.
+//!
+//! Follows `ValidateWaveSize` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use std::ops::RangeInclusive;
 
@@ -70,7 +72,7 @@ fn check_property(
                 checker,
                 SmWaveSizeRangeExpectsThreeParams,
                 place,
-                "the {tag} has {count} numbers; give the least, the greatest and the preferred"
+                "the {tag} has {count} numbers; give the minimum, the maximum and the preferred"
             );
         }
         if model < ShaderModel::V6_8 {
@@ -115,7 +117,7 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
             entry,
             "the wave size has no minimum; give one, or make all three numbers 0"
         ),
-        _ if !is_size("least", min) => {}
+        _ if !is_size("minimum", min) => {}
         (_, 0, 0) => {}
         (_, 0, _) => report!(
             checker,
@@ -123,12 +125,12 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
             entry,
             "a single wave size has no preferred size; give a maximum, or make it 0"
         ),
-        _ if !is_size("greatest", max) || min == max => {}
+        _ if !is_size("maximum", max) || min == max => {}
         _ if max < min => report!(
             checker,
             SmWaveSizeMaxGreaterThanMin,
             entry,
-            "the wave sizes run from {min} down to {max}; put the least first"
+            "the wave sizes run from {min} down to {max}; put the minimum first"
         ),
         _ if preferred == 0 || !is_size("preferred", preferred) => {}
         _ if (min..=max).contains(&preferred) => {}
