@@ -40,8 +40,8 @@ struct Details {
 
 /// Why a shader cannot be read or emitted. The message names the record and the field.
 ///
-/// The message is complete. Where a lower crate's error is behind it, the message ends in that error's, and
-/// [`source`](std::error::Error::source) returns that error.
+/// The message stands alone. Where another error is behind it, the message repeats or sums up that error, and
+/// [`source`](std::error::Error::source) returns it.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
@@ -75,7 +75,14 @@ impl Error {
         kind: ErrorKind,
         cause: impl std::error::Error + Send + Sync + 'static,
     ) -> Self {
-        Self(Box::new(Details { kind, message: cause.to_string(), cause: Some(Arc::new(cause)) }))
+        Self::new(kind, cause.to_string()).with_source(cause)
+    }
+
+    /// Sets the source, and leaves the message as it is.
+    #[must_use]
+    pub fn with_source(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Arc::new(cause));
+        self
     }
 
     /// Prefixes the message with `subject`: where the fault is.

@@ -10,11 +10,11 @@
 //! ```
 
 use dxil_core::ResourceClass;
+use dxil_core::names::MODULE_FLAGS;
 use dxil_ir::{Context, Metadata, Module};
 
 use crate::{ResourceRef, ResourceTable};
 
-const MODULE_FLAGS: &str = "llvm.module.flags";
 const KEY: &str = "dxil.needs_bounds_checks";
 /// LLVM's behaviour `Warning`, under which a linker still merges modules whose values differ.
 const BEHAVIOR: u32 = 2;

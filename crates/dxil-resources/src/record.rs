@@ -1,6 +1,7 @@
 //! A resource's metadata record, read and written.
 
 use dxil_core::{ComponentType, Escaped, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
+use dxil_ir::record::{Field, RecordError, Tagged};
 use dxil_ir::{Context, Metadata};
 use smallvec::{SmallVec, smallvec};
 
@@ -8,19 +9,10 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::resource::Symbol;
 use crate::{Binding, Resource, ResourceInfo, TypedElement, UavFlags, symbol};
 
-/// The fields that every record starts with. Those of its class follow, and then its tags.
-const COMMON_FIELDS: [&str; 6] = ["id", "symbol", "name", "space", "lower bound", "size"];
+/// The position of a record's name.
 pub(crate) const NAME_FIELD: usize = 2;
-
-const fn class_fields(class: ResourceClass) -> Option<&'static [&'static str]> {
-    Some(match class {
-        ResourceClass::SRV => &["kind", "sample count"],
-        ResourceClass::UAV => &["kind", "globally coherent", "has counter", "rasterizer ordered"],
-        ResourceClass::CBUFFER => &["size in bytes"],
-        ResourceClass::SAMPLER => &["sampler type"],
-        _ => return None,
-    })
-}
+/// The fields that every record starts with. Those of its class follow, and then its tags.
+const COMMON_FIELDS: usize = 6;
 
 mod tag {
     pub(super) const COMPONENT: u32 = 0;
@@ -61,20 +53,18 @@ impl Resource {
             _ => fields.push(number(info.sampler.raw())),
         }
 
-        let known = if info.is_cbuffer() {
-            &[(info.kind == ResourceKind::TBUFFER).then(|| (tag::IS_TBUFFER, flag(true)))][..]
+        let mut tags = Tagged::new(cx);
+        if info.is_cbuffer() {
+            tags.unless_zero(tag::IS_TBUFFER, info.kind == ResourceKind::TBUFFER);
         } else {
-            &[
-                info.stored_component.map(|component| (tag::COMPONENT, number(component.raw()))),
-                info.stride.map(|stride| (tag::STRIDE, number(stride))),
-                info.feedback.map(|feedback| (tag::FEEDBACK, number(feedback.raw()))),
-                info.atomic64.then(|| (tag::ATOMIC64, number(1))),
-                has(UavFlags::REORDER_COHERENT).then(|| (tag::REORDER_COHERENT, flag(true))),
-            ]
-        };
-        let tags = known.iter().flatten().chain(&self.unknown_tags);
-        let tags: SmallVec<[_; 8]> = tags.flat_map(|&(tag, value)| [number(tag), value]).collect();
-        fields.push((!tags.is_empty()).then(|| cx.md_tuple(tags)));
+            tags.node(tag::COMPONENT, info.stored_component.and_then(|it| number(it.raw())));
+            tags.node(tag::STRIDE, info.stride.and_then(number));
+            tags.node(tag::FEEDBACK, info.feedback.and_then(|it| number(it.raw())));
+            tags.unless_zero(tag::ATOMIC64, u32::from(info.atomic64));
+            tags.unless_zero(tag::REORDER_COHERENT, has(UavFlags::REORDER_COHERENT));
+        }
+        tags.extend(&self.unknown_tags);
+        fields.push(tags.finish());
         cx.md_tuple(fields)
     }
 
@@ -95,13 +85,10 @@ impl Resource {
         record: Option<Metadata>,
         position: Option<usize>,
     ) -> Result<Self> {
-        let fields = cx.as_md_tuple(record);
-        let resource = fields
-            .ok_or_else(|| "it is not a tuple".into())
-            .and_then(|fields| read_fields(cx, class, fields));
-        resource.map_err(|fault| {
+        read_fields(class, Field::new(cx, record, "record")).map_err(|fault| {
             let position = position.map(|position| format!(" {position}")).unwrap_or_default();
-            let name = fields.and_then(|fields| cx.as_md_string(*fields.get(NAME_FIELD)?));
+            let name =
+                cx.as_md_tuple(record).and_then(|fields| cx.as_md_string(*fields.get(NAME_FIELD)?));
             let name =
                 name.filter(|name| !name.is_empty()).map(|name| format!(" (`{}`)", Escaped(name)));
             Error::new(
@@ -112,75 +99,64 @@ impl Resource {
     }
 }
 
-/// An integer of any width, cut to 32 bits as DXC's reader does.
-fn as_number(cx: &Context, field: Option<Metadata>) -> Option<u32> {
-    cx.as_md_uint(field).map(|number| number as u32)
-}
-
-fn read_fields(
-    cx: &Context,
-    class: ResourceClass,
-    fields: &[Option<Metadata>],
-) -> Result<Resource, String> {
-    let own = class_fields(class).ok_or("the class is unknown")?;
-    let count = COMMON_FIELDS.len() + own.len() + 1;
-    if fields.len() != count {
-        return Err(format!("it has {} fields, not {count}", fields.len()));
-    }
-    let wrong = |position: usize, expected: &str| {
-        let name = COMMON_FIELDS.iter().chain(own).nth(position).unwrap_or(&"tags");
-        format!("field {position} ({name}) is not {expected}")
+fn read_fields(class: ResourceClass, record: Field<'_>) -> Result<Resource, RecordError> {
+    let cx = record.cx;
+    let own_fields = match class {
+        ResourceClass::SRV => 2,
+        ResourceClass::UAV => 4,
+        ResourceClass::CBUFFER | ResourceClass::SAMPLER => 1,
+        _ => return Err(record.is_not("of a known class")),
     };
-    let number = |position: usize| {
-        as_number(cx, fields[position]).ok_or_else(|| wrong(position, "an integer"))
-    };
-    let own_number = |position: usize| number(COMMON_FIELDS.len() + position);
+    let operands = record.exactly(COMMON_FIELDS + own_fields + 1)?;
+    let own = |position: usize, name| Field::new(cx, operands[COMMON_FIELDS + position], name);
 
-    let id = number(0)?;
-    let symbol = cx.as_md_constant(fields[1]).ok_or_else(|| wrong(1, "a constant"))?;
-    let name = cx.as_md_string(fields[NAME_FIELD]).ok_or_else(|| wrong(NAME_FIELD, "a string"))?;
-    let binding = Binding::new(number(3)?, number(4)?).array(number(5)?);
+    let [id, symbol, name, space, register, count] =
+        record.first_fields(["id", "symbol", "name", "space", "lower bound", "size"])?;
+    let (id, symbol, name) = (id.u32()?, symbol.constant()?, name.bytes()?);
+    let binding = Binding::new(space.u32()?, register.u32()?).array(count.u32()?);
     let mut info = match class {
-        ResourceClass::CBUFFER => ResourceInfo::cbuffer(own_number(0)?),
-        ResourceClass::SAMPLER => ResourceInfo::sampler(SamplerKind::from_raw(own_number(0)?)),
-        _ => ResourceInfo::bare(class, ResourceKind::from_raw(own_number(0)?)),
+        ResourceClass::CBUFFER => ResourceInfo::cbuffer(own(0, "size in bytes").u32()?),
+        ResourceClass::SAMPLER => {
+            ResourceInfo::sampler(SamplerKind::from_raw(own(0, "sampler type").u32()?))
+        }
+        _ => ResourceInfo::bare(class, ResourceKind::from_raw(own(0, "kind").u32()?)),
     };
     if class == ResourceClass::SRV {
-        info.sample_count = own_number(1)?;
+        info.sample_count = own(1, "sample count").u32()?;
     } else if class == ResourceClass::UAV {
-        info.flags.set(UavFlags::GLOBALLY_COHERENT, own_number(1)? != 0);
-        info.counter = own_number(2)? != 0;
-        info.flags.set(UavFlags::RASTERIZER_ORDERED, own_number(3)? != 0);
+        info.flags.set(UavFlags::GLOBALLY_COHERENT, own(1, "globally coherent flag").u32()? != 0);
+        info.counter = own(2, "counter flag").u32()? != 0;
+        info.flags.set(UavFlags::RASTERIZER_ORDERED, own(3, "rasterizer ordered flag").u32()? != 0);
     }
 
-    let not_pairs = || wrong(count - 1, "null or a list of tags and values");
-    let tags = fields[count - 1]
-        .map_or(Some(&[][..]), |tags| cx.as_md_tuple(tags))
-        .ok_or_else(not_pairs)?;
-    let (pairs, []) = tags.as_chunks() else { return Err(not_pairs()) };
     let mut unknown_tags = Vec::new();
-    for &[tag, value] in pairs {
-        let tag = as_number(cx, tag).ok_or_else(not_pairs)?;
-        let number = || {
-            as_number(cx, value).ok_or_else(|| format!("the value of tag {tag} is not an integer"))
-        };
+    for property in own(own_fields, "property list").pairs()? {
+        let (tag, value) = property?;
+        let number = |name| value.named(name).u32();
         match (class, tag) {
             (ResourceClass::SRV | ResourceClass::UAV, tag::COMPONENT) => {
-                info.stored_component = Some(ComponentType::from_raw(number()?));
+                info.stored_component = Some(ComponentType::from_raw(number("component type")?));
             }
-            (ResourceClass::SRV | ResourceClass::UAV, tag::STRIDE) => info.stride = Some(number()?),
+            (ResourceClass::SRV | ResourceClass::UAV, tag::STRIDE) => {
+                info.stride = Some(number("stride")?)
+            }
             (ResourceClass::UAV, tag::FEEDBACK) => {
-                info.feedback = Some(FeedbackType::from_raw(number()?))
+                info.feedback = Some(FeedbackType::from_raw(number("feedback type")?))
             }
-            (ResourceClass::UAV, tag::ATOMIC64) => info.atomic64 = number()? != 0,
+            (ResourceClass::UAV, tag::ATOMIC64) => {
+                info.atomic64 = number("64-bit atomics flag")? != 0
+            }
             (ResourceClass::UAV, tag::REORDER_COHERENT) => {
-                info.flags.set(UavFlags::REORDER_COHERENT, number()? != 0)
+                info.flags.set(UavFlags::REORDER_COHERENT, number("reorder coherent flag")? != 0)
             }
             (ResourceClass::CBUFFER, tag::IS_TBUFFER) => {
-                info.kind =
-                    if number()? == 0 { ResourceKind::CBUFFER } else { ResourceKind::TBUFFER };
+                info.kind = if number("`tbuffer` flag")? == 0 {
+                    ResourceKind::CBUFFER
+                } else {
+                    ResourceKind::TBUFFER
+                };
             }
-            _ => unknown_tags.push((tag, value)),
+            _ => unknown_tags.push((tag, value.value)),
         }
     }
 

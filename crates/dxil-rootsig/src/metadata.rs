@@ -1,6 +1,8 @@
 //! LLVM's metadata form: a tuple of elements, each a name and then its fields.
 
 use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
+use dxil_core::names::ROOT_SIGNATURE_LIST;
+use dxil_ir::record::{self, RecordError};
 use dxil_ir::{ConstantKind, Context, Function, Metadata, Module};
 use hashbrown::HashSet;
 
@@ -8,9 +10,6 @@ use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_clas
 use crate::text::quoted;
 use crate::validate::unknown_version;
 use crate::{DescriptorRange, Error, Finding, Place, RootElement, RootSignature, Rule, Version};
-
-/// The named metadata that lists `!{function, elements, i32 version}`.
-const LIST_NAME: &str = "dx.rootsignatures";
 
 /// What a root descriptor's name has before its keyword in text.
 const DESCRIPTOR_PREFIX: &str = "Root";
@@ -139,7 +138,7 @@ impl RootSignature {
         let function = function.map(|function| cx.md_constant(function));
         let version = cx.md_constant(self.version.raw());
         let entry = cx.md_tuple([function, Some(self.to_metadata_for(cx, layout)?), Some(version)]);
-        module.extend_named_metadata(LIST_NAME, [entry]);
+        module.extend_named_metadata(ROOT_SIGNATURE_LIST, [entry]);
         Ok(())
     }
 
@@ -156,13 +155,13 @@ impl RootSignature {
         let mut reader = Reader::new(cx);
         let (mut signatures, mut found, mut functions) = (Vec::new(), Vec::new(), HashSet::new());
         for (index, &entry) in
-            module.named_metadata(LIST_NAME).unwrap_or_default().iter().enumerate()
+            module.named_metadata(ROOT_SIGNATURE_LIST).unwrap_or_default().iter().enumerate()
         {
             match reader.entry(entry, &mut functions) {
                 Ok(signature) => signatures.push(signature),
                 Err(error) if error.kind() == Rule::Limit => return Err(error),
                 Err(error) => {
-                    let context = format!("entry {index} of !{LIST_NAME}");
+                    let context = format!("entry {index} of !{ROOT_SIGNATURE_LIST}");
                     found.extend(error.findings().iter().map(|it| it.clone().within(&context)));
                 }
             }
@@ -181,7 +180,7 @@ impl RootSignature {
         module: &mut Module,
     ) -> Result<Vec<(Option<Function>, Self)>, Error> {
         let signatures = Self::from_module(cx, module)?;
-        module.remove_named_metadata(LIST_NAME);
+        module.remove_named_metadata(ROOT_SIGNATURE_LIST);
         Ok(signatures)
     }
 }
@@ -217,21 +216,17 @@ impl<'a> Reader<'a> {
         entry: Metadata,
         functions: &mut HashSet<Function>,
     ) -> Result<(Option<Function>, RootSignature), Error> {
-        let malformed = |message| Error::new(Rule::Malformed, message);
-        let Some(&[function, elements, version]) = self.cx.as_md_tuple(entry) else {
-            return Err(malformed("expected a tuple of a function, the elements and the version"));
-        };
-        let function = function.map(|function| {
-            let function = self.cx.as_md_constant(function).and_then(|it| self.cx.as_function(it));
-            function.ok_or_else(|| malformed("the first operand is neither a function nor null"))
-        });
-        let function = function.transpose()?;
+        let entry = record::Field::new(self.cx, entry, "entry");
+        let [function, elements, version] =
+            entry.fields(["first operand", "elements", "version"]).map_err(malformed)?;
+        let function = function.optional(record::Field::function).map_err(malformed)?;
         if function.is_some_and(|function| !functions.insert(function)) {
             return Err(Error::new(Rule::Repeated, "the function has a root signature already"));
         }
-        let version = self.word(version, self.cx.i32());
-        let version = version.ok_or_else(|| malformed("the version is not an `i32`"))?;
-        Ok((function, self.signature(elements, Version::from_raw(version))?))
+        let version = self
+            .word(version.value, self.cx.i32())
+            .ok_or_else(|| malformed(version.is_not("an `i32`")))?;
+        Ok((function, self.signature(elements.value, Version::from_raw(version))?))
     }
 
     fn signature(
@@ -240,9 +235,8 @@ impl<'a> Reader<'a> {
         version: Version,
     ) -> Result<RootSignature, Error> {
         Error::unless_clean(Vec::from_iter(unknown_version(version)))?;
-        let Some(nodes) = self.cx.as_md_tuple(list) else {
-            return Err(Error::new(Rule::Malformed, "the list of elements is not a tuple"));
-        };
+        let nodes =
+            record::Field::new(self.cx, list, "list of elements").operands().map_err(malformed)?;
         let mut signature = RootSignature::new(version);
         let (mut found, mut positions) = (Vec::new(), Vec::new());
         for (position, &node) in nodes.iter().enumerate() {
@@ -377,6 +371,10 @@ impl<'a> Reader<'a> {
             _ => None,
         }
     }
+}
+
+fn malformed(error: RecordError) -> Error {
+    Error::new(Rule::Malformed, error.to_string())
 }
 
 fn fault(rule: Rule, place: Place, message: String) -> Error {

@@ -24,6 +24,8 @@
 //! assert_eq!(again.entries()[0].stage.num_threads(), Some([64, 1, 1]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The default feature `optimize` adds `Shader::optimize` and `Shader::legalize`.
 
 #![forbid(unsafe_code)]
 
@@ -34,6 +36,7 @@ mod debug_info;
 pub mod derive;
 mod encoded;
 mod metadata;
+#[cfg(feature = "optimize")]
 mod optimize;
 pub mod programs;
 mod reflection;

@@ -44,6 +44,7 @@ impl Shader {
     ///
     /// As for `legalize`.
     pub fn optimize(&mut self, cx: &Context) -> Result<()> {
+        self.is_legalized = true;
         self.transform(cx, &mut |pipeline, module| pipeline.optimize(cx, module))
     }
 
@@ -55,6 +56,7 @@ impl Shader {
     /// If the code is malformed or recursive, has irreducible control flow, has a phi or a select of unrelated
     /// handles or groupshared pointers, or would grow past a limit. The code may then be half done.
     pub fn legalize(&mut self, cx: &Context) -> Result<()> {
+        self.is_legalized = true;
         self.transform(cx, &mut |pipeline, module| pipeline.legalize(cx, module))
     }
 
@@ -69,6 +71,7 @@ impl Shader {
         cx: &Context,
         mut after_pass: impl FnMut(Pass, &Self),
     ) -> Result<()> {
+        self.is_legalized = true;
         let mut copy = self.clone();
         self.transform(cx, &mut |pipeline, module| {
             pipeline.optimize_with(cx, module, |pass, module| {

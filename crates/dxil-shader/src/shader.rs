@@ -65,6 +65,7 @@ pub struct Shader {
     pub(crate) kept_reflection: Option<KeptReflection>,
     /// Whether the view-ID state was read, and may be what DXC finds in the code.
     pub(crate) has_dxc_view_id_state: bool,
+    pub(crate) is_legalized: bool,
     pub(crate) source_hash: Option<SourceHash>,
     /// Each function that a library was to export or import under a name that was taken.
     pub(crate) name_clashes: Vec<(Function, String)>,
@@ -139,6 +140,7 @@ impl Shader {
             precision: LowPrecision::default(),
             kept_reflection: None,
             has_dxc_view_id_state: false,
+            is_legalized: false,
             source_hash: None,
         }
     }
@@ -165,6 +167,11 @@ impl Shader {
             validator: self.validator_version,
             is_library: self.is_library(),
         }
+    }
+
+    /// Whether `optimize` or `legalize` has run on it.
+    pub fn is_legalized(&self) -> bool {
+        self.is_legalized
     }
 
     /// What `half` and `i16` mean.

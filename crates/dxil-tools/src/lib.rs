@@ -16,15 +16,23 @@
 //! assert!(dxil_tools::disassemble(&stripped)?.contains("define void @main()"));
 //! # Ok::<(), dxil_shader::Error>(())
 //! ```
+//!
+//! The default features `disassemble` and `patch` add all but signing.
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "disassemble")]
 mod disassemble;
+#[cfg(feature = "disassemble")]
 pub mod listing;
+#[cfg(feature = "patch")]
 pub mod patch;
+#[cfg(feature = "patch")]
 mod reencode;
 mod sign;
 
+#[cfg(feature = "disassemble")]
 pub use disassemble::disassemble;
+#[cfg(feature = "patch")]
 pub use reencode::reencode;
 pub use sign::{sign, sign_if_valid};

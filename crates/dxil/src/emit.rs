@@ -6,11 +6,24 @@ use dxil_ir::{Context, Module};
 use dxil_shader::derive::Analysis;
 use dxil_shader::{EncodedShader, Error, ErrorKind, Reflection, Shader};
 use dxil_tools::sign_if_valid;
+use dxil_validate::{Report, Rule};
 
 /// Microsoft gives a shader of a model that is not released the preview digest, and never a real one.
 const PREVIEW_MODEL: ShaderModel = ShaderModel::new(6, 10);
 
-/// How [`emit`] and [`assemble_module`] go about it. By default they validate, and keep any debug info.
+/// The rules that a front end's code breaks until `Shader::optimize` or `Shader::legalize` has run.
+const REPAIRED_BY_LEGALIZING: [Rule; 8] = [
+    Rule::InstrAllowed,
+    Rule::InstrDxilStructUser,
+    Rule::InstrExtractValue,
+    Rule::InstrNoReadingUninitialized,
+    Rule::TypesI8,
+    Rule::TypesIntWidth,
+    Rule::TypesNoMultiDim,
+    Rule::TypesNoVector,
+];
+
+/// The options of [`emit`] and [`assemble_module`]. By default they validate, and keep any debug info.
 #[derive(Clone, Debug)]
 pub struct EmitOptions {
     validation: bool,
@@ -27,7 +40,7 @@ impl Default for EmitOptions {
 
 impl EmitOptions {
     /// Whether to refuse a shader that Microsoft's validator would refuse, or whose root signature does not
-    /// [suit](crate::rootsig::RootSignature::check) its code.
+    /// [match](crate::rootsig::RootSignature::check) its code.
     ///
     /// A digest tells Direct3D that a shader is valid, so a driver may crash on one that is not. Without
     /// validation a shader is signed all the same, unless it was read from a container that was not signed and
@@ -60,19 +73,34 @@ impl EmitOptions {
 /// Derives all that follows from a shader's interface and code, validates it, and gives a signed container.
 ///
 /// The same shader gives the same bytes on any machine. Code that has vectors, calls or other things that
-/// DXIL lacks goes through [`Shader::optimize`] first.
+/// DXIL lacks goes through `Shader::optimize` first; if that was forgotten, the error says so.
 ///
 /// # Errors
 ///
 /// As for [`Shader::complete`] and [`Shader::into_container`], or if the shader is not valid: the error's
-/// [cause](Error::cause) is then a [`Report`](crate::validate::Report) with every finding. If the root
-/// signature does not suit the code, it is a [`rootsig::Error`](crate::rootsig::Error).
+/// [cause](Error::cause) is then a [`Report`] with every finding. If the root
+/// signature does not match the code, it is a [`rootsig::Error`](crate::rootsig::Error).
 pub fn emit(cx: &Context, mut shader: Shader, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     if let Some(reflection) = options.reflection {
         shader.set_reflection(reflection);
     }
     shader.complete(cx)?;
-    package(cx, shader.encode(cx)?, options)
+    let is_legalized = shader.is_legalized();
+    let result = package(cx, shader.encode(cx)?, options);
+    if is_legalized { result } else { result.map_err(suggest_optimize) }
+}
+
+/// Code that was not legalized breaks a rule at nearly every instruction. This sums those findings up.
+fn suggest_optimize(error: Error) -> Error {
+    let Some(report) = error.cause::<Report>() else { return error };
+    let Some(first) = report.errors().find(|it| REPAIRED_BY_LEGALIZING.contains(&it.rule())) else {
+        return error;
+    };
+    let message = format!(
+        "the code is not legal DXIL yet, as it breaks `{}`: call `Shader::optimize` before `emit`",
+        first.rule()
+    );
+    Error::new(ErrorKind::Validation, message).with_source(report.clone())
 }
 
 /// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as it stands: flags,

@@ -39,7 +39,16 @@
 //! | sign it | [`sign`] |
 //! | read parts | [`container`] |
 //!
-//! The feature `text`, which is on by default, adds the parser of LLVM text.
+//! # Features
+//!
+//! All are on by default. Building, reading, validating and signing need none.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `disassemble` | `disassemble` and `shader::listing` |
+//! | `optimize` | `Shader::optimize`, `Shader::legalize` and `ir::passes::Pipeline` |
+//! | `patch` | `shader::patch` and `reencode` |
+//! | `text` | `assemble` and `ir::text::parse`; it turns on `disassemble` |
 
 #![forbid(unsafe_code)]
 
@@ -48,7 +57,10 @@ mod emit;
 /// Whole shaders: building, reading and reflecting them, their listings, and patches.
 pub mod shader {
     pub use dxil_shader::*;
-    pub use dxil_tools::{listing, patch, reencode};
+    #[cfg(feature = "disassemble")]
+    pub use dxil_tools::listing;
+    #[cfg(feature = "patch")]
+    pub use dxil_tools::{patch, reencode};
 }
 
 pub use dxil_container as container;
@@ -58,7 +70,11 @@ pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;
 pub use dxil_shader::{Error, ErrorKind};
-pub use dxil_tools::{disassemble, reencode, sign};
+#[cfg(feature = "disassemble")]
+pub use dxil_tools::disassemble;
+#[cfg(feature = "patch")]
+pub use dxil_tools::reencode;
+pub use dxil_tools::sign;
 pub use dxil_validate as validate;
 
 #[cfg(feature = "text")]

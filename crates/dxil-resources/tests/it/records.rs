@@ -115,23 +115,23 @@ fn a_malformed_record_is_named_with_its_field() {
     let (text, one) = (Some(cx.md_string("x")), Some(cx.md_constant(1u32)));
     let set = |position: usize, field| edited(cx, |fields| fields[position] = field);
     let cases = [
-        (set(4, text), "UAV record 1 (`image`): field 4 (lower bound) is not an integer"),
-        (set(1, None), "UAV record 1 (`image`): field 1 (symbol) is not a constant"),
-        (set(2, one), "UAV record 1: field 2 (name) is not a string"),
-        (set(8, None), "UAV record 1 (`image`): field 8 (has counter) is not an integer"),
+        (set(4, text), "UAV record 1 (`image`): the lower bound is not an integer"),
+        (set(1, None), "UAV record 1 (`image`): the symbol is not a constant"),
+        (set(2, one), "UAV record 1: the name is not a string"),
+        (set(8, None), "UAV record 1 (`image`): the counter flag is not an integer"),
         (
             set(10, Some(cx.md_tuple([one]))),
-            "UAV record 1 (`image`): field 10 (tags) is not null or a list of tags and values",
+            "UAV record 1 (`image`): the property list is not pairs of a tag and a value",
         ),
         (
             set(10, Some(cx.md_tuple([one, text]))),
-            "UAV record 1 (`image`): the value of tag 1 is not an integer",
+            "UAV record 1 (`image`): the stride is not an integer",
         ),
         (
             edited(cx, |fields| fields.truncate(9)),
-            "UAV record 1 (`image`): it has 9 fields, not 11",
+            "UAV record 1 (`image`): the record has 9 fields, not 11",
         ),
-        (cx.md_string("x"), "UAV record 1: it is not a tuple"),
+        (cx.md_string("x"), "UAV record 1: the record is not a tuple"),
     ];
     let read = |node| {
         ResourceTable::from_metadata(cx, node, Target::shader(ShaderModel::V6_0)).unwrap_err()
@@ -141,10 +141,10 @@ fn a_malformed_record_is_named_with_its_field() {
             read(cx.md_tuple([None, Some(cx.md_tuple([edited(cx, |_| {}), record])), None, None]));
         assert_eq!((error.kind(), error.to_string().as_str()), (ErrorKind::Malformed, message));
     }
-    assert_eq!(read(cx.md_empty()).to_string(), "the resource table is not a tuple of four lists");
+    assert_eq!(read(cx.md_empty()).to_string(), "the resource table has 0 fields, not 4");
     assert_eq!(
         read(cx.md_tuple([None, None, text, None])).to_string(),
-        "the list of CBuffer records is not a tuple"
+        "the list of constant buffers is not a tuple"
     );
 }
 

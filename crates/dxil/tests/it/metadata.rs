@@ -3,7 +3,8 @@
 use dxil::container::PartKind;
 use dxil::ir::{Context, text};
 use dxil::rootsig::RootSignature;
-use dxil::shader::{PropertyTag, Shader, SubobjectData};
+use dxil::shader::annotations::StructAnnotation;
+use dxil::shader::{Compute, PropertyTag, Shader, SubobjectData};
 use dxil::{Error, ErrorKind, HitGroupType, ValidatorVersion};
 
 use crate::{container, emit, listing, part, unchecked};
@@ -162,4 +163,39 @@ fn shared_nodes_cannot_describe_a_huge_shader() {
     assert_eq!(read(&Context::new(), &text).unwrap().entries().len(), 1);
     let text = text.replace("!4, !2", &format!("!4{}", ", !2".repeat(2000)));
     assert_eq!(read(&Context::new(), &text).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn reading_takes_the_metadata_out_and_encoding_puts_it_back() {
+    let cx = Context::new();
+    // Not DXC's form: the names are in another order, and there is no `!dx.valver` or `!llvm.ident`.
+    let source = module("cs", "i32 4, !10", "!10 = !{i32 1, i32 2, i32 3} !vendor.notes = !{!10}");
+    let print = |module| text::print(&cx, module).unwrap();
+    let original = text::parse(&cx, &source).unwrap();
+    let mut shader = read(&cx, &source).unwrap();
+    let names = Vec::from_iter(shader.module.all_named_metadata().map(|(name, _)| name));
+    assert_eq!(names, [b"vendor.notes"]);
+    let unchanged = shader.clone().encode(&cx).unwrap();
+    assert_eq!(print(&unchanged.module), print(&original));
+
+    shader.entries_mut()[0].stage = Compute::new([4, 5, 6]).into();
+    let edited = shader.encode(&cx).unwrap();
+    assert!(print(&edited.module).contains("!{i32 4, i32 5, i32 6}"));
+}
+
+#[test]
+fn a_shader_that_is_not_edited_keeps_its_use_list_orders() {
+    let (cx, original) = (Context::new(), crate::read("bitcode/use-lists.dxil"));
+    let parts = crate::shader(&cx, &original).into_container(&cx).unwrap();
+    assert_eq!(parts.get(PartKind::ILDB).unwrap(), part(&original, PartKind::ILDB).unwrap());
+}
+
+#[test]
+fn an_annotation_must_fit_its_struct() {
+    let cx = Context::new();
+    let mut shader = read(&cx, &module("vs", "", "")).unwrap();
+    let ty = cx.named_struct("struct.Pair", &[cx.i32(), cx.i32()]);
+    shader.annotations.set_struct(ty, StructAnnotation::new(8, Vec::new()));
+    let error = dxil::emit(&cx, shader, &Default::default()).unwrap_err();
+    assert!(error.to_string().contains("it needs one entry for each field"), "{error}");
 }

@@ -5,6 +5,7 @@ use dxil::resources::{Binding, Resource};
 use dxil::shader::{
     Compute, Node, NodeId, NodeIo, RayTracing, Shader, Stage, SubobjectData, Vertex, WaveSize,
 };
+use dxil::validate::{Report, Rule};
 use dxil::{EmitOptions, ErrorKind, ShaderModel};
 
 fn with_entries(cx: &Context, mut shader: Shader, entries: &[(&str, Stage)]) -> Shader {
@@ -110,7 +111,7 @@ fn node_records_are_checked_as_they_are_declared() {
         (shader.add_entry(cx, "n", Node::thread()), shader.add_entry(cx, "v", Vertex::new()));
     let record = cx.named_struct("struct.R", &[cx.f32()]);
     for (entry, input, message) in [
-        (vertex, NodeIo::input(None), "entry point `v`: it is no node"),
+        (vertex, NodeIo::input(None), "entry point `v`: it is not a node"),
         (node, NodeIo::input(cx.f32()), "a record is a struct"),
         (
             node,
@@ -143,4 +144,25 @@ fn a_library_exports_no_function_under_another_name() {
     }
     let message = "function `fog` shares its name with another global of the library";
     assert_eq!(refused(cx, library).to_string(), message);
+}
+
+#[test]
+fn forgetting_to_optimize_gives_one_error_that_says_so() {
+    let cx = &Context::new();
+    let mut shader = compute(cx);
+    let mut b = shader.define(cx, shader.entry_named("main").unwrap());
+    let pair = b.aggregate(cx.vector(cx.f32(), 2), &[b.value(1f32), b.value(2f32)]);
+    let sum = b.fadd(pair, pair);
+    b.fmul(sum, sum);
+    b.finish().unwrap();
+
+    let error = refused(cx, shader.clone());
+    assert_eq!(
+        error.to_string(),
+        "the code is not legal DXIL yet, as it breaks `Types.NoVector`: call `Shader::optimize` before `emit`"
+    );
+    let report = std::error::Error::source(&error).unwrap().downcast_ref::<Report>().unwrap();
+    assert!(report.breaks(Rule::TypesNoVector));
+    shader.optimize(cx).unwrap();
+    dxil::emit(cx, shader, &EmitOptions::default()).unwrap();
 }

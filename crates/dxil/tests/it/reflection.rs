@@ -334,7 +334,7 @@ fn members_are_used_through_choices_offsets_in_bytes_and_handles_that_escape() {
         b.finish().unwrap();
         // The marks that the program itself keeps, which Direct3D's reflection reads.
         built.complete(cx).unwrap();
-        let annotations = TypeAnnotations::read(cx, &built.module).unwrap();
+        let annotations = TypeAnnotations::read(cx, &built.into_module(cx).unwrap()).unwrap();
         let fields = annotations.structs().flat_map(|(_, it)| &it.fields);
         String::from_iter(fields.filter(|it| it.used).map(|it| char::from(it.name[0])))
     };
