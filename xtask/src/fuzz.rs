@@ -11,7 +11,7 @@ use crate::{cargo, run, workspace_root};
 
 const TARGETS: [&str; 4] = ["container", "bitcode", "text", "rootsig"];
 
-/// The counters that libFuzzer steers by. A sanitizer would need nightly Rust, and safe code needs none.
+/// The coverage instrumentation that guides libFuzzer. A sanitizer would need nightly Rust, and safe code needs none.
 const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table";
 
@@ -36,7 +36,7 @@ pub(crate) fn fuzz(args: &[String]) -> Result<()> {
     }
     let (findings, end) =
         (folder.join("findings"), Instant::now() + Duration::from_mins(minutes.into()));
-    // The fuzzer outlives a panic. Any other fault ends it, and it is started again.
+    // The fuzzer survives a panic. Any other crash ends it, so it is restarted.
     while let seconds @ 1.. = end.saturating_duration_since(Instant::now()).as_secs() {
         let status = Command::new("sh")
             .args(["-c", CAPPED])
@@ -63,7 +63,7 @@ pub(crate) fn fuzz(args: &[String]) -> Result<()> {
 fn build(target_dir: &Path) -> Result<PathBuf> {
     let output = Command::new("rustc").args(["--print", "host-tuple"]).output()?;
     let host = str::from_utf8(&output.stdout)?.trim();
-    // With `--target`, the flags are kept from build scripts.
+    // With `--target`, RUSTFLAGS does not apply to build scripts.
     run(cargo()
         .env("RUSTFLAGS", COVERAGE)
         .current_dir(workspace_root().join("xtask/fuzz"))

@@ -15,7 +15,7 @@ use dxil_naga::v31::naga::{
 use crate::Entry;
 use crate::values::{self, Number};
 
-/// The words of each comment of one sort, by name. Comments with the same name add up.
+/// The words of one kind of comment, by name. Comments with the same name are concatenated.
 type Words<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 
 /// The bytes that a run left in each buffer, texture and render target, by name.
@@ -82,11 +82,13 @@ impl<'a> Case<'a> {
         mut defaults: [T; N],
     ) -> [T; N] {
         let given = self.words(setting).iter().filter_map(|word| word.parse().ok());
-        defaults.iter_mut().zip(given).for_each(|(number, given)| *number = given);
+        for (number, given) in defaults.iter_mut().zip(given) {
+            *number = given;
+        }
         defaults
     }
 
-    /// What `name` holds at the start. If only its result is stated, that is as much filler.
+    /// What `name` holds at the start. If only its result is stated, filler of that size.
     pub(crate) fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let bytes =
             |words: &Vec<_>| values::bytes(words, self.number(name)).context(name.to_owned());
@@ -107,7 +109,7 @@ impl<'a> Case<'a> {
         Ok(())
     }
 
-    /// The type of the values of `name`, until they name another.
+    /// The initial value type of `name`. A type name in the list changes it.
     fn number(&self, name: &str) -> Number {
         let variable = name.split('[').next();
         let mut globals = self.module().global_variables.iter().map(|(_, global)| global);

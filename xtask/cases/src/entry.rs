@@ -25,7 +25,7 @@ pub struct Entry {
     pub name: String,
     pub source: Rc<Source>,
     pub pipeline: hlsl::PipelineOptions,
-    /// A 1 for each override that has no default.
+    /// The value 1 for each override that has no default.
     pub overrides: PipelineConstants,
     /// The fragment shader to trim a vertex shader's outputs to.
     pub fragment: Option<String>,
@@ -66,7 +66,7 @@ impl Entry {
         self.compile_module(&self.source.module, &self.source.info, layout, model)
     }
 
-    /// [`compile`](Self::compile), with the file parsed anew by the caller.
+    /// [`compile`](Self::compile), on a module that the caller has parsed.
     pub fn compile_module(
         &self,
         module: &Module,
@@ -99,7 +99,7 @@ impl Entry {
         self.hlsl_of_module(&self.source.module, &self.source.info, layout, model)
     }
 
-    /// [`hlsl`](Self::hlsl), with the file parsed anew by the caller.
+    /// [`hlsl`](Self::hlsl), on a module that the caller has parsed.
     pub fn hlsl_of_module(
         &self,
         module: &Module,

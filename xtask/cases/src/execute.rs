@@ -11,7 +11,7 @@ use dxil_run::{
 use dxil_run::{Program, Register, Sampler, Texture};
 use protocol::job::{self, Class, Comparison, Job, Output, Resource, Work, Written};
 
-/// That of lavapipe, on a processor with 256-bit vectors.
+/// Lavapipe's wave size on a processor with 256-bit vectors.
 const WAVE_SIZE: u32 = 8;
 
 /// Runs a dispatch with every check.

@@ -15,7 +15,7 @@ use crate::values::FILLER;
 
 /// The filler before the contents of each buffer that has a dynamic offset, per position among them.
 const DYNAMIC_OFFSET: u32 = 256;
-/// A sampler's place in its heap, less its place in the index buffer.
+/// A sampler's heap index minus its position in the index buffer.
 const HEAP_START: u32 = 100;
 /// No case has more samplers, vertex attributes, render targets, or resources in an array.
 const SLOTS: u32 = 8;
@@ -27,7 +27,7 @@ struct Written {
     offset: usize,
 }
 
-/// Has `execute` run a container for each of the case's entry points.
+/// Runs the case through `execute`, given a container for each of its entry points.
 pub fn run(
     case: &Case<'_>,
     shaders: &[Vec<u8>],
@@ -63,7 +63,7 @@ pub fn run(
     Ok(results)
 }
 
-/// The one of `choices` that a setting names.
+/// Looks up a setting in `choices`.
 fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
     choices.iter().copied().find(|choice| words.contains(&format!("{choice:?}").as_str()))
 }
@@ -103,7 +103,7 @@ fn configure(case: &Case<'_>, mut draw: Draw) -> Result<Draw> {
     Ok(draw)
 }
 
-/// Binds the buffers and root constants that no WGSL variable stands for.
+/// Binds the buffers and root constants that correspond to no WGSL variable.
 fn bind_conventions(mut job: Job, layout: &hlsl::Options, [x, y, z]: [u32; 3]) -> Job {
     if let Some(target) = layout.special_constants_binding {
         job = job.set_root_constants(b(target.register), &[x, y, z]);

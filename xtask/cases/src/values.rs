@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use dxil::ir::f16;
 use dxil_naga::v31::naga::{Scalar, ScalarKind};
 
-/// Each byte of padding, and of an output before the run.
+/// The byte that fills padding, and outputs before the run.
 pub(crate) const FILLER: u8 = 0xcd;
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ pub(crate) fn bytes(words: &[&str], first: Number) -> Result<Vec<u8>> {
     Ok(values.collect::<Result<Vec<_>>>()?.concat())
 }
 
-/// A float may be off by `tolerance`, times its size if that is above 1.
+/// A float may be off by `tolerance`, which is relative for magnitudes above 1.
 pub(crate) fn check(
     mut actual: &[u8],
     words: &[&str],

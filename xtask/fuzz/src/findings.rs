@@ -1,4 +1,4 @@
-//! Keeps the shortest input of each kind of panic, so that a run goes on past them.
+//! Keeps the shortest input of each kind of panic, so that a run continues after a panic.
 
 use std::cell::RefCell;
 use std::fs::{self, File};
@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use libfuzzer_sys::Corpus;
 
-/// How many letters of a panic's message tell its kind from another at the same line.
+/// How many letters of the message distinguish panics at the same line.
 const KIND_LETTERS: usize = 90;
 
 thread_local! {
@@ -24,7 +24,7 @@ pub(crate) fn catch_panics() {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().expect("every panic has a place");
         let file = Path::new(place.file()).file_stem().unwrap_or_default().display();
-        // What stands between quotes comes from the input.
+        // Quoted text comes from the input.
         let wording = panic.payload_as_str().unwrap_or_default().split('`').step_by(2);
         let letters = wording.flat_map(str::chars).filter(char::is_ascii_alphabetic);
         let letters: String = letters.take(KIND_LETTERS).collect();

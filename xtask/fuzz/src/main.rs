@@ -20,7 +20,7 @@ struct Target {
     name: &'static str,
     /// The inputs that a file yields, by its extension and its bytes.
     seeds: fn(&str, &[u8]) -> Vec<Vec<u8>>,
-    /// A change that keeps the input's frame whole, if it has one.
+    /// A structure-aware mutation, if the input is well-formed enough for one.
     mutate: fn(&[u8], &mut Rng) -> Option<Vec<u8>>,
     run: fn(&[u8]),
 }
@@ -33,7 +33,7 @@ const TARGETS: &[Target] = &[
     Target { name: "rootsig", seeds: seeds::root_signature, mutate: mutate::root_signature, run: exercise::root_signature },
 ];
 
-/// One mutation in this many is libFuzzer's own, which breaks frames too.
+/// One mutation in this many is libFuzzer's own, which ignores the structure.
 const BLIND_ODDS: u32 = 5;
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {

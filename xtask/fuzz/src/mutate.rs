@@ -1,4 +1,4 @@
-//! Mutations that know each format's frame, and so get past its digests, sizes and syntax.
+//! Structure-aware mutations, which get past each format's digests, sizes and syntax.
 
 use std::ops::Range;
 
@@ -51,14 +51,14 @@ pub(crate) fn bitcode(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
         2 => rearrange(record, field, rng),
         3 => record[0] = rng.u64(..48),
         4 => record.truncate(field),
-        // The fields of a signed constant are doubled.
+        // A signed constant is stored shifted left, with its sign in bit 0.
         5 => record[field] = number(record[field] >> 1, rng) << 1,
         _ => record[field] = number(record[field], rng),
     }
     records::encode(&entries)
 }
 
-/// Changes a line's place, or one token for another of its kind.
+/// Moves a line, or replaces a token with another of its kind.
 pub(crate) fn text(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     if rng.u32(..8) == 0 {
         let mut lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();

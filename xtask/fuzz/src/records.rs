@@ -10,7 +10,7 @@ const END: u64 = 0;
 const ENTER: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
-/// The bits of those four, which is all that a stream with no abbreviations needs.
+/// The width of the four built-in abbreviation IDs, which is all that a stream with no abbreviations needs.
 const ID_WIDTH: u32 = 2;
 
 #[derive(Clone)]

@@ -1,4 +1,4 @@
-//! The first inputs of each target, taken from folders of shaders.
+//! The seed corpus of each target, taken from folders of shaders.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{env, fs, io};
@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use dxil::container::{Container, PartKind};
 use dxil::rootsig::RootSignature;
 
-/// Larger files slow every run that picks them, and reach little more.
+/// Larger files slow every run that picks them, and add little coverage.
 const MAX_BYTES: usize = 12 << 10;
 
 pub(crate) fn write(seeds_of: fn(&str, &[u8]) -> Vec<Vec<u8>>) -> io::Result<()> {

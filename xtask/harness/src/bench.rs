@@ -10,10 +10,9 @@ use crate::dxc::{Dxc, IsolatedDxc};
 use crate::inputs::{Input, Inputs};
 use crate::{Options, callgrind, heap};
 
-/// Each side makes this many passes over the inputs in a row, as the first pays for the other side's use of
-/// the caches.
+/// Each side makes this many passes over the inputs in a row, since the first runs with cold caches.
 const PASSES_IN_TURN: usize = 5;
-/// Turns go on until there have been this many, and they have taken this long.
+/// The least number of turns, and the least total time.
 const MIN_TURNS: usize = 3;
 const MIN_TIME: Duration = Duration::from_millis(500);
 
@@ -53,7 +52,7 @@ pub struct Bench {
 pub struct Sample<T> {
     /// With `-large` in it, the sample counts among the large shaders.
     pub name: String,
-    /// What the rate is reckoned on: bytes, unless the job names another unit.
+    /// The size for the throughput column: bytes, unless the job names another unit.
     pub size: usize,
     pub data: T,
 }
@@ -277,7 +276,7 @@ fn best_times<T>(samples: &[&Sample<T>], sides: &[Side<'_, T>]) -> Result<Vec<Ve
 /// Runs one side on each sample, and keeps any time that is better than the one in `times`.
 fn time_pass<T>(samples: &[&Sample<T>], side: Side<'_, T>, times: &mut [f64]) -> Result<()> {
     for (sample, best) in samples.iter().zip(times) {
-        // Both clocks overstate: one by its system call, the other by what else runs.
+        // Both clocks overestimate: CPU time includes its system call, and wall time other processes.
         let (cpu, wall) = (ThreadTime::now(), Instant::now());
         side(&sample.data).with_context(|| sample.name.clone())?;
         *best = best.min(wall.elapsed().min(cpu.elapsed()).as_secs_f64());

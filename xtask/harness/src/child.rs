@@ -12,7 +12,7 @@ use protocol::{DeBin, SerBin};
 /// Why a request has no answer.
 #[derive(Debug)]
 pub enum Failure {
-    /// The tool said no, in these words.
+    /// The tool rejected the request, with this message.
     Refused(String),
     Crashed(ExitStatus),
     /// There was no answer within this time.
@@ -75,7 +75,7 @@ impl Child {
         stream.set_write_timeout(Some(self.limit))?;
         let mut command = self.command.borrow_mut();
         let process = command.stdin(OwnedFd::from(theirs)).spawn();
-        // Were we to keep the child's end open, its death would look like a hang.
+        // Close our copy of the child's end, or its death would look like a hang.
         command.stdin(process::Stdio::null());
         let process = process.map_err(|error| {
             io::Error::new(error.kind(), format!("{}: {error}", command.get_program().display()))

@@ -11,7 +11,7 @@ struct Usage {
 }
 
 thread_local! {
-    /// `None` outside [`watch`], so that a timed job pays for one test an allocation.
+    /// `None` outside [`watch`], so that a timed job pays only one branch for each allocation.
     static USAGE: Cell<Option<Usage>> = const { Cell::new(None) };
 }
 

@@ -121,7 +121,7 @@ pub fn builds(source: &Input, dxc: &IsolatedDxc, more: &[&str]) -> Result<Vec<In
     Ok(builds)
 }
 
-/// Tells DXC's "no" from a failure to get its verdict.
+/// Distinguishes DXC's rejection from a failure to run it.
 fn accepted<T>(outcome: Result<T, Failure>) -> Result<Option<T>, Failure> {
     match outcome {
         Err(Failure::Refused(_) | Failure::Crashed(_)) => Ok(None),

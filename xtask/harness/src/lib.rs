@@ -1,7 +1,7 @@
 //! What the checks and the benchmark share: Microsoft's compiler, the shader runner and the inputs.
 //!
 //! A check is a file in `bin/conformance/` that is given a [`suite::Suite`]; a job of the benchmark
-//! is a file in `bin/bench/` that is given a [`bench::Bench`]. They are two programs, so that an
+//! is a file in `bin/bench/` that is given a [`bench::Bench`]. They are separate programs, so that an
 //! edit to a check rebuilds little, and no check is ever built optimised.
 
 pub mod bench;
@@ -23,7 +23,7 @@ use std::process::ExitCode;
 pub use options::Options;
 pub use protocol::job;
 
-/// The `main` of each program. The task says whether all went well.
+/// The `main` of each program. The task returns whether everything passed.
 pub fn start(task: impl FnOnce(&Options) -> anyhow::Result<bool>) -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
     let outcome = if args == [dxc::SERVE] {

@@ -73,7 +73,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
 #[test]
 fn the_readme_lists_every_page() {
     let links = Page::read("README.md").links;
-    docs().for_each(|page| assert!(links.contains(&page), "{page}"));
+    for page in docs() {
+        assert!(links.contains(&page), "{page}");
+    }
 }
 
 #[test]
@@ -88,5 +90,7 @@ fn the_guide_quotes_its_example() {
     let unindented = |code: &str| Vec::from_iter(code.lines().map(str::trim)).join("\n");
     let (example, blocks) = (unindented(&read(GUIDE_EXAMPLE)), Page::read(GUIDE).rust_blocks);
     assert!(!blocks.is_empty());
-    blocks.iter().for_each(|block| assert!(example.contains(&unindented(block)), "{block}"));
+    for block in &blocks {
+        assert!(example.contains(&unindented(block)), "{block}");
+    }
 }

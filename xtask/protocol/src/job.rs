@@ -160,7 +160,7 @@ pub enum Format {
     D32Float,
 }
 
-/// What a job left behind.
+/// A job's results.
 #[derive(Clone, Debug, Default, PartialEq, SerBin, DeBin)]
 pub struct Output {
     /// Each `u` register that the job binds, in the job's order.

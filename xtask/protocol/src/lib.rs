@@ -1,4 +1,4 @@
-//! What the harness and its child processes say to each other.
+//! The protocol between the harness and its child processes.
 
 #![forbid(unsafe_code)]
 

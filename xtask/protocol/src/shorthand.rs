@@ -1,4 +1,4 @@
-//! Short ways to write a job and to read its output.
+//! Shorthands to build a job and to read its output.
 
 use std::fmt;
 

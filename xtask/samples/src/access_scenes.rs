@@ -23,7 +23,7 @@ pub const TARGETS: [(ShaderModel, bool); 5] = [
 pub struct Kind {
     pub name: &'static str,
     info: Info,
-    /// How many numbers an address has, and how many of them are no layer.
+    /// The number of coordinates, with and without the array layer.
     coordinates: usize,
     axes: usize,
     first_model: ShaderModel,

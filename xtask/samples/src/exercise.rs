@@ -1,4 +1,4 @@
-//! Does all that can be done with an input. Any step may refuse it, none may panic, and what one step writes
+//! Runs every operation on an input. Any step may reject it, none may panic, and what one step writes
 //! the next must read.
 
 use dxil::container::Container;
@@ -120,7 +120,7 @@ fn reflect(cx: &Context, shader: &Shader) {
     }
 }
 
-/// What passes validation on its way out must pass as a container too.
+/// A shader that `emit` validates must also validate as a container.
 fn emit(cx: &Context, shader: Shader) -> Option<Vec<u8>> {
     let options = EmitOptions::default().with_reflection(Reflection::Separate);
     let Ok(bytes) = dxil::emit(cx, shader.clone(), &options) else {

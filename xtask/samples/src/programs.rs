@@ -168,7 +168,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A choice between two elements of an array, or a step from its first.
+    /// A select between pointers to two array elements, or a GEP from the first.
     fn odd_place(&mut self) -> (Value, Type) {
         let (array, ty) = self.place();
         let TypeKind::Array { element, len, .. } = self.cx.type_kind(ty) else {

@@ -27,7 +27,7 @@ fn wipe(shader: &mut Shader, packing: Packing) {
     }
 }
 
-/// What comes out otherwise than DXC has it: the names of parts, and of what the module says.
+/// The names of the parts and metadata fields that differ from DXC's.
 pub fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>, Box<dyn Error>> {
     let cx = Context::new();
     let theirs = Container::parse(bytes)?;
@@ -83,7 +83,7 @@ pub fn differences(bytes: &[u8], packing: Packing) -> Result<Vec<String>, Box<dy
     Ok(found)
 }
 
-/// A shader for no validator gets the latest layouts, which in DXC 1.8 were the ones before ours.
+/// A shader with validator version 0.0 gets the latest layouts, which in DXC 1.8 were the ones before ours.
 fn in_older_layout(
     kind: PartKind,
     ours: &Container<'_>,

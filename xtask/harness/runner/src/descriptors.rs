@@ -158,7 +158,9 @@ impl<'a> Descriptors<'a> {
         let outputs = bindings.filter(|(binding, _)| binding.register.class == Class::ReadWrite);
         self.scope.barrier();
         let images = outputs.clone().filter_map(|(_, objects)| objects.image.as_ref());
-        images.chain(targets).for_each(Image::download);
+        for image in images.chain(targets) {
+            image.download();
+        }
         self.scope.submit()?;
 
         let mut written = Vec::new();

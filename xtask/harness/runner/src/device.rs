@@ -61,7 +61,7 @@ impl Gpu {
 type Destroy<T> = unsafe fn(&Device, T, Option<&vk::AllocationCallbacks<'_>>);
 type Cleanup = Box<dyn FnOnce(&Device)>;
 
-/// One job's command buffer. It destroys the job's objects when it goes.
+/// One job's command buffer. Dropping it destroys the job's objects.
 pub struct Scope {
     device: Rc<Device>,
     pub commands: vk::CommandBuffer,
@@ -105,7 +105,7 @@ impl Scope {
         unsafe { self.cmd_bind_pipeline(self.commands, point, pipeline) };
     }
 
-    /// Makes all that was written so far visible to all that follows, the host too.
+    /// A full memory barrier, which includes the host.
     pub fn barrier(&self) {
         let barriers = [vk::MemoryBarrier2::default()
             .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
@@ -116,7 +116,7 @@ impl Scope {
         unsafe { self.cmd_pipeline_barrier2(self.commands, &info) };
     }
 
-    /// Runs the commands to their end.
+    /// Submits the commands and waits for them.
     pub fn submit(&self) -> Result<()> {
         self.barrier();
         let commands = [self.commands];
@@ -140,6 +140,8 @@ impl Deref for Scope {
 
 impl Drop for Scope {
     fn drop(&mut self) {
-        self.cleanup.take().into_iter().rev().for_each(|destroy| destroy(self));
+        for destroy in self.cleanup.take().into_iter().rev() {
+            destroy(self);
+        }
     }
 }

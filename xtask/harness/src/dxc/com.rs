@@ -1,4 +1,4 @@
-//! As much of COM as it takes to call DXC: identifiers, owned pointers and method tables.
+//! The minimum of COM needed to call DXC: identifiers, owned pointers and method tables.
 #![expect(unsafe_code, reason = "DXC has only a C++ interface")]
 
 use std::ffi::c_void;

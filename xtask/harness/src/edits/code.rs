@@ -50,7 +50,7 @@ const ATTRIBUTES: [AttributeKind; 14] = [
 const KNOWN_OPCODES: u32 = 258;
 
 impl Editor<'_> {
-    /// An instruction that `wanted` holds for. Each op and each other kind is as likely as the next.
+    /// A random instruction that satisfies `wanted`, uniform over ops and instruction kinds.
     pub(super) fn inst(
         &mut self,
         wanted: impl Fn(&Body, Inst) -> bool,
@@ -71,7 +71,7 @@ impl Editor<'_> {
         self.rng.choice(kinds).and_then(|(_, insts)| self.rng.choice(insts))
     }
 
-    /// An instruction that another can be put before.
+    /// A valid insertion point.
     fn anchor(&mut self) -> Option<(Function, Inst)> {
         self.inst(|body, inst| !matches!(body.kind(inst), InstKind::Phi { .. }))
     }
@@ -276,7 +276,7 @@ pub(super) fn move_instruction(e: &mut Editor<'_>) -> Option<String> {
     Some(format!("moved `{}` before `{}`", e.show(function, inst), e.show(function, anchor)))
 }
 
-/// Most of the time, the phis of both blocks are mended too.
+/// Most of the time, the phis of both blocks are updated too.
 pub(super) fn retarget_branch(e: &mut Editor<'_>) -> Option<String> {
     let (function, inst) =
         e.inst(|body, inst| body.is_terminator(inst) && !body.block_operands(inst).is_empty())?;
@@ -297,7 +297,7 @@ pub(super) fn retarget_branch(e: &mut Editor<'_>) -> Option<String> {
     (old != new).then(|| format!("a target changed in `{}`", e.show(function, inst)))
 }
 
-/// Splits a block, with a way out to a new one that returns, spins, is unreachable or goes anywhere.
+/// Splits a block, adding an edge to a new one that returns, loops forever, is unreachable or branches anywhere.
 pub(super) fn add_branch(e: &mut Editor<'_>) -> Option<String> {
     let (function, anchor) = e.anchor()?;
     let (condition, choice) = (e.operand(function, anchor, e.cx.i1())?, e.rng.u8(..6));

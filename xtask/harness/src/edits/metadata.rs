@@ -19,14 +19,14 @@ const ATTACHMENTS: [&str; 9] = [
     "fpmath", "edited",
 ];
 
-/// A tuple, with a word on how it is reached.
+/// A tuple, with a description of the path to it.
 struct Node {
     node: Metadata,
     path: String,
 }
 
 impl Editor<'_> {
-    /// A tuple under one name, where the names that rules are about are the likeliest.
+    /// A tuple reachable from named metadata, biased toward the names that rules check.
     fn tuple(&mut self) -> Option<Node> {
         let cx = self.cx;
         let name = match self.rng.u8(..8) {
@@ -124,7 +124,7 @@ pub(super) fn attach(e: &mut Editor<'_>) -> Option<String> {
     Some(format!("attached `{contents}` in `{}`", e.show(function, inst)))
 }
 
-/// Removes a name, doubles its nodes, or gives them to another name too.
+/// Removes a name, duplicates its nodes, or gives them to another name too.
 pub(super) fn change_name(e: &mut Editor<'_>) -> Option<String> {
     let named = e.module.all_named_metadata().map(|(name, nodes)| (name.to_vec(), nodes.to_vec()));
     let (name, nodes) = e.pick(named.collect::<Vec<_>>())?;

@@ -10,7 +10,7 @@ use dxil::ir::{Context, Module};
 
 use crate::suite::Rng;
 
-/// Changes a module and says how, or gives `None` if the module has no place for it.
+/// Changes a module and says how, or gives `None` if the edit does not apply to it.
 type Edit = fn(&mut Editor<'_>) -> Option<String>;
 
 /// Each kind of edit, with how often it is chosen.
@@ -47,7 +47,7 @@ impl Editor<'_> {
     }
 }
 
-/// Makes one edit and describes it. After `None` the module is in no state to use.
+/// Makes one edit and describes it. After `None`, the module must be discarded.
 pub fn edit(cx: &Context, module: &mut Module, rng: &mut Rng) -> Option<String> {
     let weighted = EDITS.iter().flat_map(|&(weight, edit)| (0..weight).map(move |_| edit));
     let mut editor = Editor { cx, module, rng };

@@ -5,7 +5,7 @@ use dxil::ops::DxType;
 
 use super::Editor;
 
-/// Numbers at and beside the limits that rules have.
+/// Boundary values of the validation rules.
 const INTEGERS: [i64; 20] =
     [-1, -8, -9, 7, 8, 15, 16, 31, 32, 33, 64, 128, 129, 255, 256, 257, 1024, 1025, 4096, 65537];
 const FLOATS: [f64; 9] = [0.0, 1.0, -1.0, 0.5, 16.0, -16.5, 65.0, f64::INFINITY, f64::NAN];

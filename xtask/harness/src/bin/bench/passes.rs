@@ -1,4 +1,4 @@
-//! `Shader::optimize`, on random naive programs and on DXC's own output. Each time includes a copy of the shader.
+//! `Shader::optimize`, on random naive programs and on DXC's own output. The figures include cloning the shader.
 
 use anyhow::Result;
 use dxil::container::Container;

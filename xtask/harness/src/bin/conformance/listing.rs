@@ -1,10 +1,10 @@
-//! Our listing of a container is DXC's, but for what DXC 1.8 spells otherwise than 1.9.
+//! Our listing of a container is DXC's, except where DXC 1.8 and 1.9 print differently.
 
 use anyhow::{Result, bail};
 
 use harness::suite::Suite;
 
-/// How the lines start that 1.8 does not have.
+/// The prefixes of lines that 1.8 does not print.
 const LATER_LINES: [&str; 8] = [
     ";PSVRuntimeInfo:",
     "; MinimumExpectedWaveLaneCount:",

@@ -24,7 +24,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
             let cx = &Context::new();
             let mut module = bitcode::read(cx, host)?;
             call_every_overload(cx, &mut module, info)?;
-            // The calls make no sense, so it is refused. Only the deliberate fault may be an overload's.
+            // The calls make no sense, so it is refused. Only the deliberately wrong overload may be reported as one.
             let container = suite.dxc.assemble(&bitcode::write(cx, &module)?)?;
             match suite.dxc.validate(&container) {
                 Err(Failure::Refused(why)) => {

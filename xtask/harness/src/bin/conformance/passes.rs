@@ -47,7 +47,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     Ok(())
 }
 
-/// An exported function keeps its signature, so its structs cannot be split.
+/// An exported function keeps its signature, so its structs cannot be scalarized.
 fn library_with_structs(cx: &Context) -> Result<Shader> {
     let mut shader = Shader::library(ShaderModel::V6_3);
     let pair = cx.named_struct("struct.Pair", &[cx.f32(), cx.f32()]);

@@ -14,7 +14,7 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
             let again = dxil::reencode(&input.bytes)?;
             // The digest comes first, and DXC 1.8 writes none.
             if again[20..] != input.bytes[20..] {
-                // Where DXC refuses the module, its complaint stands for the listing.
+                // Where DXC refuses the module, its error message is compared instead.
                 let [before, after] = [&input.bytes, &again].map(|bytes| {
                     suite.dxc.disassemble(bytes).unwrap_or_else(|failure| failure.to_string())
                 });

@@ -1,4 +1,4 @@
-//! DXC's validator agrees with us on which root signatures suit a shader.
+//! DXC's validator agrees with us on which root signatures are compatible with a shader.
 
 use anyhow::{Result, bail, ensure};
 use dxil::container::{Container, ContainerBuilder, PartKind};

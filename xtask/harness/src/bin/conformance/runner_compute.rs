@@ -89,7 +89,7 @@ fn groups_and_waves(suite: &Suite) -> Result<()> {
     expect(suite.execute(&job)?.values::<u32>(u(0)), [496, 497])
 }
 
-/// Older versions of lavapipe end a loop in silence after 65,536 turns.
+/// Older versions of lavapipe silently end a loop after 65,536 iterations.
 fn long_loop(suite: &Suite) -> Result<()> {
     let source = "
         RWStructuredBuffer<uint> data : register(u0);

@@ -74,7 +74,7 @@ fn read(cx: &Context, container: &[u8]) -> Result<Module> {
 fn parses_to(source: &str, container: &[u8]) -> Result<()> {
     let cx = Context::new();
     let mut expected = read(&cx, container)?;
-    // Any edit drops the order of uses, which text does not hold.
+    // Any edit drops the use-list order, which text does not hold.
     expected.set_triple(expected.triple().to_owned());
     same(&text::print(&cx, &text::parse(&cx, source)?)?, &text::print(&cx, &expected)?)
 }

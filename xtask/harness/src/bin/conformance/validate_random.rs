@@ -1,6 +1,6 @@
 //! Our validator and DXC's give the same verdict on valid modules after one small random edit.
 //!
-//! docs/validation.md lists the kinds of difference that are left aside.
+//! docs/validation.md lists the kinds of difference that are ignored.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -19,10 +19,10 @@ use harness::suite::{Rng, Suite, pick};
 /// Larger shaders take longer, and hold no other kinds of code.
 const MAX_BYTES: usize = 24 << 10;
 
-/// Of this many edits that DXC accepts, we may refuse fewer than one.
+/// We must reject fewer than one in this many of the edits that DXC accepts.
 const TOLERANCE: usize = 1000;
 
-/// What only DXC 1.8 refuses, each by words of its message.
+/// What only DXC 1.8 rejects, each identified by a substring of its message.
 const DROPPED_IN_1_9: &[(&str, &str)] = &[
     ("groupshared memory counted by module", "Total Thread Group Shared Memory storage"),
     (
@@ -35,7 +35,7 @@ const DROPPED_IN_1_9: &[(&str, &str)] = &[
     ("longer chains of groupshared addresses", "TGSM pointers must originate from an unambiguous"),
 ];
 
-/// What only DXC 1.9 refuses, each by a rule and words of our finding.
+/// What only DXC 1.9 rejects, each identified by a rule and a substring of our finding.
 const ADDED_IN_1_9: &[(&str, Rule, &str)] = &[
     ("registers of `createHandleFromBinding`", Rule::InstrOpConstRange, "createHandleFromBinding"),
     ("reorder coherence", Rule::InstrReorderCoherentRequiresSM69, ""),
@@ -49,7 +49,7 @@ const ADDED_IN_1_9: &[(&str, Rule, &str)] = &[
     ("the program's header", Rule::SmProgramVersion, ""),
 ];
 
-/// Where the other parts of an edited module's container come from.
+/// The source of the other parts of an edited module's container.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum PartsFrom {
     Original,
@@ -97,7 +97,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         Ok(())
     });
     let counts = counts.into_inner();
-    counts.iter().for_each(|(outcome, count)| println!("{count:>6} {outcome:?}"));
+    for (outcome, count) in &counts {
+        println!("{count:>6} {outcome:?}");
+    }
     suite.case("strictness", || {
         let count = |outcome| counts.get(&outcome).copied().unwrap_or(0);
         let refused = count(Outcome::OnlyWeRefuse);

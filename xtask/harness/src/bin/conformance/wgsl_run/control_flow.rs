@@ -62,7 +62,7 @@ fn branch(condition: Code<bool>, yes: Statement, no: Statement) -> Statement {
     )
 }
 
-/// Where a statement stands.
+/// The context of a statement.
 #[derive(Clone, Copy, Default)]
 struct Scope {
     depth: usize,
@@ -159,7 +159,7 @@ impl Generator<'_> {
         })
     }
 
-    /// The inside of a block, which may be empty, and ends in a jump one time in `odds`.
+    /// The body of a block, which may be empty, and ends in a jump one time in `odds`.
     fn block(&mut self, scope: Scope, odds: u8) -> Statement {
         let (count, inside) =
             (pick(self.rng, &[0, 1, 1, 1, 2, 2, 3]), Scope { depth: scope.depth + 1, ..scope });

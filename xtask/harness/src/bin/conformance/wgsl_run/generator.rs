@@ -302,7 +302,7 @@ impl Generator<'_> {
         self.functions.push((pointee, result));
     }
 
-    /// Notes the variables after the first `kept`, so that all that they went through counts.
+    /// Hashes the variables after the first `kept`, so that their values affect the result.
     fn leave_scope(&mut self, kept: usize) {
         for variable in self.variables.split_off(kept) {
             self.line(&format!(
@@ -312,7 +312,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The inside of a block.
+    /// The body of a block.
     fn block(&mut self, exits: Exits) {
         let kept = self.variables.len();
         for _ in 0..self.rng.usize(1..4).min(self.budget) {

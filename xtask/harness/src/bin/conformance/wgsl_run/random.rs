@@ -68,7 +68,9 @@ fn each_program(
         let mut judge = || {
             let case = Case::parse(&text)?;
             let (ours, our_fault) = build(suite, &case, Compiler::Ours).context("our build")?;
-            our_fault.iter().for_each(|fault| faults.entry(fault.0).or_default()[0] += 1);
+            if let Some(fault) = &our_fault {
+                faults.entry(fault.0).or_default()[0] += 1;
+            }
             let theirs = match build(suite, &case, Compiler::Dxc) {
                 Ok((theirs, None)) => Some(theirs),
                 Ok((_, Some((fault, _)))) => {
@@ -118,7 +120,7 @@ enum Fault {
     InvalidOutput,
 }
 
-/// A fault, and what was said of it.
+/// A failure, and its message.
 type Finding = (Fault, String);
 
 /// Compiles a case, and has dxil-spirv translate the container.
@@ -138,7 +140,7 @@ fn build(suite: &Suite, case: &Case<'_>, compiler: Compiler) -> Result<(Vec<u8>,
     Ok((container, finding))
 }
 
-/// What Khronos's validator has against a module.
+/// The errors that `spirv-val` reports for a module.
 fn spirv_val(words: &[u32]) -> Result<Option<Finding>> {
     let mut child = Command::new("spirv-val")
         .args(["--target-env", "vulkan1.3", "-"])
