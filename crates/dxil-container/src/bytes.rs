@@ -62,11 +62,11 @@ impl<'a> Reader<'a> {
 
     /// Fails if any bytes are left.
     pub(crate) fn expect_end(&self) -> Result<()> {
-        match self.rest.len() {
-            0 => Ok(()),
-            left => Err(self
-                .error(ErrorKind::Malformed, format!("{} has {left} bytes left over", self.name))),
+        if !self.rest.is_empty() {
+            let message = format!("{} has {} bytes left over", self.name, self.rest.len());
+            return Err(self.error(ErrorKind::Malformed, message));
         }
+        Ok(())
     }
 
     pub(crate) fn u16(&mut self) -> Result<u16> {
@@ -84,14 +84,12 @@ impl<'a> Reader<'a> {
 
     /// The size of the records that follow, which must have room for `least` bytes.
     pub(crate) fn record_size(&mut self, least: usize) -> Result<usize> {
-        let field = *self;
-        match self.size()? {
-            size if size >= least => Ok(size),
-            size => Err(field.error(
-                ErrorKind::Malformed,
-                format!("a record has {size} bytes, but needs {least}"),
-            )),
+        let (field, size) = (*self, self.size()?);
+        if size < least {
+            let message = format!("a record has {size} bytes, but needs {least}");
+            return Err(field.error(ErrorKind::Malformed, message));
         }
+        Ok(size)
     }
 
     /// A count, and then that many items of `item_size` bytes.

@@ -23,7 +23,7 @@ impl Op {
     pub fn declare(self, cx: &Context, module: &mut Module, overload: &[Type]) -> Result<Function> {
         let info = self.checked(cx, overload)?;
         let name = info.name_for(cx, overload);
-        let ty = info.type_in(cx, module, overload);
+        let ty = info.type_for(cx, overload, info.precision_in(cx, module, overload));
         match module.function_named(&name) {
             Some(function) if module[function].ty() == ty => Ok(function),
             taken if taken.is_some() || module.variable_named(&name).is_some() => {
@@ -129,10 +129,6 @@ impl OpInfo {
             mangle(cx, ty, &mut name);
         }
         name
-    }
-
-    fn type_in(&self, cx: &Context, module: &Module, overload: &[Type]) -> Type {
-        self.type_for(cx, overload, self.precision_in(cx, module, overload))
     }
 
     /// Reads the data layout only for a 16-bit `CBufRet`, the one type that depends on it.

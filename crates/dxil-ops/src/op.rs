@@ -1,9 +1,6 @@
 //! Opcodes, and finding an op's facts from its opcode or its name.
 
 use std::fmt;
-use std::sync::LazyLock;
-
-use hashbrown::HashMap;
 
 use crate::OpInfo;
 use crate::generated::facts::OPS;
@@ -31,9 +28,7 @@ impl Op {
 
     /// The op that DXC calls `name`, such as `LoadInput`.
     pub fn from_name(name: &str) -> Option<Self> {
-        static BY_NAME: LazyLock<HashMap<&str, Op>> =
-            LazyLock::new(|| OPS.iter().map(|info| (info.name(), info.op())).collect());
-        BY_NAME.get(name).copied()
+        OPS.iter().find(|info| info.name() == name).map(OpInfo::op)
     }
 
     /// The op's facts, or `None` for an opcode that is reserved or that this release does not know.

@@ -80,16 +80,6 @@ impl ResourceHandle {
         self.require_count(b, address, self.geometry().coordinates(), "coordinate")
     }
 
-    #[track_caller]
-    pub(crate) fn require_model(
-        &self,
-        b: &mut Builder<'_>,
-        needed: ShaderModel,
-        what: &str,
-    ) -> Option<()> {
-        require_model(b, self.model, needed, what)
-    }
-
     fn subject(&self) -> String {
         match self.info.class {
             ResourceClass::SRV | ResourceClass::UAV => {
@@ -112,7 +102,7 @@ pub(crate) fn require_model(
     b: &mut Builder<'_>,
     model: ShaderModel,
     needed: ShaderModel,
-    what: &str,
+    what: impl Display,
 ) -> Option<()> {
     if model < needed {
         fail(b, format_args!("{what} needs shader model {needed}, and this is {model}"));

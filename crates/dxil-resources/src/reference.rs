@@ -85,15 +85,10 @@ impl ResourceRef {
 
     #[track_caller]
     fn create(&self, b: &mut Builder<'_>, index: Value, non_uniform: bool) -> ResourceHandle {
-        let cx = b.context();
+        let (cx, model) = (b.context(), self.target.shader_model());
         let mut value = match self.source {
             Source::Heap => {
-                require_model(
-                    b,
-                    self.target.shader_model(),
-                    ShaderModel::V6_6,
-                    "a descriptor heap",
-                );
+                require_model(b, model, ShaderModel::V6_6, "a descriptor heap");
                 b.dx().create_handle_from_heap(index, self.info.is_sampler(), non_uniform)
             }
             Source::Table { key, id, binding, global } => {
@@ -132,7 +127,7 @@ impl ResourceRef {
         if self.target.annotates() {
             value = b.dx().annotate_handle(value, self.info.to_constant(cx));
         }
-        ResourceHandle::new(value, self.info, self.target.shader_model())
+        ResourceHandle::new(value, self.info, model)
     }
 
     #[track_caller]
@@ -155,12 +150,8 @@ impl ResourceRef {
             };
             b.dx().create_handle_from_binding(range, register, non_uniform)
         } else {
-            b.dx().create_handle(
-                class,
-                if base.is_some() { id } else { id | pending::ID_BIT },
-                register,
-                non_uniform,
-            )
+            let id = if base.is_some() { id } else { id | pending::ID_BIT };
+            b.dx().create_handle(class, id, register, non_uniform)
         }
     }
 }

@@ -14,6 +14,7 @@ use crate::{Binding, Resource, ResourceTable, symbol};
 /// The names under which a module's code reaches resources.
 #[derive(Default)]
 struct Uses {
+    handles: Vec<BoundHandle>,
     slots: HashSet<Slot>,
     /// Registers do not tell apart two resources that share them.
     bindings: HashSet<(ResourceClass, Binding)>,
@@ -23,9 +24,10 @@ struct Uses {
 }
 
 impl Uses {
-    fn of(cx: &Context, module: &Module, table: &ResourceTable, handles: &[BoundHandle]) -> Self {
-        let mut uses = Self::default();
-        for handle in handles {
+    fn of(cx: &Context, module: &mut Module, table: &mut ResourceTable) -> Self {
+        table.adopt_restored_globals(cx, module);
+        let mut uses = Self { handles: table.bound_handles(cx, module), ..Self::default() };
+        for handle in &uses.handles {
             match handle.slot {
                 Some(slot) if handle.is_by_id || handle.is_pending => _ = uses.slots.insert(slot),
                 Some(slot) => _ = uses.bindings.insert(table.at(slot).operand_key()),
@@ -62,9 +64,7 @@ impl ResourceTable {
         module: &mut Module,
         mut keep: impl FnMut(&Resource) -> bool,
     ) -> Result<()> {
-        self.adopt_restored_globals(cx, module);
-        let handles = self.bound_handles(cx, module);
-        let uses = Uses::of(cx, module, self, &handles);
+        let uses = Uses::of(cx, module, self);
         let mut kept = Vec::new();
         for (slot, resource) in self.slots() {
             if keep(resource) {
@@ -74,7 +74,7 @@ impl ResourceTable {
                 return Err(Error::new(ErrorKind::InUse, message));
             }
         }
-        self.keep_only(cx, module, &kept, &handles);
+        self.keep_only(cx, module, &kept, &uses);
         Ok(())
     }
 
@@ -82,33 +82,25 @@ impl ResourceTable {
     ///
     /// From shader model 6.6 a handle names only registers, so it keeps every resource with just those registers.
     pub fn remove_unused(&mut self, cx: &Context, module: &mut Module) {
-        self.adopt_restored_globals(cx, module);
-        let handles = self.bound_handles(cx, module);
-        let uses = Uses::of(cx, module, self, &handles);
+        let uses = Uses::of(cx, module, self);
         let used = self.slots().filter(|&(slot, resource)| uses.contains(cx, slot, resource));
         let kept = Vec::from_iter(used.map(|(slot, _)| slot));
-        self.keep_only(cx, module, &kept, &handles);
+        self.keep_only(cx, module, &kept, &uses);
     }
 
-    fn keep_only(
-        &mut self,
-        cx: &Context,
-        module: &mut Module,
-        slots: &[Slot],
-        handles: &[BoundHandle],
-    ) {
-        if slots.len() == self.iter().count() {
+    fn keep_only(&mut self, cx: &Context, module: &mut Module, kept: &[Slot], uses: &Uses) {
+        if kept.len() == self.iter().count() {
             return;
         }
-        let mut kept = self.empty_copy();
+        let mut table = self.empty_copy();
         let mut ids = HashMap::new();
-        for &slot in slots {
+        for &slot in kept {
             let resource = self.at(slot);
-            let id = kept.of_class(resource.class()).len() as u32;
-            kept.push(resource.clone().with_id(id));
+            let id = table.of_class(resource.class()).len() as u32;
+            table.push(resource.clone().with_id(id));
             ids.insert(slot, (resource.class(), id));
         }
-        for handle in handles {
+        for handle in &uses.handles {
             let Some(&(class, id)) = handle.slot.and_then(|slot| ids.get(&slot)) else { continue };
             let name = match (handle.is_by_id, handle.is_pending) {
                 (true, false) => number(cx, id),
@@ -121,7 +113,7 @@ impl ResourceTable {
             }
         }
         let removed = self.slots().filter(|(slot, _)| !ids.contains_key(slot));
-        kept.record_moves(module, removed.map(|(_, resource)| resource.identity.key));
-        *self = kept;
+        table.record_moves(module, removed.map(|(_, resource)| resource.identity.key));
+        *self = table;
     }
 }

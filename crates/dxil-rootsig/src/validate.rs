@@ -180,12 +180,8 @@ impl Checker {
             match start.map(|start| start.saturating_add(extent.into())) {
                 None => {
                     let message = "a range that follows an unbounded one needs an `offset`";
-                    self.conflict(
-                        Rule::AppendAfterUnbounded,
-                        at,
-                        place.with_range(index - 1),
-                        message,
-                    );
+                    let previous = place.with_range(index - 1);
+                    self.conflict(Rule::AppendAfterUnbounded, at, previous, message);
                 }
                 Some(last) if last > LAST_INDEX => {
                     let message = format!("the range reaches table slot {last}, past {LAST_INDEX}");
@@ -201,11 +197,8 @@ impl Checker {
         if self.version == Version::V1_0 {
             let implied = RangeFlags::default_for(range.class, self.version);
             if flags != implied {
-                self.report(
-                    Rule::RangeFlags,
-                    place,
-                    only_in_1_0(Field::RangeFlags, implied.bits()),
-                );
+                let message = only_in_1_0(Field::RangeFlags, implied.bits());
+                self.report(Rule::RangeFlags, place, message);
             }
             return;
         }

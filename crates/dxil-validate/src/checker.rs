@@ -75,9 +75,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn extend(&self, findings: impl IntoIterator<Item = Finding>) {
-        for finding in findings {
-            self.report.borrow_mut().push(finding);
-        }
+        self.report.borrow_mut().extend(findings);
     }
 
     pub(crate) fn finding_count(&self) -> usize {
@@ -99,7 +97,7 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Records a finding: `report!(checker, InstrNoUDivByZero, (function, inst), "the divisor is 0")`.
+/// Records a finding: `report!(checker, FlowNoRecursion, function, "it calls itself")`.
 ///
 /// The place is anything that turns into a [`Place`]. The message starts in lower case, has no full stop, and
 /// says what would be right; names from the shader go through [`dxil_core::Escaped`].

@@ -31,12 +31,6 @@ impl From<Function> for Place<'_> {
     }
 }
 
-impl From<(Function, Inst)> for Place<'_> {
-    fn from((function, inst): (Function, Inst)) -> Self {
-        Self::Inst(function, inst)
-    }
-}
-
 impl From<GlobalVariable> for Place<'_> {
     fn from(variable: GlobalVariable) -> Self {
         Self::Variable(variable)

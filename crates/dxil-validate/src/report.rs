@@ -19,9 +19,7 @@ pub struct Report {
 impl Report {
     pub(crate) fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
         let mut report = Self { findings: Vec::new(), text_bytes: 0, has_error: false };
-        for finding in findings {
-            report.push(finding);
-        }
+        report.extend(findings);
         report
     }
 
@@ -55,6 +53,12 @@ impl Report {
         self.text_bytes >= limits::MAX_REPORT_BYTES
     }
 
+    pub(crate) fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            self.push(finding);
+        }
+    }
+
     pub(crate) fn push(&mut self, finding: Finding) {
         let texts = [&finding.0.subject, &finding.0.function, &finding.0.instruction];
         let texts = texts.into_iter().flatten().chain([&finding.0.message]);
@@ -67,9 +71,8 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut separator = "";
-        for finding in &self.findings {
-            write!(f, "{}{finding}", std::mem::replace(&mut separator, "\n"))?;
+        for (index, finding) in self.findings.iter().enumerate() {
+            write!(f, "{}{finding}", if index == 0 { "" } else { "\n" })?;
         }
         if self.is_truncated() {
             f.write_str("\nthere are more findings than can be shown")?;

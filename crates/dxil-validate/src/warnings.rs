@@ -22,7 +22,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
         root_signature::warn(checker, signature);
     }
     for (function, inst, error) in checker.analysis.stray_handles(checker.cx, checker.shader) {
-        report!(checker, RuntimeHandleRecord, (function, inst), "{error}");
+        report!(checker, RuntimeHandleRecord, Place::Inst(function, inst), "{error}");
     }
     // The view-ID state is undefined for an invalid shader, and validator 1.0 has none.
     if let Some(entry) = checker.shader.sole_entry()

@@ -91,14 +91,12 @@ impl PipelineState {
 }
 
 fn expect_size(part: &mut Reader<'_>, wanted: usize) -> Result<()> {
-    let field = *part;
-    match part.size()? {
-        size if size == wanted => Ok(()),
-        size => {
-            Err(field
-                .error(ErrorKind::Malformed, format!("a record has {size} bytes, not {wanted}")))
-        }
+    let (field, size) = (*part, part.size()?);
+    if size != wanted {
+        let message = format!("a record has {size} bytes, not {wanted}");
+        return Err(field.error(ErrorKind::Malformed, message));
     }
+    Ok(())
 }
 
 /// Reads a record, and fails unless writing it again gives the same bytes.

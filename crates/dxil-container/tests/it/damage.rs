@@ -157,7 +157,9 @@ fn elements_that_share_a_long_name_hit_the_limit() {
     state.inputs = vec![PsvElement::default(); 255];
     let mut part = state.to_bytes().unwrap();
     // The elements end the part. Each starts with its name's offset, and the entry's name is at 1.
-    part.rchunks_mut(16).take(255).for_each(|element| element[0] = 1);
+    for element in part.rchunks_mut(16).take(255) {
+        element[0] = 1;
+    }
     assert_over_limit(PipelineState::parse(&part, ShaderKind::VERTEX), part.len());
 }
 

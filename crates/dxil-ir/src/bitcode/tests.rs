@@ -207,9 +207,9 @@ fn the_fast_path_for_arithmetic_agrees_with_the_general_one() {
         for (name, container) in fixtures::containers(folder) {
             let container = dxil_container::Container::parse(&container).unwrap();
             if container.part(dxil_container::PartKind::DXIL).is_none() {
-    continue;
-}
-let whole = container.program().unwrap().bitcode();
+                continue;
+            }
+            let whole = container.program().unwrap().bitcode();
             for round in 0..if whole.len() < 8000 { 25 } else { 4 } {
                 // The first round has no damage. Code comes last in a module, so the others aim there.
                 let mut bytes = whole.to_vec();

@@ -12,7 +12,7 @@ use dxil_ops::{AtomicOpKind, BuilderExt, Op, OpCall};
 pub use sampling::{Feedback, Gather, Sample};
 pub use texels::Fetch;
 
-use crate::handle::fail;
+use crate::handle::{fail, require_model};
 use crate::values::{list, members, padded, scalars};
 use crate::words::{number, undef};
 use crate::{Operands, ResourceHandle, Values};
@@ -105,7 +105,7 @@ impl ResourceHandle {
         self.require(b, is_scalar, "do atomics on an element of several components")?;
         self.require_address(b, address)?;
         if b.type_of(value) == cx.i64() {
-            self.require_model(b, ShaderModel::V6_6, "a 64-bit atomic")?;
+            require_model(b, self.model, ShaderModel::V6_6, "a 64-bit atomic")?;
         }
         Some(padded(address, undef(cx)))
     }

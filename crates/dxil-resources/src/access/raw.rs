@@ -5,6 +5,7 @@ use dxil_ir::{Builder, Type, Value};
 use dxil_ops::{BuilderExt, LowPrecision};
 
 use super::{require_type, scalar_bits};
+use crate::handle::require_model;
 use crate::values::{List, members, padded};
 use crate::words::{Encoding, add, number, undef};
 use crate::{ResourceHandle, Values};
@@ -80,16 +81,11 @@ impl ResourceHandle {
         for first in (0..total).step_by(OP_WORDS as usize) {
             let [x, y] = self.advanced(b, address, first * word_bytes);
             let taken = OP_WORDS.min(total - first);
-            let loaded = match self.has_raw_ops() {
-                true => b.dx().raw_buffer_load(
-                    word_type,
-                    self.value,
-                    x,
-                    y,
-                    mask(taken as usize),
-                    alignment,
-                ),
-                false => b.dx().buffer_load(word_type, self.value, x, y),
+            let mask = mask(taken as usize);
+            let loaded = if self.has_raw_ops() {
+                b.dx().raw_buffer_load(word_type, self.value, x, y, mask, alignment)
+            } else {
+                b.dx().buffer_load(word_type, self.value, x, y)
             };
             words.extend(members(b, loaded, taken));
             source = (first == 0).then_some(loaded);
@@ -115,19 +111,11 @@ impl ResourceHandle {
         for (words, op) in encoding.pack(b, ty, values).chunks(OP_WORDS as usize).zip(0..) {
             let [x, y] = self.advanced(b, address, op * OP_WORDS * word_bytes);
             let [v0, v1, v2, v3] = padded(words, cx.undef(word_type));
-            match self.has_raw_ops() {
-                true => b.dx().raw_buffer_store(
-                    self.value,
-                    x,
-                    y,
-                    v0,
-                    v1,
-                    v2,
-                    v3,
-                    mask(words.len()),
-                    alignment,
-                ),
-                false => b.dx().buffer_store(self.value, x, y, v0, v1, v2, v3, mask(words.len())),
+            let mask = mask(words.len());
+            if self.has_raw_ops() {
+                b.dx().raw_buffer_store(self.value, x, y, v0, v1, v2, v3, mask, alignment);
+            } else {
+                b.dx().buffer_store(self.value, x, y, v0, v1, v2, v3, mask);
             }
         }
         Some(())
@@ -142,7 +130,7 @@ impl ResourceHandle {
         ty: Type,
     ) -> Option<(u32, u32)> {
         let cx = b.context();
-        self.require_model(b, ShaderModel::V6_9, "a vector in a buffer")?;
+        require_model(b, self.model, ShaderModel::V6_9, "a vector in a buffer")?;
         let layout = self.layout(b, address, cx.scalar_type(ty))?;
         self.require(
             b,

@@ -2,10 +2,10 @@
 
 use dxil_core::{ResourceKind, SamplerKind, ShaderModel};
 use dxil_ir::{Builder, IntoValue, Type, Value};
-use dxil_ops::{BuilderExt, Op, OpInfo};
+use dxil_ops::{BuilderExt, Op};
 use smallvec::SmallVec;
 
-use crate::handle::fail;
+use crate::handle::{fail, require_model};
 use crate::values::{List, members, padded, scalars};
 use crate::words::number;
 use crate::{Operands, ResourceHandle, Values};
@@ -123,9 +123,8 @@ impl<'b, 'a> Request<'b, 'a> {
 
     #[track_caller]
     fn call(&mut self, op: Op, overload: &[Type], arguments: &[Value]) -> Option<Value> {
-        let info = op.info().filter(|info| info.shader_model() > self.texture.model);
-        if let Some(needed) = info.map(OpInfo::shader_model) {
-            self.texture.require_model(self.b, needed, &format!("`{op}`"))?;
+        if let Some(info) = op.info() {
+            require_model(self.b, self.texture.model, info.shader_model(), format_args!("`{op}`"))?;
         }
         Some(self.b.dx().call(op, overload, arguments))
     }
@@ -208,7 +207,12 @@ impl Sample<'_, '_> {
                 info.kind != ResourceKind::TEXTURE_3D && cx.float_bits(component).is_some();
             request.texture.require(request.b, has_depths, "be sampled with a comparison")?;
         } else if cx.int_bits(ty).is_some() {
-            request.texture.require_model(request.b, ShaderModel::V6_7, "sampling integers")?;
+            require_model(
+                request.b,
+                request.texture.model,
+                ShaderModel::V6_7,
+                "sampling integers",
+            )?;
         }
         arguments.extend(request.offsets()?);
         arguments.extend(request.reference);
@@ -368,8 +372,7 @@ impl ResourceHandle {
         sampler: Self,
         coordinates: impl Operands,
     ) -> Value {
-        let coordinates = scalars(b, coordinates);
-        self.calculate_lod(b, sampler, &coordinates, true)
+        self.calculate_lod(b, sampler, coordinates, true)
     }
 
     /// The [`level_of_detail`](Self::level_of_detail) before it is clamped to the levels that there are.
@@ -380,8 +383,7 @@ impl ResourceHandle {
         sampler: Self,
         coordinates: impl Operands,
     ) -> Value {
-        let coordinates = scalars(b, coordinates);
-        self.calculate_lod(b, sampler, &coordinates, false)
+        self.calculate_lod(b, sampler, coordinates, false)
     }
 
     #[track_caller]
@@ -389,10 +391,10 @@ impl ResourceHandle {
         &self,
         b: &mut Builder<'_>,
         sampler: Self,
-        coordinates: &[Value],
+        coordinates: impl Operands,
         clamped: bool,
     ) -> Value {
-        let cx = b.context();
+        let (cx, coordinates) = (b.context(), &scalars(b, coordinates));
         self.require(b, self.has_levels(), "be sampled");
         sampler.require(b, sampler.info.is_sampler(), "be a sampler");
         self.require_count(b, coordinates, self.geometry().axes, "coordinate");

@@ -5,6 +5,7 @@ use dxil_ir::{Builder, Context, IntoValue, Type, Value};
 use dxil_ops::BuilderExt;
 
 use super::require_type;
+use crate::handle::require_model;
 use crate::symbol::component_type;
 use crate::values::{List, members, padded, scalars};
 use crate::words::{Encoding, number, undef};
@@ -63,22 +64,12 @@ impl Fetch<'_, '_> {
             handle.require(b, !handle.info.is_uav(), "be read with an offset")?;
             offsets = handle.offsets(b, offset)?;
         }
-        let word_type = encoding.word_type(cx, ty);
+        let ([dx, dy, dz], word_type) = (offsets, encoding.word_type(cx, ty));
         let loaded = if handle.geometry().is_texture {
             let is_chosen = handle.has_levels() || handle.info.is_multisample();
             let level =
                 self.level_or_sample.unwrap_or(if is_chosen { number(cx, 0) } else { undef(cx) });
-            b.dx().texture_load(
-                word_type,
-                handle.value,
-                level,
-                x,
-                y,
-                z,
-                offsets[0],
-                offsets[1],
-                offsets[2],
-            )
+            b.dx().texture_load(word_type, handle.value, level, x, y, z, dx, dy, dz)
         } else {
             b.dx().buffer_load(word_type, handle.value, x, y)
         };
@@ -130,7 +121,7 @@ impl ResourceHandle {
             std::array::from_fn(|index| words.get(index).copied().unwrap_or_else(|| filler(index)));
         let [x, y, z] = padded(address, undef(cx));
         if self.info.is_multisample() {
-            self.require_model(b, ShaderModel::V6_7, "writing a multisample texture")?;
+            require_model(b, self.model, ShaderModel::V6_7, "writing a multisample texture")?;
             let sample = sample.unwrap_or_else(|| number(cx, 0));
             b.dx().texture_store_sample(self.value, x, y, z, v0, v1, v2, v3, ALL_WORDS, sample);
         } else if self.geometry().is_texture {

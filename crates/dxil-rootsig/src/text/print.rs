@@ -56,7 +56,7 @@ impl RootSignature {
     pub fn display_all_fields(&self) -> impl Display + use<> {
         let mut filled = self.clone();
         filled.fill_in_flags();
-        Shown(filled, Fields::All(self.version))
+        fmt::from_fn(move |f| elements(f, &filled, Fields::All(filled.version)))
     }
 }
 
@@ -69,8 +69,8 @@ enum Fields {
 }
 
 fn elements(f: &mut Formatter<'_>, signature: &RootSignature, fields: Fields) -> fmt::Result {
-    let mut list = List::new(if f.alternate() { ",\n" } else { ", " });
-    signature.elements.iter().try_for_each(|it| list.item(f, Shown(it, fields)))
+    let separator = if f.alternate() { ",\n" } else { ", " };
+    List::new(separator).items(f, signature.elements.iter().map(|it| Shown(it, fields)))
 }
 
 impl Display for RootSignature {
@@ -99,12 +99,6 @@ impl Display for DescriptorRange {
 
 struct Shown<T>(T, Fields);
 
-impl Display for Shown<RootSignature> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        elements(f, &self.0, self.1)
-    }
-}
-
 impl Display for Shown<&RootElement> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self(element, fields) = *self;
@@ -122,12 +116,10 @@ impl Display for Shown<&RootElement> {
             }
             RootElement::Table(table) => {
                 let mut list = List::new(", ");
-                table.ranges.iter().try_for_each(|range| list.item(f, Shown(range, fields)))?;
+                list.items(f, table.ranges.iter().map(|range| Shown(range, fields)))?;
                 if table.visibility != Visibility::ALL || matches!(fields, Fields::All(_)) {
-                    list.item(
-                        f,
-                        format_args!("{}={}", Field::Visibility.name(), table.visibility),
-                    )?;
+                    let name = Field::Visibility.name();
+                    list.item(f, format_args!("{name}={}", table.visibility))?;
                 }
             }
         }
@@ -188,6 +180,13 @@ impl List {
             if std::mem::replace(&mut self.started, true) { self.separator } else { "" };
         write!(f, "{separator}{item}")
     }
+
+    fn items(&mut self, f: &mut Formatter<'_>, items: impl Iterator<Item: Display>) -> fmt::Result {
+        for item in items {
+            self.item(f, item)?;
+        }
+        Ok(())
+    }
 }
 
 /// A field's word, displayed as text spells it.
@@ -202,8 +201,10 @@ impl Display for Value {
             Type::Enum(names) if let Some(name) = names.name_of(word) => f.write_str(name),
             Type::Flags(names) if word != 0 => {
                 let mut list = List::new(" | ");
-                let mut set = names.iter().filter(|(_, bit)| word & bit != 0);
-                set.try_for_each(|(name, _)| list.item(f, name))?;
+                list.items(
+                    f,
+                    names.iter().filter(|(_, bit)| word & bit != 0).map(|(name, _)| name),
+                )?;
                 match names.unknown_bits(word) {
                     0 => Ok(()),
                     unknown => list.item(f, format_args!("{unknown:#x}")),

@@ -175,7 +175,7 @@ proptest! {
         edits in vec((any::<Index>(), select(&["", "\"", "\\\n", "é", "(", ")", ",", "\" A \"", "/*", "1e"][..])), 1..4),
     ) {
         let mut pieces: Vec<_> = format!("\"{signature}\"").chars().map(String::from).collect();
-        edits.into_iter().for_each(|(at, piece)| *at.get_mut(&mut pieces) = piece.to_owned());
+        for (at, piece) in edits { *at.get_mut(&mut pieces) = piece.to_owned(); }
         let source = format!("#define A \"é\"\n#define RS {}", pieces.concat());
         let found = match Parsed::from_hlsl(&source, "RS", signature.version()) {
             Ok(parsed) => parsed.validate(),

@@ -72,7 +72,7 @@ impl<'a> Deref for Site<'a> {
 }
 
 pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
-    let (checker, role) = (code.checker, code.roles.of(function));
+    let (checker, role) = (code.checker, &code.roles[function]);
     let scope = Scope {
         checker,
         cx: checker.cx,

@@ -18,7 +18,8 @@ const HELPER_LANES: &[u8] = b"waveops-include-helper-lanes";
 
 /// Whether a declaration is that of a DXIL op, which needs at least its opcode.
 pub(super) fn is_op(cx: &Context, def: &FunctionDef) -> bool {
-    dxil_ops::is_op_name(def.name()) && cx.type_kind(def.ty()).parts().nth(1).is_some()
+    dxil_ops::is_op_name(def.name())
+        && matches!(cx.type_kind(def.ty()), TypeKind::Function { params: [_, ..], .. })
 }
 
 pub(super) fn is_lifetime_marker(def: &FunctionDef) -> bool {
@@ -30,7 +31,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, def: &FunctionDef) 
     let TypeKind::Function { result, params, .. } = cx.type_kind(def.ty()) else { return };
     match &def.body {
         Some(body) => {
-            check_interface(checker, code.roles.of(function), function, result, params);
+            check_interface(checker, &code.roles[function], function, result, params);
             for &(kind, _) in body.function_attachments() {
                 let name = Escaped(cx.attachment_name(kind));
                 report!(

@@ -26,7 +26,7 @@ pub(super) fn check(code: &Code<'_>) {
     }
     let total = size(code, &all);
     for (function, _) in checker.module.bodies() {
-        let Some((_, entry)) = code.roles.of(function).owner() else { continue };
+        let Some((_, entry)) = code.roles[function].owner() else { continue };
         let own_limit = own_limit(code, entry);
         let limit = own_limit.unwrap_or(match entry.kind() {
             ShaderKind::MESH => MAX_MESH_BYTES,

@@ -38,7 +38,7 @@ struct Code<'a> {
 }
 
 pub(crate) fn check(checker: &Checker<'_>) {
-    let roles = Roles::new(checker);
+    let roles = roles::find(checker);
     let mut code = Code {
         checker,
         roles: &roles,

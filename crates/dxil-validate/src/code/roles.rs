@@ -6,7 +6,7 @@ use dxil_shader::{Entry, Stage};
 
 use crate::checker::Checker;
 
-pub(super) struct Roles<'a>(HandleMap<Function, Role<'a>>);
+pub(super) type Roles<'a> = HandleMap<Function, Role<'a>>;
 
 #[derive(Clone, Default)]
 pub(super) struct Role<'a> {
@@ -16,25 +16,19 @@ pub(super) struct Role<'a> {
     pub(super) hulls: Vec<(usize, &'a Entry)>,
 }
 
-impl<'a> Roles<'a> {
-    pub(super) fn new(checker: &Checker<'a>) -> Self {
-        let mut roles = HandleMap::<Function, Role<'_>>::new();
-        for (position, entry) in checker.shader.entries().iter().enumerate() {
-            if let Some(function) = entry.function {
-                roles[function].entry = Some((position, entry));
-            }
-            if let Stage::Hull(hull) = &entry.stage
-                && let Some(function) = hull.patch_constant_function
-            {
-                roles[function].hulls.push((position, entry));
-            }
+pub(super) fn find<'a>(checker: &Checker<'a>) -> Roles<'a> {
+    let mut roles = Roles::new();
+    for (position, entry) in checker.shader.entries().iter().enumerate() {
+        if let Some(function) = entry.function {
+            roles[function].entry = Some((position, entry));
         }
-        Self(roles)
+        if let Stage::Hull(hull) = &entry.stage
+            && let Some(function) = hull.patch_constant_function
+        {
+            roles[function].hulls.push((position, entry));
+        }
     }
-
-    pub(super) fn of(&self, function: Function) -> &Role<'a> {
-        &self.0[function]
-    }
+    roles
 }
 
 impl<'a> Role<'a> {

@@ -87,15 +87,14 @@ impl<'a> Types<'a> {
     }
 
     /// Checks the type of something in memory, and tells whether it is legal.
-    #[inline]
     pub(super) fn check(&mut self, ty: Type, place: Place<'_>) -> bool {
-        self.known[ty].is_legal_in_memory || self.check_uncached(ty, place)
-    }
-
-    fn check_uncached(&mut self, ty: Type, place: Place<'_>) -> bool {
-        let verdict = self.outer(ty).inspect_err(|&(fault, part)| self.report(fault, part, place));
-        self.known[ty].is_legal_in_memory = verdict.is_ok();
-        verdict.is_ok()
+        if !self.known[ty].is_legal_in_memory {
+            match self.outer(ty) {
+                Ok(()) => self.known[ty].is_legal_in_memory = true,
+                Err((fault, part)) => self.report(fault, part, place),
+            }
+        }
+        self.known[ty].is_legal_in_memory
     }
 
     /// A top-level type may be a pointer, unlike a field. A field may be an array of arrays, unlike a top-level type.
@@ -200,7 +199,6 @@ impl<'a> Types<'a> {
     }
 
     /// Whether `ty` is one of the structs that ops return.
-    #[inline]
     pub(super) fn is_op_result(&mut self, ty: Type) -> bool {
         let checker = self.checker;
         let cx = checker.cx;

@@ -12,7 +12,7 @@ use dxil_core::ShaderKind;
 use dxil_ir::{Context, Module, bitcode, passes};
 use dxil_rootsig::RootSignature;
 use dxil_shader::signature::SignatureKind;
-use dxil_shader::{Shader, derive};
+use dxil_shader::{EncodedShader, Shader, derive, programs};
 
 use crate::checker::{Checker, report};
 use crate::place::Place;
@@ -73,9 +73,7 @@ pub(crate) fn validate(bytes: &[u8]) -> Result<Report, Finding> {
     if let Err(error) = container.check_no_trailing_bytes() {
         report.push(unreadable(error));
     }
-    if let Some(finding) = warnings::digest(&container, report.is_valid()) {
-        report.push(finding);
-    }
+    report.extend(warnings::digest(&container, report.is_valid()));
     Ok(report)
 }
 
@@ -140,10 +138,9 @@ fn with_debug_bitcode<T>(
 }
 
 /// The shader of a part that keeps the names which DXC strips from the `DXIL` part.
-fn shader_with_names(cx: &Context, container: &Container<'_>) -> Option<Shader> {
+fn shader_with_names(cx: &Context, container: &Container<'_>) -> Option<EncodedShader> {
     let part = container.part(PartKind::STAT).or(container.part(PartKind::ILDB))?;
-    let module = bitcode::read(cx, Program::parse(part.data()).ok()?.bitcode()).ok()?;
-    Shader::from_module(cx, module).ok()
+    programs::read_shader(cx, container, part.kind()).ok()?
 }
 
 fn malformed(part: PartKind) -> impl Fn(dxil_ir::Error) -> Finding {
@@ -162,12 +159,7 @@ fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
             .position(|&(kind, allowed_in, _)| kind == part.kind() && is_allowed(allowed_in))
         {
             Some(row) if std::mem::replace(&mut seen[row], true) => {
-                report!(
-                    checker,
-                    ContainerPartRepeated,
-                    place,
-                    "it is there more than once; keep one"
-                );
+                report!(checker, ContainerPartRepeated, place, "it is repeated; keep one");
             }
             Some(_) => check_part(checker, part),
             None => {
@@ -280,8 +272,10 @@ fn compare<B: AsRef<[u8]>>(
                 "from byte {same} it does not match the module; rebuild the shader"
             );
         }
-        Err(error) => {
-            report!(checker, ContainerPartMatches, place, "the module gives no such part: {error}")
-        }
+        Err(error) => report_underivable(checker, place, &error),
     }
+}
+
+fn report_underivable(checker: &Checker<'_>, place: Place<'_>, error: &dxil_shader::Error) {
+    report!(checker, ContainerPartMatches, place, "it cannot be derived from the module: {error}");
 }

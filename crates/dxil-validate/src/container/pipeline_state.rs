@@ -8,7 +8,7 @@ use dxil_container::psv::{PipelineState, Unused};
 use dxil_core::{Escaped, SemanticKind};
 use dxil_shader::derive;
 
-use super::PartName;
+use super::{PartName, report_underivable};
 use crate::checker::{Checker, report};
 use crate::place::Place;
 
@@ -24,14 +24,7 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let derived = match derived {
         Ok(None) => return,
         Ok(Some(derived)) => derived,
-        Err(error) => {
-            return report!(
-                checker,
-                ContainerPartMatches,
-                PLACE,
-                "the module gives no such part: {error}"
-            );
-        }
+        Err(error) => return report_underivable(checker, PLACE, &error),
     };
     let (mut found, Unused { strings, indices, .. }) = match PipelineState::parse_exact(part, kind)
     {

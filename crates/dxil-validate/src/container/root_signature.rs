@@ -16,7 +16,7 @@ pub(crate) fn check_planned(checker: &Checker<'_>) {
     let Some(signature) = checker.shader.root_signature.as_ref() else { return };
     match signature.to_rts0() {
         Ok(part) => check(checker, &part),
-        Err(error) => checker.extend(findings_of(&error)),
+        Err(error) => checker.extend(errors(&error)),
     }
 }
 
@@ -39,10 +39,10 @@ pub(crate) fn warn(checker: &Checker<'_>, signature: &RootSignature) {
 
 /// The findings on a part that has no shader beside it.
 pub(super) fn check_alone(part: &[u8]) -> Vec<Finding> {
-    let errors = findings(part, None);
+    let found = findings(part, None);
     match RootSignature::from_rts0(part) {
-        Ok(signature) if errors.is_empty() => warnings(&signature, None).collect(),
-        _ => errors,
+        Ok(signature) if found.is_empty() => warnings(&signature, None).collect(),
+        _ => found,
     }
 }
 
@@ -57,10 +57,10 @@ fn warnings(
 }
 
 fn findings(part: &[u8], shader: Option<&ShaderBindings>) -> Vec<Finding> {
-    verify_part(part, shader).err().iter().flat_map(findings_of).collect()
+    verify_part(part, shader).err().iter().flat_map(errors).collect()
 }
 
-fn findings_of(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
+fn errors(error: &dxil_rootsig::Error) -> impl Iterator<Item = Finding> {
     error.findings().iter().map(|finding| {
         Finding::new(Rule::ContainerRootSignatureIncompatible, finding).about(SUBJECT)
     })

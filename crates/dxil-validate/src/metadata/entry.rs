@@ -25,12 +25,12 @@ const MAX_CONTROL_POINTS: u32 = 32;
 const MAX_CONTROL_POINT_SCALARS: u64 = 3968;
 const TESS_FACTORS: RangeInclusive<f32> = 1.0..=64.0;
 
-const MAX_GEOMETRY_VERTICES: u32 = 1024;
+const GS_VERTICES: RangeInclusive<u32> = 0..=1024;
 const MAX_GEOMETRY_SCALARS: u64 = 1024;
-const MAX_GEOMETRY_INSTANCES: u32 = 32;
+const GS_INSTANCES: RangeInclusive<u32> = 1..=32;
 
-const MAX_MESH_VERTICES: u32 = 256;
-const MAX_MESH_PRIMITIVES: u32 = 256;
+/// The limit on vertices, and that on primitives.
+const MESH_OUTPUTS: RangeInclusive<u32> = 0..=256;
 const MAX_MESH_ROWS: u64 = 32;
 const MAX_MESH_OUTPUT_BYTES: u64 = 32 << 10;
 const MAX_MESH_TOTAL_BYTES: u64 = 47 << 10;
@@ -63,7 +63,7 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
         Stage::Hull(hull) => properties.hull(hull),
         Stage::Domain(state) => {
             let (rule, count) = (Rule::SmDSInputControlPointCountRange, state.input_control_points);
-            properties.within(rule, "count of control points", count, 0..=MAX_CONTROL_POINTS);
+            properties.within(rule, "control point count", count, 0..=MAX_CONTROL_POINTS);
             properties.domain(state.domain);
         }
         Stage::Geometry(geometry) => properties.geometry(geometry),
@@ -100,17 +100,12 @@ impl Properties<'_, '_> {
     fn mesh(&self, mesh: &Mesh) {
         self.group(mesh.num_threads, MESH_GROUP);
         let (vertices, primitives) = (mesh.max_vertices, mesh.max_primitives);
-        self.within(
-            Rule::SmMeshShaderMaxVertexCount,
-            "count of vertices",
-            vertices,
-            0..=MAX_MESH_VERTICES,
-        );
+        self.within(Rule::SmMeshShaderMaxVertexCount, "vertex count", vertices, MESH_OUTPUTS);
         self.within(
             Rule::SmMeshShaderMaxPrimitiveCount,
-            "count of primitives",
+            "primitive count",
             primitives,
-            0..=MAX_MESH_PRIMITIVES,
+            MESH_OUTPUTS,
         );
 
         let signatures = &self.entry.signatures;
@@ -160,13 +155,13 @@ impl Properties<'_, '_> {
         let (inputs, outputs) = (hull.input_control_points, hull.output_control_points);
         self.within(
             Rule::SmHSInputControlPointCountRange,
-            "count of input control points",
+            "input control point count",
             inputs,
             0..=MAX_CONTROL_POINTS,
         );
         self.within(
             Rule::SmOutputControlPointCountRange,
-            "count of output control points",
+            "output control point count",
             outputs,
             1..=MAX_CONTROL_POINTS,
         );
@@ -290,18 +285,8 @@ impl Properties<'_, '_> {
     fn geometry(&self, geometry: &Geometry) {
         let Self { checker, entry } = *self;
         let &Geometry { input, output, max_vertices, stream_mask, instances, .. } = geometry;
-        self.within(
-            Rule::SmGSOutputVertexCountRange,
-            "count of vertices",
-            max_vertices,
-            0..=MAX_GEOMETRY_VERTICES,
-        );
-        self.within(
-            Rule::SmGSInstanceCountRange,
-            "count of instances",
-            instances,
-            1..=MAX_GEOMETRY_INSTANCES,
-        );
+        self.within(Rule::SmGSOutputVertexCountRange, "vertex count", max_vertices, GS_VERTICES);
+        self.within(Rule::SmGSInstanceCountRange, "instance count", instances, GS_INSTANCES);
         let count = scalars(entry.signatures.output()).saturating_mul(max_vertices.into());
         self.at_most(
             Rule::SmGSTotalOutputVertexDataRange,

@@ -14,7 +14,7 @@ use crate::Rule;
 use crate::checker::{Checker, report};
 use crate::place::Place;
 
-pub(crate) const STREAMS: usize = 4;
+pub(crate) const STREAMS: usize = dxil_shader::signature::STREAMS as usize;
 const MAX_CLIP_CULL_ROWS: usize = 2;
 const MAX_CLIP_CULL_COMPONENTS: u32 = 8;
 

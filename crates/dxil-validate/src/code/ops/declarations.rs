@@ -53,7 +53,6 @@ impl HandleOperands {
 
 impl Declarations {
     /// Returns the call if it is a well-formed op call. Reports a malformed one.
-    #[inline]
     pub(super) fn resolve<'a>(
         &mut self,
         site: Site<'a>,
@@ -97,7 +96,6 @@ impl Declarations {
         Some((Call { site, op, info, operands }, known.handles))
     }
 
-    #[inline]
     fn known(&mut self, site: Site<'_>, function: Function) -> Option<&mut Known> {
         let (cx, module) = (site.cx, site.checker.module);
         let position = *self.positions[function].get_or_insert_with(|| {

@@ -26,7 +26,6 @@ pub(super) struct Calls {
 }
 
 impl Calls {
-    #[inline]
     pub(super) fn note(&mut self, call: Call<'_>) {
         let inst = call.inst;
         match (call.op, call.operands) {

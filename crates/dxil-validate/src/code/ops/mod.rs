@@ -102,7 +102,7 @@ impl Call<'_> {
         OpCall::at(self.cx, self.checker.module, self.body.at(self.operands[position].as_inst()?))
     }
 
-    /// The call as `dxil-ops` sees it.
+    /// The call as an [`OpCall`].
     fn recognized(&self) -> Option<OpCall<'_>> {
         OpCall::at(self.cx, self.checker.module, self.body.at(self.inst))
     }
@@ -239,7 +239,6 @@ impl FunctionState {
     }
 }
 
-#[inline]
 fn is_available(call: Call<'_>) -> bool {
     let (op, model, kind) = (call.op, call.checker.model, call.kind);
     let first = call.info.shader_model();
