@@ -64,7 +64,7 @@ impl Entry {
         }
     }
 
-    /// Its stage's number.
+    /// Its stage's kind.
     pub fn kind(&self) -> ShaderKind {
         self.stage.kind()
     }
@@ -104,7 +104,7 @@ impl fmt::Display for Entry {
 }
 
 dxil_core::wire_enum! {
-    /// The number before a property in an entry point's record.
+    /// The tag of a property in an entry point's record.
     pub struct PropertyTag(u32) {
         FLAGS = 0 => "shader flags",
         GEOMETRY_STATE = 1 => "geometry state",

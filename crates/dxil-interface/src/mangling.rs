@@ -15,8 +15,8 @@ pub fn unmangled(name: &str) -> &str {
     }
 }
 
-/// The name of `void name(params...)`, whose parameters are structs. A name with an `@` would not read
-/// back, so it stays as it is.
+/// The name of `void name(params...)`, whose parameters are structs. A name with an `@` could not be
+/// demangled, so it stays as it is.
 pub(crate) fn mangled(cx: &Context, name: &str, params: &[Type]) -> String {
     if name.contains('@') {
         return name.to_owned();

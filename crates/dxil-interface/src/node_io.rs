@@ -1,4 +1,4 @@
-//! Declaring the inputs and outputs of a work graph node, and reaching their records from its code.
+//! Declaring the inputs and outputs of a work graph node, and accessing their records from its code.
 
 use dxil_core::{ComponentType, NodeIoFlags as Flags, NodeLaunchType};
 use dxil_ir::{AddressSpace, Builder, Context, DataLayout, IntoValue, Type, TypeKind, Value};
@@ -7,7 +7,7 @@ use dxil_ops::{BuilderExt, DxType};
 use crate::{DispatchGridField, Node, NodeId, NodeIo, NodeRecord};
 use crate::{Result, invalid};
 
-/// What an author says about records, until the shader lays them out.
+/// The declared record type, until the node lays it out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Declared {
     ty: Option<Type>,
@@ -96,20 +96,14 @@ impl Declared {
                 count,
             ))
         };
-        let dispatch_grid = self.grid_field.map(|position| {
-            grid(position).ok_or_else(|| {
-                invalid!(
-                    "field {position} of `{}` is not 1 to 3 integers of 16 or 32 bits",
-                    ty.display(cx)
-                )
-            })
-        });
-        Ok(Some(NodeRecord {
-            size,
-            alignment,
-            dispatch_grid: dispatch_grid.transpose()?,
-            ..NodeRecord::default()
-        }))
+        let mut record = NodeRecord { size, alignment, ..NodeRecord::default() };
+        if let Some(position) = self.grid_field {
+            record.dispatch_grid = Some(grid(position).ok_or_else(|| {
+                let ty = ty.display(cx);
+                invalid!("field {position} of `{ty}` is not 1 to 3 integers of 16 or 32 bits")
+            })?);
+        }
+        Ok(Some(record))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The word of flags in a shader's metadata.
+//! The shader flags in a shader's metadata.
 
 use dxil_core::FeatureFlags;
 

@@ -68,7 +68,7 @@ impl Stage {
         }
     }
 
-    /// The stage's number.
+    /// The stage's kind.
     pub fn kind(&self) -> ShaderKind {
         match self {
             Self::Vertex(_) => ShaderKind::VERTEX,
@@ -196,7 +196,7 @@ pub struct Geometry {
     pub input: InputPrimitive,
     /// What every stream emits.
     pub output: PrimitiveTopology,
-    /// The most vertices that one run emits.
+    /// The most vertices that one invocation emits.
     pub max_vertices: u32,
     /// The streams that it has: bit *n* for stream *n*.
     pub stream_mask: u32,
@@ -216,7 +216,7 @@ impl Geometry {
         Self { stream_mask: !u32::MAX.unbounded_shl(count), ..self }
     }
 
-    /// With several runs for each primitive.
+    /// With several instances for each primitive.
     #[must_use]
     pub fn with_instances(self, instances: u32) -> Self {
         Self { instances, ..self }
@@ -287,9 +287,10 @@ impl WaveSize {
 
     /// A range of sizes, from shader model 6.8.
     pub fn range(min: u32, max: u32, preferred: Option<u32>) -> Self {
-        match preferred {
-            _ if min == max => Self::exactly(min),
-            preferred => Self { min, max, preferred: preferred.unwrap_or(0) },
+        if min == max {
+            Self::exactly(min)
+        } else {
+            Self { min, max, preferred: preferred.unwrap_or(0) }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Adding entry points, functions and resources to a shader.
+//! Adding entry points, functions, resources and buffers to a shader.
 
 use dxil_core::ShaderKind;
 use dxil_interface::layout::{BufferBuilder, DataType, Layout, StructType};
@@ -15,7 +15,7 @@ use crate::{
 impl Shader {
     /// Adds an entry point and its function, which [`define`](Self::define) gives a body.
     ///
-    /// A second one, or a stage that only a library can hold, fails when a shader that is no
+    /// A second one, or a stage that only a library can hold, fails when a shader that is not a
     /// [library](Self::library) is emitted. So do two of one name.
     pub fn add_entry(&mut self, cx: &Context, name: &str, stage: impl Into<Stage>) -> EntryId {
         self.entries.push(Entry::declare(cx, &mut self.module, name, stage.into()));
@@ -25,7 +25,7 @@ impl Shader {
     /// A builder for an entry point's code. A ray tracing stage's [parameters](Builder::param) point to its
     /// payload and its attributes.
     ///
-    /// In code that is there already, it stands at the end of the first block, and before an op there that
+    /// If the function has code already, the builder starts at the end of the first block, and before an op there that
     /// ends the shader, such as `IgnoreHit` or `DispatchMesh`.
     ///
     /// # Panics
@@ -56,7 +56,7 @@ impl Shader {
         entry: EntryId,
     ) -> Builder<'a> {
         let Stage::Hull(hull) = &self[entry].stage else {
-            panic!("{} is no hull shader", self[entry])
+            panic!("{} is not a hull shader", self[entry])
         };
         let function =
             hull.patch_constant_function.expect("the hull shader has no patch constant function");
@@ -93,12 +93,12 @@ impl Shader {
         Builder::new(cx, &mut self.module, function)
     }
 
-    /// Adds a resource, and gives what makes handles to it. Its binding is checked when the shader is emitted.
+    /// Adds a resource, and returns a reference from which code makes handles. Its binding is checked when the shader is emitted.
     pub fn add_resource(&mut self, cx: &Context, resource: Resource) -> ResourceRef {
         self.resources.add(cx, &mut self.module, resource)
     }
 
-    /// Sets the root signature, which must suit the shader when it is emitted.
+    /// Sets the root signature, which must match the shader when it is emitted.
     pub fn set_root_signature(&mut self, root_signature: RootSignature) {
         self.root_signature = Some(root_signature);
     }

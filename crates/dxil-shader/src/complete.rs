@@ -1,4 +1,4 @@
-//! Completing a shader: all that follows from its interface and its code.
+//! Completing a shader: deriving everything that its interface and its code determine.
 
 use dxil_core::{Escaped, ValidatorVersion};
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type};
@@ -11,12 +11,12 @@ use dxil_interface::{Result, invalid};
 impl Shader {
     /// Derives what the author does not state.
     ///
-    /// It drops unused declarations and globals, and settles the triple, data layout, registers, payload sizes,
+    /// It drops unused declarations and globals, and sets the triple, data layout, registers, payload sizes,
     /// signature packing, usage masks, flags and view-ID state. It may be called again after an edit.
     ///
     /// # Errors
     ///
-    /// If the entry points do not suit the shader or lack code, resources overlap, a handle disagrees with its
+    /// If the entry points are not valid for this kind of shader or lack code, resources overlap, a handle disagrees with its
     /// resource's record, or a signature has no room for an element.
     pub fn complete(&mut self, cx: &Context) -> Result<()> {
         self.check_interface()?;
@@ -68,7 +68,10 @@ impl Shader {
 
     /// A library exports an entry point, like any function, under its function's name.
     pub(crate) fn name_exports(&mut self) -> Result<()> {
-        for entry in self.entries.iter().filter(|_| self.resources.target().is_library()) {
+        if !self.is_library() {
+            return Ok(());
+        }
+        for entry in &self.entries {
             let own = entry.function.filter(|&function| self.module.function(function).is_some());
             let Some(function) = own else { continue };
             let is_named = |module: &Module| module[function].name() == entry.name.as_bytes();
@@ -116,12 +119,15 @@ impl Shader {
                     // The parts of a function type are its result and then its parameters.
                     let params = cx.type_kind(module[function].ty()).parts().skip(1);
                     let sizes = [&mut ray.payload_bytes, &mut ray.attribute_bytes];
-                    sizes.into_iter().zip(params).for_each(|(bytes, param)| raise(bytes, param));
+                    for (bytes, param) in sizes.into_iter().zip(params) {
+                        raise(bytes, param);
+                    }
                 }
                 Stage::Mesh(Mesh { payload_bytes, .. })
                 | Stage::Amplification(Amplification { payload_bytes, .. }) => {
-                    mesh_payloads(cx, module, function)
-                        .for_each(|pointer| raise(payload_bytes, pointer));
+                    for pointer in mesh_payloads(cx, module, function) {
+                        raise(payload_bytes, pointer);
+                    }
                 }
                 _ => {}
             }

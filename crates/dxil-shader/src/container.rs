@@ -1,4 +1,4 @@
-//! A shader into a container, and back.
+//! Reads a shader from a container, and builds a container from a shader.
 
 use dxil_container::signature::Signature;
 use dxil_container::{
@@ -19,8 +19,8 @@ impl Shader {
     ///
     /// The module is that of the `ILDB` part, so that edits keep their debug info. But if that is not the code
     /// that runs, as after a tool has patched the `DXIL` part alone, the `DXIL` part is read and the shader has
-    /// no debug info. A container that is not [intact](Container::check_intact) can be read, but no other
-    /// can be made of the shader.
+    /// no debug info. A container that is not [intact](Container::check_intact) can be read, but the shader
+    /// cannot then be emitted.
     ///
     /// # Errors
     ///
@@ -56,8 +56,8 @@ impl Shader {
 
     /// Takes what a container holds beside its code, and a listing therefore lacks: the root signature, the
     /// subobjects, the names and annotations in `STAT`, the private data, the debug name and the compiler's
-    /// version. Derived parts and unknown ones are passed over. A hash that was taken of the source stays
-    /// as long as the program is the container's.
+    /// version. Derived parts and unknown ones are skipped. A source hash is kept as long as the program
+    /// is unchanged.
     ///
     /// The module should be the container's, or an edit of it: resources are
     /// [matched](dxil_resources::ResourceTable::restore_names) by their order or their bindings.
@@ -111,7 +111,7 @@ impl Shader {
             }
             _ => None,
         };
-        // A name that follows from the hash must go on following it.
+        // A name that was derived from the hash is not kept, so that it is derived again from the new hash.
         let has_debug_info = passes::has_debug_info(cx, &self.module);
         let derived = hash.filter(|_| has_debug_info).map(default_debug_name);
         let debug_name = container.debug_name()?.map(|name| name.as_str().to_owned());

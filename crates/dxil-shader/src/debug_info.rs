@@ -1,4 +1,4 @@
-//! How a shader with debug info, as in an `ILDB` part, relates to the program that runs.
+//! Strips debug info, and computes the hash that ties a program to it.
 
 use dxil_container::ShaderHash;
 use dxil_core::names;
@@ -6,11 +6,11 @@ use dxil_ir::{Context, passes};
 
 use crate::Shader;
 
-/// A hash that DXC's `-Zss` took of a module with its source, which no part need hold.
+/// A hash that DXC's `-Zss` took of a module with its source, which the container need not hold.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SourceHash {
     pub(crate) stated: ShaderHash,
-    /// That of the program which it stands for.
+    /// The hash of the program that it was read with.
     pub(crate) program: ShaderHash,
 }
 

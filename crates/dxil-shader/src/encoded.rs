@@ -136,7 +136,7 @@ impl EncodedShader {
         if passes::has_debug_info(cx, &self.module) {
             shader.to_mut().0.strip_debug_info(cx);
         }
-        if !self.ships_reflection() && self.has_spare_annotations() {
+        if !self.ships_reflection() && self.has_strippable_annotations() {
             shader.to_mut().0.strip_annotations(cx);
         }
         shader

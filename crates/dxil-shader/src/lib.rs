@@ -1,4 +1,4 @@
-//! Whole shaders: the author states the interface and writes the code, and this crate derives the rest.
+//! Whole shaders: you declare the interface and write the code, and this crate derives the rest.
 //!
 //! ```
 //! use dxil_core::ShaderModel;

@@ -30,7 +30,7 @@ pub struct Shader {
     pub validator_version: ValidatorVersion,
     /// The resources of all entry points.
     pub resources: ResourceTable,
-    /// What the source said about types and functions, from which [`layouts`](Self::layouts) are worked out.
+    /// Source-level information about types and functions, from which [`layouts`](Self::layouts) are computed.
     pub annotations: TypeAnnotations,
     /// The `RTS0` part. A library has [subobjects](Self::subobjects) instead.
     pub root_signature: Option<RootSignature>,
@@ -38,7 +38,7 @@ pub struct Shader {
     pub subobjects: Vec<Subobject>,
     /// Which stages may read and write the fields of a library's ray payloads, from shader model 6.6.
     pub payload_qualifiers: Vec<PayloadQualifiers>,
-    /// What the author chose.
+    /// The compile options.
     pub options: Options,
     /// The flags as they were read or last derived.
     pub flags: ShaderFlags,
@@ -54,7 +54,7 @@ pub struct Shader {
     /// The `VERS` part of a library that DXC compiled.
     pub compiler_version: Option<CompilerVersion>,
     pub(crate) entries: Vec<Entry>,
-    /// The digest of the container that it was read from, or why nothing may be made of that container.
+    /// The digest of the container that it was read from, or why that container is not intact.
     pub(crate) origin: Option<Result<Digest, dxil_container::Error>>,
     /// The signature parts that it was read with, if their order of rows cannot be derived.
     pub(crate) row_orders: Vec<(PartKind, Vec<u8>)>,
@@ -63,7 +63,7 @@ pub struct Shader {
     /// The shader flag and the data layout that repeat this are set from it.
     pub(crate) precision: LowPrecision,
     pub(crate) kept_reflection: Option<KeptReflection>,
-    /// Whether the view-ID state was read, and may be what DXC finds in the code.
+    /// Whether the view-ID state was read from a module, so that it may be the result of DXC's less precise analysis.
     pub(crate) has_dxc_view_id_state: bool,
     pub(crate) is_legalized: bool,
     pub(crate) source_hash: Option<SourceHash>,
@@ -75,7 +75,7 @@ pub struct Shader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntryId(pub(crate) usize);
 
-/// The choices about a [`Shader`] that its code does not show. By default none is made.
+/// The compile options of a [`Shader`], which its code does not show. By default all are off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Options {
@@ -83,7 +83,8 @@ pub struct Options {
     pub disable_optimizations: bool,
     /// Every resource that the shader may reach is bound: `-all-resources-bound`.
     pub all_resources_bound: bool,
-    /// Two UAVs may be the same memory: `-res-may-alias`. It reads as true if there are flags, and none denies it.
+    /// Two UAVs may be the same memory: `-res-may-alias`. A module has it on if it has any flag, and not
+    /// `RESOURCES_MAY_NOT_ALIAS`.
     ///
     /// So a shader with a UAV that would have no flag gets `DISABLE_MATH_REFACTORING`.
     pub resources_may_alias: bool,

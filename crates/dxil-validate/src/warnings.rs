@@ -21,7 +21,7 @@ pub(crate) fn check(checker: &Checker<'_>) {
     if let Some(signature) = &checker.shader.root_signature {
         root_signature::warn(checker, signature);
     }
-    for (function, inst, error) in checker.analysis.stray_handles(checker.cx, checker.shader) {
+    for (function, inst, error) in checker.analysis.mismatched_handles(checker.cx, checker.shader) {
         report!(checker, RuntimeHandleRecord, Place::Inst(function, inst), "{error}");
     }
     // The view-ID state is undefined for an invalid shader, and validator 1.0 has none.

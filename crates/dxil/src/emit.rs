@@ -56,7 +56,7 @@ impl EmitOptions {
         Self { debug_info, ..self }
     }
 
-    /// Where names and buffer layouts go. By default that is for the shader to say: one that was read keeps
+    /// Where names and buffer layouts go. By default the shader decides: one that was read keeps
     /// them where it had them, and a new one keeps them in its program.
     #[must_use]
     pub fn with_reflection(self, reflection: Reflection) -> Self {
@@ -70,7 +70,7 @@ impl EmitOptions {
     }
 }
 
-/// Derives all that follows from a shader's interface and code, validates it, and gives a signed container.
+/// Derives a shader's flags, masks and parts, validates it, and returns a signed container.
 ///
 /// The same shader gives the same bytes on any machine. Code that has vectors, calls or other things that
 /// DXIL lacks goes through `Shader::optimize` first; if that was forgotten, the error says so.
@@ -103,7 +103,7 @@ fn suggest_optimize(error: Error) -> Error {
     Error::new(ErrorKind::Validation, message).with_source(report.clone())
 }
 
-/// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as it stands: flags,
+/// Like [`emit`] for a module that has its `!dx.*` metadata already, which is taken as written: flags,
 /// masks and view-ID state are not derived, and nothing is dropped.
 ///
 /// # Errors
@@ -135,7 +135,7 @@ pub fn assemble(text: &str, options: &EmitOptions) -> Result<Vec<u8>, Error> {
     package_as_stated(&cx, shader, options)
 }
 
-/// Like [`emit`] for a shader that is taken as it stands, as by [`assemble_module`].
+/// Like [`emit`] for a shader that is taken as written, as by [`assemble_module`].
 ///
 /// # Errors
 ///
@@ -148,7 +148,7 @@ pub fn assemble_shader(
     package_as_stated(cx, shader.encode(cx)?, options)
 }
 
-/// [`package`] for a shader that was not completed, which is what compares its handles with its records.
+/// [`package`] for a shader that was not completed, so that its handles are not yet checked against its records.
 fn package_as_stated(
     cx: &Context,
     mut shader: EncodedShader,

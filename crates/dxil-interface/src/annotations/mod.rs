@@ -1,4 +1,4 @@
-//! `!dx.typeAnnotations`: what the source said about structs and functions, and IR types cannot.
+//! `!dx.typeAnnotations`: source-level information about structs and functions that IR types cannot hold.
 //!
 //! ```
 //! use dxil_core::ComponentType;
@@ -64,7 +64,7 @@ impl TypeAnnotations {
         self.structs.insert(ty, annotation);
     }
 
-    /// Removes the annotations of the structs that `keep` refuses. It may edit the others.
+    /// Removes the annotations of the structs for which `keep` is false. It may edit the others.
     pub fn retain_structs(&mut self, mut keep: impl FnMut(Type, &mut StructAnnotation) -> bool) {
         self.structs.retain(|&ty, annotation| keep(ty, annotation));
     }
@@ -86,7 +86,7 @@ impl TypeAnnotations {
         self.functions.insert(function, annotation);
     }
 
-    /// Removes the annotations of the functions that `keep` refuses. It may edit the others.
+    /// Removes the annotations of the functions for which `keep` is false. It may edit the others.
     pub fn retain_functions(
         &mut self,
         mut keep: impl FnMut(Function, &mut FunctionAnnotation) -> bool,
@@ -94,10 +94,12 @@ impl TypeAnnotations {
         self.functions.retain(|&function, annotation| keep(function, annotation));
     }
 
-    /// Drops what came in after `validator`, which does not know it.
+    /// Drops the properties that are newer than `validator`.
     pub fn restrict_to(&mut self, validator: ValidatorVersion) {
         for annotation in self.structs.values_mut() {
-            annotation.fields.iter_mut().for_each(|field| field.restrict_to(validator));
+            for field in &mut annotation.fields {
+                field.restrict_to(validator);
+            }
             if !validator.at_least(ValidatorVersion::V1_5) {
                 annotation.template_arguments.clear();
             }
@@ -110,7 +112,7 @@ impl TypeAnnotations {
     }
 }
 
-/// What the source said about a struct.
+/// Source-level information about a struct.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StructAnnotation {
@@ -124,7 +126,7 @@ pub struct StructAnnotation {
 }
 
 impl StructAnnotation {
-    /// The annotation of a struct that is no template.
+    /// The annotation of a struct that is not a template.
     pub fn new(size: u32, fields: Vec<FieldAnnotation>) -> Self {
         Self { size, fields, ..Self::default() }
     }
@@ -147,7 +149,7 @@ pub enum TemplateArgument {
     Unknown(Metadata),
 }
 
-/// What the source said about a struct's field, a parameter or a result.
+/// Source-level information about a struct's field, a parameter or a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FieldAnnotation {
@@ -223,7 +225,7 @@ dxil_core::wire_enum! {
     }
 }
 
-/// What the source said about a function.
+/// Source-level information about a function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FunctionAnnotation {
@@ -240,11 +242,11 @@ impl FunctionAnnotation {
     }
 }
 
-/// What the source said about a parameter or a result.
+/// Source-level information about a parameter or a result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ParameterAnnotation {
-    /// Which way its value goes.
+    /// Its direction.
     pub qualifier: Qualifier,
     /// Its type and its semantic.
     pub field: FieldAnnotation,
@@ -253,7 +255,7 @@ pub struct ParameterAnnotation {
 }
 
 dxil_core::wire_enum! {
-    /// Which way the value of a parameter goes.
+    /// The direction of a parameter.
     pub struct Qualifier(u32) {
         IN = 0 => "In",
         OUT = 1 => "Out",

@@ -1,4 +1,4 @@
-//! Types as an author states them, packed by HLSL's rules into IR types and annotations.
+//! Declares buffer types, and packs them by HLSL's rules into IR types and annotations.
 
 use dxil_core::{ComponentType, Escaped};
 use dxil_ir::{Context, DataLayout, Type};
@@ -74,7 +74,7 @@ impl StructType {
         Self { name: name.into(), members: Vec::new() }
     }
 
-    /// Adds a member at the first place that suits it after all earlier ones.
+    /// Adds a member at the first offset after all earlier ones that the packing rules allow.
     #[must_use]
     pub fn member(mut self, name: impl Into<String>, ty: impl Into<DataType>) -> Self {
         self.members.push((name.into(), ty.into(), None));
@@ -123,7 +123,7 @@ struct Packed {
 }
 
 impl Packed {
-    /// The first offset from `offset` on where it may stand.
+    /// The first offset from `offset` on at which it may be placed.
     fn place(&self, offset: u32, needs_new_row: bool) -> Result<u32> {
         let straddles = self.footprint.unwrap_or(self.size) > ROW_BYTES - offset % ROW_BYTES;
         let alignment = if self.size == 0 {
@@ -242,27 +242,28 @@ impl<'a> BufferBuilder<'a> {
             }
             &Kind::Matrix(component, shape) => {
                 let (count, len) = shape.vectors();
-                [count, len].into_iter().try_for_each(|len| check_len(len, MAX_LEN))?;
+                check_len(count, MAX_LEN)?;
+                check_len(len, MAX_LEN)?;
                 if !matches!(shape.orientation, Orientation::ROW_MAJOR | Orientation::COLUMN_MAJOR)
                 {
                     return Err(invalid!("a matrix is neither row-major nor column-major"));
                 }
                 let mut packed = self.scalar(component)?;
                 packed.field.matrix = Some(shape);
-                // DXC leaves a word for each component of a matrix's last line, even for one of 16 bits.
+                // DXC leaves 32 bits for each component of a matrix's last vector, even for one of 16 bits.
                 let (_, size) = repeat(true, count, packed.size.max(WORD_BYTES) * len)?;
                 // DXC takes a matrix of `bool` for one of minimum precision.
                 if component == ComponentType::I1 {
                     packed.is_min_precision = Some(self.precision != LowPrecision::Native);
                 }
-                let line = cx.vector(packed.ty, len);
-                let ty = if count == 1 { line } else { cx.array(line, count.into()) };
+                let vector = cx.vector(packed.ty, len);
+                let ty = if count == 1 { vector } else { cx.array(vector, count.into()) };
                 // Within a struct, DXC places any matrix as if it were column-major and had no padding.
-                let (lines, footprint) = match depth {
+                let (vectors, footprint) = match depth {
                     1 => (count, None),
                     _ => (shape.columns, Some(packed.size * count * len)),
                 };
-                let alignment = if lines > 1 { ROW_BYTES } else { packed.alignment };
+                let alignment = if vectors > 1 { ROW_BYTES } else { packed.alignment };
                 Ok(Packed { ty, size, footprint, alignment, ..packed })
             }
             Kind::Array(_, 0) => Err(invalid!("an array has no elements")),
@@ -315,7 +316,7 @@ impl<'a> BufferBuilder<'a> {
             let within =
                 |error: crate::Error| error.within(format_args!("member `{}`", Escaped(name)));
             let mut packed = self.pack(member, depth + 1).map_err(within)?;
-            // Only a constant buffer's own members are kept apart by precision.
+            // Only at a constant buffer's top level does a change of precision start a new row.
             let is_min_precision = packed.is_min_precision.unwrap_or(row_is_min_precision);
             let needs_new_row = depth == 0 && is_min_precision != row_is_min_precision;
             row_is_min_precision = is_min_precision;
@@ -360,7 +361,7 @@ impl<'a> BufferBuilder<'a> {
         }
     }
 
-    /// The struct of these fields. Two that differ only in their annotations cannot be one IR type.
+    /// Makes and annotates a struct. If its name is taken by one with another annotation, it gets a suffix.
     fn annotate(&mut self, name: &[u8], fields: &[Type], annotation: StructAnnotation) -> Type {
         let mut ty = self.cx.named_struct(name, fields);
         let mut suffix = self.earlier.structs().len() + self.added.structs().len();

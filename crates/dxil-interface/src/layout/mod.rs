@@ -1,6 +1,6 @@
-//! What constant buffers and structured buffers hold: as an author states it, and as reflection gives it.
+//! The memory layouts of constant buffers and structured buffers.
 //!
-//! An author states a [`DataType`], and the shader packs it by HLSL's rules. The result is a [`Layout`],
+//! You declare a [`DataType`], and the shader packs it by HLSL's rules. The result is a [`Layout`],
 //! which is also what a shader that was read gives for its buffers.
 //!
 //! ```
@@ -44,7 +44,7 @@ use crate::{Error, ErrorKind, Result};
 /// The bytes in a row of a constant buffer.
 pub const ROW_BYTES: u32 = 16;
 
-/// A type with its size, and the place of each part of it. It prints as HLSL spells the type.
+/// A type with its size, and the offset of each member. It prints as HLSL spells the type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layout {
     kind: LayoutKind,
@@ -53,7 +53,7 @@ pub struct Layout {
     min_precision: bool,
 }
 
-/// What a [`Layout`] is that of.
+/// The kind of type that a [`Layout`] describes.
 ///
 /// A component of 16 bits takes 4 bytes in a shader whose 16-bit types are minimum precisions, as does a
 /// `bool` in any.
@@ -84,7 +84,7 @@ impl Layout {
         &self.kind
     }
 
-    /// Its size in bytes. In a constant buffer, what follows it in its last row is not counted.
+    /// Its size in bytes. In a constant buffer, the padding after it in its last row is not counted.
     pub fn size(&self) -> u32 {
         self.size
     }
@@ -131,10 +131,12 @@ impl fmt::Display for Layout {
             LayoutKind::Struct { name, .. } => write!(f, "{}", Escaped(name))?,
             LayoutKind::Array { .. } => {}
         }
-        self.levels().try_for_each(|level| match level.kind {
-            LayoutKind::Array { len, .. } => write!(f, "[{len}]"),
-            _ => Ok(()),
-        })
+        for level in self.levels() {
+            if let LayoutKind::Array { len, .. } = level.kind {
+                write!(f, "[{len}]")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -169,8 +171,8 @@ impl Member {
         self.bits.map(|(first, width)| first..first.saturating_add(width))
     }
 
-    /// Whether the code may read it. This is known of a constant buffer's own members; theirs share their
-    /// answer, and those of a structured buffer count as used.
+    /// Whether the code may read it. This is tracked for a constant buffer's top-level members. Nested
+    /// members inherit the answer, and those of a structured buffer count as used.
     pub fn is_used(&self) -> bool {
         self.used
     }
@@ -186,7 +188,7 @@ impl Matrix {
     }
 }
 
-/// The stride and the whole size of `count` things of `size` bytes. `in_rows`, each starts a row.
+/// The stride and the whole size of `count` things of `size` bytes. With `in_rows`, each starts a new row.
 fn repeat(in_rows: bool, count: u32, size: u32) -> Result<(u32, u32)> {
     let stride = if in_rows { fits(size.checked_next_multiple_of(ROW_BYTES))? } else { size };
     let whole = count

@@ -1,4 +1,4 @@
-//! Working out a buffer's layout from its IR type and the annotations.
+//! Computes a buffer's layout from its IR type and the annotations.
 
 use dxil_core::ResourceKind;
 use dxil_ir::{Context, DataLayout, Type, TypeKind};
@@ -13,7 +13,7 @@ use dxil_core::Budget;
 /// What DXC puts before the name that the source gave a struct, in this order.
 const NAME_PREFIXES: [&[u8]; 4] = [b"hostlayout.", b"dx.alignment.legacy.", b"struct.", b"class."];
 
-/// What each part of a type is charged. It is well above its size here, as callers make more of it.
+/// What each member costs of the budget. It is well above its size here, since callers expand it further.
 const MEMBER_BYTES: usize = 512;
 
 /// Reads the layouts of one shader's buffers, which share a budget.
@@ -26,7 +26,7 @@ pub struct LayoutReader<'a> {
     budget: Budget,
 }
 
-/// What a type takes over from those that hold it.
+/// What a type inherits from the types that contain it.
 #[derive(Clone, Copy)]
 struct Scope {
     /// Whether it is packed into the rows of a constant buffer.
@@ -66,12 +66,12 @@ impl<'a> LayoutReader<'a> {
                 self.structure(ty, scope)
             }
             (ResourceKind::STRUCTURED_BUFFER, _, Some(element)) => {
-                let unstated = FieldAnnotation::default();
+                let missing = FieldAnnotation::default();
                 match annotation.and_then(|annotation| annotation.fields.first()) {
                     None if self.annotations.of_struct(element).is_none() => return Ok(None),
                     field => self.field(
                         element,
-                        field.unwrap_or(&unstated),
+                        field.unwrap_or(&missing),
                         Scope { in_rows: false, ..scope },
                     ),
                 }

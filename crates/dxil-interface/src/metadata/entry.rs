@@ -120,7 +120,7 @@ impl EntryRecord {
             ))
         });
         let states_kind = |tag| tag == Tag::SHADER_KIND && profile == ShaderKind::LIBRARY;
-        // The stage decides what the other properties mean, wherever it stands.
+        // The stage decides what the other properties mean, wherever it is in the list.
         for property in list.clone() {
             let (tag, _, field) = property?;
             if states_kind(tag) {
@@ -166,7 +166,7 @@ pub fn read_root_signature(node: Field<'_>) -> Result<RootSignature> {
     Ok(RootSignature::from_rts0(&node.fields(["root signature"])?[0].array(u8::BITS)?)?)
 }
 
-/// Tells whether the stage has such a property.
+/// Reads a property into `stage`, and returns whether the stage has such a property.
 fn read_stage_property(stage: &mut Stage, tag: Tag, field: Field<'_>) -> Result<bool> {
     match (stage, tag) {
         (
@@ -180,14 +180,14 @@ fn read_stage_property(stage: &mut Stage, tag: Tag, field: Field<'_>) -> Result<
             Tag::WAVE_SIZE | Tag::WAVE_SIZE_RANGE,
         ) => {
             let sizes = field.first_fields([
-                "least wave size",
-                "greatest wave size",
+                "minimum wave size",
+                "maximum wave size",
                 "preferred wave size",
             ])?;
             let [min, max, preferred] =
                 sizes.map(|size| size.optional(Field::u32).map(Option::unwrap_or_default));
             *wave_size = Some(match tag {
-                // After a range, DXC takes it for the range's least size.
+                // After a range, DXC takes it for the range's minimum.
                 Tag::WAVE_SIZE => {
                     WaveSize { min: min?, ..wave_size.unwrap_or(WaveSize::exactly(0)) }
                 }

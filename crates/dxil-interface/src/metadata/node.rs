@@ -39,7 +39,7 @@ fn write_id(cx: &Context, id: Option<&NodeId>) -> Option<Metadata> {
     id.map(|id| cx.md_tuple([cx.md_string(&id.name), cx.md_constant(id.index)]))
 }
 
-/// Tells whether a node has such a property.
+/// Reads a property into `node`, and returns whether a node has such a property.
 pub(super) fn read_property(node: &mut Node, tag: Tag, field: Field<'_>) -> Result<bool> {
     let list = |name| {
         let read = |(position, io)| {

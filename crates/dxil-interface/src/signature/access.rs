@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{COLUMNS, Interpretation, SignaturePoint, semantic_name};
 
-/// Which row, vertex or primitive is meant. It is made from a `u32` or from a [`Value`] of type `i32`.
+/// The index of a row, a vertex or a primitive. It is made from a `u32` or from a [`Value`] of type `i32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Subscript {
@@ -99,13 +99,13 @@ pub struct Input(pub(super) Port);
 pub struct Output(pub(super) Port);
 
 impl Input {
-    /// One row of an array. Without this, the first is meant.
+    /// Selects a row of an array. The default is the first.
     #[must_use]
     pub fn row(self, row: impl Into<Subscript>) -> Self {
         Self(Port { row: Some(row.into()), ..self.0 })
     }
 
-    /// That of one vertex or control point, which a hull, domain or geometry shader must name.
+    /// Selects a vertex or control point, as a hull, domain or geometry shader must.
     #[must_use]
     pub fn vertex(self, vertex: impl Into<Subscript>) -> Self {
         Self(Port { item: Some(vertex.into()), ..self.0 })
@@ -123,7 +123,7 @@ impl Input {
         self.0.read(b, column, None)
     }
 
-    /// Reads every column of a pixel shader's input at another place.
+    /// Reads every column of a pixel shader's input at another position in the pixel.
     #[track_caller]
     pub fn evaluate(self, b: &mut Builder<'_>, at: Evaluation) -> Values {
         self.0.read_all(b, Some(at))
@@ -131,20 +131,20 @@ impl Input {
 }
 
 impl Output {
-    /// One row of an array. Without this, the first is meant.
+    /// Selects a row of an array. The default is the first.
     #[must_use]
     pub fn row(self, row: impl Into<Subscript>) -> Self {
         Self(Port { row: Some(row.into()), ..self.0 })
     }
 
-    /// That of one vertex, which a mesh shader must name to write, or of one control point, which a hull
-    /// shader must name to [`load`](Self::load).
+    /// Selects a vertex, as a mesh shader must to write, or a control point, as a hull shader must to
+    /// [`load`](Self::load).
     #[must_use]
     pub fn vertex(self, vertex: impl Into<Subscript>) -> Self {
         Self(Port { item: Some(vertex.into()), ..self.0 })
     }
 
-    /// That of one primitive, which a mesh shader must name.
+    /// Selects a primitive, as a mesh shader must.
     #[must_use]
     pub fn primitive(self, primitive: impl Into<Subscript>) -> Self {
         self.vertex(primitive)
@@ -244,7 +244,7 @@ impl Port {
 
     #[track_caller]
     fn read_all(self, b: &mut Builder<'_>, at: Option<Evaluation>) -> Values {
-        // A closure would hide the caller's line.
+        // `#[track_caller]` does not reach through a closure.
         let mut values = SmallVec::<[Value; COLUMNS as usize]>::new();
         for column in 0..self.columns {
             values.push(self.read(b, column, at));
@@ -303,7 +303,7 @@ impl Port {
             SemanticKind::VIEW_ID => b.dx().view_id(),
             SemanticKind::START_VERTEX_LOCATION => b.dx().start_vertex_location(),
             SemanticKind::START_INSTANCE_LOCATION => b.dx().start_instance_location(),
-            // What is left is `SV_CullPrimitive`, and a pixel that runs was not culled.
+            // Only `SV_CullPrimitive` is left, and a pixel that runs was not culled.
             _ => b.value(0u32),
         }
     }

@@ -80,7 +80,7 @@ impl Signatures {
         let signature = &mut self[kind];
         let point = (signature.point)
             .filter(|&point| only_at.is_none_or(|only| only == point))
-            .map(|point| point.deciding(element.kind))
+            .map(|point| point.resolved_for(element.kind))
             .filter(|point| point.interpretation(element.kind) != Interpretation::Unavailable);
         let Some(point) = point else {
             let fault = format_args!("is no {role} of the {stage} stage");

@@ -54,7 +54,7 @@ pub struct Element {
     pub stream: u32,
     /// Derived: a bit for each of its own columns that the code reads or writes.
     pub usage_mask: u8,
-    /// Derived: a bit for each of its own columns that the code reaches with a row that is not constant.
+    /// Derived: a bit for each of its own columns that the code accesses with a dynamic row index.
     pub dynamic_index_mask: u8,
     /// The tagged properties that this release does not know.
     pub unknown_tags: Vec<(u32, Option<Metadata>)>,
@@ -109,7 +109,7 @@ impl Element {
         self
     }
 
-    /// Fixes where it starts. Packing leaves it there, and places the others around it.
+    /// Sets its location. Packing leaves it there, and places the others around it.
     #[must_use]
     pub fn with_location(mut self, row: u32, column: u8) -> Self {
         self.location = Some(Location { row, column });

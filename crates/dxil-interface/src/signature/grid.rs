@@ -1,4 +1,6 @@
 //! The rows of a signature, and the rules on which elements may share one.
+//!
+//! The rules are those of `DetectRowConflict` and its neighbours in DXC's `DxilSignatureAllocator.inl`.
 
 use std::fmt;
 
@@ -6,7 +8,7 @@ use dxil_core::InterpolationMode;
 
 use super::{COLUMNS, Element, Interpretation, Location, ROWS};
 
-/// Why an element cannot be where it is asked to be.
+/// Why an element cannot be placed at a location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(clippy::exhaustive_enums, reason = "the validator must have a rule for each")]
 pub enum Conflict {
@@ -16,7 +18,7 @@ pub enum Conflict {
     Indexing,
     /// An array would reach beyond the tessellation factor that shares its rows.
     TessFactorIndexing,
-    /// The row is interpolated otherwise.
+    /// The row has another interpolation mode.
     Interpolation,
     /// The row's components have another width.
     Width,
@@ -24,7 +26,7 @@ pub enum Conflict {
     NoRoom,
     /// Another element is there.
     Overlap,
-    /// In a row, the author's values come first, then system values, then generated ones.
+    /// In a row, arbitrary semantics come first, then system values, then generated ones.
     Order,
 }
 
@@ -56,14 +58,14 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// That of `element`. A 16-bit type is as wide as any other unless it is native.
+    /// The footprint of `element`. A 16-bit type is as wide as any other unless it is native.
     pub fn new(element: &Element, class: Interpretation, native_16_bit: bool) -> Self {
         let bits = element.bits().map(|bits| if native_16_bit { bits } else { 32 });
         let Element { interpolation, rows, columns, .. } = *element;
         Self { class, interpolation, bits, rows, columns }
     }
 
-    /// Ranks never fall from left to right.
+    /// The order of classes within a row, from left to right.
     fn rank(self) -> u8 {
         match self.class {
             Interpretation::Arbitrary => 0,
@@ -77,10 +79,10 @@ impl Footprint {
     }
 }
 
-/// Bits that say to which of its neighbours an array ties a row.
-type Ties = u8;
-const TIED_UP: Ties = 1;
-const TIED_DOWN: Ties = 2;
+/// Whether a row is part of an indexable range together with the row above it, and with the row below it.
+type IndexFlags = u8;
+const INDEXED_UP: IndexFlags = 1;
+const INDEXED_DOWN: IndexFlags = 2;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Row {
@@ -88,9 +90,9 @@ struct Row {
     cells: [Option<u8>; COLUMNS as usize],
     interpolation: InterpolationMode,
     bits: Option<u32>,
-    ties: Ties,
-    /// Whether it holds an element that allows no further ties.
-    ties_fixed: bool,
+    index_flags: IndexFlags,
+    /// Whether it holds an element that allows no further indexing.
+    is_indexing_fixed: bool,
 }
 
 impl Row {
@@ -104,25 +106,27 @@ impl Row {
         if in_order { Ok(()) } else { Err(Conflict::Order) }
     }
 
-    fn check_cells(&self, start: u8, it: Footprint) -> Result<(), Conflict> {
-        match start.checked_add(it.columns) {
-            Some(end @ ..=COLUMNS) => {
-                (start..end).try_for_each(|column| self.check_cell(column, it.rank()))
-            }
-            _ => Err(Conflict::OutOfBounds),
+    fn check_cells(&self, start: u8, item: Footprint) -> Result<(), Conflict> {
+        let end = start.checked_add(item.columns).filter(|&end| end <= COLUMNS);
+        for column in start..end.ok_or(Conflict::OutOfBounds)? {
+            self.check_cell(column, item.rank())?;
         }
+        Ok(())
     }
 
-    fn check(&self, it: Footprint, ties: Ties) -> Result<(), Conflict> {
-        if (self.ties != 0 && it.refuses_arrays()) || (self.ties_fixed && ties & !self.ties != 0) {
+    fn check(&self, item: Footprint, index_flags: IndexFlags) -> Result<(), Conflict> {
+        if (self.index_flags != 0 && item.refuses_arrays())
+            || (self.is_indexing_fixed && index_flags & !self.index_flags != 0)
+        {
             Err(Conflict::Indexing)
-        } else if it.class == Interpretation::TessFactor && self.ties & !ties != 0 {
+        } else if item.class == Interpretation::TessFactor && self.index_flags & !index_flags != 0 {
             Err(Conflict::TessFactorIndexing)
-        } else if ![InterpolationMode::UNDEFINED, it.interpolation].contains(&self.interpolation) {
+        } else if ![InterpolationMode::UNDEFINED, item.interpolation].contains(&self.interpolation)
+        {
             Err(Conflict::Interpolation)
-        } else if self.bits.is_some() && self.bits != it.bits {
+        } else if self.bits.is_some() && self.bits != item.bits {
             Err(Conflict::Width)
-        } else if !(0..COLUMNS).any(|start| self.check_cells(start, it).is_ok()) {
+        } else if !(0..COLUMNS).any(|start| self.check_cells(start, item).is_ok()) {
             Err(Conflict::NoRoom)
         } else {
             Ok(())
@@ -137,23 +141,29 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn ties(it: Footprint, row: u32) -> Ties {
-        let up = if row > 0 { TIED_UP } else { 0 };
-        let down = if row + 1 < it.rows { TIED_DOWN } else { 0 };
+    fn index_flags(item: Footprint, row: u32) -> IndexFlags {
+        let up = if row > 0 { INDEXED_UP } else { 0 };
+        let down = if row + 1 < item.rows { INDEXED_DOWN } else { 0 };
         up | down
     }
 
-    fn span(&self, it: Footprint, start: u32) -> Result<&[Row], Conflict> {
-        let rows = self.rows.get(start as usize..).and_then(|rows| rows.get(..it.rows as usize));
+    fn span(&self, item: Footprint, start: u32) -> Result<&[Row], Conflict> {
+        let rows = self.rows.get(start as usize..).and_then(|rows| rows.get(..item.rows as usize));
         rows.ok_or(Conflict::OutOfBounds)
     }
 
-    fn check_rows(&self, it: Footprint, start: u32) -> Result<(), Conflict> {
-        (0..).zip(self.span(it, start)?).try_for_each(|(i, row)| row.check(it, Self::ties(it, i)))
+    fn check_rows(&self, item: Footprint, start: u32) -> Result<(), Conflict> {
+        for (i, row) in (0..).zip(self.span(item, start)?) {
+            row.check(item, Self::index_flags(item, i))?;
+        }
+        Ok(())
     }
 
-    fn check_columns(&self, it: Footprint, at: Location) -> Result<(), Conflict> {
-        self.span(it, at.row)?.iter().try_for_each(|row| row.check_cells(at.column, it))
+    fn check_columns(&self, item: Footprint, at: Location) -> Result<(), Conflict> {
+        for row in self.span(item, at.row)? {
+            row.check_cells(at.column, item)?;
+        }
+        Ok(())
     }
 
     /// Puts an element at a location.
@@ -161,46 +171,47 @@ impl Grid {
     /// # Errors
     ///
     /// If a rule forbids it. The grid is then as it was.
-    pub fn place(&mut self, it: Footprint, at: Location) -> Result<(), Conflict> {
-        match self.check_rows(it, at.row) {
-            // The columns tell what is in the way.
+    pub fn place(&mut self, item: Footprint, at: Location) -> Result<(), Conflict> {
+        match self.check_rows(item, at.row) {
+            // The check of the columns gives a more exact conflict.
             Ok(()) | Err(Conflict::NoRoom) => {}
             conflict => return conflict,
         }
-        self.check_columns(it, at)?;
-        self.occupy(it, at);
+        self.check_columns(item, at)?;
+        self.occupy(item, at);
         Ok(())
     }
 
     /// Whether any location would take an element.
-    pub fn has_room(&self, it: Footprint) -> bool {
-        self.find(it, 0..ROWS, 0).is_some()
+    pub fn has_room(&self, item: Footprint) -> bool {
+        self.find(item, 0..ROWS, 0).is_some()
     }
 
     /// The first location that would take an element, within `rows` and from `first_column` on.
     pub(super) fn find(
         &self,
-        it: Footprint,
+        item: Footprint,
         rows: std::ops::Range<u32>,
         first_column: u8,
     ) -> Option<Location> {
-        let last = rows.end.min(ROWS).checked_sub(it.rows)?;
+        let last = rows.end.min(ROWS).checked_sub(item.rows)?;
         (rows.start..=last)
-            .filter(|&row| self.check_rows(it, row).is_ok())
+            .filter(|&row| self.check_rows(item, row).is_ok())
             .flat_map(|row| (first_column..COLUMNS).map(move |column| Location { row, column }))
-            .find(|&at| self.check_columns(it, at).is_ok())
+            .find(|&at| self.check_columns(item, at).is_ok())
     }
 
     /// Puts an element at a location that is known to take it.
-    pub(super) fn occupy(&mut self, it: Footprint, at: Location) {
-        for i in 0..it.rows {
-            let ties = Self::ties(it, i);
+    pub(super) fn occupy(&mut self, item: Footprint, at: Location) {
+        for i in 0..item.rows {
+            let index_flags = Self::index_flags(item, i);
             let row = &mut self.rows[(at.row + i) as usize];
-            row.cells[at.column.into()..][..it.columns.into()].fill(Some(it.rank()));
-            row.interpolation = it.interpolation;
-            row.bits = it.bits;
-            row.ties |= ties;
-            row.ties_fixed |= it.refuses_arrays() || it.class == Interpretation::TessFactor;
+            row.cells[at.column.into()..][..item.columns.into()].fill(Some(item.rank()));
+            row.interpolation = item.interpolation;
+            row.bits = item.bits;
+            row.index_flags |= index_flags;
+            row.is_indexing_fixed |=
+                item.refuses_arrays() || item.class == Interpretation::TessFactor;
         }
     }
 }

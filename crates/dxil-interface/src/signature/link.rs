@@ -1,4 +1,4 @@
-//! Whether what one stage writes is what the next one reads.
+//! Checks that one stage's outputs link with the next stage's inputs.
 
 use std::fmt;
 
@@ -89,7 +89,7 @@ fn stored_type(component: ComponentType) -> ComponentType {
 /// Whether the rasterizer makes a value for a pixel shader, if the stage `from` does not write it.
 fn is_generated(kind: SemanticKind, from: ShaderKind) -> bool {
     match kind {
-        // These two make primitives of their own, which have no number unless they give one.
+        // These two make primitives of their own, which have no ID unless they write one.
         SemanticKind::PRIMITIVE_ID => !matches!(from, ShaderKind::GEOMETRY | ShaderKind::MESH),
         SemanticKind::IS_FRONT_FACE | SemanticKind::SHADING_RATE => true,
         _ => false,
@@ -122,12 +122,15 @@ impl Signatures {
         }
         let (outputs, extra) = (self.output(), self.patch_or_primitive());
         match from {
-            ShaderKind::HULL => [(outputs, next.input()), (extra, next.patch_or_primitive())]
-                .into_iter()
-                .try_for_each(|(outputs, inputs)| {
+            ShaderKind::HULL => {
+                for (outputs, inputs) in
+                    [(outputs, next.input()), (extra, next.patch_or_primitive())]
+                {
                     check_reads(self, packed_rows(outputs), next, inputs)?;
-                    check_all_declared(outputs, inputs)
-                }),
+                    check_all_declared(outputs, inputs)?;
+                }
+                Ok(())
+            }
             ShaderKind::MESH => check_reads(
                 self,
                 packed_rows(outputs).chain(packed_rows(extra)),
@@ -166,7 +169,10 @@ fn check_reads<'a>(
 
 fn check_all_declared(hull: &Signature, domain: &Signature) -> Result<()> {
     let declared: HashSet<_> = packed_rows(domain).map(Row::key).collect();
-    packed_rows(hull).find(|output| !declared.contains(&output.key())).map_or(Ok(()), |output| {
-        unlinked(format!("the domain stage must declare {output}, which the hull stage writes"))
-    })
+    match packed_rows(hull).find(|output| !declared.contains(&output.key())) {
+        Some(output) => {
+            unlinked(format!("the domain stage must declare {output}, which the hull stage writes"))
+        }
+        None => Ok(()),
+    }
 }

@@ -44,7 +44,7 @@ pub const COLUMNS: u8 = 4;
 /// The streams of a geometry shader's output.
 pub const STREAMS: u32 = 4;
 
-/// The elements at one point of the pipeline. Code names an element by its position.
+/// The elements at one point of the pipeline. Code refers to an element by its position.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     point: Option<SignaturePoint>,
@@ -70,7 +70,7 @@ impl Signature {
     /// How the element at position `id` is treated here.
     pub fn interpretation(&self, id: usize) -> Interpretation {
         match (self.point, self.elements.get(id)) {
-            (Some(point), Some(it)) => point.deciding(it.kind).interpretation(it.kind),
+            (Some(point), Some(it)) => point.resolved_for(it.kind).interpretation(it.kind),
             _ => Interpretation::Unavailable,
         }
     }

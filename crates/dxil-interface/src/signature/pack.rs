@@ -1,4 +1,6 @@
-//! Giving elements their rows and columns, as DXC does.
+//! Signature packing: assigns elements their rows and columns.
+//!
+//! The results are those of `PackPrefixStable` and `PackOptimized` in DXC's `DxilSignatureAllocator.inl`.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -7,8 +9,7 @@ use dxil_ops::LowPrecision;
 
 use super::grid::{Footprint, Grid};
 use super::{
-    COLUMNS, Interpretation, Location, ROWS, STREAMS, Signature, SignatureKind, SignaturePoint,
-    Signatures,
+    COLUMNS, Interpretation, Location, ROWS, STREAMS, Signature, SignaturePoint, Signatures,
 };
 use crate::Result;
 
@@ -26,7 +27,7 @@ pub enum Packing {
 /// The rows that all clip and cull distances share.
 const DISTANCE_ROWS: u32 = 2;
 
-/// An element that waits for a location.
+/// An element to be packed.
 struct Item {
     id: usize,
     footprint: Footprint,
@@ -43,7 +44,7 @@ impl Item {
     }
 
     /// Takes the first free location. Arrays of tessellation factors keep to the last column.
-    fn settle(&mut self, grid: &mut Grid, rows: Range<u32>) {
+    fn place_first_fit(&mut self, grid: &mut Grid, rows: Range<u32>) {
         let first_column = if self.is_factor_array() { COLUMNS - 1 } else { 0 };
         self.location = take(grid, self.footprint, rows, first_column);
     }
@@ -58,10 +59,13 @@ impl Signatures {
     ///
     /// # Errors
     ///
-    /// If an element finds no room, or cannot be where it was put.
+    /// If an element does not fit, or its explicit location is not allowed.
     pub fn pack(&mut self, packing: Packing, precision: LowPrecision) -> Result<()> {
         self.precision = precision;
-        SignatureKind::ALL.into_iter().try_for_each(|kind| self[kind].pack(packing, precision))
+        for signature in &mut self.signatures {
+            signature.pack(packing, precision)?;
+        }
+        Ok(())
     }
 }
 
@@ -72,20 +76,23 @@ impl Signature {
     ///
     /// # Errors
     ///
-    /// If an element finds no room, or cannot be where it was put.
+    /// If an element does not fit, or its explicit location is not allowed.
     pub fn pack(&mut self, packing: Packing, precision: LowPrecision) -> Result<()> {
-        let waits = |(id, it): (_, &super::Element)| {
+        let needs_location = |(id, it): (_, &super::Element)| {
             it.location.is_none() && self.interpretation(id).is_packed()
         };
-        // What is complete is left for the validator to judge.
-        if !self.elements.iter().enumerate().any(waits) {
+        // A signature that is already packed is left for the validator to judge.
+        if !self.elements.iter().enumerate().any(needs_location) {
             return Ok(());
         }
         if let Some(element) = self.elements.iter().find(|element| element.stream >= STREAMS) {
             let fault = format_args!("is in stream {}, and there are {STREAMS}", element.stream);
             return Err(element.error(fault));
         }
-        (0..STREAMS).try_for_each(|stream| self.pack_stream(stream, packing, precision))
+        for stream in 0..STREAMS {
+            self.pack_stream(stream, packing, precision)?;
+        }
+        Ok(())
     }
 
     fn pack_stream(
@@ -94,7 +101,7 @@ impl Signature {
         packing: Packing,
         precision: LowPrecision,
     ) -> Result<()> {
-        let (placed, mut waiting): (Vec<_>, Vec<_>) = (self.elements.iter().enumerate())
+        let (placed, mut unplaced): (Vec<_>, Vec<_>) = (self.elements.iter().enumerate())
             .filter(|&(id, it)| it.stream == stream && self.interpretation(id).is_packed())
             .map(|(id, it)| {
                 let footprint =
@@ -102,7 +109,7 @@ impl Signature {
                 Item { id, footprint, location: it.location }
             })
             .partition(|item| item.location.is_some());
-        if waiting.is_empty() {
+        if unplaced.is_empty() {
             return Ok(());
         }
         let mut grid = Grid::default();
@@ -111,33 +118,33 @@ impl Signature {
         match (self.point, packing) {
             (Some(SignaturePoint::VERTEX_IN), _) => {
                 let mut row = self.rows(stream);
-                for item in &mut waiting {
+                for item in &mut unplaced {
                     item.location = Some(Location { row, column: 0 });
                     row = row.saturating_add(item.footprint.rows);
                 }
             }
             (Some(SignaturePoint::PIXEL_OUT), _) => {
-                for item in &mut waiting {
+                for item in &mut unplaced {
                     let row = self.elements[item.id].first_index();
                     item.location = Some(Location { row, column: 0 });
                 }
             }
-            (_, Packing::PrefixStable) => pack_in_order(grid.clone(), &mut waiting),
-            (_, Packing::Optimized) => pack_tightly(grid.clone(), &mut waiting),
+            (_, Packing::PrefixStable) => pack_prefix_stable(grid.clone(), &mut unplaced),
+            (_, Packing::Optimized) => pack_optimized(grid.clone(), &mut unplaced),
         }
 
-        self.place_all(&mut grid, &waiting)?;
-        for item in waiting {
+        self.place_all(&mut grid, &unplaced)?;
+        for item in unplaced {
             self.elements[item.id].location = item.location;
         }
         Ok(())
     }
 
     fn place_all(&self, grid: &mut Grid, items: &[Item]) -> Result<()> {
-        items.iter().try_for_each(|item| {
+        for item in items {
             let element = &self.elements[item.id];
             let fault = match item.location.map(|at| (at, grid.place(item.footprint, at))) {
-                Some((_, Ok(()))) => return Ok(()),
+                Some((_, Ok(()))) => continue,
                 Some((Location { row, column }, Err(conflict)))
                     if element.location.is_some()
                         || item.footprint.class == Interpretation::Target =>
@@ -149,23 +156,24 @@ impl Signature {
                 }
                 _ => format!("finds no room in the {ROWS} rows of its signature"),
             };
-            Err(element.error(fault))
-        })
+            return Err(element.error(fault));
+        }
+        Ok(())
     }
 }
 
-fn pack_in_order(mut grid: Grid, items: &mut [Item]) {
+fn pack_prefix_stable(mut grid: Grid, items: &mut [Item]) {
     let mut distances = DistanceRows::default();
     for item in items {
         if item.is_distance() {
             item.location = distances.take(&mut grid, item.footprint);
         } else {
-            item.settle(&mut grid, 0..ROWS);
+            item.place_first_fit(&mut grid, 0..ROWS);
         }
     }
 }
 
-/// Whole rows that are set aside for distances, since later ones are not yet known.
+/// Whole rows that are reserved for clip and cull distances, since later ones are not yet known.
 #[derive(Default)]
 struct DistanceRows {
     /// The distances, packed among themselves.
@@ -182,7 +190,7 @@ impl DistanceRows {
             let mut whole = it;
             (whole.rows, whole.columns) = (missing, COLUMNS);
             // An array needs the row after the one that is reserved. If that is taken, DXC reserves a later
-            // one, and the array stands or falls with what it meets.
+            // one, and the array then fits only if the next row happens to have room.
             let from = self.reserved.first().filter(|_| it.rows > 1).map_or(0, |row| row + 1);
             let start = take(grid, whole, from..ROWS, 0)?.row;
             self.reserved.extend(start..start + missing);
@@ -194,9 +202,9 @@ impl DistanceRows {
     }
 }
 
-/// The turns in which [`Packing::Optimized`] places elements.
+/// The phases in which [`Packing::Optimized`] places elements.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
+enum Phase {
     WholeRows,
     FactorArrays,
     Arbitrary,
@@ -205,29 +213,31 @@ enum Turn {
     Generated,
 }
 
-fn turn(item: &Item) -> Turn {
+fn phase(item: &Item) -> Phase {
     match item.footprint.class {
         Interpretation::Arbitrary | Interpretation::SystemValue
             if item.footprint.columns == COLUMNS =>
         {
-            Turn::WholeRows
+            Phase::WholeRows
         }
-        Interpretation::Arbitrary => Turn::Arbitrary,
-        Interpretation::ClipCull => Turn::Distances,
-        Interpretation::SystemGenerated => Turn::Generated,
-        _ if item.is_factor_array() => Turn::FactorArrays,
-        _ => Turn::SystemValues,
+        Interpretation::Arbitrary => Phase::Arbitrary,
+        Interpretation::ClipCull => Phase::Distances,
+        Interpretation::SystemGenerated => Phase::Generated,
+        _ if item.is_factor_array() => Phase::FactorArrays,
+        _ => Phase::SystemValues,
     }
 }
 
-fn pack_tightly(mut grid: Grid, items: &mut [Item]) {
+fn pack_optimized(mut grid: Grid, items: &mut [Item]) {
     items.sort_by_key(|item| {
         let Footprint { interpolation, rows, columns, .. } = item.footprint;
-        (turn(item), interpolation, Reverse(rows), Reverse(columns))
+        (phase(item), interpolation, Reverse(rows), Reverse(columns))
     });
-    for group in items.chunk_by_mut(|a, b| turn(a) == turn(b)) {
+    for group in items.chunk_by_mut(|a, b| phase(a) == phase(b)) {
         if !group[0].is_distance() {
-            group.iter_mut().for_each(|item| item.settle(&mut grid, 0..ROWS));
+            for item in group {
+                item.place_first_fit(&mut grid, 0..ROWS);
+            }
         } else if group.iter().any(|item| item.footprint.rows > 1) {
             pack_distances_together(&mut grid, group);
         } else {
@@ -241,7 +251,7 @@ fn pack_distances_together(grid: &mut Grid, items: &mut [Item]) {
     for row in 0..=ROWS - DISTANCE_ROWS {
         let mut trial = grid.clone();
         let fits = items.iter_mut().all(|item| {
-            item.settle(&mut trial, row..row + DISTANCE_ROWS);
+            item.place_first_fit(&mut trial, row..row + DISTANCE_ROWS);
             item.location.is_some()
         });
         if fits {
@@ -249,7 +259,9 @@ fn pack_distances_together(grid: &mut Grid, items: &mut [Item]) {
             return;
         }
     }
-    items.iter_mut().for_each(|item| item.location = None);
+    for item in items {
+        item.location = None;
+    }
 }
 
 /// Packs the distances into two rows among themselves, then moves each row's as one.

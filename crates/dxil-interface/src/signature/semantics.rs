@@ -1,4 +1,4 @@
-//! What each system value means at each point of the pipeline.
+//! How each system value is interpreted at each signature point, as in the table of DXC's `DxilSigPoint.inl`.
 
 use dxil_core::{SemanticKind, ShaderKind};
 
@@ -20,7 +20,7 @@ impl SignatureKind {
 }
 
 dxil_core::wire_enum! {
-    /// A place where values enter or leave a stage.
+    /// A signature point: a place where values enter or leave a stage.
     pub(crate) struct SignaturePoint(u32) {
         VERTEX_IN = 0 => "VSIn",
         VERTEX_OUT = 1 => "VSOut",
@@ -49,13 +49,13 @@ dxil_core::wire_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpretation {
-    /// It has no place there.
+    /// It is not allowed there.
     Unavailable,
-    /// As one of the author's own, whatever its name.
+    /// As an arbitrary semantic, whatever its name.
     Arbitrary,
-    /// A system value that is packed after the author's own in its row.
+    /// A system value that is packed after the arbitrary semantics of its row.
     SystemValue,
-    /// A value that the system makes, packed last in its row.
+    /// A value that the system generates, packed last in its row.
     SystemGenerated,
     /// A clip or cull distance: all of them share two rows.
     ClipCull,
@@ -164,15 +164,15 @@ impl SignaturePoint {
         letter.map_or(Interpretation::Unavailable, |&letter| from_letter(letter))
     }
 
-    /// The point that decides about `kind` in this point's signature. The input signature of a hull or
-    /// geometry shader also stands for what the stage reads once, apart from its vertices.
-    pub(crate) fn deciding(self, kind: SemanticKind) -> Self {
-        let once = match self {
+    /// The point whose rules apply to `kind` in this point's signature. The input signature of a hull or
+    /// geometry shader also stands for its per-patch or per-primitive inputs.
+    pub(crate) fn resolved_for(self, kind: SemanticKind) -> Self {
+        let uniform = match self {
             Self::HULL_POINT_IN => Self::HULL_IN,
             Self::GEOMETRY_VERTEX_IN => Self::GEOMETRY_IN,
             _ => return self,
         };
-        if once.interpretation(kind) == Interpretation::Unavailable { self } else { once }
+        if uniform.interpretation(kind) == Interpretation::Unavailable { self } else { uniform }
     }
 
     /// Whether values at this point flow into the stage.

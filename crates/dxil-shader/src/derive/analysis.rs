@@ -1,4 +1,6 @@
-//! What each function needs, with its callees and its stage counted, and the flags of the whole module.
+//! The flags, shader model and stages that each function needs, and the flags of the whole module.
+//!
+//! This follows `CollectShaderFlagsForModule` and `ComputeShaderCompatInfo` in DXC's `DxilModule.cpp`.
 
 use dxil_core::{
     DxilVersion, Escaped, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
@@ -56,7 +58,7 @@ impl Needs {
     }
 }
 
-/// What one walk of a shader's code shows.
+/// The result of one pass over a shader's code.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// The position of each function with a body in `scans` and `needs`.
@@ -85,6 +87,7 @@ impl Analysis {
             }
         }
 
+        // Start from what each function needs itself, and add its callees and then its stage.
         let rules = Rules::new(shader);
         let own = scans.iter().zip(&entries).map(|(scan, &entry)| rules.own_needs(scan, entry));
         let atomic64 = scanner.atomic64;
@@ -94,7 +97,7 @@ impl Analysis {
             analysis.add_callees();
         }
         for (needs, entry) in analysis.needs.iter_mut().zip(entries) {
-            rules.settle(needs, entry);
+            rules.add_stage_needs(needs, entry);
         }
         analysis.flags = rules.module_flags(analysis.needs.iter().map(|it| it.flags).collect());
         if analysis.flags.is_empty() && rules.needs_a_flag_to_alias(&analysis.scans) {
@@ -119,7 +122,7 @@ impl Analysis {
     }
 
     /// Each instruction that gives a resource other registers or properties than its record does.
-    pub fn stray_handles<'a>(
+    pub fn mismatched_handles<'a>(
         &'a self,
         cx: &'a Context,
         shader: &'a Shader,
@@ -132,13 +135,13 @@ impl Analysis {
         })
     }
 
-    /// Checks that there are no [`stray_handles`](Self::stray_handles).
+    /// Checks that there are no [`mismatched_handles`](Self::mismatched_handles).
     ///
     /// # Errors
     ///
     /// The first of them.
     pub fn check_handles(&self, cx: &Context, shader: &Shader) -> Result<()> {
-        let Some((function, _, error)) = self.stray_handles(cx, shader).next() else {
+        let Some((function, _, error)) = self.mismatched_handles(cx, shader).next() else {
             return Ok(());
         };
         let name = Escaped(shader.module[function].name());
@@ -159,21 +162,23 @@ impl Analysis {
         &self,
         roots: I,
     ) -> impl Iterator<Item = &Scan> + use<'_, I> {
-        let mut waiting: Vec<_> = roots.collect();
+        let mut worklist: Vec<_> = roots.collect();
         let mut seen = HashSet::new();
         std::iter::from_fn(move || {
             loop {
-                if let Some(scan) =
-                    Some(waiting.pop()?).filter(|&it| seen.insert(it)).and_then(|it| self.scan(it))
+                let function = worklist.pop()?;
+                if seen.insert(function)
+                    && let Some(scan) = self.scan(function)
                 {
-                    waiting.extend(&scan.callees);
+                    worklist.extend(&scan.callees);
                     return Some(scan);
                 }
             }
         })
     }
 
-    /// Needs only grow, and in a bounded number of steps, so this ends in linear time even with recursion.
+    /// Propagates needs from callees to callers with a worklist. They only grow, in a bounded number of steps,
+    /// so this takes linear time even with recursion.
     fn add_callees(&mut self) {
         let mut callers = vec![SmallVec::<[usize; 2]>::new(); self.scans.len()];
         for (caller, scan) in self.scans.iter().enumerate() {
@@ -181,20 +186,20 @@ impl Analysis {
                 callers[callee].push(caller);
             }
         }
-        let mut waiting: Vec<_> = (0..callers.len()).collect();
-        while let Some(callee) = waiting.pop() {
+        let mut worklist: Vec<_> = (0..callers.len()).collect();
+        while let Some(callee) = worklist.pop() {
             for &caller in &callers[callee] {
                 let both = self.needs[caller].with(self.needs[callee]);
                 if std::mem::replace(&mut self.needs[caller], both) != both {
-                    waiting.push(caller);
+                    worklist.push(caller);
                 }
             }
         }
     }
 }
 
-/// How the shader's validator turns what the code shows into flags. Each version keeps its mistakes, since
-/// it refuses any other answer.
+/// How the shader's validator turns what the code shows into flags. Each version's bugs are reproduced,
+/// since that version refuses any other flags.
 struct Rules<'a> {
     shader: &'a Shader,
     /// The flags that every function has.
@@ -271,8 +276,8 @@ impl<'a> Rules<'a> {
         inputs.chain(outputs).map(flag).collect()
     }
 
-    /// Adds what follows once a function's callees are counted.
-    fn settle(&self, needs: &mut Needs, entry: Option<&Entry>) {
+    /// Adds what the stage and the flags imply, once a function's callees are counted.
+    fn add_stage_needs(&self, needs: &mut Needs, entry: Option<&Entry>) {
         let kind = entry.map_or(K::LIBRARY, Entry::kind);
         needs.stages = needs.stages
             & match kind {
@@ -290,13 +295,15 @@ impl<'a> Rules<'a> {
         }
         if self.since(ValidatorVersion::V1_8) {
             needs.flags |= mesh_derivatives(kind, flags);
-            let of_stage = entry.map(|entry| stage_model(&entry.stage, flags));
-            needs.model = of_stage.map_or(needs.model, |model| model.max(needs.model));
+            if let Some(entry) = entry {
+                needs.model = needs.model.max(stage_model(&entry.stage, flags));
+            }
         } else {
             flags &= F::VIEW_ID | F::BARYCENTRICS;
         }
-        let of_flags = MODELS.iter().find(|(any, _)| flags.intersects(*any));
-        needs.model = of_flags.map_or(needs.model, |&(_, model)| model.max(needs.model));
+        if let Some(&(_, model)) = MODELS.iter().find(|(any, _)| flags.intersects(*any)) {
+            needs.model = needs.model.max(model);
+        }
     }
 
     /// `flags` are those of all functions.

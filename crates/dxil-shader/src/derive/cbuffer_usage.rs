@@ -23,7 +23,7 @@ const ALL_BYTES: Range<i64> = 0..i64::MAX;
 #[derive(Default)]
 struct Reads {
     bytes: Vec<Range<i64>>,
-    /// The range of each row that is computed, and the row that it starts at if that is known.
+    /// The range of each dynamic row index, and the row that it starts at if that is known.
     rows: Vec<(ValueRange, Option<i64>)>,
 }
 
@@ -39,7 +39,7 @@ impl Shader {
 /// Marks the members of constant buffers and `tbuffer`s that the shader may read, and no others. A module with
 /// no code, such as that of a `STAT` part, keeps its marks.
 pub(super) fn mark_used(cx: &Context, shader: &Shader, annotations: &mut TypeAnnotations) {
-    // A lone member is never marked: see `LayoutReader`.
+    // The member of a buffer that has only one is never marked: see `LayoutReader`.
     let has_members = |&ty: &Type| annotations.of_struct(ty).is_some_and(|it| it.fields.len() > 1);
     if annotations.structs().len() == 0 || shader.module.bodies().next().is_none() {
         return;
@@ -86,9 +86,10 @@ struct Load {
 impl Code<'_> {
     fn note_reads(&self, reads: &mut HashMap<Type, Reads>) {
         let Self { cx, shader, body } = *self;
-        // All but arithmetic, which is most of the code and takes neither a handle nor a row.
+        // Binary operators are most of the code, and take neither a handle nor a row.
         let insts =
             || body.blocks().flat_map(|block| body.walk(block)).filter(|it| it.binary().is_none());
+        // Find the loads.
         let (mut loads, mut positions) = (Vec::new(), body.inst_map::<Option<usize>>());
         let handle_type = DxType::Handle.ty(cx);
         for it in insts() {
@@ -106,6 +107,7 @@ impl Code<'_> {
                 reads.entry(buffer).and_modify(|reads| reads.bytes.push(ALL_BYTES));
             }
         }
+        // Find which components of each loaded row are used.
         for user in insts() {
             for row in user.operands().iter().filter_map(|operand| operand.as_inst()) {
                 if let Some(position) = positions[row] {
@@ -113,6 +115,7 @@ impl Code<'_> {
                 }
             }
         }
+        // Combine those with the range of each index.
         let threads = shader.sole_entry().and_then(|entry| entry.stage.num_threads());
         let ranges = Ranges::new(cx, &shader.module, body, threads);
         for (inst, Load { buffer, index, unit, used }) in loads {
@@ -165,7 +168,7 @@ impl Code<'_> {
     }
 }
 
-/// A member that a computed row can lead into: an array, a matrix, or a struct that holds one.
+/// A member that a dynamic row index can address: an array, a matrix, or a struct that holds one.
 struct Indexable {
     bytes: Range<i64>,
     /// The bytes from one element to the next.
@@ -182,11 +185,12 @@ fn mark_fields(
     let size = i64::from(annotation.size);
     let mut fields = Vec::from_iter(annotation.fields.iter_mut().zip(cx.type_kind(ty).parts()));
     fields.sort_by_key(|(field, _)| field.offset);
-    // A field reaches up to the next one.
+    // A field extends up to the next one.
     let starts =
         Vec::from_iter(fields.iter().map(|(field, _)| i64::from(field.offset.unwrap_or(0))));
     let extent = |index: usize| starts[index]..starts.get(index + 1).copied().unwrap_or(i64::MAX);
 
+    // Find the members that can be indexed dynamically.
     let mut indexables = Vec::new();
     let mut is_indexable = vec![false; fields.len()];
     for (index, &(_, ty)) in
@@ -199,6 +203,7 @@ fn mark_fields(
         indexables.push(Indexable { bytes: start..end, stride });
         is_indexable[index] = true;
     }
+    // Turn each dynamic row index into the bytes that it can reach.
     let mut indexed = Vec::new();
     for (range, first) in rows {
         let span = range.min * ROW..(range.max + 1) * ROW;
@@ -256,7 +261,7 @@ fn narrow(
     Some(walked.unwrap_or(span))
 }
 
-/// Whether each of `extents`, which ascend, shares a byte with any of `reads`.
+/// Whether each of `extents`, which are sorted, shares a byte with any of `reads`.
 fn overlaps(
     extents: impl Iterator<Item = Range<i64>>,
     mut reads: Vec<Range<i64>>,
@@ -272,7 +277,7 @@ fn overlaps(
     })
 }
 
-/// The context limits how deep types nest.
+/// This recursion is bounded, since the context limits how deep types nest.
 fn holds_array(cx: &Context, ty: Type, known: &mut HashMap<Type, bool>) -> bool {
     if let Some(&answer) = known.get(&ty) {
         return answer;

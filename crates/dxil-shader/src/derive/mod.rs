@@ -1,4 +1,4 @@
-//! What follows from a shader's code, exactly as DXC derives it: flags, masks and the container's parts.
+//! What is derived from a shader's code, exactly as DXC derives it: flags, masks and the container's parts.
 //!
 //! [`Shader::complete`] and the validator both call these derivations. Nothing here panics on a module that is odd or damaged.
 
@@ -77,7 +77,7 @@ pub(crate) fn update(cx: &Context, shader: &mut Shader) -> Result<()> {
         }
         mark_accesses(entry, &analysis, is_library, !is_library);
     }
-    // DXC's own table stays while it holds, so that a rebuild with no edit keeps the hash.
+    // DXC's own table stays while it is still what DXC would derive, so that a rebuild with no edit keeps the hash.
     shader.has_dxc_view_id_state = shader.has_dxc_view_id_state
         && shader.view_id_state == view_id_state(cx, shader, Precision::AsDxc);
     if !shader.has_dxc_view_id_state {
@@ -107,14 +107,22 @@ pub fn has_right_view_id_state(cx: &Context, shader: &Shader) -> bool {
 /// The words of `!dx.viewIdState`, from the flags and the signatures as they stand.
 fn view_id_state(cx: &Context, shader: &Shader, precision: Precision) -> Vec<u32> {
     let uses_view_id = shader.flags.contains(ShaderFlags::VIEW_ID);
-    (shader.sole_entry())
-        .filter(|_| shader.validator_version.at_least(ValidatorVersion::V1_1))
-        .map_or_else(Vec::new, |entry| {
+    match shader.sole_entry() {
+        Some(entry) if shader.validator_version.at_least(ValidatorVersion::V1_1) => {
             view_id::derive(cx, &shader.module, entry, uses_view_id, precision)
-        })
+        }
+        _ => Vec::new(),
+    }
 }
 
-fn mark_accesses(entry: &mut Entry, analysis: &Analysis, is_library: bool, marks_rows: bool) {
+/// Sets the masks of the elements that the code accesses, like `MarkUsedSignatureElements` in DXC's
+/// `DxilPreparePasses.cpp`.
+fn mark_accesses(
+    entry: &mut Entry,
+    analysis: &Analysis,
+    is_library: bool,
+    marks_dynamic_rows: bool,
+) {
     // In a library, only an entry point may touch its signatures.
     let scans = match is_library {
         true => Vec::from_iter(entry.functions().filter_map(|function| analysis.scan(function))),
@@ -131,7 +139,7 @@ fn mark_accesses(entry: &mut Entry, analysis: &Analysis, is_library: bool, marks
         if !access.reads_control_point() {
             element.usage_mask |= 1 << access.column;
         }
-        if marks_rows && access.row.is_none() {
+        if marks_dynamic_rows && access.row.is_none() {
             element.dynamic_index_mask |= 1 << access.column;
         }
     }

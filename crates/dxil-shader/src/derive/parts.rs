@@ -1,4 +1,6 @@
 //! The parts that repeat a shader's interface: `SFI0`, the signatures and `PSV0`.
+//!
+//! DXC's writers are in `DxilContainerAssembler.cpp` and `DxilPipelineStateValidation.cpp`.
 
 use dxil_container::psv::{self, Dependencies, PipelineState, ResourceType, StageInfo};
 use dxil_container::signature::{self as part, MinPrecision, RegisterType, Row, SystemValue};
@@ -22,11 +24,11 @@ const CLASS_ORDER: [ResourceClass; 4] =
 /// The four columns of a row.
 const WHOLE_ROW: u8 = 0b1111;
 
-/// Adds each part that follows from the shader as it stands.
+/// Adds each part that is derived from the shader's current fields.
 ///
 /// # Errors
 ///
-/// If something does not fit its part, or the view-ID state is cut short.
+/// If something does not fit its part, or the view-ID state is truncated.
 pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>) -> Result<()> {
     parts.set_features(shader.flags.features());
     let Some(entry) = shader.sole_entry() else {
@@ -109,7 +111,7 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
     Ok(part::Signature::new(&elements.collect::<Vec<_>>(), shader.validator_version)?)
 }
 
-/// The `PSV0` part, from the flags, masks and view-ID state as they stand. If that state is cut short, so are
+/// The `PSV0` part, from the flags, masks and view-ID state as they stand. If that state is truncated, so are
 /// the dependency tables.
 ///
 /// # Errors

@@ -1,4 +1,4 @@
-//! The values that an `i32` index may take, by interval arithmetic.
+//! Value range analysis of `i32` indices, by interval arithmetic with simple induction variables.
 //!
 //! An index that comes from outside, as from a buffer, is taken not to be negative, and a sum not to wrap.
 
@@ -16,7 +16,7 @@ use crate::layout::ROW_BYTES;
 
 /// Stands for no bound. It is past every `i32`, and two can be added.
 const UNBOUNDED: i64 = 1 << 40;
-/// The most values that are kept one by one.
+/// The most values that are tracked individually.
 const MAX_CHOICES: usize = 8;
 
 /// The values from `min` to `max`.
@@ -47,7 +47,7 @@ impl ValueRange {
         Self::new(-UNBOUNDED, UNBOUNDED)
     }
 
-    fn natural() -> Self {
+    fn non_negative() -> Self {
         Self::new(0, UNBOUNDED)
     }
 
@@ -93,28 +93,28 @@ impl ValueRange {
             return Self::one_of(exact);
         }
         let (a, b) = (&self, &other);
-        let are_natural = a.min >= 0 && b.min >= 0;
+        let are_non_negative = a.min >= 0 && b.min >= 0;
         let shift = b.constant().filter(|bits| (0..32).contains(bits));
         let range = match (op, shift) {
             (BinaryOp::Add, _) => Self::new(sum(a.min, b.min, -1), sum(a.max, b.max, 1)),
             (BinaryOp::Sub, _) => Self::new(sum(a.min, -b.max, -1), sum(a.max, -b.min, 1)),
             (BinaryOp::Mul, _) => a.times(b),
             (BinaryOp::Shl, Some(bits)) => a.times(&Self::new(1 << bits, 1 << bits)),
-            (BinaryOp::Shl, None) if a.min >= 0 => Self::natural(),
+            (BinaryOp::Shl, None) if a.min >= 0 => Self::non_negative(),
             (BinaryOp::LShr, Some(bits)) => a.divided(1 << bits),
             (BinaryOp::AShr, Some(bits)) if a.min >= 0 => a.divided(1 << bits),
             (BinaryOp::UDiv, _) if let Some(divisor @ 1..) = b.constant() => a.divided(divisor),
             (BinaryOp::LShr | BinaryOp::UDiv, _) => Self::new(0, a.unsigned().1),
-            (BinaryOp::SDiv, _) if are_natural => Self::new(0, a.max),
+            (BinaryOp::SDiv, _) if are_non_negative => Self::new(0, a.max),
             (BinaryOp::URem, _) => Self::new(0, (b.unsigned().1 - 1).clamp(0, a.unsigned().1)),
-            (BinaryOp::SRem, _) if are_natural => Self::new(0, (b.max - 1).clamp(0, a.max)),
+            (BinaryOp::SRem, _) if are_non_negative => Self::new(0, (b.max - 1).clamp(0, a.max)),
             (BinaryOp::And, _) if a.min >= 0 || b.min >= 0 => {
                 Self::new(0, a.unsigned().1.min(b.unsigned().1))
             }
-            (BinaryOp::Or, _) if are_natural => {
+            (BinaryOp::Or, _) if are_non_negative => {
                 Self::new(a.min.max(b.min), sum(a.max, b.max, 1).min(all_ones(a.max | b.max)))
             }
-            (BinaryOp::Xor, _) if are_natural => Self::new(0, all_ones(a.max | b.max)),
+            (BinaryOp::Xor, _) if are_non_negative => Self::new(0, all_ones(a.max | b.max)),
             (BinaryOp::Xor, _) if b.constant() == Some(-1) => Self::new(-1 - a.max, -1 - a.min),
             _ => Self::any(),
         };
@@ -131,7 +131,7 @@ impl ValueRange {
 
     fn divided(&self, divisor: i64) -> Self {
         let (min, max) = self.unsigned();
-        // What has no bound and is divided by more than a row is most likely a hash, which does wrap.
+        // An unbounded value that is divided by more than a row's size is most likely a hash, which does wrap.
         let may_wrap = !self.has_max() && divisor > ROW_BYTES.into();
         Self::new(if may_wrap { 0 } else { min / divisor }, max / divisor)
     }
@@ -172,9 +172,9 @@ pub(super) struct Ranges<'a> {
     dominators: OnceCell<DominatorTree>,
 }
 
-/// One search from an index to what it is made of.
+/// One search from an index through its operands.
 struct Search {
-    /// They run out along a cycle.
+    /// The steps that are left. They run out along a cycle.
     steps: u32,
     /// A block that uses the index. A loop that runs it in every iteration stays at its first.
     first_run_of: Option<Block>,
@@ -210,7 +210,7 @@ impl<'a> Ranges<'a> {
         if let Some(number) = self.number(value) {
             return ValueRange::one_of(smallvec![number]);
         }
-        let Some(inst) = value.as_inst() else { return ValueRange::natural() };
+        let Some(inst) = value.as_inst() else { return ValueRange::non_negative() };
         let Some(steps) = search.steps.checked_sub(1) else { return ValueRange::any() };
         search.steps = steps;
         match self.body.kind(inst) {
@@ -224,14 +224,16 @@ impl<'a> Ranges<'a> {
                 match (op, self.cx.int_bits(self.body.value_type(self.cx, value))) {
                     (CastOp::ZExt, Some(1)) => ValueRange::one_of(smallvec![0, 1]),
                     (CastOp::SExt, Some(1)) => ValueRange::one_of(smallvec![-1, 0]),
-                    (CastOp::ZExt | CastOp::FpToUi | CastOp::Bitcast, _) => ValueRange::natural(),
+                    (CastOp::ZExt | CastOp::FpToUi | CastOp::Bitcast, _) => {
+                        ValueRange::non_negative()
+                    }
                     _ => ValueRange::any(),
                 }
             }
             InstKind::Phi { values, blocks, .. } => self.phi(inst, values, blocks, search),
             kind => match OpCall::of(self.cx, self.module, kind) {
                 Some(call) => self.op(call, search),
-                None => ValueRange::natural(),
+                None => ValueRange::non_negative(),
             },
         }
     }
@@ -265,7 +267,7 @@ impl<'a> Ranges<'a> {
             (Op::WAVE_READ_LANE_FIRST | Op::WAVE_READ_LANE_AT, &[value, ..]) => {
                 self.visit(value, search)
             }
-            _ => ValueRange::natural(),
+            _ => ValueRange::non_negative(),
         }
     }
 

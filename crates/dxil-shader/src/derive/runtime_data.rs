@@ -1,4 +1,4 @@
-//! The `RDAT` part of a library.
+//! The `RDAT` part of a library, as `DxilRDATWriter` in DXC's `DxilContainerAssembler.cpp` fills it.
 
 use dxil_container::rdat::{self, FunctionFlags, ResourceFlags, RuntimeData};
 use dxil_core::{NodeIoFlags, PrimitiveTopology, ShaderKind};
@@ -12,7 +12,7 @@ use crate::signature::{Element, STREAMS, SignatureKind};
 use crate::{Entry, Node, NodeId, NodeIo, Shader, ShaderFlags, Stage};
 use dxil_interface::Result;
 
-/// What the part says about a global that code names.
+/// What the part says about a global that code refers to.
 #[derive(Clone, Default)]
 struct Global {
     /// Its positions among the resources.
@@ -32,6 +32,7 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
     let mut data = RuntimeData::new(shader.validator_version);
     data.subobjects.clone_from(&shader.subobjects);
 
+    // List the resources and the imports, and note which global stands for each.
     let mut globals = HandleMap::<Constant, Global>::new();
     for (position, resource) in (0..).zip(listed_resources(shader)) {
         data.resources.push(resource_record(resource, analysis));
@@ -45,19 +46,24 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
     }
     let scans =
         module.bodies().filter_map(|(function, _)| Some((function, analysis.scan(function)?)));
-    let mut is_named = HandleMap::<Constant, bool>::new();
-    scans.clone().flat_map(|(_, scan)| &scan.globals).for_each(|&global| is_named[global] = true);
+    let mut is_referenced = HandleMap::<Constant, bool>::new();
+    for &global in scans.clone().flat_map(|(_, scan)| &scan.globals) {
+        is_referenced[global] = true;
+    }
     for (function, definition) in module.functions() {
-        if is_named[function.into()] && is_import(definition) {
+        if is_referenced[function.into()] && is_import(definition) {
             globals[function.into()].import = Some(data.imports.len());
             data.imports.push(text(definition.name()));
         }
     }
     let mut entries = HandleMap::new();
     for entry in shader.entries() {
-        entry.function.into_iter().for_each(|function| entries[function] = Some(entry));
+        if let Some(function) = entry.function {
+            entries[function] = Some(entry);
+        }
     }
 
+    // Describe each function that has a body.
     for (function, scan) in scans {
         let Some(needs) = analysis.needs(function) else { continue };
         let kind = entries[function].map_or(ShaderKind::LIBRARY, Entry::kind);
@@ -76,8 +82,9 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
 
         if let Some(entry) = entries[function] {
             let mut group_shared_bytes = 0;
-            let has_room = kind == ShaderKind::NODE || data.version >= rdat::RdatVersion::V3;
-            if has_room && !group_shared.is_empty() {
+            let records_group_shared =
+                kind == ShaderKind::NODE || data.version >= rdat::RdatVersion::V3;
+            if records_group_shared && !group_shared.is_empty() {
                 let reached = analysis.reached_from(entry.functions()).flat_map(|it| &it.globals);
                 let sizes = reached.collect::<HashSet<_>>().into_iter();
                 let sizes = sizes.map(|&global| globals[global].group_shared_bytes);
@@ -181,7 +188,7 @@ fn element_record(element: &Element) -> rdat::RdatElement {
 }
 
 /// The part leaves out an attribute that is zero.
-fn stated<T: Default + PartialEq>(value: T) -> Option<T> {
+fn non_zero<T: Default + PartialEq>(value: T) -> Option<T> {
     (value != T::default()).then_some(value)
 }
 
@@ -191,12 +198,12 @@ fn node_record(node: &Node, group_shared_bytes: u32) -> rdat::Node {
     record.launch = node.launch;
     record.group_shared_bytes = group_shared_bytes;
     record.id = named(&node.id);
-    record.num_threads = stated(node.num_threads);
+    record.num_threads = non_zero(node.num_threads);
     record.local_root_arguments_index = node.local_root_arguments_index;
     record.shares_input_of = named(&node.shares_input_of);
-    record.dispatch_grid = node.dispatch_grid.and_then(stated);
-    record.max_recursion_depth = stated(node.max_recursion_depth);
-    record.max_dispatch_grid = node.max_dispatch_grid.and_then(stated);
+    record.dispatch_grid = node.dispatch_grid.and_then(non_zero);
+    record.max_recursion_depth = non_zero(node.max_recursion_depth);
+    record.max_dispatch_grid = node.max_dispatch_grid.and_then(non_zero);
     record.inputs = node.inputs.iter().map(node_io_record).collect();
     record.outputs = node.outputs.iter().map(node_io_record).collect();
     record
@@ -209,7 +216,7 @@ fn node_io_record(io: &NodeIo) -> rdat::NodeIo {
     let is_output_node = io.flags.contains(NodeIoFlags::OUTPUT)
         && !io.flags.intersects(NodeIoFlags::DISPATCH_RECORD);
     if is_output_node || io.flags.contains(NodeIoFlags::INPUT) {
-        record.max_records = stated(io.max_records);
+        record.max_records = non_zero(io.max_records);
     }
     if is_output_node {
         record.output_id = Some(io.output_id.clone().unwrap_or_default());
@@ -220,7 +227,7 @@ fn node_io_record(io: &NodeIo) -> rdat::NodeIo {
     if let Some(layout) = io.record.as_ref().filter(|layout| layout.size != 0) {
         record.record_bytes = Some(layout.size);
         record.dispatch_grid = layout.dispatch_grid;
-        record.record_alignment = stated(layout.alignment);
+        record.record_alignment = non_zero(layout.alignment);
     }
     record
 }

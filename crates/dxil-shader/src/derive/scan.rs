@@ -1,4 +1,6 @@
-//! The one walk of a function's own code, which finds what it needs and what it touches.
+//! Scans one function's instructions for the flags that they set and the things that they access.
+//!
+//! The flags are those of `ShaderFlags::CollectShaderFlags` in DXC's `DxilShaderFlags.cpp`.
 
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
@@ -25,7 +27,7 @@ pub(super) struct Scan {
     pub(super) accesses: Vec<Access>,
     /// The calls that repeat a part of a resource's record.
     pub(super) handles: Vec<Inst>,
-    /// In a library, the variables and functions that it names, each once.
+    /// In a library, the variables and functions that it refers to, each once.
     pub(super) globals: Globals,
 }
 
@@ -48,9 +50,9 @@ pub(super) struct Scanner<'a> {
     pub(super) atomic64: HashSet<u32>,
 }
 
-/// Where the offsets of a sample stand, counted after the opcode.
+/// The positions of the offsets of a sample, counted after the opcode.
 const SAMPLE_OFFSETS: &[usize] = &[6, 7, 8];
-/// Likewise for `TextureLoad`, whose second offset DXC overlooks.
+/// Likewise for `TextureLoad`, whose second offset DXC overlooks: its `DxilConstants.h` has the wrong index.
 const LOAD_OFFSETS: &[usize] = &[5, 7];
 
 impl<'a> Scanner<'a> {
@@ -178,12 +180,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The context limits how deep constants nest.
+    /// This recursion is bounded, since the context limits how deep constants nest.
     fn find_globals(&mut self, user: Function, constant: Constant, globals: &mut Globals) {
         if self.seen_in[constant].replace(user) != Some(user) {
             match self.cx.constant_kind(constant) {
                 ConstantKind::Variable(_) | ConstantKind::Function(_) => globals.push(constant),
-                kind => kind.parts().for_each(|part| self.find_globals(user, part, globals)),
+                kind => {
+                    for part in kind.parts() {
+                        self.find_globals(user, part, globals);
+                    }
+                }
             }
         }
     }
@@ -265,7 +271,7 @@ impl<'a> Scanner<'a> {
             | Op::SAMPLE_CMP
             | Op::SAMPLE_CMP_BIAS
             | Op::SAMPLE_CMP_GRAD => {
-                // DXC lets the last of these decide, and its validator refuses a flag that it does not set.
+                // In DXC the last of these ops overwrites the flag, and its validator refuses a flag that it does not set.
                 scan.flags -= F::SAMPLE_CMP_GRADIENT_OR_BIAS;
                 self.sample_flags(call)
             }
@@ -340,8 +346,8 @@ impl<'a> Scanner<'a> {
             .or_else(|| self.handle(body, handle).info)
     }
 
-    /// What DXC sees of a handle, which is less than can be seen: it follows only the first arm of a choice,
-    /// and loses an element of a library's array and the record of a handle that is annotated twice.
+    /// What DXC's `FindCallToCreateHandle` learns about a handle. It follows only the first operand of a phi or
+    /// a select, and misses an element of a library's array and the record of a handle that is annotated twice.
     fn handle(&self, body: &Body, mut handle: Value) -> Handle {
         for _ in 0..limits::MAX_HANDLE_STEPS {
             handle = match body.definition(handle) {

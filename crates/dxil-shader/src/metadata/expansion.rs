@@ -16,7 +16,7 @@ const DEPTH: u32 = 6;
 /// About what a record takes up apart from its operands.
 const RECORD_BYTES: usize = 64;
 
-/// Fails if the lists, with each shared node spelled out, are far larger than their distinct nodes.
+/// Fails if the lists, with each shared node expanded, are far larger than their distinct nodes.
 pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
     let mut meter = Meter { cx, module, seen: HandleMap::new(), budget: Budget::for_metadata() };
     for name in LISTS {
@@ -53,7 +53,7 @@ impl Meter<'_> {
         self.count(metadata, bytes, operands, depth)
     }
 
-    /// Apart from `visit`, as most operands are numbers, which need no call.
+    /// This is separate from `visit`, so that numbers, which are most operands, need no call.
     fn count(
         &mut self,
         metadata: Metadata,

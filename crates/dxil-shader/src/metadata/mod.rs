@@ -192,12 +192,12 @@ impl Shader {
         Ok(())
     }
 
-    /// Takes the flags, and from them what the author chose.
+    /// Takes the flags, and the options that they record.
     fn read_flags(&mut self, flags: ShaderFlags) {
         self.flags = flags;
         self.options.disable_optimizations = flags.contains(ShaderFlags::DISABLE_OPTIMIZATIONS);
         self.options.all_resources_bound = flags.contains(ShaderFlags::ALL_RESOURCES_BOUND);
-        // DXC takes no flags at all for its defaults.
+        // To DXC, a module with no flags at all has the default options.
         self.options.resources_may_alias =
             !flags.is_empty() && !flags.contains(ShaderFlags::RESOURCES_MAY_NOT_ALIAS);
     }

@@ -1,4 +1,6 @@
 //! `!dx.counters`: the statistics of the code that Direct3D's reflection reports.
+//!
+//! They are counted as by `CountInstructions` in DXC's `DxilCounters.cpp`.
 
 use std::ops::RangeInclusive;
 
@@ -96,15 +98,18 @@ fn count(cx: &Context, module: &Module) -> [u32; NAMES.len()] {
                     array_access(cx, module, body, pointer)
                 }
                 kind if let Some(call) = OpCall::of(cx, module, kind) => {
-                    let counting = OPS
-                        .iter()
-                        .filter(|(_, ops)| ops.iter().any(|ops| ops.contains(&call.op())));
-                    counting.for_each(|&(counter, _)| add(counter, 1));
+                    for &(counter, ops) in OPS {
+                        if ops.iter().any(|ops| ops.contains(&call.op())) {
+                            add(counter, 1);
+                        }
+                    }
                     None
                 }
                 kind => plain_counter(kind),
             };
-            counter.into_iter().for_each(|counter| add(counter, 1));
+            if let Some(counter) = counter {
+                add(counter, 1);
+            }
         }
     }
     counts

@@ -1,4 +1,4 @@
-//! The `STAT` part: a second module with the names and annotations that the program does without.
+//! The `STAT` part: a second module with the names and annotations that are stripped from the program.
 
 mod counters;
 
@@ -26,17 +26,17 @@ pub enum Reflection {
 }
 
 /// The reflection that a program held beside that of its other parts. DXC leaves the annotations of some
-/// structs in a library, and everything with `-Qkeep_reflect_in_dxil`. It stays, so that the hash does.
+/// structs in a library, and everything with `-Qkeep_reflect_in_dxil`. It is kept, so that a rebuild has the same hash.
 #[derive(Clone, Debug)]
 pub(crate) struct KeptReflection {
-    /// It holds only while this is the shader's choice.
+    /// The shader's `Options::reflection` when it was read. If that changes, nothing is kept.
     pub(crate) choice: Reflection,
     pub(crate) has_names: bool,
     structs: HashSet<Type>,
 }
 
 impl Shader {
-    /// Chooses where reflection goes, and leaves none in the program only because it was read there.
+    /// Chooses where reflection goes. What the program held when it was read no longer stays there.
     pub fn set_reflection(&mut self, reflection: Reflection) {
         (self.options.reflection, self.kept_reflection) = (reflection, None);
     }
@@ -86,12 +86,14 @@ impl Shader {
         reflection.validator_version = ValidatorVersion::UNBOUND;
         let mut module = reflection.into_module(cx)?;
         module.remove_named_metadata(names::COUNTERS);
-        counters.into_iter().for_each(|node| module.set_named_metadata(names::COUNTERS, [node]));
+        if let Some(node) = counters {
+            module.set_named_metadata(names::COUNTERS, [node]);
+        }
         Ok(module)
     }
 
-    /// Takes out what only reflection needs, as DXC does for the program, and tells whether there was any.
-    /// The module's metadata follows, with no other change.
+    /// Takes out what only reflection needs, like `StripReflection` in DXC's `DxilModule.cpp`, and returns whether
+    /// there was any. The module's metadata follows, with no other change.
     pub(crate) fn strip_reflection(&mut self, cx: &Context) -> bool {
         let mut changed = self.module.remove_named_metadata(names::COUNTERS).is_some();
         changed |= self.strip_value_names();
@@ -112,15 +114,15 @@ impl Shader {
         is_widened || !self.validator_version.at_least(ValidatorVersion::V1_5)
     }
 
-    pub(crate) fn has_spare_annotations(&self) -> bool {
+    pub(crate) fn has_strippable_annotations(&self) -> bool {
         let is_kept = |ty| self.kept().is_some_and(|kept| kept.structs.contains(&ty));
         self.annotations.structs().any(|(ty, _)| !is_kept(ty))
             || !(self.needs_function_annotations() || self.annotations.functions().len() == 0)
     }
 
-    /// Drops the annotations that only reflection needs, and tells whether there were any.
+    /// Drops the annotations that only reflection needs, and returns whether there were any.
     pub(crate) fn strip_annotations(&mut self, cx: &Context) -> bool {
-        if !self.has_spare_annotations() {
+        if !self.has_strippable_annotations() {
             return false;
         }
         let keeps_functions = self.needs_function_annotations();
@@ -133,7 +135,7 @@ impl Shader {
         true
     }
 
-    /// Drops the names of instructions and blocks, and tells whether there were any. Parameters keep theirs.
+    /// Drops the names of instructions and blocks, and returns whether there were any. Parameters keep theirs.
     pub(crate) fn strip_value_names(&mut self) -> bool {
         let mut any = false;
         for (_, body) in self.module.bodies_mut() {
@@ -142,7 +144,9 @@ impl Shader {
             let params =
                 Vec::from_iter(body.params().map(|param| (param, body.name(param).to_vec())));
             body.clear_names();
-            params.into_iter().for_each(|(param, name)| body.set_name(param, name));
+            for (param, name) in params {
+                body.set_name(param, name);
+            }
         }
         any
     }

@@ -1,4 +1,8 @@
-//! Which branches decide whether a block runs, and which value a phi takes.
+//! Control dependence: which branches decide whether a block runs, and which value a phi takes.
+//!
+//! It is computed from the post-dominator tree, as in Ferrante, Ottenstein and Warren, "The Program Dependence
+//! Graph and Its Use in Optimization". Paths in that tree are covered with skew-binary jump pointers, from Myers,
+//! "An Applicative Random-Access Stack".
 
 use dxil_core::limits;
 use dxil_ir::{Block, Body, Cfg, DominatorTree, HandleMap, Value};
@@ -6,17 +10,17 @@ use dxil_ir::{Block, Body, Cfg, DominatorTree, HandleMap, Value};
 use super::Precision;
 use super::graph::{Graph, Node};
 
-/// A block's place among the post-dominators.
+/// A block's node in the post-dominator tree.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct TreeNode {
     /// 1 for a root, and 0 for a block that reaches no exit.
     depth: u32,
     parent: Option<Block>,
-    /// An ancestor, chosen so that any climb takes a logarithmic number of steps.
+    /// The jump pointer: an ancestor, chosen so that any ancestor is reached in a logarithmic number of steps.
     jump: Option<Block>,
     /// Depends on the branches that decide whether the block runs.
     runs: Node,
-    /// What this depends on, every block does from here up to `jump`, but without that.
+    /// Stands for all blocks from this one up to `jump`, exclusive: each depends on what this node depends on.
     span: Node,
     /// A post-dominator that branches back here. The blocks up to it depend on all that it does.
     latch: Option<Block>,
@@ -26,7 +30,7 @@ struct Place {
 pub(super) struct Control<'a> {
     body: &'a Body,
     cfg: Cfg,
-    places: HandleMap<Block, Place>,
+    places: HandleMap<Block, TreeNode>,
     /// Made for the first phi that needs it.
     dominators: Option<DominatorTree>,
     /// The value of the current phi that leaves each block. `Some(None)` is more than one.
@@ -38,8 +42,9 @@ pub(super) struct Control<'a> {
 impl<'a> Control<'a> {
     /// `branch` gives the node of a block's terminator.
     ///
-    /// An edge decides about the blocks from its target up to the post-dominator of its source. Listing them
-    /// takes quadratic time in deep nests, so a few spans cover them instead. A span is over twice as long
+    /// The blocks from an edge's target up to the post-dominator of its source are control dependent on it.
+    /// Listing them takes quadratic time in deep nests, so a few spans cover them instead.
+    /// A span is over twice as long
     /// as any that it covers, so chains of them are short.
     pub(super) fn new(
         body: &'a Body,
@@ -48,17 +53,18 @@ impl<'a> Control<'a> {
     ) -> Self {
         let cfg = Cfg::new(body);
         let tree = DominatorTree::post(&cfg);
-        let mut places = HandleMap::<Block, Place>::new();
-        let at = |places: &HandleMap<_, Place>, block: Option<Block>| {
+        let mut places = HandleMap::<Block, TreeNode>::new();
+        let at = |places: &HandleMap<_, TreeNode>, block: Option<Block>| {
             block.map(|block| places[block]).unwrap_or_default()
         };
+        // Give each block its jump pointer and its span.
         for &block in tree.preorder() {
             let parent = tree.parent(block);
             let above = at(&places, parent);
             let landing = at(&places, above.jump);
             let runs = graph.add_early_node();
             let depth = above.depth + 1;
-            let mut place = Place { depth, parent, jump: parent, runs, span: runs, latch: None };
+            let mut place = TreeNode { depth, parent, jump: parent, runs, span: runs, latch: None };
             let beyond = at(&places, landing.jump);
             if above.jump.is_some() && above.depth - landing.depth == landing.depth - beyond.depth {
                 (place.jump, place.span) = (landing.jump, graph.add_early_node());
@@ -68,12 +74,14 @@ impl<'a> Control<'a> {
             }
             places[block] = place;
         }
+        // Cover the path of each edge with spans, and make those depend on its branch.
         for &source in tree.preorder().iter().rev() {
             let top = places[source].depth - 1;
             for &target in cfg.successors(source) {
                 let mut place = places[target];
                 while place.depth > top {
-                    // Only a leap of half the way or more keeps the number of steps logarithmic.
+                    // The blocks up to a latch already depend on it, so skip to it. That is only done if it at least
+                    // halves the distance to `top`, which keeps the walk logarithmic.
                     let latch = at(&places, place.latch);
                     if latch.depth > top && latch.depth - top <= place.depth - latch.depth {
                         place = latch;
@@ -115,7 +123,8 @@ impl<'a> Control<'a> {
     /// A node that depends on the branches that choose among the values of a phi in `join`.
     ///
     /// A value is taken to be chosen in the highest dominator of its predecessor from which no other value of
-    /// the phi comes. DXC does that only for constants, and lets the first of two win.
+    /// the phi comes. DXC's `CollectPhiCFValuesContributingToOutputRec` does that only for constants, and
+    /// lets the first of two win.
     pub(super) fn choice_of_values(
         &mut self,
         graph: &mut Graph,
@@ -125,10 +134,11 @@ impl<'a> Control<'a> {
     ) -> Node {
         let body = self.body;
         let is_constant = |value: Value| value.as_constant().is_some();
-        let home = |value: Value| value.as_inst().and_then(|inst| body.block_of(inst));
+        let defining_block = |value: Value| value.as_inst().and_then(|inst| body.block_of(inst));
         // One that is computed in its predecessor depends on those branches already.
         let is_chosen = |&(value, block): &(Value, Block)| {
-            is_constant(value) || (precision == Precision::Full && home(value) != Some(block))
+            is_constant(value)
+                || (precision == Precision::Full && defining_block(value) != Some(block))
         };
         if !values.iter().copied().zip(blocks.iter().copied()).any(|it| is_chosen(&it)) {
             return 0;
@@ -136,14 +146,17 @@ impl<'a> Control<'a> {
         let tree = &*self.dominators.get_or_insert_with(|| DominatorTree::new(&self.cfg));
         let incoming = values.iter().copied().zip(blocks.iter().copied());
         let incoming = incoming.filter(|&(_, block)| tree.contains(block));
-        // All the values meet here at the latest, and a constant that owns it is as good as global.
+        // All the values meet here at the latest, so a value that is chosen here depends on no branch.
         let top = tree.parent(join);
         let above = |block| tree.parent(block).filter(|_| Some(block) != top);
 
+        // Mark the dominators of each predecessor with the value that comes from it.
         self.marked.extend(incoming.clone().map(|(_, block)| block));
-        incoming.clone().for_each(|(value, block)| self.marks[block] = Some(Some(value)));
+        for (value, block) in incoming.clone() {
+            self.marks[block] = Some(Some(value));
+        }
         for (value, mut block) in incoming.clone() {
-            while let Some(parent) = above(block).filter(|_| Some(block) != home(value))
+            while let Some(parent) = above(block).filter(|_| Some(block) != defining_block(value))
                 && self.steps_left > 0
             {
                 self.steps_left -= 1;
@@ -158,6 +171,7 @@ impl<'a> Control<'a> {
                 block = parent;
             }
         }
+        // Climb as far as only that value comes, and depend on whether that block runs.
         let mut choice = 0;
         for (value, mut block) in incoming.filter(is_chosen) {
             let owns = |block: &Block| self.marks[*block] == Some(Some(value));
@@ -171,7 +185,9 @@ impl<'a> Control<'a> {
                 choice = graph.join(choice, self.places[block].runs);
             }
         }
-        self.marked.drain(..).for_each(|block| self.marks[block] = None);
+        for block in self.marked.drain(..) {
+            self.marks[block] = None;
+        }
         choice
     }
 }

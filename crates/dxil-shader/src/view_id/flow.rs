@@ -1,4 +1,4 @@
-//! Follows values from inputs to outputs, through operands, branches, memory and calls.
+//! Data-flow analysis: follows values from inputs to outputs, through operands, branches, memory and calls.
 
 use dxil_core::ShaderKind;
 use dxil_ir::{
@@ -40,7 +40,7 @@ struct Flow<'a> {
     /// Of each function that is called. `read` depends on all that its callers pass, and on whether they
     /// call. `written` depends on what it stores through its parameters.
     calls: HandleMap<Function, Memory>,
-    waiting: Vec<Function>,
+    worklist: Vec<Function>,
     /// A stream or `PATCH_OR_PRIMITIVE`, the components of it, and what is written to them.
     writes: Vec<(usize, u128, Node)>,
 }
@@ -48,7 +48,7 @@ struct Flow<'a> {
 /// The nodes of one function.
 struct Frame<'a> {
     body: &'a Body,
-    /// An instruction that is used ahead of itself gets a node then, which is defined later.
+    /// A forward reference gets a placeholder node, which is defined later.
     values: HandleMap<Inst, Option<Node>>,
     pointers: HandleMap<Inst, Memory>,
     params: Vec<Node>,
@@ -74,13 +74,13 @@ pub(super) fn trace(
         calls: HandleMap::new(),
         globals: HandleMap::new(),
         results: HandleMap::new(),
-        waiting: Vec::new(),
+        worklist: Vec::new(),
         writes: Vec::with_capacity(16),
     };
     for root in roots {
         flow.result_of(root);
     }
-    while let Some(function) = flow.waiting.pop() {
+    while let Some(function) = flow.worklist.pop() {
         if let Some(body) = module.body(function) {
             flow.add_function(function, body);
         }
@@ -90,7 +90,9 @@ pub(super) fn trace(
         let (sources, outputs) = (flow.graph.sources(node), &mut outputs[signature]);
         let count = (u128::BITS - written.leading_zeros()) as usize;
         outputs.resize(count.max(outputs.len()), Sources::default());
-        components(written).for_each(|component| outputs[component] |= sources);
+        for component in components(written) {
+            outputs[component] |= sources;
+        }
     }
     outputs
 }
@@ -112,7 +114,7 @@ impl Frame<'_> {
 impl Flow<'_> {
     fn result_of(&mut self, function: Function) -> Node {
         if self.results[function] == 0 {
-            self.waiting.push(function);
+            self.worklist.push(function);
         }
         self.graph.node_in(&mut self.results[function])
     }
@@ -257,7 +259,7 @@ impl Flow<'_> {
             .fold(0, |mask, component| mask | 1 << component);
 
         if let Some(value) = access.value {
-            // The row and the vertex that are written do not count, so the call's own node will not do.
+            // The row and the vertex that are written do not count, so the call's own node cannot be used.
             let value = value.as_inst().map_or(0, |def| frame.node(&mut self.graph, def));
             let write = self.graph.join(value, runs);
             let write = self.graph.join(write, frame.callers);

@@ -1,6 +1,7 @@
-//! A graph of what depends on what, and the sources that each node reaches.
+//! A dependence graph, and the sources that each node reaches.
 //!
-//! A node whose sources are known is *settled*, and needs no edges. Only loops, memory and calls make others.
+//! A node whose sources are known is *settled*, and needs no edges. Only loops, memory and calls
+//! leave nodes unsettled until the final search.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -40,7 +41,7 @@ struct NodeData {
     edge: u32,
     /// Its sources so far, as a position in [`Graph::sets`].
     set: u32,
-    /// 0 before the search finds it, `DONE` after, and between them the lowest place on the stack that it reaches.
+    /// 0 before the search finds it, `DONE` after, and between them Tarjan's low-link.
     low: u32,
     /// It has all its edges, and [`Graph::settle`] has not tried it.
     is_complete: bool,
@@ -163,7 +164,7 @@ impl Graph {
 
     /// All the sources that `root` reaches. No edge may be added afterwards.
     ///
-    /// This is Tarjan's search for strongly connected components, whose members share one answer. Over all
+    /// This is Tarjan's algorithm for strongly connected components, whose members share one answer. Over all
     /// calls, it follows each edge once.
     pub(super) fn sources(&mut self, root: Node) -> Sources {
         let mut open = Vec::new();

@@ -18,7 +18,7 @@ use crate::{Entry, Shader, ShaderFlags};
 /// The most components in a signature.
 pub const COMPONENTS: u32 = ROWS * COLUMNS as u32;
 
-/// How closely dependencies are followed.
+/// How precisely dependencies are tracked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Precision {
     Full,
@@ -88,7 +88,7 @@ impl Shader {
         is_whole.then_some(tables)
     }
 
-    /// The tables as far as the words go, so that the last may be cut short.
+    /// The tables as far as the words go, so that the last may be truncated.
     pub(crate) fn stated_dependency_tables(&self) -> Vec<DependencyTable<'_>> {
         self.tables_in(&self.view_id_state).0
     }
@@ -114,7 +114,7 @@ impl Shader {
         self.view_id_state == words || dependencies(&self.view_id_state) == dependencies(words)
     }
 
-    /// Also tells whether the words were enough for all tables.
+    /// Also returns whether the words were enough for all tables.
     fn tables_in<'a>(&self, words: &'a [u32]) -> (Vec<DependencyTable<'a>>, bool) {
         let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
         let (mut tables, mut is_whole) = (Vec::<DependencyTable<'_>>::new(), true);
@@ -154,9 +154,9 @@ pub(crate) fn derive(
         // A patch constant that reads a control point depends on all that went into it.
         let [points, .., constants] = &mut outputs;
         for constant in constants {
-            components(constant.patch)
-                .filter_map(|it| points.get(it))
-                .for_each(|&it| *constant |= it);
+            for &point in components(constant.patch).filter_map(|it| points.get(it)) {
+                *constant |= point;
+            }
         }
     }
 

@@ -16,7 +16,7 @@ use dxil_shader::layout::{check_depth, hlsl_name, is_matrix_struct};
 /// The blanks before a buffer's type, and those that each level of struct adds.
 const MARGIN: usize = 3;
 const INDENT: usize = 4;
-/// Where the offsets stand, counted from the `;`.
+/// The column of the offsets, counted from the `;`.
 const OFFSET_COLUMN: usize = 53;
 
 /// What a structured buffer's element is called.
@@ -32,7 +32,7 @@ pub(super) struct Buffers<'a> {
     pub(super) budget: Budget,
 }
 
-/// Where a declaration stands, in its buffer and on the page.
+/// A declaration's offset in its buffer, and its indentation.
 #[derive(Clone, Copy)]
 struct Place {
     /// Whether offsets are those of a constant buffer.
@@ -47,10 +47,10 @@ impl Buffers<'_> {
     pub(super) fn write(&mut self, resources: &ResourceTable) -> Result<()> {
         self.out.title("Buffer Definitions:");
         let classes = [ResourceClass::CBUFFER, ResourceClass::SRV, ResourceClass::UAV];
-        classes
-            .iter()
-            .flat_map(|&class| resources.of_class(class))
-            .try_for_each(|resource| self.buffer(resource))
+        for resource in classes.iter().flat_map(|&class| resources.of_class(class)) {
+            self.buffer(resource)?;
+        }
+        Ok(())
     }
 
     fn buffer(&mut self, resource: &Resource) -> Result<()> {
@@ -160,8 +160,8 @@ impl Buffers<'_> {
         let brackets = if levels == 0 || count == 0 { String::new() } else { format!("[{count}]") };
         let is_struct = matches!(self.cx.type_kind(element), TypeKind::Struct { .. });
         if is_struct && field.matrix.is_none() && (levels == 0 || self.is_struct(element)) {
-            let spare = if levels == 0 { "" } else { ";" };
-            let name = [name, brackets.as_bytes(), spare.as_bytes()].concat();
+            let semicolon = if levels == 0 { "" } else { ";" };
+            let name = [name, brackets.as_bytes(), semicolon.as_bytes()].concat();
             return self.structure(element, &name, Place { size: 0, ..place });
         }
         let scalar = hlsl_name(field.component.unwrap_or_default(), self.min_precision);

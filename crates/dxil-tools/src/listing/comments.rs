@@ -18,7 +18,7 @@ pub(super) fn module_text(
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
-    // Many instructions have the same comment, which is spelled once.
+    // Many instructions have the same comment, which is formatted once.
     let (mut variables, mut ops) = (HashMap::new(), HashMap::new());
     let (mut last_place, mut place) = (None, String::new());
     printer.module_after(text, |it, out| {
@@ -106,7 +106,7 @@ fn op(out: &mut String, cx: &Context, call: OpCall<'_>, known: &mut HashMap<Op, 
     }
 }
 
-/// It gives `None`, and writes nothing, for an unknown kind.
+/// Describes a resource. It returns `None`, and writes nothing, for an unknown kind.
 fn resource(out: &mut String, info: &ResourceInfo) -> Option<()> {
     let kind = info.kind();
     let name = match kind {

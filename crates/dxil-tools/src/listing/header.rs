@@ -18,7 +18,7 @@ pub struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// The header of a listing. Text that is no listing has an empty one.
+    /// The header of a listing. Text that is not a listing has an empty one.
     pub fn of(listing: &'a str) -> Self {
         let is_above =
             |line: &&str| !["target ", "define ", "!"].iter().any(|it| line.starts_with(it));
@@ -40,8 +40,8 @@ impl<'a> Header<'a> {
         Ok(())
     }
 
-    /// Whether this container was listed. That is told by its hash, or, as a container has none before validator
-    /// 1.5, by all the tables.
+    /// Whether the listing is of this container. The hashes are compared, or all the tables before validator 1.5,
+    /// where there is no hash.
     pub fn is_from(&self, container: &Container<'_>) -> bool {
         match (self.hash(), container.shader_hash().ok().flatten()) {
             (Some(own), Some(hash)) => own.split(' ').next() == Some(&hash.digest().to_string()),
@@ -51,7 +51,7 @@ impl<'a> Header<'a> {
         }
     }
 
-    /// The comments by which `relisted`, another listing of the same module, would show as much of the container.
+    /// The comments about the container that this header has and `relisted`, of the same module, lacks.
     pub fn missing_from(&self, relisted: &Header<'_>) -> String {
         let mut text = String::new();
         if let Some(hash) = self.hash().filter(|_| relisted.hash().is_none()) {

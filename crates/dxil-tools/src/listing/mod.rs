@@ -18,7 +18,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! It is spelled as DXC 1.9 spells it. Where DXC gives up on a malformed part or malformed metadata, this has
+//! The text is that of `dxcdisassembler.cpp` in DXC 1.9.
+//!
+//! Where DXC gives up on a malformed part or malformed metadata, this has
 //! a line that starts with `; error:`, and goes on.
 
 /// Adds a comment line to an [`Out`].
@@ -66,16 +68,6 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
 ///
 /// If the container holds no DXIL, its bitcode cannot be read, or as for [`of_module`].
 pub fn of_container(container: &Container<'_>) -> Result<String> {
-    let mut text = Vec::new();
-    append(&mut text, container).map(|()| into_string(text))
-}
-
-/// Like [`of_container`], but appends the UTF-8 to `text`, so that many listings can share one buffer.
-///
-/// # Errors
-///
-/// As for that. A part of the listing may then have been appended.
-pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     let bytes = container.parts().map(|part| part.data().len()).sum();
     let (cx, mut out) = (Context::for_bitcode(bytes), Out::default());
     parts::write(&mut out, container);
@@ -99,7 +91,7 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
     };
     let library = out.or_note(container.runtime_data()).flatten();
     let subobjects = library.as_ref().map_or(&[][..], |library| &library.subobjects);
-    finish(text, out, &cx, &module, reflection.as_ref(), subobjects)
+    finish(out, &cx, &module, reflection.as_ref(), subobjects)
 }
 
 /// The listing of a module that is in no container, which lacks the tables that parts give.
@@ -108,8 +100,7 @@ pub fn append(text: &mut Vec<u8>, container: &Container<'_>) -> Result<()> {
 ///
 /// If the text would be out of all proportion to the module, as for [`dxil_ir::text::print`].
 pub fn of_module(cx: &Context, module: &Module) -> Result<String> {
-    let mut text = Vec::new();
-    finish(&mut text, Out::default(), cx, module, None, &[]).map(|()| into_string(text))
+    finish(Out::default(), cx, module, None, &[])
 }
 
 fn is_same_code(cx: &Context, debug: &Module, program: &Module) -> bool {
@@ -119,21 +110,19 @@ fn is_same_code(cx: &Context, debug: &Module, program: &Module) -> bool {
     }
 }
 
-fn into_string(listing: Vec<u8>) -> String {
-    String::from_utf8(listing).expect("a listing is made of whole strings and ASCII")
-}
-
+/// Adds the tables that come from metadata, and then the module.
 fn finish(
-    text: &mut Vec<u8>,
     mut out: Out,
     cx: &Context,
     module: &Module,
     reflection: Option<&Module>,
     subobjects: &[Subobject],
-) -> Result<()> {
+) -> Result<String> {
     if module.named_metadata(names::VERSION).is_some() {
         let (mut shader, errors) = Shader::read_metadata(cx, module);
-        errors.into_iter().for_each(|error| out.note(error));
+        for error in errors {
+            out.note(error);
+        }
         if let Some(entry) = shader.sole_entry() {
             let (output, third) = match entry.kind() {
                 ShaderKind::MESH => ("Vertex Output", "Primitive Output"),
@@ -145,10 +134,9 @@ fn finish(
         }
         if let Some(reflection) = reflection {
             let mut own = shader.resources.clone();
-            shader
-                .read_reflection_metadata(cx, reflection)
-                .into_iter()
-                .for_each(|error| out.note(error));
+            for error in shader.read_reflection_metadata(cx, reflection) {
+                out.note(error);
+            }
             // A tool that patches the program's bindings may leave the reflection as it was.
             let place = |it: &Resource| (it.class(), it.info().kind(), it.binding());
             if own.iter().map(place).ne(shader.resources.iter().map(place)) {
@@ -162,8 +150,9 @@ fn finish(
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
         );
     }
-    text.extend_from_slice(out.0.as_bytes());
-    Ok(comments::module_text(text, cx, module)?)
+    let mut text = out.0.into_bytes();
+    comments::module_text(&mut text, cx, module)?;
+    Ok(String::from_utf8(text).expect("a listing is made of whole strings and ASCII"))
 }
 
 /// The tables that come from reflection.
@@ -177,7 +166,9 @@ fn resources(out: &mut Out, cx: &Context, shader: &Shader, module: &Module) {
             min_precision: shader.low_precision() != LowPrecision::Native,
             budget: Budget::for_reflection(),
         };
-        buffers.write(&shader.resources).unwrap_or_else(|error| out.note(error));
+        if let Err(error) = buffers.write(&shader.resources) {
+            out.note(error);
+        }
     }
     bindings::write(out, &shader.resources);
     view_id::write(out, shader);

@@ -76,20 +76,23 @@ pub(super) struct Blanks(pub(super) usize);
 impl fmt::Display for Blanks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const RUN: &str = "                                ";
-        (0..self.0 / RUN.len()).try_for_each(|_| f.write_str(RUN))?;
+        for _ in 0..self.0 / RUN.len() {
+            f.write_str(RUN)?;
+        }
         f.write_str(&RUN[..self.0 % RUN.len()])
     }
 }
 
-/// Displays ASCII cells, each at the right of a column of the width beside it.
+/// Displays ASCII cells, each right-aligned in its width.
 pub(super) struct Columns<'a>(pub(super) &'a [(&'a str, usize)]);
 
 impl fmt::Display for Columns<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|&(cell, width)| {
+        for &(cell, width) in self.0 {
             Blanks(width.saturating_sub(cell.len())).fmt(f)?;
-            f.write_str(cell)
-        })
+            f.write_str(cell)?;
+        }
+        Ok(())
     }
 }
 
@@ -98,10 +101,11 @@ pub(super) struct Joined<I>(pub(super) I, pub(super) &'static str);
 
 impl<I: Iterator<Item: fmt::Display> + Clone> fmt::Display for Joined<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.clone().enumerate().try_for_each(|(index, item)| {
+        for (index, item) in self.0.clone().enumerate() {
             f.write_str(if index == 0 { "" } else { self.1 })?;
-            item.fmt(f)
-        })
+            item.fmt(f)?;
+        }
+        Ok(())
     }
 }
 

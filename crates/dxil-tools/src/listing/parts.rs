@@ -120,8 +120,11 @@ fn features(out: &mut Out, flags: FeatureFlags) {
     ] {
         if bits != 0 {
             comment!(out, " Note: shader {title}:");
-            let set = names.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
-            set.for_each(|(_, name)| comment!(out, "       {name}"));
+            for (bit, name) in names.iter().enumerate() {
+                if bits >> bit & 1 != 0 {
+                    comment!(out, "       {name}");
+                }
+            }
             out.blank();
         }
     }

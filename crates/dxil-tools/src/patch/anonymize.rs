@@ -1,4 +1,4 @@
-//! Replacing the names from a shader's source that neither Direct3D nor a linker reads.
+//! Anonymizes the names from a shader's source that neither Direct3D nor a linker reads.
 
 use dxil_core::{ResourceKind, names};
 use dxil_ir::{Constant, Context, Metadata, Module, Remap, Type, bitcode};
@@ -52,10 +52,18 @@ fn rename_globals(shader: &mut Shader) -> bool {
         let new = format!("g{number}");
         (old != new.as_bytes()).then_some((global, new))
     }));
-    // A new name may be the old one of another.
-    renamed.iter().for_each(|&(global, _)| module.rename(global, ""));
-    renamed.iter().for_each(|(global, name)| module.rename(*global, name));
+    rename_all(module, &renamed);
     !renamed.is_empty()
+}
+
+/// Clears all the old names first, since one global's new name may be another's old one.
+fn rename_all(module: &mut Module, renamed: &[(Constant, impl AsRef<[u8]>)]) {
+    for &(global, _) in renamed {
+        module.rename(global, "");
+    }
+    for (global, name) in renamed {
+        module.rename(*global, name);
+    }
 }
 
 fn clear_parameter_names(module: &mut Module) -> bool {
@@ -69,23 +77,23 @@ fn clear_parameter_names(module: &mut Module) -> bool {
 
 /// An alias scope is named after the function that was inlined, and a node of `!tbaa` after its struct.
 fn rename_alias_metadata(cx: &Context, module: &mut Module) -> Result<bool> {
-    let (mut seen, mut waiting) = (HashSet::<Metadata>::default(), Vec::new());
+    let (mut seen, mut worklist) = (HashSet::<Metadata>::default(), Vec::new());
     for (_, body) in module.bodies() {
         for &(kind, node) in body.all_insts().flat_map(|inst| body.attachments(inst)) {
             match cx.attachment_name(kind) {
-                b"alias.scope" | b"noalias" => waiting.push((node, true)),
-                b"tbaa" | b"tbaa.struct" => waiting.push((node, false)),
+                b"alias.scope" | b"noalias" => worklist.push((node, true)),
+                b"tbaa" | b"tbaa.struct" => worklist.push((node, false)),
                 _ => {}
             }
         }
     }
     let (mut remap, mut count, mut changed) = (Remap::new(), 0, false);
-    while let Some((node, is_scope)) = waiting.pop() {
+    while let Some((node, is_scope)) = worklist.pop() {
         if !seen.insert(node) {
             continue;
         }
         let operands = cx.metadata_kind(node).operands().iter().flatten();
-        waiting.extend(operands.map(|&operand| (operand, is_scope)));
+        worklist.extend(operands.map(|&operand| (operand, is_scope)));
         // The names of scalar types, such as `float`, are not mangled.
         let is_mangled = |name: &[u8]| name.contains(&b'?') || name.starts_with(b"_Z");
         if cx.as_md_string(node).is_some_and(|name| is_scope || is_mangled(name)) {
@@ -132,11 +140,11 @@ fn linked_types(cx: &Context, shader: &Shader) -> HashSet<Type> {
         functions.map(|it| Constant::from(it.0)).chain(variables.map(|it| Constant::from(it.0)));
     let symbols = shader.resources.iter().map(|resource| resource.symbol(cx));
     // From shader model 6.6, the global of a resource is a handle, and only its record has the type.
-    let mut waiting = Vec::from_iter(globals.chain(symbols).map(|it| cx.constant_type(it)));
+    let mut worklist = Vec::from_iter(globals.chain(symbols).map(|it| cx.constant_type(it)));
     let mut found = HashSet::new();
-    while let Some(ty) = waiting.pop() {
+    while let Some(ty) = worklist.pop() {
         if found.insert(ty) {
-            waiting.extend(cx.type_kind(ty).parts());
+            worklist.extend(cx.type_kind(ty).parts());
         }
     }
     found
@@ -169,9 +177,8 @@ fn rename_ops(cx: &Context, module: &mut Module, structs: &HashMap<Type, Vec<u8>
         renamed.extend(callees.filter_map(|call| {
             let ty = call.overload(cx).map(|ty| cx.pointee(ty).unwrap_or(ty))?;
             let class = module[call.callee()].name().strip_suffix(cx.struct_name(ty)?)?;
-            Some((call.callee(), [class, structs.get(&ty)?].concat()))
+            Some((call.callee().into(), [class, structs.get(&ty)?].concat()))
         }));
     }
-    renamed.iter().for_each(|&(function, _)| module.rename(function, ""));
-    renamed.iter().for_each(|(function, name)| module.rename(*function, name));
+    rename_all(module, &renamed);
 }

@@ -59,7 +59,7 @@ impl<'a> Patch<'a> {
         Ok(self.parts.get(kind).map(Program::parse).transpose()?)
     }
 
-    /// Caches know a shader by its hash, so other code must have another.
+    /// Builds the container. Caches identify a shader by its hash, so that is updated if the code changed.
     fn finish(mut self) -> Result<Vec<u8>> {
         let is_edited = self.parts.get(PartKind::DXIL)
             != self.original.part(PartKind::DXIL).map(|part| part.data());
@@ -71,12 +71,10 @@ impl<'a> Patch<'a> {
                     self.program(PartKind::DXIL)?.map_or(&[], |it| it.bitcode()),
                 ),
             };
-            // Without embedded debug info, the name is that of a file which is still there.
-            let name = self.parts.get(PartKind::ILDN).filter(|_| debug_program.is_some());
-            if name
-                .map(DebugName::parse)
-                .transpose()?
-                .is_some_and(|name| name.as_str() == default_debug_name(old))
+            // Without embedded debug info, the name refers to an existing PDB file, and must stay.
+            if debug_program.is_some()
+                && let Some(name) = self.parts.get(PartKind::ILDN)
+                && DebugName::parse(name)?.as_str() == default_debug_name(old)
             {
                 self.parts
                     .set(PartKind::ILDN, DebugName::new(&default_debug_name(new)).to_bytes()?);

@@ -26,10 +26,11 @@ type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;
 ///
 /// If the container is not [intact](Container::check_intact) or a part is malformed; if a move picks a resource
 /// that the shader lacks, contradicts another, leaves the range of registers or makes two resources overlap; or
-/// if the root signature breaks a rule or no longer suits the shader.
+/// if the root signature breaks a rule or no longer matches the shader.
 pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>> {
     let mut patch = Patch::new(container)?;
     let cx = Context::new();
+    // Read each module. Only those of `ILDB` and `STAT` may have the names.
     let mut shaders =
         vec![(PartKind::DXIL, EncodedShader::read(&cx, read_program(&cx, container)?)?)];
     let mut named = shaders[0].1.resources.clone();
@@ -39,6 +40,7 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
         shaders.push((kind, shader));
     }
 
+    // Decide where each resource goes.
     let moves = remapping.resolve(&named)?;
     let mut plan = Plan::with_capacity(named.iter().count());
     for resource in named.iter() {
@@ -49,6 +51,7 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     let place =
         |it: &Resource| plan.get(&(it.class(), it.id())).map_or(it.binding(), |&(_, new)| new);
 
+    // Rewrite the parts and the modules.
     let root_moves = (!remapping.keeps_root_signature).then_some(&moves);
     if !plan.is_empty() {
         // With no code to rewrite, this only checks, and its errors have the names.
@@ -71,10 +74,12 @@ pub fn remap(container: &Container<'_>, remapping: &Remapping) -> Result<Vec<u8>
     patch.move_runtime_data(&plan, root_moves)?;
     let Some(part) = container.part(PartKind::RTS0) else { return patch.finish() };
 
+    // Move the root signature, and check that it still covers the bindings.
     let within = |error: Error| error.within("the root signature");
-    let part = root_moves
-        .map_or(Ok(part.data().to_vec()), |moves| root_signature::moved(part.data(), moves))
-        .map_err(within)?;
+    let part = match root_moves {
+        Some(moves) => root_signature::moved(part.data(), moves).map_err(within)?,
+        None => part.data().to_vec(),
+    };
     patch.parts.set(PartKind::RTS0, part.clone());
     let bytes = patch.finish()?;
     let bindings = ShaderBindings::from_container(&Container::parse(&bytes)?)?;

@@ -34,7 +34,7 @@ pub(super) fn moved(part: &[u8], moves: &Moves) -> Result<Vec<u8>> {
     Ok(if new == old { part.to_vec() } else { new.to_rts0()? })
 }
 
-/// Moves the root signatures that a module's own metadata holds, and tells whether any changed.
+/// Moves the root signatures that a module's own metadata holds, and returns whether any changed.
 pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves) -> Result<bool> {
     let mut remap = None;
     let of_entries = shader.entries().iter().filter_map(|entry| entry.root_signature.as_ref());
@@ -50,7 +50,7 @@ pub(super) fn move_in_module(cx: &Context, shader: &mut Shader, moves: &Moves) -
     Ok(remap.map(|remap| remap.apply(cx, &mut shader.module)).transpose()?.is_some())
 }
 
-/// A range falls into pieces where its registers part ways. Each piece follows the one before in the table.
+/// Splits a range where its registers stop being contiguous. Each piece follows the one before in the table.
 fn split(range: DescriptorRange, moves: &Moves, room: &mut usize) -> Result<Vec<DescriptorRange>> {
     let DescriptorRange { class, space, register: mut number, count, .. } = range;
     let end = if range.is_unbounded() {
@@ -62,7 +62,7 @@ fn split(range: DescriptorRange, moves: &Moves, room: &mut usize) -> Result<Vec<
     loop {
         *room = room
             .checked_sub(1)
-            .ok_or_else(|| Error::new(ErrorKind::Limit, "it falls into too many ranges".into()))?;
+            .ok_or_else(|| Error::new(ErrorKind::Limit, "it splits into too many ranges".into()))?;
         let (to, last) = moves.of_register(Register { class, space, number })?;
         let is_last = last >= end;
         let count = match is_last {

@@ -1,4 +1,4 @@
-//! Which registers move where.
+//! Describes a remapping, and resolves it against a shader's resources.
 
 use std::collections::BTreeMap;
 
@@ -60,7 +60,7 @@ impl Remapping {
         Self::default()
     }
 
-    /// Moves the resource of `class` with this name, which takes reflection or debug info, or a library.
+    /// Moves the resource of `class` with this name, which needs reflection, debug info or a library.
     #[must_use]
     pub fn resource(mut self, class: ResourceClass, name: impl AsRef<[u8]>, to: Binding) -> Self {
         self.picks.push((Pick::Name(class, name.as_ref().into()), to));
@@ -88,7 +88,7 @@ impl Remapping {
         self
     }
 
-    /// Whether a name or a register that the shader lacks is passed over, so that one set of moves serves many
+    /// Whether a name or a register that the shader lacks is skipped, so that one set of moves serves many
     /// shaders. By default it is an error. Such a register still moves in a root signature.
     #[must_use]
     pub fn with_missing_ignored(self, ignores_missing: bool) -> Self {
@@ -119,9 +119,9 @@ impl Remapping {
             }
         }
         let mut moves = Moves {
-            spaces: one_for_each(&self.spaces)
+            spaces: unique_map(&self.spaces)
                 .map_err(|space| invalid!("space{space} is moved to two places"))?,
-            shifts: one_for_each(&self.shifts)
+            shifts: unique_map(&self.shifts)
                 .map_err(|class| invalid!("the {class} registers are given two shifts"))?,
             by_id: HashMap::new(),
             ranges: BTreeMap::new(),
@@ -175,7 +175,7 @@ impl Remapping {
 }
 
 /// The pairs as a map, or else a key that has two values.
-fn one_for_each<K: Copy + Ord, V: Copy + Eq>(pairs: &[(K, V)]) -> Result<BTreeMap<K, V>, K> {
+fn unique_map<K: Copy + Ord, V: Copy + Eq>(pairs: &[(K, V)]) -> Result<BTreeMap<K, V>, K> {
     let map = BTreeMap::from_iter(pairs.iter().copied());
     pairs.iter().find(|(key, value)| map[key] != *value).map_or(Ok(map), |&(key, _)| Err(key))
 }
@@ -203,16 +203,16 @@ impl Moves {
         })
     }
 
-    /// Where a register goes, and the last of the old registers that move in step with it.
+    /// Where a register goes, and the last of the old registers that move by the same distance.
     pub(super) fn of_register(&self, old: Register) -> Result<(Register, u32)> {
-        let beside = |other: &Register| (other.class, other.space) == (old.class, old.space);
+        let same_space = |other: &Register| (other.class, other.space) == (old.class, old.space);
         let (space, by, last) = match self.ranges.range(..=old).next_back() {
-            Some((first, &(last, to))) if beside(first) && old.number <= last => {
+            Some((first, &(last, to))) if same_space(first) && old.number <= last => {
                 let to = Register::first_of(old.class, to);
                 (to.space, i64::from(to.number) - i64::from(first.number), last)
             }
             _ => {
-                let next = self.ranges.range(old..).next().filter(|(next, _)| beside(next));
+                let next = self.ranges.range(old..).next().filter(|(next, _)| same_space(next));
                 let last = next.map_or(u32::MAX, |(next, _)| next.number - 1);
                 (self.space(old.space), self.shifts.get(&old.class).copied().unwrap_or(0), last)
             }

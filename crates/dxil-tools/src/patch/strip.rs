@@ -1,4 +1,4 @@
-//! Taking out what a driver does not need.
+//! Strips the parts and the metadata that a driver does not need.
 
 use dxil_container::{Container, PartKind};
 use dxil_ir::{Context, passes};
@@ -38,7 +38,7 @@ const PARTS: [(Strip, &[PartKind]); 5] = [
     (Strip::PRIVATE_DATA, &[PartKind::PRIV]),
 ];
 
-/// A copy of a container without `what`. Asking for what is not there is no error.
+/// A copy of a container without `what`. Asking for what is not there is not an error.
 ///
 /// DXC keeps each of these in a part of its own, and then the program and its hash stay as they are. Where the
 /// program itself holds some, as from DXC before 1.5 or from an assembler, it is rewritten too, as it
@@ -54,7 +54,9 @@ pub fn strip(container: &Container<'_>, mut what: Strip) -> Result<Vec<u8>> {
         what |= Strip::DEBUG_INFO | Strip::REFLECTION;
     }
     for (_, kinds) in PARTS.into_iter().filter(|&(flag, _)| what.contains(flag)) {
-        kinds.iter().for_each(|&kind| _ = patch.parts.remove(kind));
+        for &kind in kinds {
+            patch.parts.remove(kind);
+        }
     }
     if what.intersects(Strip::DEBUG_INFO | Strip::REFLECTION | Strip::ROOT_SIGNATURE) {
         let cx = Context::new();

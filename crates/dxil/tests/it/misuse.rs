@@ -1,6 +1,7 @@
 //! An author's mistakes get an error that says what to change.
 
 use dxil::ir::Context;
+use dxil::ops::BuilderExt;
 use dxil::resources::{Binding, Resource};
 use dxil::shader::{
     Compute, Node, NodeId, NodeIo, RayTracing, Shader, Stage, SubobjectData, Vertex, WaveSize,
@@ -152,8 +153,8 @@ fn forgetting_to_optimize_gives_one_error_that_says_so() {
     let mut shader = compute(cx);
     let mut b = shader.define(cx, shader.entry_named("main").unwrap());
     let pair = b.aggregate(cx.vector(cx.f32(), 2), &[b.value(1f32), b.value(2f32)]);
-    let sum = b.fadd(pair, pair);
-    b.fmul(sum, sum);
+    let roots = b.dx().sqrt(pair);
+    b.extract_element(roots, 0u32);
     b.finish().unwrap();
 
     let error = refused(cx, shader.clone());
