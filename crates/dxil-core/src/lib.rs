@@ -26,6 +26,7 @@ mod primitive;
 mod resource;
 mod semantic;
 mod severity;
+mod sort;
 mod version;
 mod wire_enum;
 
@@ -44,4 +45,5 @@ pub use primitive::{
 pub use resource::{ComponentType, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
 pub use semantic::{InterpolationMode, SemanticKind};
 pub use severity::Severity;
+pub use sort::{sort_by, sort_by_key};
 pub use version::{DxilVersion, ParseVersionError, ShaderModel, ValidatorVersion};

@@ -1,6 +1,9 @@
 //! Attributes of functions, calls, parameters and results.
 
+use std::cmp::Ordering;
+
 use dxil_core::limits::MAX_TEXT_ATTRIBUTES;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use crate::error::{Result, ensure};
@@ -78,8 +81,10 @@ impl AttributeKind {
         )
     }
 
-    fn rank(self) -> u64 {
-        Self::KNOWN.iter().position(|&known| known == self).unwrap_or(Self::KNOWN.len()) as u64
+    /// Its place in LLVM's order. Kinds that LLVM does not know come last.
+    fn rank(self) -> usize {
+        let known = Self::KNOWN.iter().position(|&known| known == self);
+        known.unwrap_or(Self::KNOWN.len() + usize::from(self.raw()))
     }
 }
 
@@ -151,20 +156,39 @@ enum StoredValue {
     Text(Metadata, Metadata),
 }
 
+/// The order of `AttributeImpl::operator<` in DXC's `Attributes.cpp`, within each target.
+fn llvm_order(
+    a: &(AttributeTarget, Attribute<'_>),
+    b: &(AttributeTarget, Attribute<'_>),
+) -> Ordering {
+    let class = |attribute| match attribute {
+        Attribute::Flag(_) => (0, 0),
+        Attribute::Number(_, number) => (1, number),
+        Attribute::Text(..) => (2, 0),
+    };
+    (a.0, class(a.1)).cmp(&(b.0, class(b.1))).then_with(|| match (a.1, b.1) {
+        (
+            Attribute::Flag(a) | Attribute::Number(a, _),
+            Attribute::Flag(b) | Attribute::Number(b, _),
+        ) => a.rank().cmp(&b.rank()),
+        (a, b) => a.key().cmp(&b.key()),
+    })
+}
+
 impl Context {
     /// The list of these attributes, in whatever order they are given. Of two values for one key, the later holds.
     pub fn attribute_list(&self, attributes: &[(AttributeTarget, Attribute<'_>)]) -> AttributeList {
         if attributes.is_empty() {
             return AttributeList::EMPTY;
         }
-        let mut sorted: SmallVec<[_; 4]> = attributes.iter().rev().copied().collect();
-        sorted.sort_by_key(|&(target, attribute)| (target, attribute.key()));
-        sorted.dedup_by_key(|&mut (target, attribute)| (target, attribute.key()));
-        sorted.sort_by_key(|&(target, attribute)| match attribute {
-            Attribute::Flag(kind) => (target, 0, 0, kind.rank(), &[][..], &[][..]),
-            Attribute::Number(kind, number) => (target, 1, number, kind.rank(), &[][..], &[][..]),
-            Attribute::Text(key, value) => (target, 2, 0, 0, key, value),
-        });
+        let mut sorted = SmallVec::<[_; 4]>::from_slice(attributes);
+        // Nearly every list is keywords that are in order already.
+        let is_flag = |entry: &(_, Attribute<'_>)| matches!(entry.1, Attribute::Flag(_));
+        if !sorted.iter().all(is_flag) || !sorted.is_sorted_by(|a, b| llvm_order(a, b).is_lt()) {
+            let by_key = attributes.iter().map(|&entry| ((entry.0, entry.1.key()), entry));
+            sorted = by_key.collect::<HashMap<_, _>>().into_values().collect();
+            dxil_core::sort_by(&mut sorted, llvm_order);
+        }
         let store = |&(target, attribute)| {
             let value = match attribute {
                 Attribute::Flag(kind) => StoredValue::Flag(kind),

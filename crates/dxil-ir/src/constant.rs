@@ -296,7 +296,7 @@ impl Context {
 /// Asking about constants. Those that take any [`Value`] answer `None` or `false` for one that is not a
 /// constant.
 impl Context {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn constant_entry(&self, constant: Constant) -> ConstantEntry<'_> {
         self.entry(|tables| &tables.constants, constant.0)
     }

@@ -50,8 +50,8 @@ impl Context {
     pub fn new() -> Self {
         let storage = Storage::new(Bump::with_capacity(1500), |_| {
             let mut tables = Tables::default();
-            tables.types.entries.reserve(48);
-            tables.metadata.entries.reserve(48);
+            tables.types.entries.reserve(64);
+            tables.metadata.entries.reserve(128);
             tables.attributes.reserve_total(7);
             // The place of `AttributeList::EMPTY`, so that no other list has its index.
             tables.attributes.push(&[]);
@@ -78,7 +78,7 @@ impl Context {
         self.write(|_, tables| {
             tables.types.reserve_total((bitcode_bytes / 48).min(112));
             tables.constants.reserve_total((bitcode_bytes / 24).min(224));
-            tables.metadata.reserve_total((bitcode_bytes / 20).min(448));
+            tables.metadata.reserve_total((bitcode_bytes / 24).min(448));
         });
     }
 
@@ -90,27 +90,19 @@ impl Context {
     }
 
     /// Runs `read` on the tables. What it returns may borrow the arena. It must not call into the context.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
-        self.storage.with_dependent(
-            #[inline(always)]
-            |_, tables| read(&tables.borrow()),
-        )
+        self.storage.with_dependent(|_, tables| read(&tables.borrow()))
     }
 
     /// A copy of the entry that `id` names.
-    ///
-    /// Its callers are inlined only when optimised: unoptimised, they would swell the frames of what recurses.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn entry<'cx, T: Copy>(
         &'cx self,
         table: impl for<'t> FnOnce(&'t Tables<'cx>) -> &'t Interner<T>,
         id: Id,
     ) -> T {
-        let entry = self.read(
-            #[inline(always)]
-            |tables| table(tables).entries.get(self.owner.index(id)).copied(),
-        );
+        let entry = self.read(|tables| table(tables).entries.get(self.owner.index(id)).copied());
         entry.expect("the handle is another context's")
     }
 

@@ -129,7 +129,7 @@ impl Module {
 
     /// Sets the target triple.
     pub fn set_triple(&mut self, triple: impl Into<String>) {
-        self.edit().triple = triple.into().into();
+        self.edit().triple = Cow::Owned(triple.into());
     }
 
     /// The data layout, for [`DataLayout::new`](crate::DataLayout::new).
@@ -229,24 +229,28 @@ impl Module {
     /// If `global` is not one of this module's.
     pub fn rename(&mut self, global: impl Into<Constant>, name: impl AsRef<[u8]>) {
         let (global, name) = (global.into(), name.as_ref());
-        let old = std::mem::take(&mut self.symbol_mut(global).name);
+        let old =
+            std::mem::replace(&mut self.symbol_mut(global).name, SymbolName::from_slice(name));
         if !old.is_empty() {
             self.symbols.remove(self.symbols.hash(&old[..]), |other| other == global);
         }
-        if name.is_empty() {
-            return;
-        }
-        let mut unique = SymbolName::from_slice(name);
-        let Self { symbols, functions, variables, last_suffix, .. } = self;
-        loop {
-            let is_named = |other| name_of(functions, variables, other) == &unique[..];
-            if symbols.find_or_insert(symbols.hash(&unique[..]), is_named, global).is_none() {
-                break;
+        if !name.is_empty() && !self.claim_name(global, name) {
+            loop {
+                self.last_suffix += 1;
+                let unique = [name, format!(".{}", self.last_suffix).as_bytes()].concat();
+                if self.claim_name(global, &unique) {
+                    self.symbol_mut(global).name = unique.into();
+                    return;
+                }
             }
-            *last_suffix += 1;
-            unique = [name, format!(".{last_suffix}").as_bytes()].concat().into();
         }
-        self.symbol_mut(global).name = unique;
+    }
+
+    /// Makes `name` lead to `global`, unless it is taken.
+    fn claim_name(&mut self, global: Constant, name: &[u8]) -> bool {
+        let Self { symbols, functions, variables, .. } = self;
+        let is_named = |other| name_of(functions, variables, other) == name;
+        symbols.find_or_insert(symbols.hash(name), is_named, global).is_none()
     }
 
     fn global_named(&self, name: &[u8]) -> Option<Constant> {

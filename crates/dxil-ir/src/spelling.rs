@@ -65,7 +65,7 @@ fn has_all(set: &Bytes, bytes: &[u8]) -> bool {
 
 /// The text of a number below 10^8, first digit lowest, and its length. It halves all parts of the number at
 /// once, dividing by multiplication, so that the count of digits costs no branch.
-#[inline(always)]
+#[inline]
 fn short_decimal(number: u64) -> (u64, usize) {
     let fours = (number / 10_000) | ((number % 10_000) << 32);
     let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
@@ -82,7 +82,7 @@ fn short_decimal(number: u64) -> (u64, usize) {
 pub(crate) struct Numbered(NonZeroU64);
 
 impl Numbered {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(sigil: u8, number: u32) -> Self {
         let (sigil, number) = (u64::from(sigil), u64::from(number));
         let word = match number {
@@ -136,7 +136,7 @@ impl Text {
     fn reserve(&mut self, len: usize) {
         let end = self.len + len;
         if self.bytes.len() < end {
-            self.bytes.resize(end + end.clamp(2 * SHORT, 4096), 0);
+            self.bytes.resize(end + end.clamp(2 * SHORT, 1024), 0);
         }
     }
 
@@ -147,7 +147,7 @@ impl Text {
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn put_bytes(&mut self, bytes: &[u8]) -> &mut Self {
         match self.bytes.get_mut(self.len..self.len + bytes.len()) {
             Some(room) => room.copy_from_slice(bytes),
@@ -157,13 +157,13 @@ impl Text {
         self
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn put(&mut self, text: &str) -> &mut Self {
         self.put_bytes(text.as_bytes())
     }
 
     /// Writes again what was written earlier.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn repeat(&mut self, range: Range<usize>) {
         match self.bytes.get(range.start..).and_then(<[u8]>::first_chunk::<SHORT>) {
             Some(&chunk) if range.len() <= SHORT => self.put_prefix(chunk, range.len()),
@@ -180,14 +180,14 @@ impl Text {
     }
 
     /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
-    #[inline(always)]
+    #[inline]
     fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
         let end = self.len + len;
         self.put_bytes(&chunk).len = end;
     }
 
     /// Writes the comma that goes before all but the first item of a list.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn separate(&mut self, position: usize) -> &mut Self {
         if position > 0 { self.put(", ") } else { self }
     }
@@ -216,7 +216,7 @@ impl Text {
         self
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn numbered(&mut self, Numbered(word): Numbered) {
         let bytes = word.get().to_le_bytes();
         if bytes[0] != 0 {

@@ -332,14 +332,14 @@ impl Context {
 /// Asking about types.
 impl Context {
     /// What `ty` is.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn type_kind(&self, ty: Type) -> TypeKind<'_> {
         self.entry(|tables| &tables.types, ty.0).kind
     }
 
     /// Whether `ty` is `void`, `i1`, `i32` or `float`, which few checks are about. For the `dxil` crates only.
     #[doc(hidden)]
-    #[inline(always)]
+    #[inline]
     pub fn is_common(&self, ty: Type) -> bool {
         self.owner.index(ty.0) < COMMON
     }
@@ -357,7 +357,7 @@ impl Context {
     }
 
     /// What a pointer type points at.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Pointer { pointee, .. } = self.type_kind(ty) {
             Some(pointee)

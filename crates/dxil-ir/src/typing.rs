@@ -13,8 +13,6 @@ use crate::{
 ///
 /// `stated` is the type of a cast or a phi, and for `ret` the type that the function returns. The lists
 /// must have the lengths that the operation needs.
-// Inlined, so that a caller with a constant operation keeps one arm.
-#[inline(always)]
 pub(crate) fn result_type(
     cx: &Context,
     op: Operation,
@@ -23,28 +21,10 @@ pub(crate) fn result_type(
     indices: &[u32],
     stated: Option<Type>,
 ) -> Result<Type> {
-    let rules = Rules { cx, op };
+    let rules = Rules::new(cx, op);
+    let stated = stated.unwrap_or(cx.void());
     match op {
         Operation::Binary(op, _) => rules.binary(op, types[0], types[1]),
-        Operation::Call { .. } => rules.call(types),
-        Operation::ExtractValue => rules.member(types[0], indices),
-        _ => other_result_type(rules, operands, types, indices, stated.unwrap_or(cx.void())),
-    }
-}
-
-/// [`result_type`] for all but the most common operations.
-fn other_result_type(
-    rules: Rules<'_>,
-    operands: &[Value],
-    types: &[Type],
-    indices: &[u32],
-    stated: Type,
-) -> Result<Type> {
-    let Rules { cx, op } = rules;
-    match op {
-        Operation::Binary(..) | Operation::Call { .. } | Operation::ExtractValue => {
-            unreachable!("`result_type` has the rule")
-        }
         Operation::Cast(op) => rules.cast(op, types[0], stated),
         Operation::ICmp(_) => {
             if cx.pointee(cx.scalar_type(types[0])).is_none() {
@@ -57,7 +37,7 @@ fn other_result_type(
             rules.same(types[1], types[2])?;
             rules.data(types[1])?;
             if types[0] != cx.i1() {
-                rules.expect("the condition", rules.truth_values_for(types[1]), types[0])?;
+                rules.expect("the condition", rules.bool_type_for(types[1]), types[0])?;
             }
             Ok(types[1])
         }
@@ -67,6 +47,7 @@ fn other_result_type(
             Ok(types[0])
         }
         Operation::ShuffleVector => rules.shuffle(operands[2], types),
+        Operation::ExtractValue => rules.member(types[0], indices),
         Operation::InsertValue => {
             rules.expect("the member", rules.member(types[0], indices)?, types[1])?;
             Ok(types[0])
@@ -95,6 +76,7 @@ fn other_result_type(
             rules.ordering(access, &[AtomicOrdering::Unordered, AtomicOrdering::Monotonic])?;
             Ok(cx.void())
         }
+        Operation::Call { .. } => rules.call(types),
         Operation::Phi => {
             rules.data(stated)?;
             types.iter().try_for_each(|&input| rules.expect("each input", stated, input))?;
@@ -121,13 +103,18 @@ fn other_result_type(
     }
 }
 
+/// The parts of [`result_type`], for one operation, which errors name.
 #[derive(Clone, Copy)]
-struct Rules<'a> {
+pub(crate) struct Rules<'a> {
     cx: &'a Context,
     op: Operation,
 }
 
-impl Rules<'_> {
+impl<'a> Rules<'a> {
+    #[inline]
+    pub(crate) fn new(cx: &'a Context, op: Operation) -> Self {
+        Self { cx, op }
+    }
     #[cold]
     fn needs(self, wanted: &str, found: Type) -> Error {
         error!(Type, "`{}` needs {wanted}, not `{}`", self.op.keyword(), found.display(self.cx))
@@ -166,7 +153,7 @@ impl Rules<'_> {
         self.require(self.cx.int_bits(ty).is_some(), "an integer", ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn ints(self, ty: Type) -> Result<()> {
         self.require(
             ty == self.cx.i32() || self.cx.int_bits(self.cx.scalar_type(ty)).is_some(),
@@ -175,7 +162,7 @@ impl Rules<'_> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn floats(self, ty: Type) -> Result<()> {
         self.require(
             ty == self.cx.f32() || self.cx.float_bits(self.cx.scalar_type(ty)).is_some(),
@@ -185,12 +172,12 @@ impl Rules<'_> {
     }
 
     #[inline]
-    fn data(self, ty: Type) -> Result<()> {
+    pub(crate) fn data(self, ty: Type) -> Result<()> {
         self.require(self.cx.is_data_type(ty), "a type that has values", ty)
     }
 
     #[inline(always)]
-    fn binary(self, op: BinaryOp, lhs: Type, rhs: Type) -> Result<Type> {
+    pub(crate) fn binary(self, op: BinaryOp, lhs: Type, rhs: Type) -> Result<Type> {
         self.same(lhs, rhs)?;
         if op.is_float() { self.floats(lhs) } else { self.ints(lhs) }?;
         Ok(lhs)
@@ -201,13 +188,14 @@ impl Rules<'_> {
         pointee.ok_or_else(|| self.needs("a pointer to data", ty))
     }
 
-    fn truth_values_for(self, ty: Type) -> Type {
+    /// `i1`, or a vector of it that is as long as `ty`.
+    fn bool_type_for(self, ty: Type) -> Type {
         self.cx.vector_len(ty).map_or(self.cx.i1(), |len| self.cx.vector(self.cx.i1(), len))
     }
 
     fn compare(self, types: &[Type]) -> Result<Type> {
         self.same(types[0], types[1])?;
-        Ok(self.truth_values_for(types[0]))
+        Ok(self.bool_type_for(types[0]))
     }
 
     fn cast(self, op: CastOp, from: Type, to: Type) -> Result<Type> {
@@ -247,29 +235,30 @@ impl Rules<'_> {
     fn shuffle(self, mask: Value, types: &[Type]) -> Result<Type> {
         let cx = self.cx;
         self.same(types[0], types[1])?;
-        let lanes = cx.vector_len(types[0]).ok_or_else(|| self.needs("vectors", types[0]))?;
+        let width = cx.vector_len(types[0]).ok_or_else(|| self.needs("vectors", types[0]))?;
         let len = cx.vector_len(types[2]).filter(|_| cx.scalar_type(types[2]) == cx.i32());
         let len = len.ok_or_else(|| self.needs("a vector of `i32` as its mask", types[2]))?;
         let limit = limits::MAX_SHUFFLE_LANES;
-        ensure!(len as usize <= limit, Limit, "`shufflevector` has more than {limit} lanes");
-        let picks_a_lane =
-            |&lane| cx.is_undef(lane) || cx.as_uint(lane).is_some_and(|n| n < 2 * u64::from(lanes));
+        ensure!(len as usize <= limit, Limit, "`shufflevector` has more than {limit} components");
+        let is_in_range = |&index| {
+            cx.is_undef(index) || cx.as_uint(index).is_some_and(|n| n < 2 * u64::from(width))
+        };
         let legal = match mask.as_constant().map(|mask| cx.constant_kind(mask)) {
             Some(ConstantKind::Undef | ConstantKind::Null) => true,
-            Some(ConstantKind::Aggregate(picks)) => picks.iter().all(picks_a_lane),
+            Some(ConstantKind::Aggregate(picks)) => picks.iter().all(is_in_range),
             _ => false,
         };
         ensure!(
             legal,
             Type,
             "the mask of `shufflevector` must be constants below {}",
-            2 * u64::from(lanes)
+            2 * u64::from(width)
         );
         Ok(cx.vector(cx.scalar_type(types[0]), len))
     }
 
     #[inline]
-    fn member(self, aggregate: Type, indices: &[u32]) -> Result<Type> {
+    pub(crate) fn member(self, aggregate: Type, indices: &[u32]) -> Result<Type> {
         ensure!(!indices.is_empty(), Type, "`{}` needs an index", self.op.keyword());
         indices.iter().try_fold(aggregate, |ty, &index| {
             let member = match self.cx.type_kind(ty) {
@@ -333,10 +322,22 @@ impl Rules<'_> {
         let (wanted, given) = (params.len(), args.len());
         let fits = given == wanted || (variadic && given > wanted);
         ensure!(fits, Type, "the function takes {wanted} arguments, and the call has {given}");
-        if let Some(at) = params.iter().zip(args).position(|(param, arg)| param != arg) {
-            return Err(self.mismatch(&format!("argument {at}"), params[at], args[at]));
+        for (position, (&param, &arg)) in params.iter().zip(args).enumerate() {
+            self.argument(position, param, arg)?;
         }
-        args[wanted..].iter().try_for_each(|&extra| self.data(extra))?;
+        for &extra in &args[wanted..] {
+            self.data(extra)?;
+        }
         Ok(result)
+    }
+
+    #[inline]
+    pub(crate) fn argument(self, position: usize, param: Type, arg: Type) -> Result<()> {
+        if param == arg { Ok(()) } else { Err(self.bad_argument(position, param, arg)) }
+    }
+
+    #[cold]
+    fn bad_argument(self, position: usize, param: Type, arg: Type) -> Error {
+        self.mismatch(&format!("argument {position}"), param, arg)
     }
 }

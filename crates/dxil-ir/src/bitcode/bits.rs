@@ -14,7 +14,7 @@ pub(super) struct BitReader<'a> {
 pub(super) const WORD_BITS: u32 = 57;
 
 /// At least [`WORD_BITS`] bits from `position` on.
-#[inline(always)]
+#[inline]
 pub(super) fn word_at(bytes: &[u8], position: usize) -> u64 {
     let word = match bytes.get(position / 8..position / 8 + 8) {
         Some(word) => u64::from_le_bytes(word.try_into().unwrap_or_default()),
@@ -24,18 +24,18 @@ pub(super) fn word_at(bytes: &[u8], position: usize) -> u64 {
 }
 
 impl<'a> BitReader<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(bytes: &'a [u8], position: usize) -> Self {
         let end = position + WORD_BITS as usize;
         Self { bytes, word: word_at(bytes, position), left: WORD_BITS, end }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn position(&self) -> usize {
         self.end - self.left as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn remaining(&self) -> usize {
         (self.bytes.len() * 8).saturating_sub(self.position())
     }
@@ -45,7 +45,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// The next `width` bits and some more, without moving on.
-    #[inline(always)]
+    #[inline]
     fn peek(&mut self, width: u32) -> u64 {
         if self.left < width {
             *self = Self::new(self.bytes, self.position());
@@ -53,14 +53,14 @@ impl<'a> BitReader<'a> {
         self.word
     }
 
-    #[inline(always)]
+    #[inline]
     fn skip(&mut self, width: u32) {
         self.word >>= width;
         self.left -= width;
     }
 
     /// Up to 32 bits.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fixed(&mut self, width: u32) -> u64 {
         let word = self.peek(width);
         self.skip(width);
@@ -84,7 +84,9 @@ impl<'a> BitReader<'a> {
             }
         };
         let (batches, rest) = fields.as_chunks_mut::<BATCH>();
-        batches.iter_mut().for_each(|batch| fill(batch));
+        for batch in batches {
+            fill(batch);
+        }
         fill(rest);
     }
 
@@ -117,7 +119,9 @@ impl<'a> BitReader<'a> {
             self.skip(48);
             fields = rest;
         }
-        fields.iter_mut().for_each(|field| *field = self.vbr(6));
+        for field in fields {
+            *field = self.vbr(6);
+        }
     }
 
     /// Adds to `value`, which has `chunks` chunks. What does not fit into 64 bits is dropped.
@@ -150,9 +154,9 @@ pub(super) struct BitBuffer {
     pending_bits: u32,
 }
 
-/// Adds to a [`BitBuffer`].
+/// Adds to a [`BitBuffer`], which gets the pending bits back when this is dropped.
 pub(super) struct BitWriter<'a> {
-    words: &'a mut Vec<[u8; 8]>,
+    buffer: &'a mut BitBuffer,
     pending: u64,
     pending_bits: u32,
 }
@@ -162,12 +166,9 @@ impl BitBuffer {
         Self { words: Vec::with_capacity(bytes / 8), ..Self::default() }
     }
 
-    #[inline(always)]
-    pub(super) fn write(&mut self, write: impl FnOnce(&mut BitWriter<'_>)) {
-        let Self { ref mut words, pending, pending_bits } = *self;
-        let mut writer = BitWriter { words, pending, pending_bits };
-        write(&mut writer);
-        (self.pending, self.pending_bits) = (writer.pending, writer.pending_bits);
+    #[inline]
+    pub(super) fn writer(&mut self) -> BitWriter<'_> {
+        BitWriter { pending: self.pending, pending_bits: self.pending_bits, buffer: self }
     }
 
     /// The whole bytes so far.
@@ -189,15 +190,22 @@ impl BitBuffer {
     }
 }
 
+impl Drop for BitWriter<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        (self.buffer.pending, self.buffer.pending_bits) = (self.pending, self.pending_bits);
+    }
+}
+
 impl BitWriter<'_> {
     /// A value that fits in `width` bits, of which there are at most 32.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fixed(&mut self, value: u64, width: u32) {
         debug_assert!(value >> width == 0, "{value} does not fit in {width} bits");
         self.pending |= value << self.pending_bits;
         self.pending_bits += width;
         if self.pending_bits >= 64 {
-            self.words.push(self.pending.to_le_bytes());
+            self.buffer.words.push(self.pending.to_le_bytes());
             self.pending_bits -= 64;
             self.pending = value >> (width - self.pending_bits);
         }

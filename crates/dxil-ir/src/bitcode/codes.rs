@@ -92,7 +92,7 @@ pub(super) fn encode_binary(op: BinaryOp, flags: MathFlags) -> (u64, u64) {
     (op.code() & !BinaryOp::FLOAT_BIT, u64::from(flags.bits() >> flags_shift(op)))
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn decode_binary(
     code: u64,
     flags: u64,

@@ -22,7 +22,6 @@ macro_rules! shared {
                 pub(super) const $block: u64 = [$($position),*].len() as u64;
 
                 $(
-                    #[inline(always)]
                     #[allow(unused_variables, reason = "not all hold a type")]
                     pub(super) const fn $name(self) -> Abbreviation<$len> {
                         let $type_bits = self.type_bits;

@@ -28,7 +28,7 @@ pub(super) struct Record {
 
 impl Record {
     /// Makes the record end `len` fields after `start`, and gives those to fill.
-    #[inline(always)]
+    #[inline]
     fn part(&mut self, start: usize, len: usize) -> &mut [u64] {
         let end = start + len;
         if self.room.len() < end {
@@ -88,7 +88,7 @@ impl Step {
     }
 
     /// Shifts the field out of `word`.
-    #[inline(always)]
+    #[inline]
     fn take(&self, word: &mut u64) -> u64 {
         let (mut chunk, mut shift) = (*word as u32, 0);
         let mut value = u64::from(chunk & self.mask) | self.literal;
@@ -102,7 +102,7 @@ impl Step {
     }
 
     /// Reads the field at `position`, and moves that on.
-    #[inline(always)]
+    #[inline]
     fn read(&self, bytes: &[u8], position: &mut usize) -> u64 {
         let mut word = marked_word(bytes, *position);
         let mut value = self.take(&mut word);
@@ -115,13 +115,13 @@ impl Step {
 }
 
 /// The bits from `position` on, under a set bit that marks their end.
-#[inline(always)]
+#[inline]
 fn marked_word(bytes: &[u8], position: usize) -> u64 {
     word_at(bytes, position) & ((1 << WORD_BITS) - 1) | 1 << WORD_BITS
 }
 
 /// How many bits were shifted out of a marked word, unless that is more than it had.
-#[inline(always)]
+#[inline]
 fn bits_taken(rest: u64) -> Option<usize> {
     Some((WORD_BITS - rest.checked_ilog2()?) as usize)
 }
@@ -213,13 +213,13 @@ impl<'a> StreamReader<'a> {
     }
 
     /// The bits from the next entry on.
-    #[inline(always)]
+    #[inline]
     pub(super) fn bits(&self) -> BitReader<'a> {
         BitReader::new(self.bytes, self.position)
     }
 
     /// Goes on after whole records that were read from [`bits`](Self::bits).
-    #[inline(always)]
+    #[inline]
     pub(super) fn resume_at(&mut self, position: usize) {
         self.position = position;
     }
@@ -303,7 +303,7 @@ impl<'a> StreamReader<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn check_end(&self) -> Result<()> {
         ensure!(self.position <= self.bytes.len() * 8, Malformed, "the bitcode ends too early");
         Ok(())
@@ -421,7 +421,7 @@ impl<'a> StreamReader<'a> {
         Ok(Abbreviation { start, end, tail, has_char6, plain_code })
     }
 
-    #[inline(always)]
+    #[inline]
     fn abbreviation(&self, id: u64) -> Option<&Abbreviation> {
         let own = self.active.get(self.scope.first_abbreviation..)?;
         own.get((id - entry::FIRST_ABBREVIATION) as usize)
@@ -481,7 +481,7 @@ impl<'a> StreamReader<'a> {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn char6(code: u64) -> u64 {
     CHAR6[code as usize % CHAR6.len()].into()
 }
@@ -495,7 +495,7 @@ fn read_unabbreviated(bits: &mut BitReader<'_>, record: &mut Record) -> Result<u
 }
 
 /// Adds an array of `item`s to a record, and gives the position after it.
-#[inline(always)]
+#[inline]
 fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -> Result<usize> {
     let mut bits = BitReader::new(bytes, position);
     let len = length(&mut bits, 6, item.width.into())?;

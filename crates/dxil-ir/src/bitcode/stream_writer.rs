@@ -28,7 +28,7 @@ pub(super) struct StreamWriter {
 impl StreamWriter {
     pub(super) fn new(capacity: usize) -> Self {
         let mut buffer = BitBuffer::with_capacity(capacity);
-        buffer.write(|bits| bits.fixed(u32::from_le_bytes(MAGIC).into(), 32));
+        buffer.writer().fixed(u32::from_le_bytes(MAGIC).into(), 32);
         Self { buffer, width: 2, next_id: entry::FIRST_ABBREVIATION }
     }
 
@@ -41,27 +41,23 @@ impl StreamWriter {
         self.buffer.into_bytes()
     }
 
+    /// Starts an entry with this id. The rest of it goes to the writer that is returned.
     #[inline(always)]
-    fn entry(&mut self, id: u64, rest: impl FnOnce(&mut BitWriter<'_>)) {
-        let width = self.width;
-        self.buffer.write(
-            #[inline(always)]
-            |bits| {
-                bits.fixed(id, width);
-                rest(bits);
-            },
-        );
+    fn entry(&mut self, id: u64) -> BitWriter<'_> {
+        let mut bits = self.buffer.writer();
+        bits.fixed(id, self.width);
+        bits
     }
 
     /// Starts a block whose entries have ids of `width` bits, and which has `shared` abbreviations from
     /// the info block.
     pub(super) fn enter(&mut self, id: u64, width: u32, shared: u64) -> OpenBlock {
-        self.entry(entry::ENTER_BLOCK, |bits| {
-            bits.vbr(id, 8);
-            bits.vbr(width.into(), 4);
-            bits.align();
-            bits.fixed(0, 32);
-        });
+        let mut bits = self.entry(entry::ENTER_BLOCK);
+        bits.vbr(id, 8);
+        bits.vbr(width.into(), 4);
+        bits.align();
+        bits.fixed(0, 32);
+        drop(bits);
         OpenBlock {
             start: self.buffer.len(),
             outer_width: std::mem::replace(&mut self.width, width),
@@ -70,13 +66,13 @@ impl StreamWriter {
     }
 
     pub(super) fn leave(&mut self, block: OpenBlock) {
-        self.entry(entry::END_BLOCK, |bits| bits.align());
+        self.entry(entry::END_BLOCK).align();
         self.buffer.patch(block.start - 4, ((self.buffer.len() - block.start) / 4) as u32);
         (self.width, self.next_id) = (block.outer_width, block.outer_next_id);
     }
 
     /// Defines the next abbreviation of the current block.
-    #[inline(always)]
+    #[inline]
     pub(super) fn define<const N: usize>(&mut self, encodings: [Encoding; N]) -> Abbreviation<N> {
         self.write_definition(&{ encodings });
         self.next_id += 1;
@@ -84,32 +80,31 @@ impl StreamWriter {
     }
 
     pub(super) fn write_definition(&mut self, encodings: &[Encoding]) {
-        self.entry(entry::DEFINE_ABBREVIATION, |bits| {
-            bits.vbr(encodings.len() as u64, 5);
-            for &encoding in encodings {
-                let (kind, width) = match encoding {
-                    Encoding::Literal(value) => {
-                        bits.fixed(1, 1);
-                        bits.vbr(value, 8);
-                        continue;
-                    }
-                    Encoding::Fixed(width) => (abbreviation::FIXED, Some(width)),
-                    Encoding::Vbr(width) => (abbreviation::VBR, Some(width)),
-                    Encoding::Array => (abbreviation::ARRAY, None),
-                    Encoding::Char6 => (abbreviation::SIX_BIT_CHAR, None),
-                };
-                bits.fixed(kind << 1, 4);
-                if let Some(width) = width {
-                    bits.vbr(width.into(), 5);
+        let mut bits = self.entry(entry::DEFINE_ABBREVIATION);
+        bits.vbr(encodings.len() as u64, 5);
+        for &encoding in encodings {
+            let (kind, width) = match encoding {
+                Encoding::Literal(value) => {
+                    bits.fixed(1, 1);
+                    bits.vbr(value, 8);
+                    continue;
                 }
+                Encoding::Fixed(width) => (abbreviation::FIXED, Some(width)),
+                Encoding::Vbr(width) => (abbreviation::VBR, Some(width)),
+                Encoding::Array => (abbreviation::ARRAY, None),
+                Encoding::Char6 => (abbreviation::SIX_BIT_CHAR, None),
+            };
+            bits.fixed(kind << 1, 4);
+            if let Some(width) = width {
+                bits.vbr(width.into(), 5);
             }
-        });
+        }
     }
 
     /// An unabbreviated record.
     #[inline(never)]
     pub(super) fn record(&mut self, code: u64, fields: &[u64]) {
-        self.record_of(code, fields.len(), fields.iter().copied());
+        self.start_record(code, fields.len(), fields);
     }
 
     /// An unabbreviated record that ends in a list, such as the bytes of a name.
@@ -131,27 +126,22 @@ impl StreamWriter {
         text: &[T],
         widen: impl Fn(T) -> u64,
     ) {
-        self.record_of(code, fields.len() + text.len(), fields.iter().copied());
-        self.buffer.write(|bits| {
-            for &item in text {
-                bits.vbr(widen(item), 6);
-            }
-        });
+        let mut bits = self.start_record(code, fields.len() + text.len(), fields);
+        for &item in text {
+            bits.vbr(widen(item), 6);
+        }
     }
 
+    /// Writes the first `fields` of an unabbreviated record that has `len` in all.
     #[inline(always)]
-    fn record_of(&mut self, code: u64, len: usize, fields: impl Iterator<Item = u64>) {
-        self.entry(
-            entry::UNABBREVIATED,
-            #[inline(always)]
-            |bits| {
-                bits.vbr(code, 6);
-                bits.vbr(len as u64, 6);
-                for field in fields {
-                    bits.vbr(field, 6);
-                }
-            },
-        );
+    fn start_record(&mut self, code: u64, len: usize, fields: &[u64]) -> BitWriter<'_> {
+        let mut bits = self.entry(entry::UNABBREVIATED);
+        bits.vbr(code, 6);
+        bits.vbr(len as u64, 6);
+        for &field in fields {
+            bits.vbr(field, 6);
+        }
+        bits
     }
 
     /// A record of a fixed length, its code first, in an abbreviation with no array.
@@ -161,11 +151,7 @@ impl StreamWriter {
         abbreviation: Abbreviation<N>,
         fields: [u64; N],
     ) {
-        self.entry(
-            abbreviation.id,
-            #[inline(always)]
-            |bits| write_fields(bits, &abbreviation.encodings, &fields),
-        );
+        write_fields(&mut self.entry(abbreviation.id), &abbreviation.encodings, &fields);
     }
 
     /// A record, its code first, in an abbreviation that ends in an array.
@@ -177,29 +163,24 @@ impl StreamWriter {
         list: &[T],
     ) {
         debug_assert_eq!(head.len(), N - 2);
-        self.entry(
-            abbreviation.id,
-            #[inline(always)]
-            |bits| {
-                write_fields(bits, &abbreviation.encodings, head);
-                bits.vbr(list.len() as u64, 6);
-                for &item in list {
-                    write_field(bits, abbreviation.encodings[N - 1], item.into());
-                }
-            },
-        );
+        let bits = &mut self.entry(abbreviation.id);
+        write_fields(bits, &abbreviation.encodings, head);
+        bits.vbr(list.len() as u64, 6);
+        for &item in list {
+            write_field(bits, abbreviation.encodings[N - 1], item.into());
+        }
     }
 }
 
-/// The first fields are spelled out, so that their encodings, which are constants, cost no dispatch.
+/// The first fields are unrolled, so that the `match` on their encodings, which are constants, folds away.
 #[inline(always)]
 fn write_fields(bits: &mut BitWriter<'_>, encodings: &[Encoding], fields: &[u64]) {
     macro_rules! unrolled {
         ($($at:literal)*) => {$(if let Some(&field) = fields.get($at) { write_field(bits, encodings[$at], field) })*};
     }
     unrolled!(0 1 2 3 4);
-    for (&encoding, &field) in encodings.iter().zip(fields).skip(5) {
-        write_field(bits, encoding, field);
+    for at in 5..fields.len() {
+        write_field(bits, encodings[at], fields[at]);
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Body, NewInst, phi_capacity};
 use crate::inst::Operation;
 use crate::{Block, Context, HandleMap, Inst, MathFlags, Value, ValueKind};
 
-/// Rewiring.
+/// Editing operands.
 impl Body {
     /// An instruction's [`operands`](Self::operands), to edit.
     #[inline]
@@ -84,14 +84,15 @@ impl Body {
         self.move_block_after(tail, head);
         self.move_rest_to(inst, tail);
         let mut successors = self.successors(tail).to_vec();
-        successors.sort_unstable();
+        dxil_core::sort_by(&mut successors, Ord::cmp);
         successors.dedup();
         let phis: Vec<Inst> = successors.into_iter().flat_map(|block| self.phis(block)).collect();
         for phi in phis {
-            self.block_operands_mut(phi)
-                .iter_mut()
-                .filter(|from| **from == head)
-                .for_each(|from| *from = tail);
+            for from in self.block_operands_mut(phi) {
+                if *from == head {
+                    *from = tail;
+                }
+            }
         }
         tail
     }
@@ -123,12 +124,14 @@ impl Body {
     /// constants and metadata are for [`Remap`](crate::Remap).
     pub fn replace_uses(&mut self, cx: &Context, pairs: impl IntoIterator<Item = (Value, Value)>) {
         let mut replacements = Replacements::default();
-        pairs.into_iter().for_each(|(old, new)| replacements.insert(old, new));
+        for (old, new) in pairs {
+            replacements.insert(old, new);
+        }
         replacements.apply(cx, self);
     }
 }
 
-/// Values that stand for others, in chains that never close.
+/// What each value is replaced with: a union-find forest with path halving, so chains have no cycles.
 #[derive(Default)]
 pub(crate) struct Replacements {
     insts: HandleMap<Inst, Option<Value>>,

@@ -1,9 +1,8 @@
 //! The order of blocks, and of the instructions in each: two doubly linked lists.
 
 use std::iter::successors;
-use std::ops::Range;
 
-use super::{BlockData, Body, Place};
+use super::{BlockData, Body, NewInst, Place};
 use crate::{Block, Inst};
 
 /// Walking. To edit on the way, step with [`next_inst`](Self::next_inst) or collect first.
@@ -38,6 +37,7 @@ impl Body {
     }
 
     /// The instructions of all blocks, last to first.
+    #[cfg(feature = "passes")]
     pub(crate) fn all_insts_backwards(&self) -> impl Iterator<Item = Inst> {
         successors(self.last_block, |&block| self.block_data(block).prev)
             .flat_map(|block| successors(self.last_inst(block), |&inst| self.prev_inst(inst)))
@@ -117,6 +117,7 @@ impl Body {
     }
 
     /// Puts a block right before `anchor`, which is in the function, from wherever it is.
+    #[cfg(feature = "passes")]
     pub(crate) fn move_block_before(&mut self, block: Block, anchor: Block) {
         self.unlink_block(block);
         self.link_block(block, self.block_data(anchor).prev, Some(anchor));
@@ -182,20 +183,23 @@ impl Body {
         self.place(inst, block, None);
     }
 
-    /// Fills an empty block with the instructions that were made at these positions, and are in no block.
-    pub(crate) fn fill_block(&mut self, block: Block, positions: Range<usize>) {
-        let Some(last) = positions.clone().next_back() else { return };
-        let (first, last) = (self.inst_at(positions.start), self.inst_at(last));
-        let (owner, mut prev, mut inst) = (self.owner, None, first);
-        let all = self.insts[positions.clone()].iter_mut().zip(&mut self.places[positions.clone()]);
-        for ((data, place), next) in all.zip(positions.start + 1..) {
-            let next = Inst(owner.id(next));
-            (*place, data.next) = (Place { block: Some(block), prev }, Some(next));
-            (prev, inst) = (Some(inst), next);
+    /// Makes an instruction of `block`, linked to those that are made just before and after it.
+    ///
+    /// The bitcode reader makes a block's instructions in order, and then calls [`close_block`](Self::close_block).
+    #[inline(always)]
+    pub(crate) fn push_in_order(&mut self, block: Block, new: NewInst<'_>) -> Inst {
+        let index = self.insts.len();
+        let (prev, next) = (self.inst_at(index.saturating_sub(1)), self.inst_at(index + 1));
+        self.push_inst(new, Place { block: Some(block), prev: Some(prev) }, Some(next))
+    }
+
+    /// Ends a block whose instructions are those that were made from the index `start` on.
+    pub(crate) fn close_block(&mut self, block: Block, start: usize) {
+        if start < self.insts.len() {
+            let (first, last) = (self.inst_at(start), self.inst_at(self.insts.len() - 1));
+            self.join_insts(block, None, Some(first));
+            self.join_insts(block, Some(last), None);
         }
-        self.data_mut(last).next = None;
-        let data = self.block_data_mut(block);
-        (data.first, data.last) = (Some(first), Some(last));
     }
 
     /// Puts an instruction that is in no block before `next`, or last.

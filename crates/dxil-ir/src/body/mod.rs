@@ -184,13 +184,18 @@ impl Body {
     }
 
     /// Makes an instruction that is in no block yet.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn make_inst(&mut self, new: NewInst<'_>) -> Inst {
+        self.push_inst(new, Place::default(), None)
+    }
+
+    #[inline(always)]
+    fn push_inst(&mut self, new: NewInst<'_>, place: Place, next: Option<Inst>) -> Inst {
         let inst = self.inst_at(self.insts.len());
         let (values_start, values_len, extra_start) = self.store_lists(new);
         let NewInst { op, ty, .. } = new;
-        self.insts.push(InstData { op, ty, values_start, values_len, extra_start, next: None });
-        self.places.push(Place::default());
+        self.insts.push(InstData { op, ty, values_start, values_len, extra_start, next });
+        self.places.push(place);
         inst
     }
 
@@ -204,16 +209,15 @@ impl Body {
     #[inline(always)]
     fn store_lists(&mut self, new: NewInst<'_>) -> (u32, u32, u32) {
         let values_start = self.value_pool.len();
-        // For the few that most have, this is faster than a call of `memcpy`.
-        for &value in new.values {
-            self.value_pool.push(value);
-        }
+        self.value_pool.extend_from_slice(new.values);
         let mut extra_start = 0;
         if !new.indices.is_empty() {
             extra_start = self.index_pool.len();
             self.index_pool.reserve(if extra_start == 0 { 32 } else { 0 });
             self.index_pool.push(new.indices.len() as u32);
-            new.indices.iter().for_each(|&index| self.index_pool.push(index));
+            for &index in new.indices {
+                self.index_pool.push(index);
+            }
         } else if let Some(&filler) = new.blocks.first() {
             extra_start = self.block_pool.len();
             self.block_pool.extend_from_slice(new.blocks);
@@ -303,7 +307,7 @@ impl Body {
     }
 
     /// The type of any operand.
-    #[inline(always)]
+    #[inline]
     pub fn value_type(&self, cx: &Context, value: impl Into<Value>) -> Type {
         let value = value.into();
         match value.as_inst() {
@@ -363,6 +367,7 @@ impl Body {
     }
 
     /// All that it takes to make an instruction again.
+    #[cfg(feature = "passes")]
     #[inline]
     pub(crate) fn parts(&self, inst: Inst) -> NewInst<'_> {
         let (op, ty, values) = (self.operation(inst), self.inst_type(inst), self.operands(inst));

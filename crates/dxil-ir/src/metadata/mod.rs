@@ -78,7 +78,7 @@ impl<'a> MetadataKind<'a> {
         !matches!(self, Self::String(_) | Self::Constant(_))
     }
 
-    #[inline(always)]
+    #[inline]
     fn copy_into(self, arena: &Bump) -> MetadataKind<'_> {
         match self {
             Self::String(bytes) => MetadataKind::String(arena.alloc_slice_copy(bytes)),
@@ -260,7 +260,7 @@ impl Context {
 
 /// Asking about metadata. Those that take an `Option` answer `None` for `null`.
 impl Context {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn metadata_entry(&self, metadata: Metadata) -> MetadataEntry<'_> {
         self.entry(|tables| &tables.metadata, metadata.0)
     }

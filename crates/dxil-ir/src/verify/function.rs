@@ -4,31 +4,46 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::{attributes, globals, range};
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
+use crate::text::Printer;
 use crate::{
     AtomicOrdering, AttributeList, Block, Body, Cfg, Context, DominatorTree, Error, Function,
     HandleMap, Inst, InstRef, MemoryAccess, Module, TailCall, Type, Value,
 };
 
-/// Says where a fault is.
+/// The most of an instruction's text that a message repeats.
+const QUOTED_BYTES: usize = 160;
+
+/// Says where a fault is, and quotes the instruction.
 #[cold]
-pub(super) fn placed(error: Error, function: Function, body: &Body, inst: Inst) -> Error {
-    let block = body.blocks().take_while(|&block| Some(block) != body.block_of(inst)).count();
-    let index = std::iter::successors(body.prev_inst(inst), |&it| body.prev_inst(it)).count();
-    let keyword = body.operation(inst).keyword();
-    let place = format!("instruction {index} (`{keyword}`) of block {block}");
-    error.within(place).in_function(function, Some(inst))
+pub(super) fn at_inst(
+    error: Error,
+    cx: &Context,
+    module: &Module,
+    function: Function,
+    inst: Inst,
+) -> Error {
+    let printer = Printer::new(cx, module);
+    let text = printer.inst(function, inst);
+    // A `switch` takes several lines, and a constant can be huge.
+    let line = text.lines().next().unwrap_or_default();
+    let quoted = &line[..line.floor_char_boundary(QUOTED_BYTES)];
+    let rest = if quoted.len() < text.len() { " ..." } else { "" };
+    let block = module.body(function).and_then(|body| body.block_of(inst));
+    let block = block.map(|block| printer.block(function, block)).unwrap_or_default();
+    error.within(format!("`{quoted}{rest}` in block {block}")).in_function(function, Some(inst))
 }
 
 /// Which inputs of a phi must dominate their edges.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phis {
     Strict,
-    /// LLVM 3.7 overlooks those that come earlier in the phi's own block.
+    /// `verifyDominatesUse` in DXC's `Verifier.cpp` overlooks those that come earlier in the phi's own block.
     AsInLlvm,
 }
 
@@ -43,158 +58,157 @@ pub(super) fn check(
     let is_straight =
         body.next_block(body.entry()).is_none() && body.successors(body.entry()).is_empty();
     let flow = (!is_straight).then(|| Cfg::new(body)).map(|cfg| (DominatorTree::new(&cfg), cfg));
-    let mut checker = Checker { cx, module, body, phis, flow, inputs: Vec::new() };
-    let mut passed = Passed::default();
-    for (position, block) in body.blocks().enumerate() {
-        ensure!(body.terminator(block).is_some(), Invalid, "block {position} has no terminator");
-        passed.run = 0..0;
+    let mut checker = Checker { cx, module, function, body, phis, flow, sources: HandleMap::new() };
+    let mut visited = Visited::default();
+    for block in body.blocks() {
+        if body.terminator(block).is_none() {
+            return Err(checker.no_terminator(block));
+        }
+        visited.run = 0..0;
         for it in body.walk(block) {
-            let is_near = |operand: &Value| operand.as_inst().is_none_or(|def| passed.in_run(def));
-            let is_routine = match it.binary() {
-                Some((_, operands)) => operands.iter().all(is_near),
-                None => has_no_rules(cx, it) && it.operands().iter().all(is_near),
-            };
-            if !is_routine {
-                let checked = checker.check(it, block, &passed);
-                checked.map_err(|error| placed(error, function, body, it.inst()))?;
+            // Most of a large shader is arithmetic on values that come just before it.
+            let is_near = |operand: &Value| operand.as_inst().is_none_or(|def| visited.in_run(def));
+            if it.binary().is_some_and(|(_, operands)| operands.iter().all(is_near)) {
+                debug_assert!(checker.check(it, block, &visited).is_ok(), "a rule was skipped");
+            } else {
+                let checked = checker.check(it, block, &visited);
+                checked.map_err(|error| at_inst(error, cx, module, function, it.inst()))?;
             }
-            passed.add(body, it.inst(), block);
+            visited.add(body, it.inst(), block);
         }
     }
     let ranges = cx.attachment_kind(range::NAME);
     for inst in body.annotated() {
         let Some(node) = body.attachment(inst, ranges) else { continue };
         range::check(cx, body.operation(inst), body.inst_type(inst), node)
-            .map_err(|error| placed(error, function, body, inst))?;
+            .map_err(|error| at_inst(error, cx, module, function, inst))?;
     }
     Ok(())
 }
 
-/// The instructions of the current block that the walk has been past.
+/// The instructions of the current block that come before the one that is being checked.
 #[derive(Default)]
-struct Passed {
+struct Visited {
     /// The indices of the latest, as far as they are consecutive. In a function that was read, all are.
     run: Range<usize>,
     /// The block of each of the others.
     earlier: HandleMap<Inst, Option<Block>>,
 }
 
-impl Passed {
-    #[inline(always)]
+impl Visited {
+    #[inline]
     fn in_run(&self, inst: Inst) -> bool {
         self.run.contains(&inst.0.index())
     }
 
+    #[inline]
     fn contains(&self, inst: Inst, block: Block) -> bool {
         self.in_run(inst) || self.earlier[inst] == Some(block)
     }
 
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, body: &Body, inst: Inst, block: Block) {
         let index = inst.0.index();
         if index != self.run.end {
-            self.run.clone().for_each(|it| self.earlier[body.inst_at(it)] = Some(block));
+            for earlier in self.run.clone() {
+                self.earlier[body.inst_at(earlier)] = Some(block);
+            }
             self.run.start = index;
         }
         self.run.end = index + 1;
     }
 }
 
-/// Whether [`Checker::check_operation`] has nothing to say about an instruction.
-#[inline(always)]
-fn has_no_rules(cx: &Context, it: InstRef<'_>) -> bool {
-    use Operation as O;
-    match *it.operation() {
-        O::Call { attributes, tail, .. } => {
-            // A lifetime marker has two arguments, and no result.
-            (attributes, tail) == (AttributeList::EMPTY, None)
-                && (it.ty() != cx.void() || it.operands().len() != 3)
-        }
-        O::Load(access) | O::Store(access) => access.ordering.is_none(),
-        O::Binary(..) | O::Cast(_) | O::ICmp(_) | O::FCmp(..) | O::Select => true,
-        O::ExtractValue | O::ExtractElement | O::GetElementPtr { .. } => true,
-        _ => false,
-    }
-}
-
 struct Checker<'a> {
     cx: &'a Context,
     module: &'a Module,
+    function: Function,
     body: &'a Body,
     phis: Phis,
     flow: Option<(DominatorTree, Cfg)>,
-    inputs: Vec<(Block, Value)>,
+    /// For each predecessor of the current phi's block, its edges that have no input yet, and its input.
+    sources: HandleMap<Block, (u32, Option<Value>)>,
 }
 
 impl Checker<'_> {
-    #[inline(never)]
-    fn check(&mut self, it: InstRef<'_>, block: Block, passed: &Passed) -> Result<()> {
-        let (cx, inst) = (self.cx, it.inst());
+    #[inline]
+    fn check(&mut self, it: InstRef<'_>, block: Block, visited: &Visited) -> Result<()> {
+        let (inst, operands) = (it.inst(), it.operands());
         if matches!(it.operation(), Operation::Phi) {
-            self.check_phi(inst, block, passed)?;
-        } else {
-            for def in it.operands().iter().filter_map(|operand| operand.as_inst()) {
-                if !passed.contains(def, block) {
-                    self.check_use(def, None, block)?;
-                }
-            }
-            if !has_no_rules(cx, it) {
-                self.check_operation(inst)?;
+            return self.check_phi(inst, block, visited);
+        }
+        for operand in operands {
+            if let Some(def) = operand.as_inst()
+                && !visited.contains(def, block)
+            {
+                self.check_use(def, None, block)?;
             }
         }
-        Ok(())
+        match *it.operation() {
+            Operation::Call { attributes, tail, .. } => self.check_call(it, attributes, tail),
+            Operation::Load(access) => self.check_access(access, inst.into()),
+            Operation::Store(access) => self.check_access(access, operands[0]),
+            Operation::AtomicRmw(..) => self.check_atomic_type(it.ty()),
+            Operation::CmpXchg { access, failure, .. } => {
+                self.check_cmpxchg(access, failure, operands[1])
+            }
+            op if op.is_terminator() => self.check_terminator(inst),
+            _ => Ok(()),
+        }
     }
 
     fn type_of(&self, value: Value) -> Type {
         self.body.value_type(self.cx, value)
     }
 
-    fn check_operation(&self, inst: Inst) -> Result<()> {
-        let body = self.body;
-        let (op, ty, operands) = (body.operation(inst), body.inst_type(inst), body.operands(inst));
-        if op.is_terminator() {
-            ensure!(
-                body.next_inst(inst).is_none(),
-                Invalid,
-                "a terminator must be last in its block"
-            );
-            ensure!(
-                !body.block_operands(inst).contains(&body.entry()),
-                Invalid,
-                "nothing may branch to the entry block"
-            );
+    #[cold]
+    fn no_terminator(&self, block: Block) -> Error {
+        let Self { cx, module, function, .. } = *self;
+        let remedy = "end it with `br`, `switch`, `ret` or `unreachable`";
+        match self.body.last_inst(block) {
+            Some(last) => {
+                let error = error!(Invalid, "the block has no terminator after this; {remedy}");
+                at_inst(error, cx, module, function, last)
+            }
+            None => {
+                let block = Printer::new(cx, module).block(function, block);
+                error!(Invalid, "block {block} is empty, and so has no terminator; {remedy}")
+            }
         }
-        match op {
-            Operation::Switch => {
-                let mut cases = SmallVec::<[Value; 16]>::from_slice(&operands[1..]);
-                // Their constants were mostly made in this order, which a stable sort gains from.
-                cases.sort();
-                let are_distinct = cases.is_sorted_by(|a, b| a < b);
-                ensure!(are_distinct, Invalid, "two cases have the same value");
-            }
-            Operation::Call { attributes, tail, .. } => {
-                self.check_call(attributes, ty, operands)?;
-                if tail == Some(TailCall::MustTail) {
-                    self.check_tail_call(inst)?;
-                }
-            }
-            Operation::Load(access) => self.check_access(access, ty)?,
-            Operation::Store(access) => self.check_access(access, self.type_of(operands[0]))?,
-            Operation::AtomicRmw(..) => self.check_atomic_type(ty)?,
-            Operation::CmpXchg { access, failure, .. } => {
-                use AtomicOrdering::{Acquire, Monotonic, SeqCst};
-                let fits = matches!(failure, Monotonic | Acquire | SeqCst)
-                    && access.ordering.is_some_and(|success| success as u8 >= failure as u8);
-                ensure!(
-                    fits,
-                    Invalid,
-                    "`{failure}` is too strong an ordering on failure, or no ordering of a load"
-                );
-                self.check_atomic_type(self.type_of(operands[1]))?;
-            }
-            _ => {}
+    }
+
+    fn check_terminator(&self, inst: Inst) -> Result<()> {
+        let body = self.body;
+        ensure!(body.next_inst(inst).is_none(), Invalid, "a terminator must be last in its block");
+        let enters = body.block_operands(inst).contains(&body.entry());
+        ensure!(!enters, Invalid, "nothing may branch to the entry block");
+        if body.operation(inst) == Operation::Switch {
+            let cases = &body.operands(inst)[1..];
+            let mut seen = HashSet::with_capacity(cases.len());
+            ensure!(
+                cases.iter().all(|&case| seen.insert(case)),
+                Invalid,
+                "two cases have the same value"
+            );
         }
         Ok(())
+    }
+
+    fn check_cmpxchg(
+        &self,
+        access: MemoryAccess,
+        failure: AtomicOrdering,
+        expected: Value,
+    ) -> Result<()> {
+        use AtomicOrdering::{Acquire, Monotonic, SeqCst};
+        let fits = matches!(failure, Monotonic | Acquire | SeqCst)
+            && access.ordering.is_some_and(|success| success as u8 >= failure as u8);
+        ensure!(
+            fits,
+            Invalid,
+            "the failure ordering `{failure}` is stronger than that of success, or not one that a load can have"
+        );
+        self.check_atomic_type(self.type_of(expected))
     }
 
     /// The types of a call's arguments.
@@ -202,12 +216,19 @@ impl Checker<'_> {
         operands[..operands.len() - 1].iter().map(|&argument| self.type_of(argument)).collect()
     }
 
-    fn check_call(&self, list: AttributeList, result: Type, operands: &[Value]) -> Result<()> {
-        let cx = self.cx;
+    #[inline]
+    fn check_call(
+        &self,
+        call: InstRef<'_>,
+        list: AttributeList,
+        tail: Option<TailCall>,
+    ) -> Result<()> {
+        let (cx, result, operands) = (self.cx, call.ty(), call.operands());
         if list != AttributeList::EMPTY {
             attributes::check(cx, list, result, &self.argument_types(operands))?;
         }
-        if let &[size, _, callee] = operands
+        if result == cx.void()
+            && let &[size, _, callee] = operands
             && self.type_of(size) == cx.i64()
             && cx
                 .as_function(callee)
@@ -220,7 +241,7 @@ impl Checker<'_> {
                 "the size of a lifetime must be a constant"
             );
         }
-        Ok(())
+        if tail == Some(TailCall::MustTail) { self.check_tail_call(call.inst()) } else { Ok(()) }
     }
 
     fn check_tail_call(&self, call: Inst) -> Result<()> {
@@ -239,7 +260,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_access(&self, access: MemoryAccess, ty: Type) -> Result<()> {
+    fn check_access(&self, access: MemoryAccess, value: Value) -> Result<()> {
         if access.ordering.is_none() {
             return Ok(());
         }
@@ -248,6 +269,7 @@ impl Checker<'_> {
             Invalid,
             "an atomic access must state its alignment"
         );
+        let ty = self.type_of(value);
         if self.cx.pointee(ty).is_some() { Ok(()) } else { self.check_atomic_type(ty) }
     }
 
@@ -258,25 +280,40 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// Checks a use that does not follow its definition in one block. A phi uses its input at the end of the block that it comes `from`.
+    /// Checks a use in `block` that does not follow its definition there.
+    ///
+    /// A phi uses its input at the end of the block that the input comes `from`.
     fn check_use(&self, def: Inst, from: Option<Block>, block: Block) -> Result<()> {
-        let home = self.body.block_of(def).unwrap_or(block);
+        let def_block = self.body.block_of(def).unwrap_or(block);
         let dominators = self.flow.as_ref().map(|flow| &flow.0);
         let dominates = match from {
-            None if home == block => dominators.is_some_and(|tree| !tree.contains(block)),
-            _ => dominators.is_none_or(|tree| tree.dominates(home, from.unwrap_or(block))),
+            // Unreachable code may use a value before its definition.
+            None if def_block == block => dominators.is_some_and(|tree| !tree.contains(block)),
+            _ => dominators.is_none_or(|tree| tree.dominates(def_block, from.unwrap_or(block))),
         };
-        ensure!(dominates, Invalid, "the definition of an operand does not dominate this use");
-        Ok(())
+        if dominates { Ok(()) } else { Err(self.not_dominated(def, def_block, from)) }
     }
 
-    fn check_phi(&mut self, phi: Inst, block: Block, passed: &Passed) -> Result<()> {
+    #[cold]
+    fn not_dominated(&self, def: Inst, def_block: Block, from: Option<Block>) -> Error {
+        let printer = Printer::new(self.cx, self.module);
+        let name = |block| printer.block(self.function, block);
+        let (operand, def_block) = (printer.value(self.function, def), name(def_block));
+        let place = from.map_or("this use".into(), |from| format!("the edge from {}", name(from)));
+        error!(
+            Invalid,
+            "the definition of `{operand}`, in block {def_block}, does not dominate {place}"
+        )
+    }
+
+    fn check_phi(&mut self, phi: Inst, block: Block, visited: &Visited) -> Result<()> {
         let body = self.body;
         let (blocks, values) = (body.block_operands(phi), body.operands(phi));
         for (value, &from) in values.iter().zip(blocks) {
-            let is_overlooked = |def| self.phis == Phis::AsInLlvm && passed.contains(def, block);
-            let def = value.as_inst().filter(|&def| !is_overlooked(def));
-            def.map_or(Ok(()), |def| self.check_use(def, Some(from), block))?;
+            let is_overlooked = |def| self.phis == Phis::AsInLlvm && visited.contains(def, block);
+            if let Some(def) = value.as_inst().filter(|&def| !is_overlooked(def)) {
+                self.check_use(def, Some(from), block)?;
+            }
         }
         let is_early =
             body.prev_inst(phi).is_none_or(|prev| matches!(body.operation(prev), Operation::Phi));
@@ -289,21 +326,25 @@ impl Checker<'_> {
             Invalid,
             "the phi has {inputs} inputs, and its block has {wanted} incoming edges"
         );
-        // Inputs most often come in the order of the edges.
-        let inputs = blocks.iter().zip(values);
-        if blocks == edges && inputs.is_sorted_by(|a, b| a.0 < b.0 || a == b) {
-            return Ok(());
+        // Each input takes one of the edges from its block. There are as many of both, so none is left over.
+        for &from in edges {
+            self.sources[from] = (self.sources[from].0 + 1, None);
         }
-        self.inputs.clear();
-        self.inputs.extend(blocks.iter().copied().zip(values.iter().copied()));
-        self.inputs.sort_unstable();
-        let agree =
-            self.inputs.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
-        ensure!(agree, Invalid, "the phi has two values for one block");
-        let mut edges = SmallVec::<[Block; 8]>::from_slice(edges);
-        edges.sort_unstable();
-        let matches = self.inputs.iter().map(|input| input.0).eq(edges);
-        ensure!(matches, Invalid, "the blocks of the phi are not its block's predecessors");
+        for (&from, &value) in blocks.iter().zip(values) {
+            let (edges_left, first) = &mut self.sources[from];
+            let is_second_value = *first.get_or_insert(value) != value;
+            ensure!(
+                !is_second_value || !edges.contains(&from),
+                Invalid,
+                "the phi has two values for one block"
+            );
+            ensure!(
+                *edges_left > 0,
+                Invalid,
+                "the blocks of the phi are not its block's predecessors"
+            );
+            *edges_left -= 1;
+        }
         Ok(())
     }
 }

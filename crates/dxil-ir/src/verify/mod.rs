@@ -1,4 +1,6 @@
-//! The verifier: LLVM's own rules for a well-formed module. DXIL's rules are `dxil-validate`'s.
+//! The verifier: LLVM's own rules for a well-formed module, as in DXC's `lib/IR/Verifier.cpp`.
+//!
+//! DXIL's rules are `dxil-validate`'s.
 
 mod attributes;
 mod function;
@@ -29,11 +31,18 @@ pub fn verify(cx: &Context, module: &Module) -> Result<()> {
     check_structure(cx, module, Phis::Strict)
 }
 
-/// [`verify`] for a module as [`bitcode::read`](crate::bitcode::read) gave it, less what that has checked.
-/// It may panic on any other.
+/// A faster [`verify`] for a module that comes straight from [`bitcode::read`](crate::bitcode::read). It skips
+/// the checks of types and references that the reader has made.
 ///
-/// It gives DXC's verdict, so a phi may take an earlier phi of its block on any edge.
-#[doc(hidden)]
+/// It gives the verdict of DXC's validator, which lets a phi take an earlier phi of its block on any edge.
+///
+/// # Errors
+///
+/// As for [`verify`].
+///
+/// # Panics
+///
+/// It may, for a module that was built or edited.
 pub fn verify_as_read(cx: &Context, module: &Module) -> Result<()> {
     check_structure(cx, module, Phis::AsInLlvm)
 }
@@ -43,11 +52,11 @@ fn check_structure(cx: &Context, module: &Module, phis: Phis) -> Result<()> {
         globals::check_variable(cx, def).map_err(|error| error.within(Name("@", def.name())))?;
     }
     for (function, def) in module.functions() {
-        globals::check_function(cx, def)
-            .and_then(|()| {
-                def.body.iter().try_for_each(|it| function::check(cx, module, function, it, phis))
-            })
-            .map_err(|error| in_function(error, module, function))?;
+        let place = |error| in_function(error, module, function);
+        globals::check_function(cx, def).map_err(place)?;
+        if let Some(body) = &def.body {
+            function::check(cx, module, function, body, phis).map_err(place)?;
+        }
     }
     named::check(cx, module)
 }
@@ -68,13 +77,15 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
     for (variable, def) in module.variables() {
         is_defined[variable.into()] = true;
         used.constants.add(variable.into());
-        def.initializer.into_iter().for_each(|initializer| used.constants.add(initializer));
+        if let Some(initializer) = def.initializer {
+            used.constants.add(initializer);
+        }
     }
     for (function, def) in module.functions() {
         is_defined[function.into()] = true;
         used.constants.add(function.into());
         if let Some(body) = &def.body {
-            operands::check(cx, function, def.ty(), body, &mut used)
+            operands::check(cx, module, function, body, &mut used)
                 .map_err(|error| in_function(error, module, function))?;
             metadata.add_code(body);
             check_metadata(cx, &mut metadata, &mut used)?;
@@ -106,7 +117,9 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
     while let Some(&ty) = used.types.get(next) {
         next += 1;
         cx.check_type(ty)?;
-        cx.type_kind(ty).parts().for_each(|part| used.add_type(part));
+        for part in cx.type_kind(ty).parts() {
+            used.add_type(part);
+        }
     }
     cx.check_containment(used.types)
 }

@@ -1,19 +1,19 @@
 //! The rules within one function that a reader checks too: all that it refers to is there, and of its type.
 
 use super::Used;
-use super::function::placed;
+use super::function::at_inst;
 use crate::error::{Result, ensure};
 use crate::inst::Operation;
-use crate::{Body, Context, DebugKind, Function, Inst, Type, TypeKind, ValueKind, typing};
+use crate::{Body, Context, DebugKind, Function, Inst, Module, Type, TypeKind, ValueKind, typing};
 
-/// `ty` is the function's type.
 pub(super) fn check(
     cx: &Context,
+    module: &Module,
     function: Function,
-    ty: Type,
     body: &Body,
     used: &mut Used,
 ) -> Result<()> {
+    let ty = module[function].ty();
     let fits = matches!(cx.type_kind(ty), TypeKind::Function { result, params, .. }
         if result == body.result_type() && body.params().map(|p| body.value_type(cx, p)).eq(params.iter().copied()));
     ensure!(fits, Type, "the body is that of a function of another type");
@@ -26,7 +26,7 @@ pub(super) fn check(
         for inst in body.insts(block) {
             check_operands(cx, body, inst, used, &mut types)
                 .and_then(|()| check_annotations(cx, body, inst))
-                .map_err(|error| placed(error, function, body, inst))?;
+                .map_err(|error| at_inst(error, cx, module, function, inst))?;
         }
     }
     Ok(())
@@ -53,7 +53,11 @@ fn check_operands(
         match operand.kind() {
             ValueKind::Constant(constant) => used.constants.add(constant),
             ValueKind::Inst(def) => {
-                ensure!(body.block_of(def).is_some(), Invalid, "an operand has been removed");
+                ensure!(
+                    body.block_of(def).is_some(),
+                    Invalid,
+                    "operand {position} has been removed"
+                );
             }
             _ => {}
         }

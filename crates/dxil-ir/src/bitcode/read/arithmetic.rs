@@ -8,11 +8,13 @@ use dxil_core::limits::MAX_ENTITIES;
 use super::Typed;
 use super::function::FunctionReader;
 use super::instruction::decode_binary;
+use crate::Block;
 use crate::bitcode::abbreviation::Encoding;
 use crate::bitcode::shared::{FUNCTION_ID_WIDTH, SharedAbbreviations};
 use crate::bitcode::stream_writer::Abbreviation;
 use crate::body::NewInst;
-use crate::typing;
+use crate::inst::Operation;
+use crate::typing::Rules;
 
 const BINARY: Abbreviation<4> = SharedAbbreviations::new(0).binary();
 const FLAGGED: Abbreviation<5> = SharedAbbreviations::new(0).binary_with_flags();
@@ -38,6 +40,7 @@ impl FunctionReader<'_, '_> {
         if self.current >= self.body.block_bound() {
             return;
         }
+        let block = self.body.block_at(self.current);
         let used = self.reader.values.len().max(self.body.inst_bound());
         for _ in used + 1..MAX_ENTITIES {
             let mut bits = self.reader.stream.bits();
@@ -53,19 +56,29 @@ impl FunctionReader<'_, '_> {
             };
             let (lhs, rhs, code) = (field(lhs), field(rhs), field(code));
             let flags = if id == FLAGGED.id { field(flags) } else { 0 };
-            let Some(typed) = self.make_binary(lhs, rhs, code, flags) else { return };
+            let Some(typed) = self.make_binary(block, lhs, rhs, code, flags) else { return };
             self.reader.values.push(typed);
             self.reader.stream.resume_at(bits.position());
         }
     }
 
     #[inline]
-    fn make_binary(&mut self, lhs: u64, rhs: u64, code: u64, flags: u64) -> Option<Typed> {
+    fn make_binary(
+        &mut self,
+        block: Block,
+        lhs: u64,
+        rhs: u64,
+        code: u64,
+        flags: u64,
+    ) -> Option<Typed> {
         let (cx, lhs, rhs) = (self.reader.cx, self.earlier(lhs)?, self.earlier(rhs)?);
-        let op = decode_binary(cx, code, flags, lhs.ty).ok()?;
-        let values = [lhs.value, rhs.value];
-        let ty = typing::result_type(cx, op, &values, &[lhs.ty, rhs.ty], &[], None).ok()?;
-        Some(Typed { value: self.body.make_inst(NewInst::new(op, ty, &values)).into(), ty })
+        let (binary, flags) = decode_binary(cx, code, flags, lhs.ty).ok()?;
+        let (op, values) = (Operation::Binary(binary, flags), [lhs.value, rhs.value]);
+        let ty = Rules::new(cx, op).binary(binary, lhs.ty, rhs.ty).ok()?;
+        Some(Typed {
+            value: self.body.push_in_order(block, NewInst::new(op, ty, &values)).into(),
+            ty,
+        })
     }
 
     /// An operand that is defined already.

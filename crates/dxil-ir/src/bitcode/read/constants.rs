@@ -179,7 +179,8 @@ impl Maker<'_, '_> {
         let (op, operands) = match code {
             constant::AGGREGATE => return cx.const_aggregate(ty, &self.operands(all, 0..len)?),
             constant::BINARY => {
-                (decode_binary(cx, field(0), field(3), ty)?, self.operands(all, [1, 2])?)
+                let (op, flags) = decode_binary(cx, field(0), field(3), ty)?;
+                (Operation::Binary(op, flags), self.operands(all, [1, 2])?)
             }
             constant::CAST => (
                 Operation::Cast(fields.known("cast", CastOp::from_code)?),

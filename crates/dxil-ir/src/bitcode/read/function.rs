@@ -17,7 +17,7 @@ pub(super) struct FunctionReader<'r, 'a> {
     pub(super) body: Body,
     /// The position of the block that is being filled.
     pub(super) current: usize,
-    /// The position of that block's first instruction. They are linked once the block is whole.
+    /// The position of that block's first instruction.
     block_start: usize,
     location: Option<Metadata>,
     wrapped: Wrapped,
@@ -109,9 +109,8 @@ impl FunctionReader<'_, '_> {
     }
 
     pub(super) fn finish_block(&mut self) {
-        let (block, end) = (self.body.block_at(self.current), self.body.inst_bound());
-        self.body.fill_block(block, self.block_start..end);
-        (self.current, self.block_start) = (self.current + 1, end);
+        self.body.close_block(self.body.block_at(self.current), self.block_start);
+        (self.current, self.block_start) = (self.current + 1, self.body.inst_bound());
     }
 
     fn declare_blocks(&mut self, count: u64) -> Result<()> {
@@ -130,17 +129,17 @@ impl FunctionReader<'_, '_> {
 
     #[inline]
     pub(super) fn block(&self, number: u64) -> Result<Block> {
-        match number < self.body.block_bound() as u64 {
-            true => Ok(self.body.block_at(number as usize)),
-            false => Err(undefined("block", number)),
+        if number >= self.body.block_bound() as u64 {
+            return Err(undefined("block", number));
         }
+        Ok(self.body.block_at(number as usize))
     }
 
     fn inst(&self, number: u64) -> Result<Inst> {
-        match number < self.body.inst_bound() as u64 {
-            true => Ok(self.body.inst_at(number as usize)),
-            false => Err(undefined("instruction", number)),
+        if number >= self.body.inst_bound() as u64 {
+            return Err(undefined("instruction", number));
         }
+        Ok(self.body.inst_at(number as usize))
     }
 
     fn read_location(&self, mut fields: Fields<'_>) -> Result<Option<Metadata>> {
@@ -161,7 +160,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// The operand with this number, whose type the record or the instruction has told.
-    #[inline(always)]
+    #[inline]
     pub(super) fn value_of_type(&mut self, number: u64, ty: Type) -> Result<Typed> {
         match self.reader.values.get(number as usize) {
             Some(&typed) if ty != self.reader.cx.metadata_type() => Ok(typed),

@@ -1,23 +1,30 @@
 //! Reads one instruction.
 
 use super::function::FunctionReader;
-use super::{Fields, Typed, check_count, look_up, never_in_dxil, not_in_llvm_3_7, unknown};
+use super::{
+    Fields, Typed, check_count, look_up, never_in_dxil, not_in_llvm_3_7, too_short, unknown,
+};
 use crate::bitcode::codes::{self, alloca_bits, call_bits, inst, old_inst};
 use crate::body::NewInst;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
+use crate::typing::{self, Rules};
 use crate::{
-    Align, AtomicOp, AtomicOrdering, Block, CallingConvention, CastOp, Context, FloatPredicate,
-    IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, Value, typing,
+    Align, AtomicOp, AtomicOrdering, BinaryOp, Block, CallingConvention, CastOp, Context,
+    FloatPredicate, IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, Value,
 };
 
 #[inline(always)]
-pub(super) fn decode_binary(cx: &Context, code: u64, flags: u64, ty: Type) -> Result<Operation> {
+pub(super) fn decode_binary(
+    cx: &Context,
+    code: u64,
+    flags: u64,
+    ty: Type,
+) -> Result<(BinaryOp, MathFlags)> {
     let is_float =
         ty != cx.i32() && (ty == cx.f32() || cx.float_bits(cx.scalar_type(ty)).is_some());
-    let (op, flags) = codes::decode_binary(code, flags, is_float)
-        .ok_or_else(|| error!(Type, "there is no operation {code} on `{}`", ty.display(cx)))?;
-    Ok(Operation::Binary(op, flags))
+    codes::decode_binary(code, flags, is_float)
+        .ok_or_else(|| error!(Type, "there is no operation {code} on `{}`", ty.display(cx)))
 }
 
 #[inline]
@@ -96,51 +103,40 @@ impl FunctionReader<'_, '_> {
         );
         check_count(self.body.inst_bound(), "instructions")?;
         lists.clear();
-        let fields = &mut fields;
-        // The most common instructions each have their own copy of `add`, in which the operation is a constant.
+        let (cx, fields) = (self.reader.cx, &mut fields);
+        // The two most common instructions, after arithmetic, need no list of their operands' types.
         match code {
             inst::CALL => {
-                let op = self.read_call(fields, lists)?;
-                self.add(fields, op, &lists.values, &lists.types, lists, None)
+                let (op, ty) = self.read_call(fields, &mut lists.values)?;
+                self.add(NewInst::new(op, ty, &lists.values))
             }
             inst::EXTRACT_VALUE => {
-                let aggregate = self.operand(fields)?;
+                let (op, aggregate) = (Operation::ExtractValue, self.operand(fields)?);
                 read_indices(fields, lists)?;
-                let (values, types) = (&[aggregate.value], &[aggregate.ty]);
-                self.add(fields, Operation::ExtractValue, values, types, lists, None)
+                let ty = Rules::new(cx, op).member(aggregate.ty, &lists.indices)?;
+                self.add(NewInst {
+                    indices: &lists.indices,
+                    ..NewInst::new(op, ty, &[aggregate.value])
+                })
             }
             _ => {
                 let mut stated = None;
                 let op = self.read_operation(code, fields, lists, &mut stated)?;
-                self.add(fields, op, &lists.values, &lists.types, lists, stated)
+                check_end(fields, op)?;
+                let Lists { values, types, blocks, indices } = &*lists;
+                let ty = typing::result_type(cx, op, values, types, indices, stated)?;
+                self.add(NewInst { op, ty, values, blocks, indices })
             }
         }
     }
 
-    /// Checks the types of an instruction whose record has been read to its end, and adds it to the body.
     #[inline(always)]
-    fn add(
-        &mut self,
-        rest: &Fields<'_>,
-        op: Operation,
-        values: &[Value],
-        types: &[Type],
-        Lists { blocks, indices, .. }: &Lists,
-        stated: Option<Type>,
-    ) -> Result<()> {
-        let cx = self.reader.cx;
-        ensure!(
-            rest.0.is_empty(),
-            Malformed,
-            "the record of a `{}` has too many fields",
-            op.keyword()
-        );
-        let ty = typing::result_type(cx, op, values, types, indices, stated)?;
-        let inst = self.body.make_inst(NewInst { op, ty, values, blocks, indices });
-        if op.is_terminator() {
+    fn add(&mut self, new: NewInst<'_>) -> Result<()> {
+        let inst = self.body.push_in_order(self.body.block_at(self.current), new);
+        if new.op.is_terminator() {
             self.finish_block();
         }
-        if ty == cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
+        if new.ty == self.reader.cx.void() { Ok(()) } else { self.reader.push_value(inst, new.ty) }
     }
 
     /// Reads the operands into `lists`, in the order of [`Operation`].
@@ -156,7 +152,8 @@ impl FunctionReader<'_, '_> {
         Ok(match code {
             inst::BINARY => {
                 let ty = self.push_pair(fields, lists)?;
-                decode_binary(cx, fields.next()?, fields.or_zero(), ty)?
+                let (op, flags) = decode_binary(cx, fields.next()?, fields.or_zero(), ty)?;
+                Operation::Binary(op, flags)
             }
             inst::COMPARE | old_inst::COMPARE => {
                 self.push_pair(fields, lists)?;
@@ -290,31 +287,43 @@ impl FunctionReader<'_, '_> {
         })
     }
 
-    #[inline(always)]
-    fn read_call(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
+    #[inline]
+    fn read_call(
+        &mut self,
+        fields: &mut Fields<'_>,
+        values: &mut Vec<Value>,
+    ) -> Result<(Operation, Type)> {
         let cx = self.reader.cx;
         let (attributes, bits) = (self.reader.attribute_list(fields)?, fields.next()?);
-        let stated =
-            (bits & call_bits::STATES_TYPE != 0).then(|| self.reader.ty(fields)).transpose()?;
-        let callee = self.operand(fields)?;
-        let TypeKind::Function { params, variadic, .. } =
-            cx.type_kind(self.pointee(callee.ty, stated)?)
-        else {
-            return Err(error!(Type, "`call` needs a function, not `{}`", callee.ty.display(cx)));
-        };
-        for &param in params {
-            lists.push(self.operand_of(fields, param)?);
-        }
-        while variadic && !fields.0.is_empty() {
-            self.push_operand(fields, lists)?;
-        }
-        lists.push(callee);
         let tail = match bits & call_bits::MUST_TAIL {
             0 => (bits & call_bits::TAIL != 0).then_some(TailCall::Tail),
             _ => Some(TailCall::MustTail),
         };
         let convention = CallingConvention::from_raw(((bits & call_bits::CONVENTION) >> 1) as u16);
-        Ok(Operation::Call { attributes, convention, tail })
+        let op = Operation::Call { attributes, convention, tail };
+        let stated =
+            (bits & call_bits::STATES_TYPE != 0).then(|| self.reader.ty(fields)).transpose()?;
+        let callee = self.operand(fields)?;
+        let TypeKind::Function { result, params, variadic } =
+            cx.type_kind(self.pointee(callee.ty, stated)?)
+        else {
+            return Err(error!(Type, "`call` needs a function, not `{}`", callee.ty.display(cx)));
+        };
+        let rules = Rules::new(cx, op);
+        let args = fields.0.split_off(..params.len()).ok_or_else(too_short)?;
+        for (position, (&distance, &param)) in args.iter().zip(params).enumerate() {
+            let arg = self.value_of_type(self.absolute(distance), param)?;
+            rules.argument(position, param, arg.ty)?;
+            values.push(arg.value);
+        }
+        while variadic && !fields.0.is_empty() {
+            let arg = self.operand(fields)?;
+            rules.data(arg.ty)?;
+            values.push(arg.value);
+        }
+        values.push(callee.value);
+        check_end(fields, op)?;
+        Ok((op, result))
     }
 
     fn read_phi(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
@@ -380,7 +389,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// An operand, which is followed by its type if it is defined later.
-    #[inline(always)]
+    #[inline]
     fn operand(&mut self, fields: &mut Fields<'_>) -> Result<Typed> {
         let number = self.absolute(fields.next()?);
         match self.reader.values.get(number as usize) {
@@ -390,7 +399,7 @@ impl FunctionReader<'_, '_> {
     }
 
     /// An operand whose type is known, and so is never stored.
-    #[inline(always)]
+    #[inline]
     fn operand_of(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<Typed> {
         self.value_of_type(self.absolute(fields.next()?), ty)
     }
@@ -438,6 +447,12 @@ impl FunctionReader<'_, '_> {
         lists.blocks.push(self.block(fields.next()?)?);
         Ok(())
     }
+}
+
+#[inline]
+fn check_end(rest: &Fields<'_>, op: Operation) -> Result<()> {
+    ensure!(rest.0.is_empty(), Malformed, "the record of a `{}` has too many fields", op.keyword());
+    Ok(())
 }
 
 /// The indices that end the record of an `extractvalue` or an `insertvalue`.

@@ -17,7 +17,7 @@ pub(super) struct FunctionWriter<'w, 'a> {
     /// The number of the next value.
     pub(super) next: u32,
     /// Whether a number was asked for that is `MISSING`.
-    dangles: bool,
+    uses_removed: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -47,12 +47,12 @@ impl<'a> Writer<'a> {
             first_param,
             first_inst,
             next: first_inst,
-            dangles: false,
+            uses_removed: false,
         };
         writer.write_wrapped_values();
         writer.write_instructions();
         ensure!(
-            !writer.dangles,
+            !writer.uses_removed,
             Invalid,
             "{name}: an instruction or a block is used and has been removed"
         );
@@ -71,7 +71,7 @@ impl FunctionWriter<'_, '_> {
     pub(super) fn number(&mut self, value: Value) -> u32 {
         if let Some(inst) = value.as_inst() {
             let position = self.locals.insts[inst];
-            self.dangles |= position == MISSING;
+            self.uses_removed |= position == MISSING;
             return self.first_inst.wrapping_add(position);
         }
         match value.as_constant() {
@@ -95,7 +95,7 @@ impl FunctionWriter<'_, '_> {
 
     #[inline]
     pub(super) fn block_number(&mut self, block: Block) -> u64 {
-        self.dangles |= !self.body.contains_block(block);
+        self.uses_removed |= !self.body.contains_block(block);
         self.locals.blocks[block].into()
     }
 
@@ -121,10 +121,10 @@ impl FunctionWriter<'_, '_> {
         let (body, void) = (self.body, self.writer.cx.void());
         let mut last_location = None;
         for block in body.blocks() {
-            for inst in body.insts(block) {
-                self.write_instruction(inst);
-                self.next += u32::from(body.inst_type(inst) != void);
-                match body.location(inst) {
+            for it in body.walk(block) {
+                self.write_instruction(it);
+                self.next += u32::from(it.ty() != void);
+                match it.location() {
                     None => {}
                     location if location == last_location => {
                         self.writer.out.record(inst::SAME_LOCATION, &[])
@@ -183,10 +183,9 @@ impl FunctionWriter<'_, '_> {
             }
         };
         write(None, body.function_attachments());
-        self.locals
-            .annotated
-            .iter()
-            .for_each(|&(number, inst)| write(Some(number), body.attachments(inst)));
+        for &(number, inst) in &self.locals.annotated {
+            write(Some(number), body.attachments(inst));
+        }
         writer.out.leave(open);
     }
 }

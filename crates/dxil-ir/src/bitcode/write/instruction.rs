@@ -1,18 +1,17 @@
-//! Writes one instruction.
+//! Writes one instruction, as `WriteInstruction` in DXC's `BitcodeWriter.cpp` does.
 
 use super::function::FunctionWriter;
 use crate::bitcode::codes::{self, alloca_bits, call_bits, inst};
 use crate::bitcode::stream_writer::Abbreviation;
 use crate::inst::Operation;
-use crate::{Inst, MemoryAccess, TailCall, TypeKind, Value};
+use crate::{InstRef, MemoryAccess, TailCall, TypeKind, Value};
 
 impl FunctionWriter<'_, '_> {
     #[inline(always)]
-    pub(super) fn write_instruction(&mut self, inst: Inst) {
+    pub(super) fn write_instruction(&mut self, it: InstRef<'_>) {
         let (body, shared) = (self.body, self.writer.shared);
-        let (values, blocks, ty) =
-            (body.operands(inst), body.block_operands(inst), body.inst_type(inst));
-        let code = match body.operation(inst) {
+        let (inst, values, ty) = (it.inst(), it.operands(), it.ty());
+        let code = match *it.operation() {
             Operation::Call { attributes, convention, tail } => {
                 let tail = match tail {
                     None => 0,
@@ -49,9 +48,9 @@ impl FunctionWriter<'_, '_> {
             Operation::FCmp(predicate, flags) => {
                 self.put_pair(values);
                 self.put([predicate.code()]);
-                self.writer
-                    .fields
-                    .extend(Some(u64::from(flags.bits())).filter(|&flags| flags != 0));
+                if !flags.is_empty() {
+                    self.put([flags.bits().into()]);
+                }
                 inst::COMPARE
             }
             Operation::Select => {
@@ -60,12 +59,12 @@ impl FunctionWriter<'_, '_> {
                 inst::SELECT
             }
             op @ (Operation::ExtractValue | Operation::InsertValue) => {
-                values.iter().for_each(|&value| self.put_typed(value));
+                self.put_all_typed(values);
                 self.writer.fields.extend(body.indices(inst).iter().map(|&index| u64::from(index)));
                 if op == Operation::ExtractValue { inst::EXTRACT_VALUE } else { inst::INSERT_VALUE }
             }
             Operation::ExtractElement => {
-                values.iter().for_each(|&value| self.put_typed(value));
+                self.put_all_typed(values);
                 inst::EXTRACT_ELEMENT
             }
             op @ (Operation::InsertElement | Operation::ShuffleVector) => {
@@ -75,7 +74,7 @@ impl FunctionWriter<'_, '_> {
             }
             Operation::GetElementPtr { in_bounds } => {
                 let head = [inst::GEP, in_bounds.into(), self.pointee_number(values[0])];
-                values.iter().for_each(|&value| self.put_typed(value));
+                self.put_all_typed(values);
                 self.writer.out.abbreviated_list(shared.gep(), &head, &self.writer.fields);
                 return self.writer.fields.clear();
             }
@@ -94,7 +93,7 @@ impl FunctionWriter<'_, '_> {
                 inst::ATOMIC_LOAD
             }
             Operation::Store(access) => {
-                values.iter().rev().for_each(|&value| self.put_typed(value));
+                self.put_all_typed(&[values[1], values[0]]);
                 self.put([access.align.code(), access.volatile.into()]);
                 if self.put_ordering(access) { inst::ATOMIC_STORE } else { inst::STORE }
             }
@@ -118,7 +117,7 @@ impl FunctionWriter<'_, '_> {
             }
             Operation::Phi => {
                 self.put([self.writer.ty(ty)]);
-                for (&value, &block) in values.iter().zip(blocks) {
+                for (&value, &block) in values.iter().zip(body.block_operands(inst)) {
                     let distance = self.next.wrapping_sub(self.number(value)) as i32;
                     let input = [codes::encode_signed(distance.into()), self.block_number(block)];
                     self.put(input);
@@ -133,14 +132,17 @@ impl FunctionWriter<'_, '_> {
                 return self.finish(inst::RETURN, shared.return_value());
             }
             Operation::Jump | Operation::Branch => {
-                for &block in blocks {
+                for &block in body.block_operands(inst) {
                     let target = self.block_number(block);
                     self.put([target]);
                 }
-                values.iter().for_each(|&condition| self.put_value(condition));
+                if let Some(&condition) = values.first() {
+                    self.put_value(condition);
+                }
                 inst::BRANCH
             }
             Operation::Switch => {
+                let blocks = body.block_operands(inst);
                 self.put([self.type_number(values[0])]);
                 self.put_value(values[0]);
                 let default = self.block_number(blocks[0]);
@@ -156,7 +158,7 @@ impl FunctionWriter<'_, '_> {
         self.writer.flush(code);
     }
 
-    #[inline(always)]
+    #[inline]
     fn put_call(&mut self, values: &[Value]) {
         let cx = self.writer.cx;
         let Some((&callee, args)) = values.split_last() else { return };
@@ -167,8 +169,10 @@ impl FunctionWriter<'_, '_> {
         let (fixed, variadic) = args.split_at(fixed.min(args.len()));
         self.put([self.writer.ty(ty)]);
         self.put_typed(callee);
-        fixed.iter().for_each(|&arg| self.put_value(arg));
-        variadic.iter().for_each(|&arg| self.put_typed(arg));
+        for &arg in fixed {
+            self.put_value(arg);
+        }
+        self.put_all_typed(variadic);
     }
 
     fn pointee_number(&self, pointer: Value) -> u64 {
@@ -190,13 +194,13 @@ impl FunctionWriter<'_, '_> {
         writer.fields.clear();
     }
 
-    #[inline(always)]
+    #[inline]
     fn put<const N: usize>(&mut self, fields: [u64; N]) {
         self.writer.fields.extend_from_slice(&fields);
     }
 
     /// An operand whose type the reader knows. It counts back from the next value, in 32 bits.
-    #[inline(always)]
+    #[inline]
     fn put_value(&mut self, value: Value) {
         let distance = self.next.wrapping_sub(self.number(value));
         self.put([distance.into()]);
@@ -212,6 +216,12 @@ impl FunctionWriter<'_, '_> {
         }
     }
 
+    fn put_all_typed(&mut self, values: &[Value]) {
+        for &value in values {
+            self.put_typed(value);
+        }
+    }
+
     /// Two operands, the first of which tells the type of the second.
     #[inline(always)]
     fn put_pair(&mut self, values: &[Value]) {
@@ -219,11 +229,10 @@ impl FunctionWriter<'_, '_> {
         self.put_value(values[1]);
     }
 
-    /// Tells whether the access is atomic.
+    /// Adds the ordering and the scope of an access that is atomic, and returns whether it is.
     fn put_ordering(&mut self, access: MemoryAccess) -> bool {
-        access
-            .ordering
-            .inspect(|ordering| self.put([ordering.code(), (!access.single_thread).into()]))
-            .is_some()
+        let Some(ordering) = access.ordering else { return false };
+        self.put([ordering.code(), (!access.single_thread).into()]);
+        true
     }
 }

@@ -4,7 +4,9 @@ use super::numbering::Numbering;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::module::IndexSet;
-use crate::{Block, Body, Constant, Context, DebugKind, HandleMap, Inst, Value, ValueKind};
+use crate::{
+    Block, Body, Constant, Context, DebugKind, HandleMap, Inst, InstRef, Value, ValueKind,
+};
 
 /// The position of what is not in the function, or has no value.
 pub(super) const MISSING: u32 = u32::MAX;
@@ -39,9 +41,9 @@ impl Locals {
         for block in body.blocks() {
             // A reader knows where a block ends only by its terminator.
             let mut terminators = 0;
-            for inst in body.insts(block) {
-                terminators += u32::from(body.is_terminator(inst));
-                locals.add(cx, body, inst, position, numbers)?;
+            for it in body.walk(block) {
+                terminators += u32::from(it.operation().is_terminator());
+                locals.add(cx, body, it, position, numbers)?;
                 position += 1;
             }
             let (number, ends) =
@@ -54,17 +56,17 @@ impl Locals {
         Ok(locals)
     }
 
-    #[inline(always)]
+    #[inline]
     fn add(
         &mut self,
         cx: &Context,
         body: &Body,
-        inst: Inst,
+        it: InstRef<'_>,
         position: u64,
         numbers: &mut Numbering<'_>,
     ) -> Result<()> {
-        let (op, ty, location) = (body.operation(inst), body.inst_type(inst), body.location(inst));
-        for &operand in body.operands(inst) {
+        let (inst, ty) = (it.inst(), it.ty());
+        for &operand in it.operands() {
             if let Some(constant) = operand.as_constant() {
                 numbers.add_types_of(constant);
                 self.constants.push(constant);
@@ -72,7 +74,7 @@ impl Locals {
                 self.add_rare_operand(cx, body, operand, numbers)?;
             }
         }
-        match op {
+        match *it.operation() {
             Operation::Jump | Operation::Branch | Operation::Switch => numbers.add_type(cx.label()),
             Operation::Call { attributes, .. } => numbers.add_attributes(attributes),
             _ => {}
@@ -82,17 +84,19 @@ impl Locals {
             self.insts[inst] = self.value_count;
             self.value_count += 1;
         }
+        if !body.may_be_annotated() {
+            return Ok(());
+        }
         if !body.attachments(inst).is_empty() {
             self.annotated.push((position, inst));
             numbers.add_attachments(body.attachments(inst))?;
         }
-        if location.is_some() {
+        if let Some(location) = it.location() {
             let node = cx.as_md_debug(location).filter(|node| node.kind == DebugKind::LOCATION);
             let node = node.ok_or_else(|| error!(Invalid, "`!dbg` must be a DILocation"))?;
-            node.operands
-                .iter()
-                .flatten()
-                .try_for_each(|&operand| numbers.add_metadata(operand))?;
+            for &operand in node.operands.iter().flatten() {
+                numbers.add_metadata(operand)?;
+            }
         }
         Ok(())
     }

@@ -85,7 +85,7 @@ fn write_string_record(out: &mut StreamWriter, code: u64, text: &[u8]) {
 /// An entry of a table of names, which is written in their order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NameEntry<'a> {
-    /// The first bytes of the name, which tell most apart with no look at where it is kept.
+    /// The first bytes of the name, which decide most comparisons without following the pointer.
     start: u64,
     name: &'a [u8],
     code: u8,
@@ -96,7 +96,9 @@ impl<'a> NameEntry<'a> {
     /// An empty name has no entry.
     fn new(name: &'a [u8], code: u64, number: u32) -> Option<Self> {
         let mut start = [0; 8];
-        start.iter_mut().zip(name).for_each(|(slot, &byte)| *slot = byte);
+        for (slot, &byte) in start.iter_mut().zip(name) {
+            *slot = byte;
+        }
         let (start, code) = (u64::from_be_bytes(start), code as u8);
         (!name.is_empty()).then_some(Self { start, name, code, number })
     }
@@ -120,7 +122,7 @@ impl Writer<'_> {
         if symbols.is_empty() {
             return;
         }
-        symbols.sort_unstable();
+        dxil_core::sort_by(&mut symbols, Ord::cmp);
         let open = self.out.enter(block::SYMBOLS, 4, SharedAbbreviations::SYMBOLS);
         for NameEntry { name, code, number, .. } in symbols {
             let head = &[code.into(), number.into()];

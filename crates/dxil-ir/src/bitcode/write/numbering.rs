@@ -1,7 +1,8 @@
-//! Numbers types, constants, metadata and attributes in the order in which DXC's writer meets them.
+//! Numbers types, constants, metadata and attributes in the order of DXC's `ValueEnumerator.cpp`.
 
 use std::cmp::Reverse;
 
+use dxil_core::sort_by_key;
 use smallvec::SmallVec;
 
 use super::locals::Locals;
@@ -96,28 +97,28 @@ impl<'a> Numbering<'a> {
 
     fn add_module(&mut self, module: &Module) -> Result<Vec<Locals>> {
         self.attribute_groups.reserve(7);
-        module.variables().for_each(|(variable, _)| self.push_constant(variable.into()));
+        for (variable, _) in module.variables() {
+            self.push_constant(variable.into());
+        }
         for (function, def) in module.functions() {
             self.push_constant(function.into());
             self.add_attributes(def.attributes);
         }
         let globals = self.constants.len();
-        module
-            .variables()
-            .filter_map(|(_, def)| def.initializer)
-            .try_for_each(|first| self.add_constant(first))?;
+        for initializer in module.variables().filter_map(|(_, def)| def.initializer) {
+            self.add_constant(initializer)?;
+        }
         self.add_type(self.cx.metadata_type());
-        module
-            .all_named_metadata()
-            .flat_map(|named| named.1)
-            .try_for_each(|&node| self.add_metadata(node))?;
-        let number = |(function, body): (Function, _)| {
-            Locals::new(self.cx, body, self)
-                .map_err(|error| error.within(Name("@", module[function].name())))
-        };
-        let locals = module.bodies().map(number).collect();
+        for &node in module.all_named_metadata().flat_map(|named| named.1) {
+            self.add_metadata(node)?;
+        }
+        let mut locals = Vec::new();
+        for (function, body) in module.bodies() {
+            let name = Name("@", module[function].name());
+            locals.push(Locals::new(self.cx, body, self).map_err(|error| error.within(name))?);
+        }
         self.sort_constants(globals);
-        locals
+        Ok(locals)
     }
 
     pub(super) fn add_attachments(
@@ -133,7 +134,7 @@ impl<'a> Numbering<'a> {
         let number = |kind| self.attachment_kinds.get_index_of(kind).unwrap_or_default() as u64;
         let mut sorted: Attachments =
             attachments.iter().map(|(kind, node)| (number(kind), *node)).collect();
-        sorted.sort_unstable_by_key(|entry| entry.0);
+        sort_by_key(&mut sorted, |entry| entry.0);
         sorted
     }
 
@@ -153,8 +154,8 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    /// Parts come first. Only an identified struct may be referred to ahead of itself, so any other type on
-    /// a cycle is entered again, and goes on from the part that it had reached.
+    /// Numbers types in post-order. Bitcode allows a forward reference only to an identified struct, so any
+    /// other type on a cycle is visited again, and resumes at the part that it had reached.
     fn add_new_type(&mut self, root: Type) {
         self.type_path.push(root);
         while let Some(&ty) = self.type_path.last() {
@@ -197,7 +198,9 @@ impl<'a> Numbering<'a> {
     fn add_types_of_new(&mut self, constant: Constant) {
         self.typed[constant] = true;
         self.add_type(self.cx.constant_type(constant));
-        self.cx.constant_kind(constant).parts().for_each(|part| self.add_types_of(part));
+        for part in self.cx.constant_kind(constant).parts() {
+            self.add_types_of(part);
+        }
     }
 
     /// Counts a use of a constant, and numbers it after its parts if it is the first.
@@ -242,13 +245,14 @@ impl<'a> Numbering<'a> {
         self.constant_numbers[constant] = self.constants.len() as u32 + self.gap;
     }
 
-    /// Sorts the constants from `start` on by type and then by uses, and brings integers to the front.
+    /// Sorts the constants from `start` on by type and then by uses, and brings integers to the front, as
+    /// `ValueEnumerator::OptimizeConstants` does.
     pub(super) fn sort_constants(&mut self, start: usize) {
         if !self.sorts_constants {
             return;
         }
         let (cx, constants) = (self.cx, &mut self.constants[start..]);
-        constants.sort_by_key(|counted| (self.type_numbers[counted.ty], Reverse(counted.uses)));
+        sort_by_key(constants, |counted| (self.type_numbers[counted.ty], Reverse(counted.uses)));
         // This is the `std::partition` of DXC's Linux build, which swaps from both ends and so is not stable.
         let is_int = |counted: &Counted| {
             counted.ty == cx.i32() || cx.int_bits(cx.scalar_type(counted.ty)).is_some()
@@ -272,9 +276,9 @@ impl<'a> Numbering<'a> {
 
     pub(super) fn leave_function(&mut self, start: usize) {
         self.gap = 0;
-        self.constants
-            .drain(start..)
-            .for_each(|counted| self.constant_numbers[counted.constant] = 0);
+        for counted in self.constants.drain(start..) {
+            self.constant_numbers[counted.constant] = 0;
+        }
     }
 
     #[inline]
@@ -282,7 +286,7 @@ impl<'a> Numbering<'a> {
         if self.metadata_numbers[root] == 0 { self.add_new_metadata(root) } else { Ok(()) }
     }
 
-    /// Operands come first, apart from those on a cycle.
+    /// Numbers metadata in post-order: operands come first, apart from those on a cycle.
     fn add_new_metadata(&mut self, root: Metadata) -> Result<()> {
         let cx = self.cx;
         let frame = |metadata: Metadata| {

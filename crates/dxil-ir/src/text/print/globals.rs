@@ -1,4 +1,6 @@
 //! Writes the sections of a module, its variables and its functions, down to the labels of blocks.
+//!
+//! The layout is that of `AssemblyWriter::printModule` in DXC's `AsmWriter.cpp`.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -88,7 +90,9 @@ impl Writer<'_> {
     fn visibility(&mut self, symbol: &Symbol) {
         let keywords =
             [symbol.visibility.map(|it| it.keyword()), symbol.dll_storage.map(|it| it.keyword())];
-        keywords.into_iter().flatten().for_each(|keyword| self.flag(true, keyword));
+        for keyword in keywords.into_iter().flatten() {
+            self.flag(true, keyword);
+        }
     }
 
     fn placement(&mut self, symbol: &Symbol, separator: &str) {
@@ -242,6 +246,6 @@ fn in_use_order(users: &[Block], positions: Option<&[u64]>) -> SmallVec<[Block; 
         return newest_first.collect();
     };
     let mut placed: Vec<_> = positions.iter().zip(newest_first).collect();
-    placed.sort_by_key(|entry| entry.0);
+    dxil_core::sort_by_key(&mut placed, |entry| entry.0);
     placed.into_iter().map(|entry| entry.1).collect()
 }

@@ -74,7 +74,7 @@ impl Writer<'_> {
     }
 
     /// Such as `fmul fast float `, which is copied from the last use of the operator if that was alike.
-    #[inline(always)]
+    #[inline]
     fn binary_heading(&mut self, op: BinaryOp, flags: MathFlags, ty: Type) {
         if let Some(earlier) = &self.earlier
             && let Some((last_flags, last_type, range)) = &earlier.headings[op as usize]

@@ -79,7 +79,7 @@ struct Comment<'a> {
 }
 
 /// How many items a list starts with room for, which is enough for most shaders.
-const ROOM: usize = 64;
+const ROOM: usize = 96;
 
 const BAD_REFERENCE: &str = "<badref>";
 
@@ -245,8 +245,8 @@ impl Earlier {
     fn new() -> Self {
         Self {
             types: HandleMap::new().sized(ROOM),
-            constants: HandleMap::new().sized(2 * ROOM),
-            typed_constants: HandleMap::new().sized(2 * ROOM),
+            constants: HandleMap::new().sized(ROOM),
+            typed_constants: HandleMap::new().sized(ROOM),
             headings: Default::default(),
             calls: HandleMap::new(),
         }

@@ -1,4 +1,5 @@
-//! The numbers that a listing gives to nodes, attribute groups and whatever has no name.
+//! The numbers that a listing gives to nodes, attribute groups and unnamed values, as `SlotTracker` in DXC's
+//! `AsmWriter.cpp` does.
 
 use std::cell::OnceCell;
 
@@ -99,7 +100,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn add_inst(&mut self, body: &Body, it: InstRef<'_>, finder: &mut StructFinder<'_>) {
         if !self.cx.is_common(it.ty()) {
             finder.add_type(it.ty());
@@ -182,7 +183,7 @@ impl<'a> Numbering<'a> {
         let mut sorted = SmallVec::<[_; 4]>::from_slice(attachments);
         if sorted.len() > 1 {
             let kinds = self.attachment_kinds.get_or_init(|| self.all_attachment_kinds());
-            sorted.sort_by_key(|entry| kinds.get_index_of(&entry.0));
+            dxil_core::sort_by_key(&mut sorted, |entry| kinds.get_index_of(&entry.0));
         }
         sorted
     }
@@ -246,7 +247,7 @@ impl<'a> Locals<'a> {
     }
 
     /// The instruction that gives `value` and its number, if it has one. Most operands are such.
-    #[inline(always)]
+    #[inline]
     pub(super) fn numbered_inst(&self, value: Value) -> Option<(Inst, Numbered)> {
         let inst = value.as_inst().filter(|&inst| self.body.owns_inst(inst))?;
         Some((inst, self.insts[inst]?))

@@ -1,4 +1,4 @@
-//! The identified structs of a module, in the order in which LLVM finds them, and what each is called.
+//! The identified structs of a module, in the order of DXC's `TypeFinder.cpp`, and what each is called.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -126,7 +126,7 @@ impl<'a> StructFinder<'a> {
     }
 
     pub(super) fn finish(mut self) -> Structs {
-        self.found.sort_by_key(|(_, name)| !name.is_empty());
+        dxil_core::sort_by_key(&mut self.found, |(_, name)| !name.is_empty());
         let mut labels = HashMap::new();
         let mut taken = HashSet::with_capacity(self.found.len());
         let mut clashes = Vec::new();

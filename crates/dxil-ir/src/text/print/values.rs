@@ -172,7 +172,7 @@ impl Writer<'_> {
     }
 
     /// The type of an operand, unless it is another function's.
-    #[inline(always)]
+    #[inline]
     pub(super) fn type_of(&self, locals: &Locals<'_>, value: Value) -> Option<Type> {
         let body = locals.body;
         match value.as_inst() {
@@ -181,7 +181,7 @@ impl Writer<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn typed_value(&mut self, locals: &Locals<'_>, value: Value) {
         if let Some(constant) = value.as_constant() {
             return self.typed_constant(constant);
