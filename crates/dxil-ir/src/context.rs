@@ -50,8 +50,8 @@ impl Context {
     pub fn new() -> Self {
         let storage = Storage::new(Bump::with_capacity(1500), |_| {
             let mut tables = Tables::default();
-            tables.types.entries.reserve(64);
-            tables.metadata.entries.reserve(128);
+            tables.types.entries = Vec::with_capacity(64);
+            tables.metadata.entries = Vec::with_capacity(128);
             tables.attributes.reserve_total(7);
             // The place of `AttributeList::EMPTY`, so that no other list has its index.
             tables.attributes.push(&[]);
@@ -76,9 +76,9 @@ impl Context {
     /// Makes room for what this much bitcode usually holds, so that a small shader seldom rehashes.
     pub(crate) fn reserve_for(&self, bitcode_bytes: usize) {
         self.write(|_, tables| {
-            tables.types.reserve_total((bitcode_bytes / 48).min(112));
+            tables.types.reserve_total((bitcode_bytes / 48).min(56));
             tables.constants.reserve_total((bitcode_bytes / 24).min(224));
-            tables.metadata.reserve_total((bitcode_bytes / 24).min(448));
+            tables.metadata.reserve_total((bitcode_bytes / 32).min(448));
         });
     }
 

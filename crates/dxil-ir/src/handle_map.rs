@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use crate::Handle;
 
 /// The bytes of the array's first allocation, which is enough for most maps of most shaders.
-const FIRST_BYTES: usize = 512;
+const FIRST_BYTES: usize = 256;
 
 /// The bytes that the array may take up however few keys are set.
 const FREE_BYTES: usize = 8 << 10;
@@ -89,8 +89,11 @@ impl<V> Sparse<V> {
 #[cold]
 #[inline(never)]
 fn grow<'a, V: Clone>(dense: &'a mut Vec<V>, index: usize, default: &V) -> &'a mut V {
-    let least = (dense.len() * 3 / 2).max(FIRST_BYTES / size_of::<V>().max(1));
-    dense.resize(least.max(index + 1), default.clone());
+    let len = (dense.len() * 3 / 2).max(FIRST_BYTES / size_of::<V>().max(1)).max(index + 1);
+    if dense.capacity() == 0 {
+        *dense = Vec::with_capacity(len);
+    }
+    dense.resize(len, default.clone());
     &mut dense[index]
 }
 

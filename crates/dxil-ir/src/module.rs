@@ -422,11 +422,12 @@ impl Module {
         name: impl AsRef<[u8]>,
         nodes: impl IntoIterator<Item = Metadata>,
     ) {
-        self.edit()
-            .named_metadata
-            .entry(SmallVec::from_slice(name.as_ref()))
-            .or_default()
-            .extend(nodes);
+        self.named_metadata_entry(name.as_ref()).extend(nodes);
+    }
+
+    /// The nodes under a name, which is added if it is not there.
+    pub(crate) fn named_metadata_entry(&mut self, name: &[u8]) -> &mut Nodes {
+        self.edit().named_metadata.entry(SmallVec::from_slice(name)).or_default()
     }
 
     /// Removes the names that `keep` refuses.

@@ -1,7 +1,6 @@
 //! Replaces constants and metadata throughout a module.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 use crate::analysis::groups::Groups;
 use crate::error::{Result, ensure};
@@ -155,8 +154,7 @@ impl Remap {
                     .and_then(|old| mapped[old].unwrap_or(operand))
                     .map_or(Link::Null, Link::Done),
             };
-            let links: SmallVec<[Link; 16]> =
-                cx.metadata_kind(old).operands().iter().map(link).collect();
+            let links = cx.metadata_kind(old).operands().iter().map(link);
             let debug = cx.as_md_debug(old);
             let numbers = debug.map_or(&[][..], |node| node.numbers);
             graph.set_node(
@@ -165,7 +163,7 @@ impl Remap {
                 debug.map(|node| node.kind),
                 cx.is_distinct(old),
                 numbers,
-                &links,
+                links,
             );
         }
         graph.resolve(cx)?;

@@ -1,9 +1,12 @@
 //! Reads the bitstream: blocks, abbreviations and records, with no regard to what they mean.
+//!
+//! The format is described in DXC's `docs/BitCodeFormat.rst`.
 
 use std::convert::identity;
 use std::ops::Deref;
 
 use dxil_core::Budget;
+use smallvec::SmallVec;
 
 use super::abbreviation::{self, CHAR6, Encoding};
 use super::bits::{BitReader, WORD_BITS, word_at};
@@ -40,7 +43,7 @@ impl Record {
 
     #[cold]
     fn grow(&mut self, len: usize) {
-        self.room.resize(len.max(128), 0);
+        self.room.resize(len.max(96), 0);
     }
 }
 
@@ -77,13 +80,14 @@ impl Step {
         Self { literal, ..Self::default() }
     }
 
+    /// The step for a single number.
     #[inline]
-    fn is(&self, encoding: Encoding) -> bool {
+    fn of(encoding: Encoding) -> Option<Self> {
         match encoding {
-            Encoding::Literal(value) => *self == Self::literal(value),
-            Encoding::Fixed(width) => *self == Self::fixed(width),
-            Encoding::Vbr(width) => *self == Self::chunks(width),
-            Encoding::Array | Encoding::Char6 => false,
+            Encoding::Literal(value) => Some(Self::literal(value)),
+            Encoding::Fixed(width) => Some(Self::fixed(width)),
+            Encoding::Vbr(width) => Some(Self::chunks(width)),
+            Encoding::Array | Encoding::Char6 => None,
         }
     }
 
@@ -114,7 +118,7 @@ impl Step {
     }
 }
 
-/// The bits from `position` on, under a set bit that marks their end.
+/// The bits from `position` on, with a sentinel bit above them. Where that ends up tells how many were consumed.
 #[inline]
 fn marked_word(bytes: &[u8], position: usize) -> u64 {
     word_at(bytes, position) & ((1 << WORD_BITS) - 1) | 1 << WORD_BITS
@@ -124,6 +128,23 @@ fn marked_word(bytes: &[u8], position: usize) -> u64 {
 #[inline]
 fn bits_taken(rest: u64) -> Option<usize> {
     Some((WORD_BITS - rest.checked_ilog2()?) as usize)
+}
+
+/// The next bits of a stream, which are enough for most records of a few small numbers.
+pub(super) struct Word(u64);
+
+impl Word {
+    /// Decodes a number. That is right only if [`bits_taken`](Self::bits_taken) then has an answer.
+    #[inline]
+    pub(super) fn take(&mut self, encoding: Encoding) -> u64 {
+        Step::of(encoding).map_or(0, |step| step.take(&mut self.0))
+    }
+
+    /// How many bits have been decoded, unless that is more than the word had.
+    #[inline]
+    pub(super) fn bits_taken(&self) -> Option<usize> {
+        bits_taken(self.0)
+    }
 }
 
 /// A number in chunks of `width` bits, and the position after it.
@@ -170,7 +191,7 @@ pub(super) struct StreamReader<'a> {
     position: usize,
     entry_start: usize,
     scope: Scope,
-    outer: Vec<Scope>,
+    outer: SmallVec<[Scope; 4]>,
     steps: Vec<Step>,
     /// The abbreviations of the open blocks.
     active: Vec<Abbreviation>,
@@ -204,7 +225,7 @@ impl<'a> StreamReader<'a> {
             position: 32,
             entry_start: 0,
             scope: Scope { id: u64::MAX, width: 2, first_abbreviation: 0, end: 0 },
-            outer: Vec::with_capacity(4),
+            outer: SmallVec::new(),
             steps: Vec::with_capacity(128),
             active: Vec::with_capacity(16),
             shared: Default::default(),
@@ -214,14 +235,20 @@ impl<'a> StreamReader<'a> {
 
     /// The bits from the next entry on.
     #[inline]
-    pub(super) fn bits(&self) -> BitReader<'a> {
+    fn bits(&self) -> BitReader<'a> {
         BitReader::new(self.bytes, self.position)
     }
 
-    /// Goes on after whole records that were read from [`bits`](Self::bits).
+    /// The next entry, to decode without reading it.
     #[inline]
-    pub(super) fn resume_at(&mut self, position: usize) {
-        self.position = position;
+    pub(super) fn peek(&self) -> Word {
+        Word(marked_word(self.bytes, self.position))
+    }
+
+    /// Moves past what has been [peeked](Self::peek) at.
+    #[inline]
+    pub(super) fn skip(&mut self, bits: usize) {
+        self.position += bits;
     }
 
     /// The bits of an entry's id in the current block.
@@ -236,7 +263,7 @@ impl<'a> StreamReader<'a> {
             let steps = &self.steps[it.start as usize..it.end as usize];
             it.tail == Tail::None
                 && steps.len() == encodings.len()
-                && steps.iter().zip(encodings).all(|(step, &encoding)| step.is(encoding))
+                && steps.iter().zip(encodings).all(|(&step, &it)| Some(step) == Step::of(it))
         })
     }
 
@@ -294,6 +321,12 @@ impl<'a> StreamReader<'a> {
     /// The code of the next record of a block that holds no blocks.
     #[inline(never)]
     pub(super) fn next_record(&mut self, record: &mut Record) -> Result<Option<u64>> {
+        self.next_record_inlined(record)
+    }
+
+    /// [`next_record`](Self::next_record), for the blocks that have the most records.
+    #[inline(always)]
+    pub(super) fn next_record_inlined(&mut self, record: &mut Record) -> Result<Option<u64>> {
         match self.next(record)? {
             Some(Entry::Block(id)) => {
                 Err(error!(Malformed, "block {id} stands where only records can"))
@@ -356,6 +389,7 @@ impl<'a> StreamReader<'a> {
                 let target =
                     target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
                 if let Some(list) = self.shared.get_mut(target) {
+                    list.reserve(8usize.saturating_sub(list.len()));
                     list.push(abbreviation);
                 }
                 continue;

@@ -90,19 +90,20 @@ impl Graph {
         debug: Option<DebugKind>,
         distinct: bool,
         numbers: &[u64],
-        links: &[Link],
+        links: impl Iterator<Item = Link> + Clone,
     ) {
-        if gather(&self.entries, links, &mut self.operands) {
+        if gather(&self.entries, links.clone(), &mut self.operands) {
             let node = cx.make_metadata(contents(debug, numbers, &self.operands), distinct);
             return self.set(entry, node);
         }
         self.entries[entry as usize] = Entry::Waiting(self.nodes.len() as u32);
         self.waiting.push(entry);
-        let (numbers, links) = (append(&mut self.numbers, numbers), append(&mut self.links, links));
+        let (numbers, links) =
+            (append(&mut self.numbers, numbers.iter().copied()), append(&mut self.links, links));
         self.nodes.push(Node { debug, distinct, numbers, links });
     }
 
-    /// Interns every waiting node.
+    /// Interns every waiting node, in a depth-first search on an explicit stack: operands first, but on a cycle.
     pub(crate) fn resolve(&mut self, cx: &Context) -> Result<()> {
         // Each frame is an entry and the position of its next link.
         let mut path: Vec<(u32, u32)> = Vec::new();
@@ -127,12 +128,20 @@ impl Graph {
                     }
                     continue;
                 }
-                gather(&self.entries, slice(&self.links, &node.links), &mut self.operands);
+                gather(
+                    &self.entries,
+                    slice(&self.links, &node.links).iter().copied(),
+                    &mut self.operands,
+                );
                 let kind =
                     contents(node.debug, slice(&self.numbers, &node.numbers), &self.operands);
-                let metadata = reserved
-                    .inspect(|&reserved| cx.define_metadata(reserved, kind, node.distinct))
-                    .unwrap_or_else(|| cx.make_metadata(kind, node.distinct));
+                let metadata = match reserved {
+                    Some(reserved) => {
+                        cx.define_metadata(reserved, kind, node.distinct);
+                        reserved
+                    }
+                    None => cx.make_metadata(kind, node.distinct),
+                };
                 self.set(entry, metadata);
                 path.pop();
             }
@@ -143,6 +152,8 @@ impl Graph {
         Ok(())
     }
 
+    /// Follows a link. A distinct node is only reserved here, which cuts every cycle through it, and gets a
+    /// search of its own later. Any other node is reserved if the search comes back to it.
     fn enter(&mut self, cx: &Context, number: u32, path: &mut Vec<(u32, u32)>) -> Result<()> {
         match self.entries.get_mut(number as usize) {
             None | Some(Entry::Missing) => {
@@ -162,10 +173,15 @@ impl Graph {
     }
 }
 
-/// Looks up the handle of each link, and tells whether all have one.
-fn gather(entries: &[Entry], links: &[Link], operands: &mut Vec<Option<Metadata>>) -> bool {
+/// Looks up the handle of each link, and returns whether all have one.
+#[inline]
+fn gather(
+    entries: &[Entry],
+    links: impl Iterator<Item = Link>,
+    operands: &mut Vec<Option<Metadata>>,
+) -> bool {
     operands.clear();
-    for &link in links {
+    for link in links {
         operands.push(match link {
             Link::Null => None,
             Link::Done(metadata) => Some(metadata),
@@ -191,9 +207,9 @@ fn contents<'a>(
     }
 }
 
-fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Range<u32> {
+fn append<T>(pool: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<u32> {
     let start = pool.len() as u32;
-    pool.extend_from_slice(items);
+    pool.extend(items);
     start..pool.len() as u32
 }
 

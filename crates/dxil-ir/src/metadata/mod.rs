@@ -78,7 +78,7 @@ impl<'a> MetadataKind<'a> {
         !matches!(self, Self::String(_) | Self::Constant(_))
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy_into(self, arena: &Bump) -> MetadataKind<'_> {
         match self {
             Self::String(bytes) => MetadataKind::String(arena.alloc_slice_copy(bytes)),

@@ -142,7 +142,7 @@ fn a_short_text_cannot_ask_for_much() {
 
     let mask = format!("<{} x i32> undef", MAX_SHUFFLE_LANES + 1);
     let shuffle = format!("«shufflevector <1 x i8> undef, <1 x i8> undef, {mask}»");
-    refuses(&in_function(&shuffle), Limit, "lanes");
+    refuses(&in_function(&shuffle), Limit, "components");
 
     // Each group is added to the list of all before it.
     let uses: String = (0..3000).map(|n| format!(" #{n}")).collect();

@@ -16,6 +16,7 @@ use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::typing::Rules;
 
+const ID: Encoding = Encoding::Fixed(FUNCTION_ID_WIDTH);
 const BINARY: Abbreviation<4> = SharedAbbreviations::new(0).binary();
 const FLAGGED: Abbreviation<5> = SharedAbbreviations::new(0).binary_with_flags();
 
@@ -31,7 +32,7 @@ impl FunctionReader<'_, '_> {
     /// Whether the next record has one of those abbreviations.
     #[inline]
     pub(super) fn is_arithmetic_next(&self) -> bool {
-        (BINARY.id..=FLAGGED.id).contains(&self.reader.stream.bits().fixed(FUNCTION_ID_WIDTH))
+        (BINARY.id..=FLAGGED.id).contains(&self.reader.stream.peek().take(ID))
     }
 
     /// Reads such records for as long as they come.
@@ -43,22 +44,18 @@ impl FunctionReader<'_, '_> {
         let block = self.body.block_at(self.current);
         let used = self.reader.values.len().max(self.body.inst_bound());
         for _ in used + 1..MAX_ENTITIES {
-            let mut bits = self.reader.stream.bits();
-            let id = bits.fixed(FUNCTION_ID_WIDTH);
+            let mut word = self.reader.stream.peek();
+            let id = word.take(ID);
             if id != BINARY.id && id != FLAGGED.id {
                 return;
             }
             let [_, lhs, rhs, code, flags] = FLAGGED.encodings;
-            let mut field = |encoding| match encoding {
-                Encoding::Vbr(width) => bits.vbr(width),
-                Encoding::Fixed(width) => bits.fixed(width),
-                _ => unreachable!("arithmetic has only numbers"),
-            };
-            let (lhs, rhs, code) = (field(lhs), field(rhs), field(code));
-            let flags = if id == FLAGGED.id { field(flags) } else { 0 };
+            let (lhs, rhs, code) = (word.take(lhs), word.take(rhs), word.take(code));
+            let flags = if id == FLAGGED.id { word.take(flags) } else { 0 };
+            let Some(bits) = word.bits_taken() else { return };
             let Some(typed) = self.make_binary(block, lhs, rhs, code, flags) else { return };
             self.reader.values.push(typed);
-            self.reader.stream.resume_at(bits.position());
+            self.reader.stream.skip(bits);
         }
     }
 

@@ -14,9 +14,9 @@ use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    attributes: Vec<(AttributeTarget, Attribute<'a>)>,
+    attributes: SmallVec<[(AttributeTarget, Attribute<'a>); 12]>,
     /// Where the groups are among those, for as long as their ids count from 1, as every writer's do.
-    in_order: Vec<Range<usize>>,
+    in_order: SmallVec<[Range<usize>; 8]>,
     /// Likewise for later groups, by id.
     others: HashMap<u64, Range<usize>>,
 }

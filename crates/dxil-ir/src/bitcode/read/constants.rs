@@ -24,7 +24,7 @@ impl Reader<'_> {
         let cx = self.cx;
         let (first, mut compounds, mut kept) = (self.values.len(), Compounds::new(), Vec::new());
         let (mut ty, mut kind) = (cx.i32(), TypeKind::Int(32));
-        while let Some(code) = self.stream.next_record(record)? {
+        while let Some(code) = self.stream.next_record_inlined(record)? {
             let mut fields = Fields(record);
             let value = match (code, kind) {
                 (constant::SET_TYPE, _) => {
@@ -74,6 +74,7 @@ impl Reader<'_> {
             };
             self.push_value(value, ty)?;
         }
+        // Aggregates and expressions have stood as `undef` so far, since their operands may come later.
         let numbers = first..first + compounds.len();
         let mut maker = Maker { reader: self, first, records: compounds, fields: &kept, depth: 0 };
         for number in numbers {
@@ -110,7 +111,7 @@ impl Reader<'_> {
     }
 }
 
-/// Makes the compounds of one block, each after its parts.
+/// Interns the aggregates and expressions of one block, each after its operands.
 struct Maker<'r, 'a> {
     reader: &'r mut Reader<'a>,
     first: usize,

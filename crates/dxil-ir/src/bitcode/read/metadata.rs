@@ -2,7 +2,7 @@
 //!
 //! DXC keeps all nodes in the module's block. Clang puts those that only one function uses in that function's.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{
     Detail, Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined,
@@ -11,9 +11,9 @@ use crate::bitcode::codes::metadata;
 use crate::error::{Result, ensure, error};
 use crate::eval::truncate;
 use crate::metadata::debug::{Form, Numbers, check_location};
-use crate::metadata::graph::Link;
+use crate::metadata::graph::{Graph, Link};
 use crate::passes::VERSION_KEY;
-use crate::{AttachmentKind, DebugKind, Metadata, Type};
+use crate::{AttachmentKind, Context, DebugKind, Metadata, Type};
 
 /// For each number of metadata that stands for a function's own value, that value's number and type.
 pub(super) struct Wrapped {
@@ -67,6 +67,19 @@ fn link(field: u64) -> Link {
         .map_or(Link::Null, |number| Link::Entry(u32::try_from(number).unwrap_or(u32::MAX)))
 }
 
+#[inline]
+fn any_metadata(graph: &Graph, number: u64) -> Result<Metadata> {
+    let metadata = usize::try_from(number).ok().and_then(|number| graph.get(number));
+    metadata.ok_or_else(|| undefined("metadata", number))
+}
+
+#[inline]
+fn node(cx: &Context, graph: &Graph, number: u64) -> Result<Metadata> {
+    let node = any_metadata(graph, number)?;
+    ensure!(cx.metadata_kind(node).is_node(), Malformed, "metadata {number} is not a node");
+    Ok(node)
+}
+
 impl Reader<'_> {
     /// Reads a block of the module, or with `wrapped` one of a function.
     pub(super) fn read_metadata(
@@ -76,8 +89,8 @@ impl Reader<'_> {
     ) -> Result<()> {
         let cx = self.cx;
         let mut named = NamedLists::default();
-        let (mut links, mut locations) = (Vec::new(), Vec::new());
-        while let Some(code) = self.stream.next_record(record)? {
+        let mut locations = Vec::new();
+        while let Some(code) = self.stream.next_record_inlined(record)? {
             let mut fields = Fields(record);
             match code {
                 metadata::STRING => {
@@ -93,10 +106,8 @@ impl Reader<'_> {
                     self.add_value(number, ty, wrapped.as_deref_mut())?;
                 }
                 metadata::TUPLE | metadata::DISTINCT_TUPLE => {
-                    links.clear();
-                    links.reserve(32);
-                    links.extend(record.iter().map(|&field| link(field)));
-                    self.add_node(None, code == metadata::DISTINCT_TUPLE, &[], &links);
+                    let links = record.iter().map(|&field| link(field));
+                    self.add_node(None, code == metadata::DISTINCT_TUPLE, &[], links);
                 }
                 metadata::NAME => {
                     named.names.extend_from_slice(text_of(record, &mut self.text));
@@ -106,12 +117,12 @@ impl Reader<'_> {
                     named.ends.push((named.names.len(), named.numbers.len()));
                 }
                 metadata::KIND => {
-                    let (number, kind) =
-                        (fields.next()?, cx.attachment_kind(text_of(fields.0, &mut self.text)));
+                    let number = fields.next()?;
+                    let kind = cx.attachment_kind(text_of(fields.0, &mut self.text));
                     let in_order = self.kinds_in_order().len() as u64;
-                    if number != in_order || !self.stray_kinds.is_empty() {
-                        let is_new =
-                            number >= in_order && self.stray_kinds.insert(number, kind).is_none();
+                    if number != in_order || !self.out_of_order_kinds.is_empty() {
+                        let is_new = number >= in_order
+                            && self.out_of_order_kinds.insert(number, kind).is_none();
                         ensure!(is_new, Malformed, "metadata kind {number} has two names");
                     }
                     self.module.attachment_kinds.push(kind);
@@ -134,11 +145,10 @@ impl Reader<'_> {
         }
         self.module.reserve_named_metadata(named.ends.len());
         for (name, numbers) in named.iter() {
-            let nodes = numbers
-                .iter()
-                .map(|&number| self.node(number))
-                .collect::<Result<SmallVec<[_; 2]>>>()?;
-            self.module.extend_named_metadata(name, nodes);
+            let nodes = self.module.named_metadata_entry(name);
+            for &number in numbers {
+                nodes.push(node(cx, &self.metadata, number)?);
+            }
         }
         Ok(())
     }
@@ -163,8 +173,9 @@ impl Reader<'_> {
         let kind = DebugKind::from_raw(u8::try_from(code).unwrap_or(0));
         let schema = kind.schema().ok_or_else(|| not_in_llvm_3_7("metadata record", code))?;
         let distinct = fields.flag()?;
-        let (mut numbers, operands) = schema.blank();
-        let mut links: Links = operands.iter().map(|_| Link::Null).collect();
+        let operands = schema.operand_count();
+        let mut numbers: Numbers = smallvec![0; schema.0.len() - operands];
+        let mut links: Links = smallvec![Link::Null; operands];
         for field in schema.0 {
             let (slot, stored) =
                 (usize::from(field.slot), fields.0.get(usize::from(field.position)).copied());
@@ -194,7 +205,7 @@ impl Reader<'_> {
             _ if rest.is_empty() => {}
             _ => return Err(error!(Unsupported, "a {kind} has more fields than in LLVM 3.7")),
         }
-        self.add_node(Some(kind), distinct, &numbers, &links);
+        self.add_node(Some(kind), distinct, &numbers, links.iter().copied());
         Ok(())
     }
 
@@ -204,7 +215,7 @@ impl Reader<'_> {
         debug: Option<DebugKind>,
         distinct: bool,
         numbers: &[u64],
-        links: &[Link],
+        links: impl Iterator<Item = Link> + Clone,
     ) {
         let entry = self.metadata.add();
         let (distinct, numbers) = match self.detail {
@@ -228,31 +239,24 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn any_metadata(&self, number: u64) -> Result<Metadata> {
-        let metadata = usize::try_from(number).ok().and_then(|number| self.metadata.get(number));
-        metadata.ok_or_else(|| undefined("metadata", number))
+        any_metadata(&self.metadata, number)
     }
 
     #[inline]
     pub(super) fn node(&self, number: u64) -> Result<Metadata> {
-        let node = self.any_metadata(number)?;
-        ensure!(
-            self.cx.metadata_kind(node).is_node(),
-            Malformed,
-            "metadata {number} is not a node"
-        );
-        Ok(node)
+        node(self.cx, &self.metadata, number)
     }
 
     fn kinds_in_order(&self) -> &[AttachmentKind] {
         let all = &self.module.attachment_kinds;
-        &all[..all.len() - self.stray_kinds.len()]
+        &all[..all.len() - self.out_of_order_kinds.len()]
     }
 
     pub(super) fn attachment_kind(&self, number: u64) -> Result<AttachmentKind> {
         usize::try_from(number)
             .ok()
             .and_then(|number| self.kinds_in_order().get(number))
-            .or_else(|| self.stray_kinds.get(&number))
+            .or_else(|| self.out_of_order_kinds.get(&number))
             .copied()
             .ok_or_else(|| undefined("metadata kind", number))
     }

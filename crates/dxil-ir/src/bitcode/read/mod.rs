@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use dxil_core::limits;
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::codes::{self, block, module, use_list};
 use super::stream_reader::{Entry, Record, StreamReader};
@@ -47,14 +48,14 @@ struct Reader<'a> {
     stream: StreamReader<'a>,
     module: Module,
     attribute_groups: attributes::Groups<'a>,
-    attribute_lists: Vec<AttributeList>,
+    attribute_lists: SmallVec<[AttributeList; 8]>,
     types: Vec<Type>,
     /// Globals and constants by number, and then the values of the current function.
     values: Vec<Typed>,
     globals: globals::Globals,
     metadata: Graph,
-    /// The kinds of attachment from the first on whose number is not its position in the module's list.
-    stray_kinds: HashMap<u64, AttachmentKind>,
+    /// Attachment kinds by number, starting with the first whose number is not its position in the module's list.
+    out_of_order_kinds: HashMap<u64, AttachmentKind>,
     use_lists: Option<UseLists>,
     /// Room for the bytes of a name.
     text: Vec<u8>,
@@ -171,12 +172,12 @@ impl<'a> Reader<'a> {
             stream: StreamReader::new(bytes),
             module,
             attribute_groups: attributes::Groups::default(),
-            attribute_lists: Vec::new(),
+            attribute_lists: SmallVec::new(),
             types: Vec::new(),
-            values: Vec::with_capacity(bytes.len().min(1 << 20) / 4),
+            values: Vec::with_capacity(bytes.len().min(1 << 20) / 8),
             globals: globals::Globals::default(),
             metadata: Graph::with_capacity(128),
-            stray_kinds: HashMap::new(),
+            out_of_order_kinds: HashMap::new(),
             use_lists: None,
             text: Vec::with_capacity(256),
         }

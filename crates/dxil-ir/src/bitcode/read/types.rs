@@ -1,6 +1,7 @@
 //! Reads the type table.
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of};
 use crate::bitcode::codes::ty;
@@ -12,26 +13,30 @@ struct Table<'a> {
     /// The structs that have been referred to ahead of their records, by number.
     declared: HashMap<u64, Type>,
     /// The name of the next struct.
-    name: Vec<u8>,
+    name: SmallVec<[u8; 64]>,
     taken_names: HashSet<&'a [u8]>,
+    /// The next suffix for a name that is taken.
     renamed: u32,
-    needs_search: bool,
+    /// Whether a struct could contain itself, as only one that was declared before its definition can.
+    may_have_cycle: bool,
     parts: Vec<Type>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn read_types(&mut self, record: &mut Record) -> Result<()> {
         ensure!(self.types.is_empty(), Malformed, "there are two type tables");
-        let (name, parts) = (Vec::with_capacity(64), Vec::with_capacity(32));
+        let parts = Vec::with_capacity(32);
         let mut table =
-            Table { name, parts, taken_names: HashSet::with_capacity(14), ..Table::default() };
-        while let Some(code) = self.stream.next_record(record)? {
+            Table { parts, taken_names: HashSet::with_capacity(14), ..Table::default() };
+        while let Some(code) = self.stream.next_record_inlined(record)? {
             let mut fields = Fields(record);
             match code {
                 ty::COUNT => self
                     .types
                     .reserve(fields.next()?.min(self.stream.block_bits() as u64 / 4) as usize),
-                ty::STRUCT_NAME => _ = text_of(record, &mut table.name),
+                ty::STRUCT_NAME => {
+                    table.name = SmallVec::from_slice(text_of(record, &mut self.text))
+                }
                 _ => {
                     let ty = self.read_type(code, fields, &mut table)?;
                     self.cx.check_type(ty)?;
@@ -46,7 +51,7 @@ impl<'a> Reader<'a> {
                 "type {number} is used before it is defined, and is not a named struct"
             ));
         }
-        if table.needs_search {
+        if table.may_have_cycle {
             self.cx.check_containment(self.types.iter().copied())
         } else {
             Ok(())
@@ -127,8 +132,7 @@ impl<'a> Reader<'a> {
         let ty = if declared.is_some() || opaque || name.is_empty() {
             let ty = declared.unwrap_or_else(|| cx.declare_struct(""));
             cx.complete_struct(ty, name, (!opaque).then_some(parts), packed);
-            // No depth is kept for such a struct, so the table is searched for what it holds.
-            table.needs_search |= !opaque;
+            table.may_have_cycle |= !opaque;
             ty
         } else {
             cx.intern_type(TypeKind::Struct { name: Some(name), fields: parts, packed, opaque })
@@ -147,10 +151,16 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline]
     fn part(&self, number: u64, table: &mut Table<'_>) -> Result<Type> {
-        if let Some(&ty) = usize::try_from(number).ok().and_then(|number| self.types.get(number)) {
-            return Ok(ty);
+        match usize::try_from(number).ok().and_then(|number| self.types.get(number)) {
+            Some(&ty) => Ok(ty),
+            None => self.forward_reference(number, table),
         }
+    }
+
+    #[cold]
+    fn forward_reference(&self, number: u64, table: &mut Table<'_>) -> Result<Type> {
         check_count(table.declared.len(), "types")?;
         Ok(*table.declared.entry(number).or_insert_with(|| self.cx.declare_struct("")))
     }

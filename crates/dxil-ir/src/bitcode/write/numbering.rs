@@ -11,7 +11,7 @@ use crate::error::{Result, error};
 use crate::module::IndexSet;
 use crate::spelling::Name;
 use crate::{
-    AttachmentKind, AttributeList, Constant, ConstantKind, Context, Function, HandleMap, Metadata,
+    AttachmentKind, AttributeList, Constant, ConstantKind, Context, HandleMap, Metadata,
     MetadataKind, Module, Type, TypeKind,
 };
 

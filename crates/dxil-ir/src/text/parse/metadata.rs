@@ -132,7 +132,7 @@ impl<'a> Parser<'a> {
                 this.metadata_list(&mut links).map(|()| None)
             }
         })?;
-        self.nodes.graph.set_node(self.cx, entry, debug, distinct, &numbers, &links);
+        self.nodes.graph.set_node(self.cx, entry, debug, distinct, &numbers, links.iter().copied());
         Ok(())
     }
 
