@@ -4,8 +4,7 @@ use dxil_core::{ComponentType, NodeIoFlags as Flags, NodeLaunchType};
 use dxil_ir::{AddressSpace, Builder, Context, DataLayout, IntoValue, Type, TypeKind, Value};
 use dxil_ops::{BuilderExt, DxType};
 
-use crate::{DispatchGridField, Node, NodeId, NodeIo, NodeRecord};
-use crate::{Result, invalid};
+use crate::{DispatchGridField, Node, NodeId, NodeIo, NodeRecord, Result, invalid};
 
 /// The declared record type, until the node lays it out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

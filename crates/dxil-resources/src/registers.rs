@@ -58,7 +58,9 @@ impl ResourceTable {
     fn sorted_by_register(&self) -> Vec<&Resource> {
         let mut bound =
             Vec::from_iter(self.iter().filter(|it| it.binding.last_register().is_some()));
-        bound.sort_by_key(|it| (it.class(), it.binding.space(), it.binding.register()));
+        dxil_core::sort_by_key(&mut bound, |it| {
+            (it.class(), it.binding.space(), it.binding.register())
+        });
         bound
     }
 

@@ -58,7 +58,7 @@ fn merge(needs: &mut Vec<Need>) {
             need.0 = Visibility::ALL;
         }
     }
-    needs.sort_unstable();
+    dxil_core::sort_by(needs, Ord::cmp);
     needs.dedup_by(|next, kept| {
         let touches = next.0 == kept.0
             && next.1.same_space(kept.1)

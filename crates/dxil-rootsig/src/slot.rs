@@ -96,7 +96,7 @@ impl RootSignature {
             parameter += usize::from(element.is_parameter());
         }
         // Those with the same registers stay in the order of their places.
-        slots.sort_by_key(|slot| slot.registers);
+        dxil_core::sort_by_key(&mut slots, |slot| slot.registers);
         slots
     }
 }

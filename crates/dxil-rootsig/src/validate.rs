@@ -54,7 +54,7 @@ impl RootSignature {
         } else {
             checker.size(self, MAX_COST, "DWORDs", |size, it| size.saturating_add(it.cost()));
         }
-        checker.found.sort_by_key(Finding::place);
+        dxil_core::sort_by_key(&mut checker.found, Finding::place);
         checker.found
     }
 

@@ -1,12 +1,12 @@
 //! Completing a shader: deriving everything that its interface and its code determine.
 
 use dxil_core::{Escaped, ValidatorVersion};
+use dxil_interface::{Result, invalid};
 use dxil_ir::{Constant, Context, DataLayout, Function, Module, Type};
 use dxil_ops::{Op, OpCall};
 use hashbrown::HashSet;
 
 use crate::{Amplification, Entry, Mesh, Shader, Stage};
-use dxil_interface::{Result, invalid};
 
 impl Shader {
     /// Derives what the author does not state.

@@ -5,6 +5,7 @@ use dxil_container::{
     Container, ContainerBuilder, DebugName, Digest, PartKind, Program, ShaderHash,
 };
 use dxil_core::ValidatorVersion;
+use dxil_interface::{Error, Result};
 use dxil_ir::{Context, bitcode, passes};
 use dxil_rootsig::RootSignature;
 
@@ -12,7 +13,6 @@ use crate::debug_info::SourceHash;
 use crate::metadata::MOVED_TO_PARTS;
 use crate::programs::{default_debug_name, read_program, read_shader, same_program};
 use crate::{EncodedShader, Reflection, Shader};
-use dxil_interface::{Error, Result};
 
 impl Shader {
     /// Reads a container: its module, and [what only its parts hold](Self::read_parts).

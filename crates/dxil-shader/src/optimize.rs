@@ -1,12 +1,12 @@
 //! Runs the passes on a shader.
 
 use dxil_core::{ShaderModel, names};
+use dxil_interface::Result;
 use dxil_ir::passes::{Pass, Pipeline};
 use dxil_ir::{Context, Linkage, Module};
 use dxil_lower::DxIntrinsics;
 
 use crate::{Entry, Shader};
-use dxil_interface::Result;
 
 impl Shader {
     /// Turns what a front end naturally emits into small, valid code. Call it once, before `emit`.

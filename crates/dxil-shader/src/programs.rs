@@ -1,11 +1,11 @@
 //! Reads and compares the modules in a container's `DXIL`, `ILDB` and `STAT` parts.
 
 use dxil_container::{Container, PartKind, Program, ShaderHash};
+use dxil_interface::{Error, Result};
 use dxil_ir::{Context, Module, bitcode};
 
 use crate::EncodedShader;
 use crate::annotations::TypeAnnotations;
-use dxil_interface::{Error, Result};
 
 /// The module that a driver runs.
 ///

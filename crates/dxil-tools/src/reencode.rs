@@ -2,7 +2,6 @@
 
 use dxil_container::{Container, ContainerBuilder, PartKind, Program};
 use dxil_ir::{Context, bitcode};
-
 use dxil_shader::Error;
 
 /// Decodes each module of a container, encodes it again, and copies the other parts.

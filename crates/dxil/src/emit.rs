@@ -29,6 +29,7 @@ pub struct EmitOptions {
     validation: bool,
     debug_info: bool,
     reflection: Option<Reflection>,
+    #[cfg_attr(not(feature = "text"), expect(dead_code, reason = "only `assemble` reads it"))]
     parts_dropped: bool,
 }
 

@@ -22,7 +22,7 @@ pub(super) fn sort_like_dxc<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
             runs.extend([(run.start..cut, depth - 1), (cut..run.end, depth - 1)]);
         }
     }
-    items.sort_by_key(key);
+    dxil_core::sort_by_key(items, key);
 }
 
 /// Hoare's partition, around a pivot that is moved to the front. Returns where the two scans met.

@@ -1,6 +1,8 @@
 //! Type annotations as metadata, read and written.
 
-use dxil_core::{ComponentType, Escaped, InterpolationMode};
+use dxil_core::names::TYPE_ANNOTATIONS as NAME;
+use dxil_core::{Budget, ComponentType, Escaped, InterpolationMode};
+use dxil_ir::record::{Field, Tagged, numbers};
 use dxil_ir::{Context, Metadata, Module, TypeKind};
 
 use super::{
@@ -9,9 +11,6 @@ use super::{
 };
 use crate::metadata::tag_and_pairs;
 use crate::{Error, Result, malformed};
-use dxil_core::Budget;
-use dxil_core::names::TYPE_ANNOTATIONS as NAME;
-use dxil_ir::record::{Field, Tagged, numbers};
 
 /// The first operand of a list, which says what the list annotates.
 mod list {

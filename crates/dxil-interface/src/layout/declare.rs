@@ -332,7 +332,7 @@ impl<'a> BufferBuilder<'a> {
             types.push(packed.ty);
             fields.push(packed.field);
         }
-        taken.sort();
+        dxil_core::sort_by(&mut taken, Ord::cmp);
         if let Some([(_, _, first), (_, _, second)]) =
             taken.array_windows().find(|[first, second]| first.1 > second.0)
         {

@@ -1,6 +1,6 @@
 //! Computes a buffer's layout from its IR type and the annotations.
 
-use dxil_core::ResourceKind;
+use dxil_core::{Budget, ResourceKind};
 use dxil_ir::{Context, DataLayout, Type, TypeKind};
 use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
@@ -8,7 +8,6 @@ use dxil_resources::Resource;
 use super::{Layout, LayoutKind, Matrix, Member, check_depth, fits, is_matrix_struct, repeat};
 use crate::Result;
 use crate::annotations::{FieldAnnotation, TypeAnnotations};
-use dxil_core::Budget;
 
 /// What DXC puts before the name that the source gave a struct, in this order.
 const NAME_PREFIXES: [&[u8]; 4] = [b"hostlayout.", b"dx.alignment.legacy.", b"struct.", b"class."];

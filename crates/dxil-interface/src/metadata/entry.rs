@@ -5,6 +5,7 @@ use dxil_core::{
     TessellatorDomain, TessellatorOutputPrimitive, TessellatorPartitioning, ValidatorVersion,
     names,
 };
+use dxil_ir::record::{self, Field, Tagged, numbers};
 use dxil_ir::{Context, Metadata, Module};
 use dxil_ops::LowPrecision;
 use dxil_rootsig::RootSignature;
@@ -13,10 +14,8 @@ use super::{Dialect, missing, node, read_each};
 use crate::signature::Signatures;
 use crate::{
     Amplification, Compute, Domain, Entry, Error, Geometry, Hull, Mesh, Node, PropertyTag as Tag,
-    ShaderFlags, Stage, WaveSize,
+    Result, ShaderFlags, Stage, WaveSize, invalid, malformed,
 };
-use crate::{Result, invalid, malformed};
-use dxil_ir::record::{self, Field, Tagged, numbers};
 
 /// What the first record of `!dx.entryPoints` says about the whole module.
 #[derive(Clone, Debug, Default)]
@@ -288,10 +287,10 @@ pub fn write_entry_points(
     library.other_properties.clone_from(&shared.other_properties);
     let mut records = vec![write(cx, &library, shared, dialect)?];
     let own = ModuleRecord { auto_binding_space: Some(0), ..ModuleRecord::default() };
-    let mut order = Vec::from_iter(entries.iter().map(|entry| entry.name.as_bytes()).zip(0..));
-    order.sort_unstable();
-    for (_, position) in order {
-        records.push(write(cx, &entries[position], &own, dialect)?);
+    let mut sorted = Vec::from_iter(entries);
+    dxil_core::sort_by_key(&mut sorted, |&entry| &entry.name);
+    for entry in sorted {
+        records.push(write(cx, entry, &own, dialect)?);
     }
     Ok(records)
 }

@@ -1,11 +1,10 @@
 //! The properties of a work graph node, and of its inputs and outputs.
 
 use dxil_core::{ComponentType, NodeIoFlags, NodeLaunchType};
+use dxil_ir::record::{Field, Tagged, numbers};
 use dxil_ir::{Context, Metadata};
 
-use crate::Result;
-use crate::{DispatchGridField, Node, NodeId, NodeIo, NodeRecord, PropertyTag as Tag};
-use dxil_ir::record::{Field, Tagged, numbers};
+use crate::{DispatchGridField, Node, NodeId, NodeIo, NodeRecord, PropertyTag as Tag, Result};
 
 /// The tags of an input or an output.
 mod io_tag {

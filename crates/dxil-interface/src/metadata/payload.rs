@@ -1,12 +1,11 @@
 //! `!dx.dxrPayloadAnnotations`: a tag, and then each payload type with the qualifiers of its fields.
 
-use super::{read_each, tag_and_pairs};
 use dxil_core::names;
+use dxil_ir::record::{Field, Tagged};
 use dxil_ir::{Context, Metadata, Module, TypeKind};
 
-use crate::{PayloadAccess, PayloadQualifiers};
-use crate::{Result, malformed};
-use dxil_ir::record::{Field, Tagged};
+use super::{read_each, tag_and_pairs};
+use crate::{PayloadAccess, PayloadQualifiers, Result, malformed};
 
 const STRUCTS_TAG: u32 = 0;
 const ACCESS_TAG: u32 = 0;

@@ -27,10 +27,9 @@ mod shapes;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
+pub use access::{Evaluation, Input, Output, Subscript};
 use dxil_core::ShaderKind;
 use dxil_ops::LowPrecision;
-
-pub use access::{Evaluation, Input, Output, Subscript};
 pub use element::{Element, Location};
 pub use grid::{Conflict, Footprint, Grid};
 pub use pack::Packing;

@@ -229,7 +229,7 @@ fn phase(item: &Item) -> Phase {
 }
 
 fn pack_optimized(mut grid: Grid, items: &mut [Item]) {
-    items.sort_by_key(|item| {
+    dxil_core::sort_by_key(items, |item| {
         let Footprint { interpolation, rows, columns, .. } = item.footprint;
         (phase(item), interpolation, Reverse(rows), Reverse(columns))
     });

@@ -6,6 +6,7 @@ use dxil_core::{
     DxilVersion, Escaped, ResourceClass, ResourceKind, SemanticKind, ShaderKind as K, ShaderModel,
     StateObjectFlags, ValidatorVersion,
 };
+use dxil_interface::{Error, Result};
 use dxil_ir::{Context, Function, HandleMap, Inst};
 use dxil_ops::{LowPrecision, Stages};
 use dxil_resources::UavFlags;
@@ -14,7 +15,6 @@ use smallvec::SmallVec;
 
 use super::scan::{Scan, Scanner};
 use crate::{Entry, Shader, ShaderFlags as F, Stage, Subobject, SubobjectData};
-use dxil_interface::{Error, Result};
 
 /// The UAV slots that every device has.
 const BASIC_UAV_SLOTS: u32 = 8;

@@ -184,7 +184,7 @@ fn mark_fields(
 ) {
     let size = i64::from(annotation.size);
     let mut fields = Vec::from_iter(annotation.fields.iter_mut().zip(cx.type_kind(ty).parts()));
-    fields.sort_by_key(|(field, _)| field.offset);
+    dxil_core::sort_by_key(&mut fields, |(field, _)| field.offset);
     // A field extends up to the next one.
     let starts =
         Vec::from_iter(fields.iter().map(|(field, _)| i64::from(field.offset.unwrap_or(0))));
@@ -267,7 +267,7 @@ fn overlaps(
     mut reads: Vec<Range<i64>>,
 ) -> impl Iterator<Item = bool> {
     reads.retain(|read| !read.is_empty());
-    reads.sort_unstable_by_key(|read| read.start);
+    dxil_core::sort_by_key(&mut reads, |read| read.start);
     let (mut reads, mut farthest) = (reads.into_iter().peekable(), 0);
     extents.map(move |extent| {
         while let Some(read) = reads.next_if(|read| read.start < extent.end) {

@@ -36,7 +36,7 @@ impl Access {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of(cx: &Context, call: &OpCall<'_>) -> Option<Self> {
         let (signature, writes) = Self::of_op(call.op())?;
         Some(Self {

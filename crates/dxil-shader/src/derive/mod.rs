@@ -11,6 +11,7 @@ mod runtime_data;
 mod scan;
 
 use dxil_core::{ShaderKind, ValidatorVersion};
+use dxil_interface::Result;
 use dxil_interface::layout::{Layout, LayoutReader};
 use dxil_ir::{Context, DataLayout};
 use dxil_resources::Resource;
@@ -23,7 +24,6 @@ pub use self::runtime_data::runtime_data;
 use crate::signature::SignatureKind;
 use crate::view_id::Precision;
 use crate::{Entry, Shader, ShaderFlags, view_id};
-use dxil_interface::Result;
 
 impl Shader {
     /// Each constant buffer and `tbuffer` with its members, and each structured buffer with its element,
@@ -50,7 +50,7 @@ impl Shader {
     ///
     /// If it is a library, or gives no `PSV0` part.
     pub fn root_bindings(&self, cx: &Context) -> Result<ShaderBindings> {
-        let state = pipeline_state(cx, self)?;
+        let state = pipeline_state(cx, self, None)?;
         let mut bindings = ShaderBindings::from_pipeline_state(&state, self.flags.features());
         bindings.read_code(cx, &self.module, &self.resources);
         Ok(bindings)

@@ -8,6 +8,7 @@ use dxil_container::{ContainerBuilder, PartKind};
 use dxil_core::{
     InterpolationMode, MeshOutputTopology, ResourceClass, SemanticKind, ValidatorVersion,
 };
+use dxil_interface::{Result, invalid, malformed};
 use dxil_ir::{AddressSpace, Context, DataLayout, GlobalVariable};
 use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
@@ -15,7 +16,6 @@ use dxil_resources::Resource;
 use super::{Analysis, runtime_data};
 use crate::signature::{Element, Interpretation, STREAMS, SignatureKind};
 use crate::{Entry, Shader, ShaderFlags, Stage, WaveSize};
-use dxil_interface::{Result, invalid, malformed};
 
 /// The order in which parts list resources.
 const CLASS_ORDER: [ResourceClass; 4] =
@@ -49,7 +49,7 @@ pub fn add_parts(cx: &Context, shader: &Shader, parts: &mut ContainerBuilder<'_>
     if !entry.signatures.patch_or_primitive().elements().is_empty() {
         add_signature(PartKind::PSG1, SignatureKind::PatchOrPrimitive)?;
     }
-    parts.set(PartKind::PSV0, pipeline_state(cx, shader)?.into_bytes()?);
+    parts.set(PartKind::PSV0, pipeline_state(cx, shader, None)?.into_bytes()?);
     Ok(())
 }
 
@@ -112,12 +112,16 @@ pub fn signature_part(shader: &Shader, kind: SignatureKind) -> Result<part::Sign
 }
 
 /// The `PSV0` part, from the flags, masks and view-ID state as they stand. If that state is truncated, so are
-/// the dependency tables.
+/// the dependency tables. A caller that has the shader's `analysis` can save this call from running it.
 ///
 /// # Errors
 ///
 /// If the shader is a library, or its data layout is malformed.
-pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
+pub fn pipeline_state(
+    cx: &Context,
+    shader: &Shader,
+    analysis: Option<&Analysis>,
+) -> Result<PipelineState> {
     let entry = sole_entry(shader)?;
     let signatures = &entry.signatures;
     let mut state = PipelineState::new(entry.kind(), shader.validator_version);
@@ -141,15 +145,15 @@ pub fn pipeline_state(cx: &Context, shader: &Shader) -> Result<PipelineState> {
     // DXC marks the targets of 64-bit atomics itself, whatever their records say.
     let may_have_targets = shader.flags.contains(ShaderFlags::INT64_OPS)
         && shader.resources.iter().any(|it| it.info().is_uav() && !it.info().has_atomic64());
-    let analysis = may_have_targets.then(|| Analysis::new(cx, shader));
+    let own = (may_have_targets && analysis.is_none()).then(|| Analysis::new(cx, shader));
+    let analysis = analysis.or(own.as_ref()).filter(|_| may_have_targets);
     let describe = |resource: &Resource| {
         let info = resource.info();
         let (space, registers) = register_range(resource);
         let ty = ResourceType::of(info.class(), info.kind(), info.has_counter());
         let mut record = psv::PsvResource::new(ty, info.kind(), space, registers);
         record.used_by_atomic64 = info.has_atomic64()
-            || (info.is_uav()
-                && analysis.as_ref().is_some_and(|it| it.is_atomic64_target(resource.id())));
+            || (info.is_uav() && analysis.is_some_and(|it| it.is_atomic64_target(resource.id())));
         record
     };
     state.resources = listed_resources(shader).map(describe).collect();

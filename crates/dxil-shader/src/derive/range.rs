@@ -52,7 +52,7 @@ impl ValueRange {
     }
 
     fn one_of(mut choices: SmallVec<[i64; 2]>) -> Self {
-        choices.sort_unstable();
+        dxil_core::sort_by(&mut choices, Ord::cmp);
         choices.dedup();
         let range = match choices[..] {
             [] => Self::any(),

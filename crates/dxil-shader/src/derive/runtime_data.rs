@@ -2,6 +2,7 @@
 
 use dxil_container::rdat::{self, FunctionFlags, ResourceFlags, RuntimeData};
 use dxil_core::{NodeIoFlags, PrimitiveTopology, ShaderKind};
+use dxil_interface::Result;
 use dxil_ir::{Constant, Context, FunctionDef, HandleMap, Linkage};
 use dxil_resources::{Resource, UavFlags};
 use hashbrown::HashSet;
@@ -10,7 +11,6 @@ use super::Analysis;
 use super::parts::{group_shared_sizes, listed_resources, register_range, stage_info, wave_lanes};
 use crate::signature::{Element, STREAMS, SignatureKind};
 use crate::{Entry, Node, NodeId, NodeIo, Shader, ShaderFlags, Stage};
-use dxil_interface::Result;
 
 /// What the part says about a global that code refers to.
 #[derive(Clone, Default)]
@@ -75,9 +75,9 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
 
         let named = scan.globals.iter().map(|&global| &globals[global]);
         record.resources = named.clone().flat_map(|it| &it.resources).copied().collect();
-        record.resources.sort_unstable();
+        dxil_core::sort_by(&mut record.resources, Ord::cmp);
         let mut imports: Vec<_> = named.filter_map(|it| it.import).collect();
-        imports.sort_unstable();
+        dxil_core::sort_by(&mut imports, Ord::cmp);
         record.dependencies = imports.into_iter().map(|it| data.imports[it].clone()).collect();
 
         if let Some(entry) = entries[function] {

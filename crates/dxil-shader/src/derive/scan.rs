@@ -5,7 +5,7 @@
 use dxil_core::{ResourceKind, ShaderModel, ValidatorVersion, limits};
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, Constant, ConstantKind, Context, Function, HandleMap,
-    Inst, InstKind, InstRef, Module, Type, Value,
+    Inst, InstKind, InstRef, Module, Type, TypeKind, Value,
 };
 use dxil_ops::{Op, OpCall, Stages};
 use dxil_resources::{ResourceInfo, ResourceTable};
@@ -38,14 +38,13 @@ pub(super) struct Scanner<'a> {
     module: &'a Module,
     resources: &'a ResourceTable,
     validator: ValidatorVersion,
-    /// The flags that a value of each type sets.
-    type_flags: HandleMap<Type, Option<F>>,
-    /// Those that the parameters of each op's declaration set.
+    /// The flags that the parameters of each op's declaration set.
     parameter_flags: HandleMap<Function, Option<F>>,
     /// The last function in which each constant was seen.
     seen_in: HandleMap<Constant, Option<Function>>,
-    /// For each opcode, the caller and the callee of the last call whose operands did not matter.
-    settled: HandleMap<Constant, Option<(Function, Value)>>,
+    /// For each opcode, the caller and the callee of the last call whose operands did not matter. Another such
+    /// call adds nothing, and is skipped. Every arm of `scan_op` but the last counts as reading its operands.
+    scanned: HandleMap<Constant, Option<(Function, Value)>>,
     /// The ids of the UAVs that the 64-bit atomics of all functions so far act on.
     pub(super) atomic64: HashSet<u32>,
 }
@@ -67,10 +66,9 @@ impl<'a> Scanner<'a> {
             module,
             resources,
             validator,
-            type_flags: HandleMap::new(),
             parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
-            settled: HandleMap::new(),
+            scanned: HandleMap::new(),
             atomic64: HashSet::new(),
         }
     }
@@ -99,12 +97,12 @@ impl<'a> Scanner<'a> {
                 }
             }
         }
-        scan.callees.sort_unstable();
+        dxil_core::sort_by(&mut scan.callees, Ord::cmp);
         scan.callees.dedup();
         scan
     }
 
-    #[inline(always)]
+    #[inline]
     fn scan_call(
         &mut self,
         function: Function,
@@ -114,11 +112,11 @@ impl<'a> Scanner<'a> {
         scan: &mut Scan,
     ) {
         let opcode = args.first().and_then(|opcode| opcode.as_constant());
-        if opcode.is_none_or(|opcode| self.settled[opcode] != Some((function, callee)))
+        if opcode.is_none_or(|opcode| self.scanned[opcode] != Some((function, callee)))
             && self.scan_new_call(body, it, callee, scan) == Operands::Ignored
             && let Some(opcode) = opcode
         {
-            self.settled[opcode] = Some((function, callee));
+            self.scanned[opcode] = Some((function, callee));
         }
     }
 
@@ -143,8 +141,8 @@ impl<'a> Scanner<'a> {
     }
 
     /// Any instruction but a call.
-    #[inline(always)]
-    fn scan_inst(&mut self, body: &Body, it: InstRef<'_>, scan: &mut Scan) {
+    #[inline]
+    fn scan_inst(&self, body: &Body, it: InstRef<'_>, scan: &mut Scan) {
         let mut types = self.flags_of_type(it.ty());
         for &operand in it.operands() {
             types |= self.flags_of_type(body.value_type(self.cx, operand));
@@ -155,7 +153,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// `types` are the flags of the types of its result and its operands.
-    #[inline(always)]
+    #[inline]
     fn flags_of_inst(kind: InstKind<'_>, types: F) -> F {
         use CastOp::{FpToSi, FpToUi, SiToFp, UiToFp};
         match kind {
@@ -171,7 +169,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn note_globals(&mut self, user: Function, operands: &[Value], globals: &mut Globals) {
         for constant in operands.iter().filter_map(|it| it.as_constant()) {
             if self.seen_in[constant] != Some(user) {
@@ -203,24 +201,20 @@ impl<'a> Scanner<'a> {
         *self.parameter_flags[callee].insert(flags)
     }
 
-    /// As in DXC, vectors and aggregates set none.
-    #[inline(always)]
-    fn flags_of_type(&mut self, ty: Type) -> F {
-        match self.cx.is_common(ty) {
-            true => F::empty(),
-            false => self.type_flags[ty].unwrap_or_else(|| self.flags_of_other_type(ty)),
-        }
+    /// The flags that a value of a type sets. As in DXC, vectors and aggregates set none.
+    #[inline]
+    fn flags_of_type(&self, ty: Type) -> F {
+        if self.cx.is_common(ty) { F::empty() } else { self.flags_of_other_type(ty) }
     }
 
-    fn flags_of_other_type(&mut self, ty: Type) -> F {
-        let cx = self.cx;
-        *self.type_flags[ty].get_or_insert_with(|| match (cx.int_bits(ty), cx.float_bits(ty)) {
-            (Some(16), _) | (_, Some(16)) => F::LOW_PRECISION,
-            (Some(64), _) => F::INT64_OPS,
-            (_, Some(64)) => F::DOUBLES,
-            _ if cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED) => F::REQUIRES_GROUP,
+    fn flags_of_other_type(&self, ty: Type) -> F {
+        match self.cx.type_kind(ty) {
+            TypeKind::Int(16) | TypeKind::Float(16) => F::LOW_PRECISION,
+            TypeKind::Int(64) => F::INT64_OPS,
+            TypeKind::Float(64) => F::DOUBLES,
+            TypeKind::Pointer { space: AddressSpace::GROUP_SHARED, .. } => F::REQUIRES_GROUP,
             _ => F::empty(),
-        })
+        }
     }
 
     fn scan_op(

@@ -1,14 +1,11 @@
 //! Bounds what reading copies. Records share nodes, so a small module could describe a huge shader.
 
-use dxil_core::{Budget, BudgetExceeded};
+use dxil_core::{Budget, BudgetExceeded, names};
+use dxil_interface::{Error, Result};
 use dxil_ir::{ConstantKind, Context, HandleMap, Metadata, MetadataKind, Module};
 
-use dxil_core::names;
-use dxil_interface::{Error, Result};
-
-/// The lists whose records are copied into the model.
-const LISTS: [&str; 4] =
-    [names::ENTRY_POINTS, names::RESOURCES, names::SUBOBJECTS, names::PAYLOAD_ANNOTATIONS];
+/// The lists whose records are copied into the model. The resource table's reader has a budget of its own.
+const LISTS: [&str; 3] = [names::ENTRY_POINTS, names::SUBOBJECTS, names::PAYLOAD_ANNOTATIONS];
 
 /// No reader goes deeper: a record, its properties, node outputs, an output, its layout, and a field of that.
 const DEPTH: u32 = 6;
@@ -21,7 +18,19 @@ pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
     let mut meter = Meter { cx, module, seen: HandleMap::new(), budget: Budget::for_metadata() };
     for name in LISTS {
         for &node in module.named_metadata(name).unwrap_or_default() {
-            let visited = meter.visit(node, DEPTH);
+            let visited = match cx.as_md_tuple(node) {
+                Some(&[function, own_name, signatures, _resources, properties])
+                    if name == names::ENTRY_POINTS =>
+                {
+                    meter.count(
+                        node,
+                        RECORD_BYTES,
+                        &[function, own_name, signatures, properties],
+                        DEPTH,
+                    )
+                }
+                _ => meter.visit(node, DEPTH),
+            };
             visited.map_err(|error| Error::from(error).within(format_args!("`!{name}`")))?;
         }
     }

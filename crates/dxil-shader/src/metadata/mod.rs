@@ -3,6 +3,8 @@
 mod expansion;
 mod subobject;
 
+use std::borrow::Cow;
+
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion, names};
 use dxil_interface::metadata::{self, ModuleRecord, missing, read_each};
 use dxil_interface::{Result, invalid, malformed};
@@ -210,12 +212,11 @@ impl Shader {
             self.module.set_named_metadata(names::IDENT, [cx.md_tuple([cx.md_string(PRODUCER)])]);
         }
         self.resources.write_bounds_checks(cx, &mut self.module);
-        for (name, nodes) in named.into_iter().chain(MOVED_TO_PARTS.map(|name| (name, Vec::new())))
-        {
-            self.module.remove_named_metadata(name);
-            if !nodes.is_empty() {
-                self.module.set_named_metadata(name, nodes);
-            }
+        self.module.retain_named_metadata(|name| {
+            !is_held_in_fields(name) && name != names::INTERMEDIATE_OPTIONS.as_bytes()
+        });
+        for (name, nodes) in named.into_iter().filter(|(_, nodes)| !nodes.is_empty()) {
+            self.module.set_named_metadata(name, nodes);
         }
         Ok(())
     }
@@ -278,8 +279,6 @@ impl Shader {
         let has_view_id_state = self.view_id_state.iter().any(|&word| word != 0);
         let view_id_state =
             has_view_id_state.then(|| record::array(cx, cx.i32(), &self.view_id_state));
-        let mut annotations = self.annotations.clone();
-        annotations.restrict_to(self.dialect().oldest_validator());
         let mut shared = ModuleRecord::default();
         shared.resources = resources;
         shared.flags = self.flags;
@@ -298,7 +297,7 @@ impl Shader {
             (names::SHADER_MODEL, vec![cx.md_tuple(profile)]),
             (names::INTERMEDIATE_OPTIONS, kept(names::INTERMEDIATE_OPTIONS)),
             (names::RESOURCES, Vec::from_iter(resources)),
-            (names::TYPE_ANNOTATIONS, annotations.to_metadata(cx, module)),
+            (names::TYPE_ANNOTATIONS, self.annotations_to_write().to_metadata(cx, module)),
             (names::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
             (
                 names::PAYLOAD_ANNOTATIONS,
@@ -309,6 +308,16 @@ impl Shader {
                 metadata::write_entry_points(cx, &shared, &self.entries, self.dialect())?,
             ),
         ])
+    }
+
+    /// The annotations without the properties that are too new for the shader model.
+    pub(crate) fn annotations_to_write(&self) -> Cow<'_, TypeAnnotations> {
+        let mut annotations = Cow::Borrowed(&self.annotations);
+        let validator = self.dialect().oldest_validator();
+        if validator != ValidatorVersion::UNBOUND {
+            annotations.to_mut().restrict_to(validator);
+        }
+        annotations
     }
 
     pub(crate) fn profile_prefix(&self) -> Result<&'static str> {

@@ -1,10 +1,10 @@
 //! `!dx.subobjects`, which a library has until it goes into a container and they move to `RDAT`.
 
 use dxil_core::{HitGroupType, RaytracingPipelineFlags, StateObjectFlags, SubobjectKind};
-
-use crate::{Subobject, SubobjectData};
 use dxil_interface::{Result, malformed};
 use dxil_ir::record::Field;
+
+use crate::{Subobject, SubobjectData};
 
 pub(super) fn read(node: Field<'_>) -> Result<Subobject> {
     let [name, kind, first, second, third, fourth] =

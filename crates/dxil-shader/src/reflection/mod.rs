@@ -3,6 +3,7 @@
 mod counters;
 
 use dxil_core::{ValidatorVersion, names};
+use dxil_interface::Result;
 use dxil_ir::{Body, Context, Function, Linkage, Module, Type};
 use dxil_ops::LowPrecision;
 use hashbrown::{HashMap, HashSet};
@@ -10,7 +11,6 @@ use hashbrown::{HashMap, HashSet};
 use crate::annotations::FunctionAnnotation;
 use crate::metadata::replace_resources;
 use crate::{Shader, view_id};
-use dxil_interface::Result;
 
 /// Where a container has the names of resources and values, and the layouts of buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -129,9 +129,7 @@ impl Shader {
         let kept = self.kept().map(|kept| kept.structs.clone()).unwrap_or_default();
         self.annotations.retain_structs(|ty, _| kept.contains(&ty));
         self.annotations.retain_functions(|_, _| keeps_functions);
-        let mut written = self.annotations.clone();
-        written.restrict_to(self.dialect().oldest_validator());
-        written.write(cx, &mut self.module);
+        self.annotations_to_write().into_owned().write(cx, &mut self.module);
         true
     }
 

@@ -167,8 +167,7 @@ impl Graph {
     /// This is Tarjan's algorithm for strongly connected components, whose members share one answer. Over all
     /// calls, it follows each edge once.
     pub(super) fn sources(&mut self, root: Node) -> Sources {
-        let mut open = Vec::new();
-        let mut path = Vec::new();
+        let (mut open, mut path) = (Vec::new(), Vec::new());
         self.enter(root, &mut open, &mut path);
         while let Some(&(node, place)) = path.last() {
             let NodeData { edge, set, low, .. } = self.nodes[node as usize];

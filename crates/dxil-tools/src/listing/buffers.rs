@@ -3,15 +3,14 @@
 //! This does not print a [`Layout`](dxil_shader::layout::Layout), as DXC's text shows what a layout does not keep:
 //! the names of IR types, the word that holds bit fields, and arrays of several levels as one.
 
-use dxil_core::{Escaped, ResourceClass, ResourceKind};
+use dxil_core::{Budget, Escaped, ResourceClass, ResourceKind};
+use dxil_interface::Result;
 use dxil_ir::{Context, DataLayout, Type, TypeKind};
 use dxil_resources::{Resource, ResourceTable};
-
-use super::out::{Blanks, Out, Padded};
-use dxil_core::Budget;
-use dxil_interface::Result;
 use dxil_shader::annotations::{FieldAnnotation, Orientation, TypeAnnotations};
 use dxil_shader::layout::{check_depth, hlsl_name, is_matrix_struct};
+
+use super::out::{Blanks, Out, Padded};
 
 /// The blanks before a buffer's type, and those that each level of struct adds.
 const MARGIN: usize = 3;

@@ -2,7 +2,6 @@
 
 use dxil_container::Container;
 use dxil_core::Escaped;
-
 use dxil_interface::{Result, invalid};
 use dxil_shader::Shader;
 

@@ -39,20 +39,18 @@ mod subobjects;
 mod view_id;
 
 use dxil_container::{Container, PartKind};
-use dxil_core::{InterpolationMode, ShaderKind};
+use dxil_core::{Budget, InterpolationMode, ShaderKind, names};
+use dxil_interface::Result;
 use dxil_ir::{Context, DataLayout, Module};
 use dxil_ops::LowPrecision;
 use dxil_resources::Resource;
+use dxil_shader::programs::{read_part, read_program, same_program};
+use dxil_shader::signature::Signature;
+use dxil_shader::{EncodedShader, Shader, Subobject};
 
 use self::buffers::Buffers;
 pub use self::header::Header;
 use self::out::{Columns, Out, Padded, components};
-use dxil_core::Budget;
-use dxil_core::names;
-use dxil_interface::Result;
-use dxil_shader::programs::{read_part, read_program, same_program};
-use dxil_shader::signature::Signature;
-use dxil_shader::{EncodedShader, Shader, Subobject};
 
 /// By interpolation mode.
 #[rustfmt::skip]

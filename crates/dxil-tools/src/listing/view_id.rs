@@ -1,11 +1,11 @@
 //! The listing of `!dx.viewIdState`: which outputs depend on the view, and on which inputs.
 
 use dxil_core::ShaderKind;
-
-use super::out::{Joined, Out};
 use dxil_shader::Shader;
 use dxil_shader::signature::SignatureKind::{Input, Output};
 use dxil_shader::view_id::{COMPONENTS, DependencyTable};
+
+use super::out::{Joined, Out};
 
 pub(super) fn write(out: &mut Out, shader: &Shader) {
     let fits = |table: &DependencyTable<'_>| table.inputs.max(table.outputs) <= COMPONENTS;

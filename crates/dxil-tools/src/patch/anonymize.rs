@@ -1,12 +1,11 @@
 //! Anonymizes the names from a shader's source that neither Direct3D nor a linker reads.
 
 use dxil_core::{ResourceKind, names};
+use dxil_interface::Result;
 use dxil_ir::{Constant, Context, Metadata, Module, Remap, Type, bitcode};
 use dxil_ops::{OpCall, is_op_name};
-use hashbrown::{HashMap, HashSet};
-
-use dxil_interface::Result;
 use dxil_shader::Shader;
+use hashbrown::{HashMap, HashSet};
 
 /// The words of HLSL and of DXC in the names of structs, apart from the kinds of resource.
 #[rustfmt::skip]

@@ -23,13 +23,13 @@ mod rules;
 mod strip;
 
 use dxil_container::{Container, ContainerBuilder, DebugName, PartKind, Program, ShaderHash};
+use dxil_interface::Result;
 use dxil_ir::{Context, Module, bitcode};
+use dxil_shader::programs::default_debug_name;
 
 pub use self::remap::remap;
 pub use self::rules::Remapping;
 pub use self::strip::{Strip, strip};
-use dxil_interface::Result;
-use dxil_shader::programs::default_debug_name;
 
 /// A container that is being edited.
 struct Patch<'a> {

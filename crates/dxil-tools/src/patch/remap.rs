@@ -3,16 +3,16 @@
 use dxil_container::rdat::SubobjectData;
 use dxil_container::{Container, PartKind};
 use dxil_core::{Escaped, ResourceClass};
+use dxil_interface::{Error, Result, malformed};
 use dxil_ir::{Context, Module};
 use dxil_resources::{Binding, Resource};
 use dxil_rootsig::ShaderBindings;
+use dxil_shader::EncodedShader;
+use dxil_shader::programs::{read_program, read_shader};
 use hashbrown::HashMap;
 
 use super::rules::{Moves, Register};
 use super::{Patch, Remapping, root_signature};
-use dxil_interface::{Error, Result, malformed};
-use dxil_shader::EncodedShader;
-use dxil_shader::programs::{read_program, read_shader};
 
 /// The old and the new binding of each resource that moves, by class and id.
 type Plan = HashMap<(ResourceClass, u32), (Binding, Binding)>;

@@ -1,13 +1,12 @@
 //! Moving a root signature's registers along with the shader's.
 
 use dxil_core::{ResourceClass, limits};
-use dxil_ir::{Context, Remap};
+use dxil_interface::{Error, ErrorKind, Result};
+use dxil_ir::{Context, Remap, record};
 use dxil_rootsig::{DescriptorRange, RootElement, RootSignature};
+use dxil_shader::Shader;
 
 use super::rules::{Moves, Register};
-use dxil_interface::{Error, ErrorKind, Result};
-use dxil_ir::record;
-use dxil_shader::Shader;
 
 /// The `RTS0` part with its registers moved. Parameters and descriptors keep their places.
 pub(super) fn moved(part: &[u8], moves: &Moves) -> Result<Vec<u8>> {

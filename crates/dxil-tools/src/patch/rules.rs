@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use dxil_core::{Escaped, ResourceClass};
+use dxil_interface::{Result, invalid};
 use dxil_resources::{Binding, Resource, ResourceTable};
 use hashbrown::HashMap;
-
-use dxil_interface::{Result, invalid};
 
 /// The moves that [`remap`](super::remap) makes. All read the old bindings, so two resources can swap.
 ///

@@ -1,13 +1,13 @@
 //! Strips the parts and the metadata that a driver does not need.
 
 use dxil_container::{Container, PartKind};
-use dxil_ir::{Context, passes};
-
-use super::{Patch, anonymize};
 use dxil_core::names;
 use dxil_interface::Result;
+use dxil_ir::{Context, passes};
 use dxil_shader::EncodedShader;
 use dxil_shader::programs::read_program;
+
+use super::{Patch, anonymize};
 
 bitflags::bitflags! {
     /// What [`strip`] removes.

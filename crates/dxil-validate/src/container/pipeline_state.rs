@@ -16,11 +16,12 @@ const PLACE: Place<'_> = Place::Subject(&PartName(PartKind::PSV0));
 
 pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let kind = checker.shader.kind();
-    let derived = derive::pipeline_state(checker.cx, checker.shader).and_then(|state| {
-        let bytes = state.into_bytes()?;
-        // Reading it back drops what its layout has no room for.
-        Ok((bytes != part).then(|| PipelineState::parse(&bytes, kind)).transpose()?)
-    });
+    let derived = derive::pipeline_state(checker.cx, checker.shader, Some(&checker.analysis))
+        .and_then(|state| {
+            let bytes = state.into_bytes()?;
+            // Reading it back drops what its layout has no room for.
+            Ok((bytes != part).then(|| PipelineState::parse(&bytes, kind)).transpose()?)
+        });
     let derived = match derived {
         Ok(None) => return,
         Ok(Some(derived)) => derived,

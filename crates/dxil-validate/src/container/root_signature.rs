@@ -22,7 +22,10 @@ pub(crate) fn check_planned(checker: &Checker<'_>) {
 
 pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     // If this fails, the `PSV0` check reports it.
-    let Ok(state) = derive::pipeline_state(checker.cx, checker.shader) else { return };
+    let Ok(state) = derive::pipeline_state(checker.cx, checker.shader, Some(&checker.analysis))
+    else {
+        return;
+    };
     // DXC does not look at the flags that let a shader index the heaps.
     let bindings = ShaderBindings::from_pipeline_state(&state, FeatureFlags::empty());
     checker.extend(findings(part, Some(&bindings)));

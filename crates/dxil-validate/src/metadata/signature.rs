@@ -130,7 +130,7 @@ fn check_names<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interpreted<
         .map(|(value, index)| ((site.stream(value), index), value.name(), value))
         .collect();
     let folded = |name: &'a str| name.bytes().map(|byte| byte.to_ascii_uppercase());
-    rows.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| folded(a.1).cmp(folded(b.1))));
+    dxil_core::sort_by(&mut rows, |a, b| a.0.cmp(&b.0).then_with(|| folded(a.1).cmp(folded(b.1))));
     for [(key, name, _), (next_key @ (_, index), next_name, value)] in rows.array_windows() {
         if key == next_key && name.eq_ignore_ascii_case(next_name) {
             flag!(

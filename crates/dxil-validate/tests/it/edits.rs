@@ -155,7 +155,7 @@ fn a_target_of_64_bit_atomics_needs_no_mark_in_its_record() {
         let mut shader = Shader::from_container(&cx, &container).unwrap();
         shader.resources.set_atomic64(|_| false);
         assert_eq!(
-            derive::pipeline_state(&cx, &shader).unwrap().resources,
+            derive::pipeline_state(&cx, &shader, None).unwrap().resources,
             stated.resources,
             "{name}"
         );
@@ -220,7 +220,7 @@ fn the_topology_of_a_mesh_counts_only_for_its_low_byte() {
     let mut shader = Shader::from_container(&cx, &container).unwrap();
     let Stage::Mesh(mesh) = &mut shader.entries_mut()[0].stage else { panic!("no mesh shader") };
     mesh.topology = MeshOutputTopology::from_raw(mesh.topology.raw() | 1 << 19);
-    let derived = derive::pipeline_state(&cx, &shader).unwrap().to_bytes().unwrap();
+    let derived = derive::pipeline_state(&cx, &shader, None).unwrap().to_bytes().unwrap();
     assert_eq!(derived, container.part(PartKind::PSV0).unwrap().data());
 }
 
@@ -231,7 +231,7 @@ fn a_stream_mask_counts_only_for_the_four_streams() {
     let mut shader = Shader::from_container(&cx, &container).unwrap();
     let Stage::Geometry(state) = &mut shader.entries_mut()[0].stage else { panic!("other stage") };
     state.stream_mask |= 0x110;
-    let derived = derive::pipeline_state(&cx, &shader).unwrap().to_bytes().unwrap();
+    let derived = derive::pipeline_state(&cx, &shader, None).unwrap().to_bytes().unwrap();
     assert_eq!(derived, container.part(PartKind::PSV0).unwrap().data());
 }
 

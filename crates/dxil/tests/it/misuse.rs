@@ -160,10 +160,10 @@ fn forgetting_to_optimize_gives_one_error_that_says_so() {
     let error = refused(cx, shader.clone());
     assert_eq!(
         error.to_string(),
-        "the code is not legal DXIL yet, as it breaks `Types.NoVector`: call `Shader::optimize` before `emit`"
+        "the code is not legal DXIL yet, as it breaks `Instr.Allowed`: call `Shader::optimize` before `emit`"
     );
     let report = std::error::Error::source(&error).unwrap().downcast_ref::<Report>().unwrap();
-    assert!(report.breaks(Rule::TypesNoVector));
+    assert!(report.breaks(Rule::InstrAllowed));
     shader.optimize(cx).unwrap();
     dxil::emit(cx, shader, &EmitOptions::default()).unwrap();
 }
