@@ -1,6 +1,6 @@
-//! Which buffers the code counts on Direct3D to keep it within.
+//! Marks the buffers for which the code relies on Direct3D's bounds checks.
 //!
-//! A record has no room to say so, since the validator refuses a tag that it does not know. It takes any module
+//! The mark cannot go in a resource's record, because the validator rejects unknown tags. It accepts any module
 //! flag, so one lists the class and the id of each such buffer:
 //!
 //! ```text
@@ -38,7 +38,7 @@ impl ResourceTable {
         }
     }
 
-    /// Takes the marks from the module's flag. An entry that names no resource is passed over.
+    /// Reads the marks from the module flag, as [`read`](Self::read) does. An entry that names no resource is ignored.
     pub fn read_bounds_checks(&mut self, cx: &Context, module: &Module) {
         let flags = module.named_metadata(MODULE_FLAGS).unwrap_or_default();
         let list = flags.iter().find_map(|&flag| cx.as_md_tuple(value_of(cx, flag)?));

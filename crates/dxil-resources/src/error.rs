@@ -1,5 +1,8 @@
 //! The crate's error type.
 
+use std::fmt;
+use std::sync::Arc;
+
 /// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,23 +22,26 @@ pub enum ErrorKind {
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
-#[derive(Clone, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
-    source: Option<dxil_ir::Error>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 dxil_core::debug_as_message!(Error);
 
-impl PartialEq for Error {
-    fn eq(&self, other: &Self) -> bool {
-        (self.kind, &self.message) == (other.kind, &other.message)
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
     }
 }
 
-impl Eq for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -45,8 +51,11 @@ impl Error {
         Self { kind, message: message.into(), source: None }
     }
 
-    pub(crate) fn with_source(self, source: dxil_ir::Error) -> Self {
-        Self { source: Some(source), ..self }
+    pub(crate) fn with_source(
+        self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
     }
 
     /// The kind of fault.

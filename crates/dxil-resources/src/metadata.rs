@@ -37,7 +37,7 @@ impl ResourceTable {
     /// If it is not four lists, if [`Resource::from_metadata`] refuses a record, or if records share long
     /// names or tags past [`MAX_METADATA_EXPANSION`].
     pub fn from_metadata(cx: &Context, node: Metadata, target: Target) -> Result<Self> {
-        let wrong = |error: RecordError| malformed(error.to_string());
+        let wrong = |error: RecordError| malformed(error.to_string()).with_source(error);
         let names =
             ["list of SRVs", "list of UAVs", "list of constant buffers", "list of samplers"];
         let lists = Field::new(cx, node, "resource table").fields(names).map_err(wrong)?;
@@ -101,7 +101,7 @@ fn charge(
     for &field in fields.get(NAME_FIELD).into_iter().chain(fields.last()) {
         let bytes = cx.as_md_string(field).map_or(0, <[u8]>::len)
             + cx.as_md_tuple(field).map_or(0, size_of_val);
-        // The record's place in its list pays for a short one.
+        // A short field costs less than the record's own slot in its list earns, so it needs no tracking.
         if bytes > MAX_METADATA_EXPANSION {
             if seen.insert(field) {
                 budget.earn(bytes);

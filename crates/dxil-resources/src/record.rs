@@ -1,4 +1,6 @@
-//! A resource's metadata record, read and written.
+//! Reads and writes a resource's metadata record.
+//!
+//! Follows `EmitDxilResourceBase` and `LoadDxilResourceBase` in DXC's `lib/DXIL/DxilMetadataHelper.cpp`.
 
 use dxil_core::{ComponentType, Escaped, FeedbackType, ResourceClass, ResourceKind, SamplerKind};
 use dxil_ir::record::{Field, RecordError, Tagged};
@@ -91,10 +93,8 @@ impl Resource {
                 cx.as_md_tuple(record).and_then(|fields| cx.as_md_string(*fields.get(NAME_FIELD)?));
             let name =
                 name.filter(|name| !name.is_empty()).map(|name| format!(" (`{}`)", Escaped(name)));
-            Error::new(
-                ErrorKind::Malformed,
-                format!("{class} record{position}{}: {fault}", name.unwrap_or_default()),
-            )
+            let message = format!("{class} record{position}{}: {fault}", name.unwrap_or_default());
+            Error::new(ErrorKind::Malformed, message).with_source(fault)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! LLVM's metadata form: a tuple of elements, each a name and then its fields.
+//! LLVM's metadata form of a root signature: a tuple of elements, each a name followed by its fields.
 
 use dxil_core::limits::MAX_ROOT_SIGNATURE_NODES;
 use dxil_core::names::ROOT_SIGNATURE_LIST;
@@ -374,7 +374,7 @@ impl<'a> Reader<'a> {
 }
 
 fn malformed(error: RecordError) -> Error {
-    Error::new(Rule::Malformed, error.to_string())
+    Error::wrap(Rule::Malformed, "", error)
 }
 
 fn fault(rule: Rule, place: Place, message: String) -> Error {

@@ -62,7 +62,8 @@ impl Handles {
                     refuse!(
                         call,
                         InstrHandleNotFromCreateHandle,
-                        "`{name}` must come straight from a valid {origin}; use a phi or select of indices, not of handles"
+                        "`{name}` must come straight from a valid {origin}; \
+                         use a phi or select of indices, not of handles"
                     );
                 }
                 if let Some(slot) = resources.get_mut(position) {
