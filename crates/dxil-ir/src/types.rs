@@ -1,6 +1,7 @@
 //! Types.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use dxil_core::limits;
 
@@ -115,7 +116,7 @@ impl Hash for Key<'_> {
     }
 }
 
-/// How far a type or a constant reaches when it is spelled out. Shared parts count each time.
+/// The depth and the size of a type or a constant, as a tree: shared parts count each time.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
     pub(crate) depth: u32,
@@ -133,21 +134,22 @@ impl Extent {
     }
 }
 
-/// The first [`COMMON`] are those of nearly all instructions.
+/// Every context's first types, so that their handles alone tell what they are.
 const PRIMITIVES: [TypeKind<'static>; 11] = [
     TypeKind::Void,
-    TypeKind::Int(1),
-    TypeKind::Int(32),
-    TypeKind::Float(32),
     TypeKind::Label,
     TypeKind::Metadata,
+    TypeKind::Int(1),
     TypeKind::Int(8),
     TypeKind::Int(16),
+    TypeKind::Int(32),
     TypeKind::Int(64),
     TypeKind::Float(16),
+    TypeKind::Float(32),
     TypeKind::Float(64),
 ];
-const COMMON: usize = 4;
+const INTS: Range<usize> = 3..8;
+const FLOATS: Range<usize> = 8..11;
 
 /// The widest integer and the highest address space that LLVM has.
 const MAX_INT_BITS: u32 = (1 << 23) - 1;
@@ -166,9 +168,9 @@ macro_rules! primitives {
 /// Making types. These check nothing: [`verify`](crate::verify) refuses a type such as `[2 x void]`.
 impl Context {
     primitives! {
-        0 void "void", 4 label "label", 5 metadata_type "metadata",
-        1 i1 "i1", 6 i8 "i8", 7 i16 "i16", 2 i32 "i32", 8 i64 "i64",
-        9 f16 "half", 3 f32 "float", 10 f64 "double",
+        0 void "void", 1 label "label", 2 metadata_type "metadata",
+        3 i1 "i1", 4 i8 "i8", 5 i16 "i16", 6 i32 "i32", 7 i64 "i64",
+        8 f16 "half", 9 f32 "float", 10 f64 "double",
     }
 
     pub(crate) fn add_primitive_types(&self) {
@@ -337,11 +339,29 @@ impl Context {
         self.entry(|tables| &tables.types, ty.0).kind
     }
 
-    /// Whether `ty` is `void`, `i1`, `i32` or `float`, which few checks are about. For the `dxil` crates only.
-    #[doc(hidden)]
     #[inline]
-    pub fn is_common(&self, ty: Type) -> bool {
-        self.owner.index(ty.0) < COMMON
+    pub(crate) fn is_primitive(&self, ty: Type) -> bool {
+        self.owner.index(ty.0) < PRIMITIVES.len()
+    }
+
+    /// Whether `ty` is an integer or a vector of them.
+    #[inline]
+    pub(crate) fn is_int_or_vector(&self, ty: Type) -> bool {
+        INTS.contains(&self.owner.index(ty.0))
+            || (!self.is_primitive(ty) && matches!(self.scalar_kind(ty), TypeKind::Int(_)))
+    }
+
+    /// Whether `ty` is a float or a vector of them.
+    #[inline]
+    pub(crate) fn is_float_or_vector(&self, ty: Type) -> bool {
+        FLOATS.contains(&self.owner.index(ty.0))
+            || (!self.is_primitive(ty) && matches!(self.scalar_kind(ty), TypeKind::Float(_)))
+    }
+
+    /// What a vector's element is, or what any other type is.
+    #[inline(never)]
+    fn scalar_kind(&self, ty: Type) -> TypeKind<'_> {
+        self.type_kind(self.scalar_type(ty))
     }
 
     /// The width of an integer type.
@@ -413,11 +433,10 @@ impl Context {
     /// Whether an instruction can have a value of this type, and memory can hold one.
     #[inline]
     pub(crate) fn is_data_type(&self, ty: Type) -> bool {
-        use TypeKind::{Function, Label, Metadata};
-        match self.is_common(ty) {
-            true => ty != self.void(),
-            false => !matches!(self.type_kind(ty), Label | Metadata | Function { .. }),
+        if self.is_primitive(ty) {
+            return self.owner.index(ty.0) >= INTS.start;
         }
+        !matches!(self.type_kind(ty), TypeKind::Function { .. })
     }
 
     /// The alignment that DXC gives a variable, a load or a store: the size of the scalars in a type that
@@ -438,7 +457,11 @@ impl Context {
 
     /// Checks one type against LLVM's rules and our limits, given that its parts have passed.
     pub(crate) fn check_type(&self, ty: Type) -> Result<()> {
-        let Extent { depth, size } = self.type_extent(ty);
+        if self.is_primitive(ty) {
+            return Ok(());
+        }
+        let TypeEntry { kind, extent: Extent { depth, size }, .. } =
+            self.entry(|tables| &tables.types, ty.0);
         ensure!(
             depth <= limits::MAX_NESTING,
             Limit,
@@ -451,7 +474,7 @@ impl Context {
             "a type has more than {} parts",
             limits::MAX_TYPE_SIZE
         );
-        let legal = match self.type_kind(ty) {
+        let legal = match kind {
             TypeKind::Int(bits) => (1..=MAX_INT_BITS).contains(&bits),
             TypeKind::Pointer { pointee, space } => {
                 space.raw() <= MAX_ADDRESS_SPACE
@@ -475,7 +498,8 @@ impl Context {
         Ok(())
     }
 
-    /// Checks that no struct holds itself, or nests too deep, by way of structs that were declared first.
+    /// Checks that no struct contains itself or nests too deep. The [`Extent`] of a struct that was declared
+    /// before it was defined does not tell.
     pub(crate) fn check_containment(&self, types: impl IntoIterator<Item = Type>) -> Result<()> {
         fn depth(
             cx: &Context,

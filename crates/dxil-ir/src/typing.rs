@@ -27,7 +27,7 @@ pub(crate) fn result_type(
         Operation::Binary(op, _) => rules.binary(op, types[0], types[1]),
         Operation::Cast(op) => rules.cast(op, types[0], stated),
         Operation::ICmp(_) => {
-            if cx.pointee(cx.scalar_type(types[0])).is_none() {
+            if cx.is_primitive(types[0]) || cx.pointee(cx.scalar_type(types[0])).is_none() {
                 rules.ints(types[0])?;
             }
             rules.compare(types)
@@ -79,11 +79,15 @@ pub(crate) fn result_type(
         Operation::Call { .. } => rules.call(types),
         Operation::Phi => {
             rules.data(stated)?;
-            types.iter().try_for_each(|&input| rules.expect("each input", stated, input))?;
+            for &input in types {
+                rules.expect("each input", stated, input)?;
+            }
             Ok(stated)
         }
         Operation::Return => {
-            types.iter().try_for_each(|&value| rules.data(value))?;
+            if let Some(&value) = types.first() {
+                rules.data(value)?;
+            }
             rules.expect("the value", stated, types.first().copied().unwrap_or(cx.void()))?;
             Ok(cx.void())
         }
@@ -153,22 +157,14 @@ impl<'a> Rules<'a> {
         self.require(self.cx.int_bits(ty).is_some(), "an integer", ty)
     }
 
-    #[inline(always)]
+    #[inline]
     fn ints(self, ty: Type) -> Result<()> {
-        self.require(
-            ty == self.cx.i32() || self.cx.int_bits(self.cx.scalar_type(ty)).is_some(),
-            "integers",
-            ty,
-        )
+        self.require(self.cx.is_int_or_vector(ty), "integers", ty)
     }
 
-    #[inline(always)]
+    #[inline]
     fn floats(self, ty: Type) -> Result<()> {
-        self.require(
-            ty == self.cx.f32() || self.cx.float_bits(self.cx.scalar_type(ty)).is_some(),
-            "floats",
-            ty,
-        )
+        self.require(self.cx.is_float_or_vector(ty), "floats", ty)
     }
 
     #[inline]
@@ -201,15 +197,18 @@ impl<'a> Rules<'a> {
     fn cast(self, op: CastOp, from: Type, to: Type) -> Result<Type> {
         use TypeKind::{Float, Int, Pointer};
         let cx = self.cx;
-        let lens = (cx.vector_len(from), cx.vector_len(to));
-        let legal = match (op, cx.type_kind(cx.scalar_type(from)), cx.type_kind(cx.scalar_type(to)))
-        {
+        let shape = |ty| match cx.type_kind(ty) {
+            TypeKind::Vector { element, len } => (cx.type_kind(element), Some(len)),
+            scalar => (scalar, None),
+        };
+        let ((from_kind, from_len), (to_kind, to_len)) = (shape(from), shape(to));
+        let legal = match (op, from_kind, to_kind) {
             (CastOp::Bitcast, Int(a) | Float(a), Int(b) | Float(b)) => {
                 let size =
                     |bits: u32, len: Option<u32>| u64::from(bits) * u64::from(len.unwrap_or(1));
-                size(a, lens.0) == size(b, lens.1)
+                size(a, from_len) == size(b, to_len)
             }
-            _ if lens.0 != lens.1 => false,
+            _ if from_len != to_len => false,
             (CastOp::Trunc, Int(a), Int(b)) | (CastOp::FpTrunc, Float(a), Float(b)) => a > b,
             (CastOp::ZExt | CastOp::SExt, Int(a), Int(b)) | (CastOp::FpExt, Float(a), Float(b)) => {
                 a < b
@@ -276,7 +275,9 @@ impl<'a> Rules<'a> {
             return Err(self.needs("a pointer", types[0]));
         };
         self.data(ty)?;
-        types[1..].iter().try_for_each(|&index| self.int(index))?;
+        for &index in &types[1..] {
+            self.int(index)?;
+        }
         // The first index steps over whole pointees, and leaves the type as it is.
         for (&index, &index_type) in operands.iter().zip(types).skip(2) {
             ty = match cx.type_kind(ty) {

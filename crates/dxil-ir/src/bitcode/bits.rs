@@ -119,6 +119,16 @@ impl<'a> BitReader<'a> {
             self.skip(48);
             fields = rest;
         }
+        // Small numbers take one chunk each, so four of them are one step too.
+        while fields.len() >= 4
+            && let word = self.peek(24)
+            && word & 0x82_0820 == 0
+        {
+            let (four, rest) = fields.split_at_mut(4);
+            four.copy_from_slice(&[0, 6, 12, 18].map(|shift| word >> shift & 0x1F));
+            self.skip(24);
+            fields = rest;
+        }
         for field in fields {
             *field = self.vbr(6);
         }

@@ -137,7 +137,7 @@ impl Checker<'_> {
         if matches!(it.operation(), Operation::Phi) {
             return self.check_phi(inst, block, visited);
         }
-        for operand in operands {
+        for operand in operands.iter().filter(|operand| operand.is_inst()) {
             if let Some(def) = operand.as_inst()
                 && !visited.contains(def, block)
             {

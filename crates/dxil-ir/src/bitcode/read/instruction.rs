@@ -21,9 +21,7 @@ pub(super) fn decode_binary(
     flags: u64,
     ty: Type,
 ) -> Result<(BinaryOp, MathFlags)> {
-    let is_float =
-        ty != cx.i32() && (ty == cx.f32() || cx.float_bits(cx.scalar_type(ty)).is_some());
-    codes::decode_binary(code, flags, is_float)
+    codes::decode_binary(code, flags, cx.is_float_or_vector(ty))
         .ok_or_else(|| error!(Type, "there is no operation {code} on `{}`", ty.display(cx)))
 }
 
@@ -404,7 +402,7 @@ impl FunctionReader<'_, '_> {
         self.value_of_type(self.absolute(fields.next()?), ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_operand(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
         let operand = self.operand(fields)?;
         lists.push(operand);

@@ -254,9 +254,7 @@ impl<'a> Numbering<'a> {
         let (cx, constants) = (self.cx, &mut self.constants[start..]);
         sort_by_key(constants, |counted| (self.type_numbers[counted.ty], Reverse(counted.uses)));
         // This is the `std::partition` of DXC's Linux build, which swaps from both ends and so is not stable.
-        let is_int = |counted: &Counted| {
-            counted.ty == cx.i32() || cx.int_bits(cx.scalar_type(counted.ty)).is_some()
-        };
+        let is_int = |counted: &Counted| cx.is_int_or_vector(counted.ty);
         let mut rest = constants.iter_mut();
         while let Some(other) = rest.find(|counted| !is_int(counted))
             && let Some(int) = rest.rfind(|counted| is_int(counted))

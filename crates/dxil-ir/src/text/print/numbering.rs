@@ -102,7 +102,7 @@ impl<'a> Numbering<'a> {
 
     #[inline]
     fn add_inst(&mut self, body: &Body, it: InstRef<'_>, finder: &mut StructFinder<'_>) {
-        if !self.cx.is_common(it.ty()) {
+        if !self.cx.is_primitive(it.ty()) {
             finder.add_type(it.ty());
         }
         for &operand in it.operands().iter().filter(|operand| !operand.is_inst()) {
