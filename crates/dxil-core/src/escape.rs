@@ -30,12 +30,16 @@ fn escape(name: &[u8], f: &mut fmt::Formatter<'_>) -> fmt::Result {
     for chunk in name.utf8_chunks() {
         for c in chunk.valid().chars() {
             if c.is_control() {
-                c.encode_utf8(&mut [0; 4]).bytes().try_for_each(|b| write!(text, "\\{b:02X}"))?;
+                for byte in c.encode_utf8(&mut [0; 4]).bytes() {
+                    write!(text, "\\{byte:02X}")?;
+                }
             } else {
                 text.push(c);
             }
         }
-        chunk.invalid().iter().try_for_each(|b| write!(text, "\\{b:02X}"))?;
+        for byte in chunk.invalid() {
+            write!(text, "\\{byte:02X}")?;
+        }
     }
     f.pad(&text)
 }

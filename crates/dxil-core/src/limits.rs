@@ -30,17 +30,17 @@ pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// How deep types, constants, inline metadata and the condition of an `#if` may nest.
 pub const MAX_NESTING: u32 = 128;
 
-/// The most parts in a type when it is spelled out. A named struct is one part.
+/// The most nodes in a type, as a tree. A named struct counts as one.
 pub const MAX_TYPE_SIZE: u32 = 1 << 16;
 
-/// The most parts in a constant when it is spelled out.
+/// The most nodes in a constant, as a tree.
 pub const MAX_CONSTANT_SIZE: u32 = 1 << 24;
 
 /// The most types, constants, globals or metadata nodes in a module, and the most instructions or blocks
 /// in a function.
 pub const MAX_ENTITIES: usize = 1 << 24;
 
-/// The most annotations, casts and element addresses that are followed from a handle to its resource.
+/// The most `annotateHandle` calls, casts and `getelementptr`s that are followed from a handle to its resource.
 pub const MAX_HANDLE_STEPS: u32 = 32;
 
 /// The most types that are looked at inside a resource's element, to find its width and its alignment.
@@ -67,16 +67,16 @@ pub const MAX_CBUFFER_FIELDS: u32 = 1 << 22;
 /// The bytes of findings after which the validator keeps no more. Each may repeat a long name.
 pub const MAX_REPORT_BYTES: usize = 64 << 20;
 
-/// The most nodes attached to one instruction or function.
+/// The most metadata attachments on one instruction or function.
 pub const MAX_ATTACHMENTS: usize = 256;
 
-/// The most attributes that are strings, on one function or call. Many can share one list, and each searches it.
+/// The most string attributes on one function or call. Many can share one list, and each searches it.
 pub const MAX_TEXT_ATTRIBUTES: usize = 256;
 
 /// The most intervals in a `!range`. Many can share one node, and each checks it.
 pub const MAX_RANGE_INTERVALS: usize = 256;
 
-/// The most lanes that a `shufflevector` names. Many can share one mask, and each checks it.
+/// The most components in the mask of a `shufflevector`. Many can share one mask, and each checks it.
 pub const MAX_SHUFFLE_LANES: usize = 4096;
 
 /// The largest bitcode that is read or written, in bytes.
@@ -89,7 +89,7 @@ pub const FIELD_EXPANSION_ALLOWANCE: usize = 1 << 16;
 
 /// The bytes that a module's listing may take for each operand, member and byte of a name that it holds.
 ///
-/// Text spells a shared type, constant or name in full at every use.
+/// Text repeats a shared type, constant or name in full at every use.
 pub const MAX_LISTING_EXPANSION: usize = 256;
 
 /// The bytes that a listing may take beyond [`MAX_LISTING_EXPANSION`].
@@ -104,7 +104,7 @@ pub const MAX_INDEX_STEPS: u32 = 64;
 /// How many scopes of debug info are followed to find a variable's function.
 pub const MAX_SCOPE_STEPS: usize = 1024;
 
-/// How many instructions inlining may add to a module, and how many the splitting of aggregates, or of ops on vectors, may.
+/// How many instructions inlining may add to a module, and likewise the scalarization of aggregates, or of vector ops.
 ///
 /// Each level of calls can double the code.
 pub const MAX_CODE_GROWTH: usize = 1 << 22;

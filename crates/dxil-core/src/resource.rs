@@ -1,7 +1,7 @@
 //! The enums that describe resources and signature elements, in metadata and in container parts alike.
 
 crate::wire_enum! {
-    /// The register file that a resource binds to.
+    /// Whether a resource is an SRV, a UAV, a constant buffer or a sampler.
     pub struct ResourceClass(u32) {
         SRV = 0 => "SRV",
         UAV = 1 => "UAV",
@@ -24,7 +24,7 @@ impl ResourceClass {
 }
 
 crate::wire_enum! {
-    /// The shape of a resource.
+    /// A resource's dimension, or its kind of buffer.
     pub struct ResourceKind(u32) {
         INVALID = 0 => "Invalid",
         TEXTURE_1D = 1 => "Texture1D",

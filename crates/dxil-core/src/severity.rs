@@ -1,4 +1,4 @@
-//! How much a broken rule matters.
+//! Errors and warnings.
 
 use std::fmt;
 

@@ -128,7 +128,7 @@ impl ValidatorVersion {
     /// Version 0.0, which a module names when it is for no validator, as an offline library is.
     pub const UNBOUND: Self = Self::new(0, 0);
 
-    /// Whether a module for this validator has what `other` brought in. Unlike `>=`, this counts
+    /// Whether a module for this validator has what version `other` introduced. Unlike `>=`, this counts
     /// [`UNBOUND`](Self::UNBOUND) as the latest, as DXC does.
     pub fn at_least(self, other: Self) -> bool {
         self == Self::UNBOUND || self >= other

@@ -9,9 +9,8 @@ const INTRODUCTION: &str = "\
 # Limits
 
 Input past a limit is refused with an error that names it, unless its row says that a search ends or that text is
-cut short. Each is a constant
-of `dxil::limits`, and a later release may raise it. `cargo xtask bless` makes this page from
-`crates/dxil-core/src/limits.rs`.
+truncated. Each is a constant of `dxil::limits`, and a later release may raise it. `cargo xtask bless` makes this
+page from `crates/dxil-core/src/limits.rs`.
 
 | Limit | Value | Meaning |
 | --- | --- | --- |

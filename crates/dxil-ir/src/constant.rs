@@ -27,9 +27,9 @@ pub enum ConstantKind<'a> {
     Undef,
     /// A null pointer, or an aggregate of zeros. A scalar zero is an `Int` or a `Float`.
     Null,
-    /// An integer of up to 64 bits, extended with zeros.
+    /// An integer of up to 64 bits, zero-extended.
     Int(u64),
-    /// An integer of 65 to 128 bits, extended with zeros: its low word, then its high word.
+    /// An integer of 65 to 128 bits, zero-extended: its low word, then its high word.
     WideInt([u64; 2]),
     /// The IEEE bits of a `half`, a `float` or a `double`.
     Float(u64),
@@ -293,7 +293,7 @@ impl Context {
     }
 }
 
-/// Asking about constants. Those that take any [`Value`] answer `None` or `false` for one that is not a
+/// Querying constants. The methods that take any [`Value`] return `None` or `false` for one that is not a
 /// constant.
 impl Context {
     #[inline]
@@ -318,13 +318,13 @@ impl Context {
         Some(self.constant_kind(value.into().as_constant()?))
     }
 
-    /// An integer constant of up to 64 bits, extended with zeros.
+    /// An integer constant of up to 64 bits, zero-extended.
     #[inline]
     pub fn as_uint(&self, value: impl Into<Value>) -> Option<u64> {
         if let ConstantKind::Int(bits) = self.kind_of_value(value)? { Some(bits) } else { None }
     }
 
-    /// An integer constant of up to 64 bits, extended with its sign.
+    /// An integer constant of up to 64 bits, sign-extended.
     pub fn as_int(&self, value: impl Into<Value>) -> Option<i64> {
         let constant = value.into().as_constant()?;
         Some(sign_extend(self.as_uint(constant)?, self.int_bits(self.constant_type(constant))?))

@@ -73,7 +73,7 @@ fn bytes(digits: &[u8]) -> Option<u64> {
     number(digits).filter(|bits| bits % 8 == 0).map(|bits| bits / 8)
 }
 
-/// Reads the alignment that is needed, which one that is preferred may follow.
+/// Reads an ABI alignment, and checks the preferred alignment that may follow it.
 fn alignment<'a>(letter: u8, mut fields: impl Iterator<Item = &'a [u8]>) -> Option<u64> {
     let needed = bytes(fields.next()?)?;
     let preferred = fields.next().map_or(Some(needed), bytes)?;
@@ -98,7 +98,7 @@ impl Rules {
         Ok(rules)
     }
 
-    /// Takes one item, unless LLVM would refuse it.
+    /// Applies one specifier, unless `DataLayout::parseSpecifier` in DXC's `DataLayout.cpp` would refuse it.
     fn add(&mut self, item: &[u8]) -> Option<()> {
         let (&letter, rest) = item.split_first().filter(|_| !item.ends_with(b":"))?;
         let mut fields = rest.split(|&byte| byte == b':');
@@ -133,12 +133,10 @@ impl Rules {
 }
 
 impl<'a> DataLayout<'a> {
-    /// DXIL's data layout where small types take 32 bits. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// DXIL's data layout with minimum precision, where small types take 32 bits.
     pub const MIN_PRECISION: &'static str =
         "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
-    /// The other one. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// DXIL's data layout with native 16-bit types.
     pub const NATIVE: &'static str =
         "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
@@ -209,7 +207,7 @@ impl<'a> DataLayout<'a> {
                 .other_pointers
                 .get(&u64::from(space.raw()))
                 .unwrap_or(&self.rules.pointer),
-            // DXC lays a vector out as an array, where LLVM aligns it as a whole.
+            // DXC's `DataLayout.cpp` lays a vector out as an array, where LLVM aligns it as a whole.
             TypeKind::Vector { element, len } => self.repeated(element, len.into(), depth)?,
             TypeKind::Array { element, len } => self.repeated(element, len, depth)?,
             TypeKind::Struct { fields, packed, opaque: false, .. } => {

@@ -28,7 +28,6 @@ pub enum ErrorKind {
 enum Place {
     Nowhere,
     Bit(u64),
-    Span(Range<usize>),
     Caller(&'static Location<'static>),
     Function(Function, Option<Inst>),
 }
@@ -38,21 +37,33 @@ struct Details {
     kind: ErrorKind,
     message: String,
     place: Place,
+    span: Option<Span>,
+}
+
+/// A place in text.
+#[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only the parser makes one"))]
+#[derive(Clone, Debug)]
+struct Span {
+    bytes: Range<usize>,
+    /// The line where it starts, counted from 1. It is filled in as the error leaves the parser.
+    line: usize,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.message)?;
+        if let Some(span) = &self.0.span {
+            write!(f, " (at line {} of the text)", span.line)?;
+        }
         match &self.0.place {
             Place::Bit(bit) => write!(f, " (at bit offset {bit} of the bitcode)"),
-            Place::Span(span) => write!(f, " (at byte {} of the text)", span.start),
             Place::Caller(caller) => write!(f, " (at {caller})"),
             Place::Nowhere | Place::Function(..) => Ok(()),
         }
     }
 }
 
-/// What went wrong, and where.
+/// What went wrong, and where. This crate wraps no other errors, so there is never a `source`.
 #[derive(Clone, thiserror::Error)]
 pub struct Error(Box<Details>);
 
@@ -64,7 +75,7 @@ impl Error {
     /// An error with no place, for code that extends this crate, such as the passes on ops.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), place: Place::Nowhere }))
+        Self(Box::new(Details { kind, message: message.into(), place: Place::Nowhere, span: None }))
     }
 
     /// Out of line, so that a check costs its caller little code.
@@ -86,9 +97,22 @@ impl Error {
         self.at(Place::Bit(bit))
     }
 
-    #[cfg_attr(not(feature = "text"), expect(dead_code, reason = "only the parser has spans"))]
-    pub(crate) fn at_span(self, span: Range<usize>) -> Self {
-        self.at(Place::Span(span))
+    /// Gives the error a span, unless it has one.
+    #[cfg(feature = "text")]
+    pub(crate) fn at_span(mut self, bytes: Range<usize>) -> Self {
+        self.0.span.get_or_insert(Span { bytes, line: 0 });
+        self
+    }
+
+    /// Finds the line of the error's span in the text that it is about.
+    #[cfg(feature = "text")]
+    pub(crate) fn in_text(mut self, text: &str) -> Self {
+        if let Some(span) = &mut self.0.span {
+            let before = &text[..text.floor_char_boundary(span.bytes.start)];
+            // A line ends in LF, CR LF or CR.
+            span.line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        }
+        self
     }
 
     pub(crate) fn at_caller(self, caller: &'static Location<'static>) -> Self {
@@ -99,13 +123,13 @@ impl Error {
         self.at(Place::Function(function, inst))
     }
 
-    /// Puts what was being looked at before the message.
+    /// Prefixes the message with what it is about.
     pub(crate) fn within(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self
     }
 
-    /// The kind of fault.
+    /// The kind of error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -122,7 +146,12 @@ impl Error {
 
     /// For an error in text, its range of bytes.
     pub fn span(&self) -> Option<Range<usize>> {
-        if let Place::Span(span) = &self.0.place { Some(span.clone()) } else { None }
+        self.0.span.as_ref().map(|span| span.bytes.clone())
+    }
+
+    /// For an error in text, its line, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.span.as_ref().map(|span| span.line)
     }
 
     /// For an error of a [`Builder`](crate::Builder), the call that caused it.

@@ -1,6 +1,6 @@
 //! What the arithmetic instructions compute, for the constant folder and for an executor.
 //!
-//! A scalar of up to 64 bits is its bit pattern, extended with zeros. Where LLVM leaves a result undefined,
+//! A scalar of up to 64 bits is its bit pattern, zero-extended. Where LLVM leaves a result undefined,
 //! these give Direct3D's. Denormals are kept, and every NaN result is one quiet NaN, whatever the host.
 //!
 //! ```
@@ -55,7 +55,7 @@ pub fn from_float(number: f64, bits: u32) -> u64 {
     }
 }
 
-/// `f16::from_f64` may round twice. Rounding to an odd `float` first keeps what the second rounding needs.
+/// `f16::from_f64` may round twice. Rounding to `float` with round-to-odd first makes the result correct.
 pub(crate) fn nearest_half(value: f64) -> f16 {
     let single = value as f32;
     if f64::from(single) == value || !single.is_finite() {

@@ -58,7 +58,7 @@ keywords! {
 }
 
 keywords! {
-    /// The model of a `thread_local` variable. Text leaves the first unsaid.
+    /// The model of a `thread_local` variable. Text omits the first, which is the default.
     pub(crate) ThreadLocal {
         GeneralDynamic = 1 "generaldynamic", LocalDynamic = 2 "localdynamic", InitialExec = 3 "initialexec",
         LocalExec = 4 "localexec",

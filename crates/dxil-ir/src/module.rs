@@ -36,14 +36,14 @@ pub struct Module {
     /// The last number that was put after a name to make it unique.
     last_suffix: u32,
     named_metadata: IndexMap<SmallVec<[u8; 24]>, Nodes>,
-    /// The kinds of attachment that the file listed, in its order, used or not.
+    /// The attachment kinds that the file listed, in its order, used or not.
     pub(crate) attachment_kinds: Vec<AttachmentKind>,
     /// Every method that takes `&mut self` drops this.
     pub(crate) use_lists: Option<Arc<UseLists>>,
     side_table: Option<Arc<SideTable>>,
 }
 
-/// What a crate above keeps with a module. It is only ever replaced whole, so a panic cannot tear it.
+/// A user's data. It is only ever replaced whole, so a panic cannot leave it half changed.
 #[derive(Debug)]
 struct SideTable(AssertUnwindSafe<Box<dyn Any + Send + Sync>>);
 
@@ -142,27 +142,24 @@ impl Module {
         self.edit().data_layout = data_layout.into();
     }
 
-    /// Data that goes with the module and its clones, where a [`Builder`](crate::Builder) can reach it, and
-    /// that no file holds. For `dxil-resources` only.
-    #[doc(hidden)]
+    /// The value that [`set_side_table`](Self::set_side_table) stored, if it is a `T`.
     pub fn side_table<T: Any>(&self) -> Option<&T> {
         self.side_table.as_ref()?.0.downcast_ref()
     }
 
-    /// Replaces the [`side_table`](Self::side_table).
-    #[doc(hidden)]
+    /// Stores one value with the module and its clones, where a [`Builder`](crate::Builder) can reach it. No
+    /// file holds it. `dxil-resources` keeps its record of moved resources here, so a shader's module has no
+    /// room for another.
     pub fn set_side_table<T: Any + Send + Sync>(&mut self, table: T) {
         self.side_table = Some(Arc::new(SideTable(AssertUnwindSafe(Box::new(table)))));
     }
 
-    /// Numbers the kinds of attachment as `other` does. Bitcode lists them all, and text only those in use.
-    /// For the `dxil` crates only.
-    #[doc(hidden)]
+    /// Numbers the attachment kinds as `other` does. Bitcode lists them all, and text only those in use.
     pub fn copy_attachment_kinds(&mut self, other: &Self) {
         self.attachment_kinds.clone_from(&other.attachment_kinds);
     }
 
-    /// LLVM's own kinds of attachment and then the file's, by number. Any other kind that is used follows.
+    /// LLVM's own attachment kinds and then the file's, by number. Any other kind that is used follows.
     pub(crate) fn numbered_attachment_kinds(&self, cx: &Context) -> IndexSet<AttachmentKind> {
         cx.fixed_attachment_kinds().chain(self.attachment_kinds.iter().copied()).collect()
     }
@@ -203,8 +200,7 @@ impl Module {
         variable
     }
 
-    /// Declares a variable again if it was removed, with no name. For `dxil-resources` only.
-    #[doc(hidden)]
+    /// Declares a variable again if it was removed, with no name.
     pub fn restore_variable(&mut self, cx: &Context, variable: GlobalVariable) {
         if let (None, Some(ty)) = (self.variable(variable), cx.pointee(cx.constant_type(variable)))
         {
@@ -212,12 +208,12 @@ impl Module {
         }
     }
 
-    /// Defines an identity that was made earlier. It has no name until it is renamed.
+    /// Defines a global whose handle was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_function(&mut self, function: Function, def: FunctionDef) {
         self.edit().functions.insert(function, def);
     }
 
-    /// Defines an identity that was made earlier. It has no name until it is renamed.
+    /// Defines a global whose handle was made earlier. It has no name until it is renamed.
     pub(crate) fn insert_variable(&mut self, variable: GlobalVariable, def: VariableDef) {
         self.edit().variables.insert(variable, def);
     }
@@ -336,7 +332,7 @@ impl Module {
         self.edit().variables.iter_mut().map(|(&global, def)| (global, def))
     }
 
-    /// Removes the functions and variables that `keep` refuses. Nothing may still refer to them: see
+    /// Removes the functions and variables for which `keep` is false. Nothing may still refer to them: see
     /// [`passes::remove_unused_globals`](crate::passes::remove_unused_globals).
     pub fn retain_globals(&mut self, mut keep: impl FnMut(Constant) -> bool) {
         let Self { functions, variables, symbols, .. } = self.edit();
@@ -391,7 +387,7 @@ impl Module {
     /// The nodes under a name.
     pub fn named_metadata(&self, name: impl AsRef<[u8]>) -> Option<&[Metadata]> {
         let (name, all) = (name.as_ref(), &self.named_metadata);
-        // Among the few that a shader has, a search is faster than a hash.
+        // For the few names that a shader has, a linear search is faster than hashing.
         let search = || all.iter().find(|entry| entry.0[..] == *name).map(|entry| entry.1);
         if all.len() <= 16 { search() } else { all.get(name) }.map(Nodes::as_slice)
     }
@@ -430,7 +426,7 @@ impl Module {
         self.edit().named_metadata.entry(SmallVec::from_slice(name)).or_default()
     }
 
-    /// Removes the names that `keep` refuses.
+    /// Removes the names for which `keep` is false.
     pub fn retain_named_metadata(&mut self, mut keep: impl FnMut(&[u8]) -> bool) {
         self.edit().named_metadata.retain(|name, _| keep(name));
     }
@@ -464,7 +460,7 @@ impl Module {
         self.use_lists = self.use_lists.take().and(detached.use_lists);
     }
 
-    /// Removes a name, and gives its nodes.
+    /// Removes a name, and returns its nodes.
     pub fn remove_named_metadata(&mut self, name: impl AsRef<[u8]>) -> Option<Vec<Metadata>> {
         self.edit().named_metadata.shift_remove(name.as_ref()).map(Nodes::into_vec)
     }

@@ -65,7 +65,7 @@ keywords! {
 }
 
 impl BinaryOp {
-    /// In bitcode an operation on floats has the number of the signed one; ours adds this bit to it.
+    /// In bitcode, a float operation has the code of the signed integer one. Our codes add this bit.
     pub(crate) const FLOAT_BIT: u64 = 16;
 
     /// Whether the operands are floats.
@@ -159,8 +159,8 @@ bitflags::bitflags! {
 }
 
 impl MathFlags {
-    /// Whether these are `fast`. DXC writes that also with one of the other four cleared, so this holds more
-    /// often than `contains(MathFlags::FAST)`.
+    /// Whether LLVM's unsafe-algebra bit is set, which text shows as `fast`. DXC sometimes sets it without
+    /// all of the other four, so prefer this to `contains(MathFlags::FAST)`.
     pub const fn is_fast(self) -> bool {
         self.bits() & 1 != 0
     }

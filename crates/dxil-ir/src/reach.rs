@@ -1,4 +1,4 @@
-//! Visits all the constants and metadata that something refers to, each once, on explicit stacks.
+//! Worklists that visit each reachable constant or piece of metadata once.
 
 use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind};
 
@@ -18,20 +18,23 @@ impl Constants {
     }
 
     pub(crate) fn add_operands(&mut self, body: &Body) {
-        let operands = body.all_insts().flat_map(|inst| body.operands(inst));
-        operands
-            .filter_map(|operand| operand.as_constant())
-            .for_each(|constant| self.add(constant));
+        for operand in body.all_insts().flat_map(|inst| body.operands(inst)) {
+            if let Some(constant) = operand.as_constant() {
+                self.add(constant);
+            }
+        }
     }
 
     pub(crate) fn contains(&self, constant: Constant) -> bool {
         self.seen[constant]
     }
 
-    /// A constant that has not been given before.
+    /// Pops a constant from the worklist, and adds its parts.
     pub(crate) fn next(&mut self, cx: &Context) -> Option<Constant> {
         let constant = self.waiting.pop()?;
-        cx.constant_kind(constant).parts().for_each(|part| self.add(part));
+        for part in cx.constant_kind(constant).parts() {
+            self.add(part);
+        }
         Some(constant)
     }
 }
@@ -39,12 +42,16 @@ impl Constants {
 /// All the metadata of a module, with what each piece is.
 pub(crate) fn all_metadata<'cx>(cx: &'cx Context, module: &Module) -> AllMetadata<'cx> {
     let mut all = AllMetadata::new(cx);
-    module.all_named_metadata().flat_map(|named| named.1).for_each(|&node| all.add(node));
-    module.bodies().for_each(|(_, body)| all.add_code(body));
+    for &node in module.all_named_metadata().flat_map(|named| named.1) {
+        all.add(node);
+    }
+    for (_, body) in module.bodies() {
+        all.add_code(body);
+    }
     all
 }
 
-/// Gives each piece that was added, and all that it leads to, once and depth first.
+/// Iterates, depth first, over the metadata that was added and all that is reachable from it.
 pub(crate) struct AllMetadata<'cx> {
     cx: &'cx Context,
     seen: HandleMap<Metadata, bool>,
@@ -68,10 +75,16 @@ impl<'cx> AllMetadata<'cx> {
         if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
             return;
         }
-        body.function_attachments().iter().for_each(|entry| self.add(entry.1));
+        for &(_, node) in body.function_attachments() {
+            self.add(node);
+        }
         for inst in body.all_insts() {
-            body.location(inst).into_iter().for_each(|location| self.add(location));
-            body.attachments(inst).iter().for_each(|entry| self.add(entry.1));
+            if let Some(location) = body.location(inst) {
+                self.add(location);
+            }
+            for &(_, node) in body.attachments(inst) {
+                self.add(node);
+            }
             for operand in body.operands(inst) {
                 if let ValueKind::Metadata(metadata) = operand.kind() {
                     self.add(metadata);
@@ -88,7 +101,9 @@ impl<'cx> Iterator for AllMetadata<'cx> {
     fn next(&mut self) -> Option<Self::Item> {
         let metadata = self.waiting.pop()?;
         let kind = self.cx.metadata_kind(metadata);
-        kind.operands().iter().flatten().for_each(|&operand| self.add(operand));
+        for &operand in kind.operands().iter().flatten() {
+            self.add(operand);
+        }
         Some((metadata, kind))
     }
 }

@@ -11,8 +11,8 @@ use crate::{
 
 /// A batch of replacements of constants and metadata.
 ///
-/// Those never change, so an edit makes new ones: of each that is replaced, and of all that lead to one,
-/// cycles included. A replacement is taken as it is, and not looked into.
+/// Constants and metadata are immutable, so everything that refers to a replaced one, directly or not, is
+/// made again, cycles included. The replacements themselves are not remapped.
 ///
 /// ```
 /// use dxil_ir::{Context, Module, Remap};

@@ -1,4 +1,4 @@
-//! How text spells numbers, names and types. Messages need this also where no module is at hand.
+//! A text buffer that writes numbers, names and types as LLVM does, for the printer and for messages.
 
 use std::fmt;
 use std::num::NonZeroU64;
@@ -10,9 +10,9 @@ use crate::{AddressSpace, Context, Type, TypeKind};
 
 /// Text that is being written. It is always UTF-8, and kept as bytes so that no piece is checked alone.
 ///
-/// Past its limit it takes no more long pieces, so a writer need only stop its own loops.
+/// Once it is past its limit it drops long strings, so a writer need only check the limit in its own loops.
 pub(crate) struct Text {
-    /// The text, and then some room, so that a short piece takes one test and one store.
+    /// The text and then zeroed padding, so that a short write takes one bounds check and one store.
     bytes: Vec<u8>,
     len: usize,
     limit: usize,
@@ -57,14 +57,16 @@ const IN_METADATA_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte) || byte == b'
 const IN_QUOTES: &Bytes =
     bytes!(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'));
 
-/// Whether `set` has all of `bytes`. With no early way out, that takes no branch for each.
+/// Whether `set` has all of `bytes`. It does not exit early, which saves a branch for each byte.
 #[inline]
 fn has_all(set: &Bytes, bytes: &[u8]) -> bool {
     bytes.iter().fold(true, |all, &byte| all & set[usize::from(byte)])
 }
 
-/// The text of a number below 10^8, first digit lowest, and its length. It halves all parts of the number at
-/// once, dividing by multiplication, so that the count of digits costs no branch.
+/// The digits of a number below 10^8 as little-endian text, and their count.
+///
+/// This is a branchless SWAR conversion: it splits the number into two groups of four digits, four of two and
+/// eight of one, dividing all groups at once by multiplying with a reciprocal.
 #[inline]
 fn short_decimal(number: u64) -> (u64, usize) {
     let fours = (number / 10_000) | ((number % 10_000) << 32);
@@ -76,8 +78,9 @@ fn short_decimal(number: u64) -> (u64, usize) {
     ((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros), 8 - zeros as usize)
 }
 
-/// The text of a sigil and a number, first byte lowest, which one store writes. A number that is too long for
-/// that stands as it is, above a zero byte and its sigil.
+/// A name such as `%12`, as up to eight bytes of little-endian text that one store writes.
+///
+/// For a longer one, the low byte is zero, the next is the sigil, and the rest is the number itself.
 #[derive(Clone, Copy)]
 pub(crate) struct Numbered(NonZeroU64);
 

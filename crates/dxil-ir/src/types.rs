@@ -96,7 +96,7 @@ pub(crate) struct TypeEntry<'a> {
     pointer: Option<Type>,
 }
 
-/// Hashes a type in fewer steps than the derived hash takes.
+/// Hashes two parts to a word, which is faster than the derived hash.
 struct Key<'a>(TypeKind<'a>);
 
 impl Hash for Key<'_> {
@@ -151,7 +151,7 @@ const PRIMITIVES: [TypeKind<'static>; 11] = [
 const INTS: Range<usize> = 3..8;
 const FLOATS: Range<usize> = 8..11;
 
-/// The widest integer and the highest address space that LLVM has.
+/// LLVM's widest integer and highest address space.
 const MAX_INT_BITS: u32 = (1 << 23) - 1;
 const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
@@ -331,12 +331,17 @@ impl Context {
     }
 }
 
-/// Asking about types.
+/// Querying types.
 impl Context {
     /// What `ty` is.
     #[inline]
     pub fn type_kind(&self, ty: Type) -> TypeKind<'_> {
         self.entry(|tables| &tables.types, ty.0).kind
+    }
+
+    #[doc(hidden)]
+    pub fn is_common(&self, ty: Type) -> bool {
+        [self.f32(), self.i32(), self.i1(), self.void()].contains(&ty)
     }
 
     #[inline]
@@ -439,8 +444,8 @@ impl Context {
         !matches!(self.type_kind(ty), TypeKind::Function { .. })
     }
 
-    /// The alignment that DXC gives a variable, a load or a store: the size of the scalars in a type that
-    /// has only one kind, and else none stated.
+    /// The alignment that DXC gives a variable, a load or a store: the size of the scalar, for a scalar or
+    /// an array or vector of one, and otherwise unstated.
     pub fn natural_align(&self, mut ty: Type) -> Align {
         while let TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } =
             self.type_kind(ty)
@@ -525,6 +530,9 @@ impl Context {
             Ok(known[ty])
         }
         let mut known = HandleMap::new();
-        types.into_iter().try_for_each(|ty| depth(self, ty, 0, &mut known).map(drop))
+        for ty in types {
+            depth(self, ty, 0, &mut known)?;
+        }
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     Value,
 };
 
-/// Checks an operation's operands, whose types are `types`, and gives the type of its result.
+/// Checks an operation's operands, whose types are `types`, and returns the type of its result.
 ///
 /// `stated` is the type of a cast or a phi, and for `ret` the type that the function returns. The lists
 /// must have the lengths that the operation needs.
@@ -52,7 +52,7 @@ pub(crate) fn result_type(
             rules.expect("the member", rules.member(types[0], indices)?, types[1])?;
             Ok(types[0])
         }
-        Operation::GetElementPtr { .. } => rules.address(operands, types),
+        Operation::GetElementPtr { .. } => rules.element_pointer(operands, types),
         Operation::Alloca { ty, .. } => {
             rules.data(ty)?;
             rules.int(types[0])?;
@@ -197,11 +197,14 @@ impl<'a> Rules<'a> {
     fn cast(self, op: CastOp, from: Type, to: Type) -> Result<Type> {
         use TypeKind::{Float, Int, Pointer};
         let cx = self.cx;
-        let shape = |ty| match cx.type_kind(ty) {
-            TypeKind::Vector { element, len } => (cx.type_kind(element), Some(len)),
-            scalar => (scalar, None),
-        };
-        let ((from_kind, from_len), (to_kind, to_len)) = (shape(from), shape(to));
+        let (mut from_kind, mut from_len) = (cx.type_kind(from), None);
+        if let TypeKind::Vector { element, len } = from_kind {
+            (from_kind, from_len) = (cx.type_kind(element), Some(len));
+        }
+        let (mut to_kind, mut to_len) = (cx.type_kind(to), None);
+        if let TypeKind::Vector { element, len } = to_kind {
+            (to_kind, to_len) = (cx.type_kind(element), Some(len));
+        }
         let legal = match (op, from_kind, to_kind) {
             (CastOp::Bitcast, Int(a) | Float(a), Int(b) | Float(b)) => {
                 let size =
@@ -244,7 +247,7 @@ impl<'a> Rules<'a> {
         };
         let legal = match mask.as_constant().map(|mask| cx.constant_kind(mask)) {
             Some(ConstantKind::Undef | ConstantKind::Null) => true,
-            Some(ConstantKind::Aggregate(picks)) => picks.iter().all(is_in_range),
+            Some(ConstantKind::Aggregate(indices)) => indices.iter().all(is_in_range),
             _ => false,
         };
         ensure!(
@@ -269,7 +272,7 @@ impl<'a> Rules<'a> {
         })
     }
 
-    fn address(self, operands: &[Value], types: &[Type]) -> Result<Type> {
+    fn element_pointer(self, operands: &[Value], types: &[Type]) -> Result<Type> {
         let cx = self.cx;
         let TypeKind::Pointer { pointee: mut ty, space } = cx.type_kind(types[0]) else {
             return Err(self.needs("a pointer", types[0]));

@@ -1,4 +1,6 @@
-//! Numbers as runs of bits, both ways. The hot loops work on a copy of the state, which stays in registers.
+//! Reading and writing fixed-width and variable-width (VBR) numbers.
+//!
+//! The hot loops work on a copy of the state, which stays in registers.
 
 /// A position in the input. Past the end it reads zeros, so that only whole entries need checking.
 #[derive(Clone, Copy)]
@@ -10,7 +12,7 @@ pub(super) struct BitReader<'a> {
     end: usize,
 }
 
-/// What eight bytes hold at least, from any bit of the first on.
+/// How many bits a load of eight bytes gives at least, after the shift to a position within the first.
 pub(super) const WORD_BITS: u32 = 57;
 
 /// At least [`WORD_BITS`] bits from `position` on.
@@ -90,7 +92,7 @@ impl<'a> BitReader<'a> {
         fill(rest);
     }
 
-    /// Chunks of up to 16 bits, the highest of which says that more follow.
+    /// A VBR number, in chunks of `width` bits (at most 16). The high bit of a chunk says that more follow.
     #[inline(always)]
     pub(super) fn vbr(&mut self, width: u32) -> u64 {
         let (word, more) = (self.peek(2 * width), 1 << (width - 1));
@@ -103,12 +105,12 @@ impl<'a> BitReader<'a> {
         if word & more << width == 0 { value } else { self.more_chunks(value, 2, width) }
     }
 
-    /// Fills `fields` with numbers in chunks of six bits.
+    /// Fills `fields` with VBR6 numbers.
     #[inline(always)]
     pub(super) fn fill_vbr6(&mut self, mut fields: &mut [u64]) {
         /// The lowest bit of each of four pairs of chunks.
         const PAIRS: u64 = 0x001_001_001_001;
-        // Letters take two chunks each, so four of them are one step.
+        // Letters take two chunks each. Decode four at a time while there are only those.
         while fields.len() >= 8
             && let word = self.peek(48)
             && word & (0x820 * PAIRS) == 0x020 * PAIRS
@@ -119,7 +121,7 @@ impl<'a> BitReader<'a> {
             self.skip(48);
             fields = rest;
         }
-        // Small numbers take one chunk each, so four of them are one step too.
+        // Likewise for small numbers, which take one chunk each.
         while fields.len() >= 4
             && let word = self.peek(24)
             && word & 0x82_0820 == 0
@@ -221,7 +223,7 @@ impl BitWriter<'_> {
         }
     }
 
-    /// Chunks of up to 16 bits, the highest of which says that more follow.
+    /// A VBR number, in chunks of `width` bits (at most 16). The high bit of a chunk says that more follow.
     #[inline(always)]
     pub(super) fn vbr(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);

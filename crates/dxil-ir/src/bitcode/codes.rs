@@ -1,4 +1,4 @@
-//! The numbers of the format, shared by the reader and the writer.
+//! The block ids and record codes of DXC's `LLVMBitCodes.h`, shared by the reader and the writer.
 
 use crate::{AttributeTarget, BinaryOp, MathFlags};
 

@@ -45,14 +45,20 @@ pub fn read(cx: &Context, bytes: &[u8]) -> Result<Module, Error> {
     read::read(cx, bytes, read::Detail::All)
 }
 
-/// Gives the error that [`read`] would, in less time. For the `dxil` crates only.
-#[doc(hidden)]
+/// Checks that bitcode can be read, in less time than [`read`] takes.
+///
+/// # Errors
+///
+/// As for that.
 pub fn check(bytes: &[u8]) -> Result<(), Error> {
     read::read(&Context::new(), bytes, read::Detail::Outline).map(drop)
 }
 
-/// Like [`check`], and also refuses debug info that lacks its version. For the `dxil` crates only.
-#[doc(hidden)]
+/// Like [`check`], for the module of a debug part.
+///
+/// # Errors
+///
+/// As for that, or if it has debug info and no `Debug Info Version` flag.
 pub fn check_debug_module(bytes: &[u8]) -> Result<(), Error> {
     let cx = Context::new();
     if passes::states_version(&cx, &read::read(&cx, bytes, read::Detail::Outline)?) {
@@ -82,8 +88,11 @@ pub fn write_with_struct_names(
     write::write(cx, module, names)
 }
 
-/// The types of a module, in the order of its bitcode. For the `dxil` crates only.
-#[doc(hidden)]
+/// The types that a module uses, in the order of its bitcode's type table.
+///
+/// # Errors
+///
+/// As for [`write()`].
 pub fn types(cx: &Context, module: &Module) -> Result<Vec<Type>, Error> {
     write::types(cx, module)
 }

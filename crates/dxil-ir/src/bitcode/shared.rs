@@ -1,4 +1,4 @@
-//! The abbreviations that DXC defines in the info block, for blocks of which there are many.
+//! The abbreviations of the `BLOCKINFO` block, from `WriteBlockInfo` in DXC's `BitcodeWriter.cpp`.
 
 use super::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
 use super::codes::{block, constant, entry, info, inst, symbol};

@@ -22,7 +22,7 @@ pub(super) enum Entry {
     Block(u64),
 }
 
-/// The fields of a record, in room that is used again for the next.
+/// The fields of a record, in a buffer that is reused for the next.
 #[derive(Default)]
 pub(super) struct Record {
     room: Vec<u64>,
@@ -30,7 +30,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Makes the record end `len` fields after `start`, and gives those to fill.
+    /// Makes the record end `len` fields after `start`, and returns those to fill.
     #[inline]
     fn part(&mut self, start: usize, len: usize) -> &mut [u64] {
         let end = start + len;
@@ -56,7 +56,7 @@ impl Deref for Record {
     }
 }
 
-/// How to read one field of an abbreviation. Literal, fixed and chunked fields differ only in these numbers.
+/// How to read one field of an abbreviation. Literal, fixed and VBR fields differ only in these numbers.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Step {
     literal: u64,
@@ -154,7 +154,7 @@ fn long_number(bytes: &[u8], position: usize, width: u32) -> (u64, usize) {
     (bits.more_chunks(0, 0, width), bits.position())
 }
 
-/// Steps for the code and the first fields, and perhaps a list after them.
+/// A range of `StreamReader::steps` for the code and the scalar fields, which an array or a blob may follow.
 #[derive(Clone, Copy)]
 struct Abbreviation {
     start: u32,
@@ -329,7 +329,7 @@ impl<'a> StreamReader<'a> {
     pub(super) fn next_record_inlined(&mut self, record: &mut Record) -> Result<Option<u64>> {
         match self.next(record)? {
             Some(Entry::Block(id)) => {
-                Err(error!(Malformed, "block {id} stands where only records can"))
+                Err(error!(Malformed, "block {id} is inside a block that holds only records"))
             }
             Some(Entry::Record(code)) => Ok(Some(code)),
             None => Ok(None),
@@ -378,7 +378,7 @@ impl<'a> StreamReader<'a> {
         Ok(())
     }
 
-    /// Reads the info block, whose abbreviations are for other blocks.
+    /// Reads the `BLOCKINFO` block, whose abbreviations are for other blocks.
     pub(super) fn read_info_block(&mut self, record: &mut Record) -> Result<()> {
         let mut target = None::<usize>;
         loop {
@@ -386,8 +386,9 @@ impl<'a> StreamReader<'a> {
             if ahead.fixed(self.scope.width) == entry::DEFINE_ABBREVIATION {
                 (self.entry_start, self.position) = (self.position, ahead.position());
                 let abbreviation = self.read_abbreviation()?;
-                let target =
-                    target.ok_or_else(|| error!(Malformed, "an abbreviation is for no block"))?;
+                let target = target.ok_or_else(|| {
+                    error!(Malformed, "an abbreviation comes before any `SETBID` record")
+                })?;
                 if let Some(list) = self.shared.get_mut(target) {
                     list.reserve(8usize.saturating_sub(list.len()));
                     list.push(abbreviation);
@@ -433,7 +434,7 @@ impl<'a> StreamReader<'a> {
                 (kind, ..) => {
                     return Err(error!(
                         Malformed,
-                        "an abbreviation has encoding {kind} where it cannot stand"
+                        "an abbreviation has encoding {kind} where that is not allowed"
                     ));
                 }
             };
@@ -476,7 +477,7 @@ impl<'a> StreamReader<'a> {
         Some(code.into())
     }
 
-    /// Reads the record at `position`, and gives its code.
+    /// Reads the record at `position`, and returns its code.
     #[inline(never)]
     fn read_abbreviated(
         &mut self,
@@ -528,7 +529,7 @@ fn read_unabbreviated(bits: &mut BitReader<'_>, record: &mut Record) -> Result<u
     Ok(code)
 }
 
-/// Adds an array of `item`s to a record, and gives the position after it.
+/// Adds an array of `item`s to a record, and returns the position after it.
 #[inline]
 fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -> Result<usize> {
     let mut bits = BitReader::new(bytes, position);
@@ -549,7 +550,7 @@ fn read_array(bytes: &[u8], position: usize, item: &Step, record: &mut Record) -
     Ok(bits.position())
 }
 
-/// Adds aligned bytes to a record, and gives the position after them.
+/// Adds aligned bytes to a record, and returns the position after them.
 #[cold]
 fn read_blob(bytes: &[u8], position: usize, record: &mut Record) -> Result<usize> {
     let mut bits = BitReader::new(bytes, position);

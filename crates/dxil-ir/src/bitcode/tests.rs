@@ -9,7 +9,9 @@ type Records<'a> = &'a [(u64, &'a [u64])];
 
 fn put_block(out: &mut StreamWriter, id: u64, records: Records<'_>) {
     let open = out.enter(id, 4, 0);
-    records.iter().for_each(|(code, fields)| out.record(*code, fields));
+    for (code, fields) in records {
+        out.record(*code, fields);
+    }
     out.leave(open);
 }
 
@@ -89,7 +91,9 @@ fn a_few_bits_cannot_ask_for_much() {
         let mut record = [0; 1000];
         record[0] = metadata::TUPLE;
         let tuple = out.define(record.map(Encoding::Literal));
-        (0..1000).for_each(|_| out.abbreviated(tuple, record));
+        for _ in 0..1000 {
+            out.abbreviated(tuple, record);
+        }
         out.leave(open);
     });
     assert_error(literals, ErrorKind::Limit, "size accounts for");
@@ -158,7 +162,9 @@ fn each_function_numbers_nodes_of_its_own_after_the_modules() {
     let bytes = module_with_types(
         &[(ty::VOID, &[]), (ty::FUNCTION, &[0, 0]), (ty::POINTER, &[1])],
         |out| {
-            (0..2).for_each(|_| out.record(module::FUNCTION, &[1, 0, 0, 0, 0, 0, 0, 0]));
+            for _ in 0..2 {
+                out.record(module::FUNCTION, &[1, 0, 0, 0, 0, 0, 0, 0]);
+            }
             put_block(
                 out,
                 block::METADATA,

@@ -24,7 +24,9 @@ fn set(list: &mut List, kind: AttachmentKind, node: Option<Metadata>) {
     if !list.is_empty() {
         list.retain(|entry| entry.0 != kind);
     }
-    node.into_iter().for_each(|node| list.push((kind, node)));
+    if let Some(node) = node {
+        list.push((kind, node));
+    }
 }
 
 /// Metadata.
@@ -66,8 +68,7 @@ impl Body {
         all.positions[inst].map_or(&[], |position| &all.lists[position.get() as usize - 1].1)
     }
 
-    /// The instructions in the function that may have attachments. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// The instructions that have or had [attachments](Self::attachments), found without walking the function.
     pub fn annotated(&self) -> impl Iterator<Item = Inst> {
         let lists = self.annotations.as_ref().map_or(&[][..], |all| &all.lists);
         lists.iter().map(|entry| entry.0).filter(|&inst| self.block_of(inst).is_some())

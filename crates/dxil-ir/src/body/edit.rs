@@ -52,7 +52,7 @@ impl Body {
         }
     }
 
-    /// Drops the inputs of a phi that `keep` refuses.
+    /// Drops the inputs of a phi for which `keep` is false.
     ///
     /// # Panics
     ///

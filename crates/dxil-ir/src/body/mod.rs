@@ -13,7 +13,7 @@ use crate::{Block, Context, Inst, InstKind, Type, TypeKind, Value, ValueKind};
 
 /// The blocks and instructions of one function.
 ///
-/// A [`Builder`](crate::Builder) adds instructions. The methods here walk, move, rewire and remove them,
+/// A [`Builder`](crate::Builder) adds instructions. The methods here walk, move, edit and remove them,
 /// and check nothing: [`verify`](crate::verify) does. There are no use lists: see [`Uses`](crate::Uses)
 /// and [`replace_uses`](Self::replace_uses).
 ///
@@ -41,7 +41,7 @@ pub struct Body {
     annotations: Option<Box<annotations::Annotations>>,
 }
 
-/// What a walk needs of an instruction. The walks of a long function wait for memory, so the rest is apart.
+/// What a forward walk needs of an instruction. The rest is in [`Place`], so that such walks touch less memory.
 #[derive(Clone, Debug)]
 struct InstData {
     op: Operation,
@@ -144,7 +144,7 @@ impl Body {
         self.block_pool.reserve(4 * blocks.saturating_sub(1));
     }
 
-    /// Gives back the room for instructions that was reserved and not used, if that is much.
+    /// Frees the unused capacity for instructions, if it is large.
     pub(crate) fn trim(&mut self) {
         const MUCH: usize = 256;
         if self.insts.capacity() - self.insts.len() > MUCH {
@@ -246,7 +246,7 @@ impl Body {
         self.insts.len() + self.value_pool.len() + self.index_pool.len() + names
     }
 
-    /// Every operand, and some that are no longer in use: a quick way to rule one out.
+    /// Every operand, and some that are no longer in use. A value that is not here is certainly unused.
     pub(crate) fn possible_operands(&self) -> &[Value] {
         &self.value_pool
     }
@@ -332,7 +332,7 @@ impl Body {
         self.at(inst).kind()
     }
 
-    /// What the instruction that gives `value` does, if an instruction gives it.
+    /// The instruction that defines `value`, if it is an instruction's result.
     #[inline]
     pub fn definition(&self, value: Value) -> Option<InstKind<'_>> {
         value.as_inst().map(|inst| self.kind(inst))
@@ -366,7 +366,7 @@ impl Body {
         &self.index_pool[start + 1..][..self.index_pool[start] as usize]
     }
 
-    /// All that it takes to make an instruction again.
+    /// An instruction's parts, from which a copy can be made.
     #[cfg(feature = "passes")]
     #[inline]
     pub(crate) fn parts(&self, inst: Inst) -> NewInst<'_> {

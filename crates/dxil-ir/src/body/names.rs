@@ -52,7 +52,7 @@ impl Names {
         }
     }
 
-    /// Frees `old` and takes `name`, with a number after it if it is taken. The caller may know that it `is_free`.
+    /// Frees `old` and takes `name`, with a numeric suffix if it is taken. `is_free` promises that it is not.
     fn exchange(&mut self, old: Span, name: &[u8], is_free: bool) -> Span {
         let start = self.text.len();
         let span_from =
@@ -101,7 +101,7 @@ impl Body {
     /// The names, unless there are none and `name` would add none.
     fn names_for(&mut self, name: &[u8]) -> Option<&mut Names> {
         if self.names.is_none() && !name.is_empty() {
-            // In bitcode the names follow the code, so a small function gets no more room than it needs.
+            // In bitcode the names follow the code, so these tables need not grow.
             let insts = HandleMap::new().sized(self.inst_bound());
             let blocks = HandleMap::new().sized(self.block_bound());
             self.names = Some(Box::new(Names { insts, blocks, ..Names::default() }));

@@ -35,7 +35,8 @@ impl Body {
     /// # let (cx, mut module) = (Context::new(), Module::new());
     /// # let function = module.add_function(&cx, "f", cx.function_type(cx.f32(), &[cx.f32()]));
     /// let mut b = Builder::new(&cx, &mut module, function);
-    /// let square = b.fmul(b.param(0), b.param(0));
+    /// let x = b.param(0);
+    /// let square = b.fmul(x, x);
     /// b.ret(square);
     /// b.finish()?;
     ///

@@ -70,7 +70,7 @@ impl<'a> DebugNode<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DebugField {
-    /// A number, a flag word, a DWARF constant or a truth value.
+    /// A number, a flag word, a DWARF constant or a boolean.
     Number(u64),
     /// A node or a string.
     Operand(Metadata),
@@ -158,7 +158,7 @@ impl Context {
         scope: Metadata,
         inlined_at: Option<Metadata>,
     ) -> Metadata {
-        // LLVM keeps 16 bits of a column, and calls a wider one unknown.
+        // A column that needs over 16 bits is unknown, as for `adjustColumn` in DXC's `DebugInfoMetadata.cpp`.
         let numbers = &[line.into(), u16::try_from(column).unwrap_or(0).into()];
         let node =
             DebugNode { kind: DebugKind::LOCATION, numbers, operands: &[Some(scope), inlined_at] };
@@ -166,7 +166,7 @@ impl Context {
     }
 }
 
-/// Checks the operands of a `DILocation`. Bitcode has no way to give an instruction any other.
+/// Checks the operands of a `DILocation`. Bitcode cannot encode an instruction's location that breaks these rules.
 pub(crate) fn check_location(cx: &Context, operands: &[Option<Metadata>]) -> Result<()> {
     ensure!(operands[0].is_some(), Invalid, "a DILocation has no scope");
     let are_nodes = operands.iter().flatten().all(|&it| cx.metadata_kind(it).is_node());

@@ -28,7 +28,7 @@ handle! {
     AttachmentKind
 }
 
-/// The kinds of attachment that every LLVM 3.7 module numbers first. They are also a context's first
+/// The attachment kinds that every LLVM 3.7 module numbers first. They are also a context's first
 /// strings, outside its hash table, as each file lists them all.
 pub(crate) const FIXED_ATTACHMENT_KINDS: [&str; 14] = [
     "dbg",
@@ -235,7 +235,7 @@ impl Context {
         });
     }
 
-    /// The kind of attachment with this name.
+    /// The attachment kind with this name.
     pub fn attachment_kind(&self, name: impl AsRef<[u8]>) -> AttachmentKind {
         let name = name.as_ref();
         let fixed = FIXED_ATTACHMENT_KINDS.iter().position(|fixed| fixed.as_bytes() == name);
@@ -258,7 +258,7 @@ impl Context {
     }
 }
 
-/// Asking about metadata. Those that take an `Option` answer `None` for `null`.
+/// Querying metadata. The methods that take an `Option` return `None` for `null`.
 impl Context {
     #[inline]
     fn metadata_entry(&self, metadata: Metadata) -> MetadataEntry<'_> {
@@ -295,7 +295,7 @@ impl Context {
         }
     }
 
-    /// The integer that `metadata` wraps, of any width up to 64 bits, extended with zeros.
+    /// The integer that `metadata` wraps, of any width up to 64 bits, zero-extended.
     pub fn as_md_uint(&self, metadata: impl Into<Option<Metadata>>) -> Option<u64> {
         self.as_uint(self.as_md_constant(metadata)?)
     }
@@ -321,7 +321,7 @@ impl Context {
         }
     }
 
-    /// The name of a kind of attachment.
+    /// The name of an attachment kind.
     pub fn attachment_name(&self, kind: AttachmentKind) -> &[u8] {
         self.as_md_string(Metadata(kind.0)).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! The spelling of floats. Text gives a `float` the digits or the bits of the `double` that equals it.
+//! Floats in text, as `WriteConstantInternal` in DXC's `AsmWriter.cpp` prints them: a `float` has the digits or
+//! the bits of the `double` that equals it.
 
 use half::f16;
 
@@ -56,7 +57,7 @@ fn seven_digits(value: f64) -> Option<(u64, i32)> {
     if value == 0.0 {
         return Some((0, 0));
     }
-    // With an exact power of ten, one division rounds as reading the digits would.
+    // Clinger's fast path: with an exact power of ten, one division rounds as parsing the digits would.
     let seven = POWERS_OF_TEN[DECIMALS]..POWERS_OF_TEN[DECIMALS + 1];
     if let Some(shift) = POWERS_OF_TEN.iter().position(|power| seven.contains(&(value * power))) {
         let digits = (value * POWERS_OF_TEN[shift]).round();

@@ -28,5 +28,5 @@ mod print;
 mod words;
 
 #[cfg(feature = "text")]
-pub use parse::parse;
+pub use parse::{parse, parse_and_verify};
 pub use print::{Printer, print};

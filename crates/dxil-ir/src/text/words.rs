@@ -1,9 +1,8 @@
 //! The numbers that text spells as words: DWARF's constants, debug flags, math flags and calling conventions.
 
-use crate::DebugKind;
-use crate::MathFlags;
 use crate::metadata::debug::Form;
 use crate::spelling::Text;
+use crate::{DebugKind, MathFlags};
 
 /// Numbers and their words, which all start with one prefix.
 pub(super) struct Words {
@@ -115,7 +114,7 @@ const TAG_BASE_TYPE: u64 = 0x24;
 const TAG_TEMPLATE_VALUE_PARAMETER: u64 = 0x30;
 pub(super) const TAG_AUTO_VARIABLE: u64 = 0x100;
 
-/// The tag that text leaves unsaid on this kind of node.
+/// The default tag, which text omits, of this kind of node.
 pub(super) fn implied_tag(kind: DebugKind) -> Option<u64> {
     match kind {
         DebugKind::BASIC_TYPE => Some(TAG_BASE_TYPE),

@@ -6,7 +6,7 @@ use crate::{
     Type, TypeKind,
 };
 
-/// Those that only a pointer can have, and that a function cannot.
+/// The attributes that only a pointer value can have.
 const OF_POINTERS: Kinds = Kinds::of(&[
     Kind::BY_VAL,
     Kind::NEST,
@@ -33,8 +33,8 @@ const NOT_OF_RESULTS: Kinds = Kinds::of(&[
 /// Those that one parameter at most can have.
 const UNIQUE: Kinds = Kinds::of(&[Kind::NEST, Kind::RETURNED, Kind::STRUCT_RET]);
 
-/// In each group, no two go together.
-const RIVALS: [Kinds; 9] = [
+/// The attributes in each group are mutually exclusive.
+const EXCLUSIVE: [Kinds; 9] = [
     Kinds::of(&[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::STRUCT_RET]),
     Kinds::of(&[Kind::BY_VAL, Kind::IN_ALLOCA, Kind::NEST, Kind::IN_REG]),
     Kinds::of(&[Kind::IN_ALLOCA, Kind::READ_ONLY]),
@@ -46,7 +46,7 @@ const RIVALS: [Kinds; 9] = [
     Kinds::of(&[Kind::OPT_NONE, Kind::MIN_SIZE]),
 ];
 
-/// Whether a list is empty or that of an op, as nearly all are.
+/// Whether a list is valid on any function, because it is empty or like that of a `dx.op`. Nearly all are.
 pub(super) fn suit_any_function(cx: &Context, list: AttributeList) -> bool {
     let of_ops = [Kind::READ_NONE, Kind::READ_ONLY, Kind::NO_DUPLICATE];
     let mut rest =
@@ -62,7 +62,7 @@ pub(super) fn check(
     result: Type,
     params: &[Type],
 ) -> Result<()> {
-    let (mut current, mut beside, mut anywhere) = (Target::Function, Kinds(0), Kinds(0));
+    let (mut current, mut on_target, mut anywhere) = (Target::Function, Kinds(0), Kinds(0));
     // A list is sorted by target.
     for (target, attribute) in cx.attributes(list) {
         let ty = match target {
@@ -80,7 +80,7 @@ pub(super) fn check(
         };
         let (Attribute::Flag(kind) | Attribute::Number(kind, _)) = attribute else { continue };
         if std::mem::replace(&mut current, target) != target {
-            beside = Kinds(0);
+            on_target = Kinds(0);
         }
         let is_in_place = match (kind, target) {
             (Kind::STRUCT_RET, Target::Param(position)) => position < 2,
@@ -108,10 +108,10 @@ pub(super) fn check(
             Invalid,
             "only one parameter can be `{kind}`"
         );
-        if let Some(rival) = RIVALS.iter().find_map(|group| group.rival(kind, beside)) {
-            return Err(error!(Invalid, "`{rival}` and `{kind}` do not go together"));
+        if let Some(conflict) = EXCLUSIVE.iter().find_map(|group| group.conflict(kind, on_target)) {
+            return Err(error!(Invalid, "`{conflict}` and `{kind}` do not go together"));
         }
-        beside.add(kind);
+        on_target.add(kind);
         anywhere.add(kind);
     }
     ensure!(
@@ -160,9 +160,9 @@ impl Kinds {
     }
 
     /// If `kind` is in this set, another of it that is among `others`.
-    fn rival(self, kind: Kind, others: Self) -> Option<Kind> {
-        let rivals = self.0 & others.0 & !Self::of(&[kind]).0;
-        (self.has(kind) && rivals != 0).then(|| Kind::from_raw(rivals.trailing_zeros() as u8))
+    fn conflict(self, kind: Kind, others: Self) -> Option<Kind> {
+        let conflicts = self.0 & others.0 & !Self::of(&[kind]).0;
+        (self.has(kind) && conflicts != 0).then(|| Kind::from_raw(conflicts.trailing_zeros() as u8))
     }
 
     fn has(self, kind: Kind) -> bool {

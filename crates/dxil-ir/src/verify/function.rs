@@ -1,6 +1,6 @@
 //! The rules within one function that no reader checks: dominance, phis, terminators, calls and atomics.
 //!
-//! The function's [operands](super::operands) are sound by now.
+//! The function's [operands](super::operands) have been checked by now.
 
 use std::ops::Range;
 
@@ -137,7 +137,7 @@ impl Checker<'_> {
         if matches!(it.operation(), Operation::Phi) {
             return self.check_phi(inst, block, visited);
         }
-        for operand in operands.iter().filter(|operand| operand.is_inst()) {
+        for operand in operands {
             if let Some(def) = operand.as_inst()
                 && !visited.contains(def, block)
             {

@@ -26,7 +26,7 @@ pub(super) fn check_variable(cx: &Context, def: &VariableDef) -> Result<()> {
         found.display(cx)
     );
 
-    // Text has no way to say it.
+    // Text has no syntax for such a variable.
     let is_weak = def.linkage == Linkage::ExternalWeak;
     ensure!(!is_weak, Invalid, "an `extern_weak` variable cannot have an initializer");
 
@@ -50,7 +50,11 @@ pub(super) fn check_variable(cx: &Context, def: &VariableDef) -> Result<()> {
         }
         _ => return Ok(()),
     };
-    ensure!(is_appending && fits, Invalid, "LLVM gives this variable another type or linkage");
+    ensure!(
+        is_appending && fits,
+        Invalid,
+        "this name is reserved by LLVM for an `appending` array of another type"
+    );
     Ok(())
 }
 

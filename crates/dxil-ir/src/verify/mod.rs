@@ -25,7 +25,7 @@ use crate::{
 ///
 /// # Errors
 ///
-/// The first fault, with its [function](crate::Error::function) and [instruction](crate::Error::inst).
+/// The first error, with its [function](crate::Error::function) and [instruction](crate::Error::inst).
 pub fn verify(cx: &Context, module: &Module) -> Result<()> {
     check_references(cx, module)?;
     check_structure(cx, module, Phis::Strict)

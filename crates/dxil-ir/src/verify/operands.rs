@@ -1,4 +1,4 @@
-//! The rules within one function that a reader checks too: all that it refers to is there, and of its type.
+//! The rules within one function that a reader checks too: every operand exists and has the right type.
 
 use super::Used;
 use super::function::at_inst;

@@ -9,7 +9,7 @@ use crate::{Context, Metadata, Type};
 /// The name of the attachment.
 pub(super) const NAME: &[u8] = b"range";
 
-/// Each pair of operands is an interval that leaves out its end and may wrap round.
+/// Each pair of operands is a half-open interval, which may wrap around.
 pub(super) fn check(cx: &Context, op: Operation, ty: Type, node: Metadata) -> Result<()> {
     let gives_a_value = matches!(op, Operation::Load(_) | Operation::Call { .. });
     ensure!(gives_a_value, Invalid, "`!range` is only for loads and calls");

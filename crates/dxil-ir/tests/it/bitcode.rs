@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use dxil_container::Container;
-use dxil_ir::{Context, bitcode, text, verify};
+use dxil_ir::{Context, Error, bitcode, text, verify, verify_as_read};
 
 use crate::{files, testdata};
 
@@ -28,6 +28,7 @@ fn what_dxc_wrote_is_well_formed_and_comes_back_byte_for_byte() {
         for bytes in modules(&path) {
             let module = bitcode::read(&cx, &bytes).unwrap();
             verify(&cx, &module).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+            verify_as_read(&cx, &module).unwrap_or_else(|error| panic!("{path:?}: {error}"));
             assert!(bitcode::write(&cx, &module.clone()).unwrap() == bytes, "{path:?}");
         }
     }
@@ -39,6 +40,7 @@ fn what_mesa_wrote_keeps_its_meaning() {
         let (cx, other) = (Context::new(), Context::new());
         let module = bitcode::read(&cx, &modules(&path)[0]).unwrap();
         verify(&cx, &module).unwrap();
+        verify_as_read(&cx, &module).unwrap();
         let again = bitcode::read(&other, &bitcode::write(&cx, &module).unwrap()).unwrap();
         assert_eq!(
             text::print(&other, &again).unwrap(),
@@ -88,6 +90,15 @@ fn flipped_bits_give_an_error_with_an_offset_or_a_module_that_can_be_used() {
         let cx = Context::new();
         let outcome = bitcode::read(&cx, &bytes);
         assert_eq!(bitcode::check(&bytes).is_ok(), outcome.is_ok(), "round {round}");
+        if let Ok(module) = &outcome {
+            // Only a phi that takes an earlier phi of its block may pass the one and fail the other.
+            let verdict = |result: Result<(), Error>| result.err().map(|error| error.to_string());
+            let (strict, as_read) =
+                (verdict(verify(&cx, module)), verdict(verify_as_read(&cx, module)));
+            let is_lenient =
+                strict.as_ref().is_some_and(|it| it.contains("does not dominate the edge"));
+            assert!(strict == as_read || is_lenient, "round {round}: {strict:?}, {as_read:?}");
+        }
         match outcome {
             Err(error) => {
                 assert!(error.bit_offset().is_some(), "round {round}: {error}");

@@ -91,6 +91,30 @@ fn faults_in_a_function() {
 }
 
 #[test]
+fn an_error_names_the_instruction_its_block_and_the_operand() {
+    let words = "@f: `ret i32 %4` in block %5: the definition of `%4`, in block %3, does not dominate this use";
+    assert_broken_body(words, |d| d.body.operands_mut(d.insts[5])[0] = d.insts[2].into());
+    let words = "the definition of `%4`, in block %3, does not dominate the edge from %1";
+    assert_broken_body(words, |d| d.body.operands_mut(d.insts[4])[0] = d.insts[2].into());
+    let words = "`%4 = mul i32 %2, 3` in block %3: the block has no terminator after this";
+    assert_broken_body(words, |d| d.body.remove(d.insts[3]));
+}
+
+#[test]
+fn an_error_in_parsed_text_has_its_line() {
+    let code = "define i32 @f(i1 %c) {\n  br i1 %c, label %a, label %b\na:\n  %x = add i32 1, 2\n  br label %b\nb:\n  ret i32 %x\n}";
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = format!("define void @e() {{\n  ret void\n}}\n{code}").replace('\n', ending);
+        let error = text::parse_and_verify(&Context::new(), &text).unwrap_err();
+        assert_eq!(&text[error.span().unwrap()], "ret i32 %x");
+        assert!(error.to_string().ends_with("this use (at line 10 of the text)"), "{error}");
+    }
+    let error =
+        text::parse_and_verify(&Context::new(), "\n\ndeclare internal void @g()").unwrap_err();
+    assert_eq!(error.line(), Some(3), "{error}");
+}
+
+#[test]
 fn faults_in_a_module() {
     assert_broken("never defined", |cx, module| module.set_named_metadata("a", [cx.md_reserve()]));
     assert_broken("only nodes", |cx, module| module.set_named_metadata("a", [cx.md_string("b")]));

@@ -194,7 +194,11 @@ impl Maker<'_, '_> {
                 let pointee = (len % 2 == 1).then(|| self.reader.ty(&mut fields)).transpose()?;
                 let fits =
                     pointee.is_none() || pointee == cx.pointee(cx.constant_type(operands[0]));
-                ensure!(fits, Type, "the pointer of a constant address is not to its stated type");
+                ensure!(
+                    fits,
+                    Type,
+                    "the pointer of a constant `getelementptr` does not point at its stated type"
+                );
                 (Operation::GetElementPtr { in_bounds: code == constant::IN_BOUNDS_GEP }, operands)
             }
             constant::SELECT => (Operation::Select, self.operands(all, 0..3)?),

@@ -1,4 +1,4 @@
-//! Reads a function's block: its blocks, locations, names and attachments, and what is used ahead of itself.
+//! Reads a function's block: its blocks, locations, names and attachments, and forward references.
 
 use super::instruction::Lists;
 use super::metadata::Wrapped;
@@ -159,7 +159,7 @@ impl FunctionReader<'_, '_> {
         Ok(())
     }
 
-    /// The operand with this number, whose type the record or the instruction has told.
+    /// The operand with this number. `ty` is the type that it gets if it is a forward reference.
     #[inline]
     pub(super) fn value_of_type(&mut self, number: u64, ty: Type) -> Result<Typed> {
         match self.reader.values.get(number as usize) {
@@ -184,7 +184,7 @@ impl FunctionReader<'_, '_> {
         }
     }
 
-    /// A parameter of no function, whose position tells which use it stands for.
+    /// The placeholder for a forward reference: a parameter with no owner, whose index leads into `forward`.
     fn placeholder(&mut self, forward: Forward) -> Result<Value> {
         self.forward.push(forward);
         check_count(self.forward.len(), "uses of values that are defined later")?;

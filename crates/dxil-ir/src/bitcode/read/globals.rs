@@ -23,7 +23,7 @@ pub(super) struct Globals {
     pub(super) bodiless: VecDeque<Function>,
 }
 
-/// LLVM reads the numbers of linkages that it once had as today's.
+/// Maps obsolete linkages to current ones, as `getDecodedLinkage` in DXC's `BitcodeReader.cpp` does.
 fn linkage(code: u64) -> Linkage {
     Linkage::from_code(code).unwrap_or(match code {
         1 => Linkage::WeakAny,
@@ -131,7 +131,7 @@ impl Reader<'_> {
             ensure!(
                 code == symbol::VALUE,
                 Malformed,
-                "symbol record {code} cannot stand in a module"
+                "symbol record {code} is not allowed in a module's symbol table"
             );
             let mut fields = Fields(record);
             let number = fields.next()?;

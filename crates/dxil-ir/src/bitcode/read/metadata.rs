@@ -1,4 +1,4 @@
-//! Reads metadata: nodes, names, and the kinds of attachment.
+//! Reads metadata: nodes, names, and the attachment kinds.
 //!
 //! DXC keeps all nodes in the module's block. Clang puts those that only one function uses in that function's.
 
@@ -15,7 +15,7 @@ use crate::metadata::graph::{Graph, Link};
 use crate::passes::VERSION_KEY;
 use crate::{AttachmentKind, Context, DebugKind, Metadata, Type};
 
-/// For each number of metadata that stands for a function's own value, that value's number and type.
+/// A function's `LocalAsMetadata`: for each metadata number that wraps one of its values, the value's number and type.
 pub(super) struct Wrapped {
     /// The number of the function's first piece of metadata.
     first: usize,
@@ -200,7 +200,7 @@ impl Reader<'_> {
                 links.extend(rest.iter().map(|&field| link(field)));
             }
             DebugKind::EXPRESSION => numbers = Numbers::from_slice(rest),
-            // It once ended in `inlinedAt`.
+            // An older form of the record ends in `inlinedAt`.
             DebugKind::LOCAL_VARIABLE if rest.len() == 1 => {}
             _ if rest.is_empty() => {}
             _ => return Err(error!(Unsupported, "a {kind} has more fields than in LLVM 3.7")),

@@ -1,4 +1,5 @@
-//! Reads the module block, and holds what its parts share.
+//! Reads the module block, and holds the state that its parts share. What is accepted follows DXC's
+//! `lib/Bitcode/Reader/BitcodeReader.cpp`.
 
 mod arithmetic;
 mod attributes;
@@ -26,7 +27,7 @@ use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Modu
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
     All,
-    /// No locations, no text in metadata but the key of its version, no local names, and no node is uniqued.
+    /// Drops locations, local names and all metadata strings but `Debug Info Version`, and uniques no node.
     Outline,
 }
 
@@ -57,7 +58,7 @@ struct Reader<'a> {
     /// Attachment kinds by number, starting with the first whose number is not its position in the module's list.
     out_of_order_kinds: HashMap<u64, AttachmentKind>,
     use_lists: Option<UseLists>,
-    /// Room for the bytes of a name.
+    /// A buffer for the bytes of a name.
     text: Vec<u8>,
 }
 

@@ -1,4 +1,4 @@
-//! Writes a function's block: all that surrounds its instructions.
+//! Writes a function's block: its constants, locations, names and attachments.
 
 use super::locals::{Locals, MISSING};
 use super::{NameEntry, Writer};

@@ -51,10 +51,9 @@ impl Writer<'_> {
                 write_string_record(&mut self.out, code, text.as_bytes());
             }
         }
-        shared
-            .sections
-            .iter()
-            .for_each(|section| write_string_record(&mut self.out, module::SECTION, section));
+        for section in &shared.sections {
+            write_string_record(&mut self.out, module::SECTION, section);
+        }
         self.write_variables(&shared);
         self.write_function_headers(&shared);
     }

@@ -1,4 +1,4 @@
-//! Writes the module's metadata, and the kinds of attachment.
+//! Writes the module's metadata, and the attachment kinds.
 
 use super::{Writer, signed_char};
 use crate::bitcode::abbreviation::Encoding::{Array, Fixed, Literal, Vbr};

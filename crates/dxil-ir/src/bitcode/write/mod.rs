@@ -1,4 +1,4 @@
-//! Writes the module block, in DXC's order.
+//! Writes the module block, with the order and the abbreviations of DXC's `lib/Bitcode/Writer/BitcodeWriter.cpp`.
 
 mod constants;
 mod function;

@@ -70,7 +70,7 @@ fn groups_of(cx: &Context, list: AttributeList) -> impl Iterator<Item = &[Stored
 }
 
 impl<'a> Numbering<'a> {
-    /// Also gives the numbering within each body.
+    /// Also returns the numbering within each body.
     pub(super) fn new(cx: &'a Context, module: &Module) -> Result<(Self, Vec<Locals>)> {
         /// Enough types, constants or nodes for most shaders.
         const ROOM: usize = 128;
@@ -126,7 +126,10 @@ impl<'a> Numbering<'a> {
         attachments: &[(AttachmentKind, Metadata)],
     ) -> Result<()> {
         self.attachment_kinds.extend(attachments.iter().map(|entry| entry.0));
-        self.attachments(attachments).into_iter().try_for_each(|(_, node)| self.add_metadata(node))
+        for (_, node) in self.attachments(attachments) {
+            self.add_metadata(node)?;
+        }
+        Ok(())
     }
 
     /// Attachments in the order of their kinds' numbers, with those numbers.
@@ -232,7 +235,11 @@ impl<'a> Numbering<'a> {
                 ));
             }
             ConstantKind::Aggregate(members) if is_data(cx, ty, members) => {}
-            kind => kind.parts().try_for_each(|part| self.add_constant(part))?,
+            kind => {
+                for part in kind.parts() {
+                    self.add_constant(part)?;
+                }
+            }
         }
         self.push_constant(constant);
         Ok(())
@@ -266,7 +273,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    /// Leaves room for a function's parameters, and gives the position of its first constant.
+    /// Leaves room for a function's parameters, and returns the position of its first constant.
     pub(super) fn enter_function(&mut self, params: usize) -> usize {
         self.gap = params as u32;
         self.constants.len()

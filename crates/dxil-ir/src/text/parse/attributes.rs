@@ -52,7 +52,7 @@ impl<'a> Parser<'a> {
         target: AttributeTarget,
         list: &mut Attributes<'a>,
     ) -> Result<()> {
-        // What most often stands here is told from an attribute at once.
+        // The most common words here are no attributes, and skip the search of the table.
         while matches!(self.token.kind, Kind::Word | Kind::String)
             && !matches!(self.word(), "undef" | "float" | "i32" | "void")
             && let Some(attribute) = self.attribute()?

@@ -76,7 +76,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Takes `name`, or else the next number, for a definition. Gives what has stood for it so far.
+    /// Claims `name`, or else the next number, for a definition. Also returns its placeholder, if it has one.
     #[inline]
     fn new_local(
         &self,
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
             None => code.body.make_block(),
             Some(Local::Block(block)) => block,
             Some(Local::Value(_)) => {
-                return Err(mix_up(&id, "a block", "a value").at_span(first.span()));
+                return Err(wrong_kind(&id, "a block", "a value").at_span(first.span()));
             }
         };
         code.body.append_block(block);
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
     /// An instruction, with the name before it and the attachments after it.
     fn statement(&mut self, code: &mut Code<'a>, fixups: &mut Vec<Fixup>) -> Result<Inst> {
         self.check_counts()?;
-        self.check_room(code)?;
+        self.check_body_size(code)?;
         let name = self.eat_kind(Kind::Local);
         if name.is_some() {
             self.expect(b'=')?;
@@ -136,6 +136,11 @@ impl<'a> Parser<'a> {
         let ty = typing::result_type(self.cx, op, values, types, indices, stated)
             .map_err(|error| self.since(first.start, error))?;
         let inst = self.define_inst(code, name, first, op, ty)?;
+        if let Some(spans) = &mut self.spans
+            && let Some(&(function, ..)) = spans.last()
+        {
+            spans.push((function, Some(inst), name.unwrap_or(first).start..self.previous_end));
+        }
 
         let Parts { values, types, blocks, indices, groups, nodes } = &mut code.parts;
         values.clear();
@@ -155,12 +160,12 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn check_room(&self, code: &Code<'a>) -> Result<()> {
+    fn check_body_size(&self, code: &Code<'a>) -> Result<()> {
         let most = code.body.inst_bound().max(code.body.block_bound());
         self.check_count(most, "instructions or blocks in a function")
     }
 
-    /// Makes the instruction that starts with the token `first`, or fills in the one that stood for it.
+    /// Makes the instruction that starts with the token `first`, or fills in its placeholder.
     fn define_inst(
         &self,
         code: &mut Code<'a>,
@@ -187,7 +192,7 @@ impl<'a> Parser<'a> {
                 code.body.rewrite(inst, new);
                 inst
             }
-            Some(_) => return Err(mix_up(&id, "a value", "a block").at_span(place.span())),
+            Some(_) => return Err(wrong_kind(&id, "a value", "a block").at_span(place.span())),
         };
         if !id.name().is_empty() {
             code.body.name_value(inst.into(), id.name(), true);
@@ -196,7 +201,7 @@ impl<'a> Parser<'a> {
         Ok(inst)
     }
 
-    /// Adds a type and a value to the instruction's operands, and gives the type.
+    /// Adds a type and a value to the instruction's operands, and returns the type.
     #[inline]
     pub(super) fn typed_operand(&mut self, code: &mut Code<'a>) -> Result<Type> {
         let ty = self.ty()?;
@@ -242,14 +247,14 @@ impl<'a> Parser<'a> {
                 self.check_named_type(name, is_defined, code.body.value_type(self.cx, value), ty)?;
                 Ok(value)
             }
-            Some(_) => Err(mix_up(&id, "a value", "a block").at_span(name.span())),
+            Some(_) => Err(wrong_kind(&id, "a value", "a block").at_span(name.span())),
             None => {
-                self.check_room(code)?;
+                self.check_body_size(code)?;
                 self.check_data_type(ty).map_err(|error| error.at_span(name.span()))?;
-                let stand_in =
+                let placeholder =
                     code.body.make_inst(NewInst::new(Operation::Unreachable, ty, &[])).into();
-                code.scope.use_early(id, name, Local::Value(stand_in));
-                Ok(stand_in)
+                code.scope.use_forward(id, name, Local::Value(placeholder));
+                Ok(placeholder)
             }
         }
     }
@@ -261,12 +266,12 @@ impl<'a> Parser<'a> {
         let block = match code.scope.get(&id).map(|entry| entry.item) {
             Some(Local::Block(block)) => block,
             Some(Local::Value(_)) => {
-                return Err(mix_up(&id, "a block", "a value").at_span(name.span()));
+                return Err(wrong_kind(&id, "a block", "a value").at_span(name.span()));
             }
             None => {
-                self.check_room(code)?;
+                self.check_body_size(code)?;
                 let block = code.body.make_block();
-                code.scope.use_early(id, name, Local::Block(block));
+                code.scope.use_forward(id, name, Local::Block(block));
                 block
             }
         };
@@ -274,7 +279,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// LLVM looks through a tuple that holds only `null` or one constant, when it is an argument.
+    /// Looks through a tuple of only `null` or one constant, as `canonicalizeMetadataForValue` in DXC's
+    /// `Metadata.cpp` does for an argument.
     fn as_argument(&self, node: Metadata) -> Metadata {
         match self.cx.as_md_tuple(node) {
             Some([None]) => self.cx.md_empty(),
@@ -308,7 +314,7 @@ impl<'a> Parser<'a> {
 }
 
 #[cold]
-fn mix_up(id: &Id<'_>, here: &str, earlier: &str) -> crate::Error {
+fn wrong_kind(id: &Id<'_>, here: &str, earlier: &str) -> crate::Error {
     let name = match id {
         Id::Number(number) => format!("%{number}"),
         Id::Name(name) => crate::spelling::Name("%", name).to_string(),

@@ -160,7 +160,9 @@ impl Parser<'_> {
         if let Some(close) = closers.next() {
             self.list(close, |this| this.typed_constant().map(|member| members.push(member)))?;
         }
-        closers.try_for_each(|close| self.expect(close))?;
+        for close in closers {
+            self.expect(close)?;
+        }
         let made =
             self.cx.const_aggregate(ty, &members).map_err(|error| self.since(start, error))?;
         // LLVM reads `[]` as `undef`.
@@ -190,7 +192,7 @@ impl Parser<'_> {
         self.cx.const_expr(op, &operands, to).map_err(|error| self.since(start, error))
     }
 
-    /// The words that start an operation which a constant expression can have too, if one starts here.
+    /// Parses the opcode, flags and predicate of an operation that can be a constant expression, if one is here.
     pub(super) fn operator(&mut self) -> Result<Option<Operation>> {
         if let Some(op) = self.eat_keyword(BinaryOp::from_keyword) {
             return Ok(Some(Operation::Binary(op, self.math_flags(op.legal_flags()))));
@@ -235,7 +237,7 @@ impl Parser<'_> {
         flags
     }
 
-    /// Steps past the comma before another operand of an [operator](Self::operator) that has `count` so far.
+    /// Consumes the comma before another operand of an [operator](Self::operator) that has `count` so far.
     pub(super) fn more_operands(&mut self, op: Operation, count: usize) -> Result<bool> {
         let wanted = match op {
             Operation::GetElementPtr { .. } => return Ok(self.eat_inner_comma()),
@@ -246,7 +248,7 @@ impl Parser<'_> {
         if count < wanted { self.expect(b',').map(|()| true) } else { Ok(false) }
     }
 
-    /// Steps past a comma, unless it starts an instruction's attachments.
+    /// Consumes a comma, unless it starts an instruction's attachments.
     #[inline]
     pub(super) fn eat_inner_comma(&mut self) -> bool {
         self.at(b',') && self.peek().kind != Kind::MetadataName && self.eat(b',')

@@ -16,7 +16,7 @@ use crate::{Align, Error};
 const QUOTED_CHARACTERS: usize = 60;
 
 impl<'a> Parser<'a> {
-    /// Steps past the current token, and gives it.
+    /// Consumes the current token, and returns it.
     #[inline]
     pub(super) fn advance(&mut self) -> Token {
         let token = self.token;
@@ -60,7 +60,7 @@ impl<'a> Parser<'a> {
         self.eat_keyword(|found| (found == word).then_some(())).is_some()
     }
 
-    /// Steps past a word that `lookup` knows.
+    /// Consumes a word that `lookup` knows.
     #[inline]
     pub(super) fn eat_keyword<T>(&mut self, lookup: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         lookup(self.word()).inspect(|_| _ = self.advance())
@@ -165,13 +165,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The error that `token`, a name, is as `fault` says.
+    /// An error about a name: the quoted `token`, followed by `fault`.
     #[cold]
     pub(super) fn bad_name(&self, token: Token, fault: impl Display) -> Error {
         error!(Malformed, "{} {fault}", self.quote(token)).at_span(token.span())
     }
 
-    /// Places an error at all that has been parsed from `start` on.
+    /// Gives an error the span from `start` to the last token that was parsed.
     #[cold]
     pub(super) fn since(&self, start: usize, error: Error) -> Error {
         error.at_span(start..self.previous_end)

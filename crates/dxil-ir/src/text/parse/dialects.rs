@@ -1,4 +1,4 @@
-//! Words that are LLVM and not DXIL, so that an error can name the cause.
+//! Keywords that LLVM has and DXIL does not, so that an error can name the cause.
 
 use crate::Error;
 use crate::error::error;
@@ -46,7 +46,7 @@ const ABSENT: &[(&[&str], &str)] = &[
     (&["uselistorder", "uselistorder_bb"], "directives on the order of uses"),
 ];
 
-/// The error for a token that is out of place because it is another LLVM's.
+/// The error for an unexpected token that is one of those keywords.
 pub(super) fn explain(token: &str) -> Option<Error> {
     let find = |table: &'static [(&[&str], &str)]| table.iter().find(|row| row.0.contains(&token));
     if let Some((_, advice)) = find(LATER) {

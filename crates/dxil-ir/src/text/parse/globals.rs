@@ -1,4 +1,4 @@
-//! Parses variables, the heads of functions, and comdats.
+//! Parses variables, function headers, and comdats.
 
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ impl<'a> Parser<'a> {
             Some(entry) => self.check_global_type(name, entry, ty),
             None => {
                 let global = self.new_global(name, ty)?;
-                Ok(self.globals.scope.use_early(id, name, global))
+                Ok(self.globals.scope.use_forward(id, name, global))
             }
         }
     }
@@ -88,7 +88,7 @@ impl<'a> Parser<'a> {
         Err(error.at_span(name.span()))
     }
 
-    /// Checks that a definition of a number has the `next` one, as LLVM demands, and steps that on.
+    /// Checks that a definition of a number has the `next` one, as LLVM demands, and increments that.
     #[inline]
     pub(super) fn check_sequence(&self, name: Token, id: &Id<'_>, next: &mut u32) -> Result<()> {
         match *id {
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         symbol
     }
 
-    /// Parses a `section`, a `comdat` or an `align`, and tells whether one was here.
+    /// Parses a `section`, a `comdat` or an `align`, and returns whether one was here.
     fn placement(
         &mut self,
         head: &mut Head<'a>,
@@ -248,6 +248,9 @@ impl<'a> Parser<'a> {
         })?;
         let ty = self.make_type(start, TypeKind::Function { result, params: &params, variadic })?;
         let mut head = self.define_global(name, ty, AddressSpace::DEFAULT)?;
+        if let Some(spans) = &mut self.spans {
+            spans.push((Function(head.global.0), None, name.span()));
+        }
 
         let unnamed_addr = self.eat_word("unnamed_addr");
         let mut def =
@@ -279,8 +282,10 @@ impl<'a> Parser<'a> {
         }
         for (head, mut def, fixups) in std::mem::take(&mut self.globals.functions) {
             def.symbol.set_comdat(self.comdat(&head)?);
-            fixups.into_iter().try_for_each(|fixup| self.apply(fixup, &mut def))?;
-            self.settle_attributes(head.id.name(), &mut def);
+            for fixup in fixups {
+                self.apply(fixup, &mut def)?;
+            }
+            self.normalize_attributes(head.id.name(), &mut def);
             self.module.insert_function(Function(head.global.0), def);
             self.module.rename(head.global, head.id.name());
         }
@@ -295,9 +300,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Does as LLVM does: an intrinsic has its own attributes whatever the text says, and `align` among
-    /// those of a function is its alignment.
-    fn settle_attributes(&self, name: &[u8], def: &mut FunctionDef) {
+    /// As in DXC, an `align` among a function's attributes is its alignment (`LLParser.cpp`), and an intrinsic
+    /// has its own attributes whatever the text says (`Function.cpp`).
+    fn normalize_attributes(&self, name: &[u8], def: &mut FunctionDef) {
         let is_alignment = |entry: &(_, Attribute<'_>)| match *entry {
             (AttributeTarget::Function, Attribute::Number(AttributeKind::ALIGN, bytes)) => {
                 Align::new(bytes)

@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
         rest(self, code)
     }
 
-    /// An instruction that a constant expression could do too.
+    /// An instruction that also exists as a constant expression.
     fn arithmetic(&mut self, code: &mut Code<'a>) -> Result<Parsed> {
         let op = self.operator()?.ok_or_else(|| self.expected("an instruction"))?;
         if matches!(op, Operation::Select | Operation::Cast(_)) {
@@ -61,7 +61,7 @@ impl<'a> Parser<'a> {
         Ok((op, self.cast_type(op)?))
     }
 
-    /// Names the cause if flags stand here, on an instruction that got them only after LLVM 3.7.
+    /// Refuses flags on an instruction that has them only in later releases of LLVM.
     #[inline]
     fn refuse_flags(&mut self, keyword: &str) -> Result<()> {
         let start = self.token.start;
@@ -76,8 +76,11 @@ impl<'a> Parser<'a> {
     /// `count` typed operands between commas.
     fn typed_operands(&mut self, code: &mut Code<'a>, count: usize) -> Result<()> {
         self.typed_operand(code)?;
-        (1..count)
-            .try_for_each(|_| self.expect(b',').and_then(|()| self.typed_operand(code).map(drop)))
+        for _ in 1..count {
+            self.expect(b',')?;
+            self.typed_operand(code)?;
+        }
+        Ok(())
     }
 
     fn member_access(&mut self, code: &mut Code<'a>, op: Operation) -> Result<Parsed> {

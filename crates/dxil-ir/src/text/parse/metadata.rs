@@ -22,7 +22,7 @@ pub(super) struct Nodes<'a> {
     /// The graph's entry for each `!N`.
     numbered: Scope<'a, u32>,
     named: Vec<(Cow<'a, [u8]>, Vec<u32>)>,
-    /// LLVM numbers the kinds of attachment as it meets them.
+    /// LLVM numbers the attachment kinds as it meets them.
     attachment_kinds: IndexSet<AttachmentKind>,
 }
 
@@ -64,7 +64,9 @@ impl<'a> Parser<'a> {
     /// `!name = !{!0, !1}`.
     pub(super) fn named_metadata(&mut self) -> Result<()> {
         let name = self.metadata_name()?;
-        b"=!{".iter().try_for_each(|&mark| self.expect(mark))?;
+        for &mark in b"=!{" {
+            self.expect(mark)?;
+        }
         let mut entries = Vec::new();
         self.list(b'}', |this| this.node().map(|entry| entries.push(entry)))?;
         self.nodes.named.push((name, entries));
@@ -97,7 +99,7 @@ impl<'a> Parser<'a> {
             let (name, id) = self.node_number()?;
             let Nodes { numbered, graph, .. } = &mut self.nodes;
             let known = numbered.get(&id).map(|entry| entry.item);
-            return Ok(known.unwrap_or_else(|| numbered.use_early(id, name, graph.add())));
+            return Ok(known.unwrap_or_else(|| numbered.use_forward(id, name, graph.add())));
         }
         let entry = self.nodes.graph.add();
         self.node_contents(entry, false).map(|()| entry)
@@ -172,7 +174,7 @@ impl<'a> Parser<'a> {
             }
             given |= 1 << field.position;
             match field.form.is_operand() {
-                // Bitcode has no way to give an instruction any other location.
+                // In bitcode, the scope and `inlinedAt` of a location can only be nodes.
                 true if kind == DebugKind::LOCATION => {
                     links[usize::from(field.slot)] = match this.eat_word("null") {
                         true => Link::Null,
@@ -240,7 +242,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Interns all nodes, and gives the module its named ones.
+    /// Interns all nodes, and returns the module its named ones.
     pub(super) fn finish_metadata(&mut self) -> Result<()> {
         if let Some(name) = self.nodes.numbered.first_undefined() {
             return Err(self.bad_name(name, "is never defined"));
@@ -266,7 +268,8 @@ fn defaults(kind: DebugKind, schema: &Schema) -> Numbers {
     numbers
 }
 
-/// Of the fields that a listing always shows, LLVM demands all but plain numbers and a global's scope.
+/// Whether text must give a field. Those that a listing always shows are required, but for plain numbers and
+/// the fields of a subprogram or a global variable.
 fn is_required(kind: DebugKind, field: &Field) -> bool {
     let is_global = matches!(kind, DebugKind::SUBPROGRAM | DebugKind::GLOBAL_VARIABLE);
     field.always && !is_global && !matches!(field.form, Form::Bool | Form::Unsigned(_))

@@ -1,4 +1,6 @@
-//! The parser: one pass over the text, and then one over what was used before it was defined.
+//! A recursive-descent parser for the grammar of DXC's `lib/AsmParser/LLParser.cpp`.
+//!
+//! It makes one pass over the text, and then resolves the forward references.
 
 mod attributes;
 mod body;
@@ -13,11 +15,13 @@ mod metadata;
 mod scope;
 mod types;
 
+use std::ops::Range;
+
 use dxil_core::{Budget, limits};
 
 use self::lexer::{Kind, Token, token_at};
 use crate::error::{Result, error};
-use crate::{Context, Module};
+use crate::{Context, Function, Inst, Module};
 
 /// Reads a module from LLVM 3.7 text, such as a listing of DXC or of [`print`](fn@super::print).
 ///
@@ -27,10 +31,45 @@ use crate::{Context, Module};
 ///
 /// # Errors
 ///
-/// The first fault, with its [span](crate::Error::span). Text of a later LLVM is
+/// The first error, with its [span](crate::Error::span). Text of a later LLVM is
 /// [`Unsupported`](crate::ErrorKind::Unsupported), and nesting deeper than `dxil_core::limits::MAX_NESTING`
 /// is a [`Limit`](crate::ErrorKind::Limit).
 pub fn parse(cx: &Context, text: &str) -> Result<Module> {
+    parse_module(cx, text, None).map_err(|error| error.in_text(text))
+}
+
+/// Like [`parse`] and then [`verify`](crate::verify), but the verifier's error in a function also has its
+/// [line](crate::Error::line) and [span](crate::Error::span).
+///
+/// ```
+/// let text = "define i32 @f() {\n  %x = add i32 %y, 1\n  %y = add i32 2, 3\n  ret i32 %x\n}";
+/// let error = dxil_ir::text::parse_and_verify(&dxil_ir::Context::new(), text).unwrap_err();
+/// assert!(error.message().contains("the definition of `%y`"));
+/// assert_eq!(error.line(), Some(2));
+/// ```
+///
+/// # Errors
+///
+/// As for either.
+pub fn parse_and_verify(cx: &Context, text: &str) -> Result<Module> {
+    let mut spans = Spans::new();
+    let module = parse_module(cx, text, Some(&mut spans)).map_err(|error| error.in_text(text))?;
+    let Err(error) = crate::verify(cx, &module) else { return Ok(module) };
+    let place = (error.function(), error.inst());
+    Err(match spans.into_iter().find(|&(function, inst, _)| (Some(function), inst) == place) {
+        Some((.., span)) => error.at_span(span).in_text(text),
+        None => error,
+    })
+}
+
+/// Where the name of each function stands, followed by each of its instructions.
+type Spans = Vec<(Function, Option<Inst>, Range<usize>)>;
+
+fn parse_module<'a>(
+    cx: &'a Context,
+    text: &'a str,
+    spans: Option<&'a mut Spans>,
+) -> Result<Module> {
     // DXC's API counts the NUL that ends a listing as a part of it.
     let text = text.trim_end_matches('\0');
     // Text is about twice the size of its bitcode.
@@ -48,6 +87,7 @@ pub fn parse(cx: &Context, text: &str) -> Result<Module> {
         globals: Default::default(),
         groups: Default::default(),
         nodes: Default::default(),
+        spans,
     };
     parser.module.set_triple("");
     while parser.token.kind != Kind::End {
@@ -71,6 +111,7 @@ struct Parser<'a> {
     globals: globals::Globals<'a>,
     groups: attributes::Groups<'a>,
     nodes: metadata::Nodes<'a>,
+    spans: Option<&'a mut Spans>,
 }
 
 /// What the parser recurses on.
@@ -145,7 +186,7 @@ impl Parser<'_> {
     /// Refuses text that would use up the context's handles. Every loop that interns calls this.
     #[inline]
     fn check_counts(&mut self) -> Result<()> {
-        // No byte makes more than two things, so the count cannot get far past the limit.
+        // No byte of text makes more than two entries, so the count cannot get far past the limit.
         const BYTES_BETWEEN_COUNTS: usize = 1 << 16;
         if self.token.start < self.next_count {
             return Ok(());

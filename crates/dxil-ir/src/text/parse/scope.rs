@@ -1,4 +1,4 @@
-//! The things that names and numbers stand for, which may be used before they are defined.
+//! A symbol table for names and numbers, with placeholders for forward references.
 
 use std::borrow::Cow;
 
@@ -33,12 +33,12 @@ pub(super) struct Scope<'a, T> {
     /// order, so those that are used together stay in the cache.
     sparse: Interner<(Id<'a>, Entry<T>)>,
     len: usize,
-    early_uses: Vec<(Id<'a>, Token)>,
+    forward_uses: Vec<(Id<'a>, Token)>,
 }
 
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
-        Self { dense: Vec::new(), sparse: Interner::default(), len: 0, early_uses: Vec::new() }
+        Self { dense: Vec::new(), sparse: Interner::default(), len: 0, forward_uses: Vec::new() }
     }
 }
 
@@ -53,9 +53,9 @@ impl<'a, T: Copy> Scope<'a, T> {
         }
     }
 
-    /// Records what stands for `id` from its first use, at `token`, until it is defined.
-    pub(super) fn use_early(&mut self, id: Id<'a>, token: Token, item: T) -> T {
-        self.early_uses.push((id.clone(), token));
+    /// Records the placeholder for `id`, whose first use is at `token`.
+    pub(super) fn use_forward(&mut self, id: Id<'a>, token: Token, item: T) -> T {
+        self.forward_uses.push((id.clone(), token));
         self.set(id, Entry { item, is_defined: false });
         item
     }
@@ -86,6 +86,6 @@ impl<'a, T: Copy> Scope<'a, T> {
     /// The first use of something that was never defined.
     pub(super) fn first_undefined(&self) -> Option<Token> {
         let is_undefined = |id| self.get(id).is_some_and(|entry| !entry.is_defined);
-        self.early_uses.iter().find(|(id, _)| is_undefined(id)).map(|early| early.1)
+        self.forward_uses.iter().find(|(id, _)| is_undefined(id)).map(|early| early.1)
     }
 }

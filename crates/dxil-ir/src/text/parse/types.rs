@@ -19,7 +19,7 @@ pub(super) struct Types<'a> {
     named: HashMap<Id<'a>, Definition>,
     /// How far the text has been searched for definitions.
     searched: usize,
-    /// The structs that were declared before they were defined, and so keep no depth, with their names.
+    /// The structs that were declared before they were defined, with their names. Only they can contain themselves.
     declared: Vec<(Type, Token)>,
 }
 
@@ -33,7 +33,7 @@ struct Definition {
 #[derive(Clone, Copy)]
 enum State {
     Found,
-    /// It is being parsed. It has been declared if it has turned out to lead back to itself.
+    /// It is being parsed. If it has turned out to be recursive, this is its declaration.
     Open(Option<Type>),
     Done {
         ty: Type,
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Parses a list of parameters, and tells whether it ends in `...`.
+    /// Parses a list of parameters, and returns whether it ends in `...`.
     pub(super) fn parameters(
         &mut self,
         mut param: impl FnMut(&mut Self) -> Result<()>,
@@ -263,7 +263,7 @@ impl<'a> Parser<'a> {
         } else {
             let alias = self.ty()?;
             if self.declared(&id).is_some() {
-                return Err(self.bad_name(name, "leads back to itself, which only a struct may"));
+                return Err(self.bad_name(name, "is recursive, which only a struct may be"));
             }
             alias
         };

@@ -33,14 +33,18 @@ impl Writer<'_> {
             .peekable();
         if keywords.peek().is_some() {
             self.out.put("; Function Attrs:");
-            keywords.for_each(|attribute| self.attribute(attribute, false));
+            for attribute in keywords {
+                self.attribute(attribute, false);
+            }
             self.out.put("\n");
         }
     }
 
     pub(super) fn attribute_group(&mut self, number: usize, group: &[StoredAttribute]) {
         self.out.put("attributes #").number(number as u64).put(" = {");
-        group.iter().for_each(|stored| self.attribute(self.cx.load_attribute(stored), true));
+        for stored in group {
+            self.attribute(self.cx.load_attribute(stored), true);
+        }
         self.out.put(" }\n");
     }
 

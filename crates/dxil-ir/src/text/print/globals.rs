@@ -238,8 +238,8 @@ impl Writer<'_> {
     }
 }
 
-/// The blocks that branch to one block, as its list of uses has them once LLVM has read the function: each
-/// new use goes first, and then each moves to its place in `positions`, if the file has those.
+/// A block's predecessors in the order of its use list after LLVM has read the function: newest use first,
+/// and then permuted by the file's use-list order, `positions`, if it has one.
 fn in_use_order(users: &[Block], positions: Option<&[u64]>) -> SmallVec<[Block; 8]> {
     let newest_first = users.iter().rev().copied();
     let Some(positions) = positions.filter(|positions| positions.len() == users.len()) else {

@@ -1,4 +1,4 @@
-//! Writes instructions.
+//! Writes instructions, as `AssemblyWriter::printInstruction` in DXC's `AsmWriter.cpp` does.
 
 use super::Writer;
 use super::numbering::Locals;
@@ -73,7 +73,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Such as `fmul fast float `, which is copied from the last use of the operator if that was alike.
+    /// Writes a start such as `fmul fast float `, or copies it from the operator's last use if that had the same.
     #[inline]
     fn binary_heading(&mut self, op: BinaryOp, flags: MathFlags, ty: Type) {
         if let Some(earlier) = &self.earlier
@@ -139,7 +139,9 @@ impl Writer<'_> {
             }
             (Operation::ExtractValue | Operation::InsertValue, _) => {
                 self.typed_values(locals, operands);
-                body.indices(inst).iter().for_each(|&index| _ = self.out.put(", ").number(index));
+                for &index in body.indices(inst) {
+                    self.out.put(", ").number(index);
+                }
             }
             (Operation::GetElementPtr { .. }, &[pointer, ..]) => {
                 self.pointee(self.type_of(locals, pointer));
@@ -206,7 +208,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Such as `call float @f(`, which is copied from the last call of the function if that was alike.
+    /// Writes a start such as `call float @f(`, or copies it from the function's last call if that had the same.
     fn call_heading(&mut self, locals: &Locals<'_>, op: Operation, result: Type, callee: Value) {
         let constant = callee.as_constant();
         if let (Some(earlier), Some(constant)) = (&self.earlier, constant)
@@ -218,7 +220,7 @@ impl Writer<'_> {
         let start = self.out.len();
         self.operation(op);
         self.out.put(" ");
-        // The arguments do not tell the type of a function that takes any number of them.
+        // A variadic function's type cannot be inferred from the arguments, so it is written in full.
         let is_variadic =
             |&ty: &Type| matches!(self.cx.type_kind(ty), TypeKind::Function { variadic: true, .. });
         let function_type = self.type_of(locals, callee).and_then(|ty| self.cx.pointee(ty));

@@ -90,7 +90,7 @@ impl Writer<'_> {
         match (form, Words::of(form)) {
             (Form::Flags, _) => self.debug_flags(number),
             (_, Some(words)) => words.write(&mut self.out, number),
-            (Form::Bool, _) => self.truth(number),
+            (Form::Bool, _) => self.boolean(number),
             (Form::Signed | Form::Rotated, _) => _ = self.out.signed(number as i64),
             _ => _ = self.out.number(number),
         }
@@ -128,7 +128,7 @@ impl Writer<'_> {
     }
 }
 
-/// How many elements the operation at the start takes up, if it is whole. A piece must come last.
+/// How many elements the operation at the start takes up, if it is whole. `DW_OP_bit_piece` must come last.
 fn operation_len(elements: &[u64]) -> Option<usize> {
     match elements {
         [words::OP_DEREF, ..] => Some(1),

@@ -1,4 +1,4 @@
-//! The printer: its public face, and the state that its parts share.
+//! The printer: its public API, and the state that its parts share.
 
 mod attributes;
 mod globals;
@@ -74,7 +74,7 @@ pub struct Printer<'a> {
 /// Appends what follows an instruction on its line.
 struct Comment<'a> {
     write: &'a mut dyn FnMut(&Body, InstRef<'_>, &mut String),
-    /// Whether it has anything to say of an instruction that is no call and has no location.
+    /// Whether it is also called for an instruction that is not a call and has no location.
     is_for_all: bool,
 }
 
@@ -113,9 +113,12 @@ impl<'a> Printer<'a> {
             .map(Text::finish)
     }
 
-    /// Like [`module_with_comments`](Self::module_with_comments), after `text`, and with comments only on calls and
-    /// on what has a location. For the `dxil` crates only.
-    #[doc(hidden)]
+    /// Like [`module_with_comments`](Self::module_with_comments), but appends UTF-8 to `text`, and calls
+    /// `comment` only for calls and for instructions that have a location.
+    ///
+    /// # Errors
+    ///
+    /// As for that. A part of the listing is then left in `text`.
     pub fn module_after(
         &self,
         text: &mut Vec<u8>,
@@ -149,9 +152,12 @@ impl<'a> Printer<'a> {
 
     /// An instruction of `function`, with no indentation: `%3 = add i32 %1, %2`. A `switch` takes several lines.
     pub fn inst(&self, function: Function, inst: Inst) -> String {
-        self.local_piece(function, |writer, locals| match locals.body.owns(inst.into()) {
-            true => writer.inst(locals, locals.body.at(inst)),
-            false => _ = writer.out.put(BAD_REFERENCE),
+        self.local_piece(function, |writer, locals| {
+            if locals.body.owns(inst.into()) {
+                writer.inst(locals, locals.body.at(inst));
+            } else {
+                writer.out.put(BAD_REFERENCE);
+            }
         })
     }
 
@@ -174,7 +180,7 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    /// Takes `before` over. On an error, it is given back with some text after it.
+    /// Moves `before` to the start of the listing. On an error, it gets the text so far instead.
     fn listing(&self, before: &mut Vec<u8>, comment: Option<&mut Comment<'_>>) -> Result<Text> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
@@ -230,7 +236,7 @@ struct Writer<'a> {
     earlier: Option<Earlier>,
 }
 
-/// Where each type and constant was first spelled, so that later uses are one copy.
+/// Where each type and constant was first printed, so that later uses copy that text.
 struct Earlier {
     types: HandleMap<Type, Range<usize>>,
     constants: HandleMap<Constant, Range<usize>>,

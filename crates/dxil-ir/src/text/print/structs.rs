@@ -13,7 +13,7 @@ pub(super) struct Structs {
     labels: HashMap<Type, Label>,
 }
 
-/// What stands for a struct whose own name will not do.
+/// What a struct is called if it has no name, or one that is taken.
 enum Label {
     Number(u32),
     /// Structs of one context may share a name, and those of one listing may not.
@@ -64,7 +64,7 @@ impl<'a> StructFinder<'a> {
         }
     }
 
-    /// A type counts as seen once it waits, last part first, which decides the order of the listing.
+    /// As in `TypeFinder::incorporateType`, parts are pushed in reverse and marked when pushed, which decides the order.
     fn add_new_type(&mut self, ty: Type) {
         self.seen_types[ty] = true;
         self.waiting_types.push(ty);

@@ -15,20 +15,22 @@ use crate::{Block, Constant, ConstantKind, HandleMap, Type, TypeKind, Value, Val
 type Table<K> = fn(&mut Earlier) -> &mut HandleMap<K, Range<usize>>;
 
 impl Writer<'_> {
-    /// Copies the earlier spelling of `key`, or has `spell` write the first.
+    /// Copies the cached text of `key`, or calls `spell` to write it for the first time.
     #[inline(always)]
-    fn remembered<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
+    fn cached<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
         match self.earlier.as_mut().map(|earlier| (&*table(earlier))[key].clone()) {
             Some(range) if !range.is_empty() => self.out.repeat(range),
-            _ => self.remember(table, key, spell),
+            _ => self.fill_cache(table, key, spell),
         }
     }
 
     #[inline(never)]
-    fn remember<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
+    fn fill_cache<K: Handle>(&mut self, table: Table<K>, key: K, spell: fn(&mut Self, K)) {
         let start = self.out.len();
         spell(self, key);
-        self.earlier.iter_mut().for_each(|earlier| table(earlier)[key] = start..self.out.len());
+        if let Some(earlier) = &mut self.earlier {
+            table(earlier)[key] = start..self.out.len();
+        }
     }
 
     pub(super) fn with_speller(&mut self, write: impl FnOnce(&TypeSpeller<'_>, &mut Text)) {
@@ -40,11 +42,11 @@ impl Writer<'_> {
     #[inline]
     pub(super) fn ty(&mut self, ty: Type) {
         let spell = |this: &mut Self, ty| this.with_speller(|speller, out| speller.write(out, ty));
-        self.remembered(|earlier| &mut earlier.types, ty, spell);
+        self.cached(|earlier| &mut earlier.types, ty, spell);
     }
 
     pub(super) fn constant(&mut self, constant: Constant) {
-        self.remembered(|earlier| &mut earlier.constants, constant, Self::spell_constant);
+        self.cached(|earlier| &mut earlier.constants, constant, Self::spell_constant);
     }
 
     #[inline]
@@ -60,7 +62,7 @@ impl Writer<'_> {
             this.out.put(" ");
             this.constant(constant);
         };
-        self.remembered(|earlier| &mut earlier.typed_constants, constant, spell);
+        self.cached(|earlier| &mut earlier.typed_constants, constant, spell);
     }
 
     fn spell_constant(&mut self, constant: Constant) {
@@ -78,7 +80,7 @@ impl Writer<'_> {
                     _ => "zeroinitializer",
                 });
             }
-            ConstantKind::Int(bits) if width == 1 => self.truth(bits),
+            ConstantKind::Int(bits) if width == 1 => self.boolean(bits),
             ConstantKind::Int(bits) => _ = self.out.signed(sign_extend(bits, width)),
             ConstantKind::WideInt([low, high]) => {
                 let value = i128::from(sign_extend(high, width - 64)) << 64 | i128::from(low);
@@ -96,7 +98,7 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn truth(&mut self, number: u64) {
+    pub(super) fn boolean(&mut self, number: u64) {
         self.out.put(if number == 0 { "false" } else { "true" });
     }
 
@@ -226,9 +228,10 @@ impl Writer<'_> {
     }
 
     pub(super) fn block(&mut self, locals: &Locals<'_>, block: Block) {
-        match locals.body.owns_block(block) {
-            true => self.identifier("%", locals.blocks[block], locals.body.block_name(block)),
-            false => _ = self.out.put(BAD_REFERENCE),
+        if locals.body.owns_block(block) {
+            self.identifier("%", locals.blocks[block], locals.body.block_name(block));
+        } else {
+            self.out.put(BAD_REFERENCE);
         }
     }
 }
