@@ -74,7 +74,11 @@ impl Emitting {
                 input.name
             ));
         }
-        let bytes = emit(&cx, shader, &self.options()).with_context(|| input.name.clone())?;
+        let emitted = emit(&cx, shader, &self.options());
+        if emitted.is_err() && !self.no_validate {
+            input.verify_text()?;
+        }
+        let bytes = emitted.with_context(|| input.name.clone())?;
         let new = Container::parse(&bytes)?;
         if let Some(old) = &container {
             self.check_dropped_parts(&input.name, old, &new, output)?;

@@ -18,7 +18,7 @@ impl Input {
         } else if let Ok(part) = Program::parse(&self.bytes) {
             part.bitcode()
         } else {
-            return self.parse_text(cx);
+            return self.parse_text(cx, text::parse);
         };
         bitcode::read(cx, bytes).with_context(|| self.name.clone())
     }
@@ -32,10 +32,24 @@ impl Input {
         shader.with_context(|| self.name.clone())
     }
 
-    fn parse_text(&self, cx: &Context) -> Result<Module> {
+    /// Runs the IR verifier if the input is text, and shows its error with the line.
+    pub(crate) fn verify_text(&self) -> Result<()> {
+        let is_binary =
+            self.is_container() || self.is_bitcode() || Program::parse(&self.bytes).is_ok();
+        if !is_binary {
+            self.parse_text(&Context::new(), text::parse_and_verify)?;
+        }
+        Ok(())
+    }
+
+    fn parse_text(
+        &self,
+        cx: &Context,
+        parse: fn(&Context, &str) -> Result<Module, dxil::ir::Error>,
+    ) -> Result<Module> {
         let source = self.text().context("expected a container, bitcode or text")?;
         ensure!(!source.trim().is_empty(), "{} is empty", self.name);
-        text::parse(cx, &source).map_err(|error| {
+        parse(cx, &source).map_err(|error| {
             Diagnostic::error(error.message()).at(error.span()).fail(&self.name, &source).into()
         })
     }

@@ -124,9 +124,10 @@ impl Context {
     pub(crate) fn new_global(&self, pointer: Type, is_function: bool) -> Constant {
         self.write(|_, tables| {
             let id = self.owner.id(tables.constants.entries.len());
-            let kind = match is_function {
-                true => ConstantKind::Function(Function(id)),
-                false => ConstantKind::Variable(GlobalVariable(id)),
+            let kind = if is_function {
+                ConstantKind::Function(Function(id))
+            } else {
+                ConstantKind::Variable(GlobalVariable(id))
             };
             tables.constants.push(ConstantEntry {
                 ty: pointer,

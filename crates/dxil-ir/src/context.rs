@@ -63,16 +63,6 @@ impl Context {
         cx
     }
 
-    #[doc(hidden)]
-    pub fn for_bitcode(_: usize) -> Self {
-        Self::new()
-    }
-
-    #[doc(hidden)]
-    pub fn constant_map<V: Clone + Default>(&self) -> crate::HandleMap<crate::Constant, V> {
-        crate::HandleMap::new()
-    }
-
     /// Makes room for what this much bitcode usually holds, so that a small shader seldom rehashes.
     pub(crate) fn reserve_for(&self, bitcode_bytes: usize) {
         self.write(|_, tables| {

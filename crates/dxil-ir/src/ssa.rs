@@ -150,7 +150,7 @@ impl<'a> Sites<'a> {
     /// Fills `nearest`, so that a reaching definition is a binary search and not a walk up the tree.
     fn index_sites(&mut self) {
         let span = |block: Block| self.dominators.span(block).unwrap_or_default();
-        self.blocks.sort_unstable_by_key(|&block| span(block).start);
+        dxil_core::sort_by_key(&mut self.blocks, |&block| span(block).start);
         self.nearest.clear();
         self.nearest.push((0, None));
         let mut open: Vec<Block> = Vec::new();

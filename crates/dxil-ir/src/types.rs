@@ -339,11 +339,6 @@ impl Context {
         self.entry(|tables| &tables.types, ty.0).kind
     }
 
-    #[doc(hidden)]
-    pub fn is_common(&self, ty: Type) -> bool {
-        [self.f32(), self.i32(), self.i1(), self.void()].contains(&ty)
-    }
-
     #[inline]
     pub(crate) fn is_primitive(&self, ty: Type) -> bool {
         self.owner.index(ty.0) < PRIMITIVES.len()

@@ -137,3 +137,12 @@ fn a_listing_with_no_edit_gets_the_hash_of_its_container() {
         }
     }
 }
+
+#[test]
+fn a_use_that_is_not_dominated_is_shown_with_its_line() {
+    let listing = fixtures::read_text("corpus/cs-casts.ll");
+    let text = format!("define i32 @f() {{\n  %x = add i32 %x, 1\n  ret i32 %x\n}}\n{listing}");
+    let message = fail(&["as", "-", "-o", "-"], text.as_bytes());
+    assert!(message.contains("the definition of `%x`"), "{message}");
+    assert!(message.contains("<stdin>:2:3\n"), "{message}");
+}

@@ -25,7 +25,6 @@ mod tests;
 mod write;
 
 use dxil_core::limits;
-use hashbrown::HashMap;
 
 use crate::error::ensure;
 use crate::{Context, Error, Module, Type, passes};
@@ -75,15 +74,19 @@ pub fn check_debug_module(bytes: &[u8]) -> Result<(), Error> {
 /// would be over [`MAX_BITCODE_BYTES`](limits::MAX_BITCODE_BYTES). Other faults are written as they are: see
 /// [`verify`](crate::verify).
 pub fn write(cx: &Context, module: &Module) -> Result<Vec<u8>, Error> {
-    write::write(cx, module, &HashMap::new())
+    write::write(cx, module, &|_| None)
 }
 
-/// Like [`write()`], with other names for some structs, which a context cannot rename. For the `dxil` crates only.
-#[doc(hidden)]
-pub fn write_with_struct_names(
+/// Like [`write()`], with the name that `names` returns for a struct in place of its own. A context cannot
+/// rename a struct.
+///
+/// # Errors
+///
+/// As for that.
+pub fn write_with_struct_names<'a>(
     cx: &Context,
     module: &Module,
-    names: &HashMap<Type, Vec<u8>>,
+    names: &dyn Fn(Type) -> Option<&'a [u8]>,
 ) -> Result<Vec<u8>, Error> {
     write::write(cx, module, names)
 }

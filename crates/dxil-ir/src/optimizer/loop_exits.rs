@@ -57,7 +57,7 @@ pub(super) fn unify_exits(cx: &Context, body: &mut Body, cfg: &mut Cfg, loops: &
     }
     let (mut routes, mut targets) = (HashMap::new(), Vec::new());
     for &header in &chosen {
-        nest[header].exits.sort_by_key(|&(_, to)| position[to]);
+        dxil_core::sort_by_key(&mut nest[header].exits, |&(_, to)| position[to]);
         nest[header].hub = Some(add_hub(cx, body, &nest[header].exits, &mut routes));
         targets.extend(nest[header].exits.iter().map(|edge| edge.1));
     }
@@ -66,7 +66,7 @@ pub(super) fn unify_exits(cx: &Context, body: &mut Body, cfg: &mut Cfg, loops: &
         nest[header].nearest_unified = nest[header].hub.map(|_| header).or_else(outer);
     }
     *cfg = Cfg::new(body);
-    targets.sort_unstable();
+    dxil_core::sort_by(&mut targets, Ord::cmp);
     targets.dedup();
     for block in targets {
         for phi in Vec::from_iter(body.phis(block)) {
@@ -212,7 +212,7 @@ fn reroute_inputs(
     body.retain_phi_inputs(phi, |value, from| {
         routes.get(&(from, block)).map(|&route| moved.push((route, from, value))).is_none()
     });
-    moved.sort_by_key(|input| input.0);
+    dxil_core::sort_by_key(&mut moved, |input| input.0);
     for inputs in moved.chunk_by(|a, b| a.0 == b.0) {
         let (route, _, mut value) = inputs[0];
         if inputs.iter().any(|input| input.2 != value) {

@@ -161,7 +161,7 @@ impl LoopForm<'_> {
         let loops = self.loops;
         let left = |edge: &Edge| loop_left(loops, edge.from, target);
         let (mut exits, others): (Vec<_>, Vec<_>) = edges.iter().partition(|it| left(it).is_some());
-        exits.sort_by_key(left);
+        dxil_core::sort_by_key(&mut exits, left);
         let groups: Vec<_> = exits.chunk_by(|a, b| left(a) == left(b)).collect();
         if groups.first().is_some_and(|group| group.len() < all) {
             exits = self.split_predecessors(target, &groups);

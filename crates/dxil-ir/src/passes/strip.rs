@@ -47,12 +47,11 @@ pub(crate) fn states_version(cx: &Context, module: &Module) -> bool {
     flags.any(|(key, value)| key == VERSION_KEY && cx.as_md_uint(value) == Some(VERSION.into()))
 }
 
-/// Checks that a module with debug info states its version. For the `dxil` crates only.
+/// Checks that a module with debug info states its version.
 ///
 /// # Errors
 ///
 /// If it does not. DXC refuses it then: see `UpgradeDebugInfo` in LLVM's `AutoUpgrade.cpp`.
-#[doc(hidden)]
 pub fn check_debug_info_version(cx: &Context, module: &Module) -> Result<()> {
     ensure!(
         states_version(cx, module) || !needs_version(module),

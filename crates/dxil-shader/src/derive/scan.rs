@@ -92,7 +92,7 @@ impl<'a> Scanner<'a> {
                 }
                 if let Some((callee, args)) = it.call() {
                     self.scan_call(function, body, it, (callee, args), &mut scan);
-                } else if !(it.binary().is_some() && cx.is_common(it.ty())) {
+                } else if !(it.binary().is_some() && is_32_bit(cx, it.ty())) {
                     self.scan_inst(body, it, &mut scan);
                 }
             }
@@ -204,7 +204,7 @@ impl<'a> Scanner<'a> {
     /// The flags that a value of a type sets. As in DXC, vectors and aggregates set none.
     #[inline]
     fn flags_of_type(&self, ty: Type) -> F {
-        if self.cx.is_common(ty) { F::empty() } else { self.flags_of_other_type(ty) }
+        if is_32_bit(self.cx, ty) { F::empty() } else { self.flags_of_other_type(ty) }
     }
 
     fn flags_of_other_type(&self, ty: Type) -> F {
@@ -386,4 +386,10 @@ fn is_typed(info: ResourceInfo) -> bool {
 fn offset_flags(call: OpCall<'_>, positions: &[usize]) -> F {
     let mut offsets = positions.iter().filter_map(|&position| call.operands().get(position));
     F::ADVANCED_TEXTURE_OPS.only_if(offsets.any(|offset| offset.as_constant().is_none()))
+}
+
+/// Whether `ty` is `float` or `i32`, as that of most values is. Neither sets a flag.
+#[inline]
+fn is_32_bit(cx: &Context, ty: Type) -> bool {
+    ty == cx.f32() || ty == cx.i32()
 }

@@ -66,8 +66,7 @@ const INTERPOLATIONS: [&str; InterpolationMode::INVALID.raw() as usize] = [
 ///
 /// If the container holds no DXIL, its bitcode cannot be read, or as for [`of_module`].
 pub fn of_container(container: &Container<'_>) -> Result<String> {
-    let bytes = container.parts().map(|part| part.data().len()).sum();
-    let (cx, mut out) = (Context::for_bitcode(bytes), Out::default());
+    let (cx, mut out) = (Context::new(), Out::default());
     parts::write(&mut out, container);
     if let Some(state) = out.or_note(container.pipeline_state()).flatten() {
         pipeline::write(&mut out, &state);

@@ -24,7 +24,9 @@ pub(super) fn write_anonymous(cx: &Context, mut shader: Shader) -> Result<(Vec<u
     changed |= rename_alias_metadata(cx, &mut shader.module)?;
     let structs = struct_names(cx, &shader)?;
     rename_ops(cx, &mut shader.module, &structs);
-    let bitcode = bitcode::write_with_struct_names(cx, &shader.module, &structs)?;
+    let bitcode = bitcode::write_with_struct_names(cx, &shader.module, &|ty| {
+        structs.get(&ty).map(Vec::as_slice)
+    })?;
     Ok((bitcode, changed || !structs.is_empty()))
 }
 

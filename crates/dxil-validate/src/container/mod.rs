@@ -88,7 +88,7 @@ fn check_shader(container: &Container<'_>) -> Result<Report, Finding> {
     // Check the debug module first and drop it, so that only one module is in memory at a time.
     let debug_fault = with_debug_bitcode(container, bitcode::check_debug_module).err();
     let program = container.program().map_err(unreadable)?;
-    let cx = Context::for_bitcode(program.bitcode().len());
+    let cx = Context::new();
     let module = bitcode::read(&cx, program.bitcode()).map_err(malformed(PartKind::DXIL))?;
     passes::check_debug_info_version(&cx, &module).map_err(malformed(PartKind::DXIL))?;
     if let Some(finding) = debug_fault {

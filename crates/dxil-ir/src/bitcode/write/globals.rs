@@ -103,9 +103,10 @@ impl Writer<'_> {
                 dll_storage,
                 comdat,
             ];
-            match rest == [0; 6] {
-                true => self.out.abbreviated(simple, record),
-                false => self.out.record_with_tail(module::VARIABLE, &record[1..], &rest),
+            if rest == [0; 6] {
+                self.out.abbreviated(simple, record)
+            } else {
+                self.out.record_with_tail(module::VARIABLE, &record[1..], &rest)
             }
         }
     }

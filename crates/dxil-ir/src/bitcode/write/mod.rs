@@ -9,8 +9,6 @@ mod metadata;
 mod numbering;
 mod tables;
 
-use hashbrown::HashMap;
-
 use super::shared::SharedAbbreviations;
 use numbering::Numbering;
 
@@ -25,10 +23,13 @@ pub(super) fn types(cx: &Context, module: &Module) -> Result<Vec<Type>> {
     Ok(Numbering::new(cx, module)?.0.types().to_vec())
 }
 
+/// The new name of a struct, if it has one.
+type StructNames<'f, 'n> = &'f dyn Fn(Type) -> Option<&'n [u8]>;
+
 pub(super) fn write(
     cx: &Context,
     module: &Module,
-    struct_names: &HashMap<Type, Vec<u8>>,
+    struct_names: StructNames<'_, '_>,
 ) -> Result<Vec<u8>> {
     let (numbers, locals) = Numbering::new(cx, module)?;
     let insts: usize = module.bodies().map(|(_, body)| body.inst_bound()).sum();

@@ -1,9 +1,6 @@
 //! Writes the tables of attributes and of types.
 
-use hashbrown::HashMap;
-
-use super::{Writer, signed_char, write_string_record};
-use crate::Type;
+use super::{StructNames, Writer, signed_char, write_string_record};
 use crate::bitcode::abbreviation::Encoding::{Array, Char6, Fixed, Literal, Vbr};
 use crate::bitcode::abbreviation::is_char6;
 use crate::bitcode::codes::{self, attribute, attribute_form, block, ty};
@@ -53,7 +50,7 @@ impl Writer<'_> {
         out.leave(open);
     }
 
-    pub(super) fn write_types(&mut self, struct_names: &HashMap<Type, Vec<u8>>) {
+    pub(super) fn write_types(&mut self, struct_names: StructNames<'_, '_>) {
         let Self { cx, out, numbers, fields: parts, .. } = self;
         let number = Fixed(self.shared.type_bits);
         let open = out.enter(block::TYPES, 4, 0);
@@ -95,19 +92,20 @@ impl Writer<'_> {
                     );
                 }
                 TypeKind::Struct { name: Some(name), packed, opaque, .. } => {
-                    let name = struct_names.get(&ty).map_or(name, Vec::as_slice);
+                    let name = struct_names(ty).unwrap_or(name);
                     if !is_char6(name) {
                         write_string_record(out, ty::STRUCT_NAME, name);
                     } else if !name.is_empty() {
                         out.abbreviated_list(struct_name, &[ty::STRUCT_NAME], name);
                     }
-                    match opaque {
-                        true => out.record(ty::OPAQUE, &[0]),
-                        false => out.abbreviated_list(
+                    if opaque {
+                        out.record(ty::OPAQUE, &[0])
+                    } else {
+                        out.abbreviated_list(
                             named_struct,
                             &[ty::NAMED_STRUCT, packed.into()],
                             parts,
-                        ),
+                        )
                     }
                 }
             }

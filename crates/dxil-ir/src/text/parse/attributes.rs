@@ -91,12 +91,10 @@ impl<'a> Parser<'a> {
             |word: &str| AttributeKind::KNOWN.iter().find(|kind| kind.name() == Some(word));
         let Some(&kind) = self.eat_keyword(lookup) else { return Ok(None) };
         if !kind.takes_number() {
-            return match self.at(b'(') {
-                true => {
-                    Err(self
-                        .since(start, dialects::later_extra(&format!("an argument of `{kind}`"))))
-                }
-                false => Ok(Some(Attribute::Flag(kind))),
+            return if self.at(b'(') {
+                Err(self.since(start, dialects::later_extra(&format!("an argument of `{kind}`"))))
+            } else {
+                Ok(Some(Attribute::Flag(kind)))
             };
         }
         // A group has `key=N`. Elsewhere it is `align N`, and `key(N)` for the others.

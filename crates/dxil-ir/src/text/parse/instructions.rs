@@ -151,9 +151,10 @@ impl<'a> Parser<'a> {
 
     /// `, align N`, if that is here.
     fn trailing_alignment(&mut self) -> Result<Align> {
-        match self.at_alignment() && self.eat(b',') && self.eat_word("align") {
-            true => self.alignment(),
-            false => Ok(Align::UNSTATED),
+        if self.at_alignment() && self.eat(b',') && self.eat_word("align") {
+            self.alignment()
+        } else {
+            Ok(Align::UNSTATED)
         }
     }
 
@@ -214,10 +215,11 @@ impl<'a> Parser<'a> {
     }
 
     fn refuse_alignment(&self, op: Operation) -> Result<Parsed> {
-        match self.at_alignment() {
-            true => Err(dialects::later_extra(&format!("`align` on `{}`", op.keyword()))
-                .at_span(self.peek().span())),
-            false => Ok((op, None)),
+        if self.at_alignment() {
+            Err(dialects::later_extra(&format!("`align` on `{}`", op.keyword()))
+                .at_span(self.peek().span()))
+        } else {
+            Ok((op, None))
         }
     }
 
@@ -233,12 +235,11 @@ impl<'a> Parser<'a> {
 
         // A callee that is one token gets its type from the arguments, which come after it.
         let name = self.token;
-        let expression = match name.kind == Kind::Local || self.at_simple_constant() {
-            true => {
-                self.advance();
-                None
-            }
-            false => Some(self.expression()?),
+        let expression = if name.kind == Kind::Local || self.at_simple_constant() {
+            self.advance();
+            None
+        } else {
+            Some(self.expression()?)
         };
         self.parameters(|this| {
             let ty = this.ty()?;

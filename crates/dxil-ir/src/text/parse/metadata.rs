@@ -176,10 +176,8 @@ impl<'a> Parser<'a> {
             match field.form.is_operand() {
                 // In bitcode, the scope and `inlinedAt` of a location can only be nodes.
                 true if kind == DebugKind::LOCATION => {
-                    links[usize::from(field.slot)] = match this.eat_word("null") {
-                        true => Link::Null,
-                        false => Link::Entry(this.node()?),
-                    }
+                    links[usize::from(field.slot)] =
+                        if this.eat_word("null") { Link::Null } else { Link::Entry(this.node()?) }
                 }
                 true => links[usize::from(field.slot)] = this.operand_field(field.form)?,
                 false => numbers[usize::from(field.slot)] = this.number_field(field.form)?,

@@ -150,9 +150,10 @@ impl Parser<'_> {
         let token = self.token;
         let value = String::from_utf8(self.string()?.into_owned())
             .map_err(|_| self.expected_at(token, "a string of UTF-8"))?;
-        match is_triple {
-            true => self.module.set_triple(value),
-            false => self.module.set_data_layout(value),
+        if is_triple {
+            self.module.set_triple(value)
+        } else {
+            self.module.set_data_layout(value)
         }
         Ok(())
     }
@@ -198,10 +199,11 @@ impl Parser<'_> {
 
     #[inline]
     fn check_count(&self, count: usize, what: &str) -> Result<()> {
-        match count <= limits::MAX_ENTITIES {
-            true => Ok(()),
-            false => Err(error!(Limit, "there are more than {} {what}", limits::MAX_ENTITIES)
-                .at_span(self.token.span())),
+        if count <= limits::MAX_ENTITIES {
+            Ok(())
+        } else {
+            Err(error!(Limit, "there are more than {} {what}", limits::MAX_ENTITIES)
+                .at_span(self.token.span()))
         }
     }
 }

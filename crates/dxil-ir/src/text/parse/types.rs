@@ -70,9 +70,10 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn check_data_type(&self, ty: Type) -> Result<Type> {
-        match self.cx.is_data_type(ty) {
-            true => Ok(ty),
-            false => Err(error!(Type, "no value has the type `{}`", ty.display(self.cx))),
+        if self.cx.is_data_type(ty) {
+            Ok(ty)
+        } else {
+            Err(error!(Type, "no value has the type `{}`", ty.display(self.cx)))
         }
     }
 
@@ -165,9 +166,10 @@ impl<'a> Parser<'a> {
 
     /// `addrspace(N)`, or the default if that is not here.
     pub(super) fn address_space(&mut self) -> Result<AddressSpace> {
-        match self.eat_word("addrspace") {
-            true => self.argument("an address space").map(AddressSpace::from_raw),
-            false => Ok(AddressSpace::DEFAULT),
+        if self.eat_word("addrspace") {
+            self.argument("an address space").map(AddressSpace::from_raw)
+        } else {
+            Ok(AddressSpace::DEFAULT)
         }
     }
 

@@ -63,9 +63,10 @@ impl Writer<'_> {
         let fields = node.kind.schema().map_or(&[][..], |schema| schema.0);
         for (position, field) in fields.iter().filter(|field| is_shown(node, field)).enumerate() {
             self.out.separate(position).put(field.name).put(": ");
-            match field.form.is_operand() {
-                true => self.operand_field(field.form, node.operands[usize::from(field.slot)]),
-                false => self.number_field(field.form, node.numbers[usize::from(field.slot)]),
+            if field.form.is_operand() {
+                self.operand_field(field.form, node.operands[usize::from(field.slot)])
+            } else {
+                self.number_field(field.form, node.numbers[usize::from(field.slot)])
             }
         }
         match (node.kind, node.operands) {
