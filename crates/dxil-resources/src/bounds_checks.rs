@@ -34,7 +34,7 @@ impl ResourceTable {
     /// The module keeps the mark, and the validator allows it. A heap is always checked, and takes none.
     pub fn set_needs_bounds_checks(&mut self, buffer: ResourceRef, needs: bool) {
         if let Some(slot) = self.resolve(buffer).and_then(|it| self.slot(it.class(), it.id)) {
-            *self.needs_bounds_checks_mut(slot) = needs;
+            self.at_mut(slot).needs_bounds_checks = needs;
         }
     }
 
@@ -47,7 +47,7 @@ impl ResourceTable {
             if let (Some(class), Some(id)) = (number(class), number(id))
                 && let Some(slot) = self.slot(ResourceClass::from_raw(class), id)
             {
-                *self.needs_bounds_checks_mut(slot) = true;
+                self.at_mut(slot).needs_bounds_checks = true;
             }
         }
     }

@@ -181,7 +181,7 @@ impl ResourceTable {
                     && let Some(&handle) = call.operands().first()
                     && let Some(slot) = self.trace(cx, module, body, handle).slot
                 {
-                    let info = self.info_mut(slot);
+                    let info = &mut self.at_mut(slot).info;
                     *info = if counts { info.with_counter() } else { info.with_atomic64(true) };
                 }
             }

@@ -103,13 +103,9 @@ impl ResourceTable {
         &self.lists[list][position]
     }
 
-    /// For a change to what the resource is. The index stays, so its id, binding and symbol must too.
-    pub(crate) fn info_mut(&mut self, (list, position): Slot) -> &mut ResourceInfo {
-        &mut self.lists[list][position].info
-    }
-
-    pub(crate) fn needs_bounds_checks_mut(&mut self, (list, position): Slot) -> &mut bool {
-        &mut self.lists[list][position].needs_bounds_checks
+    /// The caller must not change the id, the binding or the symbol, which the index depends on.
+    pub(crate) fn at_mut(&mut self, (list, position): Slot) -> &mut Resource {
+        &mut self.lists[list][position]
     }
 
     pub(crate) fn slot(&self, class: ResourceClass, id: u32) -> Option<Slot> {

@@ -332,10 +332,4 @@ impl StaticSampler {
         with_max_lod(max_lod: f32),
         with_flags(flags: SamplerFlags),
     }
-
-    /// Sets all three address modes.
-    #[must_use]
-    pub fn with_address(self, mode: AddressMode) -> Self {
-        self.with_address_u(mode).with_address_v(mode).with_address_w(mode)
-    }
 }

@@ -98,18 +98,15 @@ impl<'a> Globals<'a> {
     #[inline]
     pub(super) fn note_operands(&mut self, site: Site<'_>, operands: &[Value], is_call: bool) {
         for constant in operands.iter().filter_map(|operand| operand.as_constant()) {
-            if may_name_globals(site.cx.constant_kind(constant)) {
-                self.note_constant(constant, site.function, is_call);
+            let kind = site.cx.constant_kind(constant);
+            if may_name_globals(kind) {
+                let usage = &mut self.usage[constant];
+                (usage.is_used, usage.is_operand_of_inst) = (true, true);
+                usage.escapes |= !is_call;
+                if !matches!(kind, ConstantKind::Function(_)) {
+                    self.follow(constant, Some(site.function));
+                }
             }
-        }
-    }
-
-    fn note_constant(&mut self, constant: Constant, user: Function, is_call: bool) {
-        let usage = &mut self.usage[constant];
-        (usage.is_used, usage.is_operand_of_inst) = (true, true);
-        usage.escapes |= !is_call;
-        if self.checker.cx.as_function(constant).is_none() {
-            self.follow(constant, Some(user));
         }
     }
 

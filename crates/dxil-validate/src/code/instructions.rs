@@ -18,7 +18,7 @@ pub(super) fn check(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chai
     if site.is_library && pointers::to_resource(inst.kind()).is_none() {
         code.globals.check_resource_users(site, inst.operands(), chains);
     }
-    if !is_trivially_valid(site, inst) {
+    if !is_trivially_valid(site, inst, &mut code.types) {
         check_all_rules(code, site, inst, chains);
     } else if cfg!(debug_assertions) {
         let before = site.checker.finding_count();
@@ -27,10 +27,10 @@ pub(super) fn check(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chai
     }
 }
 
-/// The fast path for most of a large shader: arithmetic and control flow on `i1`, `i32` and `float` values.
+/// The fast path for most of a large shader: arithmetic, control flow and op results on `i1`, `i32` and `float`.
 /// Debug builds assert that no rule rejects such an instruction.
 #[inline]
-fn is_trivially_valid(site: Site<'_>, inst: InstRef<'_>) -> bool {
+fn is_trivially_valid(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) -> bool {
     let cx = site.cx;
     let is_basic = |ty| ty == cx.f32() || ty == cx.i32() || ty == cx.i1();
     let is_defined = |operand: Value| {
@@ -48,6 +48,9 @@ fn is_trivially_valid(site: Site<'_>, inst: InstRef<'_>) -> bool {
     let may_skip = match inst.kind() {
         InstKind::ICmp { .. } | InstKind::FCmp { .. } | InstKind::Select { .. } => true,
         InstKind::Jump { .. } | InstKind::Branch { .. } | InstKind::Return { .. } => true,
+        InstKind::ExtractValue { aggregate, .. } if aggregate.as_inst().is_some() => {
+            return is_basic(inst.ty()) && types.is_op_result(site.type_of(aggregate));
+        }
         InstKind::Cast { op: CastOp::Bitcast, .. } => false,
         InstKind::Cast { .. } | InstKind::Phi { .. } => is_basic(inst.ty()),
         _ => false,
