@@ -45,7 +45,7 @@ impl Shader {
     pub fn encode(mut self, cx: &Context) -> Result<EncodedShader> {
         if let Some(original) = self.original_metadata.take() {
             self.module.reattach(original);
-            if self.has_current_metadata(cx)? {
+            if self.has_current_metadata(cx) {
                 return Ok(EncodedShader(self));
             }
         }

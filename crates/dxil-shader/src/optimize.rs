@@ -6,7 +6,7 @@ use dxil_ir::passes::{Pass, Pipeline};
 use dxil_ir::{Context, Linkage, Module};
 use dxil_lower::DxIntrinsics;
 
-use crate::{Entry, Shader};
+use crate::{Entry, Error, ErrorKind, Shader};
 
 impl Shader {
     /// Turns what a front end naturally emits into small, valid code. Call it once, before `emit`.
@@ -116,6 +116,9 @@ impl Shader {
             }
         }
 
-        Ok(run(&pipeline, &mut self.module)?)
+        run(&pipeline, &mut self.module).map_err(|error| match error.kind() {
+            dxil_ir::ErrorKind::Limit => Error::caused_by(ErrorKind::Limit, error),
+            _ => error.into(),
+        })
     }
 }

@@ -109,25 +109,21 @@ impl EntryRecord {
     }
 
     fn read_properties(&mut self, properties: Field<'_>, profile: ShaderKind) -> Result<()> {
-        let list = properties.tagged()?.map(|property| {
-            let (tag, value) = property?;
+        let list = properties.tagged()?;
+        let named = |(tag, value)| {
             let tag = Tag::from_raw(tag);
-            Ok::<_, Error>((
-                tag,
-                value,
-                Field::new(properties.cx, value, tag.name().unwrap_or("property")),
-            ))
-        });
+            (tag, value, Field::new(properties.cx, value, tag.name().unwrap_or("property")))
+        };
         let states_kind = |tag| tag == Tag::SHADER_KIND && profile == ShaderKind::LIBRARY;
         // The stage decides what the other properties mean, wherever it is in the list.
         for property in list.clone() {
-            let (tag, _, field) = property?;
+            let (tag, _, field) = named(property?);
             if states_kind(tag) {
                 self.entry.stage = Stage::blank(ShaderKind::from_raw(field.u32()?));
             }
         }
         for property in list {
-            let (tag, value, field) = property?;
+            let (tag, value, field) = named(property?);
             match tag {
                 Tag::FLAGS => self.shared.flags = ShaderFlags::from_bits_retain(field.u64()?),
                 Tag::AUTO_BINDING_SPACE => {

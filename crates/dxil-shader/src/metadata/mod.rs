@@ -113,7 +113,9 @@ impl Shader {
             shader.read_view_id_state(cx, module),
             read_single(cx, module, names::ROOT_SIGNATURE, metadata::read_root_signature)
                 .map(|signature| shader.root_signature = signature),
-            shader.read_subobjects(cx, module),
+            read_each(cx, module, names::SUBOBJECTS, |node| {
+                subobject::read(node).map(|it| shader.subobjects.push(it))
+            }),
             metadata::read_payloads(cx, module).map(|all| shader.payload_qualifiers = all),
             TypeAnnotations::read(cx, module).map(|annotations| shader.annotations = annotations),
             shader.read_entries(cx, module, kind).inspect_err(|_| {
@@ -147,13 +149,6 @@ impl Shader {
         Ok(())
     }
 
-    fn read_subobjects(&mut self, cx: &Context, module: &Module) -> Result<()> {
-        read_each(cx, module, names::SUBOBJECTS, |node| {
-            self.subobjects.push(subobject::read(node)?);
-            Ok(())
-        })
-    }
-
     fn read_versions(&mut self, cx: &Context, module: &Module) -> Result<()> {
         let version = read_single(cx, module, names::VERSION, read_version)?;
         let (major, minor) = version.ok_or_else(|| missing(names::VERSION))?;
@@ -179,9 +174,6 @@ impl Shader {
 
     /// Takes the root signatures that Clang lists, each for an entry point or for none.
     fn read_listed_root_signatures(&mut self, cx: &Context, module: &Module) -> Result<()> {
-        if module.named_metadata(names::ROOT_SIGNATURE_LIST).is_none() {
-            return Ok(());
-        }
         let mut listed: HashMap<_, _> =
             RootSignature::from_module(cx, module)?.into_iter().collect();
         if let Some(entry) = self.sole_entry() {
@@ -222,32 +214,30 @@ impl Shader {
     }
 
     /// Whether the module's metadata says what the fields say, even if in another producer's form.
-    pub(crate) fn has_current_metadata(&self, cx: &Context) -> Result<bool> {
-        let stated = || {
-            let (stated, errors) = Self::read_metadata(cx, &self.module);
-            errors.is_empty().then_some(stated)
-        };
+    pub(crate) fn has_current_metadata(&self, cx: &Context) -> bool {
+        if self.flags != self.flags_with_choices()
+            || !self.resources.has_written_bounds_checks(cx, &self.module)
+        {
+            return false;
+        }
         let is_written = |(name, nodes): &(&str, Vec<Metadata>)| {
             self.module.named_metadata(name).unwrap_or_default() == nodes
         };
-        let is_current = match self.named_nodes(cx, &self.module) {
-            Ok(named) if named.iter().all(is_written) => true,
-            Ok(named) => {
-                stated().and_then(|it| it.named_nodes(cx, &self.module).ok()) == Some(named)
+        let wanted = self.named_nodes(cx, &self.module).ok();
+        if wanted.as_ref().is_some_and(|wanted| wanted.iter().all(is_written)) {
+            return true;
+        }
+        // The metadata is not in our form, so compare what it means.
+        let (stated, errors) = Self::read_metadata(cx, &self.module);
+        errors.is_empty()
+            && match wanted {
+                Some(_) => stated.named_nodes(cx, &self.module).ok() == wanted,
+                // An entry point that was read, and cannot be written, is left for the validator to report.
+                None => {
+                    stated.entries == self.entries
+                        && stated.resources.iter().eq(self.resources.iter())
+                }
             }
-            // An entry point that was read, and cannot be written, is left for the validator to report.
-            Err(_)
-                if stated().is_some_and(|it| {
-                    it.entries == self.entries && it.resources.iter().eq(self.resources.iter())
-                }) =>
-            {
-                true
-            }
-            Err(error) => return Err(error),
-        };
-        Ok(is_current
-            && self.resources.has_written_bounds_checks(cx, &self.module)
-            && self.flags == self.flags_with_choices())
     }
 
     /// The flags, where those that only repeat another field are set from it.
@@ -284,29 +274,20 @@ impl Shader {
         shared.flags = self.flags;
         shared.auto_binding_space = self.options.auto_binding_space;
         shared.other_properties.clone_from(&self.other_properties);
-        let kept = |name| module.named_metadata(name).unwrap_or_default().to_vec();
+        let entries = metadata::write_entry_points(cx, &shared, &self.entries, self.dialect())?;
+        let payloads = metadata::write_payloads(cx, &self.payload_qualifiers);
+        let options = module.named_metadata(names::INTERMEDIATE_OPTIONS).unwrap_or_default();
+        let (dxil, validator) = (self.dxil_version, self.validator_version);
         Ok([
-            (
-                names::VERSION,
-                vec![numbers(cx, [self.dxil_version.major(), self.dxil_version.minor()])],
-            ),
-            (
-                names::VALIDATOR_VERSION,
-                vec![numbers(cx, [self.validator_version.major(), self.validator_version.minor()])],
-            ),
+            (names::VERSION, vec![numbers(cx, [dxil.major(), dxil.minor()])]),
+            (names::VALIDATOR_VERSION, vec![numbers(cx, [validator.major(), validator.minor()])]),
             (names::SHADER_MODEL, vec![cx.md_tuple(profile)]),
-            (names::INTERMEDIATE_OPTIONS, kept(names::INTERMEDIATE_OPTIONS)),
+            (names::INTERMEDIATE_OPTIONS, options.to_vec()),
             (names::RESOURCES, Vec::from_iter(resources)),
             (names::TYPE_ANNOTATIONS, self.annotations_to_write().to_metadata(cx, module)),
             (names::VIEW_ID_STATE, Vec::from_iter(view_id_state)),
-            (
-                names::PAYLOAD_ANNOTATIONS,
-                Vec::from_iter(metadata::write_payloads(cx, &self.payload_qualifiers)),
-            ),
-            (
-                names::ENTRY_POINTS,
-                metadata::write_entry_points(cx, &shared, &self.entries, self.dialect())?,
-            ),
+            (names::PAYLOAD_ANNOTATIONS, Vec::from_iter(payloads)),
+            (names::ENTRY_POINTS, entries),
         ])
     }
 
