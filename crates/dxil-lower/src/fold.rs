@@ -3,12 +3,11 @@
 //! A float op is folded if Direct3D fixes its result to the bit. One that hardware only approximates is
 //! folded too, unless it is `precise`: it could then differ from the same op on a value.
 
+use dxil_core::names;
 use dxil_ir::passes::CallSite;
 use dxil_ir::{ConstantKind, Context, Value, eval};
 use dxil_ops::{Op, OpCall};
 use smallvec::SmallVec;
-
-const PRECISE: &[u8] = b"dx.precise";
 
 pub(super) fn fold(site: CallSite<'_>, call: OpCall<'_>) -> Option<Value> {
     let (cx, op, operands) = (site.cx, call.op(), call.operands());
@@ -20,7 +19,10 @@ pub(super) fn fold(site: CallSite<'_>, call: OpCall<'_>) -> Option<Value> {
     let overload = call.overload(cx).unwrap_or(ty);
     let bits = cx.int_bits(overload).or(cx.float_bits(overload))?;
     let is_precise = || {
-        site.body.attachments(site.inst).iter().any(|entry| cx.attachment_name(entry.0) == PRECISE)
+        site.body
+            .attachments(site.inst)
+            .iter()
+            .any(|entry| cx.attachment_name(entry.0) == names::PRECISE.as_bytes())
     };
     let is_fixed = match op {
         // Either zero may be taken for the greater.

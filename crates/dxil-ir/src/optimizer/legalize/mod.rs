@@ -175,7 +175,7 @@ fn is_op_result(cx: &Context, body: &Body, whole: Value) -> bool {
     matches!(body.definition(whole), Some(InstKind::CmpXchg { .. }))
         || cx
             .struct_name(body.value_type(cx, whole))
-            .is_some_and(|name| name.starts_with(b"dx.types."))
+            .is_some_and(|name| name.starts_with(dxil_core::names::TYPE_PREFIX.as_bytes()))
 }
 
 /// Replaces an `extractvalue` or an `insertvalue` that is left where a library's function takes or gives

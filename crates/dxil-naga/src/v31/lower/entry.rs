@@ -51,7 +51,8 @@ pub(in crate::v31) fn lower_entry<'a>(
 /// An instruction is precise for lack of flags, but an op needs telling.
 fn mark_ops_precise(b: &mut Builder<'_>) {
     let (cx, body) = (b.context(), b.body_mut());
-    let (kind, mark) = (cx.attachment_kind("dx.precise"), cx.md_tuple([cx.md_constant(1u32)]));
+    let (kind, mark) =
+        (cx.attachment_kind(dxil::names::PRECISE), cx.md_tuple([cx.md_constant(1u32)]));
     for inst in Vec::from_iter(body.all_insts()) {
         if matches!(body.kind(inst), InstKind::Call { .. })
             && cx.float_bits(body.inst_type(inst)).is_some()
