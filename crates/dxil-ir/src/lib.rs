@@ -24,6 +24,9 @@
 //! A [`Context`] interns what never changes: [`Type`]s, [`Constant`]s, [`Metadata`] and attributes. A
 //! [`Module`] is plain data that holds handles to those, and each function's [`Body`]. Handles are four
 //! bytes, `Copy`, and have no lifetime.
+//!
+//! A name in LLVM is any bytes, so every method here that returns one returns `&[u8]`, and every method that takes
+//! one takes `impl AsRef<[u8]>`, such as a `&str`. [`dxil_core::Escaped`] displays a name.
 
 #![forbid(unsafe_code)]
 

@@ -194,7 +194,8 @@ impl<'a> Rules<'a> {
         Ok(self.bool_type_for(types[0]))
     }
 
-    fn cast(self, op: CastOp, from: Type, to: Type) -> Result<Type> {
+    #[inline]
+    pub(crate) fn cast(self, op: CastOp, from: Type, to: Type) -> Result<Type> {
         use TypeKind::{Float, Int, Pointer};
         let cx = self.cx;
         let (mut from_kind, mut from_len) = (cx.type_kind(from), None);

@@ -86,12 +86,19 @@ impl<'a> InstRef<'a> {
         &self.data.op
     }
 
+    /// Whether this is a binary instruction, such as `fadd`.
+    #[inline]
+    pub fn is_binary(self) -> bool {
+        matches!(self.data.op, Operation::Binary(..))
+    }
+
     /// The operator and the operands, if this is a binary instruction.
     #[inline]
     pub fn binary(self) -> Option<(BinaryOp, [Value; 2])> {
         let Operation::Binary(op, _) = self.data.op else { return None };
-        let start = self.data.values_start as usize;
-        Some((op, *self.body.value_pool.get(start..start + 2)?.first_chunk()?))
+        let (pool, start) = (&self.body.value_pool, self.data.values_start as usize);
+        let rhs = pool[start + 1];
+        Some((op, [pool[start], rhs]))
     }
 
     /// The callee and the arguments, if this is a call.

@@ -67,8 +67,8 @@ pub(super) fn check(
         visited.run = 0..0;
         for it in body.walk(block) {
             // Most of a large shader is arithmetic on values that come just before it.
-            let is_near = |operand: &Value| operand.as_inst().is_none_or(|def| visited.in_run(def));
-            if it.binary().is_some_and(|(_, operands)| operands.iter().all(is_near)) {
+            let is_near = |operand: Value| operand.as_inst().is_none_or(|def| visited.in_run(def));
+            if it.binary().is_some_and(|(_, [lhs, rhs])| is_near(lhs) && is_near(rhs)) {
                 debug_assert!(checker.check(it, block, &visited).is_ok(), "a rule was skipped");
             } else {
                 let checked = checker.check(it, block, &visited);

@@ -88,7 +88,7 @@ impl Code<'_> {
         let Self { cx, shader, body } = *self;
         // Binary operators are most of the code, and take neither a handle nor a row.
         let insts =
-            || body.blocks().flat_map(|block| body.walk(block)).filter(|it| it.binary().is_none());
+            || body.blocks().flat_map(|block| body.walk(block)).filter(|it| !it.is_binary());
         // Find the loads.
         let (mut loads, mut positions) = (Vec::new(), body.inst_map::<Option<usize>>());
         let handle_type = DxType::Handle.ty(cx);

@@ -92,7 +92,7 @@ impl<'a> Scanner<'a> {
                 }
                 if let Some((callee, args)) = it.call() {
                     self.scan_call(function, body, it, (callee, args), &mut scan);
-                } else if !(it.binary().is_some() && is_32_bit(cx, it.ty())) {
+                } else if !(it.is_binary() && is_32_bit(cx, it.ty())) {
                     self.scan_inst(body, it, &mut scan);
                 }
             }

@@ -102,11 +102,19 @@ impl FunctionReader<'_, '_> {
         check_count(self.body.inst_bound(), "instructions")?;
         lists.clear();
         let (cx, fields) = (self.reader.cx, &mut fields);
-        // The two most common instructions, after arithmetic, need no list of their operands' types.
+        // The most common instructions, after arithmetic, need no list of their operands' types.
         match code {
             inst::CALL => {
                 let (op, ty) = self.read_call(fields, &mut lists.values)?;
                 self.add(NewInst::new(op, ty, &lists.values))
+            }
+            inst::CAST => {
+                let (value, to) = (self.operand(fields)?, self.reader.ty(fields)?);
+                let cast = fields.known("cast", CastOp::from_code)?;
+                let op = Operation::Cast(cast);
+                check_end(fields, op)?;
+                let ty = Rules::new(cx, op).cast(cast, value.ty, to)?;
+                self.add(NewInst::new(op, ty, &[value.value]))
             }
             inst::EXTRACT_VALUE => {
                 let (op, aggregate) = (Operation::ExtractValue, self.operand(fields)?);
@@ -156,11 +164,6 @@ impl FunctionReader<'_, '_> {
             inst::COMPARE | old_inst::COMPARE => {
                 self.push_pair(fields, lists)?;
                 decode_comparison(fields.next()?, fields.or_zero())?
-            }
-            inst::CAST => {
-                self.push_operand(fields, lists)?;
-                *stated = Some(self.reader.ty(fields)?);
-                Operation::Cast(fields.known("cast", CastOp::from_code)?)
             }
             inst::SELECT | old_inst::SELECT => {
                 // The record has the condition last.
