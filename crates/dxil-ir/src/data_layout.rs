@@ -1,7 +1,7 @@
 //! The sizes and alignments of types.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use dxil_core::{Escaped, limits};
 use hashbrown::HashMap;
@@ -31,20 +31,17 @@ struct Layout {
 #[derive(Debug)]
 pub struct DataLayout<'a> {
     cx: &'a Context,
-    rules: Rules,
+    rules: Arc<Rules>,
     structs: RefCell<HashMap<Type, Option<Layout>>>,
 }
 
 /// What the text of a data layout says.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Rules {
-    /// The alignment for each letter (`i`, `f`, `v` or `a`) and width that has a default.
-    usual: [((u8, u64), u64); DEFAULT_ALIGNMENTS.len()],
-    /// Likewise for any other.
-    unusual: HashMap<(u8, u64), u64>,
-    /// In address space 0, and in any that is not among `other_pointers`.
-    pointer: Layout,
-    other_pointers: HashMap<u64, Layout>,
+    /// The alignment for each letter (`i`, `f`, `v` or `a`) and width.
+    alignments: HashMap<(u8, u64), u64>,
+    /// By address space. One that is not here is like address space 0.
+    pointers: HashMap<u64, Layout>,
 }
 
 /// What LLVM assumes where a data layout is silent.
@@ -83,19 +80,15 @@ fn alignment<'a>(letter: u8, mut fields: impl Iterator<Item = &'a [u8]>) -> Opti
 }
 
 impl Rules {
-    fn parse(text: &str) -> Result<Self> {
-        let mut rules = Self {
-            usual: DEFAULT_ALIGNMENTS,
-            unusual: HashMap::new(),
-            pointer: DEFAULT_POINTER,
-            other_pointers: HashMap::new(),
-        };
+    fn parse(text: &str) -> Result<Arc<Self>> {
+        let mut rules =
+            Self { alignments: DEFAULT_ALIGNMENTS.into(), pointers: [(0, DEFAULT_POINTER)].into() };
         for item in text.as_bytes().split(|&byte| byte == b'-').filter(|_| !text.is_empty()) {
             rules.add(item).ok_or_else(|| {
                 error!(Malformed, "`{}` in the data layout is malformed", Escaped(item))
             })?;
         }
-        Ok(rules)
+        Ok(Arc::new(rules))
     }
 
     /// Applies one specifier, unless `DataLayout::parseSpecifier` in DXC's `DataLayout.cpp` would refuse it.
@@ -108,19 +101,11 @@ impl Rules {
         match letter {
             b'p' => {
                 let size = bytes(fields.next()?).filter(|&size| size > 0)?;
-                let layout = Layout { size, align: alignment(letter, fields)? };
-                match width()? {
-                    0 => self.pointer = layout,
-                    space => _ = self.other_pointers.insert(space, layout),
-                }
+                self.pointers.insert(width()?, Layout { size, align: alignment(letter, fields)? });
             }
             b'i' | b'f' | b'v' | b'a' => {
                 let width = width().filter(|&width| letter != b'a' || width == 0)?;
-                let (key, align) = ((letter, width), alignment(letter, fields)?);
-                match self.usual.iter_mut().find(|entry| entry.0 == key) {
-                    Some(entry) => entry.1 = align,
-                    None => _ = self.unusual.insert(key, align),
-                }
+                self.alignments.insert((letter, width), alignment(letter, fields)?);
             }
             b'n' if fields.chain([key]).all(|it| number(it).is_some_and(|bits| bits > 0)) => {}
             b'S' => _ = bytes(key)?,
@@ -147,7 +132,7 @@ impl<'a> DataLayout<'a> {
     /// If it is malformed.
     pub fn new(cx: &'a Context, text: &str) -> Result<Self> {
         const USUAL: [&str; 2] = [DataLayout::MIN_PRECISION, DataLayout::NATIVE];
-        static PARSED: LazyLock<[Option<Rules>; 2]> =
+        static PARSED: LazyLock<[Option<Arc<Rules>>; 2]> =
             LazyLock::new(|| USUAL.map(|text| Rules::parse(text).ok()));
         let known = USUAL.iter().position(|&usual| usual == text).and_then(|at| PARSED[at].clone());
         let rules = known.map_or_else(|| Rules::parse(text), Ok)?;
@@ -202,11 +187,10 @@ impl<'a> DataLayout<'a> {
         let Layout { size, align } = match self.cx.type_kind(ty) {
             TypeKind::Int(bits) => scalar(b'i', bits.into()),
             TypeKind::Float(bits) => scalar(b'f', bits.into()),
-            TypeKind::Pointer { space, .. } => *self
-                .rules
-                .other_pointers
-                .get(&u64::from(space.raw()))
-                .unwrap_or(&self.rules.pointer),
+            TypeKind::Pointer { space, .. } => {
+                let pointers = &self.rules.pointers;
+                *pointers.get(&u64::from(space.raw())).or_else(|| pointers.get(&0))?
+            }
             // DXC's `DataLayout.cpp` lays a vector out as an array, where LLVM aligns it as a whole.
             TypeKind::Vector { element, len } => self.repeated(element, len.into(), depth)?,
             TypeKind::Array { element, len } => self.repeated(element, len, depth)?,
@@ -222,15 +206,12 @@ impl<'a> DataLayout<'a> {
     }
 
     fn stated(&self, key: (u8, u64)) -> Option<u64> {
-        let usual = self.rules.usual.iter().find(|entry| entry.0 == key);
-        usual.map(|entry| entry.1).or_else(|| self.rules.unusual.get(&key).copied())
+        self.rules.alignments.get(&key).copied()
     }
 
     /// An integer of an odd width is aligned as the next wider one, or else the widest.
     fn int_alignment(&self, letter: u8, bits: u64) -> Option<u64> {
-        let all =
-            self.rules.usual.iter().map(|(key, align)| (key, align)).chain(&self.rules.unusual);
-        let ints = all.filter(|(key, _)| letter == b'i' && key.0 == b'i');
+        let ints = self.rules.alignments.iter().filter(|(key, _)| letter == b'i' && key.0 == b'i');
         ints.min_by_key(|(key, _)| (key.1 < bits, key.1.abs_diff(bits))).map(|(_, &align)| align)
     }
 

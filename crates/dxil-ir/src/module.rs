@@ -103,10 +103,6 @@ impl Module {
         self.symbols.reserve_total(functions + variables);
     }
 
-    pub(crate) fn reserve_named_metadata(&mut self, count: usize) {
-        self.named_metadata.reserve(count);
-    }
-
     /// How many operands, bytes of names and so on it holds outside its context.
     pub(crate) fn size(&self) -> usize {
         let names = self.functions.values().map(FunctionDef::name);
@@ -418,12 +414,24 @@ impl Module {
         name: impl AsRef<[u8]>,
         nodes: impl IntoIterator<Item = Metadata>,
     ) {
-        self.named_metadata_entry(name.as_ref()).extend(nodes);
+        let position = self.add_metadata_name(name.as_ref());
+        self.named_metadata[position].extend(nodes);
     }
 
-    /// The nodes under a name, which is added if it is not there.
-    pub(crate) fn named_metadata_entry(&mut self, name: &[u8]) -> &mut Nodes {
-        self.edit().named_metadata.entry(SmallVec::from_slice(name)).or_default()
+    /// The position of a name, which is added if it is not there.
+    pub(crate) fn add_metadata_name(&mut self, name: &[u8]) -> usize {
+        let all = &mut self.edit().named_metadata;
+        if all.is_empty() {
+            all.reserve(8);
+        }
+        let entry = all.entry(SmallVec::from_slice(name));
+        let position = entry.index();
+        entry.or_default();
+        position
+    }
+
+    pub(crate) fn push_named_node(&mut self, position: usize, node: Metadata) {
+        self.edit().named_metadata[position].push(node);
     }
 
     /// Removes the names for which `keep` is false.

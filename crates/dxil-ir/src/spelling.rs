@@ -97,26 +97,22 @@ impl Numbered {
 }
 
 impl Text {
-    /// Goes on from `bytes`, which do not count towards the limit.
-    pub(crate) fn after(mut bytes: Vec<u8>, more: usize, limit: usize) -> Self {
+    /// Appends to `start`, which does not count towards the limit, with room for `more` bytes.
+    pub(crate) fn after(start: String, more: usize, limit: usize) -> Self {
+        let mut bytes = start.into_bytes();
         bytes.reserve(more);
         Self { len: bytes.len(), limit: limit.saturating_add(bytes.len()), bytes }
     }
 
     /// The text, which is cut short and ends in `...` if it went past its limit.
-    pub(crate) fn finish(self) -> String {
-        let limit = self.limit;
+    pub(crate) fn finish(mut self) -> String {
+        self.bytes.truncate(self.len);
         let mut text =
-            String::from_utf8(self.into_bytes()).expect("only whole strings and ASCII are written");
-        if text.len() > limit {
-            text.replace_range(text.floor_char_boundary(limit).., "...");
+            String::from_utf8(self.bytes).expect("only whole strings and ASCII are written");
+        if text.len() > self.limit {
+            text.replace_range(text.floor_char_boundary(self.limit).., "...");
         }
         text
-    }
-
-    pub(crate) fn into_bytes(mut self) -> Vec<u8> {
-        self.bytes.truncate(self.len);
-        self.bytes
     }
 
     #[inline]

@@ -155,7 +155,6 @@ impl StreamWriter {
     }
 
     /// A record, its code first, in an abbreviation that ends in an array.
-    #[inline(always)]
     pub(super) fn abbreviated_list<const N: usize, T: Copy + Into<u64>>(
         &mut self,
         abbreviation: Abbreviation<N>,
@@ -164,10 +163,13 @@ impl StreamWriter {
     ) {
         debug_assert_eq!(head.len(), N - 2);
         let bits = &mut self.entry(abbreviation.id);
-        write_fields(bits, &abbreviation.encodings, head);
+        for (&encoding, &field) in abbreviation.encodings.iter().zip(head) {
+            write_field(bits, encoding, field);
+        }
         bits.vbr(list.len() as u64, 6);
+        let encoding = abbreviation.encodings[N - 1];
         for &item in list {
-            write_field(bits, abbreviation.encodings[N - 1], item.into());
+            write_field(bits, encoding, item.into());
         }
     }
 }

@@ -132,7 +132,6 @@ impl Hash for Key<'_> {
 
 /// Making metadata.
 impl Context {
-    #[inline]
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
         Metadata(self.owner.id(self.write(|arena, tables| {
             let (next, table) = (tables.metadata.entries.len(), &mut tables.metadata);

@@ -9,19 +9,19 @@ use hashbrown::HashMap;
 
 use super::out::put;
 
-/// Adds the module's text, with comments.
+/// The module's text, with comments, after `header`.
 pub(super) fn module_text(
-    text: &mut Vec<u8>,
+    header: String,
     cx: &Context,
     module: &Module,
-) -> Result<(), dxil_ir::Error> {
+) -> Result<String, dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
         .map(|name| module.function_named(name).map(Value::from));
     // Many instructions have the same comment, which is formatted once.
     let (mut variables, mut ops) = (HashMap::new(), HashMap::new());
     let (mut last_place, mut place) = (None, String::new());
-    printer.module_after(text, |it, out| {
+    printer.module_after(header, |it, out| {
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
                 if let Some(&pair) = args.last_chunk() {

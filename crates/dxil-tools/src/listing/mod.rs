@@ -147,9 +147,7 @@ fn finish(
             if subobjects.is_empty() { &shader.subobjects } else { subobjects },
         );
     }
-    let mut text = out.0.into_bytes();
-    comments::module_text(&mut text, cx, module)?;
-    Ok(String::from_utf8(text).expect("a listing is made of whole strings and ASCII"))
+    Ok(comments::module_text(out.0, cx, module)?)
 }
 
 /// The tables that come from reflection.

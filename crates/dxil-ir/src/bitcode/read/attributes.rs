@@ -15,31 +15,13 @@ use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 #[derive(Default)]
 pub(super) struct Groups<'a> {
     attributes: SmallVec<[(AttributeTarget, Attribute<'a>); 12]>,
-    /// Where the groups are among those, for as long as their ids count from 1, as every writer's do.
-    in_order: SmallVec<[Range<usize>; 8]>,
-    /// Likewise for later groups, by id.
-    others: HashMap<u64, Range<usize>>,
-}
-
-impl<'a> Groups<'a> {
-    /// Gives an id to the attributes from `start` on.
-    fn close(&mut self, id: u64, start: usize) {
-        let place = start..self.attributes.len();
-        if self.others.is_empty() && id == self.in_order.len() as u64 + 1 {
-            self.in_order.push(place);
-        } else {
-            self.others.insert(id, place);
-        }
-    }
-
-    fn get(&self, id: u64) -> Option<&[(AttributeTarget, Attribute<'a>)]> {
-        let in_order = || self.in_order.get(usize::try_from(id.checked_sub(1)?).ok()?);
-        Some(&self.attributes[self.others.get(&id).or_else(in_order)?.clone()])
-    }
+    /// Where each group is among those, by id.
+    ranges: HashMap<u64, Range<usize>>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn read_attribute_groups(&mut self, record: &mut Record) -> Result<()> {
+        self.attribute_groups.ranges.reserve(7);
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::GROUP,
@@ -53,7 +35,8 @@ impl<'a> Reader<'a> {
                 let attribute = self.read_attribute(form, &mut fields)?;
                 self.attribute_groups.attributes.push((target, attribute));
             }
-            self.attribute_groups.close(id, start);
+            let Groups { attributes, ranges } = &mut self.attribute_groups;
+            ranges.insert(id, start..attributes.len());
         }
         Ok(())
     }
@@ -94,10 +77,9 @@ impl<'a> Reader<'a> {
             );
             let mut attributes = SmallVec::<[_; 4]>::new();
             for &id in record.iter() {
-                let group = self
-                    .attribute_groups
-                    .get(id)
-                    .ok_or_else(|| undefined("attribute group", id))?;
+                let range = self.attribute_groups.ranges.get(&id);
+                let range = range.ok_or_else(|| undefined("attribute group", id))?;
+                let group = &self.attribute_groups.attributes[range.clone()];
                 self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }

@@ -11,9 +11,9 @@ use crate::bitcode::codes::metadata;
 use crate::error::{Result, ensure, error};
 use crate::eval::truncate;
 use crate::metadata::debug::{Form, Numbers, check_location};
-use crate::metadata::graph::{Graph, Link};
+use crate::metadata::graph::Link;
 use crate::passes::VERSION_KEY;
-use crate::{AttachmentKind, Context, DebugKind, Metadata, Type};
+use crate::{AttachmentKind, DebugKind, Metadata, Type};
 
 /// A function's `LocalAsMetadata`: for each metadata number that wraps one of its values, the value's number and type.
 pub(super) struct Wrapped {
@@ -39,24 +39,6 @@ impl Wrapped {
     }
 }
 
-/// Named metadata, which waits for the block's nodes to be resolved.
-#[derive(Default)]
-struct NamedLists {
-    names: SmallVec<[u8; 256]>,
-    numbers: SmallVec<[u64; 16]>,
-    /// Where each name ends, and the numbers of its nodes.
-    ends: SmallVec<[(usize, usize); 12]>,
-}
-
-impl NamedLists {
-    fn iter(&self) -> impl Iterator<Item = (&[u8], &[u64])> {
-        let starts = [(0, 0)].iter().chain(&self.ends);
-        starts
-            .zip(&self.ends)
-            .map(|(from, to)| (&self.names[from.0..to.0], &self.numbers[from.1..to.1]))
-    }
-}
-
 type Links = SmallVec<[Link; 16]>;
 
 /// An operand is stored as its number plus one, with zero for `null`.
@@ -67,19 +49,6 @@ fn link(field: u64) -> Link {
         .map_or(Link::Null, |number| Link::Entry(u32::try_from(number).unwrap_or(u32::MAX)))
 }
 
-#[inline]
-fn any_metadata(graph: &Graph, number: u64) -> Result<Metadata> {
-    let metadata = usize::try_from(number).ok().and_then(|number| graph.get(number));
-    metadata.ok_or_else(|| undefined("metadata", number))
-}
-
-#[inline]
-fn node(cx: &Context, graph: &Graph, number: u64) -> Result<Metadata> {
-    let node = any_metadata(graph, number)?;
-    ensure!(cx.metadata_kind(node).is_node(), Malformed, "metadata {number} is not a node");
-    Ok(node)
-}
-
 impl Reader<'_> {
     /// Reads a block of the module, or with `wrapped` one of a function.
     pub(super) fn read_metadata(
@@ -88,7 +57,8 @@ impl Reader<'_> {
         mut wrapped: Option<&mut Wrapped>,
     ) -> Result<()> {
         let cx = self.cx;
-        let mut named = NamedLists::default();
+        // Named metadata waits for the block's nodes to be resolved: each name's position, and a node's number.
+        let mut named = SmallVec::<[(usize, u64); 16]>::new();
         let mut locations = Vec::new();
         while let Some(code) = self.stream.next_record_inlined(record)? {
             let mut fields = Fields(record);
@@ -110,11 +80,12 @@ impl Reader<'_> {
                     self.add_node(None, code == metadata::DISTINCT_TUPLE, &[], links);
                 }
                 metadata::NAME => {
-                    named.names.extend_from_slice(text_of(record, &mut self.text));
+                    let position = self.module.add_metadata_name(text_of(record, &mut self.text));
                     let has_nodes = self.stream.next_record(record)? == Some(metadata::NAMED);
                     ensure!(has_nodes, Malformed, "a metadata name has no list of nodes");
-                    named.numbers.extend_from_slice(record);
-                    named.ends.push((named.names.len(), named.numbers.len()));
+                    for &number in record.iter() {
+                        named.push((position, number));
+                    }
                 }
                 metadata::KIND => {
                     let number = fields.next()?;
@@ -143,12 +114,8 @@ impl Reader<'_> {
         for number in locations {
             check_location(cx, cx.metadata_kind(self.any_metadata(number)?).operands())?;
         }
-        self.module.reserve_named_metadata(named.ends.len());
-        for (name, numbers) in named.iter() {
-            let nodes = self.module.named_metadata_entry(name);
-            for &number in numbers {
-                nodes.push(node(cx, &self.metadata, number)?);
-            }
+        for (position, number) in named {
+            self.module.push_named_node(position, self.node(number)?);
         }
         Ok(())
     }
@@ -239,12 +206,16 @@ impl Reader<'_> {
 
     #[inline]
     pub(super) fn any_metadata(&self, number: u64) -> Result<Metadata> {
-        any_metadata(&self.metadata, number)
+        let metadata = usize::try_from(number).ok().and_then(|number| self.metadata.get(number));
+        metadata.ok_or_else(|| undefined("metadata", number))
     }
 
     #[inline]
     pub(super) fn node(&self, number: u64) -> Result<Metadata> {
-        node(self.cx, &self.metadata, number)
+        let node = self.any_metadata(number)?;
+        let is_node = self.cx.metadata_kind(node).is_node();
+        ensure!(is_node, Malformed, "metadata {number} is not a node");
+        Ok(node)
     }
 
     fn kinds_in_order(&self) -> &[AttachmentKind] {

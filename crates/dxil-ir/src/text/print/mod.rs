@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
     ///
     /// As for [`print`](fn@print).
     pub fn module(&self) -> Result<String> {
-        self.listing(&mut Vec::new(), None).map(Text::finish)
+        self.listing(String::new(), None)
     }
 
     /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
@@ -109,24 +109,22 @@ impl<'a> Printer<'a> {
         mut comment: impl FnMut(&Body, Inst, &mut String),
     ) -> Result<String> {
         let write = &mut |body: &Body, it: InstRef<'_>, out: &mut _| comment(body, it.inst(), out);
-        self.listing(&mut Vec::new(), Some(&mut Comment { write, is_for_all: true }))
-            .map(Text::finish)
+        self.listing(String::new(), Some(&mut Comment { write, is_for_all: true }))
     }
 
-    /// Like [`module_with_comments`](Self::module_with_comments), but appends UTF-8 to `text`, and calls
+    /// Like [`module_with_comments`](Self::module_with_comments), but after `header`, and it calls
     /// `comment` only for calls and for instructions that have a location.
     ///
     /// # Errors
     ///
-    /// As for that. A part of the listing is then left in `text`.
+    /// As for that.
     pub fn module_after(
         &self,
-        text: &mut Vec<u8>,
+        header: String,
         mut comment: impl FnMut(InstRef<'_>, &mut String),
-    ) -> Result<()> {
+    ) -> Result<String> {
         let write = &mut |_: &Body, it: InstRef<'_>, out: &mut _| comment(it, out);
-        *text = self.listing(text, Some(&mut Comment { write, is_for_all: false }))?.into_bytes();
-        Ok(())
+        self.listing(header, Some(&mut Comment { write, is_for_all: false }))
     }
 
     /// A type: `%dx.types.Handle`.
@@ -180,21 +178,19 @@ impl<'a> Printer<'a> {
         Writer { cx: self.cx, module: self.module, numbering: self.numbering(), out, earlier }
     }
 
-    /// Moves `before` to the start of the listing. On an error, it gets the text so far instead.
-    fn listing(&self, before: &mut Vec<u8>, comment: Option<&mut Comment<'_>>) -> Result<Text> {
+    fn listing(&self, header: String, comment: Option<&mut Comment<'_>>) -> Result<String> {
         const BYTES_A_LINE: usize = 112;
         let insts: usize = self.module.bodies().map(|(_, body)| body.inst_bound()).sum();
         let lines = insts + self.numbering().nodes.len() + 4 * self.module.functions().len() + ROOM;
         let limit = (self.numbering().size + self.module.size())
             .saturating_mul(limits::MAX_LISTING_EXPANSION)
             .saturating_add(limits::LISTING_ALLOWANCE);
-        let out = Text::after(std::mem::take(before), lines * BYTES_A_LINE, limit);
+        let out = Text::after(header, lines * BYTES_A_LINE, limit);
         let mut writer = self.writer(out, Some(Earlier::new()));
         writer.module(comment);
         if !writer.out.is_past_limit() {
-            return Ok(writer.out);
+            return Ok(writer.out.finish());
         }
-        *before = writer.out.into_bytes();
         Err(error!(
             Limit,
             "the module repeats huge types, constants or names so often that its text is over the limit of {} MiB",
