@@ -6,6 +6,7 @@ use dxil_core::limits::MAX_TEXT_ATTRIBUTES;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::{Id, handle};
 use crate::{Context, Metadata};
@@ -201,11 +202,11 @@ impl Context {
         };
         let stored: SmallVec<[_; 4]> = sorted.iter().map(store).collect();
         let stored = &stored[..];
-        AttributeList(self.owner.id(self.write(|arena, tables| {
+        AttributeList(self.owner.id(self.write(|arenas, tables| {
             tables.attributes.intern(
                 stored,
                 |&entry| entry == stored,
-                |_| arena.alloc_slice_copy(stored),
+                |_| copy(&arenas.attributes, stored),
             )
         })))
     }

@@ -4,6 +4,7 @@ use dxil_core::limits;
 use half::f16;
 use smallvec::SmallVec;
 
+use crate::context::copy;
 use crate::error::{Result, ensure, error};
 use crate::eval::{nearest_half, sign_extend, truncate};
 use crate::handle::handle;
@@ -81,19 +82,19 @@ pub(crate) struct ConstantEntry<'a> {
 /// Making constants.
 impl Context {
     fn intern_constant(&self, ty: Type, kind: ConstantKind<'_>) -> Constant {
-        Constant(self.owner.id(self.write(|arena, tables| {
+        Constant(self.owner.id(self.write(|arenas, tables| {
             let make = |entries: &[ConstantEntry<'_>]| {
                 let extent = Extent::around(
                     kind.parts().map(|part| entries[self.owner.index(part.0)].extent),
                 );
                 let kind = match kind {
                     ConstantKind::Aggregate(members) => {
-                        ConstantKind::Aggregate(arena.alloc_slice_copy(members))
+                        ConstantKind::Aggregate(copy(&arenas.constants, members))
                     }
                     ConstantKind::Expr(ConstantExpr { op, operands }) => {
                         ConstantKind::Expr(ConstantExpr {
                             op,
-                            operands: arena.alloc_slice_copy(operands),
+                            operands: copy(&arenas.values, operands),
                         })
                     }
                     ConstantKind::Undef => ConstantKind::Undef,

@@ -1,9 +1,9 @@
-//! The arena and the tables that intern types, constants, metadata and attributes.
+//! The arenas and tables that intern types, constants, metadata and attributes.
 
 use std::cell::RefCell;
 use std::fmt;
 
-use bumpalo::Bump;
+use typed_arena::Arena;
 
 use crate::attribute::StoredAttribute;
 use crate::constant::ConstantEntry;
@@ -11,6 +11,7 @@ use crate::handle::{Id, Owner};
 use crate::interner::Interner;
 use crate::metadata::MetadataEntry;
 use crate::types::TypeEntry;
+use crate::{Constant, Metadata, Type, Value};
 
 /// Owns types, constants, metadata and attributes, and hands out handles to them.
 ///
@@ -27,6 +28,45 @@ pub struct Context {
     storage: Storage,
 }
 
+pub(crate) struct Arenas {
+    /// An arena copies item by item, so bytes go in eight at a time.
+    words: Arena<[u8; 8]>,
+    pub(crate) numbers: Arena<u64>,
+    pub(crate) types: Arena<Type>,
+    pub(crate) constants: Arena<Constant>,
+    pub(crate) values: Arena<Value>,
+    pub(crate) metadata: Arena<Option<Metadata>>,
+    pub(crate) attributes: Arena<StoredAttribute>,
+}
+
+impl Arenas {
+    fn new() -> Self {
+        Self {
+            words: Arena::with_capacity(128),
+            numbers: Arena::with_capacity(4),
+            types: Arena::with_capacity(128),
+            constants: Arena::with_capacity(32),
+            values: Arena::with_capacity(8),
+            metadata: Arena::with_capacity(256),
+            attributes: Arena::with_capacity(8),
+        }
+    }
+
+    pub(crate) fn copy_bytes(&self, bytes: &[u8]) -> &[u8] {
+        let (whole, rest) = bytes.as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word = |position| whole.get(position).copied().unwrap_or(last.to_le_bytes());
+        let words = self.words.alloc_extend((0..bytes.len().div_ceil(8)).map(word));
+        &words.as_flattened()[..bytes.len()]
+    }
+}
+
+/// Copies a slice into an arena.
+#[inline]
+pub(crate) fn copy<'a, T: Copy>(arena: &'a Arena<T>, items: &[T]) -> &'a [T] {
+    if items.is_empty() { &[] } else { arena.alloc_extend(items.iter().copied()) }
+}
+
 #[derive(Default)]
 pub(crate) struct Tables<'a> {
     pub(crate) types: Interner<TypeEntry<'a>>,
@@ -39,7 +79,7 @@ type SharedTables<'a> = RefCell<Tables<'a>>;
 
 self_cell::self_cell! {
     struct Storage {
-        owner: Bump,
+        owner: Arenas,
         #[not_covariant]
         dependent: SharedTables,
     }
@@ -48,7 +88,7 @@ self_cell::self_cell! {
 impl Context {
     /// An empty context.
     pub fn new() -> Self {
-        let storage = Storage::new(Bump::with_capacity(1500), |_| {
+        let storage = Storage::new(Arenas::new(), |_| {
             let mut tables = Tables::default();
             tables.types.entries = Vec::with_capacity(64);
             tables.metadata.entries = Vec::with_capacity(128);
@@ -79,7 +119,7 @@ impl Context {
         })
     }
 
-    /// Runs `read` on the tables. What it returns may borrow the arena. It must not call into the context.
+    /// Runs `read` on the tables. What it returns may borrow the arenas. It must not call into the context.
     #[inline]
     pub(crate) fn read<'cx, R>(&'cx self, read: impl FnOnce(&Tables<'cx>) -> R) -> R {
         self.storage.with_dependent(|_, tables| read(&tables.borrow()))
@@ -96,10 +136,13 @@ impl Context {
         entry.expect("the handle is another context's")
     }
 
-    /// Runs `write` on the arena and the tables. It must not call into the context.
+    /// Runs `write` on the arenas and the tables. It must not call into the context.
     #[inline]
-    pub(crate) fn write<R>(&self, write: impl for<'a> FnOnce(&'a Bump, &mut Tables<'a>) -> R) -> R {
-        self.storage.with_dependent(|arena, tables| write(arena, &mut tables.borrow_mut()))
+    pub(crate) fn write<R>(
+        &self,
+        write: impl for<'a> FnOnce(&'a Arenas, &mut Tables<'a>) -> R,
+    ) -> R {
+        self.storage.with_dependent(|arenas, tables| write(arenas, &mut tables.borrow_mut()))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use dxil_core::limits;
 
+use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::handle;
 use crate::interner::hash_ids;
@@ -199,7 +200,7 @@ impl Context {
     }
 
     fn intern_other_type(&self, kind: TypeKind<'_>) -> Type {
-        Type(self.owner.id(self.write(|arena, tables| {
+        Type(self.owner.id(self.write(|arenas, tables| {
             let make = |entries: &[TypeEntry<'_>]| {
                 let mut extent = Extent::around(
                     kind.parts().map(|part| entries[self.owner.index(part.0)].extent),
@@ -209,19 +210,17 @@ impl Context {
                         if name.is_some() {
                             extent.size = 1;
                         }
-                        let name = name.map(|name| &*arena.alloc_slice_copy(name));
+                        let name = name.map(|name| arenas.copy_bytes(name));
                         TypeKind::Struct {
                             name,
-                            fields: arena.alloc_slice_copy(fields),
+                            fields: copy(&arenas.types, fields),
                             packed,
                             opaque,
                         }
                     }
-                    TypeKind::Function { result, params, variadic } => TypeKind::Function {
-                        result,
-                        params: arena.alloc_slice_copy(params),
-                        variadic,
-                    },
+                    TypeKind::Function { result, params, variadic } => {
+                        TypeKind::Function { result, params: copy(&arenas.types, params), variadic }
+                    }
                     TypeKind::Void => TypeKind::Void,
                     TypeKind::Label => TypeKind::Label,
                     TypeKind::Metadata => TypeKind::Metadata,
@@ -293,8 +292,8 @@ impl Context {
     /// [`define_struct`](Self::define_struct), so its fields can point back at it. The name may be empty.
     pub fn declare_struct(&self, name: impl AsRef<[u8]>) -> Type {
         let name = name.as_ref();
-        Type(self.owner.id(self.write(|arena, tables| {
-            let name = Some(&*arena.alloc_slice_copy(name));
+        Type(self.owner.id(self.write(|arenas, tables| {
+            let name = Some(arenas.copy_bytes(name));
             let kind = TypeKind::Struct { name, fields: &[], packed: false, opaque: true };
             tables.types.push(TypeEntry { kind, extent: Extent::LEAF, pointer: None })
         })))
@@ -320,10 +319,10 @@ impl Context {
         fields: Option<&[Type]>,
         packed: bool,
     ) {
-        self.write(|arena, tables| {
+        self.write(|arenas, tables| {
             tables.types.entries[self.owner.index(ty.0)].kind = TypeKind::Struct {
-                name: Some(arena.alloc_slice_copy(name)),
-                fields: arena.alloc_slice_copy(fields.unwrap_or_default()),
+                name: Some(arenas.copy_bytes(name)),
+                fields: copy(&arenas.types, fields.unwrap_or_default()),
                 packed,
                 opaque: fields.is_none(),
             };

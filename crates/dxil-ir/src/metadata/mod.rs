@@ -6,12 +6,12 @@ mod location;
 
 use std::hash::{Hash, Hasher};
 
-use bumpalo::Bump;
 use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
 pub use location::SourceLocation;
 
+use crate::context::{Arenas, copy};
 use crate::handle::handle;
 use crate::interner::{Interner, hash_ids};
 use crate::{Constant, Context, IntoConstant};
@@ -79,15 +79,15 @@ impl<'a> MetadataKind<'a> {
     }
 
     #[inline(always)]
-    fn copy_into(self, arena: &Bump) -> MetadataKind<'_> {
+    fn copy_into(self, arenas: &Arenas) -> MetadataKind<'_> {
         match self {
-            Self::String(bytes) => MetadataKind::String(arena.alloc_slice_copy(bytes)),
+            Self::String(bytes) => MetadataKind::String(arenas.copy_bytes(bytes)),
             Self::Constant(constant) => MetadataKind::Constant(constant),
-            Self::Tuple(operands) => MetadataKind::Tuple(arena.alloc_slice_copy(operands)),
+            Self::Tuple(operands) => MetadataKind::Tuple(copy(&arenas.metadata, operands)),
             Self::Debug(DebugNode { kind, numbers, operands }) => MetadataKind::Debug(DebugNode {
                 kind,
-                numbers: arena.alloc_slice_copy(numbers),
-                operands: arena.alloc_slice_copy(operands),
+                numbers: copy(&arenas.numbers, numbers),
+                operands: copy(&arenas.metadata, operands),
             }),
             Self::Reserved => MetadataKind::Reserved,
         }
@@ -133,12 +133,12 @@ impl Hash for Key<'_> {
 /// Making metadata.
 impl Context {
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
-        Metadata(self.owner.id(self.write(|arena, tables| {
+        Metadata(self.owner.id(self.write(|arenas, tables| {
             let (next, table) = (tables.metadata.entries.len(), &mut tables.metadata);
             if !distinct && let Some(found) = find_or_index(table, kind, next) {
                 return found;
             }
-            table.push(MetadataEntry { kind: kind.copy_into(arena), distinct })
+            table.push(MetadataEntry { kind: kind.copy_into(arenas), distinct })
         })))
     }
 
@@ -225,9 +225,9 @@ impl Context {
         // LLVM cannot unique a node that is its own operand.
         let distinct = distinct || kind.operands().contains(&Some(reserved));
         let position = self.owner.index(reserved.0);
-        self.write(|arena, tables| {
+        self.write(|arenas, tables| {
             let entry = &mut tables.metadata.entries[position];
-            (entry.kind, entry.distinct) = (kind.copy_into(arena), distinct);
+            (entry.kind, entry.distinct) = (kind.copy_into(arenas), distinct);
             if !distinct {
                 find_or_index(&mut tables.metadata, kind, position);
             }

@@ -39,7 +39,7 @@ const BITS_PER_INST: usize = 30;
 const BITS_PER_OPERAND: usize = 12;
 
 impl Reader<'_> {
-    pub(super) fn read_function(&mut self, record: &mut Record) -> Result<()> {
+    pub(super) fn read_function(&mut self, record: &mut Record, lists: &mut Lists) -> Result<()> {
         let function = self.globals.bodiless.pop_front();
         let function =
             function.ok_or_else(|| error!(Malformed, "there are more bodies than functions"))?;
@@ -61,7 +61,7 @@ impl Reader<'_> {
             forward: Vec::new(),
             incomplete: Vec::new(),
         };
-        reader.read(function, record)?;
+        reader.read(function, record, lists)?;
         reader.body.trim();
         self.module[function].body = Some(Box::new(reader.body));
         self.values.truncate(module_values);
@@ -71,9 +71,8 @@ impl Reader<'_> {
 }
 
 impl FunctionReader<'_, '_> {
-    fn read(&mut self, function: Function, record: &mut Record) -> Result<()> {
+    fn read(&mut self, function: Function, record: &mut Record, lists: &mut Lists) -> Result<()> {
         let has_fast_path = self.reader.has_fast_path && self.has_usual_abbreviations();
-        let mut lists = Lists::new();
         loop {
             if has_fast_path && self.is_arithmetic_next() {
                 self.read_arithmetic();
@@ -88,7 +87,7 @@ impl FunctionReader<'_, '_> {
                     self.locate_last()?;
                 }
                 Entry::Record(inst::SAME_LOCATION) => self.locate_last()?,
-                Entry::Record(code) => self.read_instruction(code, Fields(record), &mut lists)?,
+                Entry::Record(code) => self.read_instruction(code, Fields(record), lists)?,
                 Entry::Block(block::CONSTANTS) => self.reader.read_constants(record)?,
                 Entry::Block(block::METADATA) => {
                     self.reader.read_metadata(record, Some(&mut self.wrapped))?

@@ -228,6 +228,7 @@ impl<'a> Reader<'a> {
     }
 
     fn read_module(&mut self, mut fields: Record) -> Result<()> {
+        let mut lists = instruction::Lists::new();
         while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
                 Entry::Block(block::INFO) => self.stream.read_info_block(&mut fields)?,
@@ -238,7 +239,7 @@ impl<'a> Reader<'a> {
                 Entry::Block(block::METADATA) => self.read_metadata(&mut fields, None)?,
                 Entry::Block(block::SYMBOLS) => self.read_global_names(&mut fields)?,
                 Entry::Block(block::USE_LISTS) => self.read_use_lists(&mut fields, None)?,
-                Entry::Block(block::FUNCTION) => self.read_function(&mut fields)?,
+                Entry::Block(block::FUNCTION) => self.read_function(&mut fields, &mut lists)?,
                 Entry::Block(id) => return Err(not_in_llvm_3_7("block", id)),
                 Entry::Record(code) => self.read_module_record(code, Fields(&fields))?,
             }
