@@ -273,7 +273,12 @@ impl Module {
     /// The definition of a function, if this module has it. `module[function]` panics instead.
     #[inline]
     pub fn function(&self, function: Function) -> Option<&FunctionDef> {
-        self.functions.get(&function)
+        // Validation asks at every call. Functions that were read have consecutive handles, which saves hashing.
+        let first = self.functions.first()?.0;
+        match self.functions.get_index(function.0.index().wrapping_sub(first.0.index())) {
+            Some((&found, def)) if found == function => Some(def),
+            _ => self.functions.get(&function),
+        }
     }
 
     /// The definition of a variable, if this module has it. `module[variable]` panics instead.

@@ -189,7 +189,7 @@ impl Body {
     #[inline(always)]
     pub(crate) fn push_in_order(&mut self, block: Block, new: NewInst<'_>) -> Inst {
         let index = self.insts.len();
-        let (prev, next) = (self.inst_at(index.saturating_sub(1)), self.inst_at(index + 1));
+        let (next, prev) = (self.inst_at(index + 1), self.inst_at(index.saturating_sub(1)));
         self.push_inst(new, Place { block: Some(block), prev: Some(prev) }, Some(next))
     }
 

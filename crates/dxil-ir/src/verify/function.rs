@@ -67,7 +67,7 @@ pub(super) fn check(
         visited.run = 0..0;
         for it in body.walk(block) {
             // Most of a large shader is arithmetic on values that come just before it.
-            let is_near = |operand: Value| operand.as_inst().is_none_or(|def| visited.in_run(def));
+            let is_near = |operand| visited.is_near(operand);
             if it.binary().is_some_and(|(_, [lhs, rhs])| is_near(lhs) && is_near(rhs)) {
                 debug_assert!(checker.check(it, block, &visited).is_ok(), "a rule was skipped");
             } else {
@@ -96,14 +96,14 @@ struct Visited {
 }
 
 impl Visited {
+    /// Whether an operand is no instruction or one of the latest, and so needs no check of dominance.
     #[inline]
-    fn in_run(&self, inst: Inst) -> bool {
-        self.run.contains(&inst.0.index())
+    fn is_near(&self, operand: Value) -> bool {
+        operand.as_inst().is_none_or(|def| self.run.contains(&def.0.index()))
     }
 
-    #[inline]
     fn contains(&self, inst: Inst, block: Block) -> bool {
-        self.in_run(inst) || self.earlier[inst] == Some(block)
+        self.is_near(inst.into()) || self.earlier[inst] == Some(block)
     }
 
     #[inline]
@@ -137,12 +137,8 @@ impl Checker<'_> {
         if matches!(it.operation(), Operation::Phi) {
             return self.check_phi(inst, block, visited);
         }
-        for operand in operands {
-            if let Some(def) = operand.as_inst()
-                && !visited.contains(def, block)
-            {
-                self.check_use(def, None, block)?;
-            }
+        if !operands.iter().all(|&operand| visited.is_near(operand)) {
+            self.check_uses(operands, block, visited)?;
         }
         match *it.operation() {
             Operation::Call { attributes, tail, .. } => self.check_call(it, attributes, tail),
@@ -177,6 +173,7 @@ impl Checker<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_terminator(&self, inst: Inst) -> Result<()> {
         let body = self.body;
         ensure!(body.next_inst(inst).is_none(), Invalid, "a terminator must be last in its block");
@@ -280,6 +277,16 @@ impl Checker<'_> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn check_uses(&self, operands: &[Value], block: Block, visited: &Visited) -> Result<()> {
+        for def in operands.iter().filter_map(|operand| operand.as_inst()) {
+            if !visited.contains(def, block) {
+                self.check_use(def, None, block)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Checks a use in `block` that does not follow its definition there.
     ///
     /// A phi uses its input at the end of the block that the input comes `from`.
@@ -306,6 +313,7 @@ impl Checker<'_> {
         )
     }
 
+    #[inline(never)]
     fn check_phi(&mut self, phi: Inst, block: Block, visited: &Visited) -> Result<()> {
         let body = self.body;
         let (blocks, values) = (body.block_operands(phi), body.operands(phi));

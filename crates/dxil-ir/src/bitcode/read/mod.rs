@@ -292,7 +292,7 @@ impl<'a> Reader<'a> {
         look_up(&self.types, "type", fields.next()?).copied()
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_value(&mut self, value: impl Into<Value>, ty: Type) -> Result<()> {
         self.values.push(Typed { value: value.into(), ty });
         check_count(self.values.len(), "values")
