@@ -110,26 +110,25 @@ impl<'a> BitReader<'a> {
     pub(super) fn fill_vbr6(&mut self, mut fields: &mut [u64]) {
         /// The lowest bit of each of four pairs of chunks.
         const PAIRS: u64 = 0x001_001_001_001;
-        // Letters take two chunks each. Decode four at a time while there are only those.
-        while fields.len() >= 8
-            && let word = self.peek(48)
-            && word & (0x820 * PAIRS) == 0x020 * PAIRS
-        {
-            let joined = word & (0x01F * PAIRS) | word >> 1 & (0x3E0 * PAIRS);
-            let (four, rest) = fields.split_at_mut(4);
-            four.copy_from_slice(&[0, 12, 24, 36].map(|shift| joined >> shift & 0x3FF));
-            self.skip(48);
-            fields = rest;
-        }
-        // Likewise for small numbers, which take one chunk each.
-        while fields.len() >= 4
-            && let word = self.peek(24)
-            && word & 0x82_0820 == 0
-        {
-            let (four, rest) = fields.split_at_mut(4);
-            four.copy_from_slice(&[0, 6, 12, 18].map(|shift| word >> shift & 0x1F));
-            self.skip(24);
-            fields = rest;
+        if fields.len() > 4 {
+            // Text often follows a number.
+            fields[0] = self.vbr(6);
+            fields = &mut fields[1..];
+            // Letters take two chunks each, and small numbers one. Decode four at a time while there are only those.
+            while fields.len() >= 4 {
+                let word = self.peek(48);
+                let (four, bits) = if word & (0x820 * PAIRS) == 0x020 * PAIRS {
+                    let joined = word & (0x01F * PAIRS) | word >> 1 & (0x3E0 * PAIRS);
+                    ([0, 12, 24, 36].map(|shift| joined >> shift & 0x3FF), 48)
+                } else if word & 0x82_0820 == 0 {
+                    ([0, 6, 12, 18].map(|shift| word >> shift & 0x1F), 24)
+                } else {
+                    break;
+                };
+                self.skip(bits);
+                fields[..4].copy_from_slice(&four);
+                fields = &mut fields[4..];
+            }
         }
         for field in fields {
             *field = self.vbr(6);
