@@ -64,13 +64,21 @@ impl<'a> Checker<'a> {
         &*self.locator
     }
 
-    /// Records a finding. [`report!`] is the short way to call it.
+    /// Records a finding.
+    ///
+    /// The message starts in lower case, has no full stop, and says what would be right. Names from the shader
+    /// go through [`dxil_core::Escaped`].
     #[cold]
-    pub(crate) fn add(&self, rule: Rule, place: Place<'_>, message: fmt::Arguments<'_>) {
+    pub(crate) fn report<'p>(
+        &self,
+        rule: Rule,
+        place: impl Into<Place<'p>>,
+        message: impl fmt::Display,
+    ) {
         // Warnings must not crowd out the error that decides the verdict.
         let decides = rule.severity() == Severity::Error && self.is_valid();
         if decides || !self.report.borrow().is_truncated() {
-            self.extend([self.locator.locate(Finding::new(rule, message), place)]);
+            self.extend([self.locator.locate(Finding::new(rule, message), place.into())]);
         }
     }
 
@@ -96,15 +104,3 @@ impl<'a> Checker<'a> {
         self.report.into_inner()
     }
 }
-
-/// Records a finding: `report!(checker, FlowNoRecursion, function, "it calls itself")`.
-///
-/// The place is anything that turns into a [`Place`]. The message starts in lower case, has no full stop, and
-/// says what would be right; names from the shader go through [`dxil_core::Escaped`].
-macro_rules! report {
-    ($checker:expr, $rule:ident, $place:expr, $($message:tt)+) => {
-        $checker.add($crate::Rule::$rule, $place.into(), format_args!($($message)+))
-    };
-}
-
-pub(crate) use report;

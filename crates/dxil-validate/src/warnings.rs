@@ -4,25 +4,21 @@ use dxil_container::{Container, DigestStatus};
 use dxil_core::{ValidatorVersion, names};
 use dxil_shader::derive;
 
-use crate::checker::{Checker, report};
+use crate::checker::Checker;
 use crate::container::root_signature;
 use crate::place::Place;
 use crate::{Finding, Rule};
 
 pub(crate) fn check(checker: &Checker<'_>) {
     if checker.module.named_metadata(names::IDENT).is_none_or(<[_]>::is_empty) {
-        report!(
-            checker,
-            RuntimeProducer,
-            Place::Module,
-            "there is no `!llvm.ident`; add one that names the compiler"
-        );
+        let message = "there is no `!llvm.ident`; add one that names the compiler";
+        checker.report(Rule::RuntimeProducer, Place::Module, message);
     }
     if let Some(signature) = &checker.shader.root_signature {
         root_signature::warn(checker, signature);
     }
     for (function, inst, error) in checker.analysis.mismatched_handles(checker.cx, checker.shader) {
-        report!(checker, RuntimeHandleRecord, Place::Inst(function, inst), "{error}");
+        checker.report(Rule::RuntimeHandleRecord, Place::Inst(function, inst), error);
     }
     // The view-ID state is undefined for an invalid shader, and validator 1.0 has none.
     if let Some(entry) = checker.shader.sole_entry()
@@ -30,12 +26,8 @@ pub(crate) fn check(checker: &Checker<'_>) {
         && checker.is_valid()
         && !derive::has_right_view_id_state(checker.cx, checker.shader)
     {
-        report!(
-            checker,
-            RuntimeViewIdState,
-            entry,
-            "`!dx.viewIdState` does not match the code; rebuild the shader to derive it"
-        );
+        let message = "`!dx.viewIdState` does not match the code; rebuild the shader to derive it";
+        checker.report(Rule::RuntimeViewIdState, entry, message);
     }
 }
 

@@ -8,7 +8,7 @@ use dxil_ir::{Context, HandleMap, InstKind, Metadata};
 use dxil_shader::ShaderFlags;
 
 use super::body::Site;
-use super::refuse;
+use crate::Rule;
 
 /// The hints of `!dx.controlflow.hints` that a finished shader may have.
 const BRANCH: u32 = 1;
@@ -40,7 +40,10 @@ impl Attachments {
                 "llvm.loop" => check_chain(site, node, loops, next_loop_node),
                 "tbaa" => check_chain(site, node, types, next_aliasing_type),
                 "range" | "noalias" | "alias.scope" => {}
-                _ => refuse!(site, MetaUsed, "DXIL has no `!{}`; remove it", Escaped(name)),
+                _ => {
+                    let message = format_args!("DXIL has no `!{}`; remove it", Escaped(name));
+                    site.report(Rule::MetaUsed, message);
+                }
             }
         }
     }
@@ -62,32 +65,29 @@ fn check_precise(site: Site<'_>, node: Metadata) {
     }
     let mut types = site.body.operands(site.inst).iter().map(|&operand| site.type_of(operand));
     match sole_number(cx, node) {
-        None => refuse!(site, MetaWellFormed, "`!dx.precise` must hold one integer"),
-        Some(2..) => refuse!(site, MetaValueRange, "`!dx.precise` must hold 0 or 1"),
-        Some(1) if types.any(|ty| ty == cx.f16() || ty == cx.i16()) => refuse!(
-            site,
-            InstrMinPrecisionNotPrecise,
-            "it is precise and has a minimum-precision operand; widen that, or drop `!dx.precise`"
-        ),
+        None => site.report(Rule::MetaWellFormed, "`!dx.precise` must hold one integer"),
+        Some(2..) => site.report(Rule::MetaValueRange, "`!dx.precise` must hold 0 or 1"),
+        Some(1) if types.any(|ty| ty == cx.f16() || ty == cx.i16()) => {
+            let message = "it is precise and has a minimum-precision operand; widen that, or drop `!dx.precise`";
+            site.report(Rule::InstrMinPrecisionNotPrecise, message);
+        }
         Some(_) => {}
     }
 }
 
 fn check_non_uniform(site: Site<'_>, node: Metadata) {
     if !site.is_library {
-        refuse!(
-            site,
-            MetaUsed,
-            "`!dx.nonuniform` is for libraries; set the flag of the op that makes the handle"
-        );
+        let message =
+            "`!dx.nonuniform` is for libraries; set the flag of the op that makes the handle";
+        site.report(Rule::MetaUsed, message);
     }
     if !matches!(site.body.kind(site.inst), InstKind::GetElementPtr { .. }) {
-        refuse!(site, MetaWellFormed, "`!dx.nonuniform` belongs on a `getelementptr`");
+        site.report(Rule::MetaWellFormed, "`!dx.nonuniform` belongs on a `getelementptr`");
     }
     match sole_number(site.cx, node) {
-        None => refuse!(site, MetaWellFormed, "`!dx.nonuniform` must hold one integer"),
+        None => site.report(Rule::MetaWellFormed, "`!dx.nonuniform` must hold one integer"),
         Some(1) => {}
-        Some(_) => refuse!(site, MetaValueRange, "`!dx.nonuniform` must hold 1"),
+        Some(_) => site.report(Rule::MetaValueRange, "`!dx.nonuniform` must hold 1"),
     }
 }
 
@@ -98,11 +98,8 @@ fn check_hints(
     seen: &mut HandleMap<Metadata, bool>,
 ) {
     if !site.body.is_terminator(site.inst) {
-        return refuse!(
-            site,
-            MetaControlFlowHintNotOnControlFlow,
-            "move `!dx.controlflow.hints` to the branch"
-        );
+        let message = "move `!dx.controlflow.hints` to the branch";
+        return site.report(Rule::MetaControlFlowHintNotOnControlFlow, message);
     }
     if std::mem::replace(&mut seen[node], true) {
         return;
@@ -110,26 +107,25 @@ fn check_hints(
     let (mut branches, mut flattens) = (false, false);
     for &hint in site.cx.metadata_kind(node).operands().iter().skip(FIRST_HINT) {
         match site.cx.as_md_uint(hint).map(|hint| hint as u32) {
-            None => refuse!(site, MetaWellFormed, "each control flow hint must be an integer"),
+            None => site.report(Rule::MetaWellFormed, "each control flow hint must be an integer"),
             Some(BRANCH) => branches = true,
             Some(FLATTEN) => flattens = true,
             Some(FORCE_CASE) if is_switch => {}
             Some(FORCE_CASE) => {
-                refuse!(
-                    site,
-                    MetaForceCaseOnSwitch,
-                    "this is no `switch`; remove hint {FORCE_CASE}"
-                );
+                let message = format_args!("this is no `switch`; remove hint {FORCE_CASE}");
+                site.report(Rule::MetaForceCaseOnSwitch, message);
             }
-            Some(hint) => refuse!(
-                site,
-                MetaInvalidControlFlowHint,
-                "there is no hint {hint}; use {BRANCH} (branch), {FLATTEN} (flatten) or {FORCE_CASE} (force case)"
-            ),
+            Some(hint) => {
+                let message = format_args!(
+                    "there is no hint {hint}; use {BRANCH} (branch), {FLATTEN} (flatten) or {FORCE_CASE} (force case)"
+                );
+                site.report(Rule::MetaInvalidControlFlowHint, message);
+            }
         }
     }
     if branches && flattens {
-        refuse!(site, MetaBranchFlatten, "it is hinted both to branch and to flatten; keep one");
+        let message = "it is hinted both to branch and to flatten; keep one";
+        site.report(Rule::MetaBranchFlatten, message);
     }
 }
 
@@ -155,7 +151,7 @@ fn check_chain(
         visited.push(node);
     }
     if let Err(shape) = link {
-        refuse!(site, MetaWellFormed, "{shape}");
+        site.report(Rule::MetaWellFormed, shape);
     }
 }
 

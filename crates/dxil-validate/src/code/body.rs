@@ -13,6 +13,7 @@ use super::ops::FunctionState;
 use super::pointers::Chains;
 use super::roles::Role;
 use super::{Code, instructions};
+use crate::Rule;
 use crate::checker::Checker;
 use crate::place::Place;
 
@@ -60,6 +61,12 @@ pub(super) struct Site<'a> {
 impl Site<'_> {
     pub(super) fn place(self) -> Place<'static> {
         Place::Inst(self.function, self.inst)
+    }
+
+    /// Adds a finding about this instruction.
+    #[cold]
+    pub(super) fn report(self, rule: Rule, message: impl std::fmt::Display) {
+        self.checker.report(rule, self.place(), message);
     }
 }
 

@@ -4,7 +4,8 @@
 
 use dxil_ir::{Function, HandleMap};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 
 /// Returns the functions that the entry function reaches, or in a library those that its exports reach.
 pub(super) fn check_recursion(checker: &Checker<'_>) -> HandleMap<Function, bool> {
@@ -42,12 +43,8 @@ impl Search<'_> {
         let mut next = Some(root);
         while let Some(function) = next {
             if self.on_path[function] {
-                report!(
-                    self.checker,
-                    FlowNoRecursion,
-                    function,
-                    "it calls itself, directly or through other functions; turn the recursion into a loop"
-                );
+                let message = "it calls itself, directly or through other functions; turn the recursion into a loop";
+                self.checker.report(Rule::FlowNoRecursion, function, message);
             } else if !self.reached[function] {
                 (self.reached[function], self.on_path[function]) = (true, true);
                 path.push((function, self.checker.analysis.callees(function).iter()));

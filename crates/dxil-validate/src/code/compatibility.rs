@@ -9,7 +9,8 @@ use dxil_shader::derive::Needs;
 use dxil_shader::{Entry, ShaderFlags, Stage};
 use hashbrown::{HashMap, HashSet};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::metadata::LATEST_VALIDATOR;
 use crate::place::Place;
 
@@ -100,48 +101,46 @@ impl Conflict {
                         "it cannot run in the {kind} stage of {entry}; call it only from a stage that allows it"
                     ),
                 };
-                report!(checker, SmIncompatibleStage, place, "{message}");
+                checker.report(Rule::SmIncompatibleStage, place, message);
             }
-            Self::Model => report!(
-                checker,
-                SmIncompatibleShaderModel,
-                place,
-                "{} needs shader model {}; raise the module's from {}",
-                cause.map_or("it".into(), |_| format!("with this {it}, the function")),
-                needs.model,
-                checker.model
-            ),
-            Self::DerivativesInModel => report!(
-                checker,
-                SmIncompatibleDerivInComputeShaderModel,
-                place,
-                "{it} takes derivatives, which the {kind} stage has from shader model {GROUP_DERIVATIVES}"
-            ),
-            Self::DerivativesInLaunch => report!(
-                checker,
-                SmIncompatibleDerivLaunch,
-                place,
-                "{it} takes derivatives, and {entry} has thread launch; make it broadcasting or coalescing"
-            ),
+            Self::Model => {
+                let message = format_args!(
+                    "{} needs shader model {}; raise the module's from {}",
+                    cause.map_or("it".into(), |_| format!("with this {it}, the function")),
+                    needs.model,
+                    checker.model
+                );
+                checker.report(Rule::SmIncompatibleShaderModel, place, message);
+            }
+            Self::DerivativesInModel => {
+                let message = format_args!(
+                    "{it} takes derivatives, which the {kind} stage has from shader model {GROUP_DERIVATIVES}"
+                );
+                checker.report(Rule::SmIncompatibleDerivInComputeShaderModel, place, message);
+            }
+            Self::DerivativesInLaunch => {
+                let message = format_args!(
+                    "{it} takes derivatives, and {entry} has thread launch; make it broadcasting or coalescing"
+                );
+                checker.report(Rule::SmIncompatibleDerivLaunch, place, message);
+            }
             Self::DerivativesInGroup => {
                 let [x, y, z] = entry.stage.num_threads().unwrap_or_default();
-                report!(
-                    checker,
-                    SmIncompatibleThreadGroupDim,
-                    place,
+                let message = format_args!(
                     "{it} takes derivatives, so the thread group of {entry}, {x} by {y} by {z}, must be one \
                      row of a multiple of 4, or even in x and y"
-                )
+                );
+                checker.report(Rule::SmIncompatibleThreadGroupDim, place, message);
             }
-            Self::NoGroup => report!(
-                checker,
-                SmIncompatibleRequiresGroup,
-                place,
-                "{}, and {entry} has no thread group; use UAVs and their fences",
-                cause.map_or("it uses groupshared memory".into(), |_| format!(
-                    "this {it} needs a thread group"
-                ))
-            ),
+            Self::NoGroup => {
+                let message = format_args!(
+                    "{}, and {entry} has no thread group; use UAVs and their fences",
+                    cause.map_or("it uses groupshared memory".into(), |_| format!(
+                        "this {it} needs a thread group"
+                    ))
+                );
+                checker.report(Rule::SmIncompatibleRequiresGroup, place, message);
+            }
         }
     }
 }
@@ -194,20 +193,14 @@ pub(super) fn check(checker: &Checker<'_>) {
             if !blamed.contains(&culprit) {
                 blamed.push(culprit);
                 if culprit == root {
-                    report!(
-                        checker,
-                        SmIncompatibleOperation,
-                        root,
-                        "it is incompatible with {entry}"
-                    );
+                    let message = format_args!("it is incompatible with {entry}");
+                    checker.report(Rule::SmIncompatibleOperation, root, message);
                 } else {
-                    report!(
-                        checker,
-                        SmIncompatibleCallInEntry,
-                        root,
+                    let message = format_args!(
                         "it reaches {}, which is incompatible with {entry}",
                         dxil_core::Escaped(checker.module[culprit].name())
                     );
+                    checker.report(Rule::SmIncompatibleCallInEntry, root, message);
                 }
             }
             let cause = causes.entry((culprit, conflict, entry.kind())).or_insert_with(|| {

@@ -8,7 +8,6 @@ use dxil_ir::{Body, Cfg, DominatorTree, Loops};
 
 use super::body::Scope;
 use crate::Rule;
-use crate::checker::report;
 
 /// A function's graph, which is built only if a rule needs it.
 pub(super) struct Flow<'a> {
@@ -56,22 +55,20 @@ impl<'a> Flow<'a> {
         let loops = Loops::new(self.cfg(), self.dominators());
         if let Some((from, to)) = loops.irreducible_edge() {
             let (from, to) = (name(from), name(to));
-            checker.add(
+            checker.report(
                 if is_last { Rule::FlowReducible } else { Rule::RuntimeReducible },
-                function.into(),
+                function,
                 format_args!(
                     "the branch from {from} to {to} makes the control flow irreducible; give the loop one header"
                 ),
             );
         }
         for &header in loops.headers().iter().filter(|&&header| !loops.has_exit(header)) {
-            report!(
-                checker,
-                FlowDeadLoop,
-                function,
+            let message = format_args!(
                 "the loop at {} never ends; add a branch that leaves it",
                 name(header)
             );
+            checker.report(Rule::FlowDeadLoop, function, message);
         }
     }
 }

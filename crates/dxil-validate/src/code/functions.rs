@@ -10,7 +10,7 @@ use super::Code;
 use super::roles::Role;
 use super::types::innermost_element;
 use crate::Rule;
-use crate::checker::{Checker, report};
+use crate::checker::Checker;
 
 const DENORMAL_MODE: &[u8] = b"fp32-denorm-mode";
 const DENORMAL_MODES: [&[u8]; 3] = [b"any", b"ftz", b"preserve"];
@@ -34,25 +34,19 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, def: &FunctionDef) 
             check_interface(checker, &code.roles[function], function, result, params);
             for &(kind, _) in body.function_attachments() {
                 let name = Escaped(cx.attachment_name(kind));
-                report!(
-                    checker,
-                    MetaUsed,
-                    function,
-                    "a function takes no metadata; remove `!{name}`"
-                );
+                let message = format_args!("a function takes no metadata; remove `!{name}`");
+                checker.report(Rule::MetaUsed, function, message);
             }
         }
         None if def.name().starts_with(b"llvm.") || is_op(cx, def) => return,
         None => {}
     }
     if let Some(&ty) = [result].iter().chain(params).find(|&&ty| code.types.holds_object(ty)) {
-        report!(
-            checker,
-            DeclResourceInFnSig,
-            function,
+        let message = format_args!(
             "`{}` is or holds a resource or one of DXIL's own types; inline the function",
             checker.printer().ty(ty)
         );
+        checker.report(Rule::DeclResourceInFnSig, function, message);
     }
     if !checker.shader.is_library() {
         check_attributes(checker, function, def);
@@ -88,36 +82,32 @@ fn check_interface(
     if let Some(kind) = kind {
         if result != cx.void() {
             let result = spell(result);
-            report!(checker, DeclShaderReturnVoid, function, "it returns `{result}`, not `void`");
+            let message = format_args!("it returns `{result}`, not `void`");
+            checker.report(Rule::DeclShaderReturnVoid, function, message);
         }
         if passed.is_empty() && !params.is_empty() {
-            report!(
-                checker,
-                FlowFunctionCall,
-                function,
-                "the {kind} stage takes no parameters; read its inputs with ops"
-            );
+            let message =
+                format_args!("the {kind} stage takes no parameters; read its inputs with ops");
+            checker.report(Rule::FlowFunctionCall, function, message);
         } else if params.len() > passed.len() {
-            report!(
-                checker,
-                DeclExtraArgs,
-                function,
+            let message = format_args!(
                 "it has {} parameters, and the {kind} stage is passed {}; remove the others",
                 params.len(),
                 passed.len()
             );
+            checker.report(Rule::DeclExtraArgs, function, message);
         }
         for (position, &(what, rule)) in passed.iter().enumerate() {
             match params.get(position) {
-                None => report!(
-                    checker,
-                    DeclShaderMissingArg,
-                    function,
-                    "the {kind} stage is passed its {what}; add a pointer to a struct as parameter {position}"
-                ),
-                Some(&ty) if !is_struct(pointee(ty)) => checker.add(
+                None => {
+                    let message = format_args!(
+                        "the {kind} stage is passed its {what}; add a pointer to a struct as parameter {position}"
+                    );
+                    checker.report(Rule::DeclShaderMissingArg, function, message);
+                }
+                Some(&ty) if !is_struct(pointee(ty)) => checker.report(
                     rule,
-                    function.into(),
+                    function,
                     format_args!("the {what} must be a pointer to a struct, not `{}`", spell(ty)),
                 ),
                 Some(_) => {}
@@ -127,13 +117,11 @@ fn check_interface(
     if !checker.shader.is_library()
         && let Some(&ty) = params.iter().find(|&&ty| is_struct(innermost_element(cx, pointee(ty))))
     {
-        report!(
-            checker,
-            DeclFnFlattenParam,
-            function,
+        let message = format_args!(
             "a parameter is a `{}`; pass the struct's fields one by one, or inline the function",
             spell(ty)
         );
+        checker.report(Rule::DeclFnFlattenParam, function, message);
     }
     if let Some(Stage::Node(node)) = role.stage() {
         check_node_inputs(checker, function, node);
@@ -143,7 +131,8 @@ fn check_interface(
 fn check_node_inputs(checker: &Checker<'_>, function: Function, node: &Node) {
     let (count, launch) = (node.inputs.len(), node.launch);
     if count > 1 {
-        report!(checker, DeclMultipleNodeInputs, function, "it has {count} inputs; keep one");
+        let message = format_args!("it has {count} inputs; keep one");
+        checker.report(Rule::DeclMultipleNodeInputs, function, message);
     }
     let (granularity, wanted) = match launch {
         NodeLaunchType::BROADCASTING => (Some(NodeIoFlags::DISPATCH_RECORD), "a dispatch record"),
@@ -154,13 +143,11 @@ fn check_node_inputs(checker: &Checker<'_>, function: Function, node: &Node) {
     for input in &node.inputs {
         let is_empty = input.flags.contains(NodeIoFlags::EMPTY_RECORD | NodeIoFlags::INPUT);
         if !is_empty && Some(input.flags & NodeIoFlags::DISPATCH_RECORD) != granularity {
-            report!(
-                checker,
-                DeclNodeLaunchInputType,
-                function,
+            let message = format_args!(
                 "the launch type {launch} takes {wanted} or an empty input; change the input's flags, {:#x}",
                 input.flags.bits()
             );
+            checker.report(Rule::DeclNodeLaunchInputType, function, message);
         }
     }
 }
@@ -171,21 +158,18 @@ fn check_attributes(checker: &Checker<'_>, function: Function, def: &FunctionDef
         match key {
             HELPER_LANES => {}
             DENORMAL_MODE if DENORMAL_MODES.contains(&value) => {}
-            DENORMAL_MODE => report!(
-                checker,
-                DeclFnAttribute,
-                function,
-                "`{}` is `{}`; make it `any`, `ftz` or `preserve`",
-                Escaped(key),
-                Escaped(value)
-            ),
-            _ => report!(
-                checker,
-                DeclFnAttribute,
-                function,
-                "DXIL has no attribute `{}`; remove it",
-                Escaped(key)
-            ),
+            DENORMAL_MODE => {
+                let message = format_args!(
+                    "`{}` is `{}`; make it `any`, `ftz` or `preserve`",
+                    Escaped(key),
+                    Escaped(value)
+                );
+                checker.report(Rule::DeclFnAttribute, function, message);
+            }
+            _ => {
+                let message = format_args!("DXIL has no attribute `{}`; remove it", Escaped(key));
+                checker.report(Rule::DeclFnAttribute, function, message);
+            }
         }
     }
 }

@@ -13,9 +13,9 @@ use dxil_resources::Resource;
 use super::body::Site;
 use super::functions::{is_lifetime_marker, is_op};
 use super::pointers::{Chains, follow_constant, to_resource};
-use super::refuse;
 use super::types::Types;
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 
 /// The variable through which a library learns whether a lane is a helper.
 const IS_HELPER: &[u8] = b"dx.ishelper";
@@ -79,12 +79,16 @@ impl<'a> Globals<'a> {
                 usage.resource = Some(self.resources.len() as u32);
                 self.resources.push(resource);
             }
-            Some(other) if other.info().to_words() != resource.info().to_words() => report!(
-                self.checker,
-                InstrResourceMapToSingleEntry,
-                crate::place::Place::Subject(resource),
-                "its symbol is also that of {other}; give each resource a variable of its own"
-            ),
+            Some(other) if other.info().to_words() != resource.info().to_words() => {
+                let message = format_args!(
+                    "its symbol is also that of {other}; give each resource a variable of its own"
+                );
+                self.checker.report(
+                    Rule::InstrResourceMapToSingleEntry,
+                    crate::place::Place::Subject(resource),
+                    message,
+                );
+            }
             Some(_) => {}
         }
     }
@@ -128,11 +132,10 @@ impl<'a> Globals<'a> {
         if let Some(resource) = resource
             && !is_dead_cast()
         {
-            refuse!(
-                site,
-                InstrResourceUser,
+            let message = format_args!(
                 "{resource} can only be indexed, loaded and passed to `createHandleForLib`"
             );
+            site.report(Rule::InstrResourceUser, message);
         }
     }
 
@@ -181,11 +184,11 @@ impl<'a> Globals<'a> {
     fn use_in_constant(&mut self, part: Constant, is_address: bool) -> bool {
         let start = follow_constant(self.checker.cx, part.into(), to_resource);
         if let Some(resource) = self.resource(start).filter(|_| !is_address) {
-            report!(
-                self.checker,
-                InstrResourceUser,
+            let message = "a constant casts or holds its address; only index it and load it";
+            self.checker.report(
+                Rule::InstrResourceUser,
                 crate::place::Place::Subject(resource),
-                "a constant casts or holds its address; only index it and load it"
+                message,
             );
         }
         let usage = &mut self.usage[part];
@@ -223,16 +226,12 @@ impl<'a> Globals<'a> {
         }
         if holds_data || is_helper_flag || usage.resource.is_some() {
             if !usage.is_used {
-                report!(checker, DeclUsedInternal, variable, "nothing uses it; remove it");
+                checker.report(Rule::DeclUsedInternal, variable, "nothing uses it; remove it");
             }
         } else if usage.is_operand_of_inst {
-            report!(
-                checker,
-                DeclNotUsedExternal,
-                variable,
-                "code uses it, so it must be `internal` in the default address space, groupshared, or a \
-                 library's resource"
-            );
+            let message = "code uses it, so it must be `internal` in the default address space, groupshared, or a \
+                 library's resource";
+            checker.report(Rule::DeclNotUsedExternal, variable, message);
         }
     }
 
@@ -242,16 +241,12 @@ impl<'a> Globals<'a> {
             return;
         }
         if !checker.shader.is_library() && !is_op(checker.cx, def) {
-            report!(
-                checker,
-                DeclDxilFnExtern,
-                function,
-                "it has no body and is not an op; define it or remove it"
-            );
+            let message = "it has no body and is not an op; define it or remove it";
+            checker.report(Rule::DeclDxilFnExtern, function, message);
         } else if !usage.is_used {
-            report!(checker, DeclUsedExternalFunction, function, "nothing calls it; remove it");
+            checker.report(Rule::DeclUsedExternalFunction, function, "nothing calls it; remove it");
         } else if usage.escapes {
-            report!(checker, DeclFnIsCalled, function, "its address is taken; only call it");
+            checker.report(Rule::DeclFnIsCalled, function, "its address is taken; only call it");
         }
     }
 }

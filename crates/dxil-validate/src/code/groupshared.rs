@@ -8,7 +8,7 @@ use dxil_shader::{Entry, PropertyTag};
 use hashbrown::HashSet;
 
 use super::Code;
-use crate::checker::report;
+use crate::Rule;
 
 const MAX_BYTES: u64 = 32 << 10;
 const MAX_MESH_BYTES: u64 = 28 << 10;
@@ -44,27 +44,21 @@ pub(super) fn check(code: &Code<'_>) {
         if entry.stage.num_threads().is_none()
             && let Some(&variable) = variables.iter().min()
         {
-            report!(
-                checker,
-                SmTGSMUnsupported,
-                function,
+            let message = format_args!(
                 "it reaches the groupshared @{}, and the {kind} stage has no thread group; use a UAV",
                 Escaped(checker.module[variable].name())
             );
+            checker.report(Rule::SmTGSMUnsupported, function, message);
         } else if own_limit.is_some() {
-            report!(
-                checker,
-                SmExplicitTGSMSizeOnEntry,
-                function,
+            let message = format_args!(
                 "it reaches {used} bytes of groupshared memory; raise its limit of {limit}"
             );
+            checker.report(Rule::SmExplicitTGSMSizeOnEntry, function, message);
         } else {
-            report!(
-                checker,
-                SmMaxTGSMSizeOnEntry,
-                function,
+            let message = format_args!(
                 "it reaches {used} bytes of groupshared memory; the limit of the {kind} stage is {limit}"
             );
+            checker.report(Rule::SmMaxTGSMSizeOnEntry, function, message);
         }
     }
 }

@@ -5,11 +5,11 @@
 use dxil_core::{ShaderKind, ShaderModel};
 use dxil_ir::{AttributeKind, BinaryOp, CastOp, ConstantKind, InstKind, InstRef, TypeKind, Value};
 
+use super::Code;
 use super::body::Site;
 use super::functions::{is_lifetime_marker, is_op};
 use super::pointers::{self, Chains};
 use super::types::{Types, innermost_element};
-use super::{Code, refuse};
 use crate::Rule;
 
 /// Checks any instruction but a call.
@@ -63,7 +63,7 @@ fn check_all_rules(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chain
     let Code { globals, types, .. } = code;
     globals.note_operands(site, inst.operands(), false);
     if let Some(remedy) = remedy_if_banned(site, kind) {
-        return refuse!(site, InstrAllowed, "{remedy}");
+        return site.report(Rule::InstrAllowed, remedy);
     }
     check_operands(site, inst, types);
     check_result(site, inst, types);
@@ -78,17 +78,15 @@ fn check_all_rules(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chain
             };
             let message =
                 format_args!("the divisor is 0; put the result that you want in its place");
-            site.checker.add(rule, site.place(), message);
+            site.report(rule, message);
         }
         InstKind::ExtractValue { aggregate, .. }
             if !types.is_op_result(site.type_of(aggregate))
                 && !matches!(site.body.definition(aggregate), Some(InstKind::CmpXchg { .. })) =>
         {
-            refuse!(
-                site,
-                InstrExtractValue,
-                "only the result of an op or of `cmpxchg` can be indexed; scalarize this aggregate"
-            );
+            let message =
+                "only the result of an op or of `cmpxchg` can be indexed; scalarize this aggregate";
+            site.report(Rule::InstrExtractValue, message);
         }
         InstKind::Alloca { ty, .. } => _ = types.check(ty, site.place()),
         InstKind::Load { .. } => _ = types.check(ty, site.place()),
@@ -162,15 +160,12 @@ fn check_operands(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
         }
     }
     if reads_undef {
-        refuse!(
-            site,
-            InstrNoReadingUninitialized,
-            "an operand is `undef`; give it a value, such as 0"
-        );
+        let message = "an operand is `undef`; give it a value, such as 0";
+        site.report(Rule::InstrNoReadingUninitialized, message);
     }
     match odd_integer {
         Some(ty) if ty == cx.i8() => {
-            refuse!(site, TypesI8, "an operand is an `i8`; widen it to `i32`")
+            site.report(Rule::TypesI8, "an operand is an `i8`; widen it to `i32`")
         }
         Some(ty) if ty != inst.ty() => _ = types.check(ty, site.place()),
         _ => {}
@@ -201,7 +196,7 @@ fn check_result(site: Site<'_>, inst: InstRef<'_>, types: &mut Types<'_>) {
     };
     match cx.int_bits(element) {
         Some(8) if !marks_lifetime(site, inst.kind()) => {
-            refuse!(site, TypesI8, "the result is made of `i8`; widen it to `i32`");
+            site.report(Rule::TypesI8, "the result is made of `i8`; widen it to `i32`");
         }
         Some(_) => _ = types.check(element, site.place()),
         None => {}

@@ -59,12 +59,3 @@ pub(crate) fn check(checker: &Checker<'_>) {
     compatibility::check(checker);
     code.ops.finish(checker);
 }
-
-/// Records a finding at an instruction: `refuse!(site, InstrNoUDivByZero, "the divisor is 0")`.
-macro_rules! refuse {
-    ($site:expr, $rule:ident, $($message:tt)+) => {
-        $site.checker.add($crate::Rule::$rule, $site.place(), format_args!($($message)+))
-    };
-}
-
-use refuse;

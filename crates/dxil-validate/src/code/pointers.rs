@@ -10,8 +10,8 @@ use dxil_ir::{
 use dxil_ops::LowPrecision;
 
 use super::body::{Scope, Site};
-use super::refuse;
 use super::types::{Types, innermost_element};
+use crate::Rule;
 
 /// The size of the smallest value whose bits are all fixed under minimum precision.
 const WORD_BYTES: u64 = 4;
@@ -115,13 +115,12 @@ pub(super) fn check_address(
     // DXC sums in 32 bits, and so lets an index of -1 pass.
     let size = types.size_of(whole);
     if offset.wrapping_add(types.size_of(part)) as u32 > size as u32 {
-        refuse!(
-            site,
-            InstrInBoundsAccess,
+        let message = format_args!(
             "the indices lead to byte {} of a `{}`, which has {size}; keep them inside it",
             offset.cast_signed(),
             site.spell(whole)
         );
+        site.report(Rule::InstrInBoundsAccess, message);
     }
 }
 
@@ -156,13 +155,11 @@ pub(super) fn check_bitcast(site: Site<'_>, mut from: Type, mut to: Type, types:
         }
         let sizes = (types.size_of(old), types.size_of(new));
         if sizes.0 != sizes.1 {
-            return refuse!(
-                site,
-                InstrPtrBitCast,
+            let message = format_args!(
                 "it casts a pointer to {} bytes into one to {}; load, and convert the value",
-                sizes.0,
-                sizes.1
+                sizes.0, sizes.1
             );
+            return site.report(Rule::InstrPtrBitCast, message);
         }
         (from, to) = (innermost_element(cx, old), innermost_element(cx, new));
     }
@@ -172,15 +169,14 @@ pub(super) fn check_bitcast(site: Site<'_>, mut from: Type, mut to: Type, types:
         bytes.unwrap_or_else(|| types.size_of(ty)) < WORD_BYTES
     };
     if !site.is_library && (is_struct(from) || is_struct(to)) {
-        refuse!(site, InstrStructBitCast, "a struct cannot be cast; address its fields one by one");
+        let message = "a struct cannot be cast; address its fields one by one";
+        site.report(Rule::InstrStructBitCast, message);
     } else if site.checker.shader.low_precision() == LowPrecision::Minimum
         && (is_small(from) || is_small(to))
     {
-        refuse!(
-            site,
-            InstrMinPrecisonBitCast,
-            "a minimum-precision value has no fixed bits; use 32 bits, or native 16-bit types"
-        );
+        let message =
+            "a minimum-precision value has no fixed bits; use 32 bits, or native 16-bit types";
+        site.report(Rule::InstrMinPrecisonBitCast, message);
     }
 }
 
@@ -194,33 +190,30 @@ fn is_lifetime_pointer(site: Site<'_>, ty: Type) -> bool {
 pub(super) fn check_space_cast(site: Site<'_>, from: Type, to: Type) {
     let generic = AddressSpace::GENERIC;
     if [from, to].iter().all(|&ty| site.cx.address_space(ty) != Some(generic)) {
-        refuse!(
-            site,
-            InstrNoGenericPtrAddrSpaceCast,
+        let message = format_args!(
             "neither side is the generic address space, {}; use the pointer in its own",
             generic.raw()
         );
+        site.report(Rule::InstrNoGenericPtrAddrSpaceCast, message);
     }
 }
 
 pub(super) fn check_atomic(site: Site<'_>, pointer: Value, chains: &mut Chains) {
     let (cx, ty) = (site.cx, site.type_of(pointer));
     if cx.pointee(ty) == Some(cx.i64()) && site.checker.model < ShaderModel::V6_6 {
-        refuse!(site, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+        site.report(Rule::SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
     }
     if !matches!(cx.address_space(ty), Some(AddressSpace::GROUP_SHARED | AddressSpace::NODE_RECORD))
     {
-        refuse!(
-            site,
-            InstrAtomicOpNonGroupsharedOrRecord,
-            "no other thread sees this memory; load and store it, or make it groupshared"
-        );
+        let message = "no other thread sees this memory; load and store it, or make it groupshared";
+        site.report(Rule::InstrAtomicOpNonGroupsharedOrRecord, message);
     }
     let variable = cx.as_variable(chains.variable(&site, pointer));
     if let Some(def) = variable.and_then(|it| site.checker.module.variable(it))
         && def.is_constant
     {
-        refuse!(site, InstrAtomicConst, "@{} is constant; make it `global`", Escaped(def.name()));
+        let message = format_args!("@{} is constant; make it `global`", Escaped(def.name()));
+        site.report(Rule::InstrAtomicConst, message);
     }
 }
 
@@ -235,10 +228,7 @@ pub(super) fn check_groupshared(site: Site<'_>, inst: InstRef<'_>) {
     if cx.address_space(inst.ty()) == Some(AddressSpace::GROUP_SHARED)
         && !to_variable(inst.kind()).is_some_and(is_traced)
     {
-        refuse!(
-            site,
-            InstrFailToResloveTGSMPointer,
-            "this groupshared pointer has no single base variable; use a phi or select of indices, not of pointers"
-        );
+        let message = "this groupshared pointer has no single base variable; use a phi or select of indices, not of pointers";
+        site.report(Rule::InstrFailToResloveTGSMPointer, message);
     }
 }

@@ -6,7 +6,8 @@ use dxil_core::{ShaderModel, names};
 use dxil_ir::{Context, HandleMap, Type, TypeKind};
 use dxil_ops::{DxType, Op};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 /// The structs that `extractvalue` may index, besides the results of loads.
@@ -150,51 +151,42 @@ impl<'a> Types<'a> {
         }
         let ty = checker.printer().ty(part);
         match fault {
-            Fault::NestedPointer => report!(
-                checker,
-                TypesNoPtrToPtr,
-                place,
-                "`{ty}` puts a pointer in a struct or behind another; keep an index instead"
-            ),
+            Fault::NestedPointer => {
+                let message = format_args!(
+                    "`{ty}` puts a pointer in a struct or behind another; keep an index instead"
+                );
+                checker.report(Rule::TypesNoPtrToPtr, place, message);
+            }
             Fault::NestedArray => {
-                report!(checker, TypesNoMultiDim, place, "`{ty}` is multi-dimensional; flatten it");
+                let message = format_args!("`{ty}` is multi-dimensional; flatten it");
+                checker.report(Rule::TypesNoMultiDim, place, message);
             }
             Fault::Reserved => {
                 if self.is_op_result(part) {
-                    report!(
-                        checker,
-                        InstrDxilStructUser,
-                        place,
+                    let message = format_args!(
                         "`{ty}` cannot be kept in memory; extract its fields and keep those"
                     );
+                    checker.report(Rule::InstrDxilStructUser, place, message);
                 }
-                report!(
-                    checker,
-                    DeclDxilNsReserved,
-                    place,
-                    "`{ty}` has a reserved name; use a struct of your own"
-                );
+                let message = format_args!("`{ty}` has a reserved name; use a struct of your own");
+                checker.report(Rule::DeclDxilNsReserved, place, message);
             }
             Fault::Width => {
-                report!(
-                    checker,
-                    TypesIntWidth,
-                    place,
-                    "`{ty}` must be widened to 16, 32 or 64 bits"
-                );
+                let message = format_args!("`{ty}` must be widened to 16, 32 or 64 bits");
+                checker.report(Rule::TypesIntWidth, place, message);
             }
-            Fault::Vector => report!(
-                checker,
-                TypesNoVector,
-                place,
-                "`{ty}` must be scalarized; only shader model 6.9 has vectors, of two or more elements"
-            ),
-            Fault::Foreign => report!(
-                checker,
-                TypesDefined,
-                place,
-                "`{ty}` is not a type of DXIL; use numbers, and arrays and structs of them"
-            ),
+            Fault::Vector => {
+                let message = format_args!(
+                    "`{ty}` must be scalarized; only shader model 6.9 has vectors, of two or more elements"
+                );
+                checker.report(Rule::TypesNoVector, place, message);
+            }
+            Fault::Foreign => {
+                let message = format_args!(
+                    "`{ty}` is not a type of DXIL; use numbers, and arrays and structs of them"
+                );
+                checker.report(Rule::TypesDefined, place, message);
+            }
         }
     }
 

@@ -14,7 +14,7 @@ use dxil_rootsig::RootSignature;
 use dxil_shader::signature::SignatureKind;
 use dxil_shader::{EncodedShader, Shader, derive, programs};
 
-use crate::checker::{Checker, report};
+use crate::checker::Checker;
 use crate::place::Place;
 use crate::{Finding, Report, Rule, read_shader, warnings};
 
@@ -159,24 +159,20 @@ fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
             .position(|&(kind, allowed_in, _)| kind == part.kind() && is_allowed(allowed_in))
         {
             Some(row) if std::mem::replace(&mut seen[row], true) => {
-                report!(checker, ContainerPartRepeated, place, "it is repeated; keep one");
+                checker.report(Rule::ContainerPartRepeated, place, "it is repeated; keep one");
             }
             Some(_) => check_part(checker, part),
             None => {
                 let owner = if shader.is_library() { "library" } else { "shader" };
-                report!(
-                    checker,
-                    ContainerPartInvalid,
-                    place,
-                    "a {owner} has no such part; remove it"
-                );
+                let message = format_args!("a {owner} has no such part; remove it");
+                checker.report(Rule::ContainerPartInvalid, place, message);
             }
         }
     }
     for ((kind, allowed_in, is_needed), is_seen) in PARTS.into_iter().zip(seen) {
         if is_needed && !is_seen && is_allowed(allowed_in) && !may_omit(shader, kind) {
             let place = Place::Subject(&PartName(kind));
-            report!(checker, ContainerPartMissing, place, "it is missing; rebuild the shader");
+            checker.report(Rule::ContainerPartMissing, place, "it is missing; rebuild the shader");
         }
     }
 }
@@ -210,12 +206,10 @@ fn check_part(checker: &Checker<'_>, part: Part<'_>) {
             ShaderKind::HULL | ShaderKind::DOMAIN | ShaderKind::MESH => {
                 signature(SignatureKind::PatchOrPrimitive);
             }
-            stage => report!(
-                checker,
-                ContainerPartMatches,
-                place,
-                "the {stage} stage has no such signature; remove it"
-            ),
+            stage => {
+                let message = format_args!("the {stage} stage has no such signature; remove it");
+                checker.report(Rule::ContainerPartMatches, place, message);
+            }
         },
         PartKind::PSV0 => pipeline_state::check(checker, data),
         PartKind::RDAT => compare(checker, part, || {
@@ -224,31 +218,25 @@ fn check_part(checker: &Checker<'_>, part: Part<'_>) {
         PartKind::RTS0 => root_signature::check(checker, data),
         PartKind::VERS => {
             if let Err(error) = CompilerVersion::parse_exact(data) {
-                report!(checker, ContainerPartInvalid, place, "{error}");
+                checker.report(Rule::ContainerPartInvalid, place, error);
             }
         }
         PartKind::HASH
             if !ShaderHash::parse(data).is_ok_and(|hash| hash.to_bytes().len() == data.len()) =>
         {
-            report!(
-                checker,
-                ContainerPartInvalid,
-                place,
-                "{} bytes are not the size of a hash; remove it",
-                data.len()
-            );
+            let message =
+                format_args!("{} bytes are not the size of a hash; remove it", data.len());
+            checker.report(Rule::ContainerPartInvalid, place, message);
         }
         PartKind::DXIL | PartKind::ILDB => {
             let wanted = checker.model;
             if let Some(stated) =
                 Program::parse(data).ok().map(|it| it.shader_model()).filter(|&it| it != wanted)
             {
-                report!(
-                    checker,
-                    SmProgramVersion,
-                    place,
+                let message = format_args!(
                     "its header says shader model {stated}; make it the module's {wanted}"
                 );
+                checker.report(Rule::SmProgramVersion, place, message);
             }
         }
         _ => {}
@@ -265,17 +253,15 @@ fn compare<B: AsRef<[u8]>>(
         Ok(derived) if derived.as_ref() == part.data() => {}
         Ok(derived) => {
             let same = derived.as_ref().iter().zip(part.data()).take_while(|(a, b)| a == b).count();
-            report!(
-                checker,
-                ContainerPartMatches,
-                place,
-                "from byte {same} it does not match the module; rebuild the shader"
-            );
+            let message =
+                format_args!("from byte {same} it does not match the module; rebuild the shader");
+            checker.report(Rule::ContainerPartMatches, place, message);
         }
         Err(error) => report_underivable(checker, place, &error),
     }
 }
 
 fn report_underivable(checker: &Checker<'_>, place: Place<'_>, error: &dxil_shader::Error) {
-    report!(checker, ContainerPartMatches, place, "it cannot be derived from the module: {error}");
+    let message = format_args!("it cannot be derived from the module: {error}");
+    checker.report(Rule::ContainerPartMatches, place, message);
 }

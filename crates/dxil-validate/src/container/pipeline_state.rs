@@ -9,7 +9,8 @@ use dxil_core::{Escaped, SemanticKind};
 use dxil_shader::derive;
 
 use super::{PartName, report_underivable};
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 const PLACE: Place<'_> = Place::Subject(&PartName(PartKind::PSV0));
@@ -30,16 +31,13 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     let (mut found, Unused { strings, indices, .. }) = match PipelineState::parse_exact(part, kind)
     {
         Ok(parsed) => parsed,
-        Err(error) => return report!(checker, ContainerContentInvalid, PLACE, "{error}"),
+        Err(error) => return checker.report(Rule::ContainerContentInvalid, PLACE, error),
     };
     for (count, table) in [(strings, "strings"), (indices, "semantic indices")] {
         if count > 0 {
-            report!(
-                checker,
-                ContainerUnusedItemInTable,
-                PLACE,
-                "nothing refers to {count} of its {table}; rebuild the shader"
-            );
+            let message =
+                format_args!("nothing refers to {count} of its {table}; rebuild the shader");
+            checker.report(Rule::ContainerUnusedItemInTable, PLACE, message);
         }
     }
 
@@ -51,12 +49,8 @@ pub(super) fn check(checker: &Checker<'_>, part: &[u8]) {
     }
     if found != derived {
         report_differences(checker, &found, &derived);
-        report!(
-            checker,
-            ContainerPartMatches,
-            PLACE,
-            "it does not match the module; rebuild the shader"
-        );
+        let message = "it does not match the module; rebuild the shader";
+        checker.report(Rule::ContainerPartMatches, PLACE, message);
     }
 }
 
@@ -65,14 +59,7 @@ macro_rules! compare {
     ($checker:expr, $owner:expr, $found:expr, $derived:expr; $($name:literal: $($field:ident).+ $(as $show:expr)?,)*) => {
         $(if $found.$($field).+ != $derived.$($field).+ {
             let [found, derived] = [&$found.$($field).+, &$derived.$($field).+]$(.map($show))?;
-            report!(
-                $checker,
-                ContainerContentMatches,
-                PLACE,
-                "{} {} is {found}, but the module gives {derived}",
-                $owner,
-                $name
-            );
+            $checker.report(Rule::ContainerContentMatches, PLACE, format_args!("{} {} is {found}, but the module gives {derived}", $owner, $name));
         })*
     };
 }
@@ -80,16 +67,12 @@ macro_rules! compare {
 fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &PipelineState) {
     // The layouts hold different fields, so nothing else can be compared.
     if found.version != derived.version {
-        return report!(
-            checker,
-            ContainerContentMatches,
-            PLACE,
+        let message = format_args!(
             "it has the layout of version {}, but validator {} needs that of version {}; \
              `rebuild` repairs it",
-            found.version,
-            checker.validator,
-            derived.version
+            found.version, checker.validator, derived.version
         );
+        return checker.report(Rule::ContainerContentMatches, PLACE, message);
     }
     compare!(checker, "its", found, derived;
         "stage": kind,
@@ -155,12 +138,8 @@ fn report_differences(checker: &Checker<'_>, found: &PipelineState, derived: &Pi
         }
     }
     if found.dependencies != derived.dependencies {
-        report!(
-            checker,
-            ContainerContentMatches,
-            PLACE,
-            "its dependency tables are not those of `!dx.viewIdState`"
-        );
+        let message = "its dependency tables are not those of `!dx.viewIdState`";
+        checker.report(Rule::ContainerContentMatches, PLACE, message);
     }
 }
 
@@ -173,14 +152,12 @@ fn differing<'a, T: PartialEq>(
     derived: &'a [T],
 ) -> Vec<(String, &'a T, &'a T)> {
     if found.len() != derived.len() {
-        report!(
-            checker,
-            ContainerContentMatches,
-            PLACE,
+        let message = format_args!(
             "its number of {what}s is {}, but the module gives {}",
             found.len(),
             derived.len()
         );
+        checker.report(Rule::ContainerContentMatches, PLACE, message);
         return Vec::new();
     }
     let pairs = found.iter().zip(derived).enumerate().filter(|(_, (a, b))| a != b);

@@ -10,7 +10,8 @@ use dxil_resources::Resource;
 use dxil_shader::annotations::{FieldAnnotation, Orientation, StructAnnotation, TypeAnnotations};
 
 use super::spans::Spans;
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 
 const MAX_BYTES: u32 = 65_536;
 const ROW_BYTES: u32 = 16;
@@ -22,12 +23,8 @@ pub(super) fn check(checker: &Checker<'_>, annotations: &TypeAnnotations) {
     for buffer in checker.shader.resources.of_class(ResourceClass::CBUFFER) {
         let size = buffer.info().size().unwrap_or(0);
         if size > MAX_BYTES {
-            report!(
-                checker,
-                SmCBufferSize,
-                buffer,
-                "it has {size} bytes; the limit is {MAX_BYTES}"
-            );
+            let message = format_args!("it has {size} bytes; the limit is {MAX_BYTES}");
+            checker.report(Rule::SmCBufferSize, buffer, message);
         }
         let ty =
             cx.pointee(cx.constant_type(buffer.symbol(cx))).and_then(|ty| match cx.type_kind(ty) {
@@ -35,12 +32,8 @@ pub(super) fn check(checker: &Checker<'_>, annotations: &TypeAnnotations) {
                 _ => (buffer.binding().count() == Some(1)).then_some(ty),
             });
         let Some(ty) = ty.filter(|&ty| matches!(cx.type_kind(ty), TypeKind::Struct { .. })) else {
-            report!(
-                checker,
-                SmCBufferTemplateTypeMustBeStruct,
-                buffer,
-                "its symbol must point to a struct, or for several registers to an array of structs"
-            );
+            let message = "its symbol must point to a struct, or for several registers to an array of structs";
+            checker.report(Rule::SmCBufferTemplateTypeMustBeStruct, buffer, message);
             continue;
         };
         if let Some(annotation) = annotations.of_struct(ty)
@@ -49,12 +42,8 @@ pub(super) fn check(checker: &Checker<'_>, annotations: &TypeAnnotations) {
             let mut layout =
                 Layout { checker, annotations, buffer, taken: Spans::new(), steps: &mut steps };
             if layout.add_struct(ty, annotation, 0, 0).is_none() {
-                report!(
-                    checker,
-                    SmCBufferSize,
-                    buffer,
-                    "its layout has too many fields or levels to check; simplify it"
-                );
+                let message = "its layout has too many fields or levels to check; simplify it";
+                checker.report(Rule::SmCBufferSize, buffer, message);
             }
         }
     }
@@ -102,12 +91,10 @@ impl<'a> Layout<'a, '_> {
             (element, count) = (inner, count.wrapping_mul(len as u32));
         }
         if element != ty && !offset.is_multiple_of(ROW_BYTES) {
-            report!(
-                checker,
-                SmCBufferArrayOffsetAlignment,
-                buffer,
+            let message = format_args!(
                 "array `{name}` is at offset {offset}; move it to a multiple of {ROW_BYTES}"
             );
+            checker.report(Rule::SmCBufferArrayOffsetAlignment, buffer, message);
             return Some(());
         }
 
@@ -116,12 +103,10 @@ impl<'a> Layout<'a, '_> {
         let size = count.wrapping_sub(1).wrapping_mul(stride).wrapping_add(element_size);
         let start = base.wrapping_add(offset);
         if offset.wrapping_add(size) > room {
-            report!(
-                checker,
-                SmCBufferElementOverflow,
-                buffer,
+            let message = format_args!(
                 "field `{name}` takes {size} bytes from offset {offset}, but its struct has only {room}"
             );
+            checker.report(Rule::SmCBufferElementOverflow, buffer, message);
         } else if let Some(annotation) = self.annotations.of_struct(element) {
             for index in 0..if annotation.size == 0 { 0 } else { count } {
                 self.add_struct(
@@ -136,12 +121,10 @@ impl<'a> Layout<'a, '_> {
             && let Err(other) = self.taken.take(start.into(), last.into(), &field.name)
         {
             let other = Escaped(other);
-            report!(
-                checker,
-                SmCBufferOffsetOverlap,
-                buffer,
+            let message = format_args!(
                 "field `{name}` at offset {start} overlaps `{other}`; move one of them"
             );
+            checker.report(Rule::SmCBufferOffsetOverlap, buffer, message);
         }
         Some(())
     }

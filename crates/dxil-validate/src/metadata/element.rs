@@ -11,7 +11,8 @@ use dxil_core::{
 use dxil_shader::Stage;
 use dxil_shader::signature::{Interpretation, SignatureKind};
 
-use super::signature::{Interpreted, STREAMS, Site, flag};
+use super::signature::{Interpreted, STREAMS, Site};
+use crate::Rule;
 
 const NAME_LENGTHS: RangeInclusive<usize> = 1..=64;
 const COLUMNS: u32 = 4;
@@ -25,7 +26,8 @@ pub(super) fn check(site: Site<'_, '_>, value: Interpreted<'_>) {
     let length = value.name().len();
     if !NAME_LENGTHS.contains(&length) {
         let (least, most) = NAME_LENGTHS.into_inner();
-        flag!(site, MetaSemanticLen, value, "its name has {length} bytes; use {least} to {most}");
+        let message = format_args!("its name has {length} bytes; use {least} to {most}");
+        site.report(Rule::MetaSemanticLen, value, message);
     }
     check_type(site, value);
     check_interpolation(site, value);
@@ -37,12 +39,9 @@ pub(super) fn check(site: Site<'_, '_>, value: Interpreted<'_>) {
 fn check_type(site: Site<'_, '_>, value: Interpreted<'_>) {
     let (component, columns) = (value.element.component, value.element.columns);
     if ![FLOATS, INTEGERS, WIDE].iter().any(|types| types.contains(&component)) {
-        flag!(
-            site,
-            MetaSignatureCompType,
-            value,
-            "its type is {component}; make it a float, an integer or a `bool`"
-        );
+        let message =
+            format_args!("its type is {component}; make it a float, an integer or a `bool`");
+        site.report(Rule::MetaSignatureCompType, value, message);
     }
     let is_float = FLOATS.contains(&component);
     let is_scalar = |types: &[C]| columns == 1 && types.contains(&component);
@@ -73,29 +72,17 @@ fn check_type(site: Site<'_, '_>, value: Interpreted<'_>) {
         | Kind::SHADING_RATE => (is_scalar(&[C::U32, C::U16]), "one `uint`"),
         Kind::CULL_PRIMITIVE => (is_scalar(&[C::I1]), "one `bool`"),
         kind => {
-            return flag!(
-                site,
-                MetaSemaKindValid,
-                value,
-                "{kind} is never an element; read it with its op"
-            );
+            let message = format_args!("{kind} is never an element; read it with its op");
+            return site.report(Rule::MetaSemaKindValid, value, message);
         }
     };
     if !fits {
-        flag!(
-            site,
-            MetaSemanticCompType,
-            value,
-            "it is {columns} of {component}; make it {wanted}"
-        );
+        let message = format_args!("it is {columns} of {component}; make it {wanted}");
+        site.report(Rule::MetaSemanticCompType, value, message);
     }
     if value.kind == Kind::BARYCENTRICS && columns != 3 {
-        flag!(
-            site,
-            MetaBarycentricsFloat3,
-            value,
-            "it has {columns} components; make it a `float3`"
-        );
+        let message = format_args!("it has {columns} components; make it a `float3`");
+        site.report(Rule::MetaBarycentricsFloat3, value, message);
     }
 }
 
@@ -103,23 +90,21 @@ fn check_interpolation(site: Site<'_, '_>, value: Interpreted<'_>) {
     let mode = value.element.interpolation;
     let is_linear = (Mode::LINEAR..Mode::INVALID).contains(&mode);
     if mode >= Mode::INVALID {
-        flag!(
-            site,
-            MetaInterpModeValid,
-            value,
-            "no interpolation mode has number {}; use 0 to 7",
-            mode.raw()
-        );
+        let message = format_args!("no interpolation mode has number {}; use 0 to 7", mode.raw());
+        site.report(Rule::MetaInterpModeValid, value, message);
     }
     if is_linear && INTEGERS.contains(&value.element.component) {
-        flag!(site, MetaIntegerInterpMode, value, "an integer cannot be {mode}; make it constant");
+        let message = format_args!("an integer cannot be {mode}; make it constant");
+        site.report(Rule::MetaIntegerInterpMode, value, message);
     }
     if !is_linear && value.kind == Kind::BARYCENTRICS {
-        flag!(site, MetaBarycentricsInterpolation, value, "it is {mode}; give it a linear mode");
+        let message = format_args!("it is {mode}; give it a linear mode");
+        site.report(Rule::MetaBarycentricsInterpolation, value, message);
     }
     match (site.entry.kind(), site.side) {
         (ShaderKind::MESH, SignatureKind::PatchOrPrimitive) if mode != Mode::CONSTANT => {
-            flag!(site, SmConstantInterpMode, value, "it is {mode}; make it constant");
+            let message = format_args!("it is {mode}; make it constant");
+            site.report(Rule::SmConstantInterpMode, value, message);
         }
         (ShaderKind::MESH, _) => {}
         (ShaderKind::VERTEX, SignatureKind::Input)
@@ -127,12 +112,8 @@ fn check_interpolation(site: Site<'_, '_>, value: Interpreted<'_>) {
         | (_, SignatureKind::PatchOrPrimitive)
             if mode != Mode::UNDEFINED =>
         {
-            flag!(
-                site,
-                SmNoInterpMode,
-                value,
-                "nothing is interpolated here; make its mode undefined"
-            );
+            let message = "nothing is interpolated here; make its mode undefined";
+            site.report(Rule::SmNoInterpMode, value, message);
         }
         _ => {}
     }
@@ -142,34 +123,24 @@ fn check_location(site: Site<'_, '_>, value: Interpreted<'_>) {
     let (element, stage, side) = (value.element, site.entry.kind(), site.side);
     match (value.class, element.location) {
         (Interpretation::Unavailable, _) => {
-            flag!(site, SmSemantic, value, "the {stage} stage has no such {side}; remove it");
+            let message = format_args!("the {stage} stage has no such {side}; remove it");
+            site.report(Rule::SmSemantic, value, message);
             if (stage, side) == (ShaderKind::PIXEL, SignatureKind::Output) {
-                flag!(
-                    site,
-                    SmPSOutputSemantic,
-                    value,
-                    "output a target, a depth, the coverage or the stencil reference"
-                );
+                let message = "output a target, a depth, the coverage or the stencil reference";
+                site.report(Rule::SmPSOutputSemantic, value, message);
             }
         }
         (Interpretation::NotInSignature, _) => {
-            flag!(site, SmSemantic, value, "it is read with an op of its own; remove the element");
+            let message = "it is read with an op of its own; remove the element";
+            site.report(Rule::SmSemantic, value, message);
         }
         (class, None) if class.is_packed() => {
-            flag!(
-                site,
-                MetaSemanticShouldBeAllocated,
-                value,
-                "it is not packed; give it a row and a column"
-            );
+            let message = "it is not packed; give it a row and a column";
+            site.report(Rule::MetaSemanticShouldBeAllocated, value, message);
         }
         (class, Some(_)) if !class.is_packed() => {
-            flag!(
-                site,
-                MetaSemanticShouldNotBeAllocated,
-                value,
-                "it takes no register; make its row and column -1"
-            );
+            let message = "it takes no register; make its row and column -1";
+            site.report(Rule::MetaSemanticShouldNotBeAllocated, value, message);
         }
         _ => {}
     }
@@ -178,12 +149,8 @@ fn check_location(site: Site<'_, '_>, value: Interpreted<'_>) {
     let is_placed =
         value.class.is_packed() && value.kind != Kind::TARGET && element.location.is_some();
     if end > COLUMNS && !is_placed {
-        flag!(
-            site,
-            MetaSignatureOutOfRange,
-            value,
-            "it reaches column {end}; keep it within {COLUMNS}"
-        );
+        let message = format_args!("it reaches column {end}; keep it within {COLUMNS}");
+        site.report(Rule::MetaSignatureOutOfRange, value, message);
     }
 }
 
@@ -194,12 +161,9 @@ fn check_indices(site: Site<'_, '_>, value: Interpreted<'_>) {
     let is_listed = site.checker.validator.at_least(ValidatorVersion::V1_1)
         && !site.checker.shader.is_library();
     if count != rows as usize && is_listed {
-        flag!(
-            site,
-            ContainerContentMatches,
-            value,
-            "it has {rows} rows and {count} semantic indices; give one for each row"
-        );
+        let message =
+            format_args!("it has {rows} rows and {count} semantic indices; give one for each row");
+        site.report(Rule::ContainerContentMatches, value, message);
     }
     let last_index = match value.kind {
         _ if value.class == Interpretation::NotInSignature => return,
@@ -209,23 +173,20 @@ fn check_indices(site: Site<'_, '_>, value: Interpreted<'_>) {
         _ => 0,
     };
     if element.first_index() > last_index {
-        flag!(site, MetaSemanticIndexMax, value, "its semantic index can be {last_index} at most");
+        let message = format_args!("its semantic index can be {last_index} at most");
+        site.report(Rule::MetaSemanticIndexMax, value, message);
     }
     if rows > 1 && value.class != Interpretation::TessFactor {
-        flag!(site, MetaSystemValueRows, value, "it has {rows} rows; give it one");
+        let message = format_args!("it has {rows} rows; give it one");
+        site.report(Rule::MetaSystemValueRows, value, message);
     }
 }
 
 fn check_target(site: Site<'_, '_>, value: Interpreted<'_>) {
     let element = value.element;
     if element.rows > 1 {
-        flag!(
-            site,
-            SmNoPSOutputIdx,
-            value,
-            "it has {} rows; make each an element of its own",
-            element.rows
-        );
+        let message = format_args!("it has {} rows; make each an element of its own", element.rows);
+        site.report(Rule::SmNoPSOutputIdx, value, message);
     }
     let Some(at) = element.location else { return };
     if !element
@@ -234,31 +195,17 @@ fn check_target(site: Site<'_, '_>, value: Interpreted<'_>) {
         .map(|&index| u64::from(index))
         .eq((at.row.into()..).take(element.indices.len()))
     {
-        flag!(
-            site,
-            SmPSTargetIndexMatchesRow,
-            value,
-            "it is in row {}; move it to row {}",
-            at.row,
-            element.first_index()
-        );
+        let message =
+            format_args!("it is in row {}; move it to row {}", at.row, element.first_index());
+        site.report(Rule::SmPSTargetIndexMatchesRow, value, message);
     }
     if at.column != 0 {
-        flag!(
-            site,
-            SmPSTargetCol0,
-            value,
-            "it starts at column {}; move it to column 0",
-            at.column
-        );
+        let message = format_args!("it starts at column {}; move it to column 0", at.column);
+        site.report(Rule::SmPSTargetCol0, value, message);
     }
     if at.row.saturating_add(element.rows) > TARGETS {
-        flag!(
-            site,
-            MetaSemanticIndexMax,
-            value,
-            "there are {TARGETS} targets; use an index below that"
-        );
+        let message = format_args!("there are {TARGETS} targets; use an index below that");
+        site.report(Rule::MetaSemanticIndexMax, value, message);
     }
 }
 
@@ -266,17 +213,14 @@ fn check_stream(site: Site<'_, '_>, value: Interpreted<'_>) {
     let stream = value.element.stream;
     let streams = if site.has_streams() { STREAMS } else { 1 };
     if stream as usize >= streams {
-        flag!(site, SmStreamIndexRange, value, "it is in stream {stream}; use one below {streams}");
+        let message = format_args!("it is in stream {stream}; use one below {streams}");
+        site.report(Rule::SmStreamIndexRange, value, message);
     }
     if let Stage::Geometry(geometry) = &site.entry.stage
         && stream != 0
         && geometry.output != PrimitiveTopology::POINT_LIST
     {
-        flag!(
-            site,
-            SmMultiStreamMustBePoint,
-            value,
-            "it is in stream {stream}; use stream 0, or emit points"
-        );
+        let message = format_args!("it is in stream {stream}; use stream 0, or emit points");
+        site.report(Rule::SmMultiStreamMustBePoint, value, message);
     }
 }

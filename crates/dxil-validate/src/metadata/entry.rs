@@ -13,7 +13,7 @@ use dxil_shader::{Entry, Geometry, Hull, Mesh, RayTracing, Stage};
 use super::signature::{STREAMS, scalars, values};
 use super::wave_size;
 use crate::Rule;
-use crate::checker::{Checker, report};
+use crate::checker::Checker;
 
 /// The maximum threads of a group along each axis, and in total.
 struct GroupLimits([u32; 3], u32);
@@ -48,12 +48,10 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     match (&entry.stage, entry.function) {
         _ if has_code => {}
         (Stage::Hull(hull), Some(_)) => properties.pass_through(hull),
-        _ => report!(
-            checker,
-            MetaEntryFunction,
-            entry,
-            "it has no code; give it a function with a body"
-        ),
+        _ => {
+            let message = "it has no code; give it a function with a body";
+            checker.report(Rule::MetaEntryFunction, entry, message);
+        }
     }
     match &entry.stage {
         Stage::Compute(compute) => properties.group(compute.num_threads, COMPUTE_GROUP),
@@ -77,14 +75,14 @@ impl Properties<'_, '_> {
         if !range.contains(&value) {
             let (least, most) = range.into_inner();
             let message = format_args!("the {what} is {value}; keep it from {least} to {most}");
-            self.checker.add(rule, self.entry.into(), message);
+            self.checker.report(rule, self.entry, message);
         }
     }
 
     fn at_most(&self, rule: Rule, what: &str, count: u64, unit: &str, most: u64) {
         if count > most {
             let message = format_args!("{what} {count} {unit}; the limit is {most}");
-            self.checker.add(rule, self.entry.into(), message);
+            self.checker.report(rule, self.entry, message);
         }
     }
 
@@ -145,12 +143,8 @@ impl Properties<'_, '_> {
     fn hull(&self, hull: &Hull) {
         let Self { checker, entry } = *self;
         if hull.patch_constant_function.is_none() {
-            report!(
-                checker,
-                MetaWellFormed,
-                entry,
-                "a hull shader needs a patch constant function"
-            );
+            let message = "a hull shader needs a patch constant function";
+            checker.report(Rule::MetaWellFormed, entry, message);
         }
         let (inputs, outputs) = (hull.input_control_points, hull.output_control_points);
         self.within(
@@ -166,25 +160,21 @@ impl Properties<'_, '_> {
             1..=MAX_CONTROL_POINTS,
         );
         if inputs == 0 && !entry.signatures.input().elements().is_empty() {
-            report!(
-                checker,
-                SmZeroHSInputControlPointWithInput,
-                entry,
-                "it has inputs but takes no control points; take some, or remove the inputs"
-            );
+            let message =
+                "it has inputs but takes no control points; take some, or remove the inputs";
+            checker.report(Rule::SmZeroHSInputControlPointWithInput, entry, message);
         }
         if hull.partitioning == TessellatorPartitioning::UNDEFINED {
-            report!(checker, MetaTessellatorPartition, entry, "it has no partitioning; choose one");
+            let message = "it has no partitioning; choose one";
+            checker.report(Rule::MetaTessellatorPartition, entry, message);
         }
         // A NaN passes, as it does in DXC.
         let (factor, (least, most)) = (hull.max_tess_factor, TESS_FACTORS.into_inner());
         if factor < least || factor > most {
-            report!(
-                checker,
-                MetaMaxTessFactor,
-                entry,
+            let message = format_args!(
                 "the maximum tessellation factor is {factor}; keep it from {least} to {most}"
             );
+            checker.report(Rule::MetaMaxTessFactor, entry, message);
         }
         self.output_primitive(hull);
         self.domain(hull.domain);
@@ -195,26 +185,18 @@ impl Properties<'_, '_> {
         const PAST_LAST: Primitive = Primitive::from_raw(Primitive::KNOWN.len() as u32);
         let Self { checker, entry } = *self;
         match (hull.domain, hull.output_primitive) {
-            (_, Primitive::UNDEFINED | PAST_LAST) => report!(
-                checker,
-                MetaTessellatorOutputPrimitive,
-                entry,
-                "it has no output primitive; choose points, lines or triangles"
-            ),
-            (TessellatorDomain::ISOLINE, Primitive::TRIANGLE_CW | Primitive::TRIANGLE_CCW) => {
-                report!(
-                    checker,
-                    SmIsoLineOutputPrimitiveMismatch,
-                    entry,
-                    "isolines make no triangles; output points or lines"
-                )
+            (_, Primitive::UNDEFINED | PAST_LAST) => {
+                let message = "it has no output primitive; choose points, lines or triangles";
+                checker.report(Rule::MetaTessellatorOutputPrimitive, entry, message);
             }
-            (TessellatorDomain::TRI | TessellatorDomain::QUAD, Primitive::LINE) => report!(
-                checker,
-                SmTriOutputPrimitiveMismatch,
-                entry,
-                "only isolines make lines; output points or triangles"
-            ),
+            (TessellatorDomain::ISOLINE, Primitive::TRIANGLE_CW | Primitive::TRIANGLE_CCW) => {
+                let message = "isolines make no triangles; output points or lines";
+                checker.report(Rule::SmIsoLineOutputPrimitiveMismatch, entry, message);
+            }
+            (TessellatorDomain::TRI | TessellatorDomain::QUAD, Primitive::LINE) => {
+                let message = "only isolines make lines; output points or triangles";
+                checker.report(Rule::SmTriOutputPrimitiveMismatch, entry, message);
+            }
             _ => {}
         }
     }
@@ -227,12 +209,8 @@ impl Properties<'_, '_> {
             TessellatorDomain::TRI => (3, 1),
             TessellatorDomain::QUAD => (4, 2),
             _ => {
-                return report!(
-                    checker,
-                    SmValidDomain,
-                    entry,
-                    "the domain is {domain}; choose isoline, tri or quad"
-                );
+                let message = format_args!("the domain is {domain}; choose isoline, tri or quad");
+                return checker.report(Rule::SmValidDomain, entry, message);
             }
         };
         for (kind, rows, rule) in [
@@ -242,12 +220,8 @@ impl Properties<'_, '_> {
             let signature = entry.signatures.patch_or_primitive();
             let mut factors = values(signature).filter(|value| value.kind == kind).peekable();
             if factors.peek().is_none() && rows > 0 && matches!(entry.stage, Stage::Hull(_)) {
-                report!(
-                    checker,
-                    SmTessFactorForDomain,
-                    entry,
-                    "add `SV_{kind}` to the patch constants"
-                );
+                let message = format_args!("add `SV_{kind}` to the patch constants");
+                checker.report(Rule::SmTessFactorForDomain, entry, message);
             }
             for factor in factors.map(|value| value.element) {
                 if factor.rows != rows || factor.columns > 1 {
@@ -255,7 +229,7 @@ impl Properties<'_, '_> {
                     let message = format_args!(
                         "`SV_{kind}` has {found} rows of {columns}, but the {domain} domain needs {rows} rows of 1"
                     );
-                    checker.add(rule, entry.into(), message);
+                    checker.report(rule, entry, message);
                 }
             }
         }
@@ -265,12 +239,10 @@ impl Properties<'_, '_> {
     fn pass_through(&self, hull: &Hull) {
         let (inputs, outputs) = (hull.input_control_points, hull.output_control_points);
         if inputs < outputs {
-            report!(
-                self.checker,
-                SmHullPassThruControlPointCountMatch,
-                self.entry,
+            let message = format_args!(
                 "with no code it cannot make {outputs} control points from {inputs}; make them equal"
             );
+            self.checker.report(Rule::SmHullPassThruControlPointCountMatch, self.entry, message);
         }
         let count = scalars(self.entry.signatures.output()).saturating_mul(outputs.into());
         self.at_most(
@@ -298,31 +270,23 @@ impl Properties<'_, '_> {
 
         use PrimitiveTopology as Topology;
         if stream_mask.trailing_zeros() >= STREAMS as u32 {
-            report!(
-                checker,
-                SmGSValidOutputPrimitiveTopology,
-                entry,
-                "it has no output stream; set a bit of its stream mask"
-            );
+            let message = "it has no output stream; set a bit of its stream mask";
+            checker.report(Rule::SmGSValidOutputPrimitiveTopology, entry, message);
         } else if !matches!(
             output,
             Topology::POINT_LIST | Topology::LINE_STRIP | Topology::TRIANGLE_STRIP
         ) {
-            report!(
-                checker,
-                SmGSValidOutputPrimitiveTopology,
-                entry,
+            let message = format_args!(
                 "the output topology is {output}; choose a point list, a line strip or a triangle strip"
             );
+            checker.report(Rule::SmGSValidOutputPrimitiveTopology, entry, message);
         }
         if !InputPrimitive::KNOWN.contains(&input) && input.control_points().is_none() {
-            report!(
-                checker,
-                SmGSValidInputPrimitive,
-                entry,
+            let message = format_args!(
                 "no input primitive has number {}; choose a point, a line, a triangle or a patch",
                 input.raw()
             );
+            checker.report(Rule::SmGSValidInputPrimitive, entry, message);
         }
     }
 
@@ -342,12 +306,10 @@ impl Properties<'_, '_> {
         for ((what, declared), param) in declared.into_iter().flatten().zip(params) {
             let size = layout.size_of(cx.pointee(param).unwrap_or(param)).unwrap_or(u64::MAX);
             if size > declared.into() {
-                report!(
-                    checker,
-                    SmRayShaderPayloadSize,
-                    entry,
+                let message = format_args!(
                     "the {what} size is declared as {declared} bytes; raise it to its type's {size}"
                 );
+                checker.report(Rule::SmRayShaderPayloadSize, entry, message);
             }
         }
     }

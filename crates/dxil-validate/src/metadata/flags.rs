@@ -5,7 +5,8 @@
 use dxil_core::ValidatorVersion;
 use dxil_shader::ShaderFlags as F;
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 /// The author's choices, and the flags that DXC derives and does not compare.
@@ -30,12 +31,10 @@ pub(super) fn check(checker: &Checker<'_>) {
     {
         for (name, flag) in flags.iter_names() {
             let bit = flag.bits();
-            report!(
-                checker,
-                MetaFlagsUsage,
-                Place::Module,
+            let message = format_args!(
                 "the module {fault} the shader flag {name} ({bit:#x}); {fix} it, or rebuild the shader"
             );
+            checker.report(Rule::MetaFlagsUsage, Place::Module, message);
         }
     }
 }

@@ -15,7 +15,8 @@ mod wave_size;
 
 use dxil_core::{DxilVersion, Escaped, ShaderKind, ShaderModel, ValidatorVersion, names};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 const TRIPLE: &str = "dxil-ms-dx";
@@ -63,12 +64,9 @@ pub(crate) fn check(checker: &Checker<'_>) {
 /// DXC reads past the end of one that is too short, so its verdict is unpredictable.
 fn check_view_id_state(checker: &Checker<'_>) {
     if checker.shader.sole_entry().is_some() && checker.shader.dependency_tables().is_none() {
-        report!(
-            checker,
-            MetaWellFormed,
-            Place::Module,
-            "`!dx.viewIdState` ends before its last table; rebuild the shader to derive it"
-        );
+        let message =
+            "`!dx.viewIdState` ends before its last table; rebuild the shader to derive it";
+        checker.report(Rule::MetaWellFormed, Place::Module, message);
     }
 }
 
@@ -76,7 +74,8 @@ fn check_target(checker: &Checker<'_>) {
     let triple = checker.module.triple();
     if triple != TRIPLE {
         let triple = Escaped(triple);
-        report!(checker, MetaTarget, Place::Module, "the triple is `{triple}`; make it `{TRIPLE}`");
+        let message = format_args!("the triple is `{triple}`; make it `{TRIPLE}`");
+        checker.report(Rule::MetaTarget, Place::Module, message);
     }
     let (kind, model) = (checker.shader.kind(), checker.model);
     let first = match kind {
@@ -86,12 +85,10 @@ fn check_target(checker: &Checker<'_>) {
         _ => ShaderModel::V6_0,
     };
     if !(first..=LATEST_MODEL).contains(&model) {
-        report!(
-            checker,
-            SmName,
-            Place::Module,
+        let message = format_args!(
             "the {kind} profile exists for shader models {first} to {LATEST_MODEL}, not {model}"
         );
+        checker.report(Rule::SmName, Place::Module, message);
     }
 }
 
@@ -101,37 +98,26 @@ fn check_versions(checker: &Checker<'_>) {
         && (model, validator) == (ShaderModel::OFFLINE, ValidatorVersion::UNBOUND)
     {
         // Its DXIL version is the latest of whichever compiler made it, and the linker sets another.
-        return report!(
-            checker,
-            MetaVersionSupported,
-            Place::Module,
-            "a `lib_6_x` library is for no validator, and must be linked for a shader model first"
-        );
+        let message =
+            "a `lib_6_x` library is for no validator, and must be linked for a shader model first";
+        return checker.report(Rule::MetaVersionSupported, Place::Module, message);
     }
     if !(ValidatorVersion::V1_0..=LATEST_VALIDATOR).contains(&validator) {
-        report!(
-            checker,
-            MetaVersionSupported,
-            Place::Module,
+        let message = format_args!(
             "`!dx.valver` is {validator}; name a validator from 1.0 to {LATEST_VALIDATOR}"
         );
+        checker.report(Rule::MetaVersionSupported, Place::Module, message);
     }
     if !(DxilVersion::V1_0..=LATEST_DXIL).contains(&dxil) {
-        report!(
-            checker,
-            MetaVersionSupported,
-            Place::Module,
-            "`!dx.version` is {dxil}; name a version from 1.0 to {LATEST_DXIL}"
-        );
+        let message =
+            format_args!("`!dx.version` is {dxil}; name a version from 1.0 to {LATEST_DXIL}");
+        checker.report(Rule::MetaVersionSupported, Place::Module, message);
     }
     let wanted = model.dxil_version();
     if dxil != wanted && model.major() == LATEST_MODEL.major() {
-        report!(
-            checker,
-            SmDxilVersion,
-            Place::Module,
-            "`!dx.version` is {dxil}, but shader model {model} needs {wanted}"
-        );
+        let message =
+            format_args!("`!dx.version` is {dxil}, but shader model {model} needs {wanted}");
+        checker.report(Rule::SmDxilVersion, Place::Module, message);
     }
 }
 
@@ -139,7 +125,8 @@ fn check_names(checker: &Checker<'_>) {
     for (name, _) in checker.module.all_named_metadata() {
         if !KNOWN_NAMES.iter().any(|known| known.as_bytes() == name) {
             let name = Escaped(name);
-            report!(checker, MetaKnown, Place::Module, "`!{name}` is not allowed here; remove it");
+            let message = format_args!("`!{name}` is not allowed here; remove it");
+            checker.report(Rule::MetaKnown, Place::Module, message);
         }
     }
 }

@@ -11,7 +11,8 @@ use dxil_ops::LowPrecision;
 use dxil_resources::{Resource, UavFlags};
 
 use super::spans::Spans;
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 
 const MAX_STRIDE: u32 = 2048;
 const MAX_TEXEL_BYTES: u64 = 16;
@@ -37,13 +38,9 @@ pub(super) fn check(checker: &Checker<'_>) {
     for &class in ResourceClass::KNOWN {
         let resources = checker.shader.resources.of_class(class);
         if let Some((id, resource)) = (0..).zip(resources).find(|(id, it)| it.id() != *id) {
-            report!(
-                checker,
-                MetaDenseResIDs,
-                resource,
-                "its id is {}; make it {id}, its place in the list",
-                resource.id()
-            );
+            let message =
+                format_args!("its id is {}; make it {id}, its place in the list", resource.id());
+            checker.report(Rule::MetaDenseResIDs, resource, message);
         }
         check_registers(checker, resources);
         for resource in resources {
@@ -54,12 +51,8 @@ pub(super) fn check(checker: &Checker<'_>) {
                 check_view(checker, resource);
                 check_texel(checker, resource);
             } else if resource.info().sampler_kind() == Some(INVALID_SAMPLER) {
-                report!(
-                    checker,
-                    MetaValidSamplerMode,
-                    resource,
-                    "its mode is invalid; make it default, comparison or mono"
-                );
+                let message = "its mode is invalid; make it default, comparison or mono";
+                checker.report(Rule::MetaValidSamplerMode, resource, message);
             }
         }
     }
@@ -78,12 +71,8 @@ fn check_registers(checker: &Checker<'_>, resources: &[Resource]) {
         let last = first.wrapping_add(count).wrapping_sub(1);
         let last = if last < first { count } else { last };
         if let Err(other) = taken.take(key(first), key(last), resource) {
-            report!(
-                checker,
-                SmResourceRangeOverlap,
-                resource,
-                "it shares a register with {other}; move one of them"
-            );
+            let message = format_args!("it shares a register with {other}; move one of them");
+            checker.report(Rule::SmResourceRangeOverlap, resource, message);
         }
     }
 }
@@ -94,50 +83,31 @@ fn check_uav(checker: &Checker<'_>, uav: &Resource) {
     if flags.contains(UavFlags::RASTERIZER_ORDERED)
         && !matches!(stage, ShaderKind::PIXEL | ShaderKind::LIBRARY)
     {
-        report!(
-            checker,
-            SmROVOnlyInPS,
-            uav,
-            "the {stage} stage has no rasterizer order; use a plain UAV"
-        );
+        let message = format_args!("the {stage} stage has no rasterizer order; use a plain UAV");
+        checker.report(Rule::SmROVOnlyInPS, uav, message);
     }
     if matches!(kind, Kind::TEXTURE_CUBE | Kind::TEXTURE_CUBE_ARRAY) {
-        report!(
-            checker,
-            SmInvalidTextureKindOnUAV,
-            uav,
-            "a {kind} cannot be written; use a 2D array"
-        );
+        let message = format_args!("a {kind} cannot be written; use a 2D array");
+        checker.report(Rule::SmInvalidTextureKindOnUAV, uav, message);
     }
     // DXC takes it, but its versions disagree on what `PSV0` must then say.
     if kind == Kind::ACCELERATION_STRUCTURE {
-        report!(checker, SmInvalidResourceKind, uav, "a {kind} cannot be written; make it an SRV");
+        let message = format_args!("a {kind} cannot be written; make it an SRV");
+        checker.report(Rule::SmInvalidResourceKind, uav, message);
     }
     if info.has_counter() && kind != Kind::STRUCTURED_BUFFER {
-        report!(
-            checker,
-            SmCounterOnlyOnStructBuf,
-            uav,
-            "a {kind} has no counter; use a structured buffer"
-        );
+        let message = format_args!("a {kind} has no counter; use a structured buffer");
+        checker.report(Rule::SmCounterOnlyOnStructBuf, uav, message);
     }
     if info.has_counter()
         && flags.intersects(UavFlags::GLOBALLY_COHERENT | UavFlags::REORDER_COHERENT)
     {
-        report!(
-            checker,
-            MetaCoherenceNotOnAppendConsume,
-            uav,
-            "it has a counter and is coherent; drop one of the two"
-        );
+        let message = "it has a counter and is coherent; drop one of the two";
+        checker.report(Rule::MetaCoherenceNotOnAppendConsume, uav, message);
     }
     if flags.contains(UavFlags::REORDER_COHERENT) && checker.model < ShaderModel::V6_9 {
-        report!(
-            checker,
-            InstrReorderCoherentRequiresSM69,
-            uav,
-            "it is reorder coherent; target 6.9, or make it globally coherent"
-        );
+        let message = "it is reorder coherent; target 6.9, or make it globally coherent";
+        checker.report(Rule::InstrReorderCoherentRequiresSM69, uav, message);
     }
 }
 
@@ -145,63 +115,40 @@ fn check_view(checker: &Checker<'_>, view: &Resource) {
     let info = view.info();
     let kind = info.kind();
     if kind.name().is_none() || matches!(kind, Kind::INVALID | Kind::CBUFFER | Kind::SAMPLER) {
-        report!(
-            checker,
-            SmInvalidResourceKind,
-            view,
-            "its kind is {kind}; make it a buffer or a texture"
-        );
+        let message = format_args!("its kind is {kind}; make it a buffer or a texture");
+        checker.report(Rule::SmInvalidResourceKind, view, message);
     } else if kind.is_feedback() {
         if let Some(feedback) = info.feedback_type().filter(|it| !FeedbackType::KNOWN.contains(it))
         {
-            report!(
-                checker,
-                SmInvalidSamplerFeedbackType,
-                view,
-                "its feedback type is {}; make it 0 or 1",
-                feedback.raw()
-            );
+            let message = format_args!("its feedback type is {}; make it 0 or 1", feedback.raw());
+            checker.report(Rule::SmInvalidSamplerFeedbackType, view, message);
         }
     } else if info.sample_count() > 0
         && !kind.is_multisample()
         && kind != Kind::ACCELERATION_STRUCTURE
     {
-        report!(
-            checker,
-            SmSampleCountOnlyOn2DMS,
-            view,
-            "a {kind} has no samples; make the count 0"
-        );
+        let message = format_args!("a {kind} has no samples; make the count 0");
+        checker.report(Rule::SmSampleCountOnlyOn2DMS, view, message);
     }
 
     let component = info.stored_component().unwrap_or_default();
     let is_untyped =
         matches!(kind, Kind::STRUCTURED_BUFFER | Kind::RAW_BUFFER) || kind.is_feedback();
     if !is_untyped && !COMPONENTS.contains(&component) {
-        report!(
-            checker,
-            SmInvalidResourceCompType,
-            view,
+        let message = format_args!(
             "its component type is {component}; use a float or an integer of 16, 32 or 64 bits"
         );
+        checker.report(Rule::SmInvalidResourceCompType, view, message);
     }
 
     if let Some(stride) = info.stride().filter(|_| kind == Kind::STRUCTURED_BUFFER) {
         if stride % 4 != 0 && checker.shader.low_precision() != LowPrecision::Native {
-            report!(
-                checker,
-                MetaStructBufAlignment,
-                view,
-                "its stride is {stride}; pad it to a multiple of 4"
-            );
+            let message = format_args!("its stride is {stride}; pad it to a multiple of 4");
+            checker.report(Rule::MetaStructBufAlignment, view, message);
         }
         if stride > MAX_STRIDE {
-            report!(
-                checker,
-                MetaStructBufAlignmentOutOfBound,
-                view,
-                "its stride is {stride}; the limit is {MAX_STRIDE} bytes"
-            );
+            let message = format_args!("its stride is {stride}; the limit is {MAX_STRIDE} bytes");
+            checker.report(Rule::MetaStructBufAlignmentOutOfBound, view, message);
         }
     }
 }
@@ -218,17 +165,14 @@ fn check_texel(checker: &Checker<'_>, view: &Resource) {
     };
     match size {
         Some(..=MAX_TEXEL_BYTES) => {}
-        Some(size) => report!(
-            checker,
-            MetaTextureType,
-            view,
-            "an element takes {size} bytes; the limit is {MAX_TEXEL_BYTES}"
-        ),
-        None => report!(
-            checker,
-            MetaTextureType,
-            view,
-            "its symbol must point to a struct that starts with an element"
-        ),
+        Some(size) => {
+            let message =
+                format_args!("an element takes {size} bytes; the limit is {MAX_TEXEL_BYTES}");
+            checker.report(Rule::MetaTextureType, view, message);
+        }
+        None => {
+            let message = "its symbol must point to a struct that starts with an element";
+            checker.report(Rule::MetaTextureType, view, message);
+        }
     }
 }

@@ -11,7 +11,7 @@ use dxil_shader::{Entry, ShaderFlags};
 
 use super::element;
 use crate::Rule;
-use crate::checker::{Checker, report};
+use crate::checker::Checker;
 use crate::place::Place;
 
 pub(crate) const STREAMS: usize = dxil_shader::signature::STREAMS as usize;
@@ -67,9 +67,14 @@ pub(super) struct Site<'a, 'c> {
 
 impl Site<'_, '_> {
     #[cold]
-    pub(super) fn add(self, rule: Rule, value: Interpreted<'_>, message: std::fmt::Arguments<'_>) {
+    pub(super) fn report(
+        self,
+        rule: Rule,
+        value: Interpreted<'_>,
+        message: impl std::fmt::Display,
+    ) {
         let subject = format_args!("{} `{}` of {}", self.side, value.element, self.entry);
-        self.checker.add(rule, Place::Subject(&subject), message);
+        self.checker.report(rule, Place::Subject(&subject), message);
     }
 
     /// DXC goes by the profile, so a geometry shader in a library has one stream.
@@ -83,15 +88,6 @@ impl Site<'_, '_> {
     }
 }
 
-/// Records a finding about an element: `flag!(site, MetaSemanticLen, value, "...")`.
-macro_rules! flag {
-    ($site:expr, $rule:ident, $value:expr, $($message:tt)+) => {
-        $site.add($crate::Rule::$rule, $value, format_args!($($message)+))
-    };
-}
-
-pub(super) use flag;
-
 pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     let kind = entry.kind();
     if entry.signatures.elements().next().is_none() {
@@ -99,9 +95,9 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     }
     let message = format_args!("the {kind} stage has no signatures; remove them");
     if kind.is_ray_tracing() {
-        return checker.add(Rule::SmRayShaderSignatures, entry.into(), message);
+        return checker.report(Rule::SmRayShaderSignatures, entry, message);
     } else if kind == ShaderKind::COMPUTE {
-        checker.add(Rule::SmCSNoSignatures, entry.into(), message);
+        checker.report(Rule::SmCSNoSignatures, entry, message);
     }
     for side in SignatureKind::ALL {
         if entry.signatures[side].elements().is_empty() {
@@ -133,12 +129,8 @@ fn check_names<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interpreted<
     dxil_core::sort_by(&mut rows, |a, b| a.0.cmp(&b.0).then_with(|| folded(a.1).cmp(folded(b.1))));
     for [(key, name, _), (next_key @ (_, index), next_name, value)] in rows.array_windows() {
         if key == next_key && name.eq_ignore_ascii_case(next_name) {
-            flag!(
-                site,
-                MetaNoSemanticOverlap,
-                *value,
-                "index {index} of this semantic is taken; choose another"
-            );
+            let message = format_args!("index {index} of this semantic is taken; choose another");
+            site.report(Rule::MetaNoSemanticOverlap, *value, message);
         }
     }
 }
@@ -162,31 +154,23 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Inte
                     }
                 }
                 if clip_rows.len() > MAX_CLIP_CULL_ROWS {
-                    flag!(
-                        site,
-                        MetaClipCullMaxRows,
-                        value,
+                    let message = format_args!(
                         "pack all clip and cull distances into {MAX_CLIP_CULL_ROWS} rows"
                     );
+                    site.report(Rule::MetaClipCullMaxRows, value, message);
                 }
                 clip_components = clip_components.saturating_add(element.columns.into());
                 if clip_components > MAX_CLIP_CULL_COMPONENTS {
-                    flag!(
-                        site,
-                        MetaClipCullMaxComponents,
-                        value,
+                    let message = format_args!(
                         "it makes {clip_components} clip and cull distances; the limit is {MAX_CLIP_CULL_COMPONENTS}"
                     );
+                    site.report(Rule::MetaClipCullMaxComponents, value, message);
                 }
             }
             _ if value.is_depth() => {
                 if std::mem::replace(&mut has_depth, true) {
-                    flag!(
-                        site,
-                        SmPSMultipleDepthSemantic,
-                        value,
-                        "it is a second depth output; keep one"
-                    );
+                    let message = "it is a second depth output; keep one";
+                    site.report(Rule::SmPSMultipleDepthSemantic, value, message);
                 }
             }
             Kind::BARYCENTRICS => {
@@ -197,12 +181,9 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Inte
                         | Mode::LINEAR_NOPERSPECTIVE_SAMPLE
                 );
                 if std::mem::replace(&mut perspectives[usize::from(is_affine)], true) {
-                    flag!(
-                        site,
-                        MetaBarycentricsTwoPerspectives,
-                        value,
-                        "keep one set of barycentrics with perspective correction, and one without"
-                    );
+                    let message =
+                        "keep one set of barycentrics with perspective correction, and one without";
+                    site.report(Rule::MetaBarycentricsTwoPerspectives, value, message);
                 }
             }
             kind => {
@@ -210,12 +191,8 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Inte
                     .get_mut(kind.raw() as usize)
                     .is_some_and(|seen| std::mem::replace(seen, true))
                 {
-                    flag!(
-                        site,
-                        MetaDuplicateSysValue,
-                        value,
-                        "this system value is there already; keep one"
-                    );
+                    let message = "this system value is there already; keep one";
+                    site.report(Rule::MetaDuplicateSysValue, value, message);
                 }
             }
         }
@@ -243,7 +220,11 @@ fn check_packing<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interprete
             Conflict::Order => Rule::MetaSignatureIllegalComponentOrder,
         };
         let (row, column) = (at.row, at.column);
-        site.add(rule, value, format_args!("move it from row {row}, column {column}: {conflict}"));
+        site.report(
+            rule,
+            value,
+            format_args!("move it from row {row}, column {column}: {conflict}"),
+        );
     }
 
     let is_pixel_input = checker.shader.kind() == ShaderKind::PIXEL && side == SignatureKind::Input;
@@ -252,12 +233,8 @@ fn check_packing<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Interprete
         let view_id =
             Element::new("", ComponentType::INVALID, 1).with_interpolation(Mode::CONSTANT);
         if !grid.has_room(Footprint::new(&view_id, Interpretation::SystemGenerated, is_native)) {
-            report!(
-                checker,
-                SmViewIDNeedsSlot,
-                entry,
-                "its inputs leave no room for the view id; free a row"
-            );
+            let message = "its inputs leave no room for the view id; free a row";
+            checker.report(Rule::SmViewIDNeedsSlot, entry, message);
         }
     }
 }
@@ -282,11 +259,7 @@ fn check_position_sampling(site: Site<'_, '_>) {
             Mode::UNDEFINED | Mode::LINEAR_NOPERSPECTIVE_CENTROID
         )
     {
-        flag!(
-            site,
-            SmPSConsistentInterp,
-            position,
-            "the depth output is conservative; interpolate this as `noperspective centroid` or `sample`"
-        );
+        let message = "the depth output is conservative; interpolate this as `noperspective centroid` or `sample`";
+        site.report(Rule::SmPSConsistentInterp, position, message);
     }
 }

@@ -7,7 +7,8 @@ use dxil_core::{ResourceClass, ShaderKind, ShaderModel};
 use dxil_shader::annotations::{FieldAnnotation, TemplateArgument, TypeAnnotations};
 use dxil_shader::{Entry, PropertyTag, ShaderFlags, Stage};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 pub(super) fn check(checker: &Checker<'_>) {
@@ -36,7 +37,8 @@ pub(super) fn check(checker: &Checker<'_>) {
 
 fn report_unknown(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
     for tag in tags {
-        report!(checker, MetaWellFormed, place, "no property has tag {tag} here; remove it");
+        let message = format_args!("no property has tag {tag} here; remove it");
+        checker.report(Rule::MetaWellFormed, place, message);
     }
 }
 
@@ -46,27 +48,24 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
         let number = checker.cx.as_md_uint(value).map(|number| number as u32);
         match tag {
             _ if tag.name().is_none() => report_unknown(checker, entry.into(), [tag.raw()]),
-            PropertyTag::NODE_LAUNCH if number != Some(0) => report!(
-                checker,
-                MetaComputeWithNode,
-                entry,
-                "the {kind} stage has no launch type; remove it, or make the entry point a node"
-            ),
+            PropertyTag::NODE_LAUNCH if number != Some(0) => {
+                let message = format_args!(
+                    "the {kind} stage has no launch type; remove it, or make the entry point a node"
+                );
+                checker.report(Rule::MetaComputeWithNode, entry, message);
+            }
             PropertyTag::SHADER_KIND if number == Some(kind.raw()) => {}
             _ if overwrites_own_state(kind, tag) => {
-                report!(checker, MetaWellFormed, entry, "the {kind} stage has no {tag}; remove it");
+                let message = format_args!("the {kind} stage has no {tag}; remove it");
+                checker.report(Rule::MetaWellFormed, entry, message);
             }
             _ => {}
         }
     }
     let is_early = checker.shader.flags.contains(ShaderFlags::EARLY_DEPTH_STENCIL);
     if is_early && !checker.shader.is_library() && has_state(kind) {
-        report!(
-            checker,
-            MetaFlagsUsage,
-            entry,
-            "only a pixel shader tests depth early; clear the flag"
-        );
+        let message = "only a pixel shader tests depth early; clear the flag";
+        checker.report(Rule::MetaFlagsUsage, entry, message);
     }
 
     let unknown = entry.signatures.elements().flat_map(|element| &element.unknown_tags);
@@ -126,7 +125,7 @@ fn check_payloads(checker: &Checker<'_>) {
     let subject = format_args!("`!{PAYLOAD_ANNOTATIONS}`");
     let place = Place::Subject(&subject);
     if checker.model < ShaderModel::V6_6 {
-        report!(checker, MetaWellFormed, place, "payload qualifiers need shader model 6.6");
+        checker.report(Rule::MetaWellFormed, place, "payload qualifiers need shader model 6.6");
     }
     // DXC reads the first payload of each node, and no other.
     let mut first = 0;
@@ -135,17 +134,13 @@ fn check_payloads(checker: &Checker<'_>) {
         let payload = checker.shader.payload_qualifiers.get(first).filter(|_| count > 0);
         first += count;
         let Some(payload) = payload else {
-            report!(checker, MetaWellFormed, place, "a node lists no payload; remove it");
+            checker.report(Rule::MetaWellFormed, place, "a node lists no payload; remove it");
             continue;
         };
         if payload.has_unknown_properties() {
             let ty = payload.ty.display(checker.cx);
-            report!(
-                checker,
-                MetaWellFormed,
-                place,
-                "`{ty}` has an unknown tag or access bit; remove it"
-            );
+            let message = format_args!("`{ty}` has an unknown tag or access bit; remove it");
+            checker.report(Rule::MetaWellFormed, place, message);
         }
     }
 }
@@ -158,29 +153,21 @@ fn check_annotation_lists(checker: &Checker<'_>) {
     let subject = format_args!("`!{TYPE_ANNOTATIONS}`");
     let place = Place::Subject(&subject);
     if lists.len() > LISTS {
-        report!(
-            checker,
-            MetaWellFormed,
-            place,
-            "it has {} lists; merge them into two",
-            lists.len()
-        );
+        let message = format_args!("it has {} lists; merge them into two", lists.len());
+        checker.report(Rule::MetaWellFormed, place, message);
     }
     for &list in lists {
         let Some((&tag, pairs)) = checker.cx.metadata_kind(list).operands().split_first() else {
             continue;
         };
         if pairs.iter().step_by(2).any(|&subject| checker.cx.as_md_constant(subject).is_none()) {
-            report!(checker, MetaWellFormed, place, "a pair has no struct or function; remove it");
+            let message = "a pair has no struct or function; remove it";
+            checker.report(Rule::MetaWellFormed, place, message);
         }
         let is_known = checker.cx.as_md_uint(tag).is_some_and(|tag| tag < LISTS as u64);
         if checker.model >= ShaderModel::V6_2 && (pairs.is_empty() || !is_known) {
-            report!(
-                checker,
-                MetaWellFormed,
-                place,
-                "a list needs tag 0 or 1, and at least one pair"
-            );
+            let message = "a list needs tag 0 or 1, and at least one pair";
+            checker.report(Rule::MetaWellFormed, place, message);
         }
     }
 }
@@ -190,7 +177,7 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
         let subject = format_args!("the annotation of `{}`", ty.display(checker.cx));
         let place = Place::Subject(&subject);
         if checker.cx.member_count(ty) != Some(annotation.fields.len() as u64) {
-            report!(checker, MetaWellFormed, place, "it needs one entry for each field");
+            checker.report(Rule::MetaWellFormed, place, "it needs one entry for each field");
         }
         report_unknown(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
         for field in &annotation.fields {
@@ -198,24 +185,16 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
         }
         if annotation.template_arguments.iter().any(|it| matches!(it, TemplateArgument::Unknown(_)))
         {
-            report!(
-                checker,
-                MetaWellFormed,
-                place,
-                "a template argument must be a type or an integer"
-            );
+            let message = "a template argument must be a type or an integer";
+            checker.report(Rule::MetaWellFormed, place, message);
         }
     }
     for (function, annotation) in annotations.functions() {
         // The annotation of a function that was removed is not written.
         let Some(def) = checker.module.function(function) else { continue };
         if checker.cx.type_kind(def.ty()).parts().count() != annotation.parameters.len() + 1 {
-            report!(
-                checker,
-                MetaWellFormed,
-                function,
-                "its annotation needs one entry for each parameter"
-            );
+            let message = "its annotation needs one entry for each parameter";
+            checker.report(Rule::MetaWellFormed, function, message);
         }
         for parameter in [&annotation.result].into_iter().chain(&annotation.parameters) {
             check_field(checker, function.into(), &parameter.field);

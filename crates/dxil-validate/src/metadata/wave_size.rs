@@ -8,7 +8,8 @@ use dxil_core::{Escaped, ShaderKind, ShaderModel, names};
 use dxil_ir::Metadata;
 use dxil_shader::{Entry, PropertyTag, WaveSize};
 
-use crate::checker::{Checker, report};
+use crate::Rule;
+use crate::checker::Checker;
 use crate::place::Place;
 
 const LANES: RangeInclusive<u32> = 4..=128;
@@ -28,7 +29,8 @@ pub(super) fn check_records(checker: &Checker<'_>) {
         });
         for (position, (tag, operands)) in sizes.enumerate() {
             if position == 1 {
-                report!(checker, SmWaveSizeTagDuplicate, place, "it has two wave sizes; keep one");
+                let message = "it has two wave sizes; keep one";
+                checker.report(Rule::SmWaveSizeTagDuplicate, place, message);
             }
             check_property(checker, place, tag, operands);
         }
@@ -47,36 +49,30 @@ fn check_property(
 ) {
     let (model, count) = (checker.model, operands.len());
     if operands.iter().any(|&operand| checker.cx.as_md_uint(operand).is_none()) {
-        report!(checker, SmWaveSizeNeedsConstantOperands, place, "the {tag} must hold integers");
+        let message = format_args!("the {tag} must hold integers");
+        checker.report(Rule::SmWaveSizeNeedsConstantOperands, place, message);
     }
     if tag == PropertyTag::WAVE_SIZE {
         if count != 1 {
-            report!(
-                checker,
-                SmWaveSizeExpectsOneParam,
-                place,
-                "the {tag} has {count} numbers, not 1"
-            );
+            let message = format_args!("the {tag} has {count} numbers, not 1");
+            checker.report(Rule::SmWaveSizeExpectsOneParam, place, message);
         }
         if !(ShaderModel::V6_6..ShaderModel::V6_8).contains(&model) {
-            report!(
-                checker,
-                SmWaveSizeNeedsSM66or67,
-                place,
+            let message = format_args!(
                 "shader model {model} has no single {tag}: 6.6 and 6.7 do, and later ones take a range"
             );
+            checker.report(Rule::SmWaveSizeNeedsSM66or67, place, message);
         }
     } else {
         if count != 3 {
-            report!(
-                checker,
-                SmWaveSizeRangeExpectsThreeParams,
-                place,
+            let message = format_args!(
                 "the {tag} has {count} numbers; give the minimum, the maximum and the preferred"
             );
+            checker.report(Rule::SmWaveSizeRangeExpectsThreeParams, place, message);
         }
         if model < ShaderModel::V6_8 {
-            report!(checker, SmWaveSizeRangeNeedsSM68Plus, place, "a {tag} needs shader model 6.8");
+            let message = format_args!("a {tag} needs shader model 6.8");
+            checker.report(Rule::SmWaveSizeRangeNeedsSM68Plus, place, message);
         }
     }
 }
@@ -88,57 +84,45 @@ pub(super) fn check(checker: &Checker<'_>, entry: &Entry) {
     if !matches!(kind, ShaderKind::COMPUTE | ShaderKind::NODE)
         && entry.other_properties.iter().any(|&(tag, value)| is_wave_size(tag) && asks(value))
     {
-        report!(
-            checker,
-            SmWaveSizeOnComputeOrNode,
-            entry,
-            "the {kind} stage has no wave size; remove it"
-        );
+        let message = format_args!("the {kind} stage has no wave size; remove it");
+        checker.report(Rule::SmWaveSizeOnComputeOrNode, entry, message);
     }
     let Some(WaveSize { min, max, preferred, .. }) = entry.stage.wave_size() else { return };
     let is_size = |which: &str, lanes: u32| {
         let is_size = lanes.is_power_of_two() && LANES.contains(&lanes);
         if !is_size {
             let (least, most) = LANES.into_inner();
-            report!(
-                checker,
-                SmWaveSizeValue,
-                entry,
+            let message = format_args!(
                 "the {which} wave size is {lanes}; make it a power of two from {least} to {most}"
             );
+            checker.report(Rule::SmWaveSizeValue, entry, message);
         }
         is_size
     };
     match (min, max, preferred) {
         (0, 0, 0) => {}
-        (0, ..) => report!(
-            checker,
-            SmWaveSizeAllZeroWhenUndefined,
-            entry,
-            "the wave size has no minimum; give one, or make all three numbers 0"
-        ),
+        (0, ..) => {
+            let message = "the wave size has no minimum; give one, or make all three numbers 0";
+            checker.report(Rule::SmWaveSizeAllZeroWhenUndefined, entry, message);
+        }
         _ if !is_size("minimum", min) => {}
         (_, 0, 0) => {}
-        (_, 0, _) => report!(
-            checker,
-            SmWaveSizeMaxAndPreferredZeroWhenNoRange,
-            entry,
-            "a single wave size has no preferred size; give a maximum, or make it 0"
-        ),
+        (_, 0, _) => {
+            let message = "a single wave size has no preferred size; give a maximum, or make it 0";
+            checker.report(Rule::SmWaveSizeMaxAndPreferredZeroWhenNoRange, entry, message);
+        }
         _ if !is_size("maximum", max) || min == max => {}
-        _ if max < min => report!(
-            checker,
-            SmWaveSizeMaxGreaterThanMin,
-            entry,
-            "the wave sizes run from {min} down to {max}; put the minimum first"
-        ),
+        _ if max < min => {
+            let message =
+                format_args!("the wave sizes run from {min} down to {max}; put the minimum first");
+            checker.report(Rule::SmWaveSizeMaxGreaterThanMin, entry, message);
+        }
         _ if preferred == 0 || !is_size("preferred", preferred) => {}
         _ if (min..=max).contains(&preferred) => {}
-        _ => report!(
-            checker,
-            SmWaveSizePreferredInRange,
-            entry,
-            "the preferred wave size is {preferred}; keep it from {min} to {max}"
-        ),
+        _ => {
+            let message =
+                format_args!("the preferred wave size is {preferred}; keep it from {min} to {max}");
+            checker.report(Rule::SmWaveSizePreferredInRange, entry, message);
+        }
     }
 }

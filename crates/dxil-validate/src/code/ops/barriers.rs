@@ -6,7 +6,7 @@ use dxil_core::{ShaderKind as K, ShaderModel};
 use dxil_ops::{BarrierMode, BarrierSemantics, MemoryTypes, Op};
 
 use super::Call;
-use crate::code::refuse;
+use crate::Rule;
 
 pub(super) fn check(call: Call<'_>) {
     let kind = call.kind;
@@ -26,49 +26,39 @@ pub(super) fn check(call: Call<'_>) {
     }
     let Some(barrier) = call.recognized() else { return };
     if !matches!(kind, K::NODE | K::LIBRARY) && barrier.needs_node(call.cx) {
-        refuse!(
-            call,
-            InstrBarrierRequiresNode,
-            "the {kind} stage has no node records; fence other memory"
-        );
+        let message = format_args!("the {kind} stage has no node records; fence other memory");
+        call.report(Rule::InstrBarrierRequiresNode, message);
     }
     if !may_have_group && barrier.needs_thread_group(call.cx) {
-        refuse!(
-            call,
-            InstrBarrierModeForNonCS,
+        let message = format_args!(
             "the {kind} stage has no thread group; fence only UAV memory, across the device"
         );
+        call.report(Rule::InstrBarrierModeForNonCS, message);
     }
 }
 
 fn check_mode(call: Call<'_>, mode: BarrierMode) {
     let uav_fences = BarrierMode::UAV_FENCE_GLOBAL | BarrierMode::UAV_FENCE_THREAD_GROUP;
     if mode.contains(uav_fences) {
-        refuse!(
-            call,
-            InstrBarrierModeUselessUGroup,
-            "the global UAV fence includes that of the group; clear the latter"
-        );
+        let message = "the global UAV fence includes that of the group; clear the latter";
+        call.report(Rule::InstrBarrierModeUselessUGroup, message);
     }
     if !mode.intersects(uav_fences | BarrierMode::GROUP_SHARED_FENCE) {
-        refuse!(
-            call,
-            InstrBarrierModeNoMemory,
-            "it fences nothing; add a UAV or a groupshared fence"
-        );
+        let message = "it fences nothing; add a UAV or a groupshared fence";
+        call.report(Rule::InstrBarrierModeNoMemory, message);
     }
 }
 
 fn check_flags(call: Call<'_>, position: usize, known: u32) {
     let name = call.name(position);
     match call.number(position) {
-        None => refuse!(call, InstrBarrierNonConstantFlagArgument, "`{name}` must be a constant"),
+        None => {
+            let message = format_args!("`{name}` must be a constant");
+            call.report(Rule::InstrBarrierNonConstantFlagArgument, message);
+        }
         Some(flags) if flags & !u64::from(known) != 0 => {
-            refuse!(
-                call,
-                InstrBarrierFlagInvalid,
-                "`{name}` is {flags:#x}; keep it within {known:#x}"
-            );
+            let message = format_args!("`{name}` is {flags:#x}; keep it within {known:#x}");
+            call.report(Rule::InstrBarrierFlagInvalid, message);
         }
         Some(_) => {}
     }

@@ -9,8 +9,7 @@ use dxil_resources::ResourceInfo;
 use hashbrown::HashMap;
 
 use super::Call;
-use super::handles::needs;
-use crate::code::refuse;
+use crate::Rule;
 use crate::code::types::is_result_of;
 
 /// The operand positions of the second coordinate, and of a store's first value.
@@ -36,13 +35,13 @@ pub(super) fn check_readable(call: Call<'_>, resource: Option<ResourceInfo>) {
     if let Some(resource) = resource
         && !matches!(resource.class(), ResourceClass::SRV | ResourceClass::UAV)
     {
-        needs!(call, resource, InstrResourceClassForLoad, "an SRV or a UAV");
+        call.needs(Rule::InstrResourceClassForLoad, "an SRV or a UAV", resource);
     }
 }
 
 pub(super) fn check_writable(call: Call<'_>, resource: Option<ResourceInfo>) {
     if let Some(resource) = resource.filter(|it| !it.is_uav()) {
-        needs!(call, resource, InstrResourceClassForUAVStore, "a UAV");
+        call.needs(Rule::InstrResourceClassForUAVStore, "a UAV", resource);
     }
 }
 
@@ -50,18 +49,17 @@ pub(super) fn check_writable(call: Call<'_>, resource: Option<ResourceInfo>) {
 pub(super) fn check_constant_load(call: Call<'_>, buffer: Option<ResourceInfo>) {
     let (Some(buffer), Some(index)) = (buffer, call.number(1)) else { return };
     if !buffer.is_cbuffer() {
-        return needs!(call, buffer, InstrCBufferClassForCBufferHandle, "a constant buffer");
+        return call.needs(Rule::InstrCBufferClassForCBufferHandle, "a constant buffer", buffer);
     }
     let step = if call.op == Op::CBUFFER_LOAD_LEGACY { ROW_BYTES } else { 1 };
     // DXC compares them as signed numbers.
     let offset = (index as u32).wrapping_mul(step).cast_signed();
     let size = buffer.size().unwrap_or(0).cast_signed();
     if size > 0 && offset >= size {
-        refuse!(
-            call,
-            InstrCBufferOutOfBound,
+        let message = format_args!(
             "it reads at byte {offset}; keep within the buffer's {size}, or declare it larger"
         );
+        call.report(Rule::InstrCBufferOutOfBound, message);
     }
 }
 
@@ -77,7 +75,7 @@ pub(super) fn check_store(call: Call<'_>, buffer: Option<ResourceInfo>) {
         let is_typed = takes_typed && buffer.is_some_and(|buffer| is_typed_buffer(buffer.kind()));
         check_mask(call, STORED_VALUES, is_typed);
     } else if call.is_undef(STORED_VALUES) {
-        refuse!(call, InstrUndefinedValueForUAVStore, "the vector is `undef`; give it a value");
+        call.report(Rule::InstrUndefinedValueForUAVStore, "the vector is `undef`; give it a value");
     }
     check_address(call, buffer, takes_typed);
 }
@@ -86,7 +84,7 @@ pub(super) fn check_store(call: Call<'_>, buffer: Option<ResourceInfo>) {
 fn check_address(call: Call<'_>, buffer: Option<ResourceInfo>, takes_typed: bool) {
     let cx = call.cx;
     if !takes_typed && call.number(call.operands.len() - 1).is_none() {
-        refuse!(call, InstrConstAlignForRawBuf, "the alignment must be a constant");
+        call.report(Rule::InstrConstAlignForRawBuf, "the alignment must be a constant");
     }
     if !takes_typed
         && call.checker.model < ShaderModel::V6_3
@@ -95,32 +93,25 @@ fn check_address(call: Call<'_>, buffer: Option<ResourceInfo>, takes_typed: bool
             .and_then(|it| it.overload(cx))
             .is_some_and(|it| it == cx.i64() || it == cx.f64())
     {
-        refuse!(
-            call,
-            Sm64bitRawBufferLoadStore,
-            "before shader model 6.3, move a 64-bit value as two `i32`s"
-        );
+        let message = "before shader model 6.3, move a 64-bit value as two `i32`s";
+        call.report(Rule::Sm64bitRawBufferLoadStore, message);
     }
     let Some(buffer) = buffer else { return };
     let kind = buffer.kind();
     if takes_typed && !is_buffer(kind) {
-        needs!(call, buffer, InstrResourceKindForBufferLoadStore, "a buffer");
+        call.needs(Rule::InstrResourceKindForBufferLoadStore, "a buffer", buffer);
     } else if !takes_typed && !matches!(kind, K::RAW_BUFFER | K::STRUCTURED_BUFFER) {
-        needs!(call, buffer, InstrResourceKindForBufferLoadStore, "a raw or structured buffer");
+        call.needs(Rule::InstrResourceKindForBufferLoadStore, "a raw or structured buffer", buffer);
     } else if kind == K::STRUCTURED_BUFFER && call.is_undef(OFFSET) {
-        refuse!(
-            call,
-            InstrCoordinateCountForStructBuf,
+        let message = format_args!(
             "`{}` is `undef`; give the byte offset within the element",
             call.name(OFFSET)
         );
+        call.report(Rule::InstrCoordinateCountForStructBuf, message);
     } else if kind != K::STRUCTURED_BUFFER && !call.is_undef(OFFSET) {
-        refuse!(
-            call,
-            InstrCoordinateCountForRawTypedBuf,
-            "a {kind} takes one coordinate; make `{}` `undef`",
-            call.name(OFFSET)
-        );
+        let message =
+            format_args!("a {kind} takes one coordinate; make `{}` `undef`", call.name(OFFSET));
+        call.report(Rule::InstrCoordinateCountForRawTypedBuf, message);
     }
 }
 
@@ -130,31 +121,26 @@ pub(super) fn check_mask(call: Call<'_>, first: usize, is_typed: bool) {
     let given = (0..COMPONENTS).filter(|component| !call.is_undef(first + component));
     let given: u64 = given.map(|component| 1 << component).sum();
     if is_typed && mask != FULL_MASK {
-        refuse!(
-            call,
-            InstrWriteMaskForTypedUAVStore,
+        let message = format_args!(
             "the mask is {mask}; a typed UAV takes {FULL_MASK} and four values, repeated if need be"
         );
+        call.report(Rule::InstrWriteMaskForTypedUAVStore, message);
     }
     if !matches!(mask, 0b1 | 0b11 | 0b111 | FULL_MASK) {
-        refuse!(
-            call,
-            InstrWriteMaskGapForUAV,
-            "the mask is {mask}; split the store so that it is 1, 3, 7 or 15"
-        );
+        let message =
+            format_args!("the mask is {mask}; split the store so that it is 1, 3, 7 or 15");
+        call.report(Rule::InstrWriteMaskGapForUAV, message);
     }
     if mask & !given != 0 {
-        refuse!(
-            call,
-            InstrUndefinedValueForUAVStore,
+        let message = format_args!(
             "the mask is {mask}, and the values that are not `undef` make {given}; give each a value"
         );
+        call.report(Rule::InstrUndefinedValueForUAVStore, message);
     } else if mask != given {
-        refuse!(
-            call,
-            InstrWriteMaskMatchValueForUAVStore,
+        let message = format_args!(
             "the mask is {mask}, and the values make {given}; make those outside the mask `undef`"
         );
+        call.report(Rule::InstrWriteMaskMatchValueForUAVStore, message);
     }
 }
 
@@ -167,13 +153,14 @@ pub(super) fn check_counter(
     let step = call.constant(1);
     let Some(buffer) = buffer else { return };
     if !buffer.is_uav() {
-        needs!(call, buffer, InstrBufferUpdateCounterOnUAV, "a UAV");
+        call.needs(Rule::InstrBufferUpdateCounterOnUAV, "a UAV", buffer);
     }
     if !buffer.is_struct() {
-        needs!(call, buffer, SmCounterOnlyOnStructBuf, "a structured buffer");
+        call.needs(Rule::SmCounterOnlyOnStructBuf, "a structured buffer", buffer);
     }
     if !buffer.has_counter() {
-        refuse!(call, InstrBufferUpdateCounterOnResHasCounter, "declare the buffer with a counter");
+        let message = "declare the buffer with a counter";
+        call.report(Rule::InstrBufferUpdateCounterOnResHasCounter, message);
     }
     // DXC follows only the handles that name their resource by id.
     let creation = call.defining_op(0);
@@ -182,29 +169,24 @@ pub(super) fn check_counter(
     if let (Some(id), Some(step)) = (id, step)
         && *directions.entry(id.into()).or_insert(step == 1) != (step == 1)
     {
-        refuse!(
-            call,
-            InstrOnlyOneAllocConsume,
-            "this counter is both incremented and decremented; use a buffer for each direction"
-        );
+        let message =
+            "this counter is both incremented and decremented; use a buffer for each direction";
+        call.report(Rule::InstrOnlyOneAllocConsume, message);
     }
 }
 
 pub(super) fn check_atomic(call: Call<'_>, resource: Option<ResourceInfo>) {
     if call.body.inst_type(call.inst) == call.cx.i64() {
         if call.checker.model < ShaderModel::V6_6 {
-            refuse!(call, SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
+            call.report(Rule::SmOpcodeInInvalidFunction, "64-bit atomics need shader model 6.6");
         }
         if annotates_no_op(call) {
-            refuse!(
-                call,
-                InstrHandleNotFromCreateHandle,
-                "a 64-bit atomic must know its resource; annotate a handle straight from its creation"
-            );
+            let message = "a 64-bit atomic must know its resource; annotate a handle straight from its creation";
+            call.report(Rule::InstrHandleNotFromCreateHandle, message);
         }
     }
     if let Some(resource) = resource.filter(|resource| !resource.is_uav()) {
-        needs!(call, resource, InstrAtomicIntrinNonUAV, "a UAV");
+        call.needs(Rule::InstrAtomicIntrinNonUAV, "a UAV", resource);
     }
 }
 
@@ -231,10 +213,8 @@ pub(super) fn check_status(call: Call<'_>) {
         _ => false,
     };
     if !is_status {
-        refuse!(
-            call,
-            InstrCheckAccessFullyMapped,
-            "pass it the `extractvalue` of the last field of a load, a sample or a gather"
-        );
+        let message =
+            "pass it the `extractvalue` of the last field of a load, a sample or a gather";
+        call.report(Rule::InstrCheckAccessFullyMapped, message);
     }
 }

@@ -7,9 +7,9 @@ use dxil_ir::{Context, Function, HandleMap, Type, TypeKind, Value};
 use dxil_ops::{Declaration, DxType, Op, OpCall};
 
 use super::Call;
+use crate::Rule;
 use crate::code::body::Site;
 use crate::code::functions::is_op;
-use crate::code::refuse;
 use crate::code::types::share_a_name;
 
 #[derive(Default)]
@@ -61,27 +61,27 @@ impl Declarations {
     ) -> Option<(Call<'a>, HandleOperands)> {
         let cx = site.cx;
         let Some(function) = cx.as_function(callee) else {
-            refuse!(site, InstrAllowed, "DXIL has no calls through pointers; name the function");
+            let message = "DXIL has no calls through pointers; name the function";
+            site.report(Rule::InstrAllowed, message);
             return None;
         };
         let known = self.known(site, function)?;
         let (&opcode, operands) = args.split_first()?;
         let Some(opcode) = cx.as_uint(opcode) else {
-            refuse!(site, InstrOpConst, "the opcode must be a constant");
+            site.report(Rule::InstrOpConst, "the opcode must be a constant");
             return None;
         };
         let op = Op::from_raw(opcode as u32);
         let Some(info) = op.info() else {
-            refuse!(site, InstrIllegalDXILOpCode, "no op has the opcode {opcode}");
+            let message = format_args!("no op has the opcode {opcode}");
+            site.report(Rule::InstrIllegalDXILOpCode, message);
             return None;
         };
         if known.fits != Some(op) {
             if op.is_experimental() {
-                refuse!(
-                    site,
-                    InstrExpDXILOpCodeRequiresExpSM,
-                    "{op} is experimental, and no released shader model has it"
-                );
+                let message =
+                    format_args!("{op} is experimental, and no released shader model has it");
+                site.report(Rule::InstrExpDXILOpCodeRequiresExpSM, message);
                 return None;
             }
             if known.exact.is_none() {
@@ -122,7 +122,7 @@ fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
     let overload = overload.as_slice();
     let wanted = op.function_type(cx, overload, site.checker.shader.low_precision());
     match wanted.and_then(|wanted| Ok((wanted, op.declaration_name(cx, overload)?))) {
-        Err(error) => refuse!(site, InstrOload, "{error}"),
+        Err(error) => site.report(Rule::InstrOload, error),
         Ok((wanted, wanted_name)) => {
             let is_renamed = overload.iter().any(|&it| cx.pointee(it).is_some())
                 && module.function_named(&wanted_name).is_none();
@@ -131,25 +131,22 @@ fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
                 let (wanted, wanted_name) = (site.spell(wanted), Escaped(&wanted_name));
                 // DXC cannot make the right declaration while the wrong one has its name.
                 if has_name {
-                    refuse!(site, InstrOload, "no overload of {op} has this type");
+                    let message = format_args!("no overload of {op} has this type");
+                    site.report(Rule::InstrOload, message);
                 }
-                refuse!(
-                    site,
-                    InstrCallOload,
-                    "{op} is called through @{wanted_name}, a `{wanted}`"
-                );
+                let message = format_args!("{op} is called through @{wanted_name}, a `{wanted}`");
+                site.report(Rule::InstrCallOload, message);
             } else if has_name {
                 return true;
             }
         }
     }
     let class = op.info().map_or("", |info| info.class());
-    refuse!(
-        site,
-        InstrIllegalDXILOpFunction,
+    let message = format_args!(
         "@{} is not a declaration of {op}; call one of `dx.op.{class}`",
         Escaped(name)
     );
+    site.report(Rule::InstrIllegalDXILOpFunction, message);
     false
 }
 

@@ -3,8 +3,6 @@
 //!
 //! Follows `ValidationContext::BuildResMap` in DXC's `lib/DxilValidation/DxilValidationUtils.cpp`.
 
-use std::fmt;
-
 use dxil_core::{DxilVersion, ResourceClass, ResourceKind, ShaderModel};
 use dxil_ir::{Context, HandleMap, Inst, TypeKind, Value};
 use dxil_ops::{Op, OpCall};
@@ -12,10 +10,10 @@ use dxil_resources::{Resource, ResourceInfo, UavFlags};
 
 use super::Call;
 use super::declarations::HandleOperands;
+use crate::Rule;
 use crate::code::body::Scope;
 use crate::code::globals::Globals;
 use crate::code::pointers::Chains;
-use crate::code::refuse;
 
 /// Caches the [`properties`] of each handle that one function uses.
 #[derive(Default)]
@@ -46,11 +44,8 @@ impl Handles {
             remaining &= remaining - 1;
             let (handle, name) = (call.operands[position], call.name(position));
             if call.cx.is_undef(handle) || call.cx.is_zero(handle) {
-                refuse!(
-                    call,
-                    InstrNoReadingUninitialized,
-                    "the handle `{name}` is never set; create one"
-                );
+                let message = format_args!("the handle `{name}` is never set; create one");
+                call.report(Rule::InstrNoReadingUninitialized, message);
             } else if handles.resources & 1 << position != 0 {
                 let resource = self.resource(call, handle, globals, chains);
                 if resource.is_none() {
@@ -59,12 +54,11 @@ impl Handles {
                         false if call.is_library => "`createHandleForLib`, on a loaded resource",
                         false => "`createHandle`",
                     };
-                    refuse!(
-                        call,
-                        InstrHandleNotFromCreateHandle,
+                    let message = format_args!(
                         "`{name}` must come straight from a valid {origin}; \
                          use a phi or select of indices, not of handles"
                     );
+                    call.report(Rule::InstrHandleNotFromCreateHandle, message);
                 }
                 if let Some(slot) = resources.get_mut(position) {
                     *slot = resource;
@@ -85,11 +79,9 @@ impl Handles {
         let words = *self.0[inst].get_or_insert_with(|| {
             let words = properties(&user, inst, globals, chains);
             if user.checker.model < ShaderModel::V6_9 && words.is_some_and(is_reorder_coherent) {
-                refuse!(
-                    user.at(inst),
-                    InstrReorderCoherentRequiresSM69,
-                    "the resource is reorder coherent; clear the flag, or use shader model 6.9"
-                );
+                let message =
+                    "the resource is reorder coherent; clear the flag, or use shader model 6.9";
+                user.at(inst).report(Rule::InstrReorderCoherentRequiresSM69, message);
             }
             words
         });
@@ -137,32 +129,28 @@ fn record<'a>(scope: &Scope<'a>, class: Value, id: Value) -> Option<&'a Resource
 pub(super) fn check_creation(call: Call<'_>) {
     match call.op {
         Op::CREATE_HANDLE if call.is_library => {
-            refuse!(
-                call,
-                SmOpcodeInInvalidFunction,
-                "a library makes handles with `createHandleForLib`"
-            );
+            let message = "a library makes handles with `createHandleForLib`";
+            call.report(Rule::SmOpcodeInInvalidFunction, message);
         }
         Op::CREATE_HANDLE => check_from_record(call),
         Op::CREATE_HANDLE_FROM_BINDING => match fields(call.cx, call.operands[0]) {
-            None => refuse!(call, InstrOpConstRange, "the binding must be a constant"),
+            None => call.report(Rule::InstrOpConstRange, "the binding must be a constant"),
             Some([_, _, _, class]) if ResourceClass::from_raw(class).name().is_none() => {
-                refuse!(call, InstrOpConstRange, "there is no resource class {class}; use 0 to 3");
+                let message = format_args!("there is no resource class {class}; use 0 to 3");
+                call.report(Rule::InstrOpConstRange, message);
             }
             Some([first, last, _space, _class]) => check_register(call, 1, first, last),
         },
         Op::ANNOTATE_HANDLE => {
             let info = fields(call.cx, call.operands[1]).map(ResourceInfo::from_words);
             if info.is_none_or(|info| info.kind() == ResourceKind::INVALID) {
-                refuse!(
-                    call,
-                    InstrOpConstRange,
-                    "the properties must be constant, and name a resource kind"
-                );
+                let message = "the properties must be constant, and name a resource kind";
+                call.report(Rule::InstrOpConstRange, message);
             }
         }
         _ if !call.is_library => {
-            refuse!(call, SmOpcodeInInvalidFunction, "only a library can use `createHandleForLib`");
+            let message = "only a library can use `createHandleForLib`";
+            call.report(Rule::SmOpcodeInInvalidFunction, message);
         }
         _ => {}
     }
@@ -172,32 +160,21 @@ fn check_from_record(call: Call<'_>) {
     const REGISTER: usize = 2;
     let cx = call.cx;
     if call.checker.shader.dxil_version >= DxilVersion::V1_6 {
-        refuse!(
-            call,
-            SmOpcodeInInvalidFunction,
-            "from shader model 6.6, use `createHandleFromBinding` and `annotateHandle`"
-        );
+        let message = "from shader model 6.6, use `createHandleFromBinding` and `annotateHandle`";
+        call.report(Rule::SmOpcodeInInvalidFunction, message);
     }
     let Some(resource) = record(&call, call.operands[0], call.operands[1]) else {
-        return refuse!(
-            call,
-            InstrOpConstRange,
-            "the class and the id must be constants that name a resource in `!dx.resources`"
-        );
+        let message =
+            "the class and the id must be constants that name a resource in `!dx.resources`";
+        return call.report(Rule::InstrOpConstRange, message);
     };
     let Some(held) = cx.pointee(cx.constant_type(resource.symbol(cx))) else {
-        return refuse!(
-            call,
-            MetaWellFormed,
-            "the symbol of {resource} must be a pointer to its type"
-        );
+        let message = format_args!("the symbol of {resource} must be a pointer to its type");
+        return call.report(Rule::MetaWellFormed, message);
     };
     if call.number(REGISTER).is_none() && !matches!(cx.type_kind(held), TypeKind::Array { .. }) {
-        refuse!(
-            call,
-            InstrOpConstRange,
-            "{resource} is no array, so its register must be a constant"
-        );
+        let message = format_args!("{resource} is no array, so its register must be a constant");
+        call.report(Rule::InstrOpConstRange, message);
     }
     let [_, first, count] = resource.binding().to_raw();
     let last = if count == u32::MAX { count } else { first.wrapping_add(count).wrapping_sub(1) };
@@ -208,40 +185,24 @@ fn check_register(call: Call<'_>, position: usize, first: u32, last: u32) {
     if let Some(register) = call.number(position)
         && !(first..=last).contains(&(register as u32))
     {
-        refuse!(
-            call,
-            InstrOpConstRange,
+        let message = format_args!(
             "register {register} is outside the resource's, {first} to {last}; the index counts from \
              register 0"
         );
+        call.report(Rule::InstrOpConstRange, message);
     }
 }
 
-/// A resource as a message names it: `a UAV of kind Texture2D`.
-pub(super) struct Described(pub(super) ResourceInfo);
-
-impl fmt::Display for Described {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.class() {
-            ResourceClass::CBUFFER => f.write_str("a constant buffer"),
-            ResourceClass::SAMPLER => f.write_str("a sampler"),
-            ResourceClass::UAV => write!(f, "a UAV of kind {}", self.0.kind()),
-            _ => write!(f, "an SRV of kind {}", self.0.kind()),
-        }
+impl Call<'_> {
+    /// Reports that the op needs the resource that `wanted` describes, and is given `found`.
+    #[cold]
+    pub(super) fn needs(self, rule: Rule, wanted: &str, found: ResourceInfo) {
+        let found = match found.class() {
+            ResourceClass::CBUFFER => "a constant buffer".into(),
+            ResourceClass::SAMPLER => "a sampler".into(),
+            ResourceClass::UAV => format!("a UAV of kind {}", found.kind()),
+            _ => format!("an SRV of kind {}", found.kind()),
+        };
+        self.report(rule, format_args!("{} needs {wanted}, and this is {found}", self.op));
     }
 }
-
-/// Reports a call whose resource has the wrong class or kind: `needs!(call, resource, InstrRule, "a UAV")`.
-macro_rules! needs {
-    ($call:expr, $resource:expr, $rule:ident, $wanted:literal) => {
-        $crate::code::refuse!(
-            $call,
-            $rule,
-            concat!("{} needs ", $wanted, ", and this is {}"),
-            $call.op,
-            $crate::code::ops::handles::Described($resource)
-        )
-    };
-}
-
-pub(super) use needs;

@@ -8,7 +8,6 @@ use dxil_ops::Op;
 
 use super::Call;
 use crate::Rule;
-use crate::code::refuse;
 
 /// Of all constants outside an op's domain, DXC refuses only the infinities.
 pub(super) fn check_domain(call: Call<'_>) {
@@ -21,7 +20,7 @@ pub(super) fn check_domain(call: Call<'_>) {
         };
         let message =
             format_args!("{} of infinity is undefined; put a constant in its place", call.op);
-        call.checker.add(rule, call.place(), message);
+        call.report(rule, message);
     }
 }
 
@@ -32,12 +31,11 @@ pub(super) fn check_derivative(call: Call<'_>) {
         && !call.is_library
         && call.checker.model < ShaderModel::V6_6
     {
-        refuse!(
-            call,
-            SmOpcodeInInvalidFunction,
+        let message = format_args!(
             "{} takes derivatives, which the {kind} stage has from shader model 6.6",
             call.op
         );
+        call.report(Rule::SmOpcodeInInvalidFunction, message);
     }
 }
 
@@ -46,11 +44,10 @@ pub(super) fn check_class_test(call: Call<'_>) {
     if call.checker.model < ShaderModel::V6_9
         && cx.scalar_type(call.type_of(call.operands[0])) == cx.f16()
     {
-        refuse!(
-            call,
-            SmIsSpecialFloat,
+        let message = format_args!(
             "{} of a `half` needs shader model 6.9; extend it to `float`, or test its bits",
             call.op
         );
+        call.report(Rule::SmIsSpecialFloat, message);
     }
 }

@@ -7,10 +7,9 @@ use dxil_ops::Op;
 use dxil_shader::{Amplification, Mesh, Stage};
 
 use super::Call;
-use crate::checker::report;
+use crate::Rule;
 use crate::code::body::Scope;
 use crate::code::flow::Flow;
-use crate::code::refuse;
 use crate::code::types::Types;
 
 const MAX_PAYLOAD_BYTES: u64 = 16 << 10;
@@ -30,27 +29,18 @@ impl Calls {
         let inst = call.inst;
         match (call.op, call.operands) {
             (Op::SET_MESH_OUTPUT_COUNTS, _) if self.counts.replace(inst).is_some() => {
-                refuse!(
-                    call,
-                    InstrMultipleSetMeshOutputCounts,
-                    "the counts are set twice; merge the calls"
-                );
+                let message = "the counts are set twice; merge the calls";
+                call.report(Rule::InstrMultipleSetMeshOutputCounts, message);
             }
             (Op::GET_MESH_PAYLOAD, _) if self.payload.replace(inst).is_some() => {
-                refuse!(
-                    call,
-                    InstrMultipleGetMeshPayload,
-                    "the payload is fetched twice; reuse the pointer"
-                );
+                let message = "the payload is fetched twice; reuse the pointer";
+                call.report(Rule::InstrMultipleGetMeshPayload, message);
             }
             (Op::DISPATCH_MESH, &[.., payload])
                 if self.dispatch.replace((inst, call.type_of(payload))).is_some() =>
             {
-                refuse!(
-                    call,
-                    InstrNotOnceDispatchMesh,
-                    "this is a second dispatch; merge the calls"
-                );
+                let message = "this is a second dispatch; merge the calls";
+                call.report(Rule::InstrNotOnceDispatchMesh, message);
             }
             (Op::STORE_VERTEX_OUTPUT | Op::STORE_PRIMITIVE_OUTPUT | Op::EMIT_INDICES, _) => {
                 self.writes.push(inst);
@@ -75,16 +65,14 @@ impl Calls {
         let counts = self.counts.and_then(|inst| scope.body.block_of(inst));
         for &write in &self.writes {
             match counts.zip(scope.body.block_of(write)) {
-                None => refuse!(
-                    scope.at(write),
-                    InstrMissingSetMeshOutputCounts,
-                    "call `setMeshOutputCounts` before this"
-                ),
-                Some((counts, block)) if !flow.dominators().dominates(counts, block) => refuse!(
-                    scope.at(write),
-                    InstrNonDominatingSetMeshOutputCounts,
-                    "`setMeshOutputCounts` does not dominate this write; move that call before the branch"
-                ),
+                None => {
+                    let message = "call `setMeshOutputCounts` before this";
+                    scope.at(write).report(Rule::InstrMissingSetMeshOutputCounts, message);
+                }
+                Some((counts, block)) if !flow.dominators().dominates(counts, block) => {
+                    let message = "`setMeshOutputCounts` does not dominate this write; move that call before the branch";
+                    scope.at(write).report(Rule::InstrNonDominatingSetMeshOutputCounts, message);
+                }
                 Some(_) => {}
             }
         }
@@ -95,18 +83,14 @@ impl Calls {
         let size = scope.cx.pointee(scope.body.inst_type(inst)).map_or(0, |ty| types.size_of(ty));
         let declared = u64::from(mesh.payload_bytes);
         if declared < size {
-            refuse!(
-                scope.at(inst),
-                SmMeshShaderPayloadSizeDeclared,
-                "the payload has {size} bytes; raise the entry point's {declared}"
-            );
+            let message =
+                format_args!("the payload has {size} bytes; raise the entry point's {declared}");
+            scope.at(inst).report(Rule::SmMeshShaderPayloadSizeDeclared, message);
         }
         if declared > MAX_PAYLOAD_BYTES {
-            refuse!(
-                scope.at(inst),
-                SmMeshShaderPayloadSize,
-                "the payload has {declared} bytes; the limit is {MAX_PAYLOAD_BYTES}"
-            );
+            let message =
+                format_args!("the payload has {declared} bytes; the limit is {MAX_PAYLOAD_BYTES}");
+            scope.at(inst).report(Rule::SmMeshShaderPayloadSize, message);
         }
     }
 
@@ -118,41 +102,32 @@ impl Calls {
         types: &Types<'_>,
     ) {
         let Some((inst, pointer)) = self.dispatch else {
-            return report!(
-                scope.checker,
-                InstrNotOnceDispatchMesh,
-                scope.function,
-                "it never calls `dispatchMesh`; to launch nothing, dispatch 0 groups"
-            );
+            let message = "it never calls `dispatchMesh`; to launch nothing, dispatch 0 groups";
+            return scope.checker.report(Rule::InstrNotOnceDispatchMesh, scope.function, message);
         };
         let (site, entry) = (scope.at(inst), scope.body.entry());
         let size = scope.cx.pointee(pointer).map_or(0, |ty| types.size_of(ty));
         let declared = u64::from(stage.payload_bytes);
         // DXC compares the declared size with the size of the pointer, not of the payload.
         if declared < types.size_of(pointer) {
-            refuse!(
-                site,
-                SmAmplificationShaderPayloadSizeDeclared,
+            let message = format_args!(
                 "the entry point declares a payload of {declared} bytes; make that {}",
                 size.max(types.size_of(pointer))
             );
+            site.report(Rule::SmAmplificationShaderPayloadSizeDeclared, message);
         }
         if size.max(declared) > MAX_PAYLOAD_BYTES {
-            refuse!(
-                site,
-                SmAmplificationShaderPayloadSize,
+            let message = format_args!(
                 "the payload has {} bytes; the limit is {MAX_PAYLOAD_BYTES}",
                 size.max(declared)
             );
+            site.report(Rule::SmAmplificationShaderPayloadSize, message);
         }
         if let Some(block) = scope.body.block_of(inst).filter(|&block| block != entry)
             && !DominatorTree::post(flow.cfg()).dominates(block, entry)
         {
-            refuse!(
-                site,
-                InstrNonDominatingDispatchMesh,
-                "this call does not post-dominate the entry block; call it on every path, with 0 groups where needed"
-            );
+            let message = "this call does not post-dominate the entry block; call it on every path, with 0 groups where needed";
+            site.report(Rule::InstrNonDominatingDispatchMesh, message);
         }
     }
 }

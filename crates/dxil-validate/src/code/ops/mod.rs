@@ -28,8 +28,8 @@ use super::body::{Scope, Site};
 use super::flow::Flow;
 use super::globals::Globals;
 use super::pointers::Chains;
-use super::refuse;
 use super::types::Types;
+use crate::Rule;
 use crate::checker::Checker;
 
 /// The state of the op rules for the whole module.
@@ -86,13 +86,9 @@ impl Call<'_> {
     fn constant(&self, position: usize) -> Option<u64> {
         let number = self.number(position);
         if number.is_none() {
-            refuse!(
-                self,
-                InstrOpConst,
-                "`{}` of {} must be a constant",
-                self.name(position),
-                self.op
-            );
+            let message =
+                format_args!("`{}` of {} must be a constant", self.name(position), self.op);
+            self.report(Rule::InstrOpConst, message);
         }
         number
     }
@@ -243,10 +239,13 @@ fn is_available(call: Call<'_>) -> bool {
     let (op, model, kind) = (call.op, call.checker.model, call.kind);
     let first = call.info.shader_model();
     if model < first {
-        refuse!(call, SmOpcode, "{op} needs shader model {first}; raise the module's from {model}");
+        let message =
+            format_args!("{op} needs shader model {first}; raise the module's from {model}");
+        call.report(Rule::SmOpcode, message);
     } else if !call.info.stages().contains(kind) {
         let stages: Vec<_> = call.info.stages().iter().map(|kind| kind.to_string()).collect();
-        refuse!(call, SmOpcode, "{op} is not for {kind} code, only for {}", stages.join(", "));
+        let message = format_args!("{op} is not for {kind} code, only for {}", stages.join(", "));
+        call.report(Rule::SmOpcode, message);
     } else {
         return true;
     }

@@ -10,9 +10,9 @@ use dxil_shader::Stage;
 use hashbrown::HashMap;
 
 use super::Call;
+use crate::Rule;
 use crate::code::body::Scope;
 use crate::code::flow::Flow;
-use crate::code::refuse;
 
 pub(super) fn check_id(call: Call<'_>) {
     let Some(Stage::Node(node)) = call.role.stage() else { return };
@@ -20,12 +20,13 @@ pub(super) fn check_id(call: Call<'_>) {
     match node.launch {
         NodeLaunchType::BROADCASTING => {}
         NodeLaunchType::COALESCING if is_in_group => {}
-        launch => refuse!(
-            call,
-            InstrSVConflictingLaunchMode,
-            "the launch type {launch} has no {}; make the node broadcasting",
-            call.op
-        ),
+        launch => {
+            let message = format_args!(
+                "the launch type {launch} has no {}; make the node broadcasting",
+                call.op
+            );
+            call.report(Rule::InstrSVConflictingLaunchMode, message);
+        }
     }
 }
 
@@ -43,11 +44,10 @@ pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions:
             for &record in body.operands(inst) {
                 match completed.get(&record) {
                     Some(&(by, _)) if by == inst => {}
-                    Some(&(_, from)) if dominators.dominates(from, block) => refuse!(
-                        scope.at(inst),
-                        InstrNodeRecordHandleUseAfterComplete,
-                        "this record is used after `outputComplete`; move that call after its last use"
-                    ),
+                    Some(&(_, from)) if dominators.dominates(from, block) => {
+                        let message = "this record is used after `outputComplete`; move that call after its last use";
+                        scope.at(inst).report(Rule::InstrNodeRecordHandleUseAfterComplete, message);
+                    }
                     _ if completes[inst] == Some(record) => {
                         completed.insert(record, (inst, block));
                     }

@@ -9,8 +9,7 @@ use dxil_ops::{DxType, Op, RayFlags, RayQueryFlags};
 use dxil_resources::ResourceInfo;
 
 use super::Call;
-use super::handles::needs;
-use crate::code::refuse;
+use crate::Rule;
 use crate::code::types::is_named_like;
 
 /// The hit object ops that DXC checks: all but the last, `HitObject_Attributes`.
@@ -24,26 +23,22 @@ pub(super) fn check_query(call: Call<'_>) {
     let are_constant = call.operands.iter().all(|flags| flags.as_constant().is_some());
     if call.op == Op::ALLOCATE_RAY_QUERY {
         if !are_constant {
-            refuse!(call, DeclAllocateRayQueryFlagsAreConst, "the ray flags must be a constant");
+            let message = "the ray flags must be a constant";
+            call.report(Rule::DeclAllocateRayQueryFlagsAreConst, message);
         }
         return;
     }
     let (Some(ray), Some(query)) = (call.number(0), call.number(1)) else {
-        return refuse!(
-            call,
-            DeclAllocateRayQuery2FlagsAreConst,
-            "both sets of flags must be constants"
-        );
+        let message = "both sets of flags must be constants";
+        return call.report(Rule::DeclAllocateRayQuery2FlagsAreConst, message);
     };
     if RayFlags::from_bits_retain(ray as u32).contains(RayFlags::FORCE_OMM_2_STATE)
         && !RayQueryFlags::from_bits_retain(query as u32)
             .contains(RayQueryFlags::ALLOW_OPACITY_MICROMAPS)
     {
-        refuse!(
-            call,
-            DeclAllowOpacityMicromapsExpectedGivenForceOMM2State,
-            "the ray flags force two-state micromaps; allow micromaps in the query's flags"
-        );
+        let message =
+            "the ray flags force two-state micromaps; allow micromaps in the query's flags";
+        call.report(Rule::DeclAllowOpacityMicromapsExpectedGivenForceOMM2State, message);
     }
 }
 
@@ -52,7 +47,8 @@ pub(super) fn check_hit_object(call: Call<'_>, resource: Option<ResourceInfo>) {
         && call.is_undef(0)
         && is_named_like(call.cx, call.type_of(object), DxType::HitObject)
     {
-        refuse!(call, InstrUndefHitObject, "the hit object is `undef`; make an empty one instead");
+        let message = "the hit object is `undef`; make an empty one instead";
+        call.report(Rule::InstrUndefHitObject, message);
     }
     let count = call.operands.len();
     match call.op {
@@ -60,7 +56,7 @@ pub(super) fn check_hit_object(call: Call<'_>, resource: Option<ResourceInfo>) {
             if let Some(scene) =
                 resource.filter(|it| it.kind() != ResourceKind::ACCELERATION_STRUCTURE)
             {
-                needs!(call, scene, InstrResourceKindForTraceRay, "an acceleration structure");
+                call.needs(Rule::InstrResourceKindForTraceRay, "an acceleration structure", scene);
             }
             check_defined(call, 1..count);
         }
@@ -74,11 +70,9 @@ pub(super) fn check_hit_object(call: Call<'_>, resource: Option<ResourceInfo>) {
         Op::HIT_OBJECT_LOAD_LOCAL_ROOT_TABLE_CONSTANT => {
             check_defined(call, 1..count);
             if let Some(offset) = call.number(1).filter(|offset| offset % CONSTANT_BYTES != 0) {
-                refuse!(
-                    call,
-                    InstrParamMultiple,
-                    "the offset is {offset}; make it a multiple of {CONSTANT_BYTES}"
-                );
+                let message =
+                    format_args!("the offset is {offset}; make it a multiple of {CONSTANT_BYTES}");
+                call.report(Rule::InstrParamMultiple, message);
             }
         }
         Op::HIT_OBJECT_WORLD_RAY_ORIGIN
@@ -92,11 +86,8 @@ pub(super) fn check_hit_object(call: Call<'_>, resource: Option<ResourceInfo>) {
             if call.is_undef(2)
                 || (call.is_undef(1) && call.number(2).is_some_and(|bits| bits != 0)) =>
         {
-            refuse!(
-                call,
-                InstrMayReorderThreadUndefCoherenceHintParam,
-                "give the hint and its number of bits; for no hint, the number is 0"
-            );
+            let message = "give the hint and its number of bits; for no hint, the number is 0";
+            call.report(Rule::InstrMayReorderThreadUndefCoherenceHintParam, message);
         }
         _ => {}
     }
@@ -104,12 +95,8 @@ pub(super) fn check_hit_object(call: Call<'_>, resource: Option<ResourceInfo>) {
 
 fn check_defined(call: Call<'_>, positions: Range<usize>) {
     for position in positions.filter(|&position| call.is_undef(position)) {
-        refuse!(
-            call,
-            InstrNoReadingUninitialized,
-            "`{}` is `undef`; give it a value",
-            call.name(position)
-        );
+        let message = format_args!("`{}` is `undef`; give it a value", call.name(position));
+        call.report(Rule::InstrNoReadingUninitialized, message);
     }
 }
 
@@ -117,12 +104,9 @@ fn check_defined(call: Call<'_>, positions: Range<usize>) {
 fn check_indices(call: Call<'_>, lengths: &[u64]) {
     for (position, &length) in (1..).zip(lengths) {
         if let Some(index) = call.constant(position).filter(|&index| index >= length) {
-            refuse!(
-                call,
-                InstrOperandRange,
-                "`{}` is {index}; keep it below {length}",
-                call.name(position)
-            );
+            let message =
+                format_args!("`{}` is {index}; keep it below {length}", call.name(position));
+            call.report(Rule::InstrOperandRange, message);
         }
     }
 }

@@ -12,8 +12,8 @@ use dxil_shader::signature::{Element, SignatureKind};
 use dxil_shader::{Entry, Stage};
 
 use super::Call;
-use crate::checker::{Checker, report};
-use crate::code::refuse;
+use crate::Rule;
+use crate::checker::Checker;
 use crate::metadata::signature::{Interpreted, STREAMS, values};
 
 /// The operand positions of an access.
@@ -58,11 +58,10 @@ impl Accesses {
     pub(super) fn check(&mut self, call: Call<'_>) {
         let op = call.op;
         let Some(owner @ (position, entry)) = call.role.owner() else {
-            return refuse!(
-                call,
-                InstrSignatureOperationNotInEntry,
+            let message = format_args!(
                 "{op} must be in an entry point's own function; inline this one, or pass the value"
             );
+            return call.report(Rule::InstrSignatureOperationNotInEntry, message);
         };
         let is_patch_function = call.role.entry.is_none();
         match op {
@@ -84,25 +83,24 @@ impl Accesses {
             Op::LOAD_OUTPUT_CONTROL_POINT if !self.reached[call.function] => {
                 self.access(call, owner, SignatureKind::Output);
             }
-            Op::STORE_PATCH_CONSTANT | Op::LOAD_OUTPUT_CONTROL_POINT => refuse!(
-                call,
-                SmOpcodeInInvalidFunction,
-                "{op} belongs in a patch constant function that only the pipeline calls"
-            ),
-            Op::OUTPUT_CONTROL_POINT_ID if is_patch_function => refuse!(
-                call,
-                SmOpcodeInInvalidFunction,
-                "{op} belongs in the hull shader's own function: this one runs once for the patch"
-            ),
+            Op::STORE_PATCH_CONSTANT | Op::LOAD_OUTPUT_CONTROL_POINT => {
+                let message = format_args!(
+                    "{op} belongs in a patch constant function that only the pipeline calls"
+                );
+                call.report(Rule::SmOpcodeInInvalidFunction, message);
+            }
+            Op::OUTPUT_CONTROL_POINT_ID if is_patch_function => {
+                let message = format_args!(
+                    "{op} belongs in the hull shader's own function: this one runs once for the patch"
+                );
+                call.report(Rule::SmOpcodeInInvalidFunction, message);
+            }
             Op::DOMAIN_LOCATION => check_domain_location(call, &entry.stage),
             Op::COVERAGE | Op::INNER_COVERAGE
                 if *self.entries[position].coverage.get_or_insert(op) != op =>
             {
-                refuse!(
-                    call,
-                    SmPSCoverageAndInnerCoverage,
-                    "the shader reads both the coverage and the inner coverage; keep one"
-                );
+                let message = "the shader reads both the coverage and the inner coverage; keep one";
+                call.report(Rule::SmPSCoverageAndInnerCoverage, message);
             }
             Op::EVAL_CENTROID
             | Op::EVAL_SAMPLE_INDEX
@@ -129,28 +127,25 @@ impl Accesses {
         let (id, elements) = (call.constant(ID)?, entry.signatures[signature].elements());
         let Some(element) = elements.get(id as usize) else {
             let count = elements.len();
-            refuse!(
-                call,
-                InstrOpConstRange,
-                "there is no element {id}: the {signature} signature has {count}"
-            );
+            let message =
+                format_args!("there is no element {id}: the {signature} signature has {count}");
+            call.report(Rule::InstrOpConstRange, message);
             return None;
         };
         let (rows, columns) = (element.rows, element.columns);
         if let Some(row) = call.number(ROW).filter(|&row| row >= rows.into()) {
-            refuse!(
-                call,
-                InstrOperandRange,
-                "the row is {row}, and {element} has {rows}; count from its first"
-            );
+            let message =
+                format_args!("the row is {row}, and {element} has {rows}; count from its first");
+            call.report(Rule::InstrOperandRange, message);
         }
         match call.constant(COLUMN) {
             // DXC's check is off by one: it accepts the column after the last.
-            Some(column) if column > columns.into() => refuse!(
-                call,
-                InstrOperandRange,
-                "the column is {column}, and {element} has {columns}; count from its first"
-            ),
+            Some(column) if column > columns.into() => {
+                let message = format_args!(
+                    "the column is {column}, and {element} has {columns}; count from its first"
+                );
+                call.report(Rule::InstrOperandRange, message);
+            }
             Some(column) if signature == required_outputs(entry) => {
                 self.entries[position].written[id as usize] |= 1u32.wrapping_shl(column as u32);
             }
@@ -172,12 +167,10 @@ impl Accesses {
                 if written != columns
                     && !matches!(kind, SemanticKind::ARBITRARY | SemanticKind::TARGET)
                 {
-                    report!(
-                        checker,
-                        SmUndefinedOutput,
-                        entry,
+                    let message = format_args!(
                         "the columns written of {element} are {written:#06b}; write just {columns:#06b}"
                     );
+                    checker.report(Rule::SmUndefinedOutput, entry, message);
                 }
                 let is_emitted = match &entry.stage {
                     Stage::Hull(_) => false,
@@ -185,12 +178,8 @@ impl Accesses {
                     _ => element.stream == 0,
                 };
                 if kind == SemanticKind::POSITION && is_emitted && written != ALL_COLUMNS {
-                    report!(
-                        checker,
-                        SmCompletePosition,
-                        entry,
-                        "write all four columns of {element}"
-                    );
+                    let message = format_args!("write all four columns of {element}");
+                    checker.report(Rule::SmCompletePosition, entry, message);
                 }
             }
         }
@@ -201,12 +190,9 @@ fn check_vertex(call: Call<'_>, stage: &Stage) {
     let count = match stage {
         Stage::Vertex(_) | Stage::Pixel(_) => {
             if !call.is_undef(VERTEX) {
-                refuse!(
-                    call,
-                    SmOperand,
-                    "the {} stage has one vertex; make the index `undef`",
-                    call.kind
-                );
+                let message =
+                    format_args!("the {} stage has one vertex; make the index `undef`", call.kind);
+                call.report(Rule::SmOperand, message);
             }
             return;
         }
@@ -217,19 +203,14 @@ fn check_vertex(call: Call<'_>, stage: &Stage) {
     };
     match (call.cx.as_int(call.operands[VERTEX]), count) {
         (Some(_), None) => {
-            refuse!(
-                call,
-                SmOpcodeInInvalidFunction,
-                "the {} stage has no vertices to read",
-                call.kind
-            );
+            let message = format_args!("the {} stage has no vertices to read", call.kind);
+            call.report(Rule::SmOpcodeInInvalidFunction, message);
         }
         (Some(vertex), Some(count)) if !(0..count.into()).contains(&vertex) => {
-            refuse!(
-                call,
-                InstrOperandRange,
+            let message = format_args!(
                 "the vertex is {vertex}; keep it below the {count} that the shader takes"
             );
+            call.report(Rule::InstrOperandRange, message);
         }
         _ => {}
     }
@@ -251,11 +232,10 @@ fn check_domain_location(call: Call<'_>, stage: &Stage) {
     let domain = stage.domain;
     let count = if domain == TessellatorDomain::QUAD { 2 } else { 3 };
     if let Some(component) = call.constant(0).filter(|&component| component >= count) {
-        refuse!(
-            call,
-            SmDomainLocationIdxOOB,
+        let message = format_args!(
             "the component is {component}; keep it below the {count} of the {domain} domain"
         );
+        call.report(Rule::SmDomainLocationIdxOOB, message);
     }
 }
 
@@ -263,24 +243,22 @@ fn check_evaluation(call: Call<'_>, element: &Element) {
     let mode = element.interpolation;
     if call.op == Op::ATTRIBUTE_AT_VERTEX {
         if mode != InterpolationMode::CONSTANT {
-            refuse!(
-                call,
-                InstrAttributeAtVertexNoInterpolation,
-                "the interpolation of {element} is {mode}; make it constant"
-            );
+            let message =
+                format_args!("the interpolation of {element} is {mode}; make it constant");
+            call.report(Rule::InstrAttributeAtVertexNoInterpolation, message);
         }
         return;
     }
     if !(InterpolationMode::LINEAR..=InterpolationMode::LINEAR_NOPERSPECTIVE_SAMPLE).contains(&mode)
     {
-        refuse!(
-            call,
-            InstrEvalInterpolationMode,
+        let message = format_args!(
             "the interpolation of {element} is {mode}; make it linear, or use `loadInput`"
         );
+        call.report(Rule::InstrEvalInterpolationMode, message);
     }
     if element.kind == SemanticKind::POSITION {
-        refuse!(call, InstrCannotPullPosition, "{element} cannot be evaluated; use `loadInput`");
+        let message = format_args!("{element} cannot be evaluated; use `loadInput`");
+        call.report(Rule::InstrCannotPullPosition, message);
     }
 }
 
@@ -293,10 +271,8 @@ fn has_stream(stage: &Stage, stream: u64) -> bool {
 
 fn check_stream(call: Call<'_>, stage: &Stage) {
     if let Some(stream) = call.constant(0).filter(|&stream| !has_stream(stage, stream)) {
-        refuse!(
-            call,
-            InstrOperandRange,
-            "the entry point has no stream {stream}; add it to the stream mask"
-        );
+        let message =
+            format_args!("the entry point has no stream {stream}; add it to the stream mask");
+        call.report(Rule::InstrOperandRange, message);
     }
 }

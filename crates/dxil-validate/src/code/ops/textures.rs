@@ -12,9 +12,8 @@ use dxil_ops::Op;
 use dxil_resources::{Geometry, ResourceInfo};
 use hashbrown::HashSet;
 
-use super::handles::needs;
 use super::{Call, buffers, math};
-use crate::code::refuse;
+use crate::Rule;
 
 /// The operand positions of samples and gathers.
 const COORDINATES: Range<usize> = 2..6;
@@ -46,16 +45,18 @@ fn has_texels(kind: K) -> bool {
 fn check_sampler(call: Call<'_>, sampler: Option<ResourceInfo>, compares: bool) {
     let Some(kind) = sampler.map(|sampler| sampler.sampler_kind()) else { return };
     if compares && kind != Some(SamplerKind::COMPARISON) {
-        refuse!(call, InstrSamplerModeForSampleC, "{} needs a comparison sampler", call.op);
+        let message = format_args!("{} needs a comparison sampler", call.op);
+        call.report(Rule::InstrSamplerModeForSampleC, message);
     } else if !compares && kind != Some(SamplerKind::DEFAULT) {
-        refuse!(call, InstrSamplerModeForSample, "{} needs a non-comparison sampler", call.op);
+        let message = format_args!("{} needs a non-comparison sampler", call.op);
+        call.report(Rule::InstrSamplerModeForSample, message);
     }
 }
 
 fn check_srv(call: Call<'_>, texture: ResourceInfo) -> bool {
     let is_srv = texture.class() == ResourceClass::SRV;
     if !is_srv {
-        needs!(call, texture, InstrResourceClassForSamplerGather, "an SRV");
+        call.needs(Rule::InstrResourceClassForSamplerGather, "an SRV", texture);
     }
     is_srv
 }
@@ -76,11 +77,8 @@ pub(super) fn check_sample(
         && bias.clamp(MIN_BIAS, MAX_BIAS).to_bits() != bias.to_bits()
         && !bias.is_nan()
     {
-        refuse!(
-            call,
-            InstrImmBiasForSampleB,
-            "the bias is {bias}; keep it from {MIN_BIAS} to {MAX_BIAS}"
-        );
+        let message = format_args!("the bias is {bias}; keep it from {MIN_BIAS} to {MAX_BIAS}");
+        call.report(Rule::InstrImmBiasForSampleB, message);
     }
     let Some(texture) = texture else { return };
     check_srv(call, texture);
@@ -88,18 +86,19 @@ pub(super) fn check_sample(
         C::F16 | C::F32 | C::SNORM_F16 | C::SNORM_F32 | C::UNORM_F16 | C::UNORM_F32 => {}
         C::I16 | C::I32 | C::U16 | C::U32
             if !compares && call.checker.model >= ShaderModel::V6_7 => {}
-        component => refuse!(
-            call,
-            InstrSampleCompType,
-            "{} cannot filter components of type {component}; load the texels, or make them floats",
-            call.op
-        ),
+        component => {
+            let message = format_args!(
+                "{} cannot filter components of type {component}; load the texels, or make them floats",
+                call.op
+            );
+            call.report(Rule::InstrSampleCompType, message);
+        }
     }
     let kind = texture.kind();
     if compares && (kind == K::TEXTURE_3D || !can_be_sampled(kind)) {
-        needs!(call, texture, InstrResourceKindForSampleC, "a 1D, 2D or cube texture");
+        call.needs(Rule::InstrResourceKindForSampleC, "a 1D, 2D or cube texture", texture);
     } else if !can_be_sampled(kind) {
-        needs!(call, texture, InstrResourceKindForSample, "a texture that is not multisampled");
+        call.needs(Rule::InstrResourceKindForSample, "a texture that is not multisampled", texture);
     } else {
         check_coordinates(call, kind, COORDINATES, Geometry::of(kind).coordinates());
         check_offsets(call, kind, SAMPLE_OFFSETS);
@@ -118,7 +117,7 @@ pub(super) fn check_gather(
         kind,
         K::TEXTURE_2D | K::TEXTURE_2D_ARRAY | K::TEXTURE_CUBE | K::TEXTURE_CUBE_ARRAY
     ) {
-        return needs!(call, texture, InstrResourceKindForGather, "a 2D or cube texture");
+        return call.needs(Rule::InstrResourceKindForGather, "a 2D or cube texture", texture);
     }
     let geometry = Geometry::of(kind);
     check_coordinates(call, kind, COORDINATES, geometry.coordinates());
@@ -133,11 +132,11 @@ pub(super) fn check_level_of_detail(
     match sampler.map(|sampler| sampler.sampler_kind()) {
         None | Some(Some(SamplerKind::DEFAULT)) => {}
         Some(Some(_)) if call.checker.model >= ShaderModel::V6_8 => {}
-        Some(_) => refuse!(
-            call,
-            InstrSamplerModeForLOD,
-            "it needs a sampler, and before shader model 6.8 one that does not compare"
-        ),
+        Some(_) => {
+            let message =
+                "it needs a sampler, and before shader model 6.8 one that does not compare";
+            call.report(Rule::InstrSamplerModeForLOD, message);
+        }
     }
     math::check_derivative(call);
     let Some(texture) = texture.filter(|&texture| check_srv(call, texture)) else { return };
@@ -145,7 +144,11 @@ pub(super) fn check_level_of_detail(
     if can_be_sampled(kind) {
         check_coordinates(call, kind, LOD_COORDINATES, Geometry::of(kind).axes);
     } else {
-        needs!(call, texture, InstrResourceKindForCalcLOD, "a texture that is not multisampled");
+        call.needs(
+            Rule::InstrResourceKindForCalcLOD,
+            "a texture that is not multisampled",
+            texture,
+        );
     }
 }
 
@@ -154,23 +157,23 @@ pub(super) fn check_load(call: Call<'_>, texture: Option<ResourceInfo>) {
     let Some(texture) = texture else { return };
     let kind = texture.kind();
     if texture.is_uav() && LOAD_OFFSETS.clone().any(|position| !call.is_undef(position)) {
-        refuse!(
-            call,
-            InstrOffsetOnUAVLoad,
-            "add the offsets to the coordinates, and leave them `undef`"
-        );
+        let message = "add the offsets to the coordinates, and leave them `undef`";
+        call.report(Rule::InstrOffsetOnUAVLoad, message);
     }
     match (kind.is_multisample(), call.is_undef(LEVEL)) {
-        (true, true) => refuse!(call, InstrSampleIndexForLoad2DMS, "a {kind} needs a sample index"),
+        (true, true) => {
+            let message = format_args!("a {kind} needs a sample index");
+            call.report(Rule::InstrSampleIndexForLoad2DMS, message);
+        }
         (false, false) if texture.is_uav() => {
-            refuse!(call, InstrMipOnUAVLoad, "a UAV has one mip level; make the level `undef`");
+            call.report(Rule::InstrMipOnUAVLoad, "a UAV has one mip level; make the level `undef`");
         }
         _ => {}
     }
     if has_texels(kind) {
         check_offsets(call, kind, LOAD_OFFSETS);
     } else {
-        needs!(call, texture, InstrResourceKindForTextureLoad, "a 1D, 2D or 3D texture");
+        call.needs(Rule::InstrResourceKindForTextureLoad, "a 1D, 2D or 3D texture", texture);
     }
 }
 
@@ -178,7 +181,7 @@ pub(super) fn check_store(call: Call<'_>, texture: Option<ResourceInfo>) {
     buffers::check_mask(call, STORED_VALUES, true);
     buffers::check_writable(call, texture);
     if let Some(texture) = texture.filter(|it| !has_texels(it.kind())) {
-        needs!(call, texture, InstrResourceKindForTextureStore, "a 1D, 2D or 3D texture");
+        call.needs(Rule::InstrResourceKindForTextureStore, "a 1D, 2D or 3D texture", texture);
     }
 }
 
@@ -186,18 +189,20 @@ pub(super) fn check_store(call: Call<'_>, texture: Option<ResourceInfo>) {
 fn check_coordinates(call: Call<'_>, kind: K, positions: Range<usize>, count: usize) {
     for (axis, position) in positions.enumerate() {
         match (axis < count, call.is_undef(position)) {
-            (true, true) => refuse!(
-                call,
-                InstrResourceCoordinateMiss,
-                "`{}` is `undef`, and a {kind} takes {count} here",
-                call.name(position)
-            ),
-            (false, false) => refuse!(
-                call,
-                InstrResourceCoordinateTooMany,
-                "a {kind} takes {count} here; make `{}` `undef`",
-                call.name(position)
-            ),
+            (true, true) => {
+                let message = format_args!(
+                    "`{}` is `undef`, and a {kind} takes {count} here",
+                    call.name(position)
+                );
+                call.report(Rule::InstrResourceCoordinateMiss, message);
+            }
+            (false, false) => {
+                let message = format_args!(
+                    "a {kind} takes {count} here; make `{}` `undef`",
+                    call.name(position)
+                );
+                call.report(Rule::InstrResourceCoordinateTooMany, message);
+            }
             _ => {}
         }
     }
@@ -210,18 +215,20 @@ fn check_offset_count(call: Call<'_>, kind: K, positions: Range<usize>, count: u
     let free = usize::from(positions != GATHER_OFFSETS);
     for (axis, position) in positions.enumerate().skip(free) {
         match (axis < count, call.is_undef(position)) {
-            (true, true) if has_offset => refuse!(
-                call,
-                InstrResourceOffsetMiss,
-                "`{}` is `undef`; give a {kind} all {count} offsets or none",
-                call.name(position)
-            ),
-            (false, false) => refuse!(
-                call,
-                InstrResourceOffsetTooMany,
-                "a {kind} takes {count} offsets; make `{}` `undef`",
-                call.name(position)
-            ),
+            (true, true) if has_offset => {
+                let message = format_args!(
+                    "`{}` is `undef`; give a {kind} all {count} offsets or none",
+                    call.name(position)
+                );
+                call.report(Rule::InstrResourceOffsetMiss, message);
+            }
+            (false, false) => {
+                let message = format_args!(
+                    "a {kind} takes {count} offsets; make `{}` `undef`",
+                    call.name(position)
+                );
+                call.report(Rule::InstrResourceOffsetTooMany, message);
+            }
             _ => {}
         }
     }
@@ -235,14 +242,13 @@ fn check_offsets(call: Call<'_>, kind: K, positions: Range<usize>) {
     }
     for position in positions.take(count.max(1)).filter(|&position| !call.is_undef(position)) {
         if !call.cx.as_int(call.operands[position]).is_some_and(|it| OFFSET_RANGE.contains(&it)) {
-            refuse!(
-                call,
-                InstrTextureOffset,
+            let message = format_args!(
                 "before shader model 6.7, `{}` must be a constant from {} to {}",
                 call.name(position),
                 OFFSET_RANGE.start(),
                 OFFSET_RANGE.end()
             );
+            call.report(Rule::InstrTextureOffset, message);
         }
     }
 }
@@ -267,15 +273,12 @@ impl SizeQueries {
             ((1 << geometry.sizes()) - 1) | 1 << Self::LEVELS
         } else if buffers::is_buffer(kind) {
             if !call.is_undef(LEVEL) {
-                refuse!(
-                    call,
-                    InstrMipLevelForGetDimension,
-                    "a buffer has no levels; make it `undef`"
-                );
+                let message = "a buffer has no levels; make it `undef`";
+                call.report(Rule::InstrMipLevelForGetDimension, message);
             }
             1
         } else {
-            return needs!(call, resource, InstrResourceKindForGetDim, "a buffer or a texture");
+            return call.needs(Rule::InstrResourceKindForGetDim, "a buffer or a texture", resource);
         };
         let mut worklist = vec![call.inst];
         while let Some(result) = worklist.pop() {
@@ -285,26 +288,23 @@ impl SizeQueries {
                     InstKind::ExtractValue { indices: &[field, ..], .. }
                         if field > Self::STATUS =>
                     {
-                        refuse!(
-                            site,
-                            InstrDxilStructUserOutOfBound,
-                            "the result has fields 0 to 3"
-                        );
+                        let message = "the result has fields 0 to 3";
+                        site.report(Rule::InstrDxilStructUserOutOfBound, message);
                     }
                     InstKind::ExtractValue { indices: &[field, ..], .. } => {
                         if defined & 1 << field == 0 {
-                            refuse!(
-                                site,
-                                InstrUndefResultForGetDimension,
+                            let message = format_args!(
                                 "field {field} is undefined for a {kind}; do not read it"
                             );
+                            site.report(Rule::InstrUndefResultForGetDimension, message);
                         }
                     }
                     InstKind::Phi { .. } => {
                         worklist.extend(self.followed.insert((user, defined)).then_some(user));
                     }
                     _ => {
-                        refuse!(site, InstrDxilStructUser, "extract the sizes first, and use those")
+                        let message = "extract the sizes first, and use those";
+                        site.report(Rule::InstrDxilStructUser, message);
                     }
                 }
             }
