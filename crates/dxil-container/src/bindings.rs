@@ -21,7 +21,7 @@ impl Records {
         let mut part = part.to_vec();
         for (index, row) in rows.take(self.count).enumerate() {
             for (slot, word) in slots.into_iter().zip(row) {
-                let offset = self.offset + index * self.size + slot.offset();
+                let offset = self.offset + index * self.size + slot.offset;
                 part[offset..][..size_of::<u32>()].copy_from_slice(&word.to_le_bytes());
             }
         }

@@ -31,6 +31,10 @@ impl<'a> Reader<'a> {
         Error::new(kind, message).at(self.offset)
     }
 
+    pub(crate) fn malformed(&self, message: impl Into<String>) -> Error {
+        self.error(ErrorKind::Malformed, message)
+    }
+
     /// Splits off the next `len` bytes as a region of their own.
     pub(crate) fn take(&mut self, len: usize, name: &'static str) -> Result<Self> {
         let Some((taken, rest)) = self.rest.split_at_checked(len) else {
@@ -48,7 +52,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn ahead(mut self, distance: usize) -> Result<Self> {
         if distance > self.rest.len() {
             let message = format!("the offset {distance} is outside {}", self.name);
-            return Err(self.error(ErrorKind::Malformed, message));
+            return Err(self.malformed(message));
         }
         (self.rest, self.offset) = (&self.rest[distance..], self.offset + distance);
         Ok(self)
@@ -64,7 +68,7 @@ impl<'a> Reader<'a> {
     pub(crate) fn expect_end(&self) -> Result<()> {
         if !self.rest.is_empty() {
             let message = format!("{} has {} bytes left over", self.name, self.rest.len());
-            return Err(self.error(ErrorKind::Malformed, message));
+            return Err(self.malformed(message));
         }
         Ok(())
     }
@@ -87,7 +91,7 @@ impl<'a> Reader<'a> {
         let (field, size) = (*self, self.size()?);
         if size < least {
             let message = format!("a record has {size} bytes, but needs {least}");
-            return Err(field.error(ErrorKind::Malformed, message));
+            return Err(field.malformed(message));
         }
         Ok(size)
     }
@@ -105,8 +109,7 @@ impl<'a> Reader<'a> {
 
     /// UTF-8 text up to a NUL, which is skipped.
     pub(crate) fn string(&mut self) -> Result<&'a str> {
-        let malformed =
-            |fault| self.error(ErrorKind::Malformed, format!("a string in {} {fault}", self.name));
+        let malformed = |fault| self.malformed(format!("a string in {} {fault}", self.name));
         let string = CStr::from_bytes_until_nul(self.rest).map_err(|_| malformed("has no end"))?;
         let string = string.to_str().map_err(|_| malformed("is not UTF-8"))?;
         self.take(string.len() + 1, "a string")?;
@@ -154,10 +157,8 @@ impl Put for Vec<u8> {
 
     fn put_string(&mut self, string: &str) -> Result<u32> {
         if string.contains('\0') {
-            return Err(Error::new(
-                ErrorKind::Unrepresentable,
-                format!("the name `{}` holds a NUL", Escaped(string)),
-            ));
+            let message = format!("the name `{}` holds a NUL", Escaped(string));
+            return Err(Error::new(ErrorKind::Unrepresentable, message));
         }
         let offset = fit(self.len(), "the size of a string table")?;
         self.reserve(string.len() + 1);
@@ -183,8 +184,6 @@ pub(crate) fn fit_bits(value: u32, width: u32, what: &str) -> Result<u32> {
 
 #[cold]
 pub(crate) fn too_large(value: impl std::fmt::Display, what: &str) -> Error {
-    Error::new(
-        ErrorKind::Unrepresentable,
-        format!("{what} is {value}, which is too large for its field"),
-    )
+    let message = format!("{what} is {value}, which is too large for its field");
+    Error::new(ErrorKind::Unrepresentable, message)
 }

@@ -43,10 +43,8 @@ impl<'a> Container<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut file = Reader::new(bytes, "the input");
         if !Self::has_magic(bytes) {
-            return Err(file.error(
-                ErrorKind::NotAContainer,
-                "not a shader container: it does not start with `DXBC`",
-            ));
+            let message = "not a shader container: it does not start with `DXBC`";
+            return Err(file.error(ErrorKind::NotAContainer, message));
         }
         let mut header =
             file.ahead(0)?.take(HEADER_SIZE, "the container's header")?.ahead(MAGIC.len())?;
@@ -75,10 +73,9 @@ impl<'a> Container<'a> {
             // Parts that share bytes would make a copy of the container far larger than the container.
             used = used.saturating_add(PART_OVERHEAD + len);
             if in_header || used > size {
-                return Err(entry.error(
-                    ErrorKind::Malformed,
-                    format!("part {kind} overlaps the header or another part"),
-                ));
+                return Err(
+                    entry.malformed(format!("part {kind} overlaps the header or another part"))
+                );
             }
             parts.push(Part { kind, offset: data.offset(), data: data.rest() });
         }

@@ -56,15 +56,9 @@ impl Word for bool {
 /// Where a field is in its record.
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
-    offset: usize,
+    pub(crate) offset: usize,
     shift: u32,
     width: u32,
-}
-
-impl Slot {
-    pub(crate) fn offset(self) -> usize {
-        self.offset
-    }
 }
 
 /// `width` bits, from bit `shift` of the byte at `offset`.

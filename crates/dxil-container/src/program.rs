@@ -3,7 +3,7 @@
 use dxil_core::{DxilVersion, ShaderKind, ShaderModel};
 
 use crate::bytes::{Put, Reader, fit, fit_bits};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 
 const MAGIC: [u8; 4] = *b"DXIL";
 const HEADER_SIZE: usize = 24;
@@ -37,9 +37,7 @@ impl<'a> Program<'a> {
         part.take(header.size()?.saturating_mul(4), "the program")?;
         let from_magic = header;
         if header.array()? != MAGIC {
-            return Err(
-                from_magic.error(ErrorKind::Malformed, "the program header lacks the magic `DXIL`")
-            );
+            return Err(from_magic.malformed("the program header lacks the magic `DXIL`"));
         }
         let version = header.u32()?;
         let bitcode = from_magic.ahead(header.size()?)?.take(header.size()?, "the bitcode")?.rest();

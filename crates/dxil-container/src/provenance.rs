@@ -1,7 +1,7 @@
 //! The parts that say where a shader came from: `VERS` and `ILDN`.
 
 use crate::bytes::{Put, Reader, fit};
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 
 /// The `VERS` part: the compiler that made a library. DXC writes it from validator version 1.8.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl CompilerVersion {
         let padding = part.offset().next_multiple_of(4) - part.offset();
         let padding = part.take(padding, "the padding")?;
         if padding.rest().iter().any(|&byte| byte != 0) {
-            return Err(padding.error(ErrorKind::Malformed, "the padding is not zeros"));
+            return Err(padding.malformed("the padding is not zeros"));
         }
         part.expect_end().map(|()| version)
     }

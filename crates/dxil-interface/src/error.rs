@@ -31,33 +31,24 @@ pub enum ErrorKind {
     Validation,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
 struct Details {
     kind: ErrorKind,
     message: String,
-    cause: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    /// Boxed so that `source()` gives the error itself: an `Arc` of an error is an error too.
+    source: Option<Arc<Box<dyn std::error::Error + Send + Sync>>>,
 }
 
 /// Why a shader cannot be read or emitted. The message names the record and the field.
 ///
 /// The message stands alone. Where another error is behind it, the message repeats or sums up that error, and
 /// [`source`](std::error::Error::source) returns it.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error(transparent)]
 pub struct Error(Box<Details>);
 
 dxil_core::debug_as_message!(Error);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
-    }
-}
-
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(self.0.cause.as_deref()?)
-    }
-}
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -66,7 +57,7 @@ impl Error {
     /// An error with no cause.
     #[cold]
     pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, cause: None }))
+        Self(Box::new(Details { kind, message, source: None }))
     }
 
     /// An error that says what `cause` says.
@@ -81,7 +72,7 @@ impl Error {
     /// Sets the source, and leaves the message as it is.
     #[must_use]
     pub fn with_source(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
-        self.0.cause = Some(Arc::new(cause));
+        self.0.source = Some(Arc::new(Box::new(cause)));
         self
     }
 
@@ -100,7 +91,7 @@ impl Error {
 
     /// The [source](std::error::Error::source), if it is an `E`. It has the offset, the span or the findings.
     pub fn cause<E: std::error::Error + 'static>(&self) -> Option<&E> {
-        self.0.cause.as_ref()?.downcast_ref()
+        self.0.source.as_ref()?.downcast_ref()
     }
 }
 

@@ -73,22 +73,10 @@ impl Node {
         Self { is_program_entry, ..self }
     }
 
-    /// With another name in the graph, or a place in an array of nodes.
-    #[must_use]
-    pub fn with_id(self, id: NodeId) -> Self {
-        Self { id: Some(id), ..self }
-    }
-
     /// With the wave sizes that it needs.
     #[must_use]
     pub fn with_wave_size(self, wave_size: WaveSize) -> Self {
         Self { wave_size: Some(wave_size), ..self }
-    }
-
-    /// As a node that may send records to itself.
-    #[must_use]
-    pub fn with_max_recursion_depth(self, max_recursion_depth: u32) -> Self {
-        Self { max_recursion_depth, ..self }
     }
 }
 

@@ -35,12 +35,6 @@ impl NodeIo {
         Self { flags: self.flags | flags, ..self }
     }
 
-    /// With the most records that a coalescing node's thread group receives.
-    #[must_use]
-    pub fn with_max_records(self, max_records: u32) -> Self {
-        Self { max_records, ..self }
-    }
-
     /// With the record's field at `position` as `SV_DispatchGrid`: one to three integers of 16 or 32 bits.
     #[must_use]
     pub fn with_dispatch_grid_field(self, position: usize) -> Self {

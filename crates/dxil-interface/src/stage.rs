@@ -157,18 +157,6 @@ impl Hull {
             max_tess_factor: 64.0,
         }
     }
-
-    /// With another number of control points to write.
-    #[must_use]
-    pub fn with_output_control_points(self, output_control_points: u32) -> Self {
-        Self { output_control_points, ..self }
-    }
-
-    /// With a lower limit on its factors.
-    #[must_use]
-    pub fn with_max_tess_factor(self, max_tess_factor: f32) -> Self {
-        Self { max_tess_factor, ..self }
-    }
 }
 
 /// The properties of a domain shader.
@@ -214,12 +202,6 @@ impl Geometry {
     #[must_use]
     pub fn with_streams(self, count: u32) -> Self {
         Self { stream_mask: !u32::MAX.unbounded_shl(count), ..self }
-    }
-
-    /// With several instances for each primitive.
-    #[must_use]
-    pub fn with_instances(self, instances: u32) -> Self {
-        Self { instances, ..self }
     }
 }
 

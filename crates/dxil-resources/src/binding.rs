@@ -6,7 +6,7 @@ use dxil_core::ResourceClass;
 use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
 
-use crate::constants::int_fields;
+use crate::words::int_fields;
 
 /// The format's -1: no space or register yet, or an array without an end.
 const NONE: u32 = u32::MAX;

@@ -1,6 +1,5 @@
 //! The crate's error type.
 
-use std::fmt;
 use std::sync::Arc;
 
 /// The kind of an [`Error`].
@@ -22,26 +21,16 @@ pub enum ErrorKind {
 }
 
 /// A fault in a resource's record, in its binding or in an edit of it. The message names the resource.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
-    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    /// Boxed so that `source()` gives the error itself: an `Arc` of an error is an error too.
+    source: Option<Arc<Box<dyn std::error::Error + Send + Sync>>>,
 }
 
 dxil_core::debug_as_message!(Error);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(self.source.as_deref()?)
-    }
-}
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -55,7 +44,7 @@ impl Error {
         self,
         source: impl std::error::Error + Send + Sync + 'static,
     ) -> Self {
-        Self { source: Some(Arc::new(source)), ..self }
+        Self { source: Some(Arc::new(Box::new(source))), ..self }
     }
 
     /// The kind of fault.

@@ -52,10 +52,7 @@ impl ResourceHandle {
     /// Fails the builder unless the resource is `allowed` to do `what`.
     #[track_caller]
     pub(crate) fn require(&self, b: &mut Builder<'_>, allowed: bool, what: &str) -> Option<()> {
-        if !allowed {
-            fail(b, format_args!("{} cannot {what}", self.subject()));
-        }
-        allowed.then_some(())
+        ensure(b, allowed, format_args!("{} cannot {what}", self.subject()))
     }
 
     /// Fails the builder unless there are as many `values` as the resource takes.
@@ -67,12 +64,9 @@ impl ResourceHandle {
         count: usize,
         what: &str,
     ) -> Option<()> {
-        let found = values.len();
-        if found != count {
-            let plural = if count == 1 { "" } else { "s" };
-            fail(b, format_args!("{} takes {count} {what}{plural}, not {found}", self.subject()));
-        }
-        (found == count).then_some(())
+        let (found, plural) = (values.len(), if count == 1 { "" } else { "s" });
+        let message = format_args!("{} takes {count} {what}{plural}, not {found}", self.subject());
+        ensure(b, found == count, message)
     }
 
     #[track_caller]
@@ -80,20 +74,23 @@ impl ResourceHandle {
         self.require_count(b, address, self.geometry().coordinates(), "coordinate")
     }
 
-    fn subject(&self) -> String {
-        match self.info.class {
-            ResourceClass::SRV | ResourceClass::UAV => {
-                format!("a {} {}", self.info.kind, self.info.class)
+    fn subject(&self) -> impl Display {
+        std::fmt::from_fn(|f| match self.info.class {
+            class @ (ResourceClass::SRV | ResourceClass::UAV) => {
+                write!(f, "a {} {class}", self.info.kind)
             }
-            class => format!("a {class}"),
-        }
+            class => write!(f, "a {class}"),
+        })
     }
 }
 
-/// Fails the builder.
+/// Records `message` as the builder's error, and gives `None`, unless `holds`.
 #[track_caller]
-pub(crate) fn fail(b: &mut Builder<'_>, message: impl Display) {
-    b.fail(b.context().void(), message);
+pub(crate) fn ensure(b: &mut Builder<'_>, holds: bool, message: impl Display) -> Option<()> {
+    if !holds {
+        b.fail(b.context().void(), message);
+    }
+    holds.then_some(())
 }
 
 /// Fails the builder if `model` is older than the one that `what` needs.
@@ -104,8 +101,6 @@ pub(crate) fn require_model(
     needed: ShaderModel,
     what: impl Display,
 ) -> Option<()> {
-    if model < needed {
-        fail(b, format_args!("{what} needs shader model {needed}, and this is {model}"));
-    }
-    (model >= needed).then_some(())
+    let message = format_args!("{what} needs shader model {needed}, and this is {model}");
+    ensure(b, model >= needed, message)
 }

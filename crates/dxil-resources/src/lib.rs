@@ -40,7 +40,7 @@ mod access;
 mod agreement;
 mod binding;
 mod bounds_checks;
-mod constants;
+
 mod error;
 mod geometry;
 mod handle;
@@ -73,6 +73,7 @@ pub use handle::ResourceHandle;
 pub use info::{ResourceInfo, TypedElement, TypedKind, UavFlags};
 pub use reference::ResourceRef;
 pub use resource::Resource;
+pub use symbol::component_type;
 pub use table::ResourceTable;
 pub use target::Target;
 pub use trace::Origin;

@@ -5,7 +5,7 @@ use dxil_core::{ComponentType, FeedbackType, ResourceClass, ResourceKind, Sample
 use dxil_ir::{Constant, Context};
 use dxil_ops::DxType;
 
-use crate::constants::int_fields;
+use crate::words::int_fields;
 use crate::{ResourceInfo, TypedElement, UavFlags};
 
 const ALIGNMENT_SHIFT: u32 = 8;

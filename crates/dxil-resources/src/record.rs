@@ -150,11 +150,8 @@ fn read_fields(class: ResourceClass, record: Field<'_>) -> Result<Resource, Reco
                 info.flags.set(UavFlags::REORDER_COHERENT, number("reorder coherent flag")? != 0)
             }
             (ResourceClass::CBUFFER, tag::IS_TBUFFER) => {
-                info.kind = if number("`tbuffer` flag")? == 0 {
-                    ResourceKind::CBUFFER
-                } else {
-                    ResourceKind::TBUFFER
-                };
+                let is_tbuffer = number("`tbuffer` flag")? != 0;
+                info.kind = if is_tbuffer { ResourceKind::TBUFFER } else { ResourceKind::CBUFFER };
             }
             _ => unknown_tags.push((tag, value.value)),
         }

@@ -5,10 +5,9 @@ use dxil_core::{ResourceClass, ShaderModel};
 use dxil_ir::{Builder, Constant, Context, GlobalVariable, IntoValue, Value};
 use dxil_ops::{BuilderExt, DxType};
 
-use crate::constants::int_fields;
-use crate::handle::{fail, require_model};
+use crate::handle::{ensure, require_model};
 use crate::identity::{Key, Relocations};
-use crate::words::{as_u32, number};
+use crate::words::{as_u32, int_fields, number};
 use crate::{Binding, ResourceHandle, ResourceInfo, Target};
 
 /// How a handle names a resource whose register is yet to be chosen, until
@@ -93,26 +92,16 @@ impl ResourceRef {
             }
             Source::Table { key, id, binding, global } => {
                 let class = self.info.class;
-                let (id, binding) = match Relocations::of(b.module(), key) {
-                    None => (id, binding),
-                    Some(Some(moved)) => moved,
-                    Some(None) => {
-                        fail(
-                            b,
-                            format_args!(
-                                "the resource that was {class} {id} has been removed from its table"
-                            ),
-                        );
-                        (id, binding)
-                    }
-                };
-                if let (Some(index), Some(count)) = (as_u32(cx, index), binding.count())
-                    && index >= count
-                {
-                    fail(
-                        b,
-                        format_args!("index {index} is outside {class} {id}, an array of {count}"),
-                    );
+                let place = Relocations::of(b.module(), key).unwrap_or(Some((id, binding)));
+                let message = format_args!(
+                    "the resource that was {class} {id} has been removed from its table"
+                );
+                ensure(b, place.is_some(), message);
+                let (id, binding) = place.unwrap_or((id, binding));
+                if let (Some(index), Some(count)) = (as_u32(cx, index), binding.count()) {
+                    let message =
+                        format_args!("index {index} is outside {class} {id}, an array of {count}");
+                    ensure(b, index < count, message);
                 }
                 match global {
                     Some(global) => from_global(b, global, index, non_uniform),

@@ -94,16 +94,11 @@ struct FreeRegisters(HashMap<(ResourceClass, u32), Gaps>);
 
 impl FreeRegisters {
     fn new(table: &ResourceTable) -> Self {
-        let mut spaces = HashMap::new();
-        for taken in table.sorted_by_register().chunk_by(share_a_space) {
-            spaces.extend(
-                taken[0]
-                    .binding
-                    .space()
-                    .map(|space| ((taken[0].class(), space), Gaps::between(taken))),
-            );
-        }
-        Self(spaces)
+        let sorted = table.sorted_by_register();
+        let gaps = |taken: &[&Resource]| {
+            Some(((taken[0].class(), taken[0].binding.space()?), Gaps::between(taken)))
+        };
+        Self(sorted.chunk_by(share_a_space).filter_map(gaps).collect())
     }
 
     /// Takes the lowest free registers for a binding that has none, or gives `None` if there is no room.

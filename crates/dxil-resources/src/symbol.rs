@@ -6,7 +6,7 @@ use dxil_ir::{Constant, ConstantKind, Context, GlobalVariable, Type, TypeKind};
 use crate::{ResourceInfo, TypedElement, UavFlags};
 
 /// The scalar type that code sees a component as.
-pub(crate) fn component_type(cx: &Context, component: C) -> Type {
+pub fn component_type(cx: &Context, component: C) -> Type {
     match component {
         C::I1 => cx.i1(),
         C::I16 | C::U16 => cx.i16(),

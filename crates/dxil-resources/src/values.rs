@@ -80,13 +80,9 @@ use sealed::Sealed;
 /// A vector among them stands for its components.
 pub trait Operands: Sealed {}
 
-pub(crate) fn list(cx: &Context, operands: impl Operands) -> List {
-    operands.into_list(cx)
-}
-
 /// The operands, with each vector scalarized.
 pub(crate) fn scalars(b: &mut Builder<'_>, operands: impl Operands) -> List {
-    let operands = list(b.context(), operands);
+    let operands = operands.into_list(b.context());
     split_vectors(b, operands)
 }
 

@@ -1,6 +1,6 @@
 //! Converts scalars to and from the words that load and store ops move, and computes addresses.
 
-use dxil_ir::{Builder, Context, IntPredicate, Type, Value};
+use dxil_ir::{Builder, Constant, Context, IntPredicate, Type, Value};
 use dxil_ops::BuilderExt;
 
 use crate::values::{List, members};
@@ -120,4 +120,16 @@ pub(crate) fn number(cx: &Context, value: u32) -> Value {
 /// The `undef` that stands for an integer operand which the resource's kind does not use.
 pub(crate) fn undef(cx: &Context) -> Value {
     cx.undef(cx.i32()).into()
+}
+
+/// The fields of a constant struct of `N` integers.
+pub(crate) fn int_fields<const N: usize>(cx: &Context, constant: Constant) -> Option<[u32; N]> {
+    if cx.member_count(cx.constant_type(constant))? != N as u64 {
+        return None;
+    }
+    let mut values = [0; N];
+    for (value, index) in values.iter_mut().zip(0..) {
+        *value = cx.as_uint(cx.constant_member(constant, index)?)?.try_into().ok()?;
+    }
+    Some(values)
 }

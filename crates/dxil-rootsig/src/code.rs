@@ -6,14 +6,14 @@ use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceTable, Target};
 use hashbrown::HashMap;
 
-use crate::{Error, Rule, ShaderBindings};
+use crate::{Error, Result, Rule, ShaderBindings};
 
 const ROW_BYTES: u64 = 16;
 const WORD_BYTES: u64 = 4;
 
 /// With the `ir` feature.
 impl ShaderBindings {
-    pub(crate) fn with_code_of(mut self, program: &Program<'_>) -> Result<Self, Error> {
+    pub(crate) fn with_code_of(mut self, program: &Program<'_>) -> Result<Self> {
         const CONTEXT: &str = "part DXIL: ";
         let cx = Context::new();
         let module = bitcode::read(&cx, program.bitcode())

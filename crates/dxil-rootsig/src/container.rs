@@ -4,7 +4,7 @@ use dxil_container::psv::{PipelineState, ResourceType};
 use dxil_container::{Container, ContainerBuilder, PartKind};
 use dxil_core::{FeatureFlags, ShaderKind};
 
-use crate::{Error, RootSignature, Rule, ShaderBinding, ShaderBindings};
+use crate::{Error, Result, RootSignature, Rule, ShaderBinding, ShaderBindings};
 
 /// The types that a root descriptor, which is a bare address, cannot describe.
 const TABLE_ONLY: [ResourceType; 3] =
@@ -16,7 +16,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// As [`from_rts0`](Self::from_rts0). Spans count from the start of the part.
-    pub fn from_container(container: &Container<'_>) -> Result<Option<Self>, Error> {
+    pub fn from_container(container: &Container<'_>) -> Result<Option<Self>> {
         container.part(PartKind::RTS0).map(|part| Self::from_rts0(part.data())).transpose()
     }
 
@@ -25,7 +25,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// As [`to_rts0`](Self::to_rts0).
-    pub fn to_container(&self) -> Result<Vec<u8>, Error> {
+    pub fn to_container(&self) -> Result<Vec<u8>> {
         Ok(ContainerBuilder::new().set(PartKind::RTS0, self.to_rts0()?).finish()?)
     }
 
@@ -37,7 +37,7 @@ impl RootSignature {
     ///
     /// As [`to_rts0`](Self::to_rts0) and [`ShaderBindings::from_container`], or if the signature does
     /// not [suit](Self::check) the shader, or the container is not [intact](Container::check_intact).
-    pub fn attach(&self, shader: &Container<'_>) -> Result<Vec<u8>, Error> {
+    pub fn attach(&self, shader: &Container<'_>) -> Result<Vec<u8>> {
         let mut parts = ContainerBuilder::edit(shader)?;
         let part = self.to_rts0()?;
         Error::unless_clean(self.check(&ShaderBindings::from_container(shader)?).findings)?;
@@ -52,7 +52,7 @@ impl ShaderBindings {
     /// # Errors
     ///
     /// If the container holds no DXIL or a library, lacks `PSV0`, or has a malformed part.
-    pub fn from_container(container: &Container<'_>) -> Result<Self, Error> {
+    pub fn from_container(container: &Container<'_>) -> Result<Self> {
         let stage = container.program()?.kind();
         let Some(state) = container.pipeline_state()? else {
             let message = match stage {

@@ -1,6 +1,6 @@
 //! Moving a signature between versions, and between given and omitted flags.
 
-use crate::{DescriptorFlags, Error, RangeFlags, RootElement, RootSignature, Version};
+use crate::{DescriptorFlags, Error, RangeFlags, Result, RootElement, RootSignature, Version};
 
 impl RootSignature {
     /// The same signature in another version.
@@ -12,7 +12,7 @@ impl RootSignature {
     ///
     /// If the signature breaks a rule, or gives flags that `version` cannot hold: static sampler
     /// flags before 1.2, or in 1.0 any but the default and the volatile ones.
-    pub fn convert(&self, version: Version) -> Result<Self, Error> {
+    pub fn convert(&self, version: Version) -> Result<Self> {
         Error::unless_clean(self.validate())?;
         let mut converted = self.clone();
         if self.version == Version::V1_0 {

@@ -11,7 +11,7 @@ use crate::field::Field;
 use crate::slot::{Registers, Slot};
 use crate::text::Value;
 use crate::{
-    Error, Finding, Place, RootConstants, RootElement, RootFlags, RootSignature, Rule,
+    Error, Finding, Place, Result, RootConstants, RootElement, RootFlags, RootSignature, Rule,
     ShaderBinding, ShaderBindings, Version, Visibility, rts0,
 };
 
@@ -88,7 +88,7 @@ impl Coverage {
     /// # Errors
     ///
     /// With the findings that are not warnings.
-    pub fn into_result(self) -> Result<(), Error> {
+    pub fn into_result(self) -> Result<()> {
         Error::unless_clean(self.findings)
     }
 }
@@ -162,42 +162,31 @@ fn check_requirements(
     mut report: impl FnMut(Rule, &str),
 ) {
     let Requirements { table, size, bounds_checks, dynamic_index, words } = binding.requirements;
-    match parameter {
-        RootElement::Descriptor(_) if table => report(
-            Rule::NeedsTable,
-            "is typed or has a counter, so it needs a table, not a root descriptor",
-        ),
-        RootElement::Descriptor(_) => {
-            if size {
-                report(
-                    Rule::SizeQuery,
-                    "is asked for its size, and a root descriptor has none; put it in a table",
-                );
-            }
-            if bounds_checks {
-                report(
-                    Rule::BoundsChecks,
-                    "is indexed without a clamp, and a root descriptor has no bounds checks; \
-                     put it in a table, or compile the shader with unchecked indices",
-                );
-            }
-        }
-        RootElement::Constants(RootConstants { count, .. }) => {
-            if dynamic_index {
-                report(
-                    Rule::ConstantsIndexed,
-                    "is read at a computed index, which root constants do not allow; \
-                     use a root descriptor or a table",
-                );
-            }
-            if words > *count {
-                let fault = format!(
-                    "is read past its last root constant; raise `num32BitConstants` from {count} to {words}"
-                );
-                report(Rule::ConstantsOverrun, &fault);
-            }
-        }
-        _ => {}
+    let is_descriptor = matches!(parameter, RootElement::Descriptor(_));
+    if is_descriptor && table {
+        let fault = "is typed or has a counter, so it needs a table, not a root descriptor";
+        return report(Rule::NeedsTable, fault);
+    }
+    if is_descriptor && size {
+        let fault = "is asked for its size, and a root descriptor has none; put it in a table";
+        report(Rule::SizeQuery, fault);
+    }
+    if is_descriptor && bounds_checks {
+        let fault = "is indexed without a clamp, and a root descriptor has no bounds checks; \
+                     put it in a table, or compile the shader with unchecked indices";
+        report(Rule::BoundsChecks, fault);
+    }
+    let RootElement::Constants(RootConstants { count, .. }) = parameter else { return };
+    if dynamic_index {
+        let fault = "is read at a computed index, which root constants do not allow; \
+                     use a root descriptor or a table";
+        report(Rule::ConstantsIndexed, fault);
+    }
+    if words > *count {
+        let fault = format!(
+            "is read past its last root constant; raise `num32BitConstants` from {count} to {words}"
+        );
+        report(Rule::ConstantsOverrun, &fault);
     }
 }
 
@@ -244,7 +233,7 @@ impl Visible {
 /// # Errors
 ///
 /// With every reason for which it would refuse the part.
-pub fn verify_part(part: &[u8], shader: Option<&ShaderBindings>) -> Result<(), Error> {
+pub fn verify_part(part: &[u8], shader: Option<&ShaderBindings>) -> Result<()> {
     let signature = rts0::read(part, true)?;
     if signature.version > Version::V1_1 {
         let message = format!("DXC's validator does not know version {}", signature.version);

@@ -5,7 +5,8 @@ use dxil_core::{ResourceClass, ShaderKind};
 use crate::slot::Registers;
 use crate::validate::MAX_COST;
 use crate::{
-    DescriptorRange, DescriptorTable, Error, RootFlags, RootSignature, ShaderBindings, Visibility,
+    DescriptorRange, DescriptorTable, Error, Result, RootFlags, RootSignature, ShaderBindings,
+    Visibility,
 };
 
 impl RootSignature {
@@ -20,9 +21,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// If no signature can bind a resource, because it is in a reserved space.
-    pub fn derive<'a>(
-        shaders: impl IntoIterator<Item = &'a ShaderBindings>,
-    ) -> Result<Self, Error> {
+    pub fn derive<'a>(shaders: impl IntoIterator<Item = &'a ShaderBindings>) -> Result<Self> {
         let mut flags = RootFlags::empty();
         let mut needs = Vec::new();
         for shader in shaders {

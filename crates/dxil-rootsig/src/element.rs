@@ -2,6 +2,7 @@
 
 use dxil_core::ResourceClass;
 
+use crate::field::Field;
 use crate::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, Filter, RangeFlags, RootFlags,
     SamplerFlags, Visibility,
@@ -31,13 +32,7 @@ impl RootElement {
 
     /// The stages that see the element, or `None` for the root flags.
     pub fn visibility(&self) -> Option<Visibility> {
-        match self {
-            Self::Flags(_) => None,
-            Self::Constants(constants) => Some(constants.visibility),
-            Self::Descriptor(descriptor) => Some(descriptor.visibility),
-            Self::Table(table) => Some(table.visibility),
-            Self::StaticSampler(sampler) => Some(sampler.visibility),
-        }
+        self.record().get(Field::Visibility).map(Visibility::from_raw)
     }
 
     /// A table's ranges; no other element has any.

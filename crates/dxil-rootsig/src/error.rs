@@ -1,6 +1,5 @@
 //! The crate's error type.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,13 +8,17 @@ use dxil_core::Severity;
 use crate::{Finding, Rule};
 
 /// One or more broken rules, none of them a warning. `Display` gives one a line.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{}", Vec::from_iter(.findings.iter().map(Finding::to_string)).join("\n"))]
 pub struct Error {
     findings: Box<[Finding]>,
-    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    /// Boxed so that `source()` gives the error itself: an `Arc` of an error is an error too.
+    source: Option<Arc<Box<dyn std::error::Error + Send + Sync>>>,
 }
 
 dxil_core::debug_as_message!(Error);
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     /// Fails with those of `findings` that are not warnings, if there are any.
@@ -39,7 +42,7 @@ impl Error {
         source: impl std::error::Error + Send + Sync + 'static,
     ) -> Self {
         let error = Self::new(rule, format!("{context}{source}"));
-        Self { source: Some(Arc::new(source)), ..error }
+        Self { source: Some(Arc::new(Box::new(source))), ..error }
     }
 
     pub(crate) fn new(rule: Rule, message: impl Into<String>) -> Self {
@@ -63,18 +66,6 @@ impl Error {
     /// Everything that is wrong: at least one finding.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Vec::from_iter(self.findings.iter().map(Finding::to_string)).join("\n"))
-    }
-}
-
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(self.source.as_deref()?)
     }
 }
 

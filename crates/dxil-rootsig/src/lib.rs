@@ -49,6 +49,7 @@ pub use element::{
     DescriptorRange, DescriptorTable, RootConstants, RootDescriptor, RootElement, StaticSampler,
 };
 pub use error::Error;
+use error::Result;
 pub use finding::{Finding, Place};
 #[cfg(feature = "ir")]
 pub use metadata::MetadataLayout;

@@ -9,7 +9,9 @@ use hashbrown::HashSet;
 use crate::field::{Field, Record, SAMPLER_LAYOUT, Type, class_keyword, find_class};
 use crate::text::quoted;
 use crate::validate::unknown_version;
-use crate::{DescriptorRange, Error, Finding, Place, RootElement, RootSignature, Rule, Version};
+use crate::{
+    DescriptorRange, Error, Finding, Place, Result, RootElement, RootSignature, Rule, Version,
+};
 
 /// What a root descriptor's name has before its keyword in text.
 const DESCRIPTOR_PREFIX: &str = "Root";
@@ -55,7 +57,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// With every rule that the signature breaks, warnings aside. [`Rule::ReservedRegister`] is an error here.
-    pub fn to_metadata(&self, cx: &Context) -> Result<Metadata, Error> {
+    pub fn to_metadata(&self, cx: &Context) -> Result<Metadata> {
         self.to_metadata_for(cx, MetadataLayout::default())
     }
 
@@ -64,7 +66,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// As for that, or if a static sampler has flags and `layout` has no room for them.
-    pub fn to_metadata_for(&self, cx: &Context, layout: MetadataLayout) -> Result<Metadata, Error> {
+    pub fn to_metadata_for(&self, cx: &Context, layout: MetadataLayout) -> Result<Metadata> {
         let mut found = Vec::from_iter(self.validate().into_iter().map(Finding::in_metadata));
         for (index, element) in self.elements.iter().enumerate() {
             if layout == MetadataLayout::Llvm21
@@ -95,11 +97,7 @@ impl RootSignature {
     ///
     /// With the first fault of each element that cannot be read, and every rule that the others break,
     /// warnings aside. Also past [`MAX_ROOT_SIGNATURE_NODES`].
-    pub fn from_metadata(
-        cx: &Context,
-        elements: Metadata,
-        version: Version,
-    ) -> Result<Self, Error> {
+    pub fn from_metadata(cx: &Context, elements: Metadata, version: Version) -> Result<Self> {
         Reader::new(cx).signature(Some(elements), version)
     }
 
@@ -115,7 +113,7 @@ impl RootSignature {
         cx: &Context,
         module: &mut Module,
         function: Option<Function>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         self.add_to_module_for(cx, module, function, MetadataLayout::default())
     }
 
@@ -130,7 +128,7 @@ impl RootSignature {
         module: &mut Module,
         function: Option<Function>,
         layout: MetadataLayout,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         if layout == MetadataLayout::Llvm21 && self.version == Version::V1_2 {
             let message = "LLVM 21 has no version 1.2; convert the signature to 1.1";
             return Err(Error::new(Rule::Inexpressible, message));
@@ -148,10 +146,7 @@ impl RootSignature {
     ///
     /// With what [`from_metadata`](Self::from_metadata) finds in all of them, and with each entry that
     /// is malformed or names a function for the second time.
-    pub fn from_module(
-        cx: &Context,
-        module: &Module,
-    ) -> Result<Vec<(Option<Function>, Self)>, Error> {
+    pub fn from_module(cx: &Context, module: &Module) -> Result<Vec<(Option<Function>, Self)>> {
         let mut reader = Reader::new(cx);
         let (mut signatures, mut found, mut functions) = (Vec::new(), Vec::new(), HashSet::new());
         for (index, &entry) in
@@ -178,7 +173,7 @@ impl RootSignature {
     pub fn take_from_module(
         cx: &Context,
         module: &mut Module,
-    ) -> Result<Vec<(Option<Function>, Self)>, Error> {
+    ) -> Result<Vec<(Option<Function>, Self)>> {
         let signatures = Self::from_module(cx, module)?;
         module.remove_named_metadata(ROOT_SIGNATURE_LIST);
         Ok(signatures)
@@ -198,24 +193,27 @@ fn operands(
     [cx.md_string(name)].into_iter().chain(fields)
 }
 
-type Operands<'a> = &'a [Option<Metadata>];
+/// The name and the other operands of an element or a range.
+type Node<'a> = (&'a [u8], &'a [Option<Metadata>]);
 
 struct Reader<'a> {
     cx: &'a Context,
     /// Nodes are shared, so a small graph can stand for a huge signature.
     nodes_left: usize,
+    /// The element or range that is being read.
+    place: Place,
 }
 
 impl<'a> Reader<'a> {
     fn new(cx: &'a Context) -> Self {
-        Self { cx, nodes_left: MAX_ROOT_SIGNATURE_NODES }
+        Self { cx, nodes_left: MAX_ROOT_SIGNATURE_NODES, place: Place::of(0) }
     }
 
     fn entry(
         &mut self,
         entry: Metadata,
         functions: &mut HashSet<Function>,
-    ) -> Result<(Option<Function>, RootSignature), Error> {
+    ) -> Result<(Option<Function>, RootSignature)> {
         let entry = record::Field::new(self.cx, entry, "entry");
         let [function, elements, version] =
             entry.fields(["first operand", "elements", "version"]).map_err(malformed)?;
@@ -229,18 +227,15 @@ impl<'a> Reader<'a> {
         Ok((function, self.signature(elements.value, Version::from_raw(version))?))
     }
 
-    fn signature(
-        &mut self,
-        list: Option<Metadata>,
-        version: Version,
-    ) -> Result<RootSignature, Error> {
+    fn signature(&mut self, list: Option<Metadata>, version: Version) -> Result<RootSignature> {
         Error::unless_clean(Vec::from_iter(unknown_version(version)))?;
         let nodes =
             record::Field::new(self.cx, list, "list of elements").operands().map_err(malformed)?;
         let mut signature = RootSignature::new(version);
         let (mut found, mut positions) = (Vec::new(), Vec::new());
         for (position, &node) in nodes.iter().enumerate() {
-            match self.element(node, version, Place::of(position)) {
+            self.place = Place::of(position);
+            match self.element(node, version) {
                 Ok(element) => {
                     signature.push(element);
                     positions.push(position);
@@ -257,21 +252,14 @@ impl<'a> Reader<'a> {
         Ok(signature)
     }
 
-    fn element(
-        &mut self,
-        node: Option<Metadata>,
-        version: Version,
-        place: Place,
-    ) -> Result<RootElement, Error> {
-        let (found, operands) = self.named(node, place)?;
+    fn element(&mut self, node: Option<Metadata>, version: Version) -> Result<RootElement> {
+        let (found, operands) = self.named(node)?;
         let Some(mut element) =
             RootElement::blanks().into_iter().find(|it| name(it).as_bytes() == found)
         else {
-            return Err(fault(
-                Rule::UnknownValue,
-                place,
-                format!("{} is not an element", quoted(found)),
-            ));
+            return Err(
+                self.fault(Rule::UnknownValue, format!("{} is not an element", quoted(found)))
+            );
         };
         let mut layout = fields(&element, MetadataLayout::default());
         let (mut operands, mut ranges) = (operands, &[][..]);
@@ -291,35 +279,32 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.fill(element.record_mut(), layout, (found, operands), place)?;
+        self.fill(element.record_mut(), layout, (found, operands))?;
         if let RootElement::Table(table) = &mut element {
             for (index, &node) in ranges.iter().enumerate() {
-                table.ranges.push(self.range(node, place.with_range(index))?);
+                self.place.range = Some(index);
+                table.ranges.push(self.range(node)?);
             }
         }
         Ok(element)
     }
 
-    fn range(&mut self, node: Option<Metadata>, place: Place) -> Result<DescriptorRange, Error> {
-        let (found, operands) = self.named(node, place)?;
+    fn fault(&self, rule: Rule, message: String) -> Error {
+        Error::one(Finding::new(rule, message).at(self.place))
+    }
+
+    fn range(&mut self, node: Option<Metadata>) -> Result<DescriptorRange> {
+        let (found, operands) = self.named(node)?;
         let Some(class) = find_class(|keyword| keyword.as_bytes() == found) else {
-            return Err(fault(
-                Rule::UnknownValue,
-                place,
-                format!("{} is not a range", quoted(found)),
-            ));
+            return Err(self.fault(Rule::UnknownValue, format!("{} is not a range", quoted(found))));
         };
         let mut range = DescriptorRange::new(class, 0);
-        self.fill(&mut range, RANGE_LAYOUT, (found, operands), place)?;
+        self.fill(&mut range, RANGE_LAYOUT, (found, operands))?;
         Ok(range)
     }
 
     /// A node's name and its other operands.
-    fn named(
-        &mut self,
-        node: Option<Metadata>,
-        place: Place,
-    ) -> Result<(&'a [u8], Operands<'a>), Error> {
+    fn named(&mut self, node: Option<Metadata>) -> Result<Node<'a>> {
         self.nodes_left = self.nodes_left.checked_sub(1).ok_or_else(|| {
             let message = format!(
                 "the root signatures have over {MAX_ROOT_SIGNATURE_NODES} elements and ranges"
@@ -328,24 +313,16 @@ impl<'a> Reader<'a> {
         })?;
         let split = self.cx.as_md_tuple(node).and_then(<[_]>::split_first);
         split.and_then(|(&name, rest)| Some((self.cx.as_md_string(name)?, rest))).ok_or_else(|| {
-            fault(Rule::Malformed, place, "expected a tuple that starts with a string".into())
+            self.fault(Rule::Malformed, "expected a tuple that starts with a string".into())
         })
     }
 
-    fn fill(
-        &self,
-        record: &mut dyn Record,
-        layout: &[Field],
-        (name, operands): (&[u8], Operands<'_>),
-        place: Place,
-    ) -> Result<(), Error> {
+    fn fill(&self, record: &mut dyn Record, layout: &[Field], node: Node<'_>) -> Result<()> {
+        let (name, operands) = node;
         if operands.len() != layout.len() {
             let (name, expected, found) = (quoted(name), layout.len() + 1, operands.len() + 1);
-            return Err(fault(
-                Rule::Malformed,
-                place,
-                format!("{name} needs {expected} operands, not {found}"),
-            ));
+            return Err(self
+                .fault(Rule::Malformed, format!("{name} needs {expected} operands, not {found}")));
         }
         for (&field, &operand) in layout.iter().zip(operands) {
             let ty = if matches!(field.ty(), Type::Float) { self.cx.f32() } else { self.cx.i32() };
@@ -355,7 +332,7 @@ impl<'a> Reader<'a> {
                     field.name(),
                     ty.display(self.cx)
                 );
-                return Err(fault(Rule::Malformed, place, message));
+                return Err(self.fault(Rule::Malformed, message));
             };
             record.set(field, word);
         }
@@ -375,8 +352,4 @@ impl<'a> Reader<'a> {
 
 fn malformed(error: RecordError) -> Error {
     Error::wrap(Rule::Malformed, "", error)
-}
-
-fn fault(rule: Rule, place: Place, message: String) -> Error {
-    Error::one(Finding::new(rule, message).at(place))
 }

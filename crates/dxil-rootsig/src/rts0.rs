@@ -8,8 +8,8 @@ use dxil_core::ResourceClass;
 use crate::field::{Field, Record, SAMPLER_LAYOUT};
 use crate::validate::unknown_version;
 use crate::{
-    DescriptorRange, DescriptorTable, Error, RootConstants, RootDescriptor, RootElement, RootFlags,
-    RootSignature, Rule, StaticSampler, Version, Visibility,
+    DescriptorRange, DescriptorTable, Error, Result, RootConstants, RootDescriptor, RootElement,
+    RootFlags, RootSignature, Rule, StaticSampler, Version, Visibility,
 };
 
 const WORD: usize = 4;
@@ -40,19 +40,14 @@ impl Layout {
         use Field::{DescriptorCount, DescriptorFlags, Offset, RangeFlags, Register, Space};
         let sampler =
             &SAMPLER_LAYOUT[..SAMPLER_LAYOUT.len() - usize::from(version < Version::V1_2)];
-        if version == Version::V1_0 {
-            Self {
-                descriptor: &[Register, Space],
-                range: &[DescriptorCount, Register, Space, Offset],
-                sampler,
-            }
-        } else {
-            Self {
-                descriptor: &[Register, Space, DescriptorFlags],
-                range: &[DescriptorCount, Register, Space, RangeFlags, Offset],
-                sampler,
-            }
-        }
+        let (descriptor, range): (&[_], &[_]) = match version {
+            Version::V1_0 => (&[Register, Space], &[DescriptorCount, Register, Space, Offset]),
+            _ => (
+                &[Register, Space, DescriptorFlags],
+                &[DescriptorCount, Register, Space, RangeFlags, Offset],
+            ),
+        };
+        Self { descriptor, range, sampler }
     }
 }
 
@@ -62,7 +57,7 @@ impl RootSignature {
     /// # Errors
     ///
     /// With every rule that the signature breaks, warnings aside, or if the part would pass 4 GiB.
-    pub fn to_rts0(&self) -> Result<Vec<u8>, Error> {
+    pub fn to_rts0(&self) -> Result<Vec<u8>> {
         Error::unless_clean(self.validate())?;
         let layout = Layout::of(self.version);
         let parameters = self.parameters().count();
@@ -99,7 +94,7 @@ impl RootSignature {
     ///
     /// If a record lies outside the part, a value is unknown, or tables share so many ranges that the
     /// part could not hold them side by side. Other rules are left to [`validate`](Self::validate).
-    pub fn from_rts0(part: &[u8]) -> Result<Self, Error> {
+    pub fn from_rts0(part: &[u8]) -> Result<Self> {
         let signature = read(part, false)?;
         Error::unless_clean(signature.unknown_values())?;
         Ok(signature)
@@ -150,7 +145,7 @@ type Words<'a> = &'a [[u8; WORD]];
 /// Reads the structure and keeps unknown values.
 ///
 /// With `as_dxc`, the offsets of empty lists count too, and an empty table needs room for one range.
-pub(crate) fn read(part: &[u8], as_dxc: bool) -> Result<RootSignature, Error> {
+pub(crate) fn read(part: &[u8], as_dxc: bool) -> Result<RootSignature> {
     let header = words(records(part, 0, 1, HEADER_WORDS, "the header")?);
     let [version, parameter_count, parameters, sampler_count, samplers, flags] = header;
     let version = Version::from_raw(version);
@@ -195,7 +190,7 @@ impl Reader<'_> {
         index: usize,
         start: usize,
         header: [u32; PARAMETER_WORDS],
-    ) -> Result<RootElement, Error> {
+    ) -> Result<RootElement> {
         let [kind, visibility, offset] = header;
         let visibility = Visibility::from_raw(visibility);
         let payload = |size| records(self.part, offset, 1, size, format_args!("parameter {index}"));
@@ -219,7 +214,7 @@ impl Reader<'_> {
         })
     }
 
-    fn table(&mut self, index: usize, count: u32, offset: u32) -> Result<DescriptorTable, Error> {
+    fn table(&mut self, index: usize, count: u32, offset: u32) -> Result<DescriptorTable> {
         let size = 1 + self.layout.range.len();
         let what = format_args!("the ranges of parameter {index}");
         if self.as_dxc {
@@ -229,11 +224,8 @@ impl Reader<'_> {
         self.unclaimed = self.unclaimed.checked_sub(ranges.len() * WORD).ok_or_else(|| {
             let message =
                 format!("{what} and those before them overlap: the part cannot hold them all");
-            Error::spanning(
-                Rule::Limit,
-                offset as usize..offset as usize + ranges.len() * WORD,
-                message,
-            )
+            let start = offset as usize;
+            Error::spanning(Rule::Limit, start..start + ranges.len() * WORD, message)
         })?;
         Ok(DescriptorTable::new(ranges.chunks_exact(size).map(|range| {
             let class = ResourceClass::from_raw(u32::from_le_bytes(range[0]));
@@ -249,7 +241,7 @@ fn records(
     count: u32,
     size: usize,
     what: impl std::fmt::Display,
-) -> Result<Words<'_>, Error> {
+) -> Result<Words<'_>> {
     if count == 0 {
         return Ok(&[]);
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use dxil_core::{ResourceClass, ShaderKind, wire_enum};
 
-use crate::{Error, Rule};
+use crate::{Error, Result, Rule};
 
 wire_enum! {
     /// A root signature version.
@@ -21,7 +21,7 @@ impl FromStr for Version {
     type Err = Error;
 
     /// Reads `1.0`, `1.1` or `1.2`, also with the underscore of DXC's `rootsig_1_1`.
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self> {
         let dotted = text.trim_start_matches("rootsig_").replace('_', ".");
         let known = Self::KNOWN.iter().find(|version| version.name() == Some(&dotted));
         let message = "a root signature's version is 1.0, 1.1 or 1.2";

@@ -136,30 +136,10 @@ pub(crate) enum Step {
         to: Slot,
         from: Slot,
     },
-    Binary {
-        op: BinaryOp,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    },
-    IntCompare {
-        predicate: IntPredicate,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    },
-    FloatCompare {
-        predicate: FloatPredicate,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    },
-    Cast {
-        op: CastOp,
-        bits: [u32; 2],
-        to: Slot,
-        from: Slot,
-    },
+    Binary(Binary<BinaryOp>),
+    IntCompare(Binary<IntPredicate>),
+    FloatCompare(Binary<FloatPredicate>),
+    Cast(Cast),
     Select {
         to: Slot,
         args: [Slot; 3],
@@ -167,30 +147,11 @@ pub(crate) enum Step {
     Math(Box<Math>),
 
     /// Adds an index of `bits` bits to a pointer.
-    Index {
-        by: Indexing,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    },
+    Index(Binary<Indexing>),
     /// Makes an object unwritten.
-    Alloca {
-        object: u32,
-    },
-    Load {
-        scalar: Scalar,
-        offset: u32,
-        to: Slot,
-        pointer: Slot,
-        /// An atomic operation on a variable comes before the next barrier.
-        precedes_atomic: bool,
-    },
-    Store {
-        scalar: Scalar,
-        offset: u32,
-        value: Slot,
-        pointer: Slot,
-    },
+    Alloca(u32),
+    Load(Transfer),
+    Store(Transfer),
     Atomic {
         update: Update,
         to: Slot,
@@ -222,23 +183,11 @@ pub(crate) enum Step {
         to: Slot,
         access: Box<Access>,
     },
-    Counter {
-        to: Slot,
-        handle: Slot,
-        change: Slot,
-    },
+    Counter(Query),
     /// Gives four sizes.
-    Dimensions {
-        to: Slot,
-        handle: Slot,
-        level: Slot,
-    },
+    Dimensions(Query),
     /// Gives two coordinates.
-    SamplePosition {
-        to: Slot,
-        handle: Slot,
-        sample: Slot,
-    },
+    SamplePosition(Query),
     Sample(Box<Sample>),
 
     Wave(Box<WaveOp>),
@@ -250,13 +199,11 @@ pub(crate) enum Step {
     },
     Input(Box<Varying>),
     Output(Box<Varying>),
-    Discard {
-        condition: Slot,
-    },
+    /// Discards the lanes where the slot is true.
+    Discard(Slot),
 
-    Call {
-        function: u32,
-    },
+    /// Calls the function at this position in `Code::functions`.
+    Call(u32),
     Jump(Edge),
     Branch {
         condition: Slot,
@@ -265,6 +212,43 @@ pub(crate) enum Step {
     Switch(Box<Switch>),
     Return,
     Unreachable,
+}
+
+/// An operation on two scalars of `bits` bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Binary<O> {
+    pub(crate) op: O,
+    pub(crate) bits: u32,
+    pub(crate) to: Slot,
+    pub(crate) args: [Slot; 2],
+}
+
+/// A conversion of a scalar of `bits[0]` bits to one of `bits[1]`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cast {
+    pub(crate) op: CastOp,
+    pub(crate) bits: [u32; 2],
+    pub(crate) to: Slot,
+    pub(crate) from: Slot,
+}
+
+/// A load or a store of the scalar that is `offset` bytes past a pointer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transfer {
+    pub(crate) scalar: Scalar,
+    pub(crate) offset: u32,
+    pub(crate) value: Slot,
+    pub(crate) pointer: Slot,
+    /// For a load, whether an atomic operation on a variable comes before the next barrier.
+    pub(crate) precedes_atomic: bool,
+}
+
+/// An op on a whole resource, with one more operand: a counter's change, a mip level or a sample's index.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Query {
+    pub(crate) to: Slot,
+    pub(crate) handle: Slot,
+    pub(crate) operand: Slot,
 }
 
 /// An op that [`Op::evaluate`] knows.

@@ -2,56 +2,46 @@
 
 use std::fmt;
 
-/// A kind of undefined behaviour that a run looks for. All are on by default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Check {
-    /// Two threads reach one place in groupshared memory or a UAV, one changes it, and no barrier orders them.
-    DataRace,
-    /// A branch, an address or an output depends on memory that was never written, on `undef`, or on an
-    /// inactive lane. With the check off, such a value is zero.
-    Uninitialized,
-    /// An index leads outside an `alloca` or a global variable. With the check off, a load gives zero and a
-    /// store does nothing.
-    OutOfBounds,
-    /// Only some threads of the group reach a barrier. With the check off, they go on.
-    DivergentBarrier,
-    /// The index of a resource varies within a wave, and the handle lacks the non-uniform flag.
-    NonUniformIndex,
-    /// Nothing is bound for a resource or an input that is used. With the check off, it reads as zero.
-    Unbound,
-    /// A thread reaches `unreachable`. With the check off, it returns.
-    Unreachable,
-    /// A thread group runs past [`Options::with_max_steps`].
-    StepLimit,
+macro_rules! checks {
+    ($($(#[$doc:meta])* $check:ident $name:literal,)*) => {
+        /// A kind of undefined behaviour that a run looks for. All are on by default.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Check {
+            $($(#[$doc])* $check,)*
+        }
+
+        impl Check {
+            /// Every check.
+            pub const ALL: &[Self] = &[$(Self::$check),*];
+
+            /// Its name in messages and on the command line, such as `data-race`.
+            pub const fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+        }
+    };
 }
 
-impl Check {
-    /// Every check.
-    pub const ALL: &[Self] = &[
-        Self::DataRace,
-        Self::Uninitialized,
-        Self::OutOfBounds,
-        Self::DivergentBarrier,
-        Self::NonUniformIndex,
-        Self::Unbound,
-        Self::Unreachable,
-        Self::StepLimit,
-    ];
-
-    /// Its name in messages and on the command line, such as `data-race`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::DataRace => "data-race",
-            Self::Uninitialized => "uninitialized",
-            Self::OutOfBounds => "out-of-bounds",
-            Self::DivergentBarrier => "divergent-barrier",
-            Self::NonUniformIndex => "non-uniform-index",
-            Self::Unbound => "unbound",
-            Self::Unreachable => "unreachable",
-            Self::StepLimit => "step-limit",
-        }
-    }
+checks! {
+    /// Two threads reach one place in groupshared memory or a UAV, one changes it, and no barrier orders them.
+    DataRace "data-race",
+    /// A branch, an address or an output depends on memory that was never written, on `undef`, or on an
+    /// inactive lane. With the check off, such a value is zero.
+    Uninitialized "uninitialized",
+    /// An index leads outside an `alloca` or a global variable. With the check off, a load gives zero and a
+    /// store does nothing.
+    OutOfBounds "out-of-bounds",
+    /// Only some threads of the group reach a barrier. With the check off, they go on.
+    DivergentBarrier "divergent-barrier",
+    /// The index of a resource varies within a wave, and the handle lacks the non-uniform flag.
+    NonUniformIndex "non-uniform-index",
+    /// Nothing is bound for a resource or an input that is used. With the check off, it reads as zero.
+    Unbound "unbound",
+    /// A thread reaches `unreachable`. With the check off, it returns.
+    Unreachable "unreachable",
+    /// A thread group runs past [`Options::with_max_steps`].
+    StepLimit "step-limit",
 }
 
 impl fmt::Display for Check {

@@ -25,7 +25,8 @@ pub(crate) struct Checker<'a> {
     /// The derived shader flags, and each function's requirements.
     pub(crate) analysis: Analysis,
     pub(crate) layout: DataLayout<'a>,
-    locator: Box<dyn Locate + 'a>,
+    /// Also spells types and blocks as a listing does.
+    pub(crate) locator: Box<dyn Locate + 'a>,
     report: RefCell<Report>,
 }
 
@@ -57,11 +58,6 @@ impl<'a> Checker<'a> {
             locator: Box::new(locator),
             report: RefCell::new(Report::of([])),
         })
-    }
-
-    /// Formats types and blocks for a message.
-    pub(crate) fn printer(&self) -> &dyn Locate {
-        &*self.locator
     }
 
     /// Records a finding.

@@ -111,8 +111,8 @@ fn tess_factors() -> [Element; 2] {
 fn hull(cx: &Context, shader: &mut Shader) -> Result<(), Error> {
     let (partitioning, primitive) =
         (TessellatorPartitioning::FRACTIONAL_ODD, TessellatorOutputPrimitive::TRIANGLE_CW);
-    let stage =
-        Hull::new(TessellatorDomain::TRI, partitioning, primitive, 3).with_max_tess_factor(16.0);
+    let mut stage = Hull::new(TessellatorDomain::TRI, partitioning, primitive, 3);
+    stage.max_tess_factor = 16.0;
     let entry = shader.add_entry(cx, "hull", stage);
     let io = &mut shader[entry].signatures;
     let (input, output) = (io.add_input(position())?, io.add_output(position())?);
@@ -157,9 +157,9 @@ fn domain(cx: &Context, shader: &mut Shader) -> Result<(), Error> {
 fn geometry(cx: &Context, shader: &mut Shader) -> Result<(), Error> {
     // DXC's validator refuses a second stream in a library.
     let last = u8::from(!shader.is_library());
-    let stage = Geometry::new(InputPrimitive::LINE, PrimitiveTopology::POINT_LIST, 2)
-        .with_streams(u32::from(last) + 1)
-        .with_instances(3);
+    let mut stage = Geometry::new(InputPrimitive::LINE, PrimitiveTopology::POINT_LIST, 2)
+        .with_streams(u32::from(last) + 1);
+    stage.instances = 3;
     let entry = shader.add_entry(cx, "geometry", stage);
     let io = &mut shader[entry].signatures;
     let (input, output) = (io.add_input(position())?, io.add_output(position())?);
@@ -371,11 +371,9 @@ fn work_graph(cx: &Context, shader: &mut Shader) -> Result<(), Error> {
     end(b)?;
 
     let id = NodeId::new("refine", 1);
-    let refine = shader.add_entry(
-        cx,
-        "refine",
-        Node::thread().with_id(id.clone()).with_max_recursion_depth(3),
-    );
+    let mut node = Node::thread();
+    (node.id, node.max_recursion_depth) = (Some(id.clone()), 3);
+    let refine = shader.add_entry(cx, "refine", node);
     shader.add_node_input(cx, refine, NodeIo::input(item))?;
     let again = shader.add_node_output(cx, refine, NodeIo::output(id, item, 1))?;
     let mut b = shader.define(cx, refine);
@@ -383,7 +381,9 @@ fn work_graph(cx: &Context, shader: &mut Shader) -> Result<(), Error> {
     end(b)?;
 
     let count = shader.add_entry(cx, "count", Node::coalescing([8, 1, 1]));
-    let input = shader.add_node_input(cx, count, NodeIo::input(None).with_max_records(100))?;
+    let mut input = NodeIo::input(None);
+    input.max_records = 100;
+    let input = shader.add_node_input(cx, count, input)?;
     let total =
         shader.add_node_output(cx, count, NodeIo::output(NodeId::new("report", 0), item, 1))?;
     let mut b = shader.define(cx, count);

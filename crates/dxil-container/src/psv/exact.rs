@@ -5,7 +5,7 @@ use dxil_core::ShaderKind;
 use super::layout::{ELEMENT_SIZE, ElementLinks, INFO_SIZES, InfoLinks};
 use super::{PipelineState, PsvVersion};
 use crate::bytes::Reader;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
 use crate::fields::Fields;
 
 /// How many items of a part's tables nothing refers to.
@@ -56,9 +56,7 @@ impl PipelineState {
         let strings = table.rest();
         let has_names = self.version >= PsvVersion::V3 || links.element_counts != [0; 3];
         if !strings.len().is_multiple_of(4) || strings.last().map_or(has_names, |&last| last != 0) {
-            return Err(
-                table.error(ErrorKind::Malformed, "the string table is not padded with zeros")
-            );
+            return Err(table.malformed("the string table is not padded with zeros"));
         }
         let indices = part.counted(4, "the semantic index table")?.rest().len() / 4;
 
@@ -94,7 +92,7 @@ fn expect_size(part: &mut Reader<'_>, wanted: usize) -> Result<()> {
     let (field, size) = (*part, part.size()?);
     if size != wanted {
         let message = format!("a record has {size} bytes, not {wanted}");
-        return Err(field.error(ErrorKind::Malformed, message));
+        return Err(field.malformed(message));
     }
     Ok(())
 }
@@ -112,6 +110,6 @@ fn expect_record(
     if again.finish(size)? == record.rest() {
         Ok(())
     } else {
-        Err(record.error(ErrorKind::Malformed, "a record has reserved bits set"))
+        Err(record.malformed("a record has reserved bits set"))
     }
 }

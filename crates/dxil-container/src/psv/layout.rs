@@ -113,19 +113,14 @@ impl PipelineState {
 
         let mut stored = Vec::new();
         if self.uses_view_id {
-            stored.extend(
-                all.view_to_outputs.iter_mut().zip(streams.iter().map(|&outputs| mask(outputs))),
-            );
+            stored.extend(all.view_to_outputs.iter_mut().zip(streams.iter().copied().map(mask)));
             if matches!(kind, ShaderKind::HULL | ShaderKind::MESH) {
                 stored.push((&mut all.view_to_patch_or_primitive, mask(patch)));
             }
         }
         if kind != ShaderKind::MESH {
-            stored.extend(
-                all.inputs_to_outputs
-                    .iter_mut()
-                    .zip(streams.iter().map(|&outputs| table(inputs, outputs))),
-            );
+            let lengths = streams.iter().map(|&outputs| table(inputs, outputs));
+            stored.extend(all.inputs_to_outputs.iter_mut().zip(lengths));
         }
         match kind {
             ShaderKind::HULL => stored.push((&mut all.inputs_to_patch, table(inputs, patch))),

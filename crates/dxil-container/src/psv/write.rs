@@ -54,10 +54,8 @@ impl PipelineState {
     /// As for `to_bytes`.
     pub fn into_bytes(mut self) -> Result<Vec<u8>> {
         let Some(&info_size) = INFO_SIZES.get(self.version.0 as usize) else {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                format!("there is no `PSV0` version {}", self.version.0),
-            ));
+            let message = format!("there is no `PSV0` version {}", self.version.0);
+            return Err(Error::new(ErrorKind::Unsupported, message));
         };
         let count = self.inputs.len() + self.outputs.len() + self.patch_or_primitive.len();
         let mut tables = Tables {

@@ -109,6 +109,14 @@ pub(super) enum Attribute<'a> {
     Grid(&'a mut Option<DispatchGridField>),
 }
 
+/// Each attribute that a record may have, with the number of its kind.
+pub(super) type Attributes<'a> = [(u32, Attribute<'a>)];
+
+/// A model that other records refer to, and that is stored as one record of `table`.
+pub(super) trait Record: Default {
+    fn layout(&mut self, c: &mut impl Codec, table: Table) -> Result<()>;
+}
+
 impl Attribute<'_> {
     pub(super) fn is_present(&self) -> bool {
         match self {
@@ -139,29 +147,12 @@ pub(super) trait Codec: Sized {
 
     fn bytes(&mut self, offset: Slot, size: Slot, bytes: &mut Vec<u8>) -> Result<()>;
 
-    fn record<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        record: &mut Option<T>,
-        layout: impl FnOnce(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()>;
+    fn record(&mut self, slot: Slot, table: Table, model: &mut Option<impl Record>) -> Result<()>;
 
-    fn records<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        records: &mut Vec<T>,
-        layout: impl Fn(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()>;
+    fn records(&mut self, slot: Slot, table: Table, models: &mut Vec<impl Record>) -> Result<()>;
 
     /// An array of records that each hold a kind and a value. Unknown kinds are skipped.
-    fn attributes(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        attributes: &mut [(u32, Attribute<'_>)],
-    ) -> Result<()>;
+    fn attributes(&mut self, slot: Slot, table: Table, list: &mut Attributes<'_>) -> Result<()>;
 
     fn field<T: Word>(&mut self, slot: Slot, value: &mut T) {
         self.fields().field(slot, value);

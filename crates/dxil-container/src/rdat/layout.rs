@@ -6,7 +6,7 @@
 
 use dxil_core::{FeatureFlags, ShaderKind, ShaderModel};
 
-use super::codec::{Attribute, Codec, Empty, NULL, Table};
+use super::codec::{Attribute, Codec, Empty, NULL, Record, Table};
 use super::{
     Function, FunctionFlags, Node, NodeId, NodeIo, RdatElement, RdatResource, RdatVersion,
     ResourceFlags, Stage, Subobject, SubobjectData,
@@ -75,13 +75,9 @@ impl Function {
         }
         c.field(half(46), &mut self.flags);
         match Table::of_stage(kind) {
-            Some(table) if has_stages => {
-                c.record(FUNCTION_DETAILS, table, &mut self.stage, |stage, c| {
-                    stage.layout(c, table)
-                })
-            }
+            Some(table) if has_stages => c.record(FUNCTION_DETAILS, table, &mut self.stage),
             None if kind == ShaderKind::NODE => {
-                c.record(FUNCTION_DETAILS, Table::Nodes, &mut self.node, |node, c| node.layout(c))
+                c.record(FUNCTION_DETAILS, Table::Nodes, &mut self.node)
             }
             _ => {
                 c.exchange(FUNCTION_DETAILS, NULL);
@@ -91,9 +87,9 @@ impl Function {
     }
 }
 
-impl Stage {
+impl Record for Box<Stage> {
     fn layout(&mut self, c: &mut impl Codec, table: Table) -> Result<()> {
-        let Self { inputs, outputs, patch_or_primitive, num_threads, info } = self;
+        let Stage { inputs, outputs, patch_or_primitive, num_threads, info } = &mut **self;
         let signatures: &mut [_] = match table {
             Table::Vertex | Table::Pixel | Table::Geometry => &mut [inputs, outputs],
             Table::Hull | Table::Domain => &mut [inputs, outputs, patch_or_primitive],
@@ -101,7 +97,7 @@ impl Stage {
             _ => &mut [],
         };
         for (signature, offset) in signatures.iter_mut().zip([0, 4, 8]) {
-            c.records(word(offset), Table::Elements, signature, RdatElement::layout)?;
+            c.records(word(offset), Table::Elements, signature)?;
         }
         match table {
             Table::Hull => {
@@ -145,8 +141,8 @@ impl Stage {
     }
 }
 
-impl RdatElement {
-    fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
+impl Record for RdatElement {
+    fn layout(&mut self, c: &mut impl Codec, _: Table) -> Result<()> {
         c.string(word(0), &mut self.name)?;
         c.words(word(4), Empty::Stored, &mut self.indices)?;
         c.field(byte(8), &mut self.kind);
@@ -163,8 +159,8 @@ impl RdatElement {
     }
 }
 
-impl Node {
-    fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
+impl Record for Box<Node> {
+    fn layout(&mut self, c: &mut impl Codec, _: Table) -> Result<()> {
         c.field(word(0), &mut self.launch);
         c.field(word(4), &mut self.group_shared_bytes);
         let mut attributes = [
@@ -177,13 +173,13 @@ impl Node {
             (7, Attribute::Dimensions(&mut self.max_dispatch_grid)),
         ];
         c.attributes(word(8), Table::NodeAttributes, &mut attributes)?;
-        c.records(word(16), Table::NodeIos, &mut self.inputs, NodeIo::layout)?;
-        c.records(word(12), Table::NodeIos, &mut self.outputs, NodeIo::layout)
+        c.records(word(16), Table::NodeIos, &mut self.inputs)?;
+        c.records(word(12), Table::NodeIos, &mut self.outputs)
     }
 }
 
-impl NodeIo {
-    fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
+impl Record for NodeIo {
+    fn layout(&mut self, c: &mut impl Codec, _: Table) -> Result<()> {
         c.field(word(0), &mut self.flags);
         let mut attributes = [
             (1, Attribute::Id(&mut self.output_id)),
@@ -199,8 +195,8 @@ impl NodeIo {
     }
 }
 
-impl NodeId {
-    fn layout(&mut self, c: &mut impl Codec) -> Result<()> {
+impl Record for NodeId {
+    fn layout(&mut self, c: &mut impl Codec, _: Table) -> Result<()> {
         c.field(word(4), &mut self.index);
         c.string(word(0), &mut self.name)
     }
@@ -213,7 +209,7 @@ impl Attribute<'_> {
             Self::Flag(flag) => c.field(word(4), *flag),
             Self::Number(number) => c.field(word(4), number.get_or_insert_default()),
             Self::Dimensions(sizes) => c.dimensions(word(4), sizes.get_or_insert_default())?,
-            Self::Id(id) => c.record(word(4), Table::NodeIds, id, NodeId::layout)?,
+            Self::Id(id) => c.record(word(4), Table::NodeIds, id)?,
             Self::Grid(grid) => {
                 let grid = grid.get_or_insert_default();
                 grid.offset = c.exchange(half(4), grid.offset & 0xffff);

@@ -5,7 +5,7 @@ use std::mem;
 use dxil_core::{Budget, ShaderKind, StateObjectFlags};
 use hashbrown::{HashMap, HashSet};
 
-use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
+use super::codec::{ATTRIBUTE_KIND, Attributes, Codec, Empty, FORMAT, NULL, Record, Table};
 use super::layout::{FUNCTION_DETAILS, FUNCTION_KIND};
 use super::{Function, RdatResource, RdatVersion, RuntimeData, Subobject, SubobjectData};
 use crate::bindings::Records;
@@ -227,7 +227,7 @@ impl Codec for Decoder<'_> {
     }
 
     fn invalid(&self, slot: Slot, message: String) -> Error {
-        Error::new(ErrorKind::Malformed, message).at(self.place.offset() + slot.offset())
+        Error::new(ErrorKind::Malformed, message).at(self.place.offset() + slot.offset)
     }
 
     fn string(&mut self, slot: Slot, string: &mut String) -> Result<()> {
@@ -259,45 +259,32 @@ impl Codec for Decoder<'_> {
         Ok(())
     }
 
-    fn record<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        record: &mut Option<T>,
-        layout: impl FnOnce(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()> {
+    fn record(&mut self, slot: Slot, table: Table, model: &mut Option<impl Record>) -> Result<()> {
         match self.fields.get(slot) {
             NULL => Ok(()),
             index => {
                 let index = self.follow(slot, table, index as usize)?;
-                self.enter(table, index, record.insert(T::default()), layout)
+                self.enter(table, index, model.insert(Default::default()), |it, c| {
+                    it.layout(c, table)
+                })
             }
         }
     }
 
-    fn records<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        records: &mut Vec<T>,
-        layout: impl Fn(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()> {
+    fn records(&mut self, slot: Slot, table: Table, models: &mut Vec<impl Record>) -> Result<()> {
         for index in self.array(slot)? {
             let index = self.follow(slot, table, index as usize)?;
-            self.enter(table, index, records.push_mut(T::default()), &layout)?;
+            self.enter(table, index, models.push_mut(Default::default()), |it, c| {
+                it.layout(c, table)
+            })?;
         }
         Ok(())
     }
 
-    fn attributes(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        mut attributes: &mut [(u32, Attribute<'_>)],
-    ) -> Result<()> {
+    fn attributes(&mut self, slot: Slot, table: Table, list: &mut Attributes<'_>) -> Result<()> {
         for index in self.array(slot)? {
             let index = self.follow(slot, table, index as usize)?;
-            self.enter(table, index, &mut attributes, |attributes, c| {
+            self.enter(table, index, &mut &mut *list, |attributes, c| {
                 let kind: u32 = c.fields.get(ATTRIBUTE_KIND);
                 let known = attributes.iter_mut().find(|(known, _)| *known == kind);
                 known.map_or(Ok(()), |(_, attribute)| attribute.layout(c))

@@ -2,14 +2,11 @@
 //!
 //! Follows `DxilRDATWriter` in DXC's `lib/DxilContainer/DxilContainerAssembler.cpp`.
 
-use std::hash::BuildHasher;
 use std::mem;
-use std::ops::Range;
 
-use hashbrown::hash_table::Entry;
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::HashMap;
 
-use super::codec::{ATTRIBUTE_KIND, Attribute, Codec, Empty, FORMAT, NULL, Table};
+use super::codec::{ATTRIBUTE_KIND, Attributes, Codec, Empty, FORMAT, NULL, Record, Table};
 use super::{RdatResource, RdatVersion, RuntimeData, Subobject};
 use crate::bytes::{Put, fit};
 use crate::error::{Error, ErrorKind, Result};
@@ -30,11 +27,10 @@ impl RuntimeData {
         let mut encoder = Encoder {
             version: self.version,
             tables: vec![Contents::default(); Table::ALL.len()],
-            hasher: DefaultHashBuilder::default(),
+
             fields: blank_record(),
         };
-        let names = self.resources.len() + self.imports.len() + self.functions.len();
-        encoder.tables[Table::Strings as usize].items.reserve(names + 1, |item| item.0);
+
         encoder.add_string("")?;
         encoder.all(Table::Resources, &self.resources, RdatResource::layout)?;
         for name in &self.imports {
@@ -57,15 +53,15 @@ fn blank_record() -> Fields {
 #[derive(Clone, Default)]
 struct Contents {
     bytes: Vec<u8>,
-    /// The hash of each item, and where it is.
-    items: HashTable<(u64, Range<u32>)>,
+    /// The offset of each distinct item.
+    offsets: HashMap<Vec<u8>, u32>,
 }
 
 struct Encoder {
     version: RdatVersion,
     /// In the order of [`Table::ALL`].
     tables: Vec<Contents>,
-    hasher: DefaultHashBuilder,
+
     /// The current record.
     fields: Fields,
 }
@@ -81,19 +77,13 @@ impl Encoder {
 
     /// Deduplicates the item just appended at `start`, and returns the offset of the copy that is kept.
     fn deduplicate(&mut self, table: Table, start: usize) -> Result<u32> {
-        let Contents { bytes, items } = &mut self.tables[table as usize];
-        let (item, end) = (&bytes[start..], fit(bytes.len(), "the size of a table")?);
-        let hash = self.hasher.hash_one(item);
-        let is_same = |(other, at): &(u64, Range<u32>)| {
-            *other == hash && bytes[at.start as usize..at.end as usize] == *item
-        };
-        Ok(match items.entry(hash, is_same, |item| item.0) {
-            Entry::Occupied(found) => {
-                bytes.truncate(start);
-                found.get().1.start
-            }
-            Entry::Vacant(free) => free.insert((hash, start as u32..end)).get().1.start,
-        })
+        let Contents { bytes, offsets } = &mut self.tables[table as usize];
+        fit::<u32, _>(bytes.len(), "the size of a table")?;
+        let first = *offsets.entry_ref(&bytes[start..]).or_insert(start as u32);
+        if first as usize != start {
+            bytes.truncate(start);
+        }
+        Ok(first)
     }
 
     fn add_string(&mut self, string: &str) -> Result<u32> {
@@ -218,43 +208,24 @@ impl Codec for Encoder {
         Ok(())
     }
 
-    fn record<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        record: &mut Option<T>,
-        layout: impl FnOnce(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let index = match record {
-            Some(record) => self.add_record(table, |c| layout(record, c))?,
+    fn record(&mut self, slot: Slot, table: Table, model: &mut Option<impl Record>) -> Result<()> {
+        let index = match model {
+            Some(model) => self.add_record(table, |c| model.layout(c, table))?,
             None => NULL,
         };
         self.exchange(slot, index);
         Ok(())
     }
 
-    fn records<T: Default>(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        records: &mut Vec<T>,
-        layout: impl Fn(&mut T, &mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let indices: Vec<_> = records
-            .iter_mut()
-            .map(|record| self.add_record(table, |c| layout(record, c)))
-            .collect::<Result<_>>()?;
+    fn records(&mut self, slot: Slot, table: Table, models: &mut Vec<impl Record>) -> Result<()> {
+        let indices = models.iter_mut().map(|it| self.add_record(table, |c| it.layout(c, table)));
+        let indices = indices.collect::<Result<Vec<_>>>()?;
         self.array(slot, Empty::Stored, &indices)
     }
 
-    fn attributes(
-        &mut self,
-        slot: Slot,
-        table: Table,
-        attributes: &mut [(u32, Attribute<'_>)],
-    ) -> Result<()> {
+    fn attributes(&mut self, slot: Slot, table: Table, list: &mut Attributes<'_>) -> Result<()> {
         let mut indices = Vec::new();
-        for (kind, attribute) in attributes.iter_mut().filter(|(_, value)| value.is_present()) {
+        for (kind, attribute) in list.iter_mut().filter(|(_, value)| value.is_present()) {
             indices.push(self.add_record(table, |c| {
                 c.field(ATTRIBUTE_KIND, kind);
                 attribute.layout(c)

@@ -215,7 +215,7 @@ impl Signature {
             let (row, name) = Row::from_words(words);
             let Some(name_offset) = name.checked_sub(names.offset() as u32) else {
                 let message = "a semantic's name is outside the string table";
-                return Err(place.error(ErrorKind::Malformed, message));
+                return Err(place.malformed(message));
             };
             let name_len = names.string_at(name_offset, &mut budget)?.len();
             rows.push(NamedRow { name_offset, name_len, row });

@@ -39,41 +39,39 @@ impl SystemValue {
     /// The value of an element's `row`, counted from its first. The row and the domain matter only for
     /// tessellation factors.
     pub fn of(kind: SemanticKind, domain: TessellatorDomain, row: u32) -> Self {
-        match (kind, domain) {
-            (SemanticKind::POSITION, _) => Self::POSITION,
-            (SemanticKind::CLIP_DISTANCE, _) => Self::CLIP_DISTANCE,
-            (SemanticKind::CULL_DISTANCE, _) => Self::CULL_DISTANCE,
-            (SemanticKind::RENDER_TARGET_ARRAY_INDEX, _) => Self::RENDER_TARGET_ARRAY_INDEX,
-            (SemanticKind::VIEWPORT_ARRAY_INDEX, _) => Self::VIEWPORT_ARRAY_INDEX,
-            (SemanticKind::VERTEX_ID, _) => Self::VERTEX_ID,
-            (SemanticKind::PRIMITIVE_ID, _) => Self::PRIMITIVE_ID,
-            (SemanticKind::INSTANCE_ID, _) => Self::INSTANCE_ID,
-            (SemanticKind::IS_FRONT_FACE, _) => Self::IS_FRONT_FACE,
-            (SemanticKind::SAMPLE_INDEX, _) => Self::SAMPLE_INDEX,
-            (SemanticKind::TESS_FACTOR, TessellatorDomain::QUAD) => Self::QUAD_EDGE_TESS_FACTOR,
-            (SemanticKind::INSIDE_TESS_FACTOR, TessellatorDomain::QUAD) => {
-                Self::QUAD_INSIDE_TESS_FACTOR
-            }
-            (SemanticKind::TESS_FACTOR, TessellatorDomain::TRI) => Self::TRI_EDGE_TESS_FACTOR,
-            (SemanticKind::INSIDE_TESS_FACTOR, TessellatorDomain::TRI) => {
-                Self::TRI_INSIDE_TESS_FACTOR
-            }
-            (SemanticKind::TESS_FACTOR, TessellatorDomain::ISOLINE) if row == 0 => {
-                Self::LINE_DENSITY_TESS_FACTOR
-            }
-            (SemanticKind::TESS_FACTOR, TessellatorDomain::ISOLINE) => {
-                Self::LINE_DETAIL_TESS_FACTOR
-            }
-            (SemanticKind::BARYCENTRICS, _) => Self::BARYCENTRICS,
-            (SemanticKind::SHADING_RATE, _) => Self::SHADING_RATE,
-            (SemanticKind::CULL_PRIMITIVE, _) => Self::CULL_PRIMITIVE,
-            (SemanticKind::TARGET, _) => Self::TARGET,
-            (SemanticKind::DEPTH, _) => Self::DEPTH,
-            (SemanticKind::COVERAGE, _) => Self::COVERAGE,
-            (SemanticKind::DEPTH_GREATER_EQUAL, _) => Self::DEPTH_GREATER_EQUAL,
-            (SemanticKind::DEPTH_LESS_EQUAL, _) => Self::DEPTH_LESS_EQUAL,
-            (SemanticKind::STENCIL_REF, _) => Self::STENCIL_REF,
-            (SemanticKind::INNER_COVERAGE, _) => Self::INNER_COVERAGE,
+        match kind {
+            SemanticKind::POSITION => Self::POSITION,
+            SemanticKind::CLIP_DISTANCE => Self::CLIP_DISTANCE,
+            SemanticKind::CULL_DISTANCE => Self::CULL_DISTANCE,
+            SemanticKind::RENDER_TARGET_ARRAY_INDEX => Self::RENDER_TARGET_ARRAY_INDEX,
+            SemanticKind::VIEWPORT_ARRAY_INDEX => Self::VIEWPORT_ARRAY_INDEX,
+            SemanticKind::VERTEX_ID => Self::VERTEX_ID,
+            SemanticKind::PRIMITIVE_ID => Self::PRIMITIVE_ID,
+            SemanticKind::INSTANCE_ID => Self::INSTANCE_ID,
+            SemanticKind::IS_FRONT_FACE => Self::IS_FRONT_FACE,
+            SemanticKind::SAMPLE_INDEX => Self::SAMPLE_INDEX,
+            SemanticKind::TESS_FACTOR => match domain {
+                TessellatorDomain::QUAD => Self::QUAD_EDGE_TESS_FACTOR,
+                TessellatorDomain::TRI => Self::TRI_EDGE_TESS_FACTOR,
+                TessellatorDomain::ISOLINE if row == 0 => Self::LINE_DENSITY_TESS_FACTOR,
+                TessellatorDomain::ISOLINE => Self::LINE_DETAIL_TESS_FACTOR,
+                _ => Self::UNDEFINED,
+            },
+            SemanticKind::INSIDE_TESS_FACTOR => match domain {
+                TessellatorDomain::QUAD => Self::QUAD_INSIDE_TESS_FACTOR,
+                TessellatorDomain::TRI => Self::TRI_INSIDE_TESS_FACTOR,
+                _ => Self::UNDEFINED,
+            },
+            SemanticKind::BARYCENTRICS => Self::BARYCENTRICS,
+            SemanticKind::SHADING_RATE => Self::SHADING_RATE,
+            SemanticKind::CULL_PRIMITIVE => Self::CULL_PRIMITIVE,
+            SemanticKind::TARGET => Self::TARGET,
+            SemanticKind::DEPTH => Self::DEPTH,
+            SemanticKind::COVERAGE => Self::COVERAGE,
+            SemanticKind::DEPTH_GREATER_EQUAL => Self::DEPTH_GREATER_EQUAL,
+            SemanticKind::DEPTH_LESS_EQUAL => Self::DEPTH_LESS_EQUAL,
+            SemanticKind::STENCIL_REF => Self::STENCIL_REF,
+            SemanticKind::INNER_COVERAGE => Self::INNER_COVERAGE,
             _ => Self::UNDEFINED,
         }
     }

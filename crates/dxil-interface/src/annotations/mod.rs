@@ -28,9 +28,6 @@ use dxil_ir::{Constant, Function, Metadata, Type};
 use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 
-/// Tags that this release does not know, with their values. They are written back after the known ones.
-type UnknownTags = Vec<(u32, Option<Metadata>)>;
-
 /// The annotations of a module's structs and functions, each in the order in which they were added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TypeAnnotations {
@@ -122,18 +119,14 @@ pub struct StructAnnotation {
     pub fields: Vec<FieldAnnotation>,
     /// The arguments of a template, such as those of `Texture2DMS<float4, 8>`. From validator 1.5.
     pub template_arguments: Vec<TemplateArgument>,
-    unknown_tags: UnknownTags,
+    /// The properties whose tags this release does not know. They are written back after the known ones.
+    pub unknown_tags: Vec<(u32, Option<Metadata>)>,
 }
 
 impl StructAnnotation {
     /// The annotation of a struct that is not a template.
     pub fn new(size: u32, fields: Vec<FieldAnnotation>) -> Self {
         Self { size, fields, ..Self::default() }
-    }
-
-    /// The tags that this release does not know, with their values. They are written back as they are.
-    pub fn unknown_tags(&self) -> &[(u32, Option<Metadata>)] {
-        &self.unknown_tags
     }
 }
 
@@ -177,15 +170,11 @@ pub struct FieldAnnotation {
     pub bit_width: Option<u32>,
     /// The length of a vector, or of each vector of an array. From validator 1.8.
     pub vector_len: Option<u32>,
-    unknown_tags: UnknownTags,
+    /// The properties whose tags this release does not know. They are written back after the known ones.
+    pub unknown_tags: Vec<(u32, Option<Metadata>)>,
 }
 
 impl FieldAnnotation {
-    /// The tags that this release does not know, with their values. They are written back as they are.
-    pub fn unknown_tags(&self) -> &[(u32, Option<Metadata>)] {
-        &self.unknown_tags
-    }
-
     fn restrict_to(&mut self, validator: ValidatorVersion) {
         self.used &= validator.at_least(ValidatorVersion::V1_5);
         if !validator.at_least(ValidatorVersion::V1_7) {
@@ -233,13 +222,6 @@ pub struct FunctionAnnotation {
     pub result: ParameterAnnotation,
     /// One for each parameter of the IR type.
     pub parameters: Vec<ParameterAnnotation>,
-}
-
-impl FunctionAnnotation {
-    /// The annotation of a function whose result needs none.
-    pub fn new(parameters: Vec<ParameterAnnotation>) -> Self {
-        Self { parameters, ..Self::default() }
-    }
 }
 
 /// Source-level information about a parameter or a result.

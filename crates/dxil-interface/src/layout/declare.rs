@@ -123,6 +123,11 @@ struct Packed {
 }
 
 impl Packed {
+    /// Something that starts a row: an array or a struct.
+    fn aggregate(ty: Type, field: FieldAnnotation, size: u32) -> Self {
+        Self { ty, field, size, footprint: None, alignment: ROW_BYTES, is_min_precision: None }
+    }
+
     /// The first offset from `offset` on at which it may be placed.
     fn place(&self, offset: u32, needs_new_row: bool) -> Result<u32> {
         let straddles = self.footprint.unwrap_or(self.size) > ROW_BYTES - offset % ROW_BYTES;
@@ -232,10 +237,7 @@ impl<'a> BufferBuilder<'a> {
         match &ty.0 {
             &Kind::Scalar(component) => self.scalar(component),
             &Kind::Vector(component, len) => {
-                check_len(
-                    len,
-                    if self.is_constant_buffer { MAX_LEN } else { u32::from(u16::MAX) },
-                )?;
+                check_len(len, if self.is_constant_buffer { MAX_LEN } else { u16::MAX.into() })?;
                 let mut packed = self.scalar(component)?;
                 packed.field.vector_len = Some(len);
                 Ok(Packed { ty: cx.vector(packed.ty, len), size: packed.size * len, ..packed })
@@ -270,14 +272,7 @@ impl<'a> BufferBuilder<'a> {
             Kind::Array(element, len) => {
                 let Packed { ty, field, size, .. } = self.pack(element, depth + 1)?;
                 let (ty, (_, size)) = (cx.array(ty, (*len).into()), repeat(true, *len, size)?);
-                Ok(Packed {
-                    ty,
-                    field,
-                    size,
-                    footprint: None,
-                    alignment: ROW_BYTES,
-                    is_min_precision: None,
-                })
+                Ok(Packed::aggregate(ty, field, size))
             }
             Kind::Struct(ty) => self.structure(ty, &format!("struct.{}", ty.name), depth),
         }
@@ -299,14 +294,8 @@ impl<'a> BufferBuilder<'a> {
         let (ty, size) = if is_min_precision { (wide, WORD_BYTES) } else { (ty, size) };
         let mut field = FieldAnnotation::default();
         field.component = Some(component);
-        Ok(Packed {
-            ty,
-            field,
-            size,
-            footprint: None,
-            alignment: size,
-            is_min_precision: Some(is_min_precision),
-        })
+        let is_min_precision = Some(is_min_precision);
+        Ok(Packed { ty, field, size, footprint: None, alignment: size, is_min_precision })
     }
 
     fn structure(&mut self, ty: &StructType, type_name: &str, depth: u32) -> Result<Packed> {
@@ -339,14 +328,8 @@ impl<'a> BufferBuilder<'a> {
             return Err(invalid!("member `{}` overlaps `{}`", Escaped(second), Escaped(first)));
         }
         let ty = self.annotate(type_name.as_bytes(), &types, StructAnnotation::new(size, fields));
-        Ok(Packed {
-            ty,
-            field: FieldAnnotation::default(),
-            size,
-            footprint: None,
-            alignment: ROW_BYTES,
-            is_min_precision: Some(false),
-        })
+        let packed = Packed::aggregate(ty, FieldAnnotation::default(), size);
+        Ok(Packed { is_min_precision: Some(false), ..packed })
     }
 
     fn check_offset(&self, packed: &Packed, offset: u32) -> Result<u32> {

@@ -58,7 +58,7 @@ impl<'a> LayoutReader<'a> {
     /// If a type is too large or nested too deep.
     pub fn of(&mut self, resource: &Resource) -> Result<Option<Layout>> {
         let Some(ty) = resource.hlsl_type(self.cx) else { return Ok(None) };
-        let scope = Scope { in_rows: true, used: true, depth: 0 };
+        let scope = Scope { in_rows: !resource.info().is_struct(), used: true, depth: 0 };
         let annotation = self.annotations.of_struct(ty);
         let layout = match (resource.info().kind(), annotation, self.cx.member_type(ty, 0)) {
             (ResourceKind::CBUFFER | ResourceKind::TBUFFER, Some(_), _) => {
@@ -68,11 +68,7 @@ impl<'a> LayoutReader<'a> {
                 let missing = FieldAnnotation::default();
                 match annotation.and_then(|annotation| annotation.fields.first()) {
                     None if self.annotations.of_struct(element).is_none() => return Ok(None),
-                    field => self.field(
-                        element,
-                        field.unwrap_or(&missing),
-                        Scope { in_rows: false, ..scope },
-                    ),
+                    field => self.field(element, field.unwrap_or(&missing), scope),
                 }
             }
             _ => return Ok(None),

@@ -174,13 +174,9 @@ fn read_stage_property(stage: &mut Stage, tag: Tag, field: Field<'_>) -> Result<
             Stage::Compute(Compute { wave_size, .. }) | Stage::Node(Node { wave_size, .. }),
             Tag::WAVE_SIZE | Tag::WAVE_SIZE_RANGE,
         ) => {
-            let sizes = field.first_fields([
-                "minimum wave size",
-                "maximum wave size",
-                "preferred wave size",
-            ])?;
-            let [min, max, preferred] =
-                sizes.map(|size| size.optional(Field::u32).map(Option::unwrap_or_default));
+            let names = ["minimum wave size", "maximum wave size", "preferred wave size"];
+            let read = |size: Field<'_>| size.optional(Field::u32).map(Option::unwrap_or_default);
+            let [min, max, preferred] = field.first_fields(names)?.map(read);
             *wave_size = Some(match tag {
                 // After a range, DXC takes it for the range's minimum.
                 Tag::WAVE_SIZE => {
@@ -363,12 +359,12 @@ fn write_stage(properties: &mut Tagged<'_>, stage: &Stage, model: ShaderModel) -
             properties.node(Tag::AMPLIFICATION_STATE, cx.md_tuple(state));
         }
         Stage::RayTracing(ray) => {
-            properties
-                .node(Tag::RAY_PAYLOAD_SIZE, ray.has_payload().then(|| number(ray.payload_bytes)));
-            properties.node(
-                Tag::RAY_ATTRIBUTE_SIZE,
-                ray.has_attributes().then(|| number(ray.attribute_bytes)),
-            );
+            if ray.has_payload() {
+                properties.constant(Tag::RAY_PAYLOAD_SIZE, ray.payload_bytes);
+            }
+            if ray.has_attributes() {
+                properties.constant(Tag::RAY_ATTRIBUTE_SIZE, ray.attribute_bytes);
+            }
         }
         Stage::Node(state) => {
             properties.constant(Tag::NODE_LAUNCH, state.launch.raw());

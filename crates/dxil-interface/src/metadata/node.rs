@@ -71,10 +71,8 @@ pub(super) fn write_properties(properties: &mut Tagged<'_>, node: &Node) {
     };
     properties.unless_zero(Tag::NODE_IS_PROGRAM_ENTRY, node.is_program_entry);
     properties.node(Tag::NODE_ID, write_id(cx, node.id.as_ref()));
-    properties.constant(
-        Tag::NODE_LOCAL_ROOT_ARGUMENTS,
-        node.local_root_arguments_index.unwrap_or(u32::MAX),
-    );
+    let arguments = node.local_root_arguments_index.unwrap_or(u32::MAX);
+    properties.constant(Tag::NODE_LOCAL_ROOT_ARGUMENTS, arguments);
     properties.node(Tag::NODE_SHARES_INPUT_OF, write_id(cx, node.shares_input_of.as_ref()));
     properties.node(Tag::NODE_DISPATCH_GRID, node.dispatch_grid.map(|grid| numbers(cx, grid)));
     properties

@@ -175,10 +175,8 @@ impl Output {
         let Some((row, item)) = port.subscripts(b, column, is_mesh) else { return };
         let mut value = b.value(value);
         if b.type_of(value) != port.ty(b) {
-            port.fail(
-                b,
-                &format!("holds {}, and is given a value of another type", port.component),
-            );
+            let fault = format!("holds {}, and is given a value of another type", port.component);
+            port.fail(b, &fault);
             return;
         }
         if port.component == ComponentType::I1 {
@@ -206,14 +204,7 @@ impl Output {
 impl Port {
     /// The type of a component in code.
     fn ty(self, b: &Builder<'_>) -> Type {
-        let cx = b.context();
-        match self.component {
-            ComponentType::I1 => cx.i1(),
-            ComponentType::I16 | ComponentType::U16 => cx.i16(),
-            ComponentType::I32 | ComponentType::U32 => cx.i32(),
-            ComponentType::F16 | ComponentType::SNORM_F16 | ComponentType::UNORM_F16 => cx.f16(),
-            _ => cx.f32(),
-        }
+        dxil_resources::component_type(b.context(), self.component)
     }
 
     #[cold]

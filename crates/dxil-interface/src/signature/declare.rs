@@ -139,7 +139,7 @@ fn check_shape(element: &Element, point: SignaturePoint) -> Result<()> {
         "cannot be an array".into()
     } else if point.is_interpolated()
         && element.interpolation > InterpolationMode::CONSTANT
-        && !Family::Float.holds(element.component)
+        && !Family::FLOAT.holds(element.component)
     {
         format!("has type {}, and only floats are interpolated", element.component)
     } else if let Some((family, counts)) = system_shape(element.kind)
@@ -147,7 +147,8 @@ fn check_shape(element: &Element, point: SignaturePoint) -> Result<()> {
     {
         let (least, most) = counts.into_inner();
         let count = if least == most { format!("{most}") } else { format!("{least} to {most}") };
-        format!("is {} of {}, and must be {count} of {family}", element.columns, element.component)
+        let Element { columns, component, .. } = element;
+        format!("is {columns} of {component}, and must be {count} of {}", family.name)
     } else {
         return Ok(());
     };
@@ -160,7 +161,7 @@ fn interpolation(element: &Element, point: SignaturePoint) -> InterpolationMode 
     let mode = match element.interpolation {
         _ if !point.is_interpolated() => return M::UNDEFINED,
         M::UNDEFINED
-            if Family::Float.holds(element.component)
+            if Family::FLOAT.holds(element.component)
                 && point != SignaturePoint::MESH_PRIMITIVE_OUT =>
         {
             M::LINEAR

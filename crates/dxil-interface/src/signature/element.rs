@@ -121,6 +121,13 @@ impl Element {
         self.indices.first().copied().unwrap_or(0)
     }
 
+    /// Whether reading it makes a pixel shader run once for each sample.
+    pub fn is_per_sample(&self) -> bool {
+        use InterpolationMode as M;
+        self.kind == SemanticKind::SAMPLE_INDEX
+            || matches!(self.interpolation, M::LINEAR_SAMPLE | M::LINEAR_NOPERSPECTIVE_SAMPLE)
+    }
+
     /// A bit for each column of the row that it takes up, counted from `x` if it has no location.
     pub fn column_mask(&self) -> u8 {
         self.in_row(u8::MAX)

@@ -2,49 +2,38 @@
 //!
 //! The rules are those of `DetectRowConflict` and its neighbours in DXC's `DxilSignatureAllocator.inl`.
 
-use std::fmt;
-
 use dxil_core::InterpolationMode;
 
 use super::{COLUMNS, Element, Interpretation, Location, ROWS};
 
 /// Why an element cannot be placed at a location.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(clippy::exhaustive_enums, reason = "the validator must have a rule for each")]
 pub enum Conflict {
     /// It runs past the last row or column.
+    #[error("it runs past the last row or column")]
     OutOfBounds,
     /// A system value and an array would share a row.
+    #[error("a system value cannot share a row with an array")]
     Indexing,
     /// An array would reach beyond the tessellation factor that shares its rows.
+    #[error("an array cannot reach beyond a tessellation factor that shares its rows")]
     TessFactorIndexing,
     /// The row has another interpolation mode.
+    #[error("the row has another interpolation mode")]
     Interpolation,
     /// The row's components have another width.
+    #[error("16-bit and 32-bit values cannot share a row")]
     Width,
     /// The row has too few free columns that the element may take.
+    #[error("the row has no room for it")]
     NoRoom,
     /// Another element is there.
+    #[error("another element is there")]
     Overlap,
     /// In a row, arbitrary semantics come first, then system values, then generated ones.
+    #[error("system values come last in a row")]
     Order,
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::OutOfBounds => "it runs past the last row or column",
-            Self::Indexing => "a system value cannot share a row with an array",
-            Self::TessFactorIndexing => {
-                "an array cannot reach beyond a tessellation factor that shares its rows"
-            }
-            Self::Interpolation => "the row has another interpolation mode",
-            Self::Width => "16-bit and 32-bit values cannot share a row",
-            Self::NoRoom => "the row has no room for it",
-            Self::Overlap => "another element is there",
-            Self::Order => "system values come last in a row",
-        })
-    }
 }
 
 /// What the rules need to know of an element.

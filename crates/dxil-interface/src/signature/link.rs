@@ -131,12 +131,10 @@ impl Signatures {
                 }
                 Ok(())
             }
-            ShaderKind::MESH => check_reads(
-                self,
-                packed_rows(outputs).chain(packed_rows(extra)),
-                next,
-                next.input(),
-            ),
+            ShaderKind::MESH => {
+                let outputs = packed_rows(outputs).chain(packed_rows(extra));
+                check_reads(self, outputs, next, next.input())
+            }
             // Direct3D matches stream 0, whichever stream the pipeline rasterizes.
             _ => {
                 let outputs = packed_rows(outputs).filter(|row| row.element.stream == 0);

@@ -5,7 +5,7 @@ use dxil_ir::{Builder, IntPredicate, Type, Value};
 use dxil_ops::{BuilderExt, LowPrecision};
 
 use super::scalar_bits;
-use crate::handle::fail;
+use crate::handle::ensure;
 use crate::values::List;
 use crate::words::{Encoding, add, as_u32, number, undef};
 use crate::{ResourceHandle, Values};
@@ -24,26 +24,19 @@ impl ResourceHandle {
         let cx = b.context();
         let (base, offset) = match *address {
             [row, offset] => (row, offset),
-            _ => (
-                number(cx, 0),
-                self.require_count(b, address, 1, "coordinate").map(|()| address[0])?,
-            ),
+            _ => {
+                self.require_count(b, address, 1, "coordinate")?;
+                (number(cx, 0), address[0])
+            }
         };
         let bytes = match scalar_bits(b, ty)? {
             64 => 8,
             16 if LowPrecision::of(b.module()) == LowPrecision::Native => 2,
             _ => 4,
         };
-        if let Some(offset) = as_u32(cx, offset).filter(|offset| offset % bytes != 0) {
-            fail(
-                b,
-                format_args!(
-                    "`{}` lies at a multiple of {bytes} bytes, not at {offset}",
-                    ty.display(cx)
-                ),
-            );
-            return None;
-        }
+        let (stated, name) = (as_u32(cx, offset).unwrap_or(0), ty.display(cx));
+        let message = format_args!("`{name}` lies at a multiple of {bytes} bytes, not at {stated}");
+        ensure(b, stated % bytes == 0, message)?;
 
         let is_tbuffer = self.info.kind == ResourceKind::TBUFFER;
         let encoding = Encoding::of(cx, ty, true);

@@ -12,8 +12,8 @@ use dxil_ops::{AtomicOpKind, BuilderExt, Op, OpCall};
 pub use sampling::{Feedback, Gather, Sample};
 pub use texels::Fetch;
 
-use crate::handle::{fail, require_model};
-use crate::values::{list, members, padded, scalars};
+use crate::handle::{ensure, require_model};
+use crate::values::{members, padded, scalars};
 use crate::words::{number, undef};
 use crate::{Operands, ResourceHandle, Values};
 
@@ -51,7 +51,7 @@ impl ResourceHandle {
     pub fn store(&self, b: &mut Builder<'_>, address: impl Operands, values: impl Operands) {
         let address = scalars(b, address);
         let keeps_vectors = self.model >= ShaderModel::V6_9 && !self.info.is_typed();
-        let values = if keeps_vectors { list(b.context(), values) } else { scalars(b, values) };
+        let values = if keeps_vectors { values.into_list(b.context()) } else { scalars(b, values) };
         if self.info.is_typed() {
             self.store_texel(b, &address, None, &values);
         } else {
@@ -198,28 +198,21 @@ impl ResourceHandle {
 /// Fails the builder for a type that no buffer holds.
 #[track_caller]
 fn scalar_bits(b: &mut Builder<'_>, ty: Type) -> Option<u32> {
-    let cx = b.context();
-    let bits = crate::words::bits(cx, ty);
-    if bits.is_none() {
-        fail(
-            b,
-            format_args!(
-                "a buffer holds `i1` and numbers of 16, 32 or 64 bits, not `{}`",
-                ty.display(cx)
-            ),
-        );
-    }
-    bits
+    let (bits, name) = (crate::words::bits(b.context(), ty), ty.display(b.context()));
+    let message =
+        format_args!("a buffer holds `i1` and numbers of 16, 32 or 64 bits, not `{name}`");
+    ensure(b, bits.is_some(), message).and(bits)
 }
 
 /// Fails the builder unless every value is a `ty`.
 #[track_caller]
 fn require_type(b: &mut Builder<'_>, values: &[Value], ty: Type) -> Option<()> {
     let cx = b.context();
-    let Some(position) = values.iter().position(|&value| b.type_of(value) != ty) else {
-        return Some(());
-    };
-    let (expected, found) = (ty.display(cx), b.type_of(values[position]).display(cx));
-    fail(b, format_args!("value {position} of the store must be `{expected}`, not `{found}`"));
-    None
+    for (position, &value) in values.iter().enumerate() {
+        let (expected, found) = (ty.display(cx), b.type_of(value).display(cx));
+        let message =
+            format_args!("value {position} of the store must be `{expected}`, not `{found}`");
+        ensure(b, b.type_of(value) == ty, message)?;
+    }
+    Some(())
 }

@@ -5,7 +5,7 @@ use dxil_ir::{Builder, IntoValue, Type, Value};
 use dxil_ops::{BuilderExt, Op};
 use smallvec::SmallVec;
 
-use crate::handle::{fail, require_model};
+use crate::handle::{ensure, require_model};
 use crate::values::{List, members, padded, scalars};
 use crate::words::number;
 use crate::{Operands, ResourceHandle, Values};
@@ -67,16 +67,11 @@ impl<'b, 'a> Request<'b, 'a> {
         self.texture.require_address(self.b, &self.coordinates)?;
         self.sampler.require(self.b, self.sampler.info.is_sampler(), "be a sampler")?;
         let compares = self.sampler.info.sampler == SamplerKind::COMPARISON;
-        if compares != self.reference.is_some() {
-            fail(
-                self.b,
-                match compares {
-                    true => "a comparison sampler needs a reference to compare with",
-                    false => "only a comparison sampler can compare with a reference",
-                },
-            );
-            return None;
-        }
+        let message = match compares {
+            true => "a comparison sampler needs a reference to compare with",
+            false => "only a comparison sampler can compare with a reference",
+        };
+        ensure(self.b, compares == self.reference.is_some(), message)?;
         let mut arguments = Arguments::from_slice(&[self.texture.value, self.sampler.value]);
         arguments.extend(padded::<4>(&self.coordinates, self.undef()));
         Some(arguments)
@@ -97,22 +92,15 @@ impl<'b, 'a> Request<'b, 'a> {
         match &self.level {
             Level::Implicit => {}
             Level::Bias(bias) => arguments.push(*bias),
-            Level::Exact(_) if self.clamp.is_some() => {
-                fail(self.b, "a read of one level has no clamp");
-                return None;
-            }
             Level::Exact(level) => {
+                ensure(self.b, self.clamp.is_none(), "a read of one level has no clamp")?;
                 arguments.push(*level);
                 return Some(());
             }
             Level::Gradient(x, y) => {
+                let axes = self.texture.geometry().axes;
                 for gradient in [x, y] {
-                    self.texture.require_count(
-                        self.b,
-                        gradient,
-                        self.texture.geometry().axes,
-                        "gradient component",
-                    )?;
+                    self.texture.require_count(self.b, gradient, axes, "gradient component")?;
                     arguments.extend(padded::<3>(gradient, self.undef()));
                 }
             }
@@ -199,20 +187,14 @@ impl Sample<'_, '_> {
     #[track_caller]
     fn try_emit(&mut self, ty: Type, count: u32) -> Option<Values> {
         let request = &mut self.request;
-        let cx = request.b.context();
+        let (cx, texture) = (request.b.context(), request.texture);
         let mut arguments = request.start()?;
         if request.reference.is_some() {
-            let (info, component) = (request.texture.info, request.texture.components(cx).0);
-            let has_depths =
-                info.kind != ResourceKind::TEXTURE_3D && cx.float_bits(component).is_some();
-            request.texture.require(request.b, has_depths, "be sampled with a comparison")?;
+            let is_float = cx.float_bits(texture.components(cx).0).is_some();
+            let has_depths = texture.info.kind != ResourceKind::TEXTURE_3D && is_float;
+            texture.require(request.b, has_depths, "be sampled with a comparison")?;
         } else if cx.int_bits(ty).is_some() {
-            require_model(
-                request.b,
-                request.texture.model,
-                ShaderModel::V6_7,
-                "sampling integers",
-            )?;
+            require_model(request.b, texture.model, ShaderModel::V6_7, "sampling integers")?;
         }
         arguments.extend(request.offsets()?);
         arguments.extend(request.reference);
@@ -272,18 +254,15 @@ impl Gather<'_, '_> {
         let request = &mut self.request;
         let (cx, texture) = (request.b.context(), request.texture);
         let mut arguments = request.start()?;
-        texture.require(
-            request.b,
-            texture.geometry().is_cube || texture.geometry().axes == 2,
-            "be gathered",
-        )?;
+        let is_2d = texture.geometry().is_cube || texture.geometry().axes == 2;
+        texture.require(request.b, is_2d, "be gathered")?;
         texture.require(request.b, self.channel < 4, "have a channel above 3")?;
         arguments.extend_from_slice(&request.offsets()?[..2]);
         let op = match (self.raw, request.reference) {
-            (Some(_), None) if self.channel == 0 => Op::TEXTURE_GATHER_RAW,
-            (Some(_), _) => {
-                fail(request.b, "a raw gather has no channel and no comparison");
-                return None;
+            (Some(_), reference) => {
+                let message = "a raw gather has no channel and no comparison";
+                ensure(request.b, self.channel == 0 && reference.is_none(), message)?;
+                Op::TEXTURE_GATHER_RAW
             }
             (None, reference) => {
                 arguments.extend([number(cx, self.channel)].into_iter().chain(reference));

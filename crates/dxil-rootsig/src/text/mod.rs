@@ -10,7 +10,9 @@ use std::str::FromStr;
 
 pub(crate) use print::Value;
 
-use crate::{Coverage, Error, Finding, Place, RootSignature, Rule, ShaderBindings, Version};
+use crate::{
+    Coverage, Error, Finding, Place, Result, RootSignature, Rule, ShaderBindings, Version,
+};
 
 /// A signature that remembers where in the text each element was, to put spans on findings.
 ///
@@ -36,7 +38,7 @@ impl Parsed {
     /// # Errors
     ///
     /// At the first syntax error. The rules are left to [`validate`](Self::validate).
-    pub fn from_text(text: &str, version: Version) -> Result<Self, Error> {
+    pub fn from_text(text: &str, version: Version) -> Result<Self> {
         parse::parse(text, version).map_err(|error| match text.find(['#', '"']) {
             Some(start) if error.kind() == Rule::Syntax => {
                 let message = "this looks like HLSL, which needs the name of the macro to read";
@@ -57,7 +59,7 @@ impl Parsed {
     /// force or an unmatched conditional; if the macro's value depends on an `#include`, another
     /// condition or a macro with arguments; or if it expands past
     /// [`MAX_MACRO_GROWTH`](dxil_core::limits::MAX_MACRO_GROWTH).
-    pub fn from_hlsl(source: &str, name: &str, version: Version) -> Result<Self, Error> {
+    pub fn from_hlsl(source: &str, name: &str, version: Version) -> Result<Self> {
         hlsl::parse(source, name, version)
     }
 
@@ -107,7 +109,7 @@ impl From<RootSignature> for Parsed {
 impl FromStr for RootSignature {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self> {
         let mut signature = Parsed::from_text(text, Version::V1_1)?.signature;
         if signature.static_samplers().any(|sampler| !sampler.flags.is_empty()) {
             signature.version = Version::V1_2;

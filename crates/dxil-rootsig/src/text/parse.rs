@@ -9,8 +9,8 @@ use super::lex::{Token, token_at};
 use super::{Parsed, quoted};
 use crate::field::{Field, Names, Record, Type, class_keyword, find_class};
 use crate::{
-    AddressMode, DescriptorRange, DescriptorTable, Error, Filter, Place, RootElement, RootFlags,
-    RootSignature, Rule, Version,
+    AddressMode, DescriptorRange, DescriptorTable, Error, Filter, Place, Result, RootElement,
+    RootFlags, RootSignature, Rule, Version,
 };
 
 /// Clang's spelling of `TEXTURE_ADDRESS_MIRROR_ONCE`.
@@ -18,7 +18,7 @@ const MIRROR_ONCE_ALIAS: &str = "TEXTURE_ADDRESS_MIRRORONCE";
 /// A message lists the keywords that may stand in a place, if they are no more than this.
 const MAX_LISTED: usize = 12;
 
-pub(super) fn parse(text: &str, version: Version) -> Result<Parsed, Error> {
+pub(super) fn parse(text: &str, version: Version) -> Result<Parsed> {
     let start = text.len() - text.trim_start_matches('\u{feff}').len();
     let mut parser = Parser { text, token: token_at(text, start), last_end: 0, spans: Vec::new() };
     let mut signature = RootSignature::new(version);
@@ -58,7 +58,7 @@ impl<'a> Parser<'a> {
         found
     }
 
-    fn expect(&mut self, text: &str) -> Result<(), Error> {
+    fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
@@ -74,11 +74,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Items with commas between them, and perhaps one after, up to and including `close`.
-    fn list(
-        &mut self,
-        close: &str,
-        mut item: impl FnMut(&mut Self) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    fn list(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         while !self.eat(close) {
             item(self)?;
             if !self.eat(",") && !self.token.is(close) {
@@ -92,8 +88,8 @@ impl<'a> Parser<'a> {
     fn call(
         &mut self,
         place: Place,
-        body: impl FnOnce(&mut Self, Token<'a>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        body: impl FnOnce(&mut Self, Token<'a>) -> Result<()>,
+    ) -> Result<()> {
         let keyword = self.advance();
         let index = self.spans.len();
         self.spans.push((place, keyword.span()));
@@ -103,7 +99,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn element(&mut self, place: Place) -> Result<RootElement, Error> {
+    fn element(&mut self, place: Place) -> Result<RootElement> {
         let Some(mut element) =
             RootElement::blanks().into_iter().find(|it| self.token.is(it.keyword()))
         else {
@@ -126,7 +122,7 @@ impl<'a> Parser<'a> {
         Ok(element)
     }
 
-    fn table(&mut self, place: Place, table: &mut DescriptorTable) -> Result<(), Error> {
+    fn table(&mut self, place: Place, table: &mut DescriptorTable) -> Result<()> {
         let mut has_visibility = false;
         self.list(")", |parser| {
             let first = parser.token;
@@ -155,7 +151,7 @@ impl<'a> Parser<'a> {
         keyword: Token<'a>,
         class: ResourceClass,
         record: &mut impl Record,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let fields = record.fields();
         let named = || fields.iter().copied().filter(|&field| field != Field::Register);
         let letter = class.register_letter().unwrap_or('?');
@@ -189,7 +185,7 @@ impl<'a> Parser<'a> {
         Err(Error::spanning(Rule::Missing, keyword.start..self.last_end, message))
     }
 
-    fn register(&mut self, keyword: Token<'a>, letter: char) -> Result<Option<u32>, Error> {
+    fn register(&mut self, keyword: Token<'a>, letter: char) -> Result<Option<u32>> {
         let token = self.token;
         let digits = token.text.strip_prefix(['b', 't', 'u', 's']).filter(|rest| is_decimal(rest));
         let Some(digits) = digits else { return Ok(None) };
@@ -202,19 +198,17 @@ impl<'a> Parser<'a> {
             return Err(Error::spanning(Rule::RegisterLetter, token.span(), message));
         }
         self.advance();
-        digits
-            .parse()
-            .map(Some)
-            .map_err(|_| out_of_range(token, "a register is at most 4294967295"))
+        let too_large = |_| out_of_range(token, "a register is at most 4294967295");
+        digits.parse().map(Some).map_err(too_large)
     }
 
-    fn assignment(&mut self, field: Field) -> Result<u32, Error> {
+    fn assignment(&mut self, field: Field) -> Result<u32> {
         self.advance();
         self.expect("=")?;
         self.value(field)
     }
 
-    fn value(&mut self, field: Field) -> Result<u32, Error> {
+    fn value(&mut self, field: Field) -> Result<u32> {
         match field.ty() {
             Type::Integer => self.integer(None),
             Type::IntegerOr(keyword) if self.eat(keyword) => Ok(u32::MAX),
@@ -225,7 +219,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn keyword(&mut self, field: Field, names: Names) -> Result<u32, Error> {
+    fn keyword(&mut self, field: Field, names: Names) -> Result<u32> {
         let is_address = matches!(field, Field::AddressU | Field::AddressV | Field::AddressW);
         if is_address && self.eat(MIRROR_ONCE_ALIAS) {
             return Ok(AddressMode::MIRROR_ONCE.raw());
@@ -244,7 +238,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn flags(&mut self, field: Field, names: Names) -> Result<u32, Error> {
+    fn flags(&mut self, field: Field, names: Names) -> Result<u32> {
         if self.eat("+") || is_decimal(self.token.text) {
             if !is_decimal(self.token.text) || self.token.text.bytes().any(|digit| digit != b'0') {
                 return Err(self.expected("`0` or the names of flags"));
@@ -259,7 +253,7 @@ impl<'a> Parser<'a> {
         Ok(flags)
     }
 
-    fn integer(&mut self, or_keyword: Option<&str>) -> Result<u32, Error> {
+    fn integer(&mut self, or_keyword: Option<&str>) -> Result<u32> {
         self.eat("+");
         if !is_decimal(self.token.text) {
             let or = or_keyword.map(|keyword| format!(" or `{keyword}`")).unwrap_or_default();
@@ -269,18 +263,15 @@ impl<'a> Parser<'a> {
         token.text.parse().map_err(|_| out_of_range(token, "an integer is at most 4294967295"))
     }
 
-    fn float(&mut self) -> Result<f32, Error> {
+    fn float(&mut self) -> Result<f32> {
         let negative = !self.eat("+") && self.eat("-");
         let token = self.token;
         if is_decimal(token.text) {
             self.advance();
             let value = token.text.parse::<i64>().ok().map(|it| if negative { -it } else { it });
-            return value
-                .filter(|value| (i32::MIN.into()..=u32::MAX.into()).contains(value))
-                .map(|value| value as f32)
-                .ok_or_else(|| {
-                    out_of_range(token, "past 32 bits, a number needs a decimal point")
-                });
+            let value = value.filter(|value| (i32::MIN.into()..=u32::MAX.into()).contains(value));
+            let why = "past 32 bits, a number needs a decimal point";
+            return value.map(|value| value as f32).ok_or_else(|| out_of_range(token, why));
         }
         let digits = token.text.strip_suffix(['f', 'F']).unwrap_or(token.text);
         let is_numeral = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');

@@ -6,7 +6,7 @@ use dxil_core::ResourceClass;
 
 use crate::field::{Field, Record, Type, class_keyword};
 use crate::{
-    DescriptorRange, Error, Finding, Place, RootConstants, RootDescriptor, RootElement,
+    DescriptorRange, Error, Finding, Place, Result, RootConstants, RootDescriptor, RootElement,
     RootSignature, Rule, StaticSampler, Version, Visibility,
 };
 
@@ -20,7 +20,7 @@ impl RootSignature {
     ///
     /// If a value is unknown, or text cannot spell it: an infinite LOD, which `Display` prints as the
     /// greatest float, or a filter with no keyword, which it prints under its Direct3D 12 name.
-    pub fn to_text(&self) -> Result<String, Error> {
+    pub fn to_text(&self) -> Result<String> {
         let mut found = self.unknown_values();
         for (index, element) in self.elements.iter().enumerate() {
             let RootElement::StaticSampler(sampler) = element else { continue };
@@ -31,10 +31,8 @@ impl RootSignature {
             if !sampler.filter.has_keyword() {
                 report(&sampler.filter);
             }
-            if [sampler.mip_lod_bias, sampler.min_lod, sampler.max_lod]
-                .iter()
-                .any(|it| it.is_infinite())
-            {
+            let lods = [sampler.mip_lod_bias, sampler.min_lod, sampler.max_lod];
+            if lods.into_iter().any(f32::is_infinite) {
                 report(&"an infinite LOD");
             }
         }
@@ -70,7 +68,11 @@ enum Fields {
 
 fn elements(f: &mut Formatter<'_>, signature: &RootSignature, fields: Fields) -> fmt::Result {
     let separator = if f.alternate() { ",\n" } else { ", " };
-    List::new(separator).items(f, signature.elements.iter().map(|it| Shown(it, fields)))
+    let mut list = List::new(separator);
+    for element in &signature.elements {
+        list.item(f, Shown(element, fields))?;
+    }
+    Ok(())
 }
 
 impl Display for RootSignature {
@@ -116,7 +118,9 @@ impl Display for Shown<&RootElement> {
             }
             RootElement::Table(table) => {
                 let mut list = List::new(", ");
-                list.items(f, table.ranges.iter().map(|range| Shown(range, fields)))?;
+                for range in &table.ranges {
+                    list.item(f, Shown(range, fields))?;
+                }
                 if table.visibility != Visibility::ALL || matches!(fields, Fields::All(_)) {
                     let name = Field::Visibility.name();
                     list.item(f, format_args!("{name}={}", table.visibility))?;
@@ -180,13 +184,6 @@ impl List {
             if std::mem::replace(&mut self.started, true) { self.separator } else { "" };
         write!(f, "{separator}{item}")
     }
-
-    fn items(&mut self, f: &mut Formatter<'_>, items: impl Iterator<Item: Display>) -> fmt::Result {
-        for item in items {
-            self.item(f, item)?;
-        }
-        Ok(())
-    }
 }
 
 /// A field's word, displayed as text spells it.
@@ -201,10 +198,9 @@ impl Display for Value {
             Type::Enum(names) if let Some(name) = names.name_of(word) => f.write_str(name),
             Type::Flags(names) if word != 0 => {
                 let mut list = List::new(" | ");
-                list.items(
-                    f,
-                    names.iter().filter(|(_, bit)| word & bit != 0).map(|(name, _)| name),
-                )?;
+                for (name, _) in names.iter().filter(|(_, bit)| word & bit != 0) {
+                    list.item(f, name)?;
+                }
                 match names.unknown_bits(word) {
                     0 => Ok(()),
                     unknown => list.item(f, format_args!("{unknown:#x}")),

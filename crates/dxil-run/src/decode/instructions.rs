@@ -9,31 +9,19 @@ use smallvec::smallvec;
 
 use super::Decoder;
 use super::values::Slots;
-use crate::code::{Barrier, Pointer, Slot, Step, UNDEF, Update, ZERO};
+use crate::code::{Barrier, Binary, Cast, Pointer, Slot, Step, UNDEF, Update, ZERO};
 use crate::error::{Result, error};
 
 impl Decoder<'_> {
     /// Adds the steps of an instruction or a constant expression of type `ty`, and gives its slots.
     pub(super) fn instruction(&mut self, kind: InstKind<'_>, ty: Type) -> Result<Slots> {
         Ok(match kind {
-            InstKind::Binary { op, lhs, rhs, .. } => {
-                self.pairwise(lhs, rhs, |bits, to, args| Step::Binary { op, bits, to, args })?
-            }
+            InstKind::Binary { op, lhs, rhs, .. } => self.pairwise(Step::Binary, op, [lhs, rhs])?,
             InstKind::ICmp { predicate, lhs, rhs, .. } => {
-                self.pairwise(lhs, rhs, |bits, to, args| Step::IntCompare {
-                    predicate,
-                    bits,
-                    to,
-                    args,
-                })?
+                self.pairwise(Step::IntCompare, predicate, [lhs, rhs])?
             }
             InstKind::FCmp { predicate, lhs, rhs, .. } => {
-                self.pairwise(lhs, rhs, |bits, to, args| Step::FloatCompare {
-                    predicate,
-                    bits,
-                    to,
-                    args,
-                })?
+                self.pairwise(Step::FloatCompare, predicate, [lhs, rhs])?
             }
             InstKind::Cast { op, value, .. } => self.conversion(op, value, ty)?,
             InstKind::Select { condition, if_true, if_false, .. } => {
@@ -143,11 +131,11 @@ impl Decoder<'_> {
         })
     }
 
-    fn pairwise(
+    fn pairwise<O: Copy>(
         &mut self,
-        lhs: Value,
-        rhs: Value,
-        step: impl Fn(u32, Slot, [Slot; 2]) -> Step,
+        step: fn(Binary<O>) -> Step,
+        op: O,
+        [lhs, rhs]: [Value; 2],
     ) -> Result<Slots> {
         let ty = self.cx.scalar_type(self.type_of(lhs));
         let bits = self.scalar(ty)?.bits;
@@ -157,13 +145,13 @@ impl Decoder<'_> {
             if self.cx.pointee(ty).is_some() {
                 args = args.map(|it| self.with_literal(BinaryOp::And, 64, it, !Pointer::STRAYED));
             }
-            results.push(self.compute(|to| step(bits, to, args)));
+            results.push(self.compute(|to| step(Binary { op, bits, to, args })));
         }
         Ok(results)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, bits: u32, args: [Slot; 2]) -> Slot {
-        self.compute(|to| Step::Binary { op, bits, to, args })
+        self.compute(|to| Step::Binary(Binary { op, bits, to, args }))
     }
 
     fn with_literal(&mut self, op: BinaryOp, bits: u32, lhs: Slot, rhs: u64) -> Slot {
@@ -172,7 +160,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn cast(&mut self, op: CastOp, bits: [u32; 2], from: Slot) -> Slot {
-        self.compute(|to| Step::Cast { op, bits, to, from })
+        self.compute(|to| Step::Cast(Cast { op, bits, to, from }))
     }
 
     fn select(&mut self, condition: Slot, if_true: Slot, if_false: Slot) -> Slot {
@@ -180,7 +168,7 @@ impl Decoder<'_> {
     }
 
     fn same(&mut self, bits: u32, args: [Slot; 2]) -> Slot {
-        self.compute(|to| Step::IntCompare { predicate: IntPredicate::Eq, bits, to, args })
+        self.compute(|to| Step::IntCompare(Binary { op: IntPredicate::Eq, bits, to, args }))
     }
 
     fn equals(&mut self, index: Value, position: usize) -> Result<Slot> {
@@ -237,7 +225,7 @@ impl Decoder<'_> {
                 self.push(Step::Copy { to: param, from: target });
             }
         }
-        self.push(Step::Call { function: position as u32 });
+        self.push(Step::Call(position as u32));
         // The next call of the function writes over its result.
         let result = self.functions[position].result.clone();
         Ok(result.into_iter().map(|from| self.compute(|to| Step::Copy { to, from })).collect())

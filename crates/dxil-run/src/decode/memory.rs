@@ -6,7 +6,7 @@ use dxil::limits::MAX_RUN_BYTES;
 
 use super::Decoder;
 use super::values::Slots;
-use crate::code::{Indexing, Object, Pointer, Slot, Space, Step};
+use crate::code::{Binary, Indexing, Object, Pointer, Slot, Space, Step, Transfer};
 use crate::error::{Result, error};
 
 impl Decoder<'_> {
@@ -103,7 +103,7 @@ impl Decoder<'_> {
         let size = usize::try_from(count.saturating_mul(self.size_of(ty)?.into()));
         let name = format!("an `alloca {}`", ty.display(self.cx));
         let object = self.add_object(Space::Private, size.unwrap_or(usize::MAX), name)?;
-        self.push(Step::Alloca { object: object as u32 });
+        self.push(Step::Alloca(object as u32));
         Ok(self.literal(Pointer::to(object).0))
     }
 
@@ -113,7 +113,7 @@ impl Decoder<'_> {
         let mut pointer = self.slot(base)?;
         for (position, &index) in indices.iter().enumerate() {
             let (slot, bits) = (self.slot(index)?, self.scalar(self.type_of(index))?.bits);
-            let (slot, bits, by) = match cx.type_kind(ty) {
+            let (slot, bits, op) = match cx.type_kind(ty) {
                 _ if position == 0 => {
                     (slot, bits, Indexing { stride: self.size_of(ty)?, len: None })
                 }
@@ -132,9 +132,9 @@ impl Decoder<'_> {
             pointer = match (self.known.get(&pointer), self.known.get(&slot)) {
                 (_, Some(0)) => pointer,
                 (Some(&pointer), Some(&index)) => {
-                    self.literal(Pointer(pointer).indexed(sign_extend(index, bits), by).0)
+                    self.literal(Pointer(pointer).indexed(sign_extend(index, bits), op).0)
                 }
-                _ => self.compute(|to| Step::Index { by, bits, to, args: [pointer, slot] }),
+                _ => self.compute(|to| Step::Index(Binary { op, bits, to, args: [pointer, slot] })),
             };
         }
         Ok(pointer)
@@ -143,7 +143,9 @@ impl Decoder<'_> {
     pub(super) fn load(&mut self, pointer: Value, ty: Type) -> Result<Slots> {
         let (pointer, shape) = (self.slot(pointer)?, self.shape(ty)?);
         let load = |&(scalar, offset)| {
-            self.compute(|to| Step::Load { scalar, offset, to, pointer, precedes_atomic: false })
+            let transfer =
+                |value| Transfer { scalar, offset, value, pointer, precedes_atomic: false };
+            self.compute(|to| Step::Load(transfer(to)))
         };
         Ok(shape.scalars.iter().map(load).collect())
     }
@@ -151,7 +153,13 @@ impl Decoder<'_> {
     pub(super) fn store(&mut self, pointer: Value, value: Value) -> Result<()> {
         let (pointer, shape) = (self.slot(pointer)?, self.shape(self.type_of(value))?);
         for (&(scalar, offset), value) in shape.scalars.iter().zip(self.value(value)?) {
-            self.push(Step::Store { scalar, offset, value, pointer });
+            self.push(Step::Store(Transfer {
+                scalar,
+                offset,
+                value,
+                pointer,
+                precedes_atomic: false,
+            }));
         }
         Ok(())
     }

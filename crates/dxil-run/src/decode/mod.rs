@@ -80,7 +80,7 @@ fn mark_loads_before_atomics(steps: &mut [Step]) {
         match step {
             Step::Atomic { .. } => atomic_follows = true,
             Step::Barrier(barrier) if barrier.waits => atomic_follows = false,
-            Step::Load { precedes_atomic, .. } => *precedes_atomic = atomic_follows,
+            Step::Load(load) => load.precedes_atomic = atomic_follows,
             _ => {}
         }
     }

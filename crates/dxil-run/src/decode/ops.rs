@@ -63,7 +63,7 @@ impl Decoder<'_> {
             }
             Op::DISCARD => {
                 let condition = self.named(call, "condition")?;
-                self.push(Step::Discard { condition });
+                self.push(Step::Discard(condition));
                 Slots::new()
             }
             // There is one sample, at the pixel's centre.

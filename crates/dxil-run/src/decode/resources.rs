@@ -8,7 +8,9 @@ use smallvec::smallvec;
 use super::Decoder;
 use super::values::Slots;
 use crate::Register;
-use crate::code::{Access, Handle, Level, Sample, Sampled, Scalar, Slot, Step, Update, ZERO};
+use crate::code::{
+    Access, Handle, Level, Query, Sample, Sampled, Scalar, Slot, Step, Update, ZERO,
+};
 use crate::error::{Result, error};
 
 /// The status that follows a load's values: every tile is mapped.
@@ -51,23 +53,10 @@ impl Decoder<'_> {
             Op::ATOMIC_BIN_OP | Op::ATOMIC_COMPARE_EXCHANGE => {
                 smallvec![self.atomic(call, scalar)?]
             }
-            Op::BUFFER_UPDATE_COUNTER => {
-                let (handle, change) = (self.positional(call, 0)?, self.positional(call, 1)?);
-                smallvec![self.compute(|to| Step::Counter { to, handle, change })]
-            }
+            Op::BUFFER_UPDATE_COUNTER => self.query(call, Step::Counter, 1)?,
             Op::CHECK_ACCESS_FULLY_MAPPED => smallvec![self.literal(1)],
-            Op::GET_DIMENSIONS => {
-                let (handle, level) = (self.positional(call, 0)?, self.positional(call, 1)?);
-                let to = self.fresh(4);
-                self.push(Step::Dimensions { to, handle, level });
-                (to..to + 4).collect()
-            }
-            Op::TEXTURE_2DMS_GET_SAMPLE_POSITION => {
-                let (handle, sample) = (self.positional(call, 0)?, self.positional(call, 1)?);
-                let to = self.fresh(2);
-                self.push(Step::SamplePosition { to, handle, sample });
-                (to..to + 2).collect()
-            }
+            Op::GET_DIMENSIONS => self.query(call, Step::Dimensions, 4)?,
+            Op::TEXTURE_2DMS_GET_SAMPLE_POSITION => self.query(call, Step::SamplePosition, 2)?,
             _ if call.operand("sampler").is_some()
                 && call.info().is_some_and(|info| !info.is_feedback()) =>
             {
@@ -75,6 +64,13 @@ impl Decoder<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn query(&mut self, call: OpCall<'_>, step: fn(Query) -> Step, results: u32) -> Result<Slots> {
+        let (handle, operand) = (self.positional(call, 0)?, self.positional(call, 1)?);
+        let to = self.fresh(results);
+        self.push(step(Query { to, handle, operand }));
+        Ok((to..to + results).collect())
     }
 
     fn positional(&mut self, call: OpCall<'_>, position: usize) -> Result<Slot> {
@@ -121,26 +117,15 @@ impl Decoder<'_> {
             let (class, binding) =
                 range.ok_or_else(|| error!(Invalid, "the handle leads to no resource"))?;
             let first = Register::new(class, binding.register().unwrap_or(0));
-            (
-                first.in_space(binding.space().unwrap_or(0)),
-                binding.last_register().unwrap_or(u32::MAX),
-            )
+            let last = binding.last_register().unwrap_or(u32::MAX);
+            (first.in_space(binding.space().unwrap_or(0)), last)
         };
         let base = if op == Op::CREATE_HANDLE_FOR_LIB { first.index } else { 0 };
         let resource = origin.info().map_or(0, |info| self.add_resource(info));
         let index = origin.index().map_or(Ok(ZERO), |index| self.slot(index))?;
         let is_non_uniform = origin.is_non_uniform();
-        Ok(self.compute(|to| {
-            Step::Handle(Box::new(Handle {
-                first,
-                last,
-                base,
-                is_non_uniform,
-                resource,
-                index,
-                to,
-            }))
-        }))
+        let handle = |to| Handle { first, last, base, is_non_uniform, resource, index, to };
+        Ok(self.compute(|to| Step::Handle(Box::new(handle(to)))))
     }
 
     /// The place that a load, a store or an atomic op names.

@@ -7,7 +7,7 @@ use dxil::ops::Op;
 use smallvec::SmallVec;
 
 use super::registers::{Lanes, Registers};
-use crate::code::{Indexing, Math, Pointer, Slot};
+use crate::code::{Binary, Cast, Indexing, Math, Pointer, Slot};
 
 /// A `float`, or with `flushes` a zero of its sign if it is denormal.
 #[inline]
@@ -34,23 +34,15 @@ macro_rules! specialize {
 }
 
 impl Registers {
-    pub(super) fn binary(
-        &mut self,
-        lanes: Lanes,
-        op: BinaryOp,
-        bits: u32,
-        flushes: bool,
-        to: Slot,
-        args: [Slot; 2],
-    ) {
+    pub(super) fn binary(&mut self, lanes: Lanes, step: Binary<BinaryOp>, flushes: bool) {
         use BinaryOp::*;
+        let Binary { op, bits, to, args } = step;
+
         macro_rules! run {
             ($op:expr, $bits:expr, $flushes:expr) => {
                 self.map(lanes, to, args, |[a, b]| {
-                    flush(
-                        eval::binary($op, $bits, flush(a, $flushes), flush(b, $flushes)),
-                        $flushes,
-                    )
+                    let (a, b) = (flush(a, $flushes), flush(b, $flushes));
+                    flush(eval::binary($op, $bits, a, b), $flushes)
                 })
             };
         }
@@ -74,15 +66,10 @@ impl Registers {
         }
     }
 
-    pub(super) fn int_compare(
-        &mut self,
-        lanes: Lanes,
-        predicate: IntPredicate,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    ) {
+    pub(super) fn int_compare(&mut self, lanes: Lanes, step: Binary<IntPredicate>) {
         use IntPredicate::*;
+        let Binary { op: predicate, bits, to, args } = step;
+
         macro_rules! run {
             ($predicate:expr, $bits:expr) => {
                 self.map(lanes, to, args, |args| {
@@ -99,12 +86,10 @@ impl Registers {
     pub(super) fn float_compare(
         &mut self,
         lanes: Lanes,
-        predicate: FloatPredicate,
-        bits: u32,
+        step: Binary<FloatPredicate>,
         flushes: bool,
-        to: Slot,
-        args: [Slot; 2],
     ) {
+        let Binary { op: predicate, bits, to, args } = step;
         macro_rules! run {
             ($bits:expr, $flushes:expr) => {
                 self.map(lanes, to, args, |[a, b]| {
@@ -117,16 +102,9 @@ impl Registers {
         specialize!(run(bits, flushes) for [32, true]);
     }
 
-    pub(super) fn cast(
-        &mut self,
-        lanes: Lanes,
-        op: CastOp,
-        [from_bits, to_bits]: [u32; 2],
-        flushes: bool,
-        to: Slot,
-        from: Slot,
-    ) {
+    pub(super) fn cast(&mut self, lanes: Lanes, cast: Cast, flushes: bool) {
         use CastOp::*;
+        let Cast { op, bits: [from_bits, to_bits], to, from } = cast;
         macro_rules! run {
             ($op:expr, $from:expr, $to:expr) => {
                 self.map(lanes, to, [from], |[value]| {
@@ -154,14 +132,8 @@ impl Registers {
         }
     }
 
-    pub(super) fn index(
-        &mut self,
-        lanes: Lanes,
-        by: Indexing,
-        bits: u32,
-        to: Slot,
-        args: [Slot; 2],
-    ) {
+    pub(super) fn index(&mut self, lanes: Lanes, step: Binary<Indexing>) {
+        let Binary { op: by, bits, to, args } = step;
         self.map(lanes, to, args, |[pointer, index]| {
             Pointer(pointer).indexed(eval::sign_extend(index, bits), by).0
         });

@@ -92,7 +92,7 @@ impl Machine<'_> {
                     }
                     continue;
                 }
-                Step::Call { function } => {
+                Step::Call(function) => {
                     let waiting = control.waiting.len();
                     control.frames.push(Frame { next: control.next, lanes, waiting });
                     control.next = code.functions[function as usize];
@@ -136,27 +136,17 @@ impl Machine<'_> {
         let (registers, flushes) = (&mut self.wave.registers, self.code.flushes_denormals);
         match *step {
             Step::Copy { to, from } => registers.copy(lanes, to, from),
-            Step::Binary { op, bits, to, args } => {
-                registers.binary(lanes, op, bits, flushes, to, args)
-            }
-            Step::IntCompare { predicate, bits, to, args } => {
-                registers.int_compare(lanes, predicate, bits, to, args)
-            }
-            Step::FloatCompare { predicate, bits, to, args } => {
-                registers.float_compare(lanes, predicate, bits, flushes, to, args)
-            }
-            Step::Cast { op, bits, to, from } => registers.cast(lanes, op, bits, flushes, to, from),
+            Step::Binary(step) => registers.binary(lanes, step, flushes),
+            Step::IntCompare(step) => registers.int_compare(lanes, step),
+            Step::FloatCompare(step) => registers.float_compare(lanes, step, flushes),
+            Step::Cast(cast) => registers.cast(lanes, cast, flushes),
             Step::Select { to, args } => registers.select(lanes, to, args),
             Step::Math(ref math) => registers.math(lanes, math),
-            Step::Index { by, bits, to, args } => registers.index(lanes, by, bits, to, args),
+            Step::Index(step) => registers.index(lanes, step),
 
-            Step::Alloca { object } => self.forget(object),
-            Step::Load { scalar, offset, to, pointer, precedes_atomic } => {
-                self.load(scalar, offset, to, pointer, precedes_atomic)?
-            }
-            Step::Store { scalar, offset, value, pointer } => {
-                self.store(scalar, offset, value, pointer)?
-            }
+            Step::Alloca(object) => self.forget(object),
+            Step::Load(load) => self.load(load)?,
+            Step::Store(store) => self.store(store)?,
             Step::Atomic { update, to, pointer } => self.atomic(update, to, pointer)?,
             Step::CopyBytes { target, source, len } => self.copy_bytes(target, source, len)?,
             Step::FillBytes { target, byte, len } => self.fill_bytes(target, byte, len)?,
@@ -168,21 +158,19 @@ impl Machine<'_> {
             Step::ResourceAtomic { update, to, ref access } => {
                 self.resource_atomic(update, to, access)?
             }
-            Step::Counter { to, handle, change } => self.update_counter(to, handle, change)?,
-            Step::Dimensions { to, handle, level } => self.dimensions(to, handle, level)?,
-            Step::SamplePosition { to, handle, sample } => {
-                self.sample_position(to, handle, sample)?
-            }
+            Step::Counter(query) => self.update_counter(query)?,
+            Step::Dimensions(query) => self.dimensions(query)?,
+            Step::SamplePosition(query) => self.sample_position(query)?,
             Step::Sample(ref sample) => self.sample(sample)?,
 
             Step::Wave(ref op) => self.wave_op(op),
             Step::SystemValue { op, to, component } => self.system_value(op, to, component),
             Step::Input(ref input) => self.input(input)?,
             Step::Output(ref output) => self.output(output)?,
-            Step::Discard { condition } => self.discard(condition)?,
+            Step::Discard(condition) => self.discard(condition)?,
 
             Step::Barrier(_)
-            | Step::Call { .. }
+            | Step::Call(..)
             | Step::Jump(_)
             | Step::Branch { .. }
             | Step::Switch(_)

@@ -24,6 +24,8 @@ pub(super) type Handles = IndexMap<(Register, bool), Option<usize>, hashbrown::D
 pub(super) struct View<'a> {
     /// Its position among the descriptors.
     pub(super) position: usize,
+    /// The lanes that use this view.
+    pub(super) lanes: Lanes,
     pub(super) info: &'a ResourceInfo,
     pub(super) kind: ResourceKind,
     /// The bytes of a structured buffer's element.
@@ -139,13 +141,12 @@ impl<'a> Machine<'a> {
                 let is_watched =
                     info.is_uav() && !is_ordered && self.options.checks(Check::DataRace);
                 let stride = info.stride().unwrap_or(0).into();
-                return Ok(Some(View { position, info, kind, stride, is_watched }));
+                return Ok(Some(View { position, lanes, info, kind, stride, is_watched }));
             }
         };
-        Err(self.locate(
-            error!(Job, "the shader has a {kind} at {register}, and {fault} is bound there"),
-            lane,
-        ))
+        let error =
+            error!(Job, "the shader has a {kind} at {register}, and {fault} is bound there");
+        Err(self.locate(error, lane))
     }
 
     /// The sampler of a handle, or `None` if nothing is bound.

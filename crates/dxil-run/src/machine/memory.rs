@@ -11,7 +11,7 @@ use super::arithmetic::evaluate;
 use super::races::{Action, Target};
 use super::registers::{Lanes, Undefined};
 use crate::Check;
-use crate::code::{Memory, Pointer, Scalar, Slot, Space, Update};
+use crate::code::{Memory, Pointer, Slot, Space, Transfer, Update};
 use crate::error::Result;
 
 /// A little-endian number of up to eight bytes.
@@ -105,14 +105,8 @@ impl Machine<'_> {
 
     /// With nothing to watch, loads or stores a word for the lanes that point inside the same object as the
     /// first, as nearly all do. Gives the lanes that are left.
-    fn transfer_words(
-        &mut self,
-        scalar: Scalar,
-        offset: u32,
-        slot: Slot,
-        pointer: Slot,
-        is_store: bool,
-    ) -> Lanes {
+    fn transfer_words(&mut self, transfer: Transfer, is_store: bool) -> Lanes {
+        let Transfer { scalar, offset, value: slot, pointer, .. } = transfer;
         let lanes = self.active();
         let first = Pointer(self.wave.registers.get(pointer, lanes.lowest().unwrap_or(0)));
         let Some(window) =
@@ -210,17 +204,11 @@ impl Machine<'_> {
         self.wave.registers.mark(self.active(), to, undefined);
     }
 
-    pub(super) fn load(
-        &mut self,
-        scalar: Scalar,
-        offset: u32,
-        to: Slot,
-        pointer: Slot,
-        precedes_atomic: bool,
-    ) -> Result<()> {
+    pub(super) fn load(&mut self, load: Transfer) -> Result<()> {
+        let Transfer { scalar, offset, value: to, pointer, precedes_atomic } = load;
         self.require(self.active(), &[pointer], "an address")?;
         let mut unwritten = Lanes::NONE;
-        for lane in self.transfer_words(scalar, offset, to, pointer, false).iter() {
+        for lane in self.transfer_words(load, false).iter() {
             let mut value = 0;
             if let Some(place) = self.place(pointer, lane, offset, scalar.bytes())? {
                 let is_defined;
@@ -231,11 +219,7 @@ impl Machine<'_> {
                 // Beside atomics, a load that prepares one or reads one back is meant. Any other lacks a barrier.
                 let is_atomic =
                     precedes_atomic || self.wave.last_atomics[lane] == Some(place.range.start);
-                self.watch_shared(
-                    place,
-                    lane,
-                    if is_atomic { Action::ATOMIC_READ } else { Action::READ },
-                )?;
+                self.watch_shared(place, lane, Action::read(is_atomic))?;
             }
             self.wave.registers.set(to, lane, truncate(value, scalar.bits));
         }
@@ -243,16 +227,11 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub(super) fn store(
-        &mut self,
-        scalar: Scalar,
-        offset: u32,
-        value: Slot,
-        pointer: Slot,
-    ) -> Result<()> {
+    pub(super) fn store(&mut self, store: Transfer) -> Result<()> {
+        let Transfer { scalar, offset, value, pointer, .. } = store;
         self.require(self.active(), &[pointer], "an address")?;
         let undefined = self.wave.registers.undefined_in(self.active(), &[value]).lanes;
-        for lane in self.transfer_words(scalar, offset, value, pointer, true).iter() {
+        for lane in self.transfer_words(store, true).iter() {
             if let Some(place) = self.place(pointer, lane, offset, scalar.bytes())? {
                 let value = self.wave.registers.get(value, lane);
                 let changes = self.put(&place, lane, value, !undefined.contains(lane))?;
@@ -337,7 +316,7 @@ impl Machine<'_> {
                 let (memory, range) = (self.memory(source.space), source.range.clone());
                 let (bytes, is_written) = (&memory.bytes[range.clone()], &memory.is_written[range]);
                 let copy = Memory { bytes: bytes.to_vec(), is_written: is_written.to_vec() };
-                self.watch_shared(source, lane, Action::READ)?;
+                self.watch_shared(source, lane, Action::read(false))?;
                 self.put_bytes(target, lane, &copy)?;
             }
         }

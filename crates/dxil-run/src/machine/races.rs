@@ -32,9 +32,10 @@ pub(super) struct Action {
 }
 
 impl Action {
-    pub(super) const READ: Self = Self { is_store: false, is_atomic: false, changes: false };
     /// HLSL has no atomic load, so a plain one stands for it.
-    pub(super) const ATOMIC_READ: Self = Self { is_atomic: true, ..Self::READ };
+    pub(super) fn read(is_atomic: bool) -> Self {
+        Self { is_store: false, is_atomic, changes: false }
+    }
 
     pub(super) fn write(changes: bool) -> Self {
         Self { is_store: true, is_atomic: false, changes }

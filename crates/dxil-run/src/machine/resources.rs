@@ -13,7 +13,7 @@ use super::handles::View;
 use super::memory::{read_number, write_number};
 use super::races::{Action, Target};
 use super::registers::Lanes;
-use crate::code::{Access, Scalar, Slot, Update};
+use crate::code::{Access, Query, Scalar, Slot, Update};
 use crate::error::Result;
 use crate::{Descriptor, Format};
 
@@ -52,6 +52,11 @@ impl Scalar {
 }
 
 impl<'a> Machine<'a> {
+    #[inline]
+    fn bytes(&self, view: View<'_>) -> &[u8] {
+        self.bindings.descriptors[view.position].bytes()
+    }
+
     /// The format of a texture or a typed buffer.
     fn format(&self, view: View<'_>) -> Option<Format> {
         match &self.bindings.descriptors[view.position] {
@@ -134,12 +139,12 @@ impl<'a> Machine<'a> {
         &mut self,
         lanes: Lanes,
         access: &Access,
-        mut visit: impl FnMut(&mut Self, View<'a>, Lanes) -> Result<()>,
+        mut visit: impl FnMut(&mut Self, View<'a>) -> Result<()>,
     ) -> Result<()> {
         let [x, y, z] = access.coordinates;
         self.require(lanes, &[x, y, z, access.level_or_sample], "an address")?;
         self.for_each_handle(lanes, access.handle, |this, handle, lanes| {
-            this.view(handle, lanes)?.map_or(Ok(()), |view| visit(this, view, lanes))
+            this.view(handle, lanes)?.map_or(Ok(()), |view| visit(this, view))
         })
     }
 
@@ -152,25 +157,18 @@ impl<'a> Machine<'a> {
 
     pub(super) fn read(&mut self, access: &Access) -> Result<()> {
         self.clear(access.values.into_iter().flatten());
-        self.for_each_view(self.active(), access, |this, view, lanes| match this.format(view) {
-            Some(format) => this.read_texels(view, format, access, lanes),
-            None => this.read_scalars(view, access, lanes),
+        self.for_each_view(self.active(), access, |this, view| match this.format(view) {
+            Some(format) => this.read_texels(view, format, access),
+            None => this.read_scalars(view, access),
         })
     }
 
-    fn read_texels(
-        &mut self,
-        view: View<'_>,
-        format: Format,
-        access: &Access,
-        lanes: Lanes,
-    ) -> Result<()> {
-        for lane in lanes.iter() {
+    fn read_texels(&mut self, view: View<'_>, format: Format, access: &Access) -> Result<()> {
+        for lane in view.lanes.iter() {
             let mut texel = format.complete([0; 4]);
             if let Some(range) = self.texel(view, format, access, lane) {
-                texel =
-                    format.decode(&self.bindings.descriptors[view.position].bytes()[range.clone()]);
-                self.watch_view(view, range, lane, Action::ATOMIC_READ)?;
+                texel = format.decode(&self.bytes(view)[range.clone()]);
+                self.watch_view(view, range, lane, Action::read(true))?;
             }
             for (slot, word) in access.values.into_iter().zip(texel) {
                 if let Some(slot) = slot {
@@ -181,18 +179,17 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn read_scalars(&mut self, view: View<'_>, access: &Access, lanes: Lanes) -> Result<()> {
+    fn read_scalars(&mut self, view: View<'_>, access: &Access) -> Result<()> {
         let (size, scalar) = (self.stored_size(access.scalar), access.scalar);
-        let len = self.bindings.descriptors[view.position].bytes().len() as u64;
-        for lane in lanes.iter() {
+        let len = self.bytes(view).len() as u64;
+        for lane in view.lanes.iter() {
             let span = self.span(view, access, lane, len);
             for (slot, range) in scalars_in(span, size, access) {
-                let bytes = self.bindings.descriptors[view.position].bytes();
-                let stored = read_number(&bytes[range.clone()]);
+                let stored = read_number(&self.bytes(view)[range.clone()]);
                 let value =
                     if size > scalar.bytes() { scalar.narrow(stored as u32) } else { stored };
                 self.wave.registers.set(slot, lane, value);
-                self.watch_view(view, range, lane, Action::ATOMIC_READ)?;
+                self.watch_view(view, range, lane, Action::read(true))?;
             }
         }
         Ok(())
@@ -204,26 +201,20 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn write(&mut self, access: &Access) -> Result<()> {
-        self.for_each_view(self.writers(), access, |this, view, lanes| match this.format(view) {
-            Some(format) => this.write_texels(view, format, access, lanes),
-            None => this.write_scalars(view, access, lanes),
+        self.for_each_view(self.writers(), access, |this, view| match this.format(view) {
+            Some(format) => this.write_texels(view, format, access),
+            None => this.write_scalars(view, access),
         })
     }
 
-    fn write_texels(
-        &mut self,
-        view: View<'_>,
-        format: Format,
-        access: &Access,
-        lanes: Lanes,
-    ) -> Result<()> {
+    fn write_texels(&mut self, view: View<'_>, format: Format, access: &Access) -> Result<()> {
         // A store names four values even for a format with fewer channels.
         for (channel, slot) in access.values.into_iter().enumerate() {
             if format.has_channel(channel) {
-                self.require(lanes, slot.as_slice(), "a value that is stored in a UAV")?;
+                self.require(view.lanes, slot.as_slice(), "a value that is stored in a UAV")?;
             }
         }
-        for lane in lanes.iter() {
+        for lane in view.lanes.iter() {
             let Some(range) = self.texel(view, format, access, lane) else { continue };
             let value = |slot| {
                 access.scalar.widen(self.wave.registers.get(slot, lane), format.is_signed_integer())
@@ -238,13 +229,13 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn write_scalars(&mut self, view: View<'_>, access: &Access, lanes: Lanes) -> Result<()> {
+    fn write_scalars(&mut self, view: View<'_>, access: &Access) -> Result<()> {
         for slot in access.values {
-            self.require(lanes, slot.as_slice(), "a value that is stored in a UAV")?;
+            self.require(view.lanes, slot.as_slice(), "a value that is stored in a UAV")?;
         }
         let (size, scalar) = (self.stored_size(access.scalar), access.scalar);
-        let len = self.bindings.descriptors[view.position].bytes().len() as u64;
-        for lane in lanes.iter() {
+        let len = self.bytes(view).len() as u64;
+        for lane in view.lanes.iter() {
             let span = self.span(view, access, lane, len);
             for (slot, range) in scalars_in(span, size, access) {
                 let value = self.wave.registers.get(slot, lane);
@@ -272,10 +263,9 @@ impl<'a> Machine<'a> {
         )?;
         self.races.exchange(&mut self.wave.clocks);
         let size = access.scalar.bytes();
-        self.for_each_view(self.writers(), access, |this, view, lanes| {
-            let (format, len) =
-                (this.format(view), this.bindings.descriptors[view.position].bytes().len());
-            for lane in lanes.iter() {
+        self.for_each_view(self.writers(), access, |this, view| {
+            let (format, len) = (this.format(view), this.bytes(view).len());
+            for lane in view.lanes.iter() {
                 let range = match format {
                     Some(format) => {
                         this.texel(view, format, access, lane).filter(|it| it.len() >= size)
@@ -285,8 +275,7 @@ impl<'a> Machine<'a> {
                 let Some(range) = range.map(|range| range.start..range.start + size) else {
                     continue;
                 };
-                let old =
-                    read_number(&this.bindings.descriptors[view.position].bytes()[range.clone()]);
+                let old = read_number(&this.bytes(view)[range.clone()]);
                 let new = this.updated(update, lane, old);
                 let bytes = this.bindings.descriptors[view.position].bytes_mut();
                 let changes = write_number(&mut bytes[range.clone()], new);
@@ -306,34 +295,33 @@ impl<'a> Machine<'a> {
     ) -> Result<()> {
         self.for_each_handle(lanes, handle, |this, handle, lanes| {
             if let Some(view) = this.view(handle, lanes)? {
-                lanes.iter().for_each(|lane| visit(this, view, lane));
+                for lane in lanes.iter() {
+                    visit(this, view, lane);
+                }
             }
             Ok(())
         })
     }
 
     /// An increment gives the value before it, and a decrement the value after.
-    pub(super) fn update_counter(&mut self, to: Slot, handle: Slot, change: Slot) -> Result<()> {
+    pub(super) fn update_counter(&mut self, Query { to, handle, operand }: Query) -> Result<()> {
         self.clear([to]);
         self.races.exchange(&mut self.wave.clocks);
         self.for_each_lane(self.writers(), handle, |this, view, lane| {
             if let Descriptor::Buffer(buffer) = &mut this.bindings.descriptors[view.position] {
-                let (old, change) = (buffer.counter, this.wave.registers.get(change, lane) as i8);
+                let (old, change) = (buffer.counter, this.wave.registers.get(operand, lane) as i8);
                 buffer.counter = old.wrapping_add_signed(change.into());
-                this.wave.registers.set(
-                    to,
-                    lane,
-                    if change < 0 { buffer.counter } else { old }.into(),
-                );
+                let result = if change < 0 { buffer.counter } else { old };
+                this.wave.registers.set(to, lane, result.into());
             }
         })
     }
 
-    pub(super) fn dimensions(&mut self, to: Slot, handle: Slot, level: Slot) -> Result<()> {
+    pub(super) fn dimensions(&mut self, Query { to, handle, operand }: Query) -> Result<()> {
         self.clear(to..to + 4);
-        self.require(self.active(), &[level], "a mip level")?;
+        self.require(self.active(), &[operand], "a mip level")?;
         self.for_each_lane(self.active(), handle, |this, view, lane| {
-            let sizes = this.sizes(view, this.wave.registers.get(level, lane) as u32);
+            let sizes = this.sizes(view, this.wave.registers.get(operand, lane) as u32);
             for (slot, size) in (to..).zip(sizes) {
                 this.wave.registers.set(slot, lane, size.into());
             }
@@ -360,21 +348,18 @@ impl<'a> Machine<'a> {
         sizes
     }
 
-    pub(super) fn sample_position(&mut self, to: Slot, handle: Slot, sample: Slot) -> Result<()> {
+    pub(super) fn sample_position(&mut self, Query { to, handle, operand }: Query) -> Result<()> {
         self.clear(to..to + 2);
-        self.require(self.active(), &[sample], "a sample's index")?;
+        self.require(self.active(), &[operand], "a sample's index")?;
         self.for_each_lane(self.active(), handle, |this, view, lane| {
-            let sample = this.wave.registers.get(sample, lane) as usize;
+            let sample = this.wave.registers.get(operand, lane) as usize;
             if let Descriptor::Texture(texture) = &this.bindings.descriptors[view.position]
                 && let count @ (2 | 4 | 8 | 16) = texture.samples as usize
                 && sample < count
             {
                 for (slot, offset) in (to..).zip(SAMPLE_POSITIONS[count - 2 + sample]) {
-                    this.wave.registers.set(
-                        slot,
-                        lane,
-                        eval::from_float(f64::from(offset) / 16.0, 32),
-                    );
+                    let offset = eval::from_float(f64::from(offset) / 16.0, 32);
+                    this.wave.registers.set(slot, lane, offset);
                 }
             }
         })

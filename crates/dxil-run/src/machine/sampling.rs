@@ -21,7 +21,7 @@ impl Machine<'_> {
             let Some(view) = this.view(texture, lanes)? else { return Ok(()) };
             this.for_each_handle(lanes, sample.sampler, |this, sampler, lanes| {
                 let Some(sampler) = this.sampler(sampler, lanes)? else { return Ok(()) };
-                without_quad = without_quad | this.lanes_without_quad(sample, view, lanes);
+                without_quad = without_quad | this.lanes_without_quad(sample, view);
                 for lane in lanes.iter() {
                     let values = this.sample_lane(sample, view, &sampler, lane);
                     for (slot, value) in results.clone().zip(values) {
@@ -40,7 +40,7 @@ impl Machine<'_> {
     }
 
     /// Those of `lanes` whose choice of a mip level takes coordinates that an inactive lane never computed.
-    fn lanes_without_quad(&self, sample: &Sample, view: View<'_>, lanes: Lanes) -> Lanes {
+    fn lanes_without_quad(&self, sample: &Sample, view: View<'_>) -> Lanes {
         let has_levels = matches!(&self.bindings.descriptors[view.position], Descriptor::Texture(it) if it.levels > 1);
         let gives_level = matches!(sample.result, Sampled::LevelOfDetail { .. });
         if !matches!(sample.level, Level::Implicit { .. }) || !(has_levels || gives_level) {
@@ -48,7 +48,7 @@ impl Machine<'_> {
         }
         let axes = &sample.coordinates[..Geometry::of(view.kind).axes];
         let missing = self.wave.registers.undefined_in(!self.active(), axes).lanes;
-        lanes.filter(|lane| missing.0 >> (lane & !3) & 0b111 != 0)
+        view.lanes.filter(|lane| missing.0 >> (lane & !3) & 0b111 != 0)
     }
 
     fn sample_lane(

@@ -131,13 +131,8 @@ impl Machine<'_> {
         Some(match words.get(column) {
             Some(&word) => u32::from_le_bytes(word),
             None if column < 3 => 0,
-            None => {
-                if is_float {
-                    1f32.to_bits()
-                } else {
-                    1
-                }
-            }
+            None if is_float => 1f32.to_bits(),
+            None => 1,
         })
     }
 

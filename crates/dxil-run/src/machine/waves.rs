@@ -90,6 +90,7 @@ impl Machine<'_> {
     pub(super) fn wave_op(&mut self, wave_op: &WaveOp) {
         let (active, &WaveOp { op, args, to, .. }) = (self.active(), wave_op);
         let gives_mask = matches!(op, Op::WAVE_ACTIVE_BALLOT | Op::WAVE_MATCH);
+        let results = if gives_mask { 4 } else { 1 };
         let is_uniform = matches!(
             op,
             Op::WAVE_ANY_TRUE
@@ -110,16 +111,13 @@ impl Machine<'_> {
             let Outcome { value, sources, is_defined } = self.outcome(wave_op, lane);
             let lanes = if is_uniform { left } else { Lanes::only(lane) };
             for lane in lanes.iter() {
-                if gives_mask {
-                    for word in 0..4 {
-                        self.wave.registers.set(
-                            to + word,
-                            lane,
-                            ((value >> (32 * word)) as u32).into(),
-                        );
-                    }
-                } else {
-                    self.wave.registers.set(to, lane, value as u64);
+                for word in 0..results {
+                    let part = if gives_mask {
+                        ((value >> (32 * word)) as u32).into()
+                    } else {
+                        value as u64
+                    };
+                    self.wave.registers.set(to + word, lane, part);
                 }
             }
             if !is_defined {
@@ -130,7 +128,7 @@ impl Machine<'_> {
             }
             left = left & !lanes;
         }
-        for slot in to..to + if gives_mask { 4 } else { 1 } {
+        for slot in to..to + results {
             self.wave.registers.mark(active, slot, undefined);
         }
     }

@@ -72,8 +72,7 @@ pub struct Analysis {
 impl Analysis {
     /// Walks every function. Of the shader's stated flags, it reads only those that no option stands for.
     pub fn new(cx: &Context, shader: &Shader) -> Self {
-        let mut scanner =
-            Scanner::new(cx, &shader.module, &shader.resources, shader.validator_version);
+        let mut scanner = Scanner::new(cx, shader);
         let mut positions = HandleMap::new();
         let mut scans = Vec::with_capacity(shader.module.bodies().count());
         for (function, body) in shader.module.bodies() {
@@ -157,24 +156,16 @@ impl Analysis {
         self.positions[function].map(|position| &self.scans[position])
     }
 
-    /// The scans of `roots` and of all that they call, each once.
-    pub(super) fn reached_from<I: Iterator<Item = Function>>(
-        &self,
-        roots: I,
-    ) -> impl Iterator<Item = &Scan> + use<'_, I> {
-        let mut worklist: Vec<_> = roots.collect();
+    /// The functions that `roots` call, directly or not, and the roots themselves.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = Function>) -> Vec<Function> {
         let mut seen = HashSet::new();
-        std::iter::from_fn(move || {
-            loop {
-                let function = worklist.pop()?;
-                if seen.insert(function)
-                    && let Some(scan) = self.scan(function)
-                {
-                    worklist.extend(&scan.callees);
-                    return Some(scan);
-                }
-            }
-        })
+        let mut reached = Vec::from_iter(roots.into_iter().filter(|&root| seen.insert(root)));
+        let mut next = 0;
+        while let Some(&function) = reached.get(next) {
+            reached.extend(self.callees(function).iter().filter(|&&callee| seen.insert(callee)));
+            next += 1;
+        }
+        reached
     }
 
     /// Propagates needs from callees to callers with a worklist. They only grow, in a bounded number of steps,
@@ -262,11 +253,8 @@ impl<'a> Rules<'a> {
         let outputs = entry.signatures.output().elements().iter().map(|it| (it.kind, false));
         let flag = |(kind, is_input)| match kind {
             SemanticKind::VIEWPORT_ARRAY_INDEX | SemanticKind::RENDER_TARGET_ARRAY_INDEX => {
-                F::VIEWPORT_AND_RT_ARRAY_INDEX.only_if(if is_input {
-                    reads_index
-                } else {
-                    writes_index
-                })
+                let needs_flag = if is_input { reads_index } else { writes_index };
+                F::VIEWPORT_AND_RT_ARRAY_INDEX.only_if(needs_flag)
             }
             SemanticKind::SHADING_RATE => F::SHADING_RATE,
             SemanticKind::BARYCENTRICS if is_input => F::BARYCENTRICS,

@@ -116,8 +116,7 @@ impl Code<'_> {
             }
         }
         // Combine those with the range of each index.
-        let threads = shader.sole_entry().and_then(|entry| entry.stage.num_threads());
-        let ranges = Ranges::new(cx, &shader.module, body, threads);
+        let ranges = Ranges::new(cx, shader, body);
         for (inst, Load { buffer, index, unit, used }) in loads {
             let Some(reads) = reads.get_mut(&buffer).filter(|_| !used.is_empty()) else { continue };
             let range = ranges.of(index);

@@ -124,11 +124,9 @@ fn mark_accesses(
     marks_dynamic_rows: bool,
 ) {
     // In a library, only an entry point may touch its signatures.
-    let scans = match is_library {
-        true => Vec::from_iter(entry.functions().filter_map(|function| analysis.scan(function))),
-        false => Vec::from_iter(analysis.reached_from(entry.functions())),
-    };
-    for access in scans.into_iter().flat_map(|scan| &scan.accesses) {
+    let own = entry.functions();
+    let functions = if is_library { own.collect() } else { analysis.reached_from(own) };
+    for access in functions.iter().filter_map(|&it| analysis.scan(it)).flat_map(|it| &it.accesses) {
         let signature = match access.reads_control_point() {
             true if entry.kind() == ShaderKind::DOMAIN => SignatureKind::Input,
             true => continue,

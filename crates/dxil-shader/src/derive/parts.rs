@@ -5,9 +5,7 @@
 use dxil_container::psv::{self, Dependencies, PipelineState, ResourceType, StageInfo};
 use dxil_container::signature::{self as part, MinPrecision, RegisterType, Row, SystemValue};
 use dxil_container::{ContainerBuilder, PartKind};
-use dxil_core::{
-    InterpolationMode, MeshOutputTopology, ResourceClass, SemanticKind, ValidatorVersion,
-};
+use dxil_core::{MeshOutputTopology, ResourceClass, SemanticKind, ValidatorVersion};
 use dxil_interface::{Result, invalid, malformed};
 use dxil_ir::{AddressSpace, Context, DataLayout, GlobalVariable};
 use dxil_ops::LowPrecision;
@@ -158,13 +156,9 @@ pub fn pipeline_state(
     };
     state.resources = listed_resources(shader).map(describe).collect();
 
-    [state.inputs, state.outputs, state.patch_or_primitive] = SignatureKind::ALL.map(|kind| {
-        signatures[kind]
-            .elements()
-            .iter()
-            .map(|it| psv_element(it, shader.validator_version))
-            .collect()
-    });
+    let describe = |element| psv_element(element, shader.validator_version);
+    [state.inputs, state.outputs, state.patch_or_primitive] =
+        SignatureKind::ALL.map(|kind| signatures[kind].elements().iter().map(describe).collect());
     state.input_vectors = signatures.input().rows(0);
     state.output_vectors = std::array::from_fn(|stream| signatures.output().rows(stream as u32));
     state.patch_or_primitive_vectors = signatures.patch_or_primitive().rows(0);
@@ -190,7 +184,8 @@ fn psv_element(element: &Element, validator: ValidatorVersion) -> psv::PsvElemen
 
 fn dependencies(shader: &Shader) -> Dependencies {
     let mut all = Dependencies::default();
-    for table in shader.stated_dependency_tables() {
+    // The last table may be truncated.
+    for table in shader.tables_in(&shader.view_id_state).0 {
         let (view, masks) = (table.view.to_vec(), table.masks.to_vec());
         match (table.from, table.to) {
             (SignatureKind::Input, SignatureKind::Output) => {
@@ -211,11 +206,6 @@ pub(super) fn stage_info(entry: &Entry) -> StageInfo {
     use SemanticKind as S;
     let (inputs, outputs) = (entry.signatures.input(), entry.signatures.output());
     let writes = |kinds: &[S]| outputs.elements().iter().any(|it| kinds.contains(&it.kind));
-    let is_per_sample = |input: &Element| {
-        use InterpolationMode as M;
-        input.kind == S::SAMPLE_INDEX
-            || matches!(input.interpolation, M::LINEAR_SAMPLE | M::LINEAR_NOPERSPECTIVE_SAMPLE)
-    };
 
     let mut info = StageInfo::default();
     info.output_position = !matches!(entry.stage, Stage::Hull(_)) && writes(&[S::POSITION]);
@@ -237,7 +227,7 @@ pub(super) fn stage_info(entry: &Entry) -> StageInfo {
         }
         Stage::Pixel(_) => {
             info.depth_output = writes(&[S::DEPTH, S::DEPTH_LESS_EQUAL, S::DEPTH_GREATER_EQUAL]);
-            info.sample_frequency = inputs.elements().iter().any(is_per_sample);
+            info.sample_frequency = inputs.elements().iter().any(Element::is_per_sample);
         }
         Stage::Amplification(amplification) => info.payload_bytes = amplification.payload_bytes,
         Stage::Mesh(mesh) => {

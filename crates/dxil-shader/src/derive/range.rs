@@ -12,6 +12,7 @@ use dxil_ir::{
 use dxil_ops::{Op, OpCall};
 use smallvec::{SmallVec, smallvec};
 
+use crate::Shader;
 use crate::layout::ROW_BYTES;
 
 /// Stands for no bound. It is past every `i32`, and two can be added.
@@ -148,18 +149,10 @@ fn all_ones(value: i64) -> i64 {
 }
 
 fn fold(op: BinaryOp, a: u32, b: u32) -> Option<i64> {
-    let bits = match op {
-        BinaryOp::Add => a.wrapping_add(b),
-        BinaryOp::Sub => a.wrapping_sub(b),
-        BinaryOp::Mul => a.wrapping_mul(b),
-        BinaryOp::Shl => a.checked_shl(b)?,
-        BinaryOp::LShr => a.checked_shr(b)?,
-        BinaryOp::And => a & b,
-        BinaryOp::Or => a | b,
-        BinaryOp::Xor => a ^ b,
-        _ => return None,
-    };
-    Some((bits as i32).into())
+    use BinaryOp::*;
+    let is_exact =
+        matches!(op, Add | Sub | Mul | And | Or | Xor) || (matches!(op, Shl | LShr) && b < 32);
+    is_exact.then(|| (dxil_ir::eval::binary(op, 32, a.into(), b.into()) as i32).into())
 }
 
 /// Finds the ranges of one function's indices.
@@ -181,13 +174,9 @@ struct Search {
 }
 
 impl<'a> Ranges<'a> {
-    pub(super) fn new(
-        cx: &'a Context,
-        module: &'a Module,
-        body: &'a Body,
-        threads: Option<[u32; 3]>,
-    ) -> Self {
-        Self { cx, module, body, threads, dominators: OnceCell::new() }
+    pub(super) fn new(cx: &'a Context, shader: &'a Shader, body: &'a Body) -> Self {
+        let threads = shader.sole_entry().and_then(|entry| entry.stage.num_threads());
+        Self { cx, module: &shader.module, body, threads, dominators: OnceCell::new() }
     }
 
     /// All that `index` may be.

@@ -85,7 +85,8 @@ pub fn runtime_data(cx: &Context, shader: &Shader, analysis: &Analysis) -> Resul
             let records_group_shared =
                 kind == ShaderKind::NODE || data.version >= rdat::RdatVersion::V3;
             if records_group_shared && !group_shared.is_empty() {
-                let reached = analysis.reached_from(entry.functions()).flat_map(|it| &it.globals);
+                let reached = analysis.reached_from(entry.functions()).into_iter();
+                let reached = reached.filter_map(|it| analysis.scan(it)).flat_map(|it| &it.globals);
                 let sizes = reached.collect::<HashSet<_>>().into_iter();
                 let sizes = sizes.map(|&global| globals[global].group_shared_bytes);
                 group_shared_bytes = sizes.fold(0, u32::saturating_add);

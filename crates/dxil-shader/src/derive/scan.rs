@@ -13,7 +13,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::io::Access;
-use crate::ShaderFlags as F;
+use crate::{Shader, ShaderFlags as F};
 
 /// What one function's own instructions show.
 #[derive(Clone, Debug)]
@@ -55,17 +55,12 @@ const SAMPLE_OFFSETS: &[usize] = &[6, 7, 8];
 const LOAD_OFFSETS: &[usize] = &[5, 7];
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(
-        cx: &'a Context,
-        module: &'a Module,
-        resources: &'a ResourceTable,
-        validator: ValidatorVersion,
-    ) -> Self {
+    pub(super) fn new(cx: &'a Context, shader: &'a Shader) -> Self {
         Self {
             cx,
-            module,
-            resources,
-            validator,
+            module: &shader.module,
+            resources: &shader.resources,
+            validator: shader.validator_version,
             parameter_flags: HandleMap::new(),
             seen_in: HandleMap::new(),
             scanned: HandleMap::new(),
@@ -91,7 +86,13 @@ impl<'a> Scanner<'a> {
                     self.note_globals(function, it.operands(), &mut scan.globals);
                 }
                 if let Some((callee, args)) = it.call() {
-                    self.scan_call(function, body, it, (callee, args), &mut scan);
+                    let opcode = args.first().and_then(|opcode| opcode.as_constant());
+                    if opcode.is_none_or(|opcode| self.scanned[opcode] != Some((function, callee)))
+                        && self.scan_call(body, it, callee, &mut scan) == Operands::Ignored
+                        && let Some(opcode) = opcode
+                    {
+                        self.scanned[opcode] = Some((function, callee));
+                    }
                 } else if !(it.is_binary() && is_32_bit(cx, it.ty())) {
                     self.scan_inst(body, it, &mut scan);
                 }
@@ -102,26 +103,8 @@ impl<'a> Scanner<'a> {
         scan
     }
 
-    #[inline]
-    fn scan_call(
-        &mut self,
-        function: Function,
-        body: &Body,
-        it: InstRef<'_>,
-        (callee, args): (Value, &[Value]),
-        scan: &mut Scan,
-    ) {
-        let opcode = args.first().and_then(|opcode| opcode.as_constant());
-        if opcode.is_none_or(|opcode| self.scanned[opcode] != Some((function, callee)))
-            && self.scan_new_call(body, it, callee, scan) == Operands::Ignored
-            && let Some(opcode) = opcode
-        {
-            self.scanned[opcode] = Some((function, callee));
-        }
-    }
-
     #[inline(never)]
-    fn scan_new_call(
+    fn scan_call(
         &mut self,
         body: &Body,
         it: InstRef<'_>,

@@ -22,12 +22,8 @@ pub(super) fn check(cx: &Context, module: &Module) -> Result<()> {
                 Some(&[function, own_name, signatures, _resources, properties])
                     if name == names::ENTRY_POINTS =>
                 {
-                    meter.count(
-                        node,
-                        RECORD_BYTES,
-                        &[function, own_name, signatures, properties],
-                        DEPTH,
-                    )
+                    let operands = [function, own_name, signatures, properties];
+                    meter.count(node, RECORD_BYTES, &operands, DEPTH)
                 }
                 _ => meter.visit(node, DEPTH),
             };

@@ -3,7 +3,7 @@
 //! A node whose sources are known is *settled*, and needs no edges. Only loops, memory and calls
 //! leave nodes unsettled until the final search.
 
-use std::ops::{BitOr, BitOrAssign};
+use std::ops::BitOrAssign;
 
 /// The things from outside the shader that a value depends on. A component's bit is 4 × row + column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,21 +14,11 @@ pub(super) struct Sources {
     pub(super) patch: u128,
 }
 
-impl BitOr for Sources {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self {
-            view: self.view | other.view,
-            inputs: self.inputs | other.inputs,
-            patch: self.patch | other.patch,
-        }
-    }
-}
-
 impl BitOrAssign for Sources {
     fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
+        self.view |= other.view;
+        self.inputs |= other.inputs;
+        self.patch |= other.patch;
     }
 }
 
@@ -210,7 +200,8 @@ impl Graph {
         if a == b || a == 0 || b == 0 {
             return a.max(b);
         }
-        let both = self.sets[a as usize] | self.sets[b as usize];
+        let mut both = self.sets[a as usize];
+        both |= self.sets[b as usize];
         [a, b].into_iter().find(|&set| self.sets[set as usize] == both).unwrap_or_else(|| {
             self.sets.push(both);
             (self.sets.len() - 1) as u32

@@ -88,11 +88,6 @@ impl Shader {
         is_whole.then_some(tables)
     }
 
-    /// The tables as far as the words go, so that the last may be truncated.
-    pub(crate) fn stated_dependency_tables(&self) -> Vec<DependencyTable<'_>> {
-        self.tables_in(&self.view_id_state).0
-    }
-
     /// Whether other words state the same dependencies as the shader's. Counts may differ, since some
     /// producers round them up to whole rows, and no words at all say that nothing depends on anything.
     pub(crate) fn has_dependencies_of(&self, words: &[u32]) -> bool {
@@ -115,7 +110,7 @@ impl Shader {
     }
 
     /// Also returns whether the words were enough for all tables.
-    fn tables_in<'a>(&self, words: &'a [u32]) -> (Vec<DependencyTable<'a>>, bool) {
+    pub(crate) fn tables_in<'a>(&self, words: &'a [u32]) -> (Vec<DependencyTable<'a>>, bool) {
         let uses_view_id = self.flags.contains(ShaderFlags::VIEW_ID);
         let (mut tables, mut is_whole) = (Vec::<DependencyTable<'_>>::new(), true);
         let Some((&inputs, mut rest)) = words.split_first() else { return (tables, true) };

@@ -3,7 +3,7 @@
 use dxil_core::{ResourceClass, ResourceKind};
 use dxil_resources::{ResourceInfo, ResourceTable};
 
-use super::out::{Columns, Out, Padded};
+use super::out::{Columns, Out, Padded, spelling};
 
 /// In the order of the table: each class, its name, and what comes before its ids and its registers.
 const CLASSES: [(ResourceClass, &str, &str, &str); 4] = [
@@ -63,7 +63,6 @@ pub(super) fn write(out: &mut Out, resources: &ResourceTable) {
 }
 
 fn shape(info: &ResourceInfo) -> (&'static str, String) {
-    let pick = |names: &[&'static str], index: u32| *names.get(index as usize).unwrap_or(&names[0]);
     let access = match (info.is_uav(), info.has_counter()) {
         (false, _) => "r/o",
         (true, false) => "r/w",
@@ -74,11 +73,11 @@ fn shape(info: &ResourceInfo) -> (&'static str, String) {
         ResourceKind::RAW_BUFFER => ("byte", access.into()),
         ResourceKind::STRUCTURED_BUFFER => ("struct", access.into()),
         kind => {
-            let mut dimension = pick(&DIMENSIONS, kind.raw()).to_owned();
+            let mut dimension = spelling(&DIMENSIONS, kind.raw()).to_owned();
             if kind.is_multisample() && info.sample_count() != 0 {
                 dimension += &info.sample_count().to_string();
             }
-            (pick(&FORMATS, info.stored_component().unwrap_or_default().raw()), dimension)
+            (spelling(&FORMATS, info.stored_component().unwrap_or_default().raw()), dimension)
         }
     }
 }

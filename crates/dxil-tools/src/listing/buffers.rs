@@ -126,12 +126,8 @@ impl Buffers<'_> {
                         .as_ref()
                         .map_or(field.offset.unwrap_or(u32::MAX), |all| all[index] as u32);
                     let offset = place.offset.wrapping_add(own);
-                    self.field(
-                        ty,
-                        field,
-                        &field.name,
-                        Place { offset, indent: inner, size: 0, ..place },
-                    )?;
+                    let place = Place { offset, indent: inner, size: 0, ..place };
+                    self.field(ty, field, &field.name, place)?;
                 }
             }
         }

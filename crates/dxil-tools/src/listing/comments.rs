@@ -3,7 +3,7 @@
 use dxil_core::{ComponentType, Escaped, ResourceKind, SamplerKind, limits};
 use dxil_ir::text::Printer;
 use dxil_ir::{Context, DebugKind, DebugNode, Metadata, Module, Value, ValueKind};
-use dxil_ops::{Op, OpCall};
+use dxil_ops::{Op, OpCall, Param};
 use dxil_resources::{ResourceInfo, UavFlags};
 use hashbrown::HashMap;
 
@@ -86,15 +86,8 @@ fn op(out: &mut String, cx: &Context, call: OpCall<'_>, known: &mut HashMap<Op, 
         return put(out, format_args!("  ; invalid DXIL opcode #{}", call.op().raw()));
     };
     out.push_str(known.entry(call.op()).or_insert_with(|| {
-        let mut comment = String::with_capacity(128);
-        comment.extend(["  ; ", info.name(), "("]);
-        for (index, param) in info.params().iter().enumerate() {
-            if index > 0 {
-                comment.push(',');
-            }
-            comment.push_str(param.name());
-        }
-        comment + ")"
+        let params = Vec::from_iter(info.params().iter().map(Param::name)).join(",");
+        ["  ; ", info.name(), "(", &params, ")"].concat()
     }));
     if call.op() == Op::ANNOTATE_HANDLE
         && let Some(words) = call.operands().get(1).and_then(|words| words.as_constant())
@@ -132,15 +125,11 @@ fn resource(out: &mut String, info: &ResourceInfo) -> Option<()> {
             count => put(out, format_args!("<{count}x{component}>")),
         }
     } else if let Some(stride) = info.stride() {
-        put(
-            out,
-            format_args!("<stride={stride}{}>", if info.has_counter() { ", counter" } else { "" }),
-        );
+        let counter = if info.has_counter() { ", counter" } else { "" };
+        put(out, format_args!("<stride={stride}{counter}>"));
     } else if let Some(feedback) = info.feedback_type() {
-        put(
-            out,
-            format_args!("<{}>", feedback.name().unwrap_or("<invalid sampler feedback type>")),
-        );
+        let name = feedback.name().unwrap_or("<invalid sampler feedback type>");
+        put(out, format_args!("<{name}>"));
     }
     Some(())
 }

@@ -50,7 +50,7 @@ use dxil_shader::{EncodedShader, Shader, Subobject};
 
 use self::buffers::Buffers;
 pub use self::header::Header;
-use self::out::{Columns, Out, Padded, components};
+use self::out::{Columns, Out, Padded, components, spelling};
 
 /// By interpolation mode.
 #[rustfmt::skip]
@@ -142,10 +142,8 @@ fn finish(
             }
         }
         resources(&mut out, cx, &shader, reflection.unwrap_or(module));
-        subobjects::write(
-            &mut out,
-            if subobjects.is_empty() { &shader.subobjects } else { subobjects },
-        );
+        let subobjects = if subobjects.is_empty() { &shader.subobjects } else { subobjects };
+        subobjects::write(&mut out, subobjects);
     }
     Ok(comments::module_text(out.0, cx, module)?)
 }
@@ -178,7 +176,7 @@ fn signature(out: &mut Out, title: &str, signature: &Signature) {
     comment!(out, " -------------------- ----- ---------------------- ------");
     for element in signature.elements() {
         let name = Padded(element.canonical_name(), 20);
-        let mode = INTERPOLATIONS.get(element.interpolation.raw() as usize).unwrap_or(&"invalid");
+        let mode = spelling(&INTERPOLATIONS, element.interpolation.raw());
         let dynamic = components(element.dynamic_index_mask).replace(' ', "");
         let cells = Columns(&[(mode, 23), (&dynamic, 7)]);
         comment!(out, " {name} {:5}{cells}", element.first_index());

@@ -5,14 +5,8 @@ use std::fmt::{self, Write};
 use dxil_core::Escaped;
 
 /// The text so far.
+#[derive(Default)]
 pub(super) struct Out(pub(super) String);
-
-impl Default for Out {
-    /// With room for the tables of most shaders.
-    fn default() -> Self {
-        Self(String::with_capacity(4096))
-    }
-}
 
 impl Out {
     /// A line: `;` and then `text`.
@@ -54,19 +48,8 @@ pub(super) struct Padded<T>(pub(super) T, pub(super) usize);
 
 impl<T: AsRef<[u8]>> fmt::Display for Padded<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut counted = Counted(f, 0);
-        write!(counted, "{}", Escaped(self.0.as_ref()))?;
-        Blanks(self.1.saturating_sub(counted.1)).fmt(f)
-    }
-}
-
-/// Counts the bytes that pass through.
-struct Counted<'a, 'f>(&'a mut fmt::Formatter<'f>, usize);
-
-impl Write for Counted<'_, '_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.1 += text.len();
-        self.0.write_str(text)
+        let text = Escaped(self.0.as_ref()).to_string();
+        write!(f, "{text}{}", Blanks(self.1.saturating_sub(text.len())))
     }
 }
 
@@ -118,4 +101,9 @@ pub(super) fn named<T: PartialEq>(table: &[(T, &'static str)], value: T) -> Opti
 pub(super) fn components(mask: u8) -> &'static str {
     const ALL: &str = "    x    y  xy    z x z  yz xyz    wx  w y wxy w  zwx zw yzwxyzw";
     &ALL[usize::from(mask % 16) * 4..][..4]
+}
+
+/// The entry of `table` for the value whose number is `raw`.
+pub(super) fn spelling(table: &[&'static str], raw: u32) -> &'static str {
+    table.get(raw as usize).unwrap_or(&"invalid")
 }

@@ -142,12 +142,9 @@ fn signature(out: &mut Out, title: &str, part: Result<Option<Signature>, Error>,
     for (name, row) in signature.rows() {
         let Row { stream, index, register, register_type, .. } = row;
         let accessed = if is_input { row.access_mask } else { !row.access_mask };
+        let is_used = if accessed == 0 { "NO" } else { "YES" };
         let (mask, register, used) = match register {
-            u32::MAX => (
-                "N/A",
-                special_register(name, row).to_owned(),
-                if accessed == 0 { "NO" } else { "YES" },
-            ),
+            u32::MAX => ("N/A", special_register(name, row).to_owned(), is_used),
             _ => (components(row.mask), register.to_string(), components(accessed)),
         };
         let (stream, width) =

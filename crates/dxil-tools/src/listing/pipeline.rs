@@ -1,12 +1,9 @@
 //! The listing of the `PSV0` part.
 
 use dxil_container::psv::{PipelineState, PsvVersion};
-use dxil_core::{
-    Escaped, InputPrimitive, MeshOutputTopology, PrimitiveTopology, ShaderKind, TessellatorDomain,
-    TessellatorOutputPrimitive,
-};
+use dxil_core::{Escaped, ShaderKind};
 
-use super::out::{Out, named};
+use super::out::{Out, named, spelling};
 
 const STAGES: &[(ShaderKind, &str)] = &[
     (ShaderKind::PIXEL, "Pixel"),
@@ -19,42 +16,13 @@ const STAGES: &[(ShaderKind, &str)] = &[
     (ShaderKind::AMPLIFICATION, "Amplification"),
 ];
 
-const DOMAINS: &[(TessellatorDomain, &str)] = &[
-    (TessellatorDomain::ISOLINE, "isoline"),
-    (TessellatorDomain::TRI, "tri"),
-    (TessellatorDomain::QUAD, "quad"),
-];
-
-const TESSELLATOR_OUTPUTS: &[(TessellatorOutputPrimitive, &str)] = &[
-    (TessellatorOutputPrimitive::POINT, "point"),
-    (TessellatorOutputPrimitive::LINE, "line"),
-    (TessellatorOutputPrimitive::TRIANGLE_CW, "triangle_cw"),
-    (TessellatorOutputPrimitive::TRIANGLE_CCW, "triangle_ccw"),
-];
-
-const INPUT_PRIMITIVES: &[(InputPrimitive, &str)] = &[
-    (InputPrimitive::POINT, "point"),
-    (InputPrimitive::LINE, "line"),
-    (InputPrimitive::TRIANGLE, "triangle"),
-    (InputPrimitive::LINE_WITH_ADJACENCY, "lineadj"),
-    (InputPrimitive::TRIANGLE_WITH_ADJACENCY, "triangleadj"),
-];
-
-const TOPOLOGIES: &[(PrimitiveTopology, &str)] = &[
-    (PrimitiveTopology::POINT_LIST, "point"),
-    (PrimitiveTopology::LINE_STRIP, "line"),
-    (PrimitiveTopology::TRIANGLE_STRIP, "triangle"),
-];
-
-const MESH_TOPOLOGIES: &[(MeshOutputTopology, &str)] = &[
-    (MeshOutputTopology::UNDEFINED, "undefined"),
-    (MeshOutputTopology::LINE, "line"),
-    (MeshOutputTopology::TRIANGLE, "triangle"),
-];
-
-fn name<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str {
-    named(table, value).unwrap_or("invalid")
-}
+// DXC's spellings, by the number of the value.
+const DOMAINS: &[&str] = &["invalid", "isoline", "tri", "quad"];
+const TESSELLATOR_OUTPUTS: &[&str] = &["invalid", "point", "line", "triangle_cw", "triangle_ccw"];
+const INPUT_PRIMITIVES: &[&str] =
+    &["invalid", "point", "line", "triangle", "invalid", "invalid", "lineadj", "triangleadj"];
+const TOPOLOGIES: &[&str] = &["invalid", "point", "invalid", "line", "invalid", "triangle"];
+const MESH_TOPOLOGIES: &[&str] = &["undefined", "line", "triangle"];
 
 pub(super) fn write(out: &mut Out, state: &PipelineState) {
     out.title("Pipeline Runtime Information: ");
@@ -93,23 +61,17 @@ fn stage(out: &mut Out, state: &PipelineState) {
     match kind {
         ShaderKind::HULL => {
             comment!(out, " OutputControlPointCount={}", info.output_control_points);
-            comment!(out, " Domain={}", name(DOMAINS, info.domain));
-            comment!(
-                out,
-                " OutputPrimitive={}",
-                name(TESSELLATOR_OUTPUTS, info.tessellator_output)
-            );
+            comment!(out, " Domain={}", spelling(DOMAINS, info.domain.raw()));
+            let primitive = spelling(TESSELLATOR_OUTPUTS, info.tessellator_output.raw());
+            comment!(out, " OutputPrimitive={primitive}");
         }
         ShaderKind::GEOMETRY => {
+            let primitive = spelling(INPUT_PRIMITIVES, info.input_primitive.raw());
             match info.input_primitive.control_points() {
                 Some(count) => comment!(out, " InputPrimitive=patch{count}"),
-                None => comment!(
-                    out,
-                    " InputPrimitive={}",
-                    name(INPUT_PRIMITIVES, info.input_primitive)
-                ),
+                None => comment!(out, " InputPrimitive={primitive}"),
             }
-            comment!(out, " OutputTopology={}", name(TOPOLOGIES, info.output_topology));
+            comment!(out, " OutputTopology={}", spelling(TOPOLOGIES, info.output_topology.raw()));
             comment!(out, " OutputStreamMask={}", info.output_stream_mask);
         }
         ShaderKind::PIXEL => {
@@ -117,7 +79,8 @@ fn stage(out: &mut Out, state: &PipelineState) {
             comment!(out, " SampleFrequency={}", u8::from(info.sample_frequency));
         }
         ShaderKind::MESH if state.version >= PsvVersion::V1 => {
-            comment!(out, " MeshOutputTopology={}", name(MESH_TOPOLOGIES, info.mesh_topology));
+            let topology = spelling(MESH_TOPOLOGIES, info.mesh_topology.raw());
+            comment!(out, " MeshOutputTopology={topology}");
         }
         _ => {}
     }

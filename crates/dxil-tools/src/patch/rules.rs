@@ -43,13 +43,8 @@ impl Register {
 
 impl std::fmt::Display for Register {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{}{}, space{}",
-            self.class.register_letter().unwrap_or('?'),
-            self.number,
-            self.space
-        )
+        let letter = self.class.register_letter().unwrap_or('?');
+        write!(f, "{letter}{}, space{}", self.number, self.space)
     }
 }
 
@@ -103,18 +98,14 @@ impl Remapping {
 
     /// Finds what each pick means among a shader's resources.
     pub(super) fn resolve(&self, resources: &ResourceTable) -> Result<Moves> {
+        let first = |it: &Resource| Register::first_of(it.class(), it.binding());
         let mut by_pick = HashMap::new();
-        for resource in resources.iter() {
-            if !resource.name().is_empty() {
-                by_pick
-                    .entry(Pick::Name(resource.class(), resource.name().into()))
-                    .or_insert(resource);
+        for it in resources.iter() {
+            if !it.name().is_empty() {
+                by_pick.entry(Pick::Name(it.class(), it.name().into())).or_insert(it);
             }
-            if resource.binding().register().is_some() {
-                by_pick.insert(
-                    Pick::Register(Register::first_of(resource.class(), resource.binding())),
-                    resource,
-                );
+            if it.binding().register().is_some() {
+                by_pick.insert(Pick::Register(first(it)), it);
             }
         }
         let mut moves = Moves {
@@ -131,18 +122,12 @@ impl Remapping {
             }
             match (by_pick.get(pick), pick) {
                 (Some(resource), _) => {
-                    if moves
-                        .by_id
-                        .insert((resource.class(), resource.id()), to)
-                        .is_some_and(|earlier| earlier != to)
-                    {
+                    let earlier = moves.by_id.insert((resource.class(), resource.id()), to);
+                    if earlier.is_some_and(|earlier| earlier != to) {
                         return Err(invalid!("{resource} is moved to two places"));
                     }
                     if let Some(last) = resource.binding().last_register() {
-                        moves.ranges.insert(
-                            Register::first_of(resource.class(), resource.binding()),
-                            (last, to),
-                        );
+                        moves.ranges.insert(first(resource), (last, to));
                     }
                 }
                 (None, &Pick::Register(register)) => {

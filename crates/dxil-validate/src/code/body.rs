@@ -6,9 +6,8 @@ use std::cell::OnceCell;
 use std::ops::Deref;
 
 use dxil_core::ShaderKind;
-use dxil_ir::{Body, Context, Function, Inst, Type, Uses, Value};
+use dxil_ir::{Body, Cfg, Context, DominatorTree, Function, Inst, Type, Uses, Value};
 
-use super::flow::Flow;
 use super::ops::FunctionState;
 use super::pointers::Chains;
 use super::roles::Role;
@@ -28,6 +27,8 @@ pub(super) struct Scope<'a> {
     pub(super) kind: ShaderKind,
     pub(super) is_library: bool,
     uses: OnceCell<Uses>,
+    /// Built when a rule first needs it, which most functions never do.
+    pub(super) graph: OnceCell<(Cfg, DominatorTree)>,
 }
 
 impl Scope<'_> {
@@ -47,7 +48,7 @@ impl Scope<'_> {
 
     /// Formats a type for a message.
     pub(super) fn spell(&self, ty: Type) -> String {
-        self.checker.printer().ty(ty)
+        self.checker.locator.ty(ty)
     }
 }
 
@@ -89,6 +90,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
         kind: role.kind(checker),
         is_library: checker.shader.is_library(),
         uses: OnceCell::new(),
+        graph: OnceCell::new(),
     };
     let (mut state, mut chains) = (FunctionState::default(), Chains::default());
     for block in body.blocks() {
@@ -105,7 +107,6 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, body: &Body) {
     for inst in body.annotated() {
         code.attachments.check(scope.at(inst));
     }
-    let flow = Flow::new(body);
-    flow.check(&scope, code.last_defined == Some(function));
-    state.check(&scope, &flow, &code.types);
+    scope.check_loops(code.last_defined == Some(function));
+    state.check(&scope, &code.types);
 }

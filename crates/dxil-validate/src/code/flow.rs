@@ -2,24 +2,12 @@
 //!
 //! Follows `ValidateFlowControl` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
-use std::cell::OnceCell;
-
-use dxil_ir::{Body, Cfg, DominatorTree, Loops};
+use dxil_ir::{Cfg, DominatorTree, Loops};
 
 use super::body::Scope;
 use crate::Rule;
 
-/// A function's graph, which is built only if a rule needs it.
-pub(super) struct Flow<'a> {
-    body: &'a Body,
-    graph: OnceCell<(Cfg, DominatorTree)>,
-}
-
-impl<'a> Flow<'a> {
-    pub(super) fn new(body: &'a Body) -> Self {
-        Self { body, graph: OnceCell::new() }
-    }
-
+impl Scope<'_> {
     fn graph(&self) -> &(Cfg, DominatorTree) {
         self.graph.get_or_init(|| {
             let cfg = Cfg::new(self.body);
@@ -46,22 +34,20 @@ impl<'a> Flow<'a> {
     }
 
     /// `is_last` is true for the last function with a body. DXC checks only that one for reducibility.
-    pub(super) fn check(&self, scope: &Scope<'_>, is_last: bool) {
+    pub(super) fn check_loops(&self, is_last: bool) {
         if self.body.next_block(self.body.entry()).is_none() || !self.may_loop() {
             return;
         }
-        let (checker, function) = (scope.checker, scope.function);
-        let name = |block| checker.printer().block(function, block);
+        let (checker, function) = (self.checker, self.function);
+        let name = |block| checker.locator.block(function, block);
         let loops = Loops::new(self.cfg(), self.dominators());
         if let Some((from, to)) = loops.irreducible_edge() {
             let (from, to) = (name(from), name(to));
-            checker.report(
-                if is_last { Rule::FlowReducible } else { Rule::RuntimeReducible },
-                function,
-                format_args!(
-                    "the branch from {from} to {to} makes the control flow irreducible; give the loop one header"
-                ),
+            let rule = if is_last { Rule::FlowReducible } else { Rule::RuntimeReducible };
+            let message = format_args!(
+                "the branch from {from} to {to} makes the control flow irreducible; give the loop one header"
             );
+            checker.report(rule, function, message);
         }
         for &header in loops.headers().iter().filter(|&&header| !loops.has_exit(header)) {
             let message = format_args!(

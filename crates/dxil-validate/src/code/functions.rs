@@ -44,7 +44,7 @@ pub(super) fn check(code: &mut Code<'_>, function: Function, def: &FunctionDef) 
     if let Some(&ty) = [result].iter().chain(params).find(|&&ty| code.types.holds_object(ty)) {
         let message = format_args!(
             "`{}` is or holds a resource or one of DXIL's own types; inline the function",
-            checker.printer().ty(ty)
+            checker.locator.ty(ty)
         );
         checker.report(Rule::DeclResourceInFnSig, function, message);
     }
@@ -74,7 +74,7 @@ fn check_interface(
     params: &[Type],
 ) {
     let cx = checker.cx;
-    let spell = |ty| checker.printer().ty(ty);
+    let spell = |ty| checker.locator.ty(ty);
     let pointee = |ty| cx.pointee(ty).unwrap_or(ty);
     let is_struct = |ty| matches!(cx.type_kind(ty), TypeKind::Struct { .. });
     let kind = role.owner().map(|(_, entry)| entry.kind());

@@ -83,11 +83,7 @@ impl<'a> Globals<'a> {
                 let message = format_args!(
                     "its symbol is also that of {other}; give each resource a variable of its own"
                 );
-                self.checker.report(
-                    Rule::InstrResourceMapToSingleEntry,
-                    crate::place::Place::Subject(resource),
-                    message,
-                );
+                self.checker.report(Rule::InstrResourceMapToSingleEntry, resource, message);
             }
             Some(_) => {}
         }
@@ -185,11 +181,7 @@ impl<'a> Globals<'a> {
         let start = follow_constant(self.checker.cx, part.into(), to_resource);
         if let Some(resource) = self.resource(start).filter(|_| !is_address) {
             let message = "a constant casts or holds its address; only index it and load it";
-            self.checker.report(
-                Rule::InstrResourceUser,
-                crate::place::Place::Subject(resource),
-                message,
-            );
+            self.checker.report(Rule::InstrResourceUser, resource, message);
         }
         let usage = &mut self.usage[part];
         usage.is_used = true;

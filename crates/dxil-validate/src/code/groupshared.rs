@@ -3,7 +3,7 @@
 //! Follows `ValidateGlobalVariables` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::{Escaped, ShaderKind};
-use dxil_ir::{Function, GlobalVariable};
+use dxil_ir::GlobalVariable;
 use dxil_shader::{Entry, PropertyTag};
 use hashbrown::HashSet;
 
@@ -36,7 +36,8 @@ pub(super) fn check(code: &Code<'_>) {
         if total <= limit || checker.is_full() {
             continue;
         }
-        let variables = reached_from(code, function);
+        let reached = checker.analysis.reached_from([function]).into_iter();
+        let variables = reached.flat_map(|it| &code.globals.groupshared[it]).copied().collect();
         let (used, kind) = (size(code, &variables), entry.kind());
         if used <= limit {
             continue;
@@ -71,16 +72,4 @@ fn own_limit(code: &Code<'_>, entry: &Entry) -> Option<u64> {
 fn size(code: &Code<'_>, variables: &HashSet<GlobalVariable>) -> u64 {
     let sizes = variables.iter().map(|&it| code.types.size_of(code.checker.module[it].ty()));
     sizes.fold(0, u64::saturating_add)
-}
-
-/// The groupshared variables that a function and its callees use.
-fn reached_from(code: &Code<'_>, root: Function) -> HashSet<GlobalVariable> {
-    let (mut worklist, mut seen) = (vec![root], HashSet::<_>::from_iter([root]));
-    let mut variables = HashSet::new();
-    while let Some(function) = worklist.pop() {
-        variables.extend(&code.globals.groupshared[function]);
-        let callees = code.checker.analysis.callees(function).iter();
-        worklist.extend(callees.filter(|&&callee| seen.insert(callee)));
-    }
-    variables
 }

@@ -71,14 +71,9 @@ fn check_all_rules(code: &mut Code<'_>, site: Site<'_>, inst: InstRef<'_>, chain
         InstKind::Binary { op: op @ (BinaryOp::SDiv | BinaryOp::UDiv), rhs, .. }
             if cx.as_uint(rhs) == Some(0) =>
         {
-            let rule = if op == BinaryOp::SDiv {
-                Rule::InstrNoIDivByZero
-            } else {
-                Rule::InstrNoUDivByZero
-            };
-            let message =
-                format_args!("the divisor is 0; put the result that you want in its place");
-            site.report(rule, message);
+            let is_signed = op == BinaryOp::SDiv;
+            let rule = if is_signed { Rule::InstrNoIDivByZero } else { Rule::InstrNoUDivByZero };
+            site.report(rule, "the divisor is 0; put the result that you want in its place");
         }
         InstKind::ExtractValue { aggregate, .. }
             if !types.is_op_result(site.type_of(aggregate))

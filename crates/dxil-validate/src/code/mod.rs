@@ -57,5 +57,6 @@ pub(crate) fn check(checker: &Checker<'_>) {
     code.globals.finish(&mut code.types);
     groupshared::check(&code);
     compatibility::check(checker);
-    code.ops.finish(checker);
+    // This needs every function to have been visited.
+    code.ops.accesses.check_outputs(checker);
 }

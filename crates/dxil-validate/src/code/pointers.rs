@@ -140,7 +140,9 @@ fn offset(cx: &Context, mut ty: Type, indices: &[Value], types: &Types<'_>) -> O
             TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
                 (element, index.wrapping_mul(types.size_of(element)))
             }
-            _ => (cx.member_type(ty, index)?, types.field_offset(ty, index)?),
+            _ => {
+                (cx.member_type(ty, index)?, types.checker.layout.field_offset(ty, index as usize)?)
+            }
         };
         (ty, offset) = (member, offset.wrapping_add(start));
     }

@@ -46,20 +46,29 @@ const VIEWS: [&str; 12] = [
 ];
 
 /// What is wrong with a type, or with a part of it.
-#[derive(Clone, Copy)]
-enum Fault {
-    NestedPointer,
-    NestedArray,
-    Reserved,
-    Width,
-    Vector,
-    Foreign,
-}
+struct Fault(Rule, &'static str);
 
-type Verdict = Result<(), (Fault, Type)>;
+const NESTED_POINTER: &Fault = &Fault(
+    Rule::TypesNoPtrToPtr,
+    "puts a pointer in a struct or behind another; keep an index instead",
+);
+const NESTED_ARRAY: &Fault = &Fault(Rule::TypesNoMultiDim, "is multi-dimensional; flatten it");
+const RESERVED: &Fault =
+    &Fault(Rule::DeclDxilNsReserved, "has a reserved name; use a struct of your own");
+const WIDTH: &Fault = &Fault(Rule::TypesIntWidth, "must be widened to 16, 32 or 64 bits");
+const VECTOR: &Fault = &Fault(
+    Rule::TypesNoVector,
+    "must be scalarized; only shader model 6.9 has vectors, of two or more elements",
+);
+const FOREIGN: &Fault = &Fault(
+    Rule::TypesDefined,
+    "is not a type of DXIL; use numbers, and arrays and structs of them",
+);
+
+type Verdict = Result<(), (&'static Fault, Type)>;
 
 pub(super) struct Types<'a> {
-    checker: &'a Checker<'a>,
+    pub(super) checker: &'a Checker<'a>,
     known: HandleMap<Type, Known>,
 }
 
@@ -83,10 +92,6 @@ impl<'a> Types<'a> {
         self.checker.layout.size_of(ty).unwrap_or(0)
     }
 
-    pub(super) fn field_offset(&self, ty: Type, field: u64) -> Option<u64> {
-        self.checker.layout.field_offset(ty, field.try_into().ok()?)
-    }
-
     /// Checks the type of something in memory, and tells whether it is legal.
     pub(super) fn check(&mut self, ty: Type, place: Place<'_>) -> bool {
         if !self.known[ty].is_legal_in_memory {
@@ -103,9 +108,9 @@ impl<'a> Types<'a> {
         let cx = self.checker.cx;
         let held = cx.pointee(ty).unwrap_or(ty);
         match cx.type_kind(held) {
-            TypeKind::Pointer { .. } => Err((Fault::NestedPointer, ty)),
+            TypeKind::Pointer { .. } => Err((NESTED_POINTER, ty)),
             TypeKind::Array { element, .. } if innermost_element(cx, element) != element => {
-                Err((Fault::NestedArray, held))
+                Err((NESTED_ARRAY, held))
             }
             _ => self.element(held),
         }
@@ -125,69 +130,37 @@ impl<'a> Types<'a> {
                 let is_storable = is_named_like(cx, element, DxType::Handle)
                     || is_named_like(cx, element, DxType::HitObject)
                     || name.starts_with(names::MATRIX_TYPE_PREFIX.as_bytes());
-                if is_storable { Ok(()) } else { Err((Fault::Reserved, element)) }
+                if is_storable { Ok(()) } else { Err((RESERVED, element)) }
             }
             TypeKind::Struct { fields, .. } => {
                 fields.iter().try_for_each(|&field| match cx.pointee(field) {
-                    Some(_) => Err((Fault::NestedPointer, field)),
+                    Some(_) => Err((NESTED_POINTER, field)),
                     None => self.element(field),
                 })
             }
             TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64) => Ok(()),
-            TypeKind::Int(_) => Err((Fault::Width, element)),
+            TypeKind::Int(_) => Err((WIDTH, element)),
             _ if self.checker.shader.is_library() => Ok(()),
             TypeKind::Vector { len: 2.., .. } if self.checker.model >= ShaderModel::V6_9 => Ok(()),
-            TypeKind::Vector { .. } => Err((Fault::Vector, element)),
-            _ => Err((Fault::Foreign, element)),
+            TypeKind::Vector { .. } => Err((VECTOR, element)),
+            _ => Err((FOREIGN, element)),
         };
         *self.known[ty].verdict.insert(verdict)
     }
 
     #[cold]
-    fn report(&mut self, fault: Fault, part: Type, place: Place<'_>) {
+    fn report(&mut self, &Fault(rule, fault): &Fault, part: Type, place: Place<'_>) {
         let checker = self.checker;
         if checker.is_full() {
             return;
         }
-        let ty = checker.printer().ty(part);
-        match fault {
-            Fault::NestedPointer => {
-                let message = format_args!(
-                    "`{ty}` puts a pointer in a struct or behind another; keep an index instead"
-                );
-                checker.report(Rule::TypesNoPtrToPtr, place, message);
-            }
-            Fault::NestedArray => {
-                let message = format_args!("`{ty}` is multi-dimensional; flatten it");
-                checker.report(Rule::TypesNoMultiDim, place, message);
-            }
-            Fault::Reserved => {
-                if self.is_op_result(part) {
-                    let message = format_args!(
-                        "`{ty}` cannot be kept in memory; extract its fields and keep those"
-                    );
-                    checker.report(Rule::InstrDxilStructUser, place, message);
-                }
-                let message = format_args!("`{ty}` has a reserved name; use a struct of your own");
-                checker.report(Rule::DeclDxilNsReserved, place, message);
-            }
-            Fault::Width => {
-                let message = format_args!("`{ty}` must be widened to 16, 32 or 64 bits");
-                checker.report(Rule::TypesIntWidth, place, message);
-            }
-            Fault::Vector => {
-                let message = format_args!(
-                    "`{ty}` must be scalarized; only shader model 6.9 has vectors, of two or more elements"
-                );
-                checker.report(Rule::TypesNoVector, place, message);
-            }
-            Fault::Foreign => {
-                let message = format_args!(
-                    "`{ty}` is not a type of DXIL; use numbers, and arrays and structs of them"
-                );
-                checker.report(Rule::TypesDefined, place, message);
-            }
+        let ty = checker.locator.ty(part);
+        if rule == Rule::DeclDxilNsReserved && self.is_op_result(part) {
+            let message =
+                format_args!("`{ty}` cannot be kept in memory; extract its fields and keep those");
+            checker.report(Rule::InstrDxilStructUser, place, message);
         }
+        checker.report(rule, place, format_args!("`{ty}` {fault}"));
     }
 
     /// Whether `ty` is one of the structs that ops return.

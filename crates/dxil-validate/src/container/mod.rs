@@ -154,10 +154,7 @@ fn check_parts(checker: &Checker<'_>, container: &Container<'_>) {
     let mut seen = [false; PARTS.len()];
     for part in container.parts() {
         let place = Place::Subject(&PartName(part.kind()));
-        match PARTS
-            .iter()
-            .position(|&(kind, allowed_in, _)| kind == part.kind() && is_allowed(allowed_in))
-        {
+        match PARTS.iter().position(|&(kind, of, _)| kind == part.kind() && is_allowed(of)) {
             Some(row) if std::mem::replace(&mut seen[row], true) => {
                 checker.report(Rule::ContainerPartRepeated, place, "it is repeated; keep one");
             }

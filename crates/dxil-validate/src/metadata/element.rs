@@ -189,12 +189,7 @@ fn check_target(site: Site<'_, '_>, value: Interpreted<'_>) {
         site.report(Rule::SmNoPSOutputIdx, value, message);
     }
     let Some(at) = element.location else { return };
-    if !element
-        .indices
-        .iter()
-        .map(|&index| u64::from(index))
-        .eq((at.row.into()..).take(element.indices.len()))
-    {
+    if element.indices.iter().zip(u64::from(at.row)..).any(|(&index, row)| row != index.into()) {
         let message =
             format_args!("it is in row {}; move it to row {}", at.row, element.first_index());
         site.report(Rule::SmPSTargetIndexMatchesRow, value, message);

@@ -99,12 +99,8 @@ impl Properties<'_, '_> {
         self.group(mesh.num_threads, MESH_GROUP);
         let (vertices, primitives) = (mesh.max_vertices, mesh.max_primitives);
         self.within(Rule::SmMeshShaderMaxVertexCount, "vertex count", vertices, MESH_OUTPUTS);
-        self.within(
-            Rule::SmMeshShaderMaxPrimitiveCount,
-            "primitive count",
-            primitives,
-            MESH_OUTPUTS,
-        );
+        let (rule, what) = (Rule::SmMeshShaderMaxPrimitiveCount, "primitive count");
+        self.within(rule, what, primitives, MESH_OUTPUTS);
 
         let signatures = &self.entry.signatures;
         let (of_vertex, of_primitive) = (signatures.output(), signatures.patch_or_primitive());
@@ -124,20 +120,10 @@ impl Properties<'_, '_> {
         };
         let outputs = bytes(of_vertex, vertices).saturating_add(bytes(of_primitive, primitives));
         let total = outputs.saturating_add(mesh.payload_bytes.into());
-        self.at_most(
-            Rule::SmMeshShaderOutputSize,
-            "the outputs take",
-            outputs,
-            "bytes",
-            MAX_MESH_OUTPUT_BYTES,
-        );
-        self.at_most(
-            Rule::SmMeshShaderInOutSize,
-            "the payload and the outputs take",
-            total,
-            "bytes",
-            MAX_MESH_TOTAL_BYTES,
-        );
+        let (rule, what) = (Rule::SmMeshShaderOutputSize, "the outputs take");
+        self.at_most(rule, what, outputs, "bytes", MAX_MESH_OUTPUT_BYTES);
+        let (rule, what) = (Rule::SmMeshShaderInOutSize, "the payload and the outputs take");
+        self.at_most(rule, what, total, "bytes", MAX_MESH_TOTAL_BYTES);
     }
 
     fn hull(&self, hull: &Hull) {
@@ -147,18 +133,10 @@ impl Properties<'_, '_> {
             checker.report(Rule::MetaWellFormed, entry, message);
         }
         let (inputs, outputs) = (hull.input_control_points, hull.output_control_points);
-        self.within(
-            Rule::SmHSInputControlPointCountRange,
-            "input control point count",
-            inputs,
-            0..=MAX_CONTROL_POINTS,
-        );
-        self.within(
-            Rule::SmOutputControlPointCountRange,
-            "output control point count",
-            outputs,
-            1..=MAX_CONTROL_POINTS,
-        );
+        let (rule, what) = (Rule::SmHSInputControlPointCountRange, "input control point count");
+        self.within(rule, what, inputs, 0..=MAX_CONTROL_POINTS);
+        let (rule, what) = (Rule::SmOutputControlPointCountRange, "output control point count");
+        self.within(rule, what, outputs, 1..=MAX_CONTROL_POINTS);
         if inputs == 0 && !entry.signatures.input().elements().is_empty() {
             let message =
                 "it has inputs but takes no control points; take some, or remove the inputs";
@@ -245,13 +223,8 @@ impl Properties<'_, '_> {
             self.checker.report(Rule::SmHullPassThruControlPointCountMatch, self.entry, message);
         }
         let count = scalars(self.entry.signatures.output()).saturating_mul(outputs.into());
-        self.at_most(
-            Rule::SmOutputControlPointsTotalScalars,
-            "the control points hold",
-            count,
-            "scalars",
-            MAX_CONTROL_POINT_SCALARS,
-        );
+        let (rule, what) = (Rule::SmOutputControlPointsTotalScalars, "the control points hold");
+        self.at_most(rule, what, count, "scalars", MAX_CONTROL_POINT_SCALARS);
     }
 
     fn geometry(&self, geometry: &Geometry) {
@@ -260,13 +233,8 @@ impl Properties<'_, '_> {
         self.within(Rule::SmGSOutputVertexCountRange, "vertex count", max_vertices, GS_VERTICES);
         self.within(Rule::SmGSInstanceCountRange, "instance count", instances, GS_INSTANCES);
         let count = scalars(entry.signatures.output()).saturating_mul(max_vertices.into());
-        self.at_most(
-            Rule::SmGSTotalOutputVertexDataRange,
-            "the vertices hold",
-            count,
-            "scalars",
-            MAX_GEOMETRY_SCALARS,
-        );
+        let (rule, what) = (Rule::SmGSTotalOutputVertexDataRange, "the vertices hold");
+        self.at_most(rule, what, count, "scalars", MAX_GEOMETRY_SCALARS);
 
         use PrimitiveTopology as Topology;
         if stream_mask.trailing_zeros() >= STREAMS as u32 {

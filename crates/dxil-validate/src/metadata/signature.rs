@@ -187,10 +187,8 @@ fn check_system_values<'a>(site: Site<'_, '_>, values: impl Iterator<Item = Inte
                 }
             }
             kind => {
-                if seen
-                    .get_mut(kind.raw() as usize)
-                    .is_some_and(|seen| std::mem::replace(seen, true))
-                {
+                let seen = seen.get_mut(kind.raw() as usize);
+                if seen.is_some_and(|seen| std::mem::replace(seen, true)) {
                     let message = "this system value is there already; keep one";
                     site.report(Rule::MetaDuplicateSysValue, value, message);
                 }
@@ -244,13 +242,7 @@ fn check_position_sampling(site: Site<'_, '_>) {
     let signatures = &site.entry.signatures;
     let depth = values(signatures.output()).find(|value| value.is_depth());
     let mut inputs = values(signatures.input());
-    let runs_per_sample = inputs.clone().any(|value| {
-        value.kind == Kind::SAMPLE_INDEX
-            || matches!(
-                value.element.interpolation,
-                Mode::LINEAR_SAMPLE | Mode::LINEAR_NOPERSPECTIVE_SAMPLE
-            )
-    });
+    let runs_per_sample = inputs.clone().any(|value| value.element.is_per_sample());
     if depth.is_some_and(|depth| depth.kind != Kind::DEPTH)
         && !runs_per_sample
         && let Some(position) = inputs.find(|value| value.kind == Kind::POSITION)

@@ -13,30 +13,23 @@ use crate::place::Place;
 
 pub(super) fn check(checker: &Checker<'_>) {
     let shader = checker.shader;
-    let unknown = shader.other_properties.iter().filter(|(tag, _)| tag.name().is_none());
-    report_unknown(
-        checker,
-        Place::Subject(&"the library's record"),
-        unknown.map(|(tag, _)| tag.raw()),
-    );
+    for (tag, value) in shader.other_properties.iter().filter(|(tag, _)| tag.name().is_none()) {
+        report_unknown(checker, Place::Subject(&"the library's record"), &[(tag.raw(), value)]);
+    }
     for entry in shader.entries() {
         check_entry(checker, entry);
     }
     // DXC does not read a sampler's tags.
     for resource in shader.resources.iter().filter(|it| it.class() != ResourceClass::SAMPLER) {
-        report_unknown(
-            checker,
-            Place::Subject(resource),
-            resource.unknown_tags().iter().map(|it| it.0),
-        );
+        report_unknown(checker, resource.into(), resource.unknown_tags());
     }
     check_payloads(checker);
     check_annotation_lists(checker);
     check_annotations(checker, &shader.annotations);
 }
 
-fn report_unknown(checker: &Checker<'_>, place: Place<'_>, tags: impl IntoIterator<Item = u32>) {
-    for tag in tags {
+fn report_unknown<T>(checker: &Checker<'_>, place: Place<'_>, tags: &[(u32, T)]) {
+    for (tag, _) in tags {
         let message = format_args!("no property has tag {tag} here; remove it");
         checker.report(Rule::MetaWellFormed, place, message);
     }
@@ -47,7 +40,9 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
     for &(tag, value) in &entry.other_properties {
         let number = checker.cx.as_md_uint(value).map(|number| number as u32);
         match tag {
-            _ if tag.name().is_none() => report_unknown(checker, entry.into(), [tag.raw()]),
+            _ if tag.name().is_none() => {
+                report_unknown(checker, entry.into(), &[(tag.raw(), value)])
+            }
             PropertyTag::NODE_LAUNCH if number != Some(0) => {
                 let message = format_args!(
                     "the {kind} stage has no launch type; remove it, or make the entry point a node"
@@ -69,15 +64,17 @@ fn check_entry(checker: &Checker<'_>, entry: &Entry) {
     }
 
     let unknown = entry.signatures.elements().flat_map(|element| &element.unknown_tags);
-    report_unknown(checker, entry.into(), unknown.map(|it| it.0).filter(|&tag| tag != SYMBOL_TAG));
+    report_unknown(
+        checker,
+        entry.into(),
+        &Vec::from_iter(unknown.copied().filter(|it| it.0 != SYMBOL_TAG)),
+    );
     if let Stage::Node(node) = &entry.stage {
         for io in node.inputs.iter().chain(&node.outputs) {
-            let of_record = io.record.iter().flat_map(|record| &record.other_properties);
-            report_unknown(
-                checker,
-                entry.into(),
-                io.other_properties.iter().chain(of_record).map(|it| it.0),
-            );
+            report_unknown(checker, entry.into(), &io.other_properties);
+            if let Some(record) = &io.record {
+                report_unknown(checker, entry.into(), &record.other_properties);
+            }
         }
     }
 }
@@ -179,7 +176,7 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
         if checker.cx.member_count(ty) != Some(annotation.fields.len() as u64) {
             checker.report(Rule::MetaWellFormed, place, "it needs one entry for each field");
         }
-        report_unknown(checker, place, annotation.unknown_tags().iter().map(|it| it.0));
+        report_unknown(checker, place, &annotation.unknown_tags);
         for field in &annotation.fields {
             check_field(checker, place, field);
         }
@@ -203,6 +200,7 @@ fn check_annotations(checker: &Checker<'_>, annotations: &TypeAnnotations) {
 }
 
 fn check_field(checker: &Checker<'_>, place: Place<'_>, field: &FieldAnnotation) {
-    let fields = [field].into_iter().chain(&field.bit_fields);
-    report_unknown(checker, place, fields.flat_map(FieldAnnotation::unknown_tags).map(|it| it.0));
+    for field in [field].into_iter().chain(&field.bit_fields) {
+        report_unknown(checker, place, &field.unknown_tags);
+    }
 }

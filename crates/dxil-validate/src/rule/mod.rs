@@ -4,15 +4,9 @@ use std::fmt;
 
 use dxil_core::Severity;
 
-struct Facts {
-    name: &'static str,
-    severity: Severity,
-    explanation: &'static str,
-}
-
 macro_rules! rules {
     ($($severity:ident { $($rule:ident = $name:literal: $explanation:literal,)* })*) => {
-        use super::{Facts, Severity};
+        use super::Severity;
 
         /// A rule of DXIL. It prints as its [name](Self::name).
         ///
@@ -29,8 +23,9 @@ macro_rules! rules {
             pub const ALL: &'static [Self] = &[$($(Self::$rule,)*)*];
         }
 
-        pub(super) static FACTS: [Facts; Rule::ALL.len()] = [
-            $($(Facts { name: $name, severity: Severity::$severity, explanation: $explanation },)*)*
+        /// The name, severity and explanation of each rule.
+        pub(super) static FACTS: [(&str, Severity, &str); Rule::ALL.len()] = [
+            $($(($name, Severity::$severity, $explanation),)*)*
         ];
     };
 }
@@ -47,21 +42,17 @@ impl Rule {
 
     /// Its name, which for an error is DXC's: `Instr.NoReadingUninitialized`.
     pub fn name(self) -> &'static str {
-        self.facts().name
+        table::FACTS[self as usize].0
     }
 
     /// Whether breaking it makes a shader invalid.
     pub fn severity(self) -> Severity {
-        self.facts().severity
+        table::FACTS[self as usize].1
     }
 
     /// What it asks, in a sentence of Markdown.
     pub fn explanation(self) -> &'static str {
-        self.facts().explanation
-    }
-
-    fn facts(self) -> &'static Facts {
-        &table::FACTS[self as usize]
+        table::FACTS[self as usize].2
     }
 }
 

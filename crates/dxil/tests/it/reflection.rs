@@ -69,8 +69,8 @@ fn unknown_tags_and_a_cycle_of_bit_fields_are_kept() {
     let mut module = text::parse(&cx, source).unwrap();
     let annotations = TypeAnnotations::read(&cx, &module).unwrap();
     let (_, annotation) = annotations.structs().next().unwrap();
-    assert_eq!(annotation.unknown_tags(), [(77, Some(cx.md_string("struct")))]);
-    assert_eq!(annotation.fields[0].unknown_tags(), [(99, Some(cx.md_string("field")))]);
+    assert_eq!(annotation.unknown_tags, [(77, Some(cx.md_string("struct")))]);
+    assert_eq!(annotation.fields[0].unknown_tags, [(99, Some(cx.md_string("field")))]);
     annotations.write(&cx, &mut module);
     assert_eq!(TypeAnnotations::read(&cx, &module).unwrap(), annotations);
 }

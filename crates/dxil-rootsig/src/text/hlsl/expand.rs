@@ -9,7 +9,7 @@ use super::lines::Token;
 use super::macros::{Macro, Macros};
 use super::mapped::MappedText;
 use crate::text::quoted;
-use crate::{Error, Finding, Rule};
+use crate::{Error, Finding, Result, Rule};
 
 const ADVICE: &str =
     "needs a full preprocessor: write the root signature out, or compile it with DXC";
@@ -21,7 +21,7 @@ pub(super) struct Expansion {
     has_literals: bool,
 }
 
-pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expansion, Error> {
+pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expansion> {
     let Some(body) = body_of(macros, name, None)? else {
         return Err(missing(macros, name));
     };
@@ -83,7 +83,7 @@ fn body_of<'m, 'a>(
     macros: &'m Macros<'a>,
     name: &str,
     used_at: Option<Range<usize>>,
-) -> Result<Option<&'m [Token<'a>]>, Error> {
+) -> Result<Option<&'m [Token<'a>]>> {
     let (reason, span) = match macros.get(name) {
         None | Some(Macro::Removed(_) | Macro::Predefined { .. }) => return Ok(None),
         Some(Macro::Plain(body)) => return Ok(Some(body)),
@@ -97,7 +97,7 @@ fn body_of<'m, 'a>(
 }
 
 impl Expansion {
-    fn push_literal(&mut self, token: Token<'_>) -> Result<(), Error> {
+    fn push_literal(&mut self, token: Token<'_>) -> Result<()> {
         let Some(mut rest) = token.text[1..].strip_suffix('"') else {
             return Err(Error::spanning(Rule::Syntax, token.span(), "this string is never closed"));
         };
@@ -116,7 +116,7 @@ impl Expansion {
         Ok(())
     }
 
-    fn push_bare(&mut self, token: Token<'_>) -> Result<(), Error> {
+    fn push_bare(&mut self, token: Token<'_>) -> Result<()> {
         if token.text == "\\" {
             let message =
                 "a backslash continues a line only if nothing, not even a comment, follows it";
@@ -126,7 +126,7 @@ impl Expansion {
             let message = format!("pasting tokens {ADVICE}");
             return Err(Error::spanning(Rule::Preprocessor, token.span(), message));
         }
-        let start = self.text.text().len();
+        let start = self.text.text.len();
         self.text.push(token.text, token.start);
         if token.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
             self.bare_words.push(start..start + token.text.len());
@@ -142,7 +142,7 @@ impl Expansion {
             self.bare_words.iter().find(|word| word.start < span.end && span.start < word.end);
         match word.filter(|_| self.has_literals && error.kind() == Rule::Syntax) {
             Some(word) => {
-                let name = quoted(&self.text.text()[word.clone()]);
+                let name = quoted(&self.text.text[word.clone()]);
                 let message = format!("{name} is not a macro of this file, so it {ADVICE}");
                 Error::spanning(Rule::Preprocessor, self.text.origin(word.clone()), message)
             }

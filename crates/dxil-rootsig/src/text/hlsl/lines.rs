@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::mapped::MappedText;
 use crate::text::lex::{is_word_byte, token_at};
-use crate::{Error, Rule};
+use crate::{Error, Result, Rule};
 
 const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 const BLANKS: [char; 4] = [' ', '\t', '\x0b', '\x0c'];
@@ -52,7 +52,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Fills `tokens` with the next line that has any, and returns whether there was one.
-    pub(super) fn next_into(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<bool, Error> {
+    pub(super) fn next_into(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<bool> {
         tokens.clear();
         let mut after_blank = false;
         loop {

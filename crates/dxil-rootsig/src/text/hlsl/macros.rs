@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::condition::{self, Evaluator};
 use super::lines::{Lines, Token};
 use crate::text::quoted;
-use crate::{Error, Rule};
+use crate::{Error, Result, Rule};
 
 /// The names by which headers that C++ shares with HLSL tell the two apart, and whether DXC defines each.
 const PREDEFINED: [(&str, bool); 3] =
@@ -85,7 +85,7 @@ struct Collector<'a> {
     steps_left: usize,
 }
 
-pub(super) fn collect(text: &str) -> Result<Macros<'_>, Error> {
+pub(super) fn collect(text: &str) -> Result<Macros<'_>> {
     let mut collector = Collector {
         macros: PREDEFINED
             .map(|(name, is_defined)| (name, Macro::Predefined { is_defined }))
@@ -122,7 +122,7 @@ impl<'a> Collector<'a> {
         directive: &str,
         operands: &[Token<'a>],
         span: Range<usize>,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let guard = self.guard.take();
         let stray = || {
             Error::spanning(Rule::Syntax, span.clone(), format!("this `#{directive}` has no `#if`"))

@@ -4,16 +4,12 @@ use std::ops::Range;
 
 #[derive(Default)]
 pub(super) struct MappedText {
-    text: String,
+    pub(super) text: String,
     /// Where each piece starts, here and in the origin. A piece has the same length in both.
     pieces: Vec<(usize, usize)>,
 }
 
 impl MappedText {
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
     pub(super) fn push(&mut self, piece: &str, origin: usize) {
         self.pieces.push((self.text.len(), origin));
         self.text.push_str(piece);

@@ -86,13 +86,10 @@ fn check_address(call: Call<'_>, buffer: Option<ResourceInfo>, takes_typed: bool
     if !takes_typed && call.number(call.operands.len() - 1).is_none() {
         call.report(Rule::InstrConstAlignForRawBuf, "the alignment must be a constant");
     }
-    if !takes_typed
-        && call.checker.model < ShaderModel::V6_3
-        && call
-            .recognized()
-            .and_then(|it| it.overload(cx))
-            .is_some_and(|it| it == cx.i64() || it == cx.f64())
-    {
+    let is_wide = || {
+        [Some(cx.i64()), Some(cx.f64())].contains(&call.recognized().and_then(|it| it.overload(cx)))
+    };
+    if !takes_typed && call.checker.model < ShaderModel::V6_3 && is_wide() {
         let message = "before shader model 6.3, move a 64-bit value as two `i32`s";
         call.report(Rule::Sm64bitRawBufferLoadStore, message);
     }

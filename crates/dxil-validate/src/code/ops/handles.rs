@@ -8,8 +8,8 @@ use dxil_ir::{Context, HandleMap, Inst, TypeKind, Value};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceInfo, UavFlags};
 
-use super::Call;
 use super::declarations::HandleOperands;
+use super::{Call, Resources};
 use crate::Rule;
 use crate::code::body::Scope;
 use crate::code::globals::Globals;
@@ -27,7 +27,7 @@ impl Handles {
         handles: HandleOperands,
         globals: &Globals<'_>,
         chains: &mut Chains,
-    ) -> [Option<ResourceInfo>; 2] {
+    ) -> Resources {
         let mut resources = [None; 2];
         if matches!(
             call.op,

@@ -9,7 +9,6 @@ use dxil_shader::{Amplification, Mesh, Stage};
 use super::Call;
 use crate::Rule;
 use crate::code::body::Scope;
-use crate::code::flow::Flow;
 use crate::code::types::Types;
 
 const MAX_PAYLOAD_BYTES: u64 = 16 << 10;
@@ -49,19 +48,19 @@ impl Calls {
         }
     }
 
-    pub(super) fn check(&self, scope: &Scope<'_>, flow: &Flow<'_>, types: &Types<'_>) {
+    pub(super) fn check(&self, scope: &Scope<'_>, types: &Types<'_>) {
         match scope.role.stage() {
             Some(Stage::Mesh(mesh)) => {
-                self.check_writes(scope, flow);
+                self.check_writes(scope);
                 self.check_payload(scope, mesh, types);
             }
-            Some(Stage::Amplification(stage)) => self.check_dispatch(scope, stage, flow, types),
+            Some(Stage::Amplification(stage)) => self.check_dispatch(scope, stage, types),
             _ => {}
         }
     }
 
     /// DXC compares blocks, so a write may come before the counts within their block.
-    fn check_writes(&self, scope: &Scope<'_>, flow: &Flow<'_>) {
+    fn check_writes(&self, scope: &Scope<'_>) {
         let counts = self.counts.and_then(|inst| scope.body.block_of(inst));
         for &write in &self.writes {
             match counts.zip(scope.body.block_of(write)) {
@@ -69,7 +68,7 @@ impl Calls {
                     let message = "call `setMeshOutputCounts` before this";
                     scope.at(write).report(Rule::InstrMissingSetMeshOutputCounts, message);
                 }
-                Some((counts, block)) if !flow.dominators().dominates(counts, block) => {
+                Some((counts, block)) if !scope.dominators().dominates(counts, block) => {
                     let message = "`setMeshOutputCounts` does not dominate this write; move that call before the branch";
                     scope.at(write).report(Rule::InstrNonDominatingSetMeshOutputCounts, message);
                 }
@@ -94,13 +93,7 @@ impl Calls {
         }
     }
 
-    fn check_dispatch(
-        &self,
-        scope: &Scope<'_>,
-        stage: &Amplification,
-        flow: &Flow<'_>,
-        types: &Types<'_>,
-    ) {
+    fn check_dispatch(&self, scope: &Scope<'_>, stage: &Amplification, types: &Types<'_>) {
         let Some((inst, pointer)) = self.dispatch else {
             let message = "it never calls `dispatchMesh`; to launch nothing, dispatch 0 groups";
             return scope.checker.report(Rule::InstrNotOnceDispatchMesh, scope.function, message);
@@ -124,7 +117,7 @@ impl Calls {
             site.report(Rule::SmAmplificationShaderPayloadSize, message);
         }
         if let Some(block) = scope.body.block_of(inst).filter(|&block| block != entry)
-            && !DominatorTree::post(flow.cfg()).dominates(block, entry)
+            && !DominatorTree::post(scope.cfg()).dominates(block, entry)
         {
             let message = "this call does not post-dominate the entry block; call it on every path, with 0 groups where needed";
             site.report(Rule::InstrNonDominatingDispatchMesh, message);

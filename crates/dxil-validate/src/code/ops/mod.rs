@@ -25,7 +25,6 @@ use self::declarations::Declarations;
 use self::handles::Handles;
 use self::signatures::Accesses;
 use super::body::{Scope, Site};
-use super::flow::Flow;
 use super::globals::Globals;
 use super::pointers::Chains;
 use super::types::Types;
@@ -35,7 +34,7 @@ use crate::checker::Checker;
 /// The state of the op rules for the whole module.
 pub(super) struct Ops {
     declarations: Declarations,
-    accesses: Accesses,
+    pub(super) accesses: Accesses,
     /// Whether the counter of each UAV, by id, is incremented or decremented.
     counters: HashMap<u64, bool>,
 }
@@ -59,6 +58,9 @@ struct Call<'a> {
     /// Those after the opcode.
     operands: &'a [Value],
 }
+
+/// What a call's first two operands are handles to: a resource, and the sampler of a texture.
+type Resources = [Option<ResourceInfo>; 2];
 
 impl<'a> Deref for Call<'a> {
     type Target = Site<'a>;
@@ -132,17 +134,7 @@ impl Ops {
             return;
         }
         let resources = state.handles.check_operands(call, handle_operands, globals, chains);
-        self.check_op(call, resources, state);
-    }
-
-    /// `resources` are those of the first two operands.
-    fn check_op(
-        &mut self,
-        call: Call<'_>,
-        resources: [Option<ResourceInfo>; 2],
-        state: &mut FunctionState,
-    ) {
-        let [resource, sampler] = resources;
+        let [resource, _] = resources;
         match call.op {
             Op::LOAD_INPUT
             | Op::STORE_OUTPUT
@@ -169,17 +161,17 @@ impl Ops {
             | Op::ANNOTATE_HANDLE => handles::check_creation(call),
 
             Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_LEVEL | Op::SAMPLE_GRAD => {
-                textures::check_sample(call, resource, sampler, false);
+                textures::check_sample(call, resources, false);
             }
             Op::SAMPLE_CMP
             | Op::SAMPLE_CMP_BIAS
             | Op::SAMPLE_CMP_GRAD
             | Op::SAMPLE_CMP_LEVEL
-            | Op::SAMPLE_CMP_LEVEL_ZERO => textures::check_sample(call, resource, sampler, true),
+            | Op::SAMPLE_CMP_LEVEL_ZERO => textures::check_sample(call, resources, true),
             Op::TEXTURE_GATHER | Op::TEXTURE_GATHER_CMP => {
-                textures::check_gather(call, resource, sampler);
+                textures::check_gather(call, resources);
             }
-            Op::CALCULATE_LOD => textures::check_level_of_detail(call, resource, sampler),
+            Op::CALCULATE_LOD => textures::check_level_of_detail(call, resources),
             Op::TEXTURE_LOAD => textures::check_load(call, resource),
             Op::TEXTURE_STORE => textures::check_store(call, resource),
             Op::GET_DIMENSIONS => state.sizes.check(call, resource),
@@ -218,19 +210,14 @@ impl Ops {
             _ => {}
         }
     }
-
-    /// Checks the rules that need every function to have been visited.
-    pub(super) fn finish(&self, checker: &Checker<'_>) {
-        self.accesses.check_outputs(checker);
-    }
 }
 
 impl FunctionState {
     /// Checks the rules that need the whole body to have been visited.
-    pub(super) fn check(&self, scope: &Scope<'_>, flow: &Flow<'_>, types: &Types<'_>) {
-        self.mesh.check(scope, flow, types);
+    pub(super) fn check(&self, scope: &Scope<'_>, types: &Types<'_>) {
+        self.mesh.check(scope, types);
         if !self.completions.is_empty() {
-            nodes::check_completions(scope, flow, &self.completions);
+            nodes::check_completions(scope, &self.completions);
         }
     }
 }

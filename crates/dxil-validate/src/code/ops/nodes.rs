@@ -12,7 +12,6 @@ use hashbrown::HashMap;
 use super::Call;
 use crate::Rule;
 use crate::code::body::Scope;
-use crate::code::flow::Flow;
 
 pub(super) fn check_id(call: Call<'_>) {
     let Some(Stage::Node(node)) = call.role.stage() else { return };
@@ -31,8 +30,8 @@ pub(super) fn check_id(call: Call<'_>) {
 }
 
 /// No use of a record may be dominated by its completion.
-pub(super) fn check_completions(scope: &Scope<'_>, flow: &Flow<'_>, completions: &[(Inst, Value)]) {
-    let (body, dominators) = (scope.body, flow.dominators());
+pub(super) fn check_completions(scope: &Scope<'_>, completions: &[(Inst, Value)]) {
+    let (body, dominators) = (scope.body, scope.dominators());
     let mut completes = HandleMap::<Inst, Option<Value>>::new();
     for &(inst, record) in completions {
         completes[inst] = Some(record);

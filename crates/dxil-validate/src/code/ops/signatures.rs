@@ -24,7 +24,7 @@ const VERTEX: usize = 3;
 
 const ALL_COLUMNS: u32 = 0b1111;
 
-pub(super) struct Accesses {
+pub(crate) struct Accesses {
     /// For each entry point, in order.
     entries: Vec<Accessed>,
     /// The functions that an entry function can reach.
@@ -154,7 +154,7 @@ impl Accesses {
         Some(element)
     }
 
-    pub(super) fn check_outputs(&self, checker: &Checker<'_>) {
+    pub(crate) fn check_outputs(&self, checker: &Checker<'_>) {
         for (entry, accessed) in checker.shader.entries().iter().zip(&self.entries) {
             if entry.function.is_none() && checker.shader.is_library() {
                 continue;

@@ -12,7 +12,7 @@ use dxil_ops::Op;
 use dxil_resources::{Geometry, ResourceInfo};
 use hashbrown::HashSet;
 
-use super::{Call, buffers, math};
+use super::{Call, Resources, buffers, math};
 use crate::Rule;
 
 /// The operand positions of samples and gathers.
@@ -61,12 +61,7 @@ fn check_srv(call: Call<'_>, texture: ResourceInfo) -> bool {
     is_srv
 }
 
-pub(super) fn check_sample(
-    call: Call<'_>,
-    texture: Option<ResourceInfo>,
-    sampler: Option<ResourceInfo>,
-    compares: bool,
-) {
+pub(super) fn check_sample(call: Call<'_>, [texture, sampler]: Resources, compares: bool) {
     check_sampler(call, sampler, compares);
     if matches!(call.op, Op::SAMPLE | Op::SAMPLE_BIAS | Op::SAMPLE_CMP | Op::SAMPLE_CMP_BIAS) {
         math::check_derivative(call);
@@ -105,11 +100,7 @@ pub(super) fn check_sample(
     }
 }
 
-pub(super) fn check_gather(
-    call: Call<'_>,
-    texture: Option<ResourceInfo>,
-    sampler: Option<ResourceInfo>,
-) {
+pub(super) fn check_gather(call: Call<'_>, [texture, sampler]: Resources) {
     check_sampler(call, sampler, call.op == Op::TEXTURE_GATHER_CMP);
     let Some(texture) = texture.filter(|&texture| check_srv(call, texture)) else { return };
     let kind = texture.kind();
@@ -124,11 +115,7 @@ pub(super) fn check_gather(
     check_offset_count(call, kind, GATHER_OFFSETS, geometry.offsets());
 }
 
-pub(super) fn check_level_of_detail(
-    call: Call<'_>,
-    texture: Option<ResourceInfo>,
-    sampler: Option<ResourceInfo>,
-) {
+pub(super) fn check_level_of_detail(call: Call<'_>, [texture, sampler]: Resources) {
     match sampler.map(|sampler| sampler.sampler_kind()) {
         None | Some(Some(SamplerKind::DEFAULT)) => {}
         Some(Some(_)) if call.checker.model >= ShaderModel::V6_8 => {}
