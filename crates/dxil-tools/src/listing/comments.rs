@@ -21,12 +21,15 @@ pub(super) fn module_text(
     // Many instructions have the same comment, which is formatted once.
     let (mut variables, mut ops) = (HashMap::new(), HashMap::new());
     let (mut last_place, mut place) = (None, String::new());
+    let mut subprograms = Subprograms::new();
     printer.module_after(header, |it, out| {
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
                 if let Some(&pair) = args.last_chunk() {
                     out.push_str(
-                        variables.entry(pair).or_insert_with(|| variable(cx, &printer, pair)),
+                        variables
+                            .entry(pair)
+                            .or_insert_with(|| variable(cx, &printer, pair, &mut subprograms)),
                     );
                 }
             }
@@ -55,7 +58,12 @@ fn location(out: &mut String, cx: &Context, node: Metadata) -> Option<()> {
 }
 
 /// What a call of `llvm.dbg.declare` or `llvm.dbg.value` describes. Its last two arguments say it.
-fn variable(cx: &Context, printer: &Printer<'_>, pair: [Value; 2]) -> String {
+fn variable(
+    cx: &Context,
+    printer: &Printer<'_>,
+    pair: [Value; 2],
+    known: &mut Subprograms,
+) -> String {
     let [ValueKind::Metadata(variable), ValueKind::Metadata(expression)] = pair.map(Value::kind)
     else {
         return String::new();
@@ -68,17 +76,40 @@ fn variable(cx: &Context, printer: &Printer<'_>, pair: [Value; 2]) -> String {
     let name =
         |node: DebugNode<'_>| Escaped(cx.as_md_string(node.operand("name")).unwrap_or_default());
     let mut comment = format!(" ; var:\"{}\" {}", name(node), printer.metadata(expression));
-    if let Some(function) = function_of(cx, variable) {
+    if let Some(function) = function_of(cx, variable, known) {
         put(&mut comment, format_args!(" func:\"{}\"", name(function)));
     }
     comment
 }
 
-/// The subprogram whose scope holds `node`.
-fn function_of(cx: &Context, node: Metadata) -> Option<DebugNode<'_>> {
-    let scopes =
-        std::iter::successors(cx.as_md_debug(node), |node| cx.as_md_debug(node.operand("scope")));
-    scopes.take(limits::MAX_SCOPE_STEPS).find(|scope| scope.kind() == DebugKind::SUBPROGRAM)
+/// For each scope seen so far, its subprogram and the number of steps to it.
+type Subprograms = HashMap<Metadata, Option<(Metadata, usize)>>;
+
+/// The subprogram that encloses `node`. Results are memoized, so each scope is visited once.
+fn function_of<'a>(
+    cx: &'a Context,
+    mut node: Metadata,
+    known: &mut Subprograms,
+) -> Option<DebugNode<'a>> {
+    let mut path = Vec::new();
+    let mut found = loop {
+        if let Some(&found) = known.get(&node) {
+            break found;
+        }
+        let Some(scope) = cx.as_md_debug(node) else { break None };
+        if scope.kind() == DebugKind::SUBPROGRAM {
+            break Some((node, 0));
+        }
+        // A cycle of scopes ends at this entry.
+        known.insert(node, None);
+        path.push(node);
+        node = scope.operand("scope")?;
+    };
+    while let Some(inner) = path.pop() {
+        found = found.map(|(subprogram, steps)| (subprogram, steps + 1));
+        known.insert(inner, found);
+    }
+    cx.as_md_debug(found.filter(|&(_, steps)| steps < limits::MAX_SCOPE_STEPS)?.0)
 }
 
 fn op(out: &mut String, cx: &Context, call: OpCall<'_>, known: &mut HashMap<Op, String>) {
