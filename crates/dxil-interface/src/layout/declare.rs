@@ -292,8 +292,7 @@ impl<'a> BufferBuilder<'a> {
         };
         let is_min_precision = self.precision != LowPrecision::Native && size < WORD_BYTES;
         let (ty, size) = if is_min_precision { (wide, WORD_BYTES) } else { (ty, size) };
-        let mut field = FieldAnnotation::default();
-        field.component = Some(component);
+        let field = FieldAnnotation { component: Some(component), ..Default::default() };
         let is_min_precision = Some(is_min_precision);
         Ok(Packed { ty, field, size, footprint: None, alignment: size, is_min_precision })
     }
