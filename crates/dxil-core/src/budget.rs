@@ -1,7 +1,5 @@
 //! Bounds how far an input may expand when it is read.
 
-use std::fmt;
-
 use crate::limits::{
     FIELD_EXPANSION_ALLOWANCE, MAX_METADATA_EXPANSION, MAX_PART_EXPANSION, MAX_REFLECTION_BYTES,
     METADATA_EXPANSION_ALLOWANCE, PART_EXPANSION_ALLOWANCE,
@@ -24,11 +22,18 @@ pub struct Budget {
     subject: Subject,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a budget is for, and what to say when it runs out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 enum Subject {
+    #[error("the input describes far more than its size accounts for")]
     Fields,
+    #[error("shared offsets expand the part past the limit of {MAX_PART_EXPANSION} times its size")]
     Part,
+    #[error(
+        "shared nodes are repeated past the limit of {MAX_METADATA_EXPANSION} times their size"
+    )]
     Metadata,
+    #[error("the types expand past the limit of {} MiB", MAX_REFLECTION_BYTES >> 20)]
     Reflection,
 }
 
@@ -80,25 +85,5 @@ impl Budget {
 
 /// A [`Budget`] ran out. The message says which limit that was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
 pub struct BudgetExceeded(Subject);
-
-impl fmt::Display for BudgetExceeded {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Subject::Fields => {
-                f.write_str("the input describes far more than its size accounts for")
-            }
-            Subject::Part => write!(
-                f,
-                "shared offsets expand the part past the limit of {MAX_PART_EXPANSION} times its size"
-            ),
-            Subject::Metadata => write!(
-                f,
-                "shared nodes are repeated past the limit of {MAX_METADATA_EXPANSION} times their size"
-            ),
-            Subject::Reflection => {
-                write!(f, "the types expand past the limit of {} MiB", MAX_REFLECTION_BYTES >> 20)
-            }
-        }
-    }
-}

@@ -1,7 +1,5 @@
 //! Attributes of functions, calls, parameters and results.
 
-use std::cmp::Ordering;
-
 use dxil_core::limits::MAX_TEXT_ATTRIBUTES;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -158,22 +156,12 @@ enum StoredValue {
 }
 
 /// The order of `AttributeImpl::operator<` in DXC's `Attributes.cpp`, within each target.
-fn llvm_order(
-    a: &(AttributeTarget, Attribute<'_>),
-    b: &(AttributeTarget, Attribute<'_>),
-) -> Ordering {
-    let class = |attribute| match attribute {
-        Attribute::Flag(_) => (0, 0),
-        Attribute::Number(_, number) => (1, number),
-        Attribute::Text(..) => (2, 0),
-    };
-    (a.0, class(a.1)).cmp(&(b.0, class(b.1))).then_with(|| match (a.1, b.1) {
-        (
-            Attribute::Flag(a) | Attribute::Number(a, _),
-            Attribute::Flag(b) | Attribute::Number(b, _),
-        ) => a.rank().cmp(&b.rank()),
-        (a, b) => a.key().cmp(&b.key()),
-    })
+fn llvm_order<'a>(&(target, attribute): &(AttributeTarget, Attribute<'a>)) -> impl Ord + use<'a> {
+    match attribute {
+        Attribute::Flag(kind) => (target, 0, 0, kind.rank(), &[][..]),
+        Attribute::Number(kind, number) => (target, 1, number, kind.rank(), &[][..]),
+        Attribute::Text(key, _) => (target, 2, 0, 0, key),
+    }
 }
 
 impl Context {
@@ -185,10 +173,11 @@ impl Context {
         let mut sorted = SmallVec::<[_; 4]>::from_slice(attributes);
         // Nearly every list is keywords that are in order already.
         let is_flag = |entry: &(_, Attribute<'_>)| matches!(entry.1, Attribute::Flag(_));
-        if !sorted.iter().all(is_flag) || !sorted.is_sorted_by(|a, b| llvm_order(a, b).is_lt()) {
+        if !sorted.iter().all(is_flag) || !sorted.is_sorted_by(|a, b| llvm_order(a) < llvm_order(b))
+        {
             let by_key = attributes.iter().map(|&entry| ((entry.0, entry.1.key()), entry));
             sorted = by_key.collect::<HashMap<_, _>>().into_values().collect();
-            dxil_core::sort_by(&mut sorted, llvm_order);
+            dxil_core::sort_by_key(&mut sorted, llvm_order);
         }
         let store = |&(target, attribute)| {
             let value = match attribute {

@@ -1,18 +1,17 @@
 //! Constants and constant expressions.
 
 use dxil_core::limits;
-use half::f16;
 use smallvec::SmallVec;
 
 use crate::context::copy;
-use crate::error::{Result, ensure, error};
-use crate::eval::{nearest_half, sign_extend, truncate};
+use crate::error::{Result, bail, ensure};
+use crate::eval::{nearest_half, sign_extend, to_float, truncate};
 use crate::handle::handle;
 use crate::inst::Operation;
 use crate::types::Extent;
 use crate::{
-    BinaryOp, CastOp, Context, Function, GlobalVariable, InstKind, IntoConstant, MathFlags,
-    Metadata, Type, TypeKind, Value, typing,
+    CastOp, Context, Function, GlobalVariable, InstKind, IntoConstant, Metadata, Type, TypeKind,
+    Value, typing,
 };
 
 handle! {
@@ -121,8 +120,8 @@ impl Context {
         Constant(self.owner.id(position))
     }
 
-    /// The address of a new global, which equals no other constant.
-    pub(crate) fn new_global(&self, pointer: Type, is_function: bool) -> Constant {
+    /// The address of a new global, which equals no other constant. `ty` is a pointer type.
+    pub(crate) fn new_global(&self, ty: Type, is_function: bool) -> Constant {
         self.write(|_, tables| {
             let id = self.owner.id(tables.constants.entries.len());
             let kind = if is_function {
@@ -130,12 +129,7 @@ impl Context {
             } else {
                 ConstantKind::Variable(GlobalVariable(id))
             };
-            tables.constants.push(ConstantEntry {
-                ty: pointer,
-                kind,
-                extent: Extent::LEAF,
-                wrapper: None,
-            });
+            tables.constants.push(ConstantEntry { ty, kind, extent: Extent::LEAF, wrapper: None });
             Constant(id)
         })
     }
@@ -202,11 +196,7 @@ impl Context {
     /// If the members do not fit the type, or are nested past the limit.
     pub fn const_aggregate(&self, ty: Type, members: &[Constant]) -> Result<Constant> {
         let Some(count) = self.member_count(ty) else {
-            return Err(error!(
-                Type,
-                "`{}` is not a struct, an array or a vector",
-                ty.display(self)
-            ));
+            bail!(Type, "`{}` is not a struct, an array or a vector", ty.display(self));
         };
         let found = members.len();
         ensure!(
@@ -230,7 +220,7 @@ impl Context {
         } else if members.iter().all(|&member| self.is_undef(member)) {
             Ok(self.undef(ty))
         } else {
-            self.within_limits(self.intern_constant(ty, ConstantKind::Aggregate(members)))
+            self.compound_constant(ty, ConstantKind::Aggregate(members))
         }
     }
 
@@ -241,21 +231,6 @@ impl Context {
     /// If the cast does not apply to these types.
     pub fn const_cast(&self, op: CastOp, value: impl IntoConstant, to: Type) -> Result<Constant> {
         self.const_expr(Operation::Cast(op), &[self.constant(value)], Some(to))
-    }
-
-    /// Arithmetic, as a constant expression. It is not folded.
-    ///
-    /// # Errors
-    ///
-    /// If the operation does not apply to these types.
-    pub fn const_binary(
-        &self,
-        op: BinaryOp,
-        lhs: impl IntoConstant,
-        rhs: impl IntoConstant,
-    ) -> Result<Constant> {
-        let operands = [self.constant(lhs), self.constant(rhs)];
-        self.const_expr(Operation::Binary(op, MathFlags::empty()), &operands, None)
     }
 
     /// `getelementptr inbounds`, as a constant expression.
@@ -281,16 +256,13 @@ impl Context {
         let operands: SmallVec<[Value; 4]> =
             operands.iter().map(|&operand| operand.into()).collect();
         let ty = typing::result_type(self, op, &operands, &types, &[], stated)?;
-        self.within_limits(
-            self.intern_constant(ty, ConstantKind::Expr(ConstantExpr { op, operands: &operands })),
-        )
+        self.compound_constant(ty, ConstantKind::Expr(ConstantExpr { op, operands: &operands }))
     }
 
-    fn within_limits(&self, constant: Constant) -> Result<Constant> {
-        let Extent { depth, size } = self.constant_entry(constant).extent;
-        let (max_depth, max_size) = (limits::MAX_NESTING, limits::MAX_CONSTANT_SIZE);
-        ensure!(depth <= max_depth, Limit, "a constant is nested more than {max_depth} deep");
-        ensure!(size <= max_size, Limit, "a constant has more than {max_size} parts");
+    /// Interns an aggregate or an expression, which must be within the limits.
+    fn compound_constant(&self, ty: Type, kind: ConstantKind<'_>) -> Result<Constant> {
+        let constant = self.intern_constant(ty, kind);
+        self.constant_entry(constant).extent.check("a constant", limits::MAX_CONSTANT_SIZE)?;
         Ok(constant)
     }
 }
@@ -336,11 +308,7 @@ impl Context {
     pub fn as_float(&self, value: impl Into<Value>) -> Option<f64> {
         let entry = self.constant_entry(value.into().as_constant()?);
         let ConstantKind::Float(bits) = entry.kind else { return None };
-        Some(match self.float_bits(entry.ty)? {
-            16 => f16::from_bits(bits as u16).to_f64(),
-            32 => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(bits),
-        })
+        Some(to_float(bits, self.float_bits(entry.ty)?))
     }
 
     /// The function that `value` is the address of.
@@ -361,6 +329,14 @@ impl Context {
         } else {
             None
         }
+    }
+
+    /// Whether `constant` is the address of a function or of a global variable.
+    pub(crate) fn is_global(&self, constant: Constant) -> bool {
+        matches!(
+            self.constant_kind(constant),
+            ConstantKind::Function(_) | ConstantKind::Variable(_)
+        )
     }
 
     /// Whether `value` is `undef`.

@@ -154,17 +154,6 @@ impl Default for Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (types, constants, metadata) = self.read(|tables| {
-            (
-                tables.types.entries.len(),
-                tables.constants.entries.len(),
-                tables.metadata.entries.len(),
-            )
-        });
-        f.debug_struct("Context")
-            .field("types", &types)
-            .field("constants", &constants)
-            .field("metadata", &metadata)
-            .finish()
+        f.debug_struct("Context").finish_non_exhaustive()
     }
 }

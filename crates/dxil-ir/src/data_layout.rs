@@ -152,22 +152,15 @@ impl<'a> DataLayout<'a> {
     /// The offset of a field of a struct.
     pub fn field_offset(&self, ty: Type, field: usize) -> Option<u64> {
         let TypeKind::Struct { fields, packed, .. } = self.cx.type_kind(ty) else { return None };
-        self.fields(fields.get(..=field)?, packed, 0)?
-            .size
-            .checked_sub(self.size_of(fields[field])?)
+        let mut last = None;
+        self.fields(fields.get(..=field)?, packed, 0, |offset| last = Some(offset)).and(last)
     }
 
     /// The offset of each field of a struct, in one pass.
     pub fn field_offsets(&self, ty: Type) -> Option<Vec<u64>> {
         let TypeKind::Struct { fields, packed, .. } = self.cx.type_kind(ty) else { return None };
-        let mut end = 0u64;
-        let place = |&field: &Type| {
-            let Layout { size, align } = self.layout(field, 1)?;
-            let offset = end.checked_next_multiple_of(if packed { 1 } else { align })?;
-            end = offset.checked_add(size)?;
-            Some(offset)
-        };
-        fields.iter().map(place).collect()
+        let mut offsets = Vec::with_capacity(fields.len());
+        self.fields(fields, packed, 0, |offset| offsets.push(offset)).map(|_| offsets)
     }
 
     fn layout(&self, ty: Type, depth: u32) -> Option<Layout> {
@@ -176,13 +169,8 @@ impl<'a> DataLayout<'a> {
         }
         let scalar = |letter: u8, bits: u64| {
             let size = bits.div_ceil(8);
-            let stated = self.stated((letter, bits));
-            Layout {
-                size,
-                align: stated
-                    .or_else(|| self.int_alignment(letter, bits))
-                    .unwrap_or(size.next_power_of_two()),
-            }
+            let align = self.stated((letter, bits)).or_else(|| self.int_alignment(letter, bits));
+            Layout { size, align: align.unwrap_or(size.next_power_of_two()) }
         };
         let Layout { size, align } = match self.cx.type_kind(ty) {
             TypeKind::Int(bits) => scalar(b'i', bits.into()),
@@ -196,7 +184,7 @@ impl<'a> DataLayout<'a> {
             TypeKind::Array { element, len } => self.repeated(element, len, depth)?,
             TypeKind::Struct { fields, packed, opaque: false, .. } => {
                 let known = self.structs.borrow().get(&ty).copied();
-                let layout = known.unwrap_or_else(|| self.fields(fields, packed, depth));
+                let layout = known.unwrap_or_else(|| self.fields(fields, packed, depth, drop));
                 self.structs.borrow_mut().insert(ty, layout);
                 layout?
             }
@@ -220,14 +208,21 @@ impl<'a> DataLayout<'a> {
         Some(Layout { size: element.size.checked_mul(len)?, ..element })
     }
 
-    /// The fields one after another, with no padding after the last.
-    fn fields(&self, fields: &[Type], packed: bool, depth: u32) -> Option<Layout> {
+    /// The fields one after another, with no padding after the last. `place` gets the offset of each.
+    fn fields(
+        &self,
+        fields: &[Type],
+        packed: bool,
+        depth: u32,
+        mut place: impl FnMut(u64),
+    ) -> Option<Layout> {
         let align = if packed { 1 } else { self.stated((b'a', 0))? };
         fields.iter().try_fold(Layout { size: 0, align }, |whole, &field| {
             let field = self.layout(field, depth + 1)?;
             let align = if packed { 1 } else { field.align };
-            let size = whole.size.checked_next_multiple_of(align)?.checked_add(field.size)?;
-            Some(Layout { size, align: whole.align.max(align) })
+            let offset = whole.size.checked_next_multiple_of(align)?;
+            place(offset);
+            Some(Layout { size: offset.checked_add(field.size)?, align: whole.align.max(align) })
         })
     }
 }

@@ -184,13 +184,20 @@ macro_rules! error {
     };
 }
 
+/// Returns an [`Error`].
+macro_rules! bail {
+    ($($error:tt)*) => {
+        return Err($crate::error::error!($($error)*))
+    };
+}
+
 /// Returns an [`Error`] unless the condition holds.
 macro_rules! ensure {
     ($condition:expr, $($error:tt)*) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::error::error!($($error)*));
+            $crate::error::bail!($($error)*);
         }
     };
 }
-pub(crate) use {ensure, error};
+pub(crate) use {bail, ensure, error};

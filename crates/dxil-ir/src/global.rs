@@ -88,36 +88,8 @@ pub(crate) struct Symbol {
     pub(crate) name: SymbolName,
     pub(crate) visibility: Option<Visibility>,
     pub(crate) dll_storage: Option<DllStorage>,
-    /// Boxed, as few globals have any.
-    placement: Option<Box<Placement>>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Placement {
-    section: Option<Arc<[u8]>>,
-    comdat: Option<Comdat>,
-}
-
-impl Symbol {
-    pub(crate) fn section(&self) -> Option<&[u8]> {
-        self.placement.as_ref()?.section.as_deref()
-    }
-
-    pub(crate) fn comdat(&self) -> Option<&Comdat> {
-        self.placement.as_ref()?.comdat.as_ref()
-    }
-
-    pub(crate) fn set_section(&mut self, section: Option<Arc<[u8]>>) {
-        if section.is_some() || self.placement.is_some() {
-            self.placement.get_or_insert_default().section = section;
-        }
-    }
-
-    pub(crate) fn set_comdat(&mut self, comdat: Option<Comdat>) {
-        if comdat.is_some() || self.placement.is_some() {
-            self.placement.get_or_insert_default().comdat = comdat;
-        }
-    }
+    pub(crate) section: Option<Arc<[u8]>>,
+    pub(crate) comdat: Option<Comdat>,
 }
 
 /// What a module says about a [`GlobalVariable`].

@@ -1,19 +1,8 @@
 //! A list of entries that can be found by their contents.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 use crate::hash_index::HashIndex;
-
-/// Hashes the bits of handles, two to a word.
-#[inline]
-pub(crate) fn hash_ids<T: Copy>(items: &[T], bits: impl Fn(T) -> u32, state: &mut impl Hasher) {
-    let (pairs, rest) = items.as_chunks();
-    for &[first, second] in pairs {
-        state.write_u64(u64::from(bits(first)) << 32 | u64::from(bits(second)));
-    }
-    let last = rest.first().map_or(0, |&last| bits(last));
-    state.write_u64((items.len() as u64) << 32 | u64::from(last));
-}
 
 /// A list of entries, with an index of those that are uniqued.
 pub(crate) struct Interner<T> {

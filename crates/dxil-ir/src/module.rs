@@ -105,9 +105,7 @@ impl Module {
 
     /// How many operands, bytes of names and so on it holds outside its context.
     pub(crate) fn size(&self) -> usize {
-        let names = self.functions.values().map(FunctionDef::name);
-        let names = names.chain(self.variables.values().map(VariableDef::name));
-        let names: usize = names.map(|name| 1 + name.len()).sum();
+        let names: usize = self.symbols().map(|(_, symbol)| 1 + symbol.name.len()).sum();
         let lists = self.all_named_metadata().map(|(name, nodes)| name.len() + nodes.len());
         names + lists.chain(self.bodies().map(|(_, body)| body.size())).sum::<usize>()
     }
@@ -326,6 +324,12 @@ impl Module {
     ) -> impl DoubleEndedIterator<Item = (GlobalVariable, &VariableDef)> + ExactSizeIterator + Clone
     {
         self.variables.iter().map(|(&global, def)| (global, def))
+    }
+
+    /// The symbol of each variable and then of each function, which is the order in which LLVM numbers them.
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = (Constant, &Symbol)> {
+        let variables = self.variables().map(|(variable, def)| (variable.into(), &def.symbol));
+        variables.chain(self.functions().map(|(function, def)| (function.into(), &def.symbol)))
     }
 
     /// All global variables, to edit.

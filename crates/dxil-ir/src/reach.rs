@@ -1,32 +1,44 @@
 //! Worklists that visit each reachable constant or piece of metadata once.
 
-use crate::{Body, Constant, Context, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind};
+use crate::{
+    Body, Constant, Context, Handle, HandleMap, Metadata, MetadataKind, Module, Value, ValueKind,
+};
 
-/// The constants that have been found, parts included. A global's initializer is not a part of it.
-#[derive(Default)]
-pub(crate) struct Constants {
-    seen: HandleMap<Constant, bool>,
-    waiting: Vec<Constant>,
+/// The handles that have been found, and those of them that are still to be visited.
+pub(crate) struct Worklist<K> {
+    seen: HandleMap<K, bool>,
+    pub(crate) waiting: Vec<K>,
 }
 
-impl Constants {
+impl<K: Handle> Default for Worklist<K> {
+    fn default() -> Self {
+        Self { seen: HandleMap::new(), waiting: Vec::new() }
+    }
+}
+
+impl<K: Handle> Worklist<K> {
     #[inline]
-    pub(crate) fn add(&mut self, constant: Constant) {
-        if !std::mem::replace(&mut self.seen[constant], true) {
-            self.waiting.push(constant);
+    pub(crate) fn add(&mut self, handle: K) {
+        if !std::mem::replace(&mut self.seen[handle], true) {
+            self.waiting.push(handle);
         }
     }
 
+    pub(crate) fn contains(&self, handle: K) -> bool {
+        self.seen[handle]
+    }
+}
+
+/// The constants that have been found, parts included. A global's initializer is not a part of it.
+pub(crate) type Constants = Worklist<Constant>;
+
+impl Constants {
     pub(crate) fn add_operands(&mut self, body: &Body) {
         for operand in body.all_insts().flat_map(|inst| body.operands(inst)) {
             if let Some(constant) = operand.as_constant() {
                 self.add(constant);
             }
         }
-    }
-
-    pub(crate) fn contains(&self, constant: Constant) -> bool {
-        self.seen[constant]
     }
 
     /// Pops a constant from the worklist, and adds its parts.
@@ -40,36 +52,21 @@ impl Constants {
 }
 
 /// All the metadata of a module, with what each piece is.
-pub(crate) fn all_metadata<'cx>(cx: &'cx Context, module: &Module) -> AllMetadata<'cx> {
-    let mut all = AllMetadata::new(cx);
+pub(crate) fn all_metadata<'cx>(
+    cx: &'cx Context,
+    module: &Module,
+) -> impl Iterator<Item = (Metadata, MetadataKind<'cx>)> + use<'cx> {
+    let mut all = Worklist::<Metadata>::default();
     for &node in module.all_named_metadata().flat_map(|named| named.1) {
         all.add(node);
     }
     for (_, body) in module.bodies() {
         all.add_code(body);
     }
-    all
+    std::iter::from_fn(move || all.next(cx))
 }
 
-/// Iterates, depth first, over the metadata that was added and all that is reachable from it.
-pub(crate) struct AllMetadata<'cx> {
-    cx: &'cx Context,
-    seen: HandleMap<Metadata, bool>,
-    waiting: Vec<Metadata>,
-}
-
-impl<'cx> AllMetadata<'cx> {
-    pub(crate) fn new(cx: &'cx Context) -> Self {
-        Self { cx, seen: HandleMap::new(), waiting: Vec::new() }
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, metadata: Metadata) {
-        if !std::mem::replace(&mut self.seen[metadata], true) {
-            self.waiting.push(metadata);
-        }
-    }
-
+impl Worklist<Metadata> {
     pub(crate) fn add_code(&mut self, body: &Body) {
         let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
         if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
@@ -92,15 +89,11 @@ impl<'cx> AllMetadata<'cx> {
             }
         }
     }
-}
-
-impl<'cx> Iterator for AllMetadata<'cx> {
-    type Item = (Metadata, MetadataKind<'cx>);
-
+    /// Pops a piece of metadata from the worklist, and adds its operands.
     #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
+    pub(crate) fn next<'cx>(&mut self, cx: &'cx Context) -> Option<(Metadata, MetadataKind<'cx>)> {
         let metadata = self.waiting.pop()?;
-        let kind = self.cx.metadata_kind(metadata);
+        let kind = cx.metadata_kind(metadata);
         for &operand in kind.operands().iter().flatten() {
             self.add(operand);
         }

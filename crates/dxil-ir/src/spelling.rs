@@ -32,7 +32,7 @@ const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
 /// Whether a name can hold this byte with no quotes and no escape. DXC reads `$` too, but quotes it.
 #[inline]
-pub(crate) const fn is_name_byte(byte: u8) -> bool {
+const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_')
 }
 
@@ -53,7 +53,7 @@ macro_rules! bytes {
 }
 
 const IN_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte));
-const IN_METADATA_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte) || byte == b'$');
+pub(crate) const IN_METADATA_NAMES: &Bytes = bytes!(|byte| is_name_byte(byte) || byte == b'$');
 const IN_QUOTES: &Bytes =
     bytes!(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'));
 
@@ -178,9 +178,9 @@ impl Text {
         self.len += len;
     }
 
-    /// Writes the first `len` bytes of `chunk`. A copy of a fixed size needs no call.
+    /// Writes the first `len` bytes of `chunk`, which must be whole characters. A copy of a fixed size needs no call.
     #[inline]
-    fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
+    pub(crate) fn put_prefix<const N: usize>(&mut self, chunk: [u8; N], len: usize) {
         let end = self.len + len;
         self.put_bytes(&chunk).len = end;
     }
@@ -189,13 +189,6 @@ impl Text {
     #[inline]
     pub(crate) fn separate(&mut self, position: usize) -> &mut Self {
         if position > 0 { self.put(", ") } else { self }
-    }
-
-    pub(crate) fn spaces(&mut self, count: usize) -> &mut Self {
-        self.reserve(count);
-        self.bytes[self.len..][..count].fill(b' ');
-        self.len += count;
-        self
     }
 
     #[inline]

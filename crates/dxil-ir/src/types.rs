@@ -1,14 +1,12 @@
 //! Types.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use dxil_core::limits;
+use dxil_core::limits::{MAX_NESTING, MAX_TYPE_SIZE};
 
 use crate::context::copy;
 use crate::error::{Result, ensure};
 use crate::handle::handle;
-use crate::interner::hash_ids;
 use crate::{Align, Context, HandleMap};
 
 handle! {
@@ -97,26 +95,6 @@ pub(crate) struct TypeEntry<'a> {
     pointer: Option<Type>,
 }
 
-/// Hashes two parts to a word, which is faster than the derived hash.
-struct Key<'a>(TypeKind<'a>);
-
-impl Hash for Key<'_> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        match self.0 {
-            TypeKind::Struct { name, fields, .. } => {
-                state.write(name.unwrap_or_default());
-                hash_ids(fields, |it| it.0.bits(), state);
-            }
-            TypeKind::Function { result, params, .. } => {
-                result.hash(state);
-                hash_ids(params, |it| it.0.bits(), state);
-            }
-            kind => kind.hash(state),
-        }
-    }
-}
-
 /// The depth and the size of a type or a constant, as a tree: shared parts count each time.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
@@ -132,6 +110,13 @@ impl Extent {
             depth: whole.depth.max(part.depth.saturating_add(1)),
             size: whole.size.saturating_add(part.size),
         })
+    }
+
+    #[inline]
+    pub(crate) fn check(self, what: &str, max_size: u32) -> Result<()> {
+        ensure!(self.depth <= MAX_NESTING, Limit, "{what} is nested more than {MAX_NESTING} deep");
+        ensure!(self.size <= max_size, Limit, "{what} has more than {max_size} parts");
+        Ok(())
     }
 }
 
@@ -211,12 +196,8 @@ impl Context {
                             extent.size = 1;
                         }
                         let name = name.map(|name| arenas.copy_bytes(name));
-                        TypeKind::Struct {
-                            name,
-                            fields: copy(&arenas.types, fields),
-                            packed,
-                            opaque,
-                        }
+                        let fields = copy(&arenas.types, fields);
+                        TypeKind::Struct { name, fields, packed, opaque }
                     }
                     TypeKind::Function { result, params, variadic } => {
                         TypeKind::Function { result, params: copy(&arenas.types, params), variadic }
@@ -233,7 +214,7 @@ impl Context {
                 };
                 TypeEntry { kind, extent, pointer: None }
             };
-            tables.types.intern(Key(kind), |entry| entry.kind == kind, make)
+            tables.types.intern(kind, |entry| entry.kind == kind, make)
         })))
     }
 
@@ -459,20 +440,8 @@ impl Context {
         if self.is_primitive(ty) {
             return Ok(());
         }
-        let TypeEntry { kind, extent: Extent { depth, size }, .. } =
-            self.entry(|tables| &tables.types, ty.0);
-        ensure!(
-            depth <= limits::MAX_NESTING,
-            Limit,
-            "a type is nested more than {} deep",
-            limits::MAX_NESTING
-        );
-        ensure!(
-            size <= limits::MAX_TYPE_SIZE,
-            Limit,
-            "a type has more than {} parts",
-            limits::MAX_TYPE_SIZE
-        );
+        let TypeEntry { kind, extent, .. } = self.entry(|tables| &tables.types, ty.0);
+        extent.check("a type", MAX_TYPE_SIZE)?;
         let legal = match kind {
             TypeKind::Int(bits) => (1..=MAX_INT_BITS).contains(&bits),
             TypeKind::Pointer { pointee, space } => {
@@ -500,33 +469,29 @@ impl Context {
     /// Checks that no struct contains itself or nests too deep. The [`Extent`] of a struct that was declared
     /// before it was defined does not tell.
     pub(crate) fn check_containment(&self, types: impl IntoIterator<Item = Type>) -> Result<()> {
-        fn depth(
-            cx: &Context,
-            ty: Type,
-            above: u32,
-            known: &mut HandleMap<Type, u32>,
-        ) -> Result<u32> {
-            ensure!(
-                above + known[ty] <= limits::MAX_NESTING,
-                Limit,
-                "a struct holds itself, or is nested more than {} deep",
-                limits::MAX_NESTING
-            );
-            if known[ty] == 0 {
-                let mut deepest = 0;
-                if cx.member_count(ty).is_some() {
-                    for part in cx.type_kind(ty).parts() {
-                        deepest = deepest.max(depth(cx, part, above + 1, known)?);
-                    }
-                }
-                known[ty] = deepest + 1;
-            }
-            Ok(known[ty])
-        }
         let mut known = HandleMap::new();
-        for ty in types {
-            depth(self, ty, 0, &mut known)?;
-        }
+        ensure!(
+            types.into_iter().all(|ty| self.depth(ty, 0, &mut known).is_some()),
+            Limit,
+            "a struct holds itself, or is nested more than {MAX_NESTING} deep"
+        );
         Ok(())
+    }
+
+    /// How deep the members of `ty` nest, unless that and the levels `above` it are past the limit.
+    fn depth(&self, ty: Type, above: u32, known: &mut HandleMap<Type, u32>) -> Option<u32> {
+        if above + known[ty] > MAX_NESTING {
+            return None;
+        }
+        if known[ty] == 0 {
+            let mut deepest = 0;
+            if self.member_count(ty).is_some() {
+                for part in self.type_kind(ty).parts() {
+                    deepest = deepest.max(self.depth(part, above + 1, known)?);
+                }
+            }
+            known[ty] = deepest + 1;
+        }
+        Some(known[ty])
     }
 }

@@ -2,11 +2,12 @@
 
 use dxil_core::limits;
 
+use crate::body::NewInst;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::{
-    AtomicOrdering, BinaryOp, CastOp, ConstantKind, Context, Error, MemoryAccess, Type, TypeKind,
-    Value,
+    AtomicOrdering, BinaryOp, Block, CastOp, ConstantKind, Context, Error, MemoryAccess, Type,
+    TypeKind, Value,
 };
 
 /// Checks an operation's operands, whose types are `types`, and returns the type of its result.
@@ -107,6 +108,44 @@ pub(crate) fn result_type(
     }
 }
 
+/// The lists of an instruction that is being read, in the order of [`Operation`].
+#[derive(Default)]
+pub(crate) struct Lists {
+    pub(crate) values: Vec<Value>,
+    pub(crate) types: Vec<Type>,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) indices: Vec<u32>,
+}
+
+impl Lists {
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.values.clear();
+        self.types.clear();
+        self.blocks.clear();
+        self.indices.clear();
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: Value, ty: Type) {
+        self.values.push(value);
+        self.types.push(ty);
+    }
+
+    /// The instruction with these lists, if they suit `op`. `stated` is as for [`result_type`].
+    #[inline]
+    pub(crate) fn inst(
+        &self,
+        cx: &Context,
+        op: Operation,
+        stated: Option<Type>,
+    ) -> Result<NewInst<'_>> {
+        let Self { values, types, blocks, indices } = self;
+        let ty = result_type(cx, op, values, types, indices, stated)?;
+        Ok(NewInst { op, ty, values, blocks, indices })
+    }
+}
+
 /// The parts of [`result_type`], for one operation, which errors name.
 #[derive(Clone, Copy)]
 pub(crate) struct Rules<'a> {
@@ -130,13 +169,13 @@ impl<'a> Rules<'a> {
     }
 
     #[cold]
-    fn mismatch(self, what: &str, expected: Type, found: Type) -> Error {
+    fn mismatch(self, what: impl std::fmt::Display, expected: Type, found: Type) -> Error {
         let (expected, found) = (expected.display(self.cx), found.display(self.cx));
         error!(Type, "{what} of `{}` must be `{expected}`, not `{found}`", self.op.keyword())
     }
 
     #[inline]
-    fn expect(self, what: &str, expected: Type, found: Type) -> Result<()> {
+    fn expect(self, what: impl std::fmt::Display, expected: Type, found: Type) -> Result<()> {
         if expected == found { Ok(()) } else { Err(self.mismatch(what, expected, found)) }
     }
 
@@ -243,20 +282,14 @@ impl<'a> Rules<'a> {
         let len = len.ok_or_else(|| self.needs("a vector of `i32` as its mask", types[2]))?;
         let limit = limits::MAX_SHUFFLE_LANES;
         ensure!(len as usize <= limit, Limit, "`shufflevector` has more than {limit} components");
-        let is_in_range = |&index| {
-            cx.is_undef(index) || cx.as_uint(index).is_some_and(|n| n < 2 * u64::from(width))
-        };
+        let inputs = 2 * u64::from(width);
+        let is_in_range = |&it| cx.is_undef(it) || cx.as_uint(it).is_some_and(|n| n < inputs);
         let legal = match mask.as_constant().map(|mask| cx.constant_kind(mask)) {
             Some(ConstantKind::Undef | ConstantKind::Null) => true,
             Some(ConstantKind::Aggregate(indices)) => indices.iter().all(is_in_range),
             _ => false,
         };
-        ensure!(
-            legal,
-            Type,
-            "the mask of `shufflevector` must be constants below {}",
-            2 * u64::from(width)
-        );
+        ensure!(legal, Type, "the mask of `shufflevector` must be constants below {inputs}");
         Ok(cx.vector(cx.scalar_type(types[0]), len))
     }
 
@@ -338,11 +371,6 @@ impl<'a> Rules<'a> {
 
     #[inline]
     pub(crate) fn argument(self, position: usize, param: Type, arg: Type) -> Result<()> {
-        if param == arg { Ok(()) } else { Err(self.bad_argument(position, param, arg)) }
-    }
-
-    #[cold]
-    fn bad_argument(self, position: usize, param: Type, arg: Type) -> Error {
-        self.mismatch(&format!("argument {position}"), param, arg)
+        self.expect(std::fmt::from_fn(move |f| write!(f, "argument {position}")), param, arg)
     }
 }

@@ -42,12 +42,6 @@ macro_rules! shared {
     };
 }
 
-impl SharedAbbreviations {
-    pub(super) const fn new(type_bits: u32) -> Self {
-        Self { type_bits }
-    }
-}
-
 shared! { |type_bits|
     SYMBOLS {
         0 name_8: 4 [Fixed(3), Vbr(8), Array, Fixed(8)],

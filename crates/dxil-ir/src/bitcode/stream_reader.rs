@@ -12,7 +12,7 @@ use super::abbreviation::{self, CHAR6, Encoding};
 use super::bits::{BitReader, WORD_BITS, word_at};
 use super::codes::{block, entry, info};
 use crate::Error;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Entry {
@@ -420,10 +420,7 @@ impl<'a> StreamReader<'a> {
                     }
                     width @ 2..=32 => Step::chunks(width as u32),
                     width => {
-                        return Err(error!(
-                            Malformed,
-                            "an abbreviation has a field of {width} bits"
-                        ));
+                        bail!(Malformed, "an abbreviation has a field of {width} bits");
                     }
                 },
                 (abbreviation::SIX_BIT_CHAR, ..) => Step { is_char6: true, ..Step::fixed(6) },
@@ -432,10 +429,10 @@ impl<'a> StreamReader<'a> {
                     continue;
                 }
                 (kind, ..) => {
-                    return Err(error!(
+                    bail!(
                         Malformed,
                         "an abbreviation has encoding {kind} where that is not allowed"
-                    ));
+                    );
                 }
             };
             self.steps.push(step);

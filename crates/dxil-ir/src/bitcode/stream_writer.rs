@@ -107,24 +107,13 @@ impl StreamWriter {
         self.start_record(code, fields.len(), fields);
     }
 
-    /// An unabbreviated record that ends in a list, such as the bytes of a name.
-    #[inline(never)]
-    pub(super) fn record_with_tail<T: Copy + Into<u64>>(
+    /// An unabbreviated record that ends in text, where `widen` makes the field of each character.
+    pub(super) fn text_record(
         &mut self,
         code: u64,
         fields: &[u64],
-        tail: &[T],
-    ) {
-        self.text_record(code, fields, tail, Into::into);
-    }
-
-    /// Like [`record_with_tail`](Self::record_with_tail), where `widen` makes the field of each character.
-    pub(super) fn text_record<T: Copy>(
-        &mut self,
-        code: u64,
-        fields: &[u64],
-        text: &[T],
-        widen: impl Fn(T) -> u64,
+        text: &[u8],
+        widen: impl Fn(u8) -> u64,
     ) {
         let mut bits = self.start_record(code, fields.len() + text.len(), fields);
         for &item in text {

@@ -21,9 +21,7 @@ pub(super) struct Annotations {
 }
 
 fn set(list: &mut List, kind: AttachmentKind, node: Option<Metadata>) {
-    if !list.is_empty() {
-        list.retain(|entry| entry.0 != kind);
-    }
+    list.retain(|entry| entry.0 != kind);
     if let Some(node) = node {
         list.push((kind, node));
     }

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::eval::truncate;
 use crate::{Context, Metadata, MetadataKind};
 
@@ -129,7 +129,7 @@ impl Context {
                         DebugField::Number(number) => format!("the number {number}"),
                         DebugField::Operand(_) => "this kind of metadata".into(),
                     };
-                    return Err(error!(Type, "the field `{name}` of a {kind} cannot hold {value}"));
+                    bail!(Type, "the field `{name}` of a {kind} cannot hold {value}");
                 }
             }
         }
@@ -138,10 +138,12 @@ impl Context {
             Type,
             "a {kind} needs a scope"
         );
-        Ok(self.make_metadata(
-            MetadataKind::Debug(DebugNode { kind, numbers: &numbers, operands: &operands }),
-            false,
-        ))
+        let node = DebugNode { kind, numbers: &numbers, operands: &operands };
+        Ok(self.make_metadata(MetadataKind::Debug(node), false))
+    }
+
+    pub(crate) fn as_md_location(&self, metadata: Metadata) -> Option<DebugNode<'_>> {
+        self.as_md_debug(metadata).filter(|node| node.kind == DebugKind::LOCATION)
     }
 
     /// A `DIExpression` of these DWARF operations and their arguments.

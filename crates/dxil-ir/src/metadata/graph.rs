@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::debug::{DebugKind, DebugNode};
-use crate::error::{Result, error};
+use crate::error::{Result, bail};
 use crate::{Context, Metadata, MetadataKind};
 
 /// An operand of a node that is not yet interned.
@@ -157,7 +157,7 @@ impl Graph {
     fn enter(&mut self, cx: &Context, number: u32, path: &mut Vec<(u32, u32)>) -> Result<()> {
         match self.entries.get_mut(number as usize) {
             None | Some(Entry::Missing) => {
-                return Err(error!(Malformed, "metadata {number} is used and never defined"));
+                bail!(Malformed, "metadata {number} is used and never defined");
             }
             Some(entry @ &mut Entry::Waiting(node)) if self.nodes[node as usize].distinct => {
                 *entry = Entry::Visiting(node, Some(cx.md_reserve()));

@@ -13,7 +13,6 @@ pub use location::SourceLocation;
 
 use crate::context::{Arenas, copy};
 use crate::handle::handle;
-use crate::interner::{Interner, hash_ids};
 use crate::{Constant, Context, IntoConstant};
 
 handle! {
@@ -100,16 +99,6 @@ pub(crate) struct MetadataEntry<'a> {
     distinct: bool,
 }
 
-/// The position of the uniqued metadata with these contents. If there is none, that is `new` from now on.
-#[inline]
-fn find_or_index(
-    table: &mut Interner<MetadataEntry<'_>>,
-    kind: MetadataKind<'_>,
-    new: usize,
-) -> Option<usize> {
-    table.find_or_index(Key(kind), |entry| entry.kind == kind, new)
-}
-
 /// Hashes two operands to a word, where the derived hash takes several words for each.
 struct Key<'a>(MetadataKind<'a>);
 
@@ -126,7 +115,14 @@ impl Hash for Key<'_> {
             }
             _ => {}
         }
-        hash_ids(self.0.operands(), |operand| operand.map_or(0, |it| it.0.bits()), state);
+        let bits = |operand: Option<Metadata>| operand.map_or(0, |it| u64::from(it.0.bits()));
+        let (pairs, rest) = self.0.operands().as_chunks();
+        for &[first, second] in pairs {
+            state.write_u64(bits(first) << 32 | bits(second));
+        }
+        state.write_u64(
+            (self.0.operands().len() as u64) << 32 | bits(rest.first().copied().flatten()),
+        );
     }
 }
 
@@ -135,7 +131,9 @@ impl Context {
     pub(crate) fn make_metadata(&self, kind: MetadataKind<'_>, distinct: bool) -> Metadata {
         Metadata(self.owner.id(self.write(|arenas, tables| {
             let (next, table) = (tables.metadata.entries.len(), &mut tables.metadata);
-            if !distinct && let Some(found) = find_or_index(table, kind, next) {
+            if !distinct
+                && let Some(found) = table.find_or_index(Key(kind), |it| it.kind == kind, next)
+            {
                 return found;
             }
             table.push(MetadataEntry { kind: kind.copy_into(arenas), distinct })
@@ -229,7 +227,7 @@ impl Context {
             let entry = &mut tables.metadata.entries[position];
             (entry.kind, entry.distinct) = (kind.copy_into(arenas), distinct);
             if !distinct {
-                find_or_index(&mut tables.metadata, kind, position);
+                tables.metadata.find_or_index(Key(kind), |it| it.kind == kind, position);
             }
         });
     }
@@ -246,13 +244,12 @@ impl Context {
     }
 
     pub(crate) fn add_fixed_attachment_kinds(&self) {
+        let kinds = FIXED_ATTACHMENT_KINDS.iter().map(|name| MetadataKind::String(name.as_bytes()));
         self.write(|_, tables| {
-            let kinds =
-                FIXED_ATTACHMENT_KINDS.iter().map(|name| MetadataKind::String(name.as_bytes()));
             tables
                 .metadata
                 .entries
-                .extend(kinds.map(|kind| MetadataEntry { kind, distinct: false }));
+                .extend(kinds.map(|kind| MetadataEntry { kind, distinct: false }))
         });
     }
 }

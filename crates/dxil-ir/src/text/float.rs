@@ -3,10 +3,9 @@
 
 use half::f16;
 
+use crate::eval::to_float;
 use crate::spelling::Text;
 
-const HALF_FRACTION_BITS: u32 = f16::MANTISSA_DIGITS - 1;
-const FLOAT_FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 const DOUBLE_FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const DOUBLE_INFINITY: u64 = f64::INFINITY.to_bits();
 const DOUBLE_SIGN: u64 = 1 << 63;
@@ -20,13 +19,17 @@ const POWERS_OF_TEN: [f64; 23] = [
 /// The digits after the point in C's `%e`.
 const DECIMALS: usize = 6;
 
+fn fraction_bits(width: u32) -> u32 {
+    match width {
+        16 => f16::MANTISSA_DIGITS - 1,
+        32 => f32::MANTISSA_DIGITS - 1,
+        _ => DOUBLE_FRACTION_BITS,
+    }
+}
+
 /// The bits of the `double` that equals a float of `width` bits.
 pub(super) fn widen(bits: u64, width: u32) -> u64 {
-    let (value, fraction_bits) = match width {
-        16 => (f16::from_bits(bits as u16).to_f64(), HALF_FRACTION_BITS),
-        32 => (f32::from_bits(bits as u32).into(), FLOAT_FRACTION_BITS),
-        _ => return bits,
-    };
+    let (value, fraction_bits) = (to_float(bits, width), fraction_bits(width));
     if !value.is_nan() {
         return value.to_bits();
     }
@@ -74,22 +77,15 @@ fn seven_digits(value: f64) -> Option<(u64, i32)> {
 /// The bits of the float of `width` bits that is nearest to a `double`. A NaN keeps its payload's high bits.
 #[cfg(feature = "text")]
 pub(super) fn narrow(double: u64, width: u32) -> u64 {
+    use crate::eval::from_float;
     let value = f64::from_bits(double);
-    let (bits, infinity, fraction_bits): (u64, u64, _) = match width {
-        16 => (
-            f16::from_f64(value).to_bits().into(),
-            f16::INFINITY.to_bits().into(),
-            HALF_FRACTION_BITS,
-        ),
-        32 => {
-            ((value as f32).to_bits().into(), f32::INFINITY.to_bits().into(), FLOAT_FRACTION_BITS)
+    match width {
+        _ if value.is_nan() => {
+            let payload = double & !(DOUBLE_SIGN | DOUBLE_INFINITY);
+            let payload = payload >> (DOUBLE_FRACTION_BITS - fraction_bits(width));
+            (double / DOUBLE_SIGN) << (width - 1) | from_float(f64::INFINITY, width) | payload
         }
-        _ => return double,
-    };
-    if !value.is_nan() {
-        return bits;
+        16 => f16::from_f64(value).to_bits().into(),
+        _ => from_float(value, width),
     }
-    let payload =
-        (double & !(DOUBLE_SIGN | DOUBLE_INFINITY)) >> (DOUBLE_FRACTION_BITS - fraction_bits);
-    (double / DOUBLE_SIGN) << (width - 1) | infinity | payload
 }

@@ -1,6 +1,6 @@
 //! The rules on the attributes of a function or a call.
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure};
 use crate::{
     Align, Attribute, AttributeKind as Kind, AttributeList, AttributeTarget as Target, Context,
     Type, TypeKind,
@@ -109,7 +109,7 @@ pub(super) fn check(
             "only one parameter can be `{kind}`"
         );
         if let Some(conflict) = EXCLUSIVE.iter().find_map(|group| group.conflict(kind, on_target)) {
-            return Err(error!(Invalid, "`{conflict}` and `{kind}` do not go together"));
+            bail!(Invalid, "`{conflict}` and `{kind}` do not go together");
         }
         on_target.add(kind);
         anywhere.add(kind);

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::{attributes, globals, range};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::inst::Operation;
 use crate::text::Printer;
 use crate::{
@@ -227,16 +227,11 @@ impl Checker<'_> {
         if result == cx.void()
             && let &[size, _, callee] = operands
             && self.type_of(size) == cx.i64()
-            && cx
-                .as_function(callee)
-                .and_then(|it| self.module.function(it))
-                .is_some_and(globals::is_lifetime_marker)
+            && let Some(def) = cx.as_function(callee).and_then(|it| self.module.function(it))
+            && globals::is_lifetime_marker(def)
+            && cx.as_uint(size).is_none()
         {
-            ensure!(
-                cx.as_uint(size).is_some(),
-                Invalid,
-                "the size of a lifetime must be a constant"
-            );
+            bail!(Invalid, "the size of a lifetime must be a constant");
         }
         if tail == Some(TailCall::MustTail) { self.check_tail_call(call.inst()) } else { Ok(()) }
     }

@@ -10,13 +10,12 @@ mod operands;
 mod range;
 
 use self::function::Phis;
-use crate::error::{Result, ensure};
+use crate::error::{Result, bail, ensure};
 use crate::metadata::debug::check_location;
-use crate::reach::AllMetadata;
+use crate::reach::Worklist;
 use crate::spelling::Name;
 use crate::{
-    Constant, ConstantKind, Context, DebugKind, Error, Function, HandleMap, MetadataKind, Module,
-    Type, reach,
+    Constant, Context, DebugKind, Error, Function, HandleMap, Metadata, MetadataKind, Module, Type,
 };
 
 /// Checks that a module is well formed: types fit, every block ends in a terminator, definitions dominate
@@ -67,12 +66,7 @@ fn in_function(error: Error, module: &Module, function: Function) -> Error {
 
 /// Checks that all that the module refers to is there, and has a legal type that fits its use.
 fn check_references(cx: &Context, module: &Module) -> Result<()> {
-    let mut used = Used {
-        types: Vec::new(),
-        seen_types: HandleMap::new(),
-        constants: reach::Constants::default(),
-    };
-    let mut metadata = AllMetadata::new(cx);
+    let mut used = Used::default();
     let mut is_defined = HandleMap::<Constant, bool>::new();
     for (variable, def) in module.variables() {
         is_defined[variable.into()] = true;
@@ -87,73 +81,58 @@ fn check_references(cx: &Context, module: &Module) -> Result<()> {
         if let Some(body) = &def.body {
             operands::check(cx, module, function, body, &mut used)
                 .map_err(|error| in_function(error, module, function))?;
-            metadata.add_code(body);
-            check_metadata(cx, &mut metadata, &mut used)?;
+            used.metadata.add_code(body);
+            check_metadata(cx, &mut used)?;
         }
     }
     for (name, nodes) in module.all_named_metadata() {
         for &node in nodes {
             let (is_node, name) = (cx.metadata_kind(node).is_node(), Name("!", name));
             ensure!(is_node, Invalid, "{name} may hold only nodes, not strings or constants");
-            metadata.add(node);
-            check_metadata(cx, &mut metadata, &mut used)?;
+            used.metadata.add(node);
+            check_metadata(cx, &mut used)?;
         }
     }
     while let Some(constant) = used.constants.next(cx) {
         let ty = cx.constant_type(constant);
-        used.add_type(ty);
-        let is_global = matches!(
-            cx.constant_kind(constant),
-            ConstantKind::Function(_) | ConstantKind::Variable(_)
-        );
+        used.types.add(ty);
         ensure!(
-            !is_global || is_defined[constant],
+            !cx.is_global(constant) || is_defined[constant],
             Invalid,
             "a global of type `{}` is used and is not in the module",
             ty.display(cx)
         );
     }
     let mut next = 0;
-    while let Some(&ty) = used.types.get(next) {
+    while let Some(&ty) = used.types.waiting.get(next) {
         next += 1;
         cx.check_type(ty)?;
         for part in cx.type_kind(ty).parts() {
-            used.add_type(part);
+            used.types.add(part);
         }
     }
-    cx.check_containment(used.types)
+    cx.check_containment(used.types.waiting)
 }
 
 /// What the module refers to, to be checked once each.
+#[derive(Default)]
 struct Used {
-    types: Vec<Type>,
-    seen_types: HandleMap<Type, bool>,
-    constants: reach::Constants,
+    types: Worklist<Type>,
+    constants: Worklist<Constant>,
+    metadata: Worklist<Metadata>,
 }
 
-impl Used {
-    #[inline]
-    fn add_type(&mut self, ty: Type) {
-        if !std::mem::replace(&mut self.seen_types[ty], true) {
-            self.types.push(ty);
-        }
-    }
-}
-
-fn check_metadata(cx: &Context, found: &mut AllMetadata<'_>, used: &mut Used) -> Result<()> {
-    for (_, kind) in found {
+fn check_metadata(cx: &Context, used: &mut Used) -> Result<()> {
+    while let Some((_, kind)) = used.metadata.next(cx) {
         match kind {
             MetadataKind::Constant(constant) => used.constants.add(constant),
             MetadataKind::Debug(node) if node.kind == DebugKind::LOCATION => {
                 check_location(cx, node.operands)?;
             }
-            _ => {
-                ensure!(
-                    kind != MetadataKind::Reserved,
-                    Invalid,
-                    "a metadata node is reserved and never defined"
-                );
+            MetadataKind::Reserved => {
+                bail!(Invalid, "a metadata node is reserved and never defined")
             }
+            _ => {}
         }
     }
     Ok(())

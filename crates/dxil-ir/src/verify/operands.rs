@@ -4,7 +4,7 @@ use super::Used;
 use super::function::at_inst;
 use crate::error::{Result, ensure};
 use crate::inst::Operation;
-use crate::{Body, Context, DebugKind, Function, Inst, Module, Type, TypeKind, ValueKind, typing};
+use crate::{Body, Context, Function, Inst, Module, Type, TypeKind, ValueKind, typing};
 
 pub(super) fn check(
     cx: &Context,
@@ -71,14 +71,13 @@ fn check_operands(
         result.display(cx),
         ty.display(cx)
     );
-    used.add_type(ty);
+    used.types.add(ty);
     Ok(())
 }
 
 #[inline]
 fn check_annotations(cx: &Context, body: &Body, inst: Inst) -> Result<()> {
-    let is_location =
-        |node| cx.as_md_debug(node).is_some_and(|node| node.kind == DebugKind::LOCATION);
+    let is_location = |node| cx.as_md_location(node).is_some();
     ensure!(body.location(inst).is_none_or(is_location), Invalid, "`!dbg` must be a DILocation");
     let are_nodes = body.attachments(inst).iter().all(|entry| cx.metadata_kind(entry.1).is_node());
     ensure!(are_nodes, Invalid, "an attachment must be a node");

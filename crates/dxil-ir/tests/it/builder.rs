@@ -1,8 +1,8 @@
 //! What the builder makes, and how it reports a wrong call.
 
 use dxil_ir::{
-    AddressSpace, AtomicOp, BinaryOp, Builder, Context, DebugKind, Error, ErrorKind,
-    FloatPredicate, Linkage, MathFlags, Module, f16, text, verify,
+    AddressSpace, AtomicOp, Builder, Context, DebugKind, Error, ErrorKind, FloatPredicate, Linkage,
+    MathFlags, Module, f16, text, verify,
 };
 
 use crate::define;
@@ -116,13 +116,13 @@ fn instructions_are_spelled_and_aligned_as_dxc_has_them() {
 fn debug_nodes_and_constant_expressions_are_those_that_text_gives() {
     let cx = Context::new();
     let fields = [("name", cx.md_string("int").into()), ("tag", 0x24.into()), ("size", 32.into())];
-    let sum = cx.const_binary(BinaryOp::Add, 1, 2).unwrap();
+    let wide = cx.const_cast(dxil_ir::CastOp::ZExt, 1, cx.i64()).unwrap();
     let made = [
         cx.md_debug(DebugKind::BASIC_TYPE, &fields).unwrap(),
         cx.md_expression(&[6]),
-        cx.md_tuple([cx.md_constant(sum)]),
+        cx.md_tuple([cx.md_constant(wide)]),
     ];
-    let source = r#"!a = !{!DIBasicType(name: "int", size: 32), !DIExpression(DW_OP_deref), !{i32 add (i32 1, i32 2)}}"#;
+    let source = r#"!a = !{!DIBasicType(name: "int", size: 32), !DIExpression(DW_OP_deref), !{i64 zext (i32 1 to i64)}}"#;
     assert_eq!(text::parse(&cx, source).unwrap().named_metadata("a"), Some(&made[..]));
 }
 

@@ -42,17 +42,14 @@ fn pieces_have_the_numbers_of_the_listing() {
 #[test]
 fn a_comment_can_use_the_printer() {
     let cx = Context::new();
-    let module = text::parse(&cx, SOURCE).unwrap();
+    let source = "define i32 @f(i32) { %2 = add i32 %0, 1  %3 = call i32 @f(i32 %2)  ret i32 %3 }";
+    let module = text::parse(&cx, source).unwrap();
     let (printer, f) = (Printer::new(&cx, &module), module.function_named("f").unwrap());
-    let listing = printer
-        .module_with_comments(|body, inst, comment| {
-            comment.extend(
-                body.operands(inst).first().map(|&first| format!(" ; {}", printer.value(f, first))),
-            );
-        })
-        .unwrap();
-    assert!(listing.contains("!note !1 ; %0\n  br label %last\n"), "{listing}");
-    assert!(listing.contains("  ret i32 %2 ; %2\n"), "{listing}");
+    let listing = printer.module_after("; header\n".into(), |call, comment| {
+        comment.push_str(&format!(" ; {}", printer.value(f, call.operands()[0])));
+    });
+    let code = "  %2 = add i32 %0, 1\n  %3 = call i32 @f(i32 %2) ; %2\n  ret i32 %3\n";
+    assert_eq!(listing.unwrap(), format!("; header\n\ndefine i32 @f(i32) {{\n{code}}}\n"));
 }
 
 #[test]

@@ -17,8 +17,8 @@ use crate::inst::Operation;
 use crate::typing::Rules;
 
 const ID: Encoding = Encoding::Fixed(FUNCTION_ID_WIDTH);
-const BINARY: Abbreviation<4> = SharedAbbreviations::new(0).binary();
-const FLAGGED: Abbreviation<5> = SharedAbbreviations::new(0).binary_with_flags();
+const BINARY: Abbreviation<4> = SharedAbbreviations { type_bits: 0 }.binary();
+const FLAGGED: Abbreviation<5> = SharedAbbreviations { type_bits: 0 }.binary_with_flags();
 
 impl FunctionReader<'_, '_> {
     /// Whether the block has DXC's abbreviations for arithmetic, under DXC's ids.

@@ -1,7 +1,5 @@
 //! Reads attribute groups, and the lists that are made of them.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -12,16 +10,12 @@ use crate::bitcode::codes::{self, attribute, attribute_form};
 use crate::error::{Result, ensure};
 use crate::{Attribute, AttributeKind, AttributeList, AttributeTarget};
 
-#[derive(Default)]
-pub(super) struct Groups<'a> {
-    attributes: SmallVec<[(AttributeTarget, Attribute<'a>); 12]>,
-    /// Where each group is among those, by id.
-    ranges: HashMap<u64, Range<usize>>,
-}
+/// The attributes of each group, by its id.
+pub(super) type Groups<'a> = HashMap<u64, SmallVec<[(AttributeTarget, Attribute<'a>); 2]>>;
 
 impl<'a> Reader<'a> {
     pub(super) fn read_attribute_groups(&mut self, record: &mut Record) -> Result<()> {
-        self.attribute_groups.ranges.reserve(7);
+        self.attribute_groups.reserve(7);
         while let Some(code) = self.stream.next_record(record)? {
             ensure!(
                 code == attribute::GROUP,
@@ -30,13 +24,11 @@ impl<'a> Reader<'a> {
             );
             let mut fields = Fields(record);
             let (id, target) = (fields.next()?, codes::decode_target(fields.next()?));
-            let start = self.attribute_groups.attributes.len();
+            let mut group = SmallVec::new();
             while let Some(form) = fields.optional() {
-                let attribute = self.read_attribute(form, &mut fields)?;
-                self.attribute_groups.attributes.push((target, attribute));
+                group.push((target, self.read_attribute(form, &mut fields)?));
             }
-            let Groups { attributes, ranges } = &mut self.attribute_groups;
-            ranges.insert(id, start..attributes.len());
+            self.attribute_groups.insert(id, group);
         }
         Ok(())
     }
@@ -77,9 +69,8 @@ impl<'a> Reader<'a> {
             );
             let mut attributes = SmallVec::<[_; 4]>::new();
             for &id in record.iter() {
-                let range = self.attribute_groups.ranges.get(&id);
-                let range = range.ok_or_else(|| undefined("attribute group", id))?;
-                let group = &self.attribute_groups.attributes[range.clone()];
+                let group = self.attribute_groups.get(&id);
+                let group = group.ok_or_else(|| undefined("attribute group", id))?;
                 self.stream.budget.spend(group.iter().map(|entry| entry.1.size()).sum())?;
                 attributes.extend_from_slice(group);
             }

@@ -1,6 +1,5 @@
 //! Reads a function's block: its blocks, locations, names and attachments, and forward references.
 
-use super::instruction::Lists;
 use super::metadata::Wrapped;
 use super::{
     Detail, Fields, Reader, Record, Typed, check_count, look_up, not_in_llvm_3_7, text_of,
@@ -10,11 +9,13 @@ use crate::bitcode::codes::{block, inst, metadata, symbol};
 use crate::bitcode::stream_reader::Entry;
 use crate::error::{Result, ensure, error};
 use crate::handle::Id;
-use crate::{Block, Body, DebugKind, Function, Inst, Metadata, Type, Value};
+use crate::typing::Lists;
+use crate::{Block, Body, Function, Inst, Metadata, Type, Value};
 
 pub(super) struct FunctionReader<'r, 'a> {
     pub(super) reader: &'r mut Reader<'a>,
     pub(super) body: Body,
+    pub(super) lists: &'r mut Lists,
     /// The position of the block that is being filled.
     pub(super) current: usize,
     /// The position of that block's first instruction.
@@ -54,14 +55,15 @@ impl Reader<'_> {
         let mut reader = FunctionReader {
             reader: self,
             body,
+            lists,
             current: 0,
             block_start: 0,
             location: None,
-            wrapped: Wrapped::from_number(module_metadata),
+            wrapped: Wrapped::new(),
             forward: Vec::new(),
             incomplete: Vec::new(),
         };
-        reader.read(function, record, lists)?;
+        reader.read(function, record)?;
         reader.body.trim();
         self.module[function].body = Some(Box::new(reader.body));
         self.values.truncate(module_values);
@@ -71,7 +73,7 @@ impl Reader<'_> {
 }
 
 impl FunctionReader<'_, '_> {
-    fn read(&mut self, function: Function, record: &mut Record, lists: &mut Lists) -> Result<()> {
+    fn read(&mut self, function: Function, record: &mut Record) -> Result<()> {
         let has_fast_path = self.reader.has_fast_path && self.has_usual_abbreviations();
         loop {
             if has_fast_path && self.is_arithmetic_next() {
@@ -87,7 +89,7 @@ impl FunctionReader<'_, '_> {
                     self.locate_last()?;
                 }
                 Entry::Record(inst::SAME_LOCATION) => self.locate_last()?,
-                Entry::Record(code) => self.read_instruction(code, Fields(record), lists)?,
+                Entry::Record(code) => self.read_instruction(code, Fields(record))?,
                 Entry::Block(block::CONSTANTS) => self.reader.read_constants(record)?,
                 Entry::Block(block::METADATA) => {
                     self.reader.read_metadata(record, Some(&mut self.wrapped))?
@@ -172,8 +174,8 @@ impl FunctionReader<'_, '_> {
         if ty != self.reader.cx.metadata_type() {
             return self.placeholder(Forward { number, ty, is_wrapped: false });
         }
-        match self.wrapped.get(number) {
-            Some((number, ty)) => {
+        match self.wrapped.get(&number) {
+            Some(&(number, ty)) => {
                 match usize::try_from(number).ok().and_then(|at| self.reader.values.get(at)) {
                     Some(typed) if typed.ty == ty => Ok(typed.value.to_metadata(self.reader.cx)),
                     _ => self.placeholder(Forward { number, ty, is_wrapped: true }),
@@ -252,11 +254,9 @@ impl FunctionReader<'_, '_> {
                     (self.reader.attachment_kind(pair[0])?, self.reader.node(pair[1])?);
                 self.body.attach_as_read(cx, target, kind, node)?;
             }
-            let location = target.and_then(|inst| self.body.location(inst));
-            if location.is_some() {
-                let kind = cx.as_md_debug(location).map(|node| node.kind);
+            if let Some(location) = target.and_then(|inst| self.body.location(inst)) {
                 ensure!(
-                    kind == Some(DebugKind::LOCATION),
+                    cx.as_md_location(location).is_some(),
                     Malformed,
                     "`!dbg` must be a DILocation"
                 );

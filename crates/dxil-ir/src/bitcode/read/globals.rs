@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::{Fields, Reader, Record, look_up, never_in_dxil, text_of, too_short};
 use crate::bitcode::codes::{symbol, variable_bits};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::global::{Comdat, ComdatSelection, DllStorage, ThreadLocal, Visibility};
 use crate::spelling::Name;
 use crate::{
-    AddressSpace, CallingConvention, ConstantKind, Function, FunctionDef, GlobalVariable, Linkage,
-    TypeKind, VariableDef,
+    AddressSpace, CallingConvention, Function, FunctionDef, GlobalVariable, Linkage, TypeKind,
+    VariableDef,
 };
 
 #[derive(Default)]
@@ -76,13 +76,13 @@ impl Reader<'_> {
         def.is_constant = bits & variable_bits::CONSTANT != 0;
         def.linkage = linkage(fields.next()?);
         def.align = fields.align()?;
-        def.symbol.set_section(optional(&self.globals.sections, "section", fields.next()?)?);
+        def.symbol.section = optional(&self.globals.sections, "section", fields.next()?)?;
         def.symbol.visibility = Visibility::from_code(fields.or_zero());
         def.thread_local = ThreadLocal::from_code(fields.or_zero());
         def.unnamed_addr = fields.or_zero() != 0;
         def.externally_initialized = fields.or_zero() != 0;
         def.symbol.dll_storage = DllStorage::from_code(fields.or_zero());
-        def.symbol.set_comdat(optional(&self.globals.comdats, "comdat", fields.or_zero())?);
+        def.symbol.comdat = optional(&self.globals.comdats, "comdat", fields.or_zero())?;
         self.module.insert_variable(variable, def);
         self.push_value(variable, pointer)
     }
@@ -106,13 +106,13 @@ impl Reader<'_> {
         def.linkage = linkage(fields.next()?);
         def.attributes = self.attribute_list(&mut fields)?;
         def.align = fields.align()?;
-        def.symbol.set_section(optional(&self.globals.sections, "section", fields.next()?)?);
+        def.symbol.section = optional(&self.globals.sections, "section", fields.next()?)?;
         def.symbol.visibility = Visibility::from_code(fields.next()?);
         let collector = fields.or_zero();
         def.unnamed_addr = fields.or_zero() != 0;
         let prologue = fields.or_zero();
         def.symbol.dll_storage = DllStorage::from_code(fields.or_zero());
-        def.symbol.set_comdat(optional(&self.globals.comdats, "comdat", fields.or_zero())?);
+        def.symbol.comdat = optional(&self.globals.comdats, "comdat", fields.or_zero())?;
         match (collector | prologue | fields.or_zero(), fields.or_zero()) {
             (0, 0) => {}
             (0, _) => return Err(never_in_dxil("exceptions, which a personality function is for")),
@@ -135,16 +135,10 @@ impl Reader<'_> {
             );
             let mut fields = Fields(record);
             let number = fields.next()?;
-            let global =
-                look_up(&self.values, "value", number)?.value.as_constant().filter(|&constant| {
-                    matches!(
-                        self.cx.constant_kind(constant),
-                        ConstantKind::Function(_) | ConstantKind::Variable(_)
-                    )
-                });
-            let global = global.ok_or_else(|| {
-                error!(Malformed, "value {number} has a name and is not a global")
-            })?;
+            let value = look_up(&self.values, "value", number)?.value;
+            let Some(global) = value.as_constant().filter(|&it| self.cx.is_global(it)) else {
+                bail!(Malformed, "value {number} has a name and is not a global");
+            };
             self.module.rename(global, text_of(fields.0, &mut self.text));
         }
         Ok(())
@@ -152,11 +146,7 @@ impl Reader<'_> {
 
     pub(super) fn finish_globals(&mut self) -> Result<()> {
         if let Some(&function) = self.globals.bodiless.front() {
-            return Err(error!(
-                Malformed,
-                "the body of {} is missing",
-                Name("@", self.module[function].name())
-            ));
+            bail!(Malformed, "the body of {} is missing", Name("@", self.module[function].name()));
         }
         for &(variable, number) in &self.globals.initializers {
             let (initializer, def) =

@@ -6,12 +6,12 @@ use super::{
 };
 use crate::bitcode::codes::{self, alloca_bits, call_bits, inst, old_inst};
 use crate::body::NewInst;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::inst::Operation;
-use crate::typing::{self, Rules};
+use crate::typing::Rules;
 use crate::{
-    Align, AtomicOp, AtomicOrdering, BinaryOp, Block, CallingConvention, CastOp, Context,
-    FloatPredicate, IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind, Value,
+    Align, AtomicOp, AtomicOrdering, BinaryOp, CallingConvention, CastOp, Context, FloatPredicate,
+    Inst, IntPredicate, MathFlags, MemoryAccess, TailCall, Type, TypeKind,
 };
 
 #[inline(always)]
@@ -57,56 +57,24 @@ fn volatile_atomic(fields: &mut Fields<'_>) -> Result<MemoryAccess> {
     atomic(fields, access)
 }
 
-/// Room for the lists of an instruction that can have any length.
-pub(super) struct Lists {
-    values: Vec<Value>,
-    types: Vec<Type>,
-    blocks: Vec<Block>,
-    indices: Vec<u32>,
-}
-
-impl Lists {
-    pub(super) fn new() -> Self {
-        let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
-        Self { values, types, blocks: Vec::new(), indices: Vec::new() }
-    }
-
-    fn clear(&mut self) {
-        self.values.clear();
-        self.types.clear();
-        self.blocks.clear();
-        self.indices.clear();
-    }
-
-    #[inline]
-    fn push(&mut self, operand: Typed) {
-        self.values.push(operand.value);
-        self.types.push(operand.ty);
-    }
-}
-
 impl FunctionReader<'_, '_> {
     /// Reads a record whose layout is that of `WriteInstruction` in DXC's `BitcodeWriter.cpp`.
     #[inline]
-    pub(super) fn read_instruction(
-        &mut self,
-        code: u64,
-        mut fields: Fields<'_>,
-        lists: &mut Lists,
-    ) -> Result<()> {
+    pub(super) fn read_instruction(&mut self, code: u64, mut fields: Fields<'_>) -> Result<()> {
         ensure!(
             self.current < self.body.block_bound(),
             Malformed,
             "an instruction comes after the last block"
         );
         check_count(self.body.inst_bound(), "instructions")?;
-        lists.clear();
-        let (cx, fields) = (self.reader.cx, &mut fields);
+        self.lists.clear();
+        let (cx, fields, block) = (self.reader.cx, &mut fields, self.body.block_at(self.current));
         // The most common instructions, after arithmetic, need no list of their operands' types.
         match code {
             inst::CALL => {
-                let (op, ty) = self.read_call(fields, &mut lists.values)?;
-                self.add(NewInst::new(op, ty, &lists.values))
+                let (op, ty) = self.read_call(fields)?;
+                let inst = self.body.push_in_order(block, NewInst::new(op, ty, &self.lists.values));
+                self.define(inst, ty)
             }
             inst::CAST => {
                 let (value, to) = (self.operand(fields)?, self.reader.ty(fields)?);
@@ -114,35 +82,36 @@ impl FunctionReader<'_, '_> {
                 let op = Operation::Cast(cast);
                 check_end(fields, op)?;
                 let ty = Rules::new(cx, op).cast(cast, value.ty, to)?;
-                self.add(NewInst::new(op, ty, &[value.value]))
+                let inst = self.body.push_in_order(block, NewInst::new(op, ty, &[value.value]));
+                self.define(inst, ty)
             }
             inst::EXTRACT_VALUE => {
                 let (op, aggregate) = (Operation::ExtractValue, self.operand(fields)?);
-                read_indices(fields, lists)?;
-                let ty = Rules::new(cx, op).member(aggregate.ty, &lists.indices)?;
-                self.add(NewInst {
-                    indices: &lists.indices,
-                    ..NewInst::new(op, ty, &[aggregate.value])
-                })
+                self.read_indices(fields)?;
+                let (values, indices) = (&[aggregate.value], &self.lists.indices);
+                let ty = Rules::new(cx, op).member(aggregate.ty, indices)?;
+                let new = NewInst { indices, ..NewInst::new(op, ty, values) };
+                let inst = self.body.push_in_order(block, new);
+                self.define(inst, ty)
             }
             _ => {
                 let mut stated = None;
-                let op = self.read_operation(code, fields, lists, &mut stated)?;
+                let op = self.read_operation(code, fields, &mut stated)?;
                 check_end(fields, op)?;
-                let Lists { values, types, blocks, indices } = &*lists;
-                let ty = typing::result_type(cx, op, values, types, indices, stated)?;
-                self.add(NewInst { op, ty, values, blocks, indices })
+                let new = self.lists.inst(cx, op, stated)?;
+                let (inst, ty) = (self.body.push_in_order(block, new), new.ty);
+                if op.is_terminator() {
+                    self.finish_block();
+                }
+                self.define(inst, ty)
             }
         }
     }
 
+    /// Numbers the result of an instruction, if it has one.
     #[inline(always)]
-    fn add(&mut self, new: NewInst<'_>) -> Result<()> {
-        let inst = self.body.push_in_order(self.body.block_at(self.current), new);
-        if new.op.is_terminator() {
-            self.finish_block();
-        }
-        if new.ty == self.reader.cx.void() { Ok(()) } else { self.reader.push_value(inst, new.ty) }
+    fn define(&mut self, inst: Inst, ty: Type) -> Result<()> {
+        if ty == self.reader.cx.void() { Ok(()) } else { self.reader.push_value(inst, ty) }
     }
 
     /// Reads the operands into `lists`, in the order of [`Operation`].
@@ -151,134 +120,122 @@ impl FunctionReader<'_, '_> {
         &mut self,
         code: u64,
         fields: &mut Fields<'_>,
-        lists: &mut Lists,
         stated: &mut Option<Type>,
     ) -> Result<Operation> {
         let cx = self.reader.cx;
         Ok(match code {
             inst::BINARY => {
-                let ty = self.push_pair(fields, lists)?;
+                let ty = self.push_pair(fields)?;
                 let (op, flags) = decode_binary(cx, fields.next()?, fields.or_zero(), ty)?;
                 Operation::Binary(op, flags)
             }
             inst::COMPARE | old_inst::COMPARE => {
-                self.push_pair(fields, lists)?;
+                self.push_pair(fields)?;
                 decode_comparison(fields.next()?, fields.or_zero())?
             }
             inst::SELECT | old_inst::SELECT => {
                 // The record has the condition last.
-                self.push_pair(fields, lists)?;
+                self.push_pair(fields)?;
                 let condition = match code {
                     inst::SELECT => self.operand(fields)?,
                     _ => self.operand_of(fields, cx.i1())?,
                 };
-                lists.values.insert(0, condition.value);
-                lists.types.insert(0, condition.ty);
+                self.lists.values.insert(0, condition.value);
+                self.lists.types.insert(0, condition.ty);
                 Operation::Select
             }
             inst::INSERT_VALUE => {
-                self.push_operand(fields, lists)?;
-                self.push_operand(fields, lists)?;
-                read_indices(fields, lists)?;
+                self.push_operand(fields)?;
+                self.push_operand(fields)?;
+                self.read_indices(fields)?;
                 Operation::InsertValue
             }
             inst::EXTRACT_ELEMENT => {
-                self.push_operand(fields, lists)?;
-                self.push_operand(fields, lists)?;
+                self.push_operand(fields)?;
+                self.push_operand(fields)?;
                 Operation::ExtractElement
             }
             inst::INSERT_ELEMENT => {
-                let vector = self.push_operand(fields, lists)?;
-                self.push_operand_of(fields, lists, cx.scalar_type(vector))?;
-                self.push_operand(fields, lists)?;
+                let vector = self.push_operand(fields)?;
+                self.push_operand_of(fields, cx.scalar_type(vector))?;
+                self.push_operand(fields)?;
                 Operation::InsertElement
             }
             inst::SHUFFLE => {
-                self.push_pair(fields, lists)?;
-                self.push_operand(fields, lists)?;
+                self.push_pair(fields)?;
+                self.push_operand(fields)?;
                 Operation::ShuffleVector
             }
             inst::PHI => {
-                *stated = Some(self.read_phi(fields, lists)?);
+                *stated = Some(self.read_phi(fields)?);
                 Operation::Phi
             }
             inst::RETURN => {
                 if !fields.0.is_empty() {
-                    self.push_operand(fields, lists)?;
+                    self.push_operand(fields)?;
                 }
                 *stated = Some(self.body.result_type());
                 Operation::Return
             }
             inst::BRANCH => {
-                self.push_target(fields, lists)?;
+                self.push_target(fields)?;
                 if fields.0.is_empty() {
                     return Ok(Operation::Jump);
                 }
-                self.push_target(fields, lists)?;
-                self.push_operand_of(fields, lists, cx.i1())?;
+                self.push_target(fields)?;
+                self.push_operand_of(fields, cx.i1())?;
                 Operation::Branch
             }
-            inst::SWITCH => self.read_switch(fields, lists)?,
+            inst::SWITCH => self.read_switch(fields)?,
             inst::UNREACHABLE => Operation::Unreachable,
-            _ => self.read_memory_operation(code, fields, lists)?,
+            _ => self.read_memory_operation(code, fields)?,
         })
     }
 
-    fn read_memory_operation(
-        &mut self,
-        code: u64,
-        fields: &mut Fields<'_>,
-        lists: &mut Lists,
-    ) -> Result<Operation> {
+    fn read_memory_operation(&mut self, code: u64, fields: &mut Fields<'_>) -> Result<Operation> {
         Ok(match code {
             inst::GEP | old_inst::GEP | old_inst::IN_BOUNDS_GEP => {
                 let (in_bounds, stated) = match code {
                     inst::GEP => (fields.flag()?, Some(self.reader.ty(fields)?)),
                     _ => (code == old_inst::IN_BOUNDS_GEP, None),
                 };
-                let pointer = self.push_operand(fields, lists)?;
+                let pointer = self.push_operand(fields)?;
                 self.pointee(pointer, stated)?;
                 while !fields.0.is_empty() {
-                    self.push_operand(fields, lists)?;
+                    self.push_operand(fields)?;
                 }
                 Operation::GetElementPtr { in_bounds }
             }
             inst::LOAD | inst::ATOMIC_LOAD => {
-                let (pointer, is_atomic) =
-                    (self.push_operand(fields, lists)?, code == inst::ATOMIC_LOAD);
+                let (pointer, is_atomic) = (self.push_operand(fields)?, code == inst::ATOMIC_LOAD);
                 let states_type = fields.0.len() == if is_atomic { 5 } else { 3 };
                 self.pointee(pointer, states_type.then(|| self.reader.ty(fields)).transpose()?)?;
                 Operation::Load(load_or_store(fields, is_atomic)?)
             }
             inst::STORE | inst::ATOMIC_STORE | old_inst::STORE | old_inst::ATOMIC_STORE => {
-                self.push_pointer_and_value(
-                    fields,
-                    lists,
-                    matches!(code, inst::STORE | inst::ATOMIC_STORE),
-                )?;
-                lists.values.swap(0, 1);
-                lists.types.swap(0, 1);
-                Operation::Store(load_or_store(
-                    fields,
-                    matches!(code, inst::ATOMIC_STORE | old_inst::ATOMIC_STORE),
-                )?)
+                let is_atomic = matches!(code, inst::ATOMIC_STORE | old_inst::ATOMIC_STORE);
+                let value_has_type = matches!(code, inst::STORE | inst::ATOMIC_STORE);
+                self.push_pointer_and_value(fields, value_has_type)?;
+                self.lists.values.swap(0, 1);
+                self.lists.types.swap(0, 1);
+                Operation::Store(load_or_store(fields, is_atomic)?)
             }
             inst::CMPXCHG | old_inst::CMPXCHG => {
-                let ty = self.push_pointer_and_value(fields, lists, code == inst::CMPXCHG)?;
-                self.push_operand_of(fields, lists, ty)?;
+                let ty = self.push_pointer_and_value(fields, code == inst::CMPXCHG)?;
+                self.push_operand_of(fields, ty)?;
                 let access = volatile_atomic(fields)?;
                 let failure = fields.known("atomic ordering", AtomicOrdering::from_code)?;
                 Operation::CmpXchg { access, failure, weak: fields.flag()? }
             }
             inst::ATOMIC_RMW => {
-                self.push_pointer_and_value(fields, lists, false)?;
+                self.push_pointer_and_value(fields, false)?;
                 Operation::AtomicRmw(
                     fields.known("atomic operation", AtomicOp::from_code)?,
                     volatile_atomic(fields)?,
                 )
             }
             inst::FENCE => Operation::Fence(atomic(fields, MemoryAccess::default())?),
-            inst::ALLOCA => self.read_alloca(fields, lists)?,
+            inst::ALLOCA => self.read_alloca(fields)?,
             inst::INVOKE | inst::RESUME | inst::LANDING_PAD | old_inst::LANDING_PAD => {
                 return Err(never_in_dxil("exceptions (`invoke`, `landingpad`, `resume`)"));
             }
@@ -289,11 +246,7 @@ impl FunctionReader<'_, '_> {
     }
 
     #[inline]
-    fn read_call(
-        &mut self,
-        fields: &mut Fields<'_>,
-        values: &mut Vec<Value>,
-    ) -> Result<(Operation, Type)> {
+    fn read_call(&mut self, fields: &mut Fields<'_>) -> Result<(Operation, Type)> {
         let cx = self.reader.cx;
         let (attributes, bits) = (self.reader.attribute_list(fields)?, fields.next()?);
         let tail = match bits & call_bits::MUST_TAIL {
@@ -308,51 +261,51 @@ impl FunctionReader<'_, '_> {
         let TypeKind::Function { result, params, variadic } =
             cx.type_kind(self.pointee(callee.ty, stated)?)
         else {
-            return Err(error!(Type, "`call` needs a function, not `{}`", callee.ty.display(cx)));
+            bail!(Type, "`call` needs a function, not `{}`", callee.ty.display(cx));
         };
         let rules = Rules::new(cx, op);
         let args = fields.0.split_off(..params.len()).ok_or_else(too_short)?;
         for (position, (&distance, &param)) in args.iter().zip(params).enumerate() {
             let arg = self.value_of_type(self.absolute(distance), param)?;
             rules.argument(position, param, arg.ty)?;
-            values.push(arg.value);
+            self.lists.values.push(arg.value);
         }
         while variadic && !fields.0.is_empty() {
             let arg = self.operand(fields)?;
             rules.data(arg.ty)?;
-            values.push(arg.value);
+            self.lists.values.push(arg.value);
         }
-        values.push(callee.value);
+        self.lists.values.push(callee.value);
         check_end(fields, op)?;
         Ok((op, result))
     }
 
-    fn read_phi(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
+    fn read_phi(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
         let ty = self.reader.ty(fields)?;
         while let Some(distance) = fields.optional() {
-            let typed =
-                self.value_of_type(self.absolute(codes::decode_signed(distance) as u64), ty)?;
-            lists.push(typed);
-            self.push_target(fields, lists)?;
+            let number = self.absolute(codes::decode_signed(distance) as u64);
+            let input = self.value_of_type(number, ty)?;
+            self.push(input);
+            self.push_target(fields)?;
         }
         Ok(ty)
     }
 
-    fn read_switch(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
+    fn read_switch(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
         let ty = self.reader.ty(fields)?;
-        self.push_operand_of(fields, lists, ty)?;
-        self.push_target(fields, lists)?;
+        self.push_operand_of(fields, ty)?;
+        self.push_target(fields)?;
         while let Some(number) = fields.optional() {
-            lists.push(*look_up(&self.reader.values, "value", number)?);
-            self.push_target(fields, lists)?;
+            self.push(*look_up(&self.reader.values, "value", number)?);
+            self.push_target(fields)?;
         }
         Ok(Operation::Switch)
     }
 
-    fn read_alloca(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Operation> {
+    fn read_alloca(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
         let (stated, count_type) = (self.reader.ty(fields)?, self.reader.ty(fields)?);
         let count = self.value_of_type(u64::from(fields.next()? as u32), count_type)?;
-        lists.push(count);
+        self.push(count);
         let bits = fields.next()?;
         if bits & alloca_bits::IN_ALLOCA != 0 {
             return Err(never_in_dxil("`inalloca`"));
@@ -406,46 +359,56 @@ impl FunctionReader<'_, '_> {
     }
 
     #[inline(always)]
-    fn push_operand(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
+    fn push_operand(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
         let operand = self.operand(fields)?;
-        lists.push(operand);
+        self.push(operand);
         Ok(operand.ty)
     }
 
     #[inline]
-    fn push_operand_of(
-        &mut self,
-        fields: &mut Fields<'_>,
-        lists: &mut Lists,
-        ty: Type,
-    ) -> Result<Type> {
-        lists.push(self.operand_of(fields, ty)?);
+    fn push(&mut self, operand: Typed) {
+        self.lists.push(operand.value, operand.ty);
+    }
+
+    #[inline]
+    fn push_operand_of(&mut self, fields: &mut Fields<'_>, ty: Type) -> Result<Type> {
+        let operand = self.operand_of(fields, ty)?;
+        self.push(operand);
         Ok(ty)
     }
 
     /// Two operands of one type.
     #[inline]
-    fn push_pair(&mut self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<Type> {
-        let ty = self.push_operand(fields, lists)?;
-        self.push_operand_of(fields, lists, ty)
+    fn push_pair(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
+        let ty = self.push_operand(fields)?;
+        self.push_operand_of(fields, ty)
     }
 
     fn push_pointer_and_value(
         &mut self,
         fields: &mut Fields<'_>,
-        lists: &mut Lists,
         value_has_type: bool,
     ) -> Result<Type> {
-        let pointer = self.push_operand(fields, lists)?;
+        let pointer = self.push_operand(fields)?;
         if value_has_type {
-            return self.push_operand(fields, lists);
+            return self.push_operand(fields);
         }
-        self.push_operand_of(fields, lists, self.pointee(pointer, None)?)
+        self.push_operand_of(fields, self.pointee(pointer, None)?)
     }
 
     #[inline]
-    fn push_target(&self, fields: &mut Fields<'_>, lists: &mut Lists) -> Result<()> {
-        lists.blocks.push(self.block(fields.next()?)?);
+    fn push_target(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        let block = self.block(fields.next()?)?;
+        self.lists.blocks.push(block);
+        Ok(())
+    }
+
+    /// The indices that end the record of an `extractvalue` or an `insertvalue`.
+    #[inline]
+    fn read_indices(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        while !fields.0.is_empty() {
+            self.lists.indices.push(fields.known("index", |index| u32::try_from(index).ok())?);
+        }
         Ok(())
     }
 }
@@ -453,14 +416,5 @@ impl FunctionReader<'_, '_> {
 #[inline]
 fn check_end(rest: &Fields<'_>, op: Operation) -> Result<()> {
     ensure!(rest.0.is_empty(), Malformed, "the record of a `{}` has too many fields", op.keyword());
-    Ok(())
-}
-
-/// The indices that end the record of an `extractvalue` or an `insertvalue`.
-#[inline]
-fn read_indices(fields: &mut Fields<'_>, lists: &mut Lists) -> Result<()> {
-    while !fields.0.is_empty() {
-        lists.indices.push(fields.known("index", |index| u32::try_from(index).ok())?);
-    }
     Ok(())
 }

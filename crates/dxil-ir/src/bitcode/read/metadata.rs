@@ -5,10 +5,11 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Detail, Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of, too_short, undefined,
+    Detail, Fields, Reader, Record, check_count, look_up, not_in_llvm_3_7, text_of, too_short,
+    undefined,
 };
 use crate::bitcode::codes::metadata;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure};
 use crate::eval::truncate;
 use crate::metadata::debug::{Form, Numbers, check_location};
 use crate::metadata::graph::Link;
@@ -16,28 +17,7 @@ use crate::passes::VERSION_KEY;
 use crate::{AttachmentKind, DebugKind, Metadata, Type};
 
 /// A function's `LocalAsMetadata`: for each metadata number that wraps one of its values, the value's number and type.
-pub(super) struct Wrapped {
-    /// The number of the function's first piece of metadata.
-    first: usize,
-    values: Vec<Option<(u64, Type)>>,
-}
-
-impl Wrapped {
-    pub(super) fn from_number(first: usize) -> Self {
-        Self { first, values: Vec::new() }
-    }
-
-    #[inline]
-    pub(super) fn get(&self, number: u64) -> Option<(u64, Type)> {
-        *self.values.get(usize::try_from(number).ok()?.checked_sub(self.first)?)?
-    }
-
-    /// Numbers come in order.
-    fn push(&mut self, number: u32, value: (u64, Type)) {
-        self.values.resize(number as usize - self.first, None);
-        self.values.push(Some(value));
-    }
-}
+pub(super) type Wrapped = hashbrown::HashMap<u64, (u64, Type)>;
 
 type Links = SmallVec<[Link; 16]>;
 
@@ -130,7 +110,7 @@ impl Reader<'_> {
                 ensure!(fits, Type, "value {number} is not of its stated type");
                 self.metadata.set(entry, self.cx.md_constant(constant));
             }
-            (None, Some(wrapped)) => wrapped.push(entry, (number, ty)),
+            (None, Some(wrapped)) => _ = wrapped.insert(entry.into(), (number, ty)),
             (None, None) => return Err(undefined("value", number)),
         }
         Ok(())
@@ -170,7 +150,7 @@ impl Reader<'_> {
             // An older form of the record ends in `inlinedAt`.
             DebugKind::LOCAL_VARIABLE if rest.len() == 1 => {}
             _ if rest.is_empty() => {}
-            _ => return Err(error!(Unsupported, "a {kind} has more fields than in LLVM 3.7")),
+            _ => bail!(Unsupported, "a {kind} has more fields than in LLVM 3.7"),
         }
         self.add_node(Some(kind), distinct, &numbers, links.iter().copied());
         Ok(())
@@ -224,11 +204,9 @@ impl Reader<'_> {
     }
 
     pub(super) fn attachment_kind(&self, number: u64) -> Result<AttachmentKind> {
-        usize::try_from(number)
-            .ok()
-            .and_then(|number| self.kinds_in_order().get(number))
-            .or_else(|| self.out_of_order_kinds.get(&number))
-            .copied()
-            .ok_or_else(|| undefined("metadata kind", number))
+        match self.out_of_order_kinds.get(&number) {
+            Some(&kind) => Ok(kind),
+            None => look_up(self.kinds_in_order(), "metadata kind", number).copied(),
+        }
     }
 }

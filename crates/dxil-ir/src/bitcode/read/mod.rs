@@ -18,9 +18,10 @@ use smallvec::SmallVec;
 
 use super::codes::{self, block, module, use_list};
 use super::stream_reader::{Entry, Record, StreamReader};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::metadata::graph::Graph;
 use crate::module::{UseListOrder, UseLists};
+use crate::typing::Lists;
 use crate::{Align, AttachmentKind, AttributeList, Context, Error, Function, Module, Type, Value};
 
 /// How much of what only a debugger needs is kept. All of it is checked.
@@ -172,7 +173,7 @@ impl<'a> Reader<'a> {
             has_fast_path: true,
             stream: StreamReader::new(bytes),
             module,
-            attribute_groups: attributes::Groups::default(),
+            attribute_groups: attributes::Groups::new(),
             attribute_lists: SmallVec::new(),
             types: Vec::new(),
             values: Vec::with_capacity(bytes.len().min(1 << 20) / 8),
@@ -206,7 +207,7 @@ impl<'a> Reader<'a> {
                 Some(Entry::Block(block::INFO)) => self.stream.read_info_block(&mut fields)?,
                 Some(Entry::Block(block::MODULE)) => return self.read_module(fields),
                 Some(Entry::Block(block::IDENTIFICATION)) => return Err(self.later_llvm()),
-                _ => return Err(error!(Malformed, "the bitcode does not start with a module")),
+                _ => bail!(Malformed, "the bitcode does not start with a module"),
             }
         }
     }
@@ -228,7 +229,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read_module(&mut self, mut fields: Record) -> Result<()> {
-        let mut lists = instruction::Lists::new();
+        let (values, types) = (Vec::with_capacity(16), Vec::with_capacity(16));
+        let mut lists = Lists { values, types, ..Lists::default() };
         while let Some(entry) = self.stream.next_entry(&mut fields)? {
             match entry {
                 Entry::Block(block::INFO) => self.stream.read_info_block(&mut fields)?,

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Fields, Reader, Record, check_count, not_in_llvm_3_7, text_of};
 use crate::bitcode::codes::ty;
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure};
 use crate::{AddressSpace, ForeignType, Type, TypeKind};
 
 #[derive(Default)]
@@ -46,10 +46,10 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(number) = table.declared.keys().min() {
-            return Err(error!(
+            bail!(
                 Malformed,
                 "type {number} is used before it is defined, and is not a named struct"
-            ));
+            );
         }
         if table.may_have_cycle {
             self.cx.check_containment(self.types.iter().copied())
@@ -94,12 +94,8 @@ impl<'a> Reader<'a> {
             ty::LITERAL_STRUCT => {
                 let packed = fields.flag()?;
                 self.read_parts(fields, table)?;
-                cx.intern_type(TypeKind::Struct {
-                    name: None,
-                    fields: &table.parts,
-                    packed,
-                    opaque: false,
-                })
+                let fields = &table.parts;
+                cx.intern_type(TypeKind::Struct { name: None, fields, packed, opaque: false })
             }
             ty::NAMED_STRUCT | ty::OPAQUE => {
                 self.read_identified_struct(code == ty::OPAQUE, fields, table)?

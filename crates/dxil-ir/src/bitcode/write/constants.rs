@@ -21,13 +21,9 @@ struct Lists {
 }
 
 impl Writer<'_> {
-    pub(super) fn write_module_constants(&mut self) {
-        self.write_constants(self.module.variables().len() + self.module.functions().len(), true);
-    }
-
     /// Writes the constants from position `start` on.
     pub(super) fn write_constants(&mut self, start: usize, is_module: bool) {
-        let end = self.numbers.constants().len();
+        let end = self.numbers.constants.len();
         if start == end {
             return;
         }
@@ -44,7 +40,7 @@ impl Writer<'_> {
         });
         let (mut current, mut bits) = (None, 0);
         for position in start..end {
-            let Counted { constant, ty, .. } = self.numbers.constants()[position];
+            let Counted { constant, ty, .. } = self.numbers.constants[position];
             if current.replace(ty) != Some(ty) {
                 self.out.abbreviated(self.shared.set_type(), [constant::SET_TYPE, self.ty(ty)]);
                 bits = self.cx.int_bits(ty).unwrap_or(0);
@@ -115,52 +111,41 @@ impl Writer<'_> {
     }
 
     fn write_expression(&mut self, ty: Type, expr: ConstantExpr<'_>) {
-        let (cx, numbers) = (self.cx, &self.numbers);
+        let Self { cx, numbers, out, fields, .. } = self;
         let parts: smallvec::SmallVec<[Constant; 4]> = ConstantKind::Expr(expr).parts().collect();
-        let value = |position: usize| numbers.constant(parts[position]);
-        let type_of = |position: usize| numbers.ty(cx.constant_type(parts[position]));
-        let out = &mut self.out;
-        match expr.op {
-            Operation::Cast(op) => out.abbreviated(
-                self.shared.constant_cast(),
-                [constant::CAST, op.code(), type_of(0), value(0)],
-            ),
+        let first = cx.constant_type(parts[0]);
+        // Each record's code, the operands that follow their types, and the fields before and after the operands.
+        let (code, typed, before, after) = match expr.op {
+            Operation::Cast(op) => {
+                let record =
+                    [constant::CAST, op.code(), numbers.ty(first), numbers.constant(parts[0])];
+                return out.abbreviated(self.shared.constant_cast(), record);
+            }
             Operation::Binary(op, flags) => {
                 let (code, flags) = codes::encode_binary(op, flags);
-                out.record(
-                    constant::BINARY,
-                    &[code, value(0), value(1), flags][..3 + usize::from(flags != 0)],
-                );
+                (constant::BINARY, 0..0, Some(code), (flags != 0).then_some(flags))
             }
             Operation::GetElementPtr { in_bounds } => {
-                self.fields.extend(
-                    cx.pointee(cx.constant_type(parts[0])).map(|pointee| numbers.ty(pointee)),
-                );
-                self.fields.extend(
-                    (0..parts.len()).flat_map(|position| [type_of(position), value(position)]),
-                );
-                self.flush(if in_bounds { constant::IN_BOUNDS_GEP } else { constant::GEP });
+                let code = if in_bounds { constant::IN_BOUNDS_GEP } else { constant::GEP };
+                (code, 0..parts.len(), cx.pointee(first).map(|pointee| numbers.ty(pointee)), None)
             }
-            Operation::Select => out.record(constant::SELECT, &[value(0), value(1), value(2)]),
-            Operation::ExtractElement => {
-                out.record(constant::EXTRACT_ELEMENT, &[type_of(0), value(0), type_of(1), value(1)])
-            }
-            Operation::InsertElement => {
-                out.record(constant::INSERT_ELEMENT, &[value(0), value(1), type_of(2), value(2)])
-            }
-            Operation::ShuffleVector if cx.constant_type(parts[0]) == ty => {
-                out.record(constant::SHUFFLE, &[value(0), value(1), value(2)]);
-            }
-            Operation::ShuffleVector => {
-                out.record(constant::RESIZING_SHUFFLE, &[type_of(0), value(0), value(1), value(2)])
-            }
-            Operation::ICmp(predicate) => {
-                out.record(constant::COMPARE, &[type_of(0), value(0), value(1), predicate.code()])
-            }
+            Operation::Select => (constant::SELECT, 0..0, None, None),
+            Operation::ExtractElement => (constant::EXTRACT_ELEMENT, 0..2, None, None),
+            Operation::InsertElement => (constant::INSERT_ELEMENT, 2..3, None, None),
+            Operation::ShuffleVector if first == ty => (constant::SHUFFLE, 0..0, None, None),
+            Operation::ShuffleVector => (constant::RESIZING_SHUFFLE, 0..1, None, None),
+            Operation::ICmp(predicate) => (constant::COMPARE, 0..1, None, Some(predicate.code())),
             Operation::FCmp(predicate, _) => {
-                out.record(constant::COMPARE, &[type_of(0), value(0), value(1), predicate.code()])
+                (constant::COMPARE, 0..1, None, Some(predicate.code()))
             }
             op => unreachable!("`{}` is no constant expression", op.keyword()),
+        };
+        fields.extend(before);
+        for (position, &part) in parts.iter().enumerate() {
+            fields.extend(typed.contains(&position).then(|| numbers.ty(cx.constant_type(part))));
+            fields.push(numbers.constant(part));
         }
+        fields.extend(after);
+        self.flush(code);
     }
 }

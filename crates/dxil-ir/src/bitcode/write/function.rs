@@ -87,7 +87,7 @@ impl FunctionWriter<'_, '_> {
             ValueKind::Param(position) => self.first_param + position,
             ValueKind::Metadata(metadata) => numbers.node(metadata) as u32,
             ValueKind::LocalMetadata(local) => match self.locals.wrapped.get_index_of(&local) {
-                Some(position) => (numbers.metadata().len() + position) as u32,
+                Some(position) => (numbers.metadata.len() + position) as u32,
                 None => numbers.node(self.writer.cx.md_empty()) as u32,
             },
         }

@@ -17,31 +17,26 @@ impl Shared<'_> {
     fn fields(&self, symbol: &Symbol) -> [u64; 4] {
         let number = |position: Option<usize>| position.map_or(0, |position| position as u64 + 1);
         [
-            number(symbol.section().and_then(|section| self.sections.get_index_of(section))),
+            number(
+                symbol.section.as_deref().and_then(|section| self.sections.get_index_of(section)),
+            ),
             symbol.visibility.map_or(0, |visibility| visibility.code()),
             symbol.dll_storage.map_or(0, |storage| storage.code()),
-            number(symbol.comdat().and_then(|comdat| self.comdats.get_index_of(comdat))),
+            number(symbol.comdat.as_ref().and_then(|comdat| self.comdats.get_index_of(comdat))),
         ]
     }
 }
 
 impl Writer<'_> {
     pub(super) fn write_globals(&mut self) {
-        let symbols = self
-            .module
-            .variables()
-            .map(|entry| &entry.1.symbol)
-            .chain(self.module.functions().map(|entry| &entry.1.symbol));
+        let symbols = || self.module.symbols().map(|entry| entry.1);
         let shared = Shared {
-            sections: symbols.clone().filter_map(|symbol| symbol.section()).collect(),
-            comdats: symbols.filter_map(|symbol| symbol.comdat()).collect(),
+            sections: symbols().filter_map(|symbol| symbol.section.as_deref()).collect(),
+            comdats: symbols().filter_map(|symbol| symbol.comdat.as_ref()).collect(),
         };
-        for comdat in &shared.comdats {
-            self.out.record_with_tail(
-                module::COMDAT,
-                &[comdat.selection.code(), comdat.name.len() as u64],
-                &comdat.name,
-            );
+        for Comdat { name, selection } in &shared.comdats {
+            let head = [selection.code(), name.len() as u64];
+            self.out.text_record(module::COMDAT, &head, name, u64::from);
         }
         for (code, text) in [
             (module::TRIPLE, self.module.triple()),
@@ -106,7 +101,7 @@ impl Writer<'_> {
             if rest == [0; 6] {
                 self.out.abbreviated(simple, record)
             } else {
-                self.out.record_with_tail(module::VARIABLE, &record[1..], &rest)
+                self.out.record(module::VARIABLE, &[&record[1..], &rest].concat())
             }
         }
     }
@@ -137,13 +132,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn write_global_names(&mut self) {
-        let names = self
-            .module
-            .variables()
-            .map(|entry| entry.1.name())
-            .chain(self.module.functions().map(|entry| entry.1.name()));
-        self.write_symbols(
-            names.zip(0..).map(|(name, number)| NameEntry::new(name, symbol::VALUE, number)),
-        );
+        let symbols = self.module.symbols().zip(0..);
+        self.write_symbols(symbols.map(|(it, at)| NameEntry::new(&it.1.name, symbol::VALUE, at)));
     }
 }

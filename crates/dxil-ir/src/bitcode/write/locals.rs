@@ -4,9 +4,7 @@ use super::numbering::Numbering;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::module::IndexSet;
-use crate::{
-    Block, Body, Constant, Context, DebugKind, HandleMap, Inst, InstRef, Value, ValueKind,
-};
+use crate::{Block, Body, Constant, Context, HandleMap, Inst, InstRef, Value, ValueKind};
 
 /// The position of what is not in the function, or has no value.
 pub(super) const MISSING: u32 = u32::MAX;
@@ -92,7 +90,7 @@ impl Locals {
             numbers.add_attachments(body.attachments(inst))?;
         }
         if let Some(location) = it.location() {
-            let node = cx.as_md_debug(location).filter(|node| node.kind == DebugKind::LOCATION);
+            let node = cx.as_md_location(location);
             let node = node.ok_or_else(|| error!(Invalid, "`!dbg` must be a DILocation"))?;
             for &operand in node.operands.iter().flatten() {
                 numbers.add_metadata(operand)?;

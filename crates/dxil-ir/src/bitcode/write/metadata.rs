@@ -5,7 +5,7 @@ use crate::bitcode::abbreviation::Encoding::{Array, Fixed, Literal, Vbr};
 use crate::bitcode::codes::{block, metadata};
 use crate::bitcode::shared::METADATA_ID_WIDTH;
 use crate::metadata::debug::Form;
-use crate::{DebugKind, DebugNode, MetadataKind};
+use crate::{DebugKind, DebugNode, Metadata, MetadataKind};
 
 const LOCATION: u64 = DebugKind::LOCATION.raw() as u64;
 const GENERIC: u64 = DebugKind::GENERIC.raw() as u64;
@@ -13,7 +13,7 @@ const GENERIC: u64 = DebugKind::GENERIC.raw() as u64;
 impl Writer<'_> {
     pub(super) fn write_metadata(&mut self) {
         let has_names = self.module.all_named_metadata().next().is_some();
-        let all = self.numbers.metadata();
+        let all = &self.numbers.metadata;
         if all.is_empty() && !has_names {
             return;
         }
@@ -33,19 +33,14 @@ impl Writer<'_> {
         let name = has_names.then(|| out.define([Literal(metadata::NAME), Array, Fixed(8)]));
 
         for position in 0..all.len() {
-            let (handle, kind) = self.numbers.metadata()[position];
+            let (handle, kind) = self.numbers.metadata[position];
             match kind {
                 MetadataKind::String(text) if let Some(string) = string => {
                     self.out.abbreviated_list(string, &[metadata::STRING], text);
                 }
                 MetadataKind::Constant(constant) => {
-                    self.out.record(
-                        metadata::VALUE,
-                        &[
-                            self.ty(self.cx.constant_type(constant)),
-                            self.numbers.constant(constant),
-                        ],
-                    );
+                    let ty = self.ty(self.cx.constant_type(constant));
+                    self.out.record(metadata::VALUE, &[ty, self.numbers.constant(constant)]);
                 }
                 MetadataKind::Debug(node) => {
                     self.put_debug_fields(node, self.cx.is_distinct(handle));
@@ -55,31 +50,23 @@ impl Writer<'_> {
                             if let Some(location) = location =>
                         {
                             let scope = scope.wrapping_sub(1);
-                            self.out.abbreviated(
-                                location,
-                                [LOCATION, distinct, line, column, scope, inlined_at],
-                            );
+                            let record = [LOCATION, distinct, line, column, scope, inlined_at];
+                            self.out.abbreviated(location, record);
                         }
                         (DebugKind::GENERIC, &[distinct, tag, _, header, ref rest @ ..])
                             if let Some(generic) = generic =>
                         {
-                            self.out.abbreviated_list(
-                                generic,
-                                &[GENERIC, distinct, tag, 0, header],
-                                rest,
-                            );
+                            let head = [GENERIC, distinct, tag, 0, header];
+                            self.out.abbreviated_list(generic, &head, rest);
                         }
                         (kind, fields) => self.out.record(kind.raw().into(), fields),
                     }
                     self.fields.clear();
                 }
                 _ => {
-                    self.fields.extend(
-                        kind.operands()
-                            .iter()
-                            .map(|&operand| self.numbers.optional_metadata(operand)),
-                    );
-                    self.flush(if self.cx.is_distinct(handle) {
+                    self.put_operands(kind.operands());
+                    let is_distinct = self.cx.is_distinct(handle);
+                    self.flush(if is_distinct {
                         metadata::DISTINCT_TUPLE
                     } else {
                         metadata::TUPLE
@@ -96,6 +83,11 @@ impl Writer<'_> {
         self.out.leave(open);
     }
 
+    #[inline]
+    fn put_operands(&mut self, operands: &[Option<Metadata>]) {
+        self.fields.extend(operands.iter().map(|&it| self.numbers.optional_metadata(it)));
+    }
+
     fn put_debug_fields(&mut self, node: DebugNode<'_>, distinct: bool) {
         let schema = node.kind.schema().map_or(&[][..], |schema| schema.0);
         self.fields.resize(1 + schema.len(), distinct.into());
@@ -108,9 +100,7 @@ impl Writer<'_> {
             };
         }
         if node.kind == DebugKind::GENERIC {
-            self.fields.extend(
-                node.operands[1..].iter().map(|&operand| self.numbers.optional_metadata(operand)),
-            );
+            self.put_operands(&node.operands[1..]);
         }
         self.fields.extend(node.expression());
     }

@@ -20,7 +20,7 @@ use crate::error::Result;
 use crate::{Context, Function, Module, Type};
 
 pub(super) fn types(cx: &Context, module: &Module) -> Result<Vec<Type>> {
-    Ok(Numbering::new(cx, module)?.0.types().to_vec())
+    Ok(Numbering::new(cx, module)?.0.types)
 }
 
 /// The new name of a struct, if it has one.
@@ -33,17 +33,17 @@ pub(super) fn write(
 ) -> Result<Vec<u8>> {
     let (numbers, locals) = Numbering::new(cx, module)?;
     let insts: usize = module.bodies().map(|(_, body)| body.inst_bound()).sum();
-    let mut out = StreamWriter::new(2048 + insts * 10 + numbers.metadata().len() * 12);
+    let mut out = StreamWriter::new(2048 + insts * 10 + numbers.metadata.len() * 12);
     let open = out.enter(block::MODULE, 3, 0);
     out.record(module::VERSION, &[codes::MODULE_VERSION]);
-    let shared = SharedAbbreviations::new(bits_for(numbers.types().len() as u64));
+    let shared = SharedAbbreviations { type_bits: bits_for(numbers.types.len() as u64) };
     shared.write_info_block(&mut out);
 
     let mut writer = Writer { cx, module, out, numbers, shared, fields: Vec::with_capacity(64) };
     writer.write_attributes();
     writer.write_types(struct_names);
     writer.write_globals();
-    writer.write_module_constants();
+    writer.write_constants(module.variables().len() + module.functions().len(), true);
     writer.write_metadata();
     writer.write_attachment_kinds();
     writer.write_global_names();
@@ -86,8 +86,6 @@ fn write_string_record(out: &mut StreamWriter, code: u64, text: &[u8]) {
 /// An entry of a table of names, which is written in their order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct NameEntry<'a> {
-    /// The first bytes of the name, which decide most comparisons without following the pointer.
-    start: u64,
     name: &'a [u8],
     code: u8,
     number: u32,
@@ -96,12 +94,7 @@ struct NameEntry<'a> {
 impl<'a> NameEntry<'a> {
     /// An empty name has no entry.
     fn new(name: &'a [u8], code: u64, number: u32) -> Option<Self> {
-        let mut start = [0; 8];
-        for (slot, &byte) in start.iter_mut().zip(name) {
-            *slot = byte;
-        }
-        let (start, code) = (u64::from_be_bytes(start), code as u8);
-        (!name.is_empty()).then_some(Self { start, name, code, number })
+        (!name.is_empty()).then_some(Self { name, code: code as u8, number })
     }
 }
 
@@ -125,7 +118,7 @@ impl Writer<'_> {
         }
         dxil_core::sort_by(&mut symbols, Ord::cmp);
         let open = self.out.enter(block::SYMBOLS, 4, SharedAbbreviations::SYMBOLS);
-        for NameEntry { name, code, number, .. } in symbols {
+        for NameEntry { name, code, number } in symbols {
             let head = &[code.into(), number.into()];
             match (code.into(), is_char6(name)) {
                 (symbol::BLOCK, true) => {
@@ -153,7 +146,7 @@ impl Writer<'_> {
             let (code, count) =
                 if order.is_block { (use_list::BLOCK, blocks) } else { (use_list::VALUE, values) };
             if order.id < count {
-                self.out.record_with_tail(code, &order.positions, &[order.id]);
+                self.out.record(code, &[&order.positions[..], &[order.id]].concat());
             }
         }
         self.out.leave(open);

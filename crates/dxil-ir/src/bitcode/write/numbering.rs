@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::locals::Locals;
 use crate::attribute::StoredAttribute;
-use crate::error::{Result, error};
+use crate::error::{Result, bail};
 use crate::module::IndexSet;
 use crate::spelling::Name;
 use crate::{
@@ -22,7 +22,7 @@ pub(super) type Attachments = SmallVec<[(u64, Metadata); 2]>;
 
 pub(super) struct Numbering<'a> {
     cx: &'a Context,
-    types: Vec<Type>,
+    pub(super) types: Vec<Type>,
     type_numbers: HandleMap<Type, u32>,
     /// How many of each type's parts have been visited.
     type_progress: HandleMap<Type, u32>,
@@ -30,11 +30,11 @@ pub(super) struct Numbering<'a> {
     /// The constants whose types, and whose parts' types, have numbers.
     typed: HandleMap<Constant, bool>,
     /// The globals, the module's constants, and then the current function's.
-    constants: Vec<Counted>,
+    pub(super) constants: Vec<Counted>,
     constant_numbers: HandleMap<Constant, u32>,
     /// How many numbers are taken by parameters, which come between the module's constants and a function's.
     gap: u32,
-    metadata: Vec<(Metadata, MetadataKind<'a>)>,
+    pub(super) metadata: Vec<(Metadata, MetadataKind<'a>)>,
     metadata_numbers: HandleMap<Metadata, u32>,
     /// The numbers of each list's groups, which count from 1, as the lists do.
     pub(super) attribute_lists: Vec<SmallVec<[u32; 4]>>,
@@ -228,11 +228,11 @@ impl<'a> Numbering<'a> {
         self.add_type(ty);
         match cx.constant_kind(constant) {
             ConstantKind::Function(_) | ConstantKind::Variable(_) => {
-                return Err(error!(
+                bail!(
                     Invalid,
                     "a global of type `{}` is used and is not in the module",
                     ty.display(cx)
-                ));
+                );
             }
             ConstantKind::Aggregate(members) if is_data(cx, ty, members) => {}
             kind => {
@@ -311,7 +311,7 @@ impl<'a> Numbering<'a> {
             match *kind {
                 MetadataKind::Constant(constant) => self.add_constant(constant)?,
                 MetadataKind::Reserved => {
-                    return Err(error!(Invalid, "a metadata node is reserved and never defined"));
+                    bail!(Invalid, "a metadata node is reserved and never defined");
                 }
                 _ => {}
             }
@@ -320,18 +320,6 @@ impl<'a> Numbering<'a> {
             path.pop();
         }
         Ok(())
-    }
-
-    pub(super) fn types(&self) -> &[Type] {
-        &self.types
-    }
-
-    pub(super) fn constants(&self) -> &[Counted] {
-        &self.constants
-    }
-
-    pub(super) fn metadata(&self) -> &[(Metadata, MetadataKind<'a>)] {
-        &self.metadata
     }
 
     /// How many values have numbers: all but instructions.

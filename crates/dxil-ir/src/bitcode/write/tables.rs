@@ -24,14 +24,14 @@ impl Writer<'_> {
                         fields.extend([attribute_form::NUMBER, kind.raw().into(), number])
                     }
                     Attribute::Text(key, value) => {
-                        let (form, count) = if value.is_empty() {
-                            (attribute_form::KEY, 1)
+                        fields.push(if value.is_empty() {
+                            attribute_form::KEY
                         } else {
-                            (attribute_form::KEY_AND_VALUE, 2)
-                        };
-                        fields.push(form);
-                        for text in &[key, value][..count] {
-                            fields.extend(text.iter().copied().map(signed_char).chain([0]));
+                            attribute_form::KEY_AND_VALUE
+                        });
+                        fields.extend(key.iter().copied().map(signed_char).chain([0]));
+                        if !value.is_empty() {
+                            fields.extend(value.iter().copied().map(signed_char).chain([0]));
                         }
                     }
                 }
@@ -60,8 +60,8 @@ impl Writer<'_> {
         let struct_name = out.define([Literal(ty::STRUCT_NAME), Array, Char6]);
         let named_struct = out.define([Literal(ty::NAMED_STRUCT), Fixed(1), Array, number]);
         let array = out.define([Literal(ty::ARRAY), Vbr(8), number]);
-        out.record(ty::COUNT, &[numbers.types().len() as u64]);
-        for &ty in numbers.types() {
+        out.record(ty::COUNT, &[numbers.types.len() as u64]);
+        for &ty in &numbers.types {
             let kind = cx.type_kind(ty);
             parts.extend(kind.parts().map(|part| numbers.ty(part)));
             match kind {
@@ -85,11 +85,8 @@ impl Writer<'_> {
                     out.abbreviated_list(function, &[ty::FUNCTION, variadic.into()], parts);
                 }
                 TypeKind::Struct { name: None, packed, .. } => {
-                    out.abbreviated_list(
-                        literal_struct,
-                        &[ty::LITERAL_STRUCT, packed.into()],
-                        parts,
-                    );
+                    let head = [ty::LITERAL_STRUCT, packed.into()];
+                    out.abbreviated_list(literal_struct, &head, parts);
                 }
                 TypeKind::Struct { name: Some(name), packed, opaque, .. } => {
                     let name = struct_names(ty).unwrap_or(name);
@@ -101,11 +98,8 @@ impl Writer<'_> {
                     if opaque {
                         out.record(ty::OPAQUE, &[0])
                     } else {
-                        out.abbreviated_list(
-                            named_struct,
-                            &[ty::NAMED_STRUCT, packed.into()],
-                            parts,
-                        )
+                        let head = [ty::NAMED_STRUCT, packed.into()];
+                        out.abbreviated_list(named_struct, &head, parts)
                     }
                 }
             }

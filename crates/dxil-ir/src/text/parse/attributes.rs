@@ -1,7 +1,5 @@
 //! Parses attributes, their numbered groups, and calling conventions.
 
-use std::ops::Range;
-
 use hashbrown::HashMap;
 
 use super::lexer::{Kind, Token};
@@ -15,11 +13,9 @@ pub(super) type Attributes<'a> = Vec<(AttributeTarget, Attribute<'a>)>;
 
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    /// The position of each group in `places`.
+    /// The position of each group in `all`.
     defined: Scope<'a, u32>,
-    /// Where each group is in `attributes`.
-    places: Vec<Range<usize>>,
-    attributes: Attributes<'a>,
+    all: Vec<Attributes<'a>>,
     /// What a list becomes with a group added, so that many calls cost no more than one.
     merged: HashMap<(AttributeList, u32), AttributeList>,
 }
@@ -31,17 +27,13 @@ impl<'a> Parser<'a> {
         let name = self.expect_kind(Kind::Group, "a group's number, such as `#0`")?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        let mut attributes = std::mem::take(&mut self.groups.attributes);
-        let start = attributes.len();
+        let mut attributes = Attributes::new();
         self.attributes(AttributeTarget::Function, &mut attributes)?;
         self.expect_kind(Kind::Mark(b'}'), "an attribute or `}`")?;
         let id = self.id(name)?;
-        if self.groups.defined.get(&id).is_some() {
-            return Err(self.bad_name(name, "is defined twice"));
-        }
-        self.groups.defined.define(id, self.groups.places.len() as u32);
-        self.groups.places.push(start..attributes.len());
-        self.groups.attributes = attributes;
+        self.placeholder(&self.groups.defined, name, &id)?;
+        self.groups.defined.define(id, self.groups.all.len() as u32);
+        self.groups.all.push(attributes);
         Ok(())
     }
 
@@ -81,10 +73,8 @@ impl<'a> Parser<'a> {
         if self.token.kind == Kind::String {
             self.check_counts()?;
             let key = self.kept_string()?;
-            return Ok(Some(Attribute::Text(
-                key,
-                if self.eat(b'=') { self.kept_string()? } else { &[] },
-            )));
+            let value = if self.eat(b'=') { self.kept_string()? } else { &[] };
+            return Ok(Some(Attribute::Text(key, value)));
         }
         let start = self.token.start;
         let lookup =
@@ -129,12 +119,17 @@ impl<'a> Parser<'a> {
         if let Some(&merged) = self.groups.merged.get(&key) {
             return Ok(merged);
         }
-        let group = &self.groups.attributes[self.groups.places[group.item as usize].clone()];
+        let group = &self.groups.all[group.item as usize];
         let all: Attributes<'_> = self.cx.attributes(list).chain(group.iter().copied()).collect();
         let size = all.iter().map(|entry| entry.1.size()).sum();
         self.budget.spend(size).map_err(|error| Error::from(error).at_span(name.span()))?;
-        let merged = self.cx.attribute_list_as_read(&all).map_err(|it| it.at_span(name.span()))?;
+        let merged = self.attribute_list(&all, name)?;
         Ok(*self.groups.merged.entry(key).or_insert(merged))
+    }
+
+    #[inline]
+    pub(super) fn attribute_list(&self, all: &Attributes<'_>, at: Token) -> Result<AttributeList> {
+        self.cx.attribute_list_as_read(all).map_err(|error| error.at_span(at.span()))
     }
 
     /// A calling convention, or the default if none stands here.

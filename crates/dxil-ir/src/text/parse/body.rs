@@ -8,26 +8,19 @@ use crate::body::NewInst;
 use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::metadata::graph::Link;
-use crate::{Block, Body, FunctionDef, Inst, Metadata, Type, Value, typing};
+use crate::typing::Lists;
+use crate::{Block, Body, FunctionDef, Inst, Metadata, Type, Value};
 
 /// A function whose blocks are being parsed.
 pub(super) struct Code<'a> {
     pub(super) body: Body,
     scope: Scope<'a, Local>,
     next_number: u32,
-    pub(super) parts: Parts,
-}
-
-/// The lists of the instruction that is being parsed.
-#[derive(Default)]
-pub(super) struct Parts {
-    pub(super) values: Vec<Value>,
-    pub(super) types: Vec<Type>,
-    pub(super) blocks: Vec<Block>,
-    pub(super) indices: Vec<u32>,
+    /// The lists of the instruction that is being parsed.
+    pub(super) parts: Lists,
     /// The attribute groups that it names.
     pub(super) groups: Vec<Token>,
-    /// The positions of the operands that are nodes, and their entries in the graph.
+    /// The positions of its operands that are nodes, and their entries in the graph.
     nodes: Vec<(usize, u32)>,
 }
 
@@ -53,8 +46,9 @@ impl<'a> Parser<'a> {
         params: &[Option<Token>],
         fixups: &mut Vec<Fixup>,
     ) -> Result<Body> {
-        let (scope, next_number, parts) = Default::default();
-        let mut code = Code { body: Body::new(self.cx, ty), scope, next_number, parts };
+        let (scope, next_number, parts, groups, nodes) = Default::default();
+        let mut code =
+            Code { body: Body::new(self.cx, ty), scope, next_number, parts, groups, nodes };
         for (&name, param) in params.iter().zip(code.body.params()) {
             let (id, _) = self.new_local(&mut code, name)?;
             code.body.name_value(param, id.name(), true);
@@ -86,10 +80,7 @@ impl<'a> Parser<'a> {
         let id = name.map_or(Ok(Id::Number(code.next_number)), |name| self.id(name))?;
         let name = name.unwrap_or(self.token);
         self.check_sequence(name, &id, &mut code.next_number)?;
-        match code.scope.get(&id) {
-            Some(Entry { is_defined: true, .. }) => Err(self.bad_name(name, "is defined twice")),
-            early => Ok((id, early.map(|entry| entry.item))),
-        }
+        self.placeholder(&code.scope, name, &id).map(|early| (id, early))
     }
 
     fn block(&mut self, code: &mut Code<'a>, fixups: &mut Vec<Fixup>) -> Result<()> {
@@ -132,9 +123,7 @@ impl<'a> Parser<'a> {
         }
         let first = self.token;
         let (op, stated) = self.instruction(code)?;
-        let Parts { values, types, indices, .. } = &code.parts;
-        let ty = typing::result_type(self.cx, op, values, types, indices, stated)
-            .map_err(|error| self.since(first.start, error))?;
+        let ty = code.parts.inst(self.cx, op, stated).map_err(|it| self.since(first.start, it))?.ty;
         let inst = self.define_inst(code, name, first, op, ty)?;
         if let Some(spans) = &mut self.spans
             && let Some(&(function, ..)) = spans.last()
@@ -142,11 +131,8 @@ impl<'a> Parser<'a> {
             spans.push((function, Some(inst), name.unwrap_or(first).start..self.previous_end));
         }
 
-        let Parts { values, types, blocks, indices, groups, nodes } = &mut code.parts;
-        values.clear();
-        types.clear();
-        blocks.clear();
-        indices.clear();
+        let Code { parts, groups, nodes, .. } = code;
+        parts.clear();
         if !groups.is_empty() || !nodes.is_empty() {
             fixups.extend(groups.drain(..).map(|name| Fixup::Group(Some(inst), name)));
             fixups.extend(
@@ -181,7 +167,7 @@ impl<'a> Parser<'a> {
             }
             None => None,
         };
-        let Parts { values, blocks, indices, .. } = &code.parts;
+        let Lists { values, blocks, indices, .. } = &code.parts;
         let new = NewInst { op, ty, values, blocks, indices };
         let Some((id, early)) = local else { return Ok(code.body.make_inst(new)) };
         let place = name.unwrap_or(first);
@@ -215,8 +201,7 @@ impl<'a> Parser<'a> {
         } else {
             self.value(code, ty)
         }?;
-        code.parts.values.push(value);
-        code.parts.types.push(ty);
+        code.parts.push(value, ty);
         Ok(())
     }
 
@@ -235,7 +220,7 @@ impl<'a> Parser<'a> {
         }
         let link = self.metadata()?;
         if let Link::Entry(entry) = link {
-            code.parts.nodes.push((code.parts.values.len(), entry));
+            code.nodes.push((code.parts.values.len(), entry));
         }
         Ok(if let Link::Done(string) = link { string } else { self.cx.md_empty() }.into())
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
 use super::{Nest, Parser};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::inst::Operation;
 use crate::spelling::Text;
 use crate::text::float;
@@ -101,7 +101,7 @@ impl Parser<'_> {
         );
         let highest = if is_negative { 1 << (bits - 1) } else { u128::MAX >> (u128::BITS - bits) };
         let Some(magnitude) = magnitude.filter(|&magnitude| magnitude <= highest) else {
-            return Err(error!(Type, "this number does not fit an `i{bits}`"));
+            bail!(Type, "this number does not fit an `i{bits}`");
         };
         Ok(self
             .cx
@@ -130,38 +130,30 @@ impl Parser<'_> {
             float::write(&mut nearest, bits, width);
             let hint =
                 if text.starts_with("0x") { " (`0x` gives the bits of a `double`)" } else { "" };
-            return Err(error!(
+            bail!(
                 Type,
                 "no `{ty}` has exactly this value{hint}: the nearest is `{}`",
                 nearest.finish()
-            ));
+            );
         }
         Ok(self.cx.scalar_constant(ty, false, bits))
     }
 
     fn aggregate(&mut self, ty: Type) -> Result<Constant> {
         let start = self.token.start;
-        let (marks, wanted): (&[(u8, u8)], _) = match self.cx.type_kind(ty) {
-            TypeKind::Array { .. } => (&[(b'[', b']')], "`[`"),
-            TypeKind::Vector { .. } => (&[(b'<', b'>')], "`<`"),
-            TypeKind::Struct { packed: true, .. } => (&[(b'<', b'>'), (b'{', b'}')], "`<{`"),
-            TypeKind::Struct { .. } => (&[(b'{', b'}')], "`{`"),
-            _ => {
-                return Err(
-                    self.expected(format_args!("a value of type `{}`", ty.display(self.cx)))
-                );
-            }
+        let (open, close) = match self.cx.type_kind(ty) {
+            TypeKind::Array { .. } => ("[", b']'),
+            TypeKind::Vector { .. } => ("<", b'>'),
+            TypeKind::Struct { packed, .. } => (if packed { "<{" } else { "{" }, b'}'),
+            _ => return Err(self.expected(format!("a value of type `{}`", ty.display(self.cx)))),
         };
-        if !marks.iter().all(|&(open, _)| self.eat(open)) {
-            return Err(self.expected(wanted));
+        if !open.bytes().all(|mark| self.eat(mark)) {
+            return Err(self.expected(format_args!("`{open}`")));
         }
         let mut members = Vec::new();
-        let mut closers = marks.iter().rev().map(|marks| marks.1);
-        if let Some(close) = closers.next() {
-            self.list(close, |this| this.typed_constant().map(|member| members.push(member)))?;
-        }
-        for close in closers {
-            self.expect(close)?;
+        self.list(close, |this| this.typed_constant().map(|member| members.push(member)))?;
+        if open == "<{" {
+            self.expect(b'>')?;
         }
         let made =
             self.cx.const_aggregate(ty, &members).map_err(|error| self.since(start, error))?;
@@ -201,19 +193,12 @@ impl Parser<'_> {
             return Ok(Some(Operation::Cast(op)));
         }
         Ok(if self.eat_word("icmp") {
-            Some(Operation::ICmp(
-                self.expect_keyword(
-                    IntPredicate::from_keyword,
-                    "a predicate such as `eq` or `ult`",
-                )?,
-            ))
+            let wanted = "a predicate such as `eq` or `ult`";
+            Some(Operation::ICmp(self.expect_keyword(IntPredicate::from_keyword, wanted)?))
         } else if self.eat_word("fcmp") {
             let flags = self.math_flags(MathFlags::FAST);
-            let predicate = self.expect_keyword(
-                FloatPredicate::from_keyword,
-                "a predicate such as `oeq` or `olt`",
-            )?;
-            Some(Operation::FCmp(predicate, flags))
+            let wanted = "a predicate such as `oeq` or `olt`";
+            Some(Operation::FCmp(self.expect_keyword(FloatPredicate::from_keyword, wanted)?, flags))
         } else if self.eat_word("getelementptr") {
             Some(Operation::GetElementPtr { in_bounds: self.eat_word("inbounds") })
         } else {

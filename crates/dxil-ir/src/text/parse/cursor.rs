@@ -119,13 +119,6 @@ impl<'a> Parser<'a> {
         number.flatten().inspect(|_| _ = self.advance()).ok_or_else(|| self.expected(wanted))
     }
 
-    /// A number between parentheses.
-    pub(super) fn argument<T: FromStr>(&mut self, wanted: &str) -> Result<T> {
-        self.expect(b'(')?;
-        let number = self.number(wanted)?;
-        self.expect(b')').map(|()| number)
-    }
-
     /// The number after `align`.
     pub(super) fn alignment(&mut self) -> Result<Align> {
         const WANTED: &str = "an alignment that is a power of two, up to 2^29";

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::attributes::Attributes;
 use super::body::Fixup;
@@ -44,7 +45,10 @@ impl<'a> Parser<'a> {
     pub(super) fn global_reference(&mut self, name: Token, ty: Type) -> Result<Constant> {
         let id = self.id(name)?;
         match self.globals.scope.get(&id) {
-            Some(entry) => self.check_global_type(name, entry, ty),
+            Some(Entry { item, is_defined }) => {
+                self.check_named_type(name, is_defined, self.cx.constant_type(item), ty)?;
+                Ok(item)
+            }
             None => {
                 let global = self.new_global(name, ty)?;
                 Ok(self.globals.scope.use_forward(id, name, global))
@@ -59,11 +63,6 @@ impl<'a> Parser<'a> {
                 .at_span(name.span())
         })?;
         Ok(cx.new_global(ty, matches!(cx.type_kind(pointee), TypeKind::Function { .. })))
-    }
-
-    fn check_global_type(&self, name: Token, entry: Entry<Constant>, ty: Type) -> Result<Constant> {
-        self.check_named_type(name, entry.is_defined, self.cx.constant_type(entry.item), ty)?;
-        Ok(entry.item)
     }
 
     /// Checks the type that `name` is given here against the one that it has had so far.
@@ -112,13 +111,9 @@ impl<'a> Parser<'a> {
     ) -> Result<Head<'a>> {
         let (id, mut next) = (self.id(name)?, self.globals.next_number);
         let ty = self.make_type(name.start, TypeKind::Pointer { pointee, space })?;
-        let global = match self.globals.scope.get(&id) {
-            Some(Entry { is_defined: true, .. }) => {
-                return Err(self.bad_name(name, "is defined twice"));
-            }
-            Some(early) => self.check_global_type(name, early, ty)?,
-            None => self.new_global(name, ty)?,
-        };
+        let early = self.placeholder(&self.globals.scope, name, &id)?;
+        let global = early.map_or_else(|| self.new_global(name, ty), Ok)?;
+        self.check_named_type(name, false, self.cx.constant_type(global), ty)?;
         self.check_sequence(name, &id, &mut next)?;
         self.globals.next_number = next;
         self.globals.scope.define(id.clone(), global);
@@ -127,10 +122,9 @@ impl<'a> Parser<'a> {
 
     fn symbol(&mut self) -> Symbol {
         self.eat_word("default");
-        let mut symbol = Symbol::default();
-        symbol.visibility = self.eat_keyword(Visibility::from_keyword);
-        symbol.dll_storage = self.eat_keyword(DllStorage::from_keyword);
-        symbol
+        let visibility = self.eat_keyword(Visibility::from_keyword);
+        let dll_storage = self.eat_keyword(DllStorage::from_keyword);
+        Symbol { visibility, dll_storage, ..Symbol::default() }
     }
 
     /// Parses a `section`, a `comdat` or an `align`, and returns whether one was here.
@@ -142,7 +136,7 @@ impl<'a> Parser<'a> {
     ) -> Result<bool> {
         let keyword = self.token;
         if self.eat_word("section") {
-            symbol.set_section(Some(self.string()?).filter(|name| !name.is_empty()).map(Arc::from));
+            symbol.section = Some(self.string()?).filter(|name| !name.is_empty()).map(Arc::from);
         } else if self.eat_word("align") {
             *align = self.alignment()?;
         } else if !self.eat_word("comdat") {
@@ -257,10 +251,7 @@ impl<'a> Parser<'a> {
             FunctionDef { linkage, convention, unnamed_addr, symbol, ..FunctionDef::new(ty) };
         let mut fixups = Vec::new();
         self.function_attributes(&mut attributes, |name| fixups.push(Fixup::Group(None, name)))?;
-        def.attributes = self
-            .cx
-            .attribute_list_as_read(&attributes)
-            .map_err(|it| it.at_span(self.token.span()))?;
+        def.attributes = self.attribute_list(&attributes, self.token)?;
         while self.placement(&mut head, &mut def.symbol, &mut def.align)? {}
         if has_body {
             def.body = Some(Box::new(self.body(ty, &param_names, &mut fixups)?));
@@ -276,12 +267,12 @@ impl<'a> Parser<'a> {
         }
         self.module.reserve_globals(self.globals.functions.len(), self.globals.variables.len());
         for (head, mut def) in std::mem::take(&mut self.globals.variables) {
-            def.symbol.set_comdat(self.comdat(&head)?);
+            def.symbol.comdat = self.comdat(&head)?;
             self.module.insert_variable(GlobalVariable(head.global.0), def);
             self.module.rename(head.global, head.id.name());
         }
         for (head, mut def, fixups) in std::mem::take(&mut self.globals.functions) {
-            def.symbol.set_comdat(self.comdat(&head)?);
+            def.symbol.comdat = self.comdat(&head)?;
             for fixup in fixups {
                 self.apply(fixup, &mut def)?;
             }
@@ -303,19 +294,17 @@ impl<'a> Parser<'a> {
     /// As in DXC, an `align` among a function's attributes is its alignment (`LLParser.cpp`), and an intrinsic
     /// has its own attributes whatever the text says (`Function.cpp`).
     fn normalize_attributes(&self, name: &[u8], def: &mut FunctionDef) {
-        let is_alignment = |entry: &(_, Attribute<'_>)| match *entry {
+        let mut align = None;
+        let is_other = |entry: &(_, Attribute<'_>)| match *entry {
             (AttributeTarget::Function, Attribute::Number(AttributeKind::ALIGN, bytes)) => {
-                Align::new(bytes)
+                align = Align::new(bytes);
+                align.is_none()
             }
-            _ => None,
+            _ => true,
         };
-        if let Some(align) =
-            self.cx.attributes(def.attributes).find_map(|entry| is_alignment(&entry))
-        {
-            let rest =
-                self.cx.attributes(def.attributes).filter(|entry| is_alignment(entry).is_none());
-            (def.align, def.attributes) =
-                (align, self.cx.attribute_list(&rest.collect::<Vec<_>>()));
+        let rest: SmallVec<[_; 4]> = self.cx.attributes(def.attributes).filter(is_other).collect();
+        if let Some(align) = align {
+            (def.align, def.attributes) = (align, self.cx.attribute_list(&rest));
         }
         def.attributes = intrinsics::attributes(self.cx, name).unwrap_or(def.attributes);
     }

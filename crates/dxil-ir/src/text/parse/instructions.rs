@@ -163,8 +163,7 @@ impl<'a> Parser<'a> {
         if !self.at_alignment() && self.eat_inner_comma() {
             self.typed_operand(code)?;
         } else {
-            code.parts.values.push(self.cx.constant(1u32).into());
-            code.parts.types.push(self.cx.i32());
+            code.parts.push(self.cx.constant(1u32).into(), self.cx.i32());
         }
         Ok((Operation::Alloca { ty, align: self.trailing_alignment()? }, None))
     }
@@ -186,12 +185,8 @@ impl<'a> Parser<'a> {
 
     fn atomic_access(&mut self, volatile: bool) -> Result<MemoryAccess> {
         let single_thread = self.eat_word("singlethread");
-        Ok(MemoryAccess {
-            volatile,
-            single_thread,
-            ordering: Some(self.ordering()?),
-            align: Align::UNSTATED,
-        })
+        let ordering = Some(self.ordering()?);
+        Ok(MemoryAccess { volatile, single_thread, ordering, align: Align::UNSTATED })
     }
 
     fn cmpxchg(&mut self, code: &mut Code<'a>) -> Result<Parsed> {
@@ -266,13 +261,9 @@ impl<'a> Parser<'a> {
                 (callee, ty)
             }
         };
-        code.parts.values.push(callee);
-        code.parts.types.push(ty);
-        self.function_attributes(&mut attributes, |group| code.parts.groups.push(group))?;
-        let attributes = self
-            .cx
-            .attribute_list_as_read(&attributes)
-            .map_err(|it| it.at_span(self.token.span()))?;
+        code.parts.push(callee, ty);
+        self.function_attributes(&mut attributes, |group| code.groups.push(group))?;
+        let attributes = self.attribute_list(&attributes, self.token)?;
         Ok((Operation::Call { attributes, convention, tail }, None))
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::spelling::is_name_byte;
+use crate::spelling::IN_METADATA_NAMES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -49,18 +49,9 @@ impl Token {
     }
 }
 
-const IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = is_name_byte(byte as u8) || byte as u8 == b'$';
-        byte += 1;
-    }
-    table
-};
-
 #[inline]
 fn in_name(byte: u8) -> bool {
-    IN_NAME[usize::from(byte)]
+    IN_METADATA_NAMES[usize::from(byte)]
 }
 
 /// Where the bytes that `belong` end, from `at` on.

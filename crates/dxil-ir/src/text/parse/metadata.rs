@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::{SmallVec, smallvec};
 
 use super::lexer::{Kind, Token, unescape};
-use super::scope::{Entry, Id, Scope};
+use super::scope::{Id, Scope};
 use super::{Nest, Parser};
 use crate::error::{Result, error};
 use crate::metadata::debug::{Field, Form, Numbers, Schema};
@@ -48,13 +48,8 @@ impl<'a> Parser<'a> {
     /// `!N = !{...}`.
     pub(super) fn node_definition(&mut self) -> Result<()> {
         let (name, id) = self.node_number()?;
-        let entry = match self.nodes.numbered.get(&id) {
-            Some(Entry { is_defined: true, .. }) => {
-                return Err(self.bad_name(name, "is defined twice"));
-            }
-            Some(early) => early.item,
-            None => self.nodes.graph.add(),
-        };
+        let early = self.placeholder(&self.nodes.numbered, name, &id)?;
+        let entry = early.unwrap_or_else(|| self.nodes.graph.add());
         self.nodes.numbered.define(id, entry);
         self.expect(b'=')?;
         let distinct = self.eat_word("distinct");

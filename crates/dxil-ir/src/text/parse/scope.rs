@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::Parser;
 use super::lexer::Token;
+use crate::error::Result;
 use crate::interner::Interner;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +41,22 @@ pub(super) struct Scope<'a, T> {
 impl<T> Default for Scope<'_, T> {
     fn default() -> Self {
         Self { dense: Vec::new(), sparse: Interner::default(), len: 0, forward_uses: Vec::new() }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// The placeholder of a name that is being defined, if it has been used. A second definition is an error.
+    #[inline]
+    pub(super) fn placeholder<T: Copy>(
+        &self,
+        scope: &Scope<'a, T>,
+        name: Token,
+        id: &Id<'a>,
+    ) -> Result<Option<T>> {
+        match scope.get(id) {
+            Some(Entry { is_defined: true, .. }) => Err(self.bad_name(name, "is defined twice")),
+            early => Ok(early.map(|entry| entry.item)),
+        }
     }
 }
 

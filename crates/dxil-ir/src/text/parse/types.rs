@@ -166,11 +166,12 @@ impl<'a> Parser<'a> {
 
     /// `addrspace(N)`, or the default if that is not here.
     pub(super) fn address_space(&mut self) -> Result<AddressSpace> {
-        if self.eat_word("addrspace") {
-            self.argument("an address space").map(AddressSpace::from_raw)
-        } else {
-            Ok(AddressSpace::DEFAULT)
+        if !self.eat_word("addrspace") {
+            return Ok(AddressSpace::DEFAULT);
         }
+        self.expect(b'(')?;
+        let space = self.number("an address space")?;
+        self.expect(b')').map(|()| AddressSpace::from_raw(space))
     }
 
     fn named_type(&mut self) -> Result<Type> {

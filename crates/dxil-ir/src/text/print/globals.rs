@@ -30,7 +30,7 @@ impl Writer<'_> {
 
         let functions = module.functions().map(|(_, def)| &def.symbol);
         let symbols = functions.chain(module.variables().map(|(_, def)| &def.symbol));
-        for comdat in symbols.filter_map(|symbol| symbol.comdat()).collect::<IndexSet<_>>() {
+        for comdat in symbols.filter_map(|symbol| symbol.comdat.as_ref()).collect::<IndexSet<_>>() {
             self.out.put("\n$").name(&comdat.name).put(" = comdat ");
             self.out.put(comdat.selection.keyword()).put("\n");
         }
@@ -96,10 +96,10 @@ impl Writer<'_> {
     }
 
     fn placement(&mut self, symbol: &Symbol, separator: &str) {
-        if let Some(section) = symbol.section().filter(|section| !section.is_empty()) {
+        if let Some(section) = symbol.section.as_deref().filter(|section| !section.is_empty()) {
             self.out.put(separator).put("section ").quoted(section);
         }
-        if let Some(comdat) = symbol.comdat() {
+        if let Some(comdat) = &symbol.comdat {
             self.out.put(separator).put("comdat");
             if *comdat.name != *symbol.name {
                 self.out.put("($").name(&comdat.name).put(")");
@@ -205,10 +205,10 @@ impl Writer<'_> {
                 self.out.put("  ");
                 self.inst(&locals, it);
                 if let Some(comment) = &mut comment
-                    && (comment.is_for_all || it.call().is_some() || it.location().is_some())
+                    && (it.call().is_some() || it.location().is_some())
                 {
                     remark.clear();
-                    (comment.write)(body, it, &mut remark);
+                    comment(it, &mut remark);
                     self.out.put(&remark);
                 }
                 self.out.put("\n");
@@ -228,7 +228,8 @@ impl Writer<'_> {
         if block != locals.body.entry() {
             let padding = COMMENT_COLUMN.saturating_sub(self.out.len() - line_start).max(1);
             let heading = if predecessors.is_empty() { "; No predecessors!" } else { "; preds = " };
-            self.out.spaces(padding).put(heading);
+            self.out.put_prefix([b' '; COMMENT_COLUMN], padding);
+            self.out.put(heading);
             for (position, &predecessor) in predecessors.iter().enumerate() {
                 self.out.separate(position);
                 self.block(locals, predecessor);

@@ -63,10 +63,15 @@ impl Writer<'_> {
         let fields = node.kind.schema().map_or(&[][..], |schema| schema.0);
         for (position, field) in fields.iter().filter(|field| is_shown(node, field)).enumerate() {
             self.out.separate(position).put(field.name).put(": ");
-            if field.form.is_operand() {
-                self.operand_field(field.form, node.operands[usize::from(field.slot)])
-            } else {
-                self.number_field(field.form, node.numbers[usize::from(field.slot)])
+            let slot = usize::from(field.slot);
+            match field.form {
+                Form::Node => self.metadata(node.operands[slot]),
+                Form::Text => {
+                    _ = self
+                        .out
+                        .quoted(self.cx.as_md_string(node.operands[slot]).unwrap_or_default())
+                }
+                form => self.number_field(form, node.numbers[slot]),
             }
         }
         match (node.kind, node.operands) {
@@ -78,13 +83,6 @@ impl Writer<'_> {
             _ => {}
         }
         self.out.put(")");
-    }
-
-    fn operand_field(&mut self, form: Form, operand: Option<Metadata>) {
-        match form {
-            Form::Text => _ = self.out.quoted(self.cx.as_md_string(operand).unwrap_or_default()),
-            _ => self.metadata(operand),
-        }
     }
 
     fn number_field(&mut self, form: Form, number: u64) {

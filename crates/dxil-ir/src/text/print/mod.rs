@@ -20,8 +20,8 @@ use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::spelling::Text;
 use crate::{
-    BinaryOp, Block, Body, Constant, Context, Function, HandleMap, Inst, InstRef, MathFlags,
-    Metadata, Module, Type, Value,
+    BinaryOp, Block, Constant, Context, Function, HandleMap, Inst, InstRef, MathFlags, Metadata,
+    Module, Type, Value,
 };
 
 /// The text of a module, as DXC lists it from `target datalayout` on, without its comments on instructions.
@@ -56,12 +56,8 @@ pub fn print(cx: &Context, module: &Module) -> Result<String> {
 ///
 /// let printer = Printer::new(&cx, &module);
 /// assert_eq!(printer.inst(halve, y.as_inst().unwrap()), "%2 = fmul float %0, 5.000000e-01");
-/// let listing = printer.module_with_comments(|body, inst, comment| {
-///     if body.is_terminator(inst) {
-///         comment.push_str("  ; done");
-///     }
-/// })?;
-/// assert!(listing.contains("  ret float %2  ; done\n"));
+/// let listing = printer.module_after("; halves\n".into(), |_, comment| comment.push_str("  ; a call"))?;
+/// assert!(listing.starts_with("; halves\n") && listing.contains("  ret float %2\n"));
 /// # Ok::<(), dxil_ir::Error>(())
 /// ```
 pub struct Printer<'a> {
@@ -72,11 +68,7 @@ pub struct Printer<'a> {
 }
 
 /// Appends what follows an instruction on its line.
-struct Comment<'a> {
-    write: &'a mut dyn FnMut(&Body, InstRef<'_>, &mut String),
-    /// Whether it is also called for an instruction that is not a call and has no location.
-    is_for_all: bool,
-}
+type Comment<'a> = dyn FnMut(InstRef<'_>, &mut String) + 'a;
 
 /// How many items a list starts with room for, which is enough for most shaders.
 const ROOM: usize = 96;
@@ -98,33 +90,20 @@ impl<'a> Printer<'a> {
         self.listing(String::new(), None)
     }
 
-    /// The whole module, with what `comment` appends to an empty string put at the end of each instruction's
-    /// line. That must start with a `;`, after any blanks, and hold no line break. It may use this printer.
+    /// The whole module after `header`, with comments on calls and on instructions that have a location.
+    ///
+    /// What `comment` appends to an empty string goes at the end of the instruction's line. That must start
+    /// with a `;`, after any blanks, and hold no line break. It may use this printer.
     ///
     /// # Errors
     ///
     /// As for [`print`](fn@print). The comments count as part of the text.
-    pub fn module_with_comments(
-        &self,
-        mut comment: impl FnMut(&Body, Inst, &mut String),
-    ) -> Result<String> {
-        let write = &mut |body: &Body, it: InstRef<'_>, out: &mut _| comment(body, it.inst(), out);
-        self.listing(String::new(), Some(&mut Comment { write, is_for_all: true }))
-    }
-
-    /// Like [`module_with_comments`](Self::module_with_comments), but after `header`, and it calls
-    /// `comment` only for calls and for instructions that have a location.
-    ///
-    /// # Errors
-    ///
-    /// As for that.
     pub fn module_after(
         &self,
         header: String,
         mut comment: impl FnMut(InstRef<'_>, &mut String),
     ) -> Result<String> {
-        let write = &mut |_: &Body, it: InstRef<'_>, out: &mut _| comment(it, out);
-        self.listing(header, Some(&mut Comment { write, is_for_all: false }))
+        self.listing(header, Some(&mut comment))
     }
 
     /// A type: `%dx.types.Handle`.

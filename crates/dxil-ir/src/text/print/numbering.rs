@@ -42,9 +42,7 @@ pub(super) struct Numbering<'a> {
 
 impl<'a> Numbering<'a> {
     pub(super) fn new(cx: &'a Context, module: &'a Module) -> Self {
-        let variables = module.variables().map(|(variable, def)| (variable.into(), def.name()));
-        let functions = module.functions().map(|(function, def)| (function.into(), def.name()));
-        let unnamed = variables.chain(functions).filter(|global| global.1.is_empty());
+        let unnamed = module.symbols().filter(|global| global.1.name.is_empty());
         let mut numbering = Self {
             cx,
             module,

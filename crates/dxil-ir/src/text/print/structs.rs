@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::ROOM;
+use crate::reach::Worklist;
 use crate::spelling::Text;
 use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, Type, TypeKind};
 
@@ -10,22 +11,16 @@ use crate::{Constant, ConstantKind, Context, HandleMap, Metadata, MetadataKind, 
 pub(super) struct Structs {
     /// Those with no name, and then the others.
     pub(super) all: Vec<Type>,
-    labels: HashMap<Type, Label>,
-}
-
-/// What a struct is called if it has no name, or one that is taken.
-enum Label {
-    Number(u32),
-    /// Structs of one context may share a name, and those of one listing may not.
-    Renamed(Vec<u8>),
+    /// What a struct is called if it has no name, or one that is taken. Structs of one context may share a
+    /// name, and those of one listing may not.
+    labels: HashMap<Type, String>,
 }
 
 impl Structs {
     /// Writes what follows the `%` of a struct called `name`.
     pub(super) fn write_label(&self, out: &mut Text, ty: Type, name: &[u8]) {
         match self.labels.get(&ty) {
-            Some(Label::Number(number)) => out.number(*number),
-            Some(Label::Renamed(name)) => out.name(name),
+            Some(label) => out.put(label),
             None => out.name(name),
         };
     }
@@ -34,10 +29,9 @@ impl Structs {
 pub(super) struct StructFinder<'a> {
     cx: &'a Context,
     found: Vec<(Type, &'a [u8])>,
-    seen_types: HandleMap<Type, bool>,
+    types: Worklist<Type>,
     seen_constants: HandleMap<Constant, bool>,
     seen_metadata: HandleMap<Metadata, bool>,
-    waiting_types: Vec<Type>,
     waiting_metadata: Vec<Metadata>,
     /// The parts, and the bytes of names, of the types and constants so far.
     pub(super) size: usize,
@@ -48,35 +42,28 @@ impl<'a> StructFinder<'a> {
         Self {
             cx,
             found: Vec::with_capacity(ROOM / 4),
-            seen_types: HandleMap::new(),
+            types: Worklist::default(),
             seen_constants: HandleMap::new(),
             seen_metadata: HandleMap::new(),
-            waiting_types: Vec::with_capacity(ROOM),
             waiting_metadata: Vec::new(),
             size: 0,
         }
     }
 
-    #[inline]
-    pub(super) fn add_type(&mut self, ty: Type) {
-        if !self.seen_types[ty] {
-            self.add_new_type(ty);
-        }
-    }
-
     /// As in `TypeFinder::incorporateType`, parts are pushed in reverse and marked when pushed, which decides the order.
-    fn add_new_type(&mut self, ty: Type) {
-        self.seen_types[ty] = true;
-        self.waiting_types.push(ty);
-        while let Some(ty) = self.waiting_types.pop() {
+    pub(super) fn add_type(&mut self, ty: Type) {
+        self.types.add(ty);
+        while let Some(ty) = self.types.waiting.pop() {
             let kind = self.cx.type_kind(ty);
             if let TypeKind::Struct { name: Some(name), .. } = kind {
                 self.found.push((ty, name));
                 self.size += name.len();
             }
-            self.size += 1 + kind.parts().count();
-            let is_new = |&part: &Type| !std::mem::replace(&mut self.seen_types[part], true);
-            self.waiting_types.extend(kind.parts().rev().filter(is_new));
+            self.size += 1;
+            for part in kind.parts().rev() {
+                self.size += 1;
+                self.types.add(part);
+            }
         }
     }
 
@@ -100,26 +87,13 @@ impl<'a> StructFinder<'a> {
         }
     }
 
-    #[inline]
     pub(super) fn add_metadata(&mut self, metadata: Metadata) {
-        if !self.seen_metadata[metadata] {
-            self.add_new_metadata(metadata);
-        }
-    }
-
-    fn add_new_metadata(&mut self, metadata: Metadata) {
         self.waiting_metadata.push(metadata);
         while let Some(metadata) = self.waiting_metadata.pop() {
             if !std::mem::replace(&mut self.seen_metadata[metadata], true) {
                 match self.cx.metadata_kind(metadata) {
                     MetadataKind::Constant(constant) => self.add_constant(constant),
-                    kind => {
-                        for &operand in kind.operands().iter().rev().flatten() {
-                            if !self.seen_metadata[operand] {
-                                self.waiting_metadata.push(operand);
-                            }
-                        }
-                    }
+                    kind => self.waiting_metadata.extend(kind.operands().iter().rev().flatten()),
                 }
             }
         }
@@ -130,9 +104,9 @@ impl<'a> StructFinder<'a> {
         let mut labels = HashMap::new();
         let mut taken = HashSet::with_capacity(self.found.len());
         let mut clashes = Vec::new();
-        for (&(ty, name), position) in self.found.iter().zip(0..) {
+        for (&(ty, name), position) in self.found.iter().zip(0u32..) {
             if name.is_empty() {
-                labels.insert(ty, Label::Number(position));
+                labels.insert(ty, position.to_string());
             } else if !taken.insert(name) {
                 clashes.push((ty, name));
             }
@@ -142,7 +116,9 @@ impl<'a> StructFinder<'a> {
         for (ty, name) in clashes {
             let suffixed = |suffix| [name, format!(".{suffix}").as_bytes()].concat();
             let free = suffixes.by_ref().map(suffixed).find(|name| !taken.contains(&name[..]));
-            labels.extend(free.map(|name| (ty, Label::Renamed(name))));
+            let mut label = Text::after(String::new(), 0, usize::MAX);
+            label.name(&free.unwrap_or_default());
+            labels.insert(ty, label.finish());
         }
         Structs { all: self.found.iter().map(|found| found.0).collect(), labels }
     }
