@@ -140,32 +140,6 @@ impl Bench {
         name.contains(&self.sample_filter)
     }
 
-    /// Prints one row of counts, such as of instructions. `count` gives ours and DXC's, and the ratios are
-    /// again DXC's over ours.
-    pub fn tally<T>(
-        &self,
-        job: &str,
-        unit: &str,
-        samples: &[Sample<T>],
-        count: impl Fn(&T) -> Result<[usize; 2]>,
-    ) -> Result<()> {
-        if self.counts {
-            return Ok(());
-        }
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-        for sample in samples.iter().filter(|sample| self.selects(&sample.name)) {
-            let counts = count(&sample.data).with_context(|| sample.name.clone())?;
-            ours.push(counts[0] as f64);
-            theirs.push(counts[1] as f64);
-        }
-        let total = |counts: &[f64]| format!("{} {unit}", counts.iter().sum::<f64>());
-        let mut row = vec![job.into(), "all".into(), ours.len().to_string(), total(&ours)];
-        row.extend([String::new(), String::new(), total(&theirs)]);
-        row.extend(ratios(&ours, &theirs).map(|ratio| format!("{ratio:.2}x")));
-        self.print_row(&row);
-        Ok(())
-    }
-
     fn rows<T>(
         &self,
         job: &str,

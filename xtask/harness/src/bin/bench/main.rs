@@ -4,6 +4,7 @@ mod bitcode;
 mod builder;
 mod emit;
 mod passes;
+mod quality;
 mod rootsig;
 mod run;
 mod sign;
@@ -23,6 +24,8 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("emit", emit::run),
     ("run", run::run),
     ("sign", sign::run),
+    // Last, since it prints tables of its own.
+    ("quality", quality::run),
 ];
 
 #[global_allocator]

@@ -4,8 +4,6 @@
 use anyhow::Result;
 use cases::{Entry, wgpu_layout};
 use dxil::ShaderModel;
-use dxil::container::Container;
-use dxil::ir::{Context, bitcode};
 use dxil_naga::v31::naga::back::hlsl;
 use dxil_naga::v31::parse_wgsl;
 
@@ -33,13 +31,5 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             samples.push(Sample { name, size, data: (entry, layout, model) });
         }
     }
-    bench.compare("WGSL to a container", &samples, ours, theirs)?;
-    bench.tally("WGSL, instructions", "inst", &samples, |job| {
-        Ok([instructions(&ours(job)?)?, instructions(&theirs(job)?)?])
-    })
-}
-
-fn instructions(container: &[u8]) -> Result<usize> {
-    let module = bitcode::read(&Context::new(), Container::parse(container)?.program()?.bitcode())?;
-    Ok(module.bodies().map(|(_, body)| body.all_insts().count()).sum())
+    bench.compare("WGSL to a container", &samples, ours, theirs)
 }
