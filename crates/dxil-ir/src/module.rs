@@ -40,7 +40,7 @@ pub struct Module {
     pub(crate) attachment_kinds: Vec<AttachmentKind>,
     /// Every method that takes `&mut self` drops this.
     pub(crate) use_lists: Option<Arc<UseLists>>,
-    side_table: Option<Arc<SideTable>>,
+    side_tables: Vec<Arc<SideTable>>,
 }
 
 /// A user's data. It is only ever replaced whole, so a panic cannot leave it half changed.
@@ -92,7 +92,7 @@ impl Module {
             named_metadata: IndexMap::default(),
             attachment_kinds: Vec::new(),
             use_lists: None,
-            side_table: None,
+            side_tables: Vec::new(),
         }
     }
 
@@ -136,16 +136,16 @@ impl Module {
         self.edit().data_layout = data_layout.into();
     }
 
-    /// The value that [`set_side_table`](Self::set_side_table) stored, if it is a `T`.
+    /// The value that [`set_side_table`](Self::set_side_table) stored for the type `T`.
     pub fn side_table<T: Any>(&self) -> Option<&T> {
-        self.side_table.as_ref()?.0.downcast_ref()
+        self.side_tables.iter().find_map(|table| table.0.downcast_ref())
     }
 
-    /// Stores one value with the module and its clones, where a [`Builder`](crate::Builder) can reach it. No
-    /// file holds it. `dxil-resources` keeps its record of moved resources here, so a shader's module has no
-    /// room for another.
+    /// Stores one value of each type with the module and its clones, where a [`Builder`](crate::Builder) can reach it. No
+    /// file holds it.
     pub fn set_side_table<T: Any + Send + Sync>(&mut self, table: T) {
-        self.side_table = Some(Arc::new(SideTable(AssertUnwindSafe(Box::new(table)))));
+        self.side_tables.retain(|other| !other.0.is::<T>());
+        self.side_tables.push(Arc::new(SideTable(AssertUnwindSafe(Box::new(table)))));
     }
 
     /// Numbers the attachment kinds as `other` does. Bitcode lists them all, and text only those in use.

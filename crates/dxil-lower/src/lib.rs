@@ -22,6 +22,16 @@
 
 #![forbid(unsafe_code)]
 
+mod extension;
+mod flow;
+mod math;
+mod memory;
+
+pub use extension::LowerExt;
+pub use flow::{Flow, Hint};
+pub use math::{ByZero, Comparison, Components, Derivative, Math, Overflow, Sign, Ties};
+pub use memory::{Atomic, Layout, Packing, Place};
+
 mod fold;
 mod operands;
 mod scalarize;

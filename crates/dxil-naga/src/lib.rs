@@ -22,7 +22,6 @@
 
 #![forbid(unsafe_code)]
 
-mod builtins;
 mod depth;
 mod error;
 mod tokens;

@@ -22,7 +22,7 @@ use crate::geometry::Geometry;
 ///
 /// An access that the resource or the shader model does not allow becomes the builder's error, and its
 /// results are `undef`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ResourceHandle {
     pub(crate) value: Value,
     pub(crate) info: ResourceInfo,
@@ -38,6 +38,12 @@ impl ResourceHandle {
     /// The value, for an op that is called directly.
     pub fn value(&self) -> Value {
         self.value
+    }
+
+    /// The same resource through another value, such as a function's parameter.
+    #[must_use]
+    pub fn with_value(self, value: Value) -> Self {
+        Self { value, ..self }
     }
 
     /// What the resource is.

@@ -35,6 +35,7 @@ mod container;
 mod debug_info;
 pub mod derive;
 mod encoded;
+mod lowest_model;
 mod metadata;
 #[cfg(feature = "optimize")]
 mod optimize;

@@ -33,6 +33,7 @@
 //! | --- | --- |
 //! | build, reflect or edit a shader | [`shader::Shader`], and then [`emit`] |
 //! | write its code | [`ir::Builder`], [`ops::BuilderExt`] and [`resources::ResourceHandle`] |
+//! | lower maths, buffer layouts and structured control flow | [`lower::LowerExt`] and [`lower::Place`] |
 //! | strip it, or move its bindings | [`shader::patch`] |
 //! | check it | [`validate::validate`] |
 //! | work with a root signature | [`rootsig::RootSignature`] |
@@ -66,6 +67,7 @@ pub mod shader {
 pub use dxil_container as container;
 pub use dxil_core::*;
 pub use dxil_ir as ir;
+pub use dxil_lower as lower;
 pub use dxil_ops as ops;
 pub use dxil_resources as resources;
 pub use dxil_rootsig as rootsig;

@@ -32,6 +32,36 @@ impl Builder<'_> {
         self.set_position(block, None);
     }
 
+    /// Goes on in a new block that nothing may branch to, for code that follows a jump. It needs no terminator:
+    /// [`finish`](Self::finish) removes it if it is empty, and else ends it with `unreachable`.
+    #[track_caller]
+    pub fn start_unreachable_block(&mut self) {
+        let block = self.create_block();
+        self.unreachable_blocks.push(block);
+        self.switch_to(block);
+    }
+
+    /// Whether code that is added here may run: the builder stands neither after a terminator nor in the latest
+    /// [unreachable block](Self::start_unreachable_block).
+    #[inline]
+    pub fn is_reachable(&self) -> bool {
+        !self.is_terminated() && self.unreachable_blocks.last() != Some(&self.block)
+    }
+
+    pub(super) fn close_unreachable_blocks(&mut self) {
+        for block in std::mem::take(&mut self.unreachable_blocks) {
+            if !self.body.contains_block(block) || self.body.terminator(block).is_some() {
+                continue;
+            }
+            if self.body.first_inst(block).is_none() {
+                self.body.remove_block(block);
+            } else {
+                self.set_position(block, None);
+                self.unreachable();
+            }
+        }
+    }
+
     /// Adds instructions before `inst` from now on.
     #[track_caller]
     pub fn position_before(&mut self, inst: Inst) {

@@ -1,5 +1,6 @@
 //! One method for each instruction that does not end a block.
 
+use dxil_core::names;
 use smallvec::SmallVec;
 
 use super::Builder;
@@ -39,7 +40,7 @@ impl Builder<'_> {
     #[track_caller]
     #[inline]
     pub fn binary(&mut self, op: BinaryOp, lhs: impl IntoValue, rhs: impl IntoValue) -> Value {
-        let op = Operation::Binary(op, self.flags & op.legal_flags());
+        let op = Operation::Binary(op, self.math_flags() & op.legal_flags());
         self.add_plain(op, &[self.value(lhs), self.value(rhs)])
     }
 
@@ -112,7 +113,8 @@ impl Builder<'_> {
         lhs: impl IntoValue,
         rhs: impl IntoValue,
     ) -> Value {
-        let op = Operation::FCmp(predicate, self.flags).with_flags(self.flags);
+        let flags = self.math_flags();
+        let op = Operation::FCmp(predicate, flags).with_flags(flags);
         self.add_plain(op, &[self.value(lhs), self.value(rhs)])
     }
 
@@ -139,10 +141,17 @@ impl Builder<'_> {
         };
         let mut operands = SmallVec::<[Value; 12]>::from_slice(args);
         operands.push(function.into());
-        self.add_plain(
-            Operation::Call { attributes: AttributeList::EMPTY, convention, tail: None },
-            &operands,
-        )
+        let op = Operation::Call { attributes: AttributeList::EMPTY, convention, tail: None };
+        let result = self.add_plain(op, &operands);
+        self.calls.extend(self.last);
+        let cx = self.cx;
+        if self.is_precise
+            && cx.float_bits(cx.scalar_type(self.type_of(result))).is_some()
+            && self.module[function].name().starts_with(names::PREFIX.as_bytes())
+        {
+            self.attach(names::PRECISE, cx.md_tuple([cx.md_constant(1u32)]));
+        }
+        result
     }
 }
 

@@ -4,6 +4,7 @@ mod control;
 mod instructions;
 mod variables;
 
+use std::any::Any;
 use std::fmt;
 use std::panic::Location;
 
@@ -53,6 +54,11 @@ pub struct Builder<'a> {
     last: Option<Inst>,
     location: Option<Metadata>,
     flags: MathFlags,
+    is_precise: bool,
+    calls: Vec<Inst>,
+    /// The blocks from [`start_unreachable_block`](Self::start_unreachable_block).
+    unreachable_blocks: Vec<Block>,
+    extensions: Vec<Box<dyn Any + Send + Sync>>,
     creators: HandleMap<Block, Option<&'static Location<'static>>>,
     variables: variables::Variables,
     error: Option<Error>,
@@ -92,6 +98,10 @@ impl<'a> Builder<'a> {
             last,
             location,
             flags,
+            is_precise: false,
+            calls: Vec::new(),
+            unreachable_blocks: Vec::new(),
+            extensions: Vec::new(),
             creators,
             variables,
             error,
@@ -109,6 +119,7 @@ impl<'a> Builder<'a> {
         if let Some(error) = self.error.take() {
             return Err(error);
         }
+        self.close_unreachable_blocks();
         for block in self.body.blocks() {
             let unplaced = self
                 .body
@@ -219,6 +230,32 @@ impl<'a> Builder<'a> {
     /// those that apply to it. At first there are none, so floats are precise.
     pub fn set_math_flags(&mut self, flags: MathFlags) -> MathFlags {
         std::mem::replace(&mut self.flags, flags)
+    }
+
+    /// The flags that arithmetic gets here: none if it is [precise](Self::set_precise).
+    #[inline]
+    pub fn math_flags(&self) -> MathFlags {
+        if self.is_precise { MathFlags::empty() } else { self.flags }
+    }
+
+    /// Sets whether what follows is HLSL's `precise`, and gives the setting before. Precise arithmetic gets no
+    /// flags, and a `dx.op` that gives floats is marked `dx.precise`.
+    pub fn set_precise(&mut self, is_precise: bool) -> bool {
+        std::mem::replace(&mut self.is_precise, is_precise)
+    }
+
+    /// The calls that this builder has added, in the order in which it added them.
+    pub fn calls(&self) -> &[Inst] {
+        &self.calls
+    }
+
+    /// State of type `T` that lasts as long as the builder, for an extension trait to keep between its calls.
+    pub fn extension<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
+        let position = self.extensions.iter().position(|it| it.is::<T>()).unwrap_or_else(|| {
+            self.extensions.push(Box::new(T::default()));
+            self.extensions.len() - 1
+        });
+        self.extensions[position].downcast_mut().expect("it was found by its type")
     }
 
     /// How many instructions the function has had, removed ones included. A front end that can multiply its

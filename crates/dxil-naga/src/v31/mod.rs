@@ -13,8 +13,8 @@ mod options;
 mod overrides;
 mod refusal;
 mod resources;
-mod shapes;
 mod spans;
+mod types;
 mod walk;
 mod wgsl;
 
@@ -33,7 +33,7 @@ pub use self::wgsl::{capabilities, parse_wgsl};
 
 use self::interface::Interface;
 use self::resources::Resources;
-use self::shapes::Shapes;
+use self::types::Types;
 use crate::error::{Error, ErrorKind, Result};
 
 /// Compiles one entry point to a validated, signed container.
@@ -109,9 +109,11 @@ fn lower_for_model(
         Interface::declare(&mut shader[id].signatures, module, entry_point, model, options)?;
     let uses = info.get_entry_point(entry);
     let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, options)?;
-    let (shapes, safety) = (&Shapes::new(module)?, options.safety);
-    let input = lower::Input { module, info, entry, model, safety, shapes, resources };
-    for buffer in lower::lower_entry(shader.define(cx, id), input, &interface)? {
+    let (types, safety, is_invariant) =
+        (&Types::new(cx, module)?, options.safety, interface.is_invariant);
+    //TMP (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);
+    let input = lower::Input { module, info, entry, model, safety, is_invariant, types, resources };
+    for buffer in lower::lower_entry(cx, &mut shader, id, input, &interface)? {
         shader.resources.set_needs_bounds_checks(buffer, safety.clamp_indices);
     }
     shader.optimize(cx).map_err(|cause| Error::of_toolkit(&cause))?;

@@ -124,7 +124,8 @@ fn a_subgroup_operation_before_a_break_stays_in_its_loop() {
     let markers = |exit| {
         let turn =
             format!("if subgroupBroadcastFirst(v) == v {{ out[v] = subgroupAdd(1u); {exit} }}");
-        let source = compute(&format!("fn each(v: u32) {{ loop {{ {turn} }} }}"), "each(out[n]);");
+        let each = format!("fn each(v: u32) {{ while out[0] != v {{ {turn} }} }}");
+        let source = compute(&each, "each(out[n]);");
         let cx = Context::new();
         let shader = build(&cx, &source, &Options::new());
         shader.module.variable_named("dx.break.cond").is_some()

@@ -1,160 +1,161 @@
-//! Expands calls, and joins the ways out of a function.
+//! Functions and calls.
+//!
+//! A parameter's IR type does not say which buffer it points into, nor with what layout. So a function has one
+//! instance for each combination of those that it is called with. Most have just one.
 
-use dxil::ir::{Block, Builder};
-use naga::valid::FunctionInfo;
-use naga::{Expression, Function, Handle, TypeInner};
+use dxil::ir::{self, Linkage, Value};
+use dxil::lower::LowerExt;
+use dxil::shader::Shader;
+use naga::{Expression, FastHashMap, Function, Handle, Module, Statement};
 
-use super::control::Task;
-use super::operand::{Operand, Scalars};
-use super::{Expr, Frame, Lowering};
+use super::{Expr, Input, Lowering, Operand, Shared};
 use crate::error::{Error, Result};
+use crate::v31::walk;
 
-/// The ways out of one expansion of a function.
-pub(super) struct Returns {
-    exit: Block,
-    /// The blocks that branch to `exit`, each with its result.
-    edges: Vec<(Block, Option<Scalars>)>,
-    /// The result of a `return` at the very end, which needs no branch.
-    last: Option<Scalars>,
+/// A function, and its arguments with an `undef` of its type for each IR value in them.
+type Instance<'a> = (Handle<Function>, Vec<Operand<'a>>);
+
+#[derive(Default)]
+pub(super) struct Callees<'a> {
+    declared: FastHashMap<Instance<'a>, ir::Function>,
+    /// Those that have no body yet.
+    waiting: Vec<(Instance<'a>, ir::Function)>,
+    /// For each function of the module, from the first call on.
+    has_subgroup_ops: Vec<bool>,
 }
 
-impl<'a> Frame<'a> {
-    pub(super) fn new(b: &mut Builder<'_>, function: &'a Function, info: &'a FunctionInfo) -> Self {
-        Self {
-            function,
-            info,
-            arguments: Vec::with_capacity(function.arguments.len()),
-            locals: Vec::with_capacity(function.local_variables.len()),
-            expressions: vec![None; function.expressions.len()],
-            bound: Vec::with_capacity(function.expressions.len()),
-            skipped: Default::default(),
-            targets: Vec::new(),
-            returns: Returns { exit: b.create_block(), edges: Vec::new(), last: None },
-            has_call_result: false,
+impl Operand<'_> {
+    fn map_values(self, mut map: impl FnMut(Value) -> Value) -> Self {
+        match self {
+            Self::Value(value) => Self::Value(map(value)),
+            Self::Pointer(pointer) => Self::Pointer(map(pointer)),
+            Self::Buffer(place, global) => Self::Buffer(place.map_values(map), global),
+            Self::Resource(handle) => Self::Resource(handle.with_value(map(handle.value()))),
+            Self::BindingArray(_) | Self::Unused => self,
         }
     }
 }
 
-impl<'a> Lowering<'a> {
-    pub(super) fn start_call(
+/// Whether each function has a subgroup operation, itself or in a callee. naga puts callees first.
+fn find_subgroup_ops(module: &Module) -> Vec<bool> {
+    let mut found = Vec::<bool>::with_capacity(module.functions.len());
+    for (_, function) in module.functions.iter() {
+        let mut statements = walk::blocks(function).flat_map(|(block, _)| block);
+        found.push(statements.any(|statement| match statement {
+            Statement::SubgroupBallot { .. }
+            | Statement::SubgroupGather { .. }
+            | Statement::SubgroupCollectiveOperation { .. } => true,
+            Statement::Call { function, .. } => found.get(function.index()) != Some(&false),
+            _ => false,
+        }));
+    }
+    found
+}
+
+/// Gives a body to each function that has been called, and to those that they call.
+pub(super) fn define_callees<'a>(
+    cx: &ir::Context,
+    shader: &mut Shader,
+    input: Input<'a>,
+    shared: &mut Shared<'a>,
+) -> Result<()> {
+    while let Some(((handle, arguments), declared)) = shared.callees.waiting.pop() {
+        let (function, b) = (&input.module.functions[handle], shader.define_function(cx, declared));
+        let mut lowering = Lowering::new(b, input, shared, function, &input.info[handle]);
+        let mut params = lowering.b.body().params();
+        for argument in arguments {
+            lowering.arguments.push(argument.map_values(|undef| params.next().unwrap_or(undef)));
+        }
+        lowering.grow(function.expressions.len())?;
+        for (_, expression) in function.expressions.iter() {
+            if let Expression::GlobalVariable(global) = *expression {
+                lowering.open_global(global)?;
+            }
+        }
+        lowering.body()?;
+        // A `discard` or a loop with no exit can lead to the end of a function with no `return`.
+        match lowering.b.body().result_type() {
+            ty if ty == cx.void() => lowering.b.flow().ret_void(),
+            ty => lowering.b.flow().ret(cx.zero(ty)),
+        }
+        lowering.b.finish().map_err(Error::emit)?;
+    }
+    Ok(())
+}
+
+impl<'a> Lowering<'a, '_> {
+    pub(super) fn call(
         &mut self,
         callee: Handle<Function>,
         arguments: &[Expr],
         result: Option<Expr>,
     ) -> Result<()> {
-        let (function, info) = (&self.input.module.functions[callee], &self.input.info[callee]);
-        self.grow(function.expressions.len())?;
-        let mut frame = Frame::new(&mut self.b, function, info);
+        let (cx, mut values, mut instance) = (self.b.context(), Vec::new(), (callee, Vec::new()));
         for &argument in arguments {
-            frame.arguments.push(self.operand(argument)?);
+            instance.1.push(self.operand(argument)?.map_values(|value| {
+                values.push(value);
+                cx.undef(self.b.type_of(value)).into()
+            }));
         }
-        let caller = std::mem::replace(&mut self.frame, frame);
-        self.tasks.push(Task::EndCall(Box::new(caller), result));
-        self.start_function(callee.index())
-    }
-
-    /// Makes the locals of the current function, and schedules its body. `number` tells it from the others.
-    pub(super) fn start_function(&mut self, number: usize) -> Result<()> {
-        let function: &'a Function = self.frame.function;
-        for (handle, local) in function.local_variables.iter() {
-            let operand = self.local(number, handle, local);
-            let span = || function.local_variables.get_span(handle).to_range();
-            self.frame.locals.push(operand.map_err(|error| error.or_at(span()))?);
-        }
-        self.tasks.push(Task::Run(&function.body, 0));
-        Ok(())
-    }
-
-    fn local(
-        &mut self,
-        number: usize,
-        handle: Handle<naga::LocalVariable>,
-        local: &naga::LocalVariable,
-    ) -> Result<Operand> {
-        match self.input.module.types[local.ty].inner {
-            TypeInner::RayQuery { .. } => return Err(Error::unsupported("ray queries")),
-            TypeInner::HitObject => return Err(Error::unsupported("ray tracing pipelines")),
-            TypeInner::CooperativeMatrix { .. } => {
-                return Err(Error::unsupported("cooperative matrices"));
-            }
-            _ => {}
-        }
-        let (function, shape) = (self.frame.function, self.input.shapes.of(local.ty));
-        let init = local
-            .init
-            .filter(|&init| !matches!(function.expressions[init], Expression::ZeroValue(_)));
-        let init = init.map(|init| self.value(init)).transpose()?;
-        match init {
-            Some(table)
-                if self.input.shapes.extent(shape).has_array
-                    && !self.writes.local(number, function, handle) =>
-            {
-                Ok(Operand::Value(table))
-            }
-            _ => self.add_local(shape, init).map(Operand::Pointer),
-        }
-    }
-
-    pub(super) fn return_statement(&mut self, value: Option<Expr>) -> Result<()> {
-        let value = value.map(|value| self.value(value)).transpose()?;
-        if let Some(Task::EndCall(..)) | None = self.tasks.last() {
-            self.frame.returns.last = value;
-            return Ok(());
-        }
-        self.return_early(value)
-    }
-
-    /// Returns from outside every loop and switch.
-    pub(super) fn jump_to_exit(&mut self, value: Option<Scalars>) {
-        self.frame.returns.edges.push((self.b.current_block(), value));
-        self.jump(self.frame.returns.exit);
-    }
-
-    pub(super) fn end_call(&mut self, caller: Frame<'a>, result: Option<Expr>) -> Result<()> {
-        let value = self.end_function()?;
-        self.frame = caller;
-        if let (Some(result), Some(value)) = (result, value) {
-            self.bind(result, Operand::Value(value));
-            self.frame.has_call_result = true;
+        let function = match self.shared.callees.declared.get(&instance) {
+            Some(&function) => function,
+            None => self.declare(instance, &values)?,
+        };
+        let value = self.b.call(function, &values);
+        if let Some(result) = result {
+            self.define(result, value);
+            self.has_call_result = true;
         }
         Ok(())
     }
 
-    /// Goes on after the current function, and gives its result.
-    pub(super) fn end_function(&mut self) -> Result<Option<Scalars>> {
-        let mut edges = std::mem::take(&mut self.frame.returns.edges);
-        if !self.b.is_terminated() {
-            // A `discard` or a loop's counter can lead to the end of a function with no `return`.
-            let value = match (self.frame.returns.last, &self.frame.function.result) {
-                (None, Some(result)) => Some(self.zero(self.input.shapes.of(result.ty))?),
-                (last, _) => last,
-            };
-            if edges.is_empty() {
-                return Ok(value);
-            }
-            edges.push((self.b.current_block(), value));
+    fn declare(&mut self, instance: Instance<'a>, arguments: &[Value]) -> Result<ir::Function> {
+        let (cx, module, handle) = (self.b.context(), self.input.module, instance.0);
+        let result = self.result_type(&module.functions[handle])?;
+        let ty = cx
+            .function_type(result, &Vec::from_iter(arguments.iter().map(|&it| self.b.type_of(it))));
+        // No WGSL name has a dot, so this takes none from a variable.
+        let name = format!(
+            "fn.{}.{}",
+            module.functions[handle].name.as_deref().unwrap_or_default(),
+            self.shared.callees.declared.len()
+        );
+        let function = self.b.module_mut().add_function(cx, name, ty);
+        self.b.module_mut()[function].linkage = Linkage::Internal;
+
+        let callees = &mut self.shared.callees;
+        if callees.has_subgroup_ops.is_empty() {
+            callees.has_subgroup_ops = find_subgroup_ops(module);
         }
-        self.merge(self.frame.returns.exit);
-        let edges: Vec<_> =
-            edges.into_iter().filter_map(|(block, value)| Some((block, value?))).collect();
-        let Some(&(_, first)) = edges.first() else { return Ok(None) };
-        self.grow(edges.len() * first.len as usize)?;
-        let (start, mut inputs) = (self.pool.len(), Vec::with_capacity(edges.len()));
-        for component in 0..first.len {
-            inputs.clear();
-            inputs.extend(
-                edges
-                    .iter()
-                    .map(|&(block, value)| (self.pool[(value.start + component) as usize], block)),
-            );
-            let (value, _) = inputs[0];
-            let is_shared = inputs.iter().all(|&(other, _)| other == value);
-            self.pool.push(if is_shared {
-                value
-            } else {
-                self.b.phi(self.b.type_of(value), &inputs)
-            });
+        self.b.flow().declare_wave_ops(function, callees.has_subgroup_ops[handle.index()]);
+        callees.declared.insert(instance.clone(), function);
+        callees.waiting.push((instance, function));
+        Ok(function)
+    }
+
+    pub(super) fn result_type(&self, function: &Function) -> Result<ir::Type> {
+        function.result.as_ref().map_or(Ok(self.b.context().void()), |it| self.value_type(it.ty))
+    }
+
+    /// Lowers the locals and the statements.
+    pub(super) fn body(&mut self) -> Result<()> {
+        let locals = &self.function.local_variables;
+        for (handle, local) in locals.iter() {
+            self.add_local(local)
+                .map_err(|error| error.or_at(locals.get_span(handle).to_range()))?;
         }
-        Ok(Some(self.kept_since(start)))
+        self.run_statements(&self.function.body)
+    }
+
+    fn add_local(&mut self, local: &naga::LocalVariable) -> Result<()> {
+        let ty = self.value_type(local.ty)?;
+        let first = match local.init {
+            Some(init) => self.value(init)?,
+            None => self.b.context().zero(ty).into(),
+        };
+        let address = self.b.alloca(ty);
+        self.b.store(address, first);
+        self.locals.push(address);
+        Ok(())
     }
 }

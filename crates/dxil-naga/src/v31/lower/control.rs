@@ -1,105 +1,60 @@
-//! Statements, and the blocks and branches of structured control flow.
-//!
-//! Code that nothing reaches is not lowered: the builder then stands after a terminator, and tasks pass
-//! until one enters a block that was branched to.
+//! Statements. Those that nothing reaches are not lowered.
 
-use dxil::ir::{Block, Value};
+use dxil::lower::LowerExt;
 use dxil::ops::BuilderExt;
-use naga::Statement;
+use naga::{Block, Statement, SwitchCase, SwitchValue};
 
-use super::escapes::Escapes;
-use super::loops::{EnclosingLoop, Loop};
-use super::{Expr, Frame, Lowering};
+use super::{Expr, Lowering};
 use crate::error::{Error, Result};
 
 pub(super) enum Task<'a> {
     /// Lowers statements, from this position on.
-    Run(&'a naga::Block, usize),
-    /// Ends the current block with a branch.
-    Jump(Block),
-    /// Goes on in a block, if anything branches to it.
-    Enter(Block),
-    /// Goes on to a loop's `continuing` statements, in this block if a `continue` leads there.
-    Continuing(Block),
-    EndLoop(Loop),
-    /// Goes on after the innermost loop or switch, which this block leads into.
-    Leave(Block),
-    /// Goes back to a caller, with the expression that takes the result.
-    EndCall(Box<Frame<'a>>, Option<Expr>),
+    Run(&'a Block, usize),
+    Else,
+    EndIf,
+    Continuing,
+    /// With the condition of a `break if`.
+    EndLoop(Option<Expr>),
+    /// Lowers these cases of a switch, and ends it.
+    Cases(&'a [SwitchCase]),
+    Break,
 }
 
-pub(super) struct Targets {
-    pub(super) break_to: Block,
-    /// The innermost loop, unless there is only a `switch`.
-    pub(super) enclosing: Option<EnclosingLoop>,
-    pub(super) is_loop: bool,
-    pub(super) escapes: Escapes,
-}
-
-impl<'a> Lowering<'a> {
+impl<'a> Lowering<'a, '_> {
     /// Makes `tasks` the next to be done, in their order.
-    pub(super) fn schedule<const N: usize>(&mut self, tasks: [Task<'a>; N]) {
+    fn schedule<const N: usize>(&mut self, tasks: [Task<'a>; N]) {
         self.tasks.extend(tasks.into_iter().rev());
     }
 
-    pub(super) fn run_tasks(&mut self) -> Result<()> {
+    pub(super) fn run_statements(&mut self, statements: &'a Block) -> Result<()> {
+        self.tasks.push(Task::Run(statements, 0));
         while let Some(task) = self.tasks.pop() {
             match task {
                 Task::Run(statements, start) => self.run(statements, start)?,
-                Task::Jump(target) => self.jump(target),
-                Task::Enter(block) if self.is_reached(block) => self.b.switch_to(block),
-                Task::Enter(_) => {}
-                Task::Continuing(block) => self.start_continuing(block),
-                Task::EndLoop(state) => self.end_loop(&state)?,
-                Task::Leave(before) => self.leave_construct(before)?,
-                Task::EndCall(caller, result) => self.end_call(*caller, result)?,
+                Task::Else => self.b.flow().begin_else(),
+                Task::EndIf => self.b.flow().end_if(),
+                Task::Continuing => self.begin_continuing(),
+                Task::EndLoop(Some(condition)) if self.b.is_reachable() => {
+                    let is_done = self.value(condition)?;
+                    self.b.flow().end_loop_if(is_done);
+                }
+                Task::EndLoop(_) => self.b.flow().end_loop(),
+                Task::Cases([]) => self.b.flow().end_switch(),
+                Task::Cases([case, rest @ ..]) => self.begin_case(case, rest),
+                Task::Break => self.b.flow().break_(),
             }
         }
         Ok(())
     }
 
-    pub(super) fn reach(&mut self, block: Block) {
-        self.reached[block].get_or_insert(self.frame.bound.len());
-    }
-
-    pub(super) fn is_reached(&self, block: Block) -> bool {
-        self.reached[block].is_some()
-    }
-
-    pub(super) fn jump(&mut self, target: Block) {
-        if !self.b.is_terminated() {
-            self.reach(target);
-            self.b.br(target);
-        }
-    }
-
-    /// Jumps to a block and goes on there, unless nothing else branches to it.
-    pub(super) fn merge(&mut self, block: Block) {
-        if self.is_reached(block) {
-            self.jump(block);
-            self.b.switch_to(block);
-        }
-    }
-
-    pub(super) fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) {
-        if if_true == if_false {
-            return self.jump(if_true);
-        }
-        self.reach(if_true);
-        self.reach(if_false);
-        self.b.cond_br(condition, if_true, if_false);
-    }
-
-    fn run(&mut self, statements: &'a naga::Block, start: usize) -> Result<()> {
+    fn run(&mut self, statements: &'a Block, start: usize) -> Result<()> {
         use Statement as S;
         for (position, statement) in statements.iter().enumerate().skip(start) {
-            if self.b.is_terminated() {
+            if !self.b.is_reachable() {
                 break;
             }
-            let nests = matches!(
-                statement,
-                S::Block(_) | S::If { .. } | S::Switch { .. } | S::Loop { .. } | S::Call { .. }
-            );
+            let nests =
+                matches!(statement, S::Block(_) | S::If { .. } | S::Switch { .. } | S::Loop { .. });
             if nests && position + 1 < statements.len() {
                 self.tasks.push(Task::Run(statements, position + 1));
             }
@@ -125,26 +80,44 @@ impl<'a> Lowering<'a> {
             }
             S::Block(ref statements) => self.tasks.push(Task::Run(statements, 0)),
             S::If { condition, ref accept, ref reject } => {
-                self.start_if(condition, accept, reject)?
+                self.begin_if(condition, accept, reject)?
             }
-            S::Switch { selector, ref cases } => self.start_switch(selector, cases)?,
+            S::Switch { selector, ref cases } => {
+                let selector = self.word(selector)?;
+                self.b.flow().begin_switch(selector);
+                self.tasks.push(Task::Cases(cases));
+            }
             S::Loop { ref body, ref continuing, break_if } => {
-                self.start_loop(body, continuing, break_if)
+                self.b.flow().begin_loop();
+                self.first_continues.push(None);
+                self.schedule([
+                    Task::Run(body, 0),
+                    Task::Continuing,
+                    Task::Run(continuing, 0),
+                    Task::EndLoop(break_if),
+                ]);
             }
-            S::Break if !self.frame.targets.is_empty() => self.break_innermost(),
-            S::Continue if self.frame.targets.last().is_some_and(|it| it.enclosing.is_some()) => {
-                self.continue_loop()
+            S::Break => self.b.flow().break_(),
+            S::Continue => {
+                if let Some(first) = self.first_continues.last_mut() {
+                    first.get_or_insert(self.bound.len());
+                }
+                self.b.flow().continue_();
             }
-            S::Break | S::Continue => return Err(Error::invalid("a jump is in no loop")),
             S::Call { function, ref arguments, result } => {
-                self.start_call(function, arguments, result)?
+                self.call(function, arguments, result)?
             }
-            S::Return { value } => self.return_statement(value)?,
+            S::Return { value: None } => self.b.flow().ret_void(),
+            S::Return { value: Some(value) } => {
+                let value = self.value(value)?;
+                self.b.flow().ret(value);
+            }
             // The pixel goes on as a helper, so that its neighbours' derivatives hold.
             S::Kill => self.b.dx().discard(true),
-            S::Store { pointer, value } => self.store_statement(pointer, value)?,
+            S::Store { pointer, value } => self.store(pointer, value)?,
             S::Atomic { pointer, fun, value, result } => {
-                self.atomic(pointer, fun, value, result)?
+                let atomic = self.atomic_at(pointer)?;
+                self.atomic(&atomic, fun, value, result)?;
             }
             S::ControlBarrier(barrier) => self.barrier(barrier, true),
             S::MemoryBarrier(barrier) => self.barrier(barrier, false),
@@ -177,42 +150,47 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Where a `break` or a `continue` goes, if it is no more than a jump.
-    fn target_of(&self, statement: &Statement) -> Option<Block> {
-        let innermost = self.frame.targets.last()?;
-        match statement {
-            // The optimiser may find that the branch around it always goes this way.
-            Statement::Break if !self.follows_subgroup_op() => Some(innermost.break_to),
-            Statement::Continue if innermost.is_loop => Some(innermost.enclosing?.continuing),
-            _ => None,
+    fn begin_if(&mut self, condition: Expr, accept: &'a Block, reject: &'a Block) -> Result<()> {
+        let condition = self.value(condition)?;
+        match (&accept[..], &reject[..]) {
+            // This is how naga tests a `for` or a `while`.
+            ([], [Statement::Break]) => self.b.flow().break_unless(condition),
+            ([Statement::Break], []) => self.b.flow().break_if(condition),
+            (_, []) => {
+                self.b.flow().begin_if(condition);
+                self.schedule([Task::Run(accept, 0), Task::EndIf]);
+            }
+            _ => {
+                self.b.flow().begin_if(condition);
+                self.schedule([
+                    Task::Run(accept, 0),
+                    Task::Else,
+                    Task::Run(reject, 0),
+                    Task::EndIf,
+                ]);
+            }
         }
-    }
-
-    /// Where to branch for some statements that go on to `next`. Most get a block, which is scheduled.
-    pub(super) fn arm(&mut self, statements: &'a naga::Block, next: Block) -> Block {
-        let Some(first) = statements.first() else { return next };
-        self.target_of(first).unwrap_or_else(|| {
-            let start = self.b.create_block();
-            self.schedule([Task::Enter(start), Task::Run(statements, 0), Task::Jump(next)]);
-            start
-        })
-    }
-
-    fn start_if(
-        &mut self,
-        condition: Expr,
-        accept: &'a naga::Block,
-        reject: &'a naga::Block,
-    ) -> Result<()> {
-        let condition = self.scalar(condition)?;
-        if let Some(known) = self.b.context().as_uint(condition) {
-            self.tasks.push(Task::Run(if known == 0 { reject } else { accept }, 0));
-            return Ok(());
-        }
-        let after = self.b.create_block();
-        self.tasks.push(Task::Enter(after));
-        let (if_false, if_true) = (self.arm(reject, after), self.arm(accept, after));
-        self.branch(condition, if_true, if_false);
         Ok(())
+    }
+
+    fn begin_case(&mut self, case: &'a SwitchCase, rest: &'a [SwitchCase]) {
+        match case.value {
+            SwitchValue::I32(value) => self.b.flow().begin_case(value),
+            SwitchValue::U32(value) => self.b.flow().begin_case(value),
+            SwitchValue::Default => self.b.flow().begin_default(),
+        }
+        self.tasks.push(Task::Cases(rest));
+        self.tasks.extend((!case.fall_through).then_some(Task::Break));
+        self.tasks.push(Task::Run(&case.body, 0));
+    }
+
+    /// WGSL forbids the use here of a value that a `continue` skips, and naga does not check that.
+    fn begin_continuing(&mut self) {
+        let first_skipped = self.first_continues.pop().flatten().unwrap_or(self.bound.len());
+        for skipped in self.bound.drain(first_skipped..) {
+            self.expressions[skipped.index()] = None;
+            self.skipped.insert(skipped);
+        }
+        self.b.flow().begin_continuing();
     }
 }

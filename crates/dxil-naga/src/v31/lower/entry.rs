@@ -1,149 +1,78 @@
 //! What goes around an entry point's body: globals and inputs before it, and outputs after.
 
-use dxil::ir::{Builder, InstKind, MathFlags, Value};
+use dxil::ir::{Builder, Context, Value};
+use dxil::limits::MAX_CODE_GROWTH;
+use dxil::lower::{Components, LowerExt};
 use dxil::ops::BuilderExt;
 use dxil::resources::ResourceRef;
 use dxil::shader::signature::Evaluation;
-use naga::{AddressSpace, BuiltIn, EntryPoint, Expression, GlobalVariable, Handle, TypeInner};
+use dxil::shader::{EntryId, Shader};
+use naga::{BuiltIn, EntryPoint};
 
-use super::expressions::Scope;
-use super::operand::Operand;
-use super::{Frame, Input, Lowering};
+use super::{Input, Lowering, Operand, Shared, calls};
 use crate::error::{Error, Result};
 use crate::v31::interface::{Interface, Source};
 use crate::v31::resources::Word;
+use crate::v31::walk;
+
+/// What an expression may take of the budget without counting as growth: its steps, and the instructions for a
+/// vector. So what the module spells out is allowed, however long it is.
+const STEPS_PER_EXPRESSION: usize = 16;
 
 /// Gives the storage buffers that the code may index out of bounds.
-pub(in crate::v31) fn lower_entry<'a>(
-    mut b: Builder<'a>,
-    input: Input<'a>,
+pub(in crate::v31) fn lower_entry(
+    cx: &Context,
+    shader: &mut Shader,
+    id: EntryId,
+    input: Input<'_>,
     interface: &Interface,
 ) -> Result<Vec<ResourceRef>> {
     let (module, entry) = (input.module, &input.module.entry_points[input.entry]);
-    if !interface.is_invariant {
-        b.set_math_flags(MathFlags::FAST);
-    }
-    let mut lowering = Lowering {
-        frame: Frame::new(&mut b, &entry.function, input.info.get_entry_point(input.entry)),
-        b,
-        input,
-        tasks: Vec::new(),
-        reached: Default::default(),
-        pool: Vec::with_capacity(2 * entry.function.expressions.len()),
+    let expressions: usize = walk::functions(module).map(|it| it.expressions.len()).sum();
+    let mut shared = Shared {
+        variables: vec![None; module.global_variables.len()],
         constants: vec![None; module.global_expressions.len()],
-        globals: vec![Operand::Unused; module.global_variables.len()],
-        memory: Default::default(),
-        open: Vec::new(),
-        writes: Default::default(),
-        size: 0,
-        max_size: super::max_size(module),
-        subgroup_ops: 0,
-        unemitted_depth: 0,
+        has_unclamped_index: vec![false; module.global_variables.len()],
+        callees: Default::default(),
+        budget: MAX_CODE_GROWTH + STEPS_PER_EXPRESSION * expressions,
     };
-    lowering.entry(entry, interface)?;
-    if interface.is_invariant {
-        mark_ops_precise(&mut lowering.b);
-    }
-    lowering.b.finish().map_err(Error::emit)?;
-    Ok(lowering.open.iter().filter(|it| it.has_unclamped_index).map(|it| it.resource).collect())
-}
-
-/// An instruction is precise for lack of flags, but an op needs telling.
-fn mark_ops_precise(b: &mut Builder<'_>) {
-    let (cx, body) = (b.context(), b.body_mut());
-    let (kind, mark) =
-        (cx.attachment_kind(dxil::names::PRECISE), cx.md_tuple([cx.md_constant(1u32)]));
-    for inst in Vec::from_iter(body.all_insts()) {
-        if matches!(body.kind(inst), InstKind::Call { .. })
-            && cx.float_bits(body.inst_type(inst)).is_some()
-        {
-            body.set_attachment(inst, kind, mark);
-        }
-    }
+    let info = input.info.get_entry_point(input.entry);
+    Lowering::new(shader.define(cx, id), input, &mut shared, &entry.function, info)
+        .entry(entry, interface)?;
+    calls::define_callees(cx, shader, input, &mut shared)?;
+    let buffers = input.resources.globals.iter().zip(shared.has_unclamped_index);
+    Ok(buffers
+        .filter_map(|(&bound, is_unclamped)| Some(bound.filter(|_| is_unclamped)?.resource))
+        .collect())
 }
 
 fn threads(entry: &EntryPoint) -> u32 {
     entry.workgroup_size.iter().fold(1, |product, &size| size.saturating_mul(product))
 }
 
-impl<'a> Lowering<'a> {
-    fn entry(&mut self, entry: &EntryPoint, interface: &Interface) -> Result<()> {
-        self.add_globals(entry, |space| !matches!(space, AddressSpace::Private))?;
-        for sources in &interface.arguments {
-            let start = self.pool.len();
+impl Lowering<'_, '_> {
+    fn entry(mut self, entry: &EntryPoint, interface: &Interface) -> Result<()> {
+        for (global, _) in self.input.module.global_variables.iter() {
+            self.open_global(global)?;
+        }
+        for (argument, sources) in entry.function.arguments.iter().zip(&interface.arguments) {
+            let (ty, mut scalars) = (self.value_type(argument.ty)?, Components::new());
             for &source in sources {
-                self.read_source(source, entry)?;
+                self.read_source(source, entry, &mut scalars)?;
             }
-            self.frame.arguments.push(Operand::Value(self.kept_since(start)));
+            self.arguments.push(Operand::Value(self.b.math().from_scalars(ty, &scalars)));
         }
-        // The only cells so far are those of workgroup variables.
-        if self.input.safety.zero_workgroup_memory && !self.memory.is_empty() {
-            let thread = self.b.dx().flattened_thread_id_in_group();
-            self.clear_together(thread, threads(entry));
-            self.barrier(naga::Barrier::WORK_GROUP, true);
-        }
-        self.add_globals(entry, |space| matches!(space, AddressSpace::Private))?;
-
-        self.start_function(self.input.module.functions.len())?;
-        self.run_tasks()?;
-        if let Some(result) = self.end_function()? {
-            for (output, scalars) in &interface.outputs {
-                output.store(&mut self.b, &self.pool[result.range()][scalars.clone()]);
+        let result_type = self.result_type(&entry.function)?;
+        self.b.flow().begin_body(result_type);
+        self.body()?;
+        if let Some(result) = self.b.flow().end_body() {
+            let scalars = self.b.math().scalars(result);
+            for (output, range) in &interface.outputs {
+                output.store(&mut self.b, scalars.get(range.clone()).unwrap_or_default());
             }
         }
-        if !self.b.is_terminated() {
-            self.b.ret_void();
-        }
-        Ok(())
-    }
-
-    fn add_globals(
-        &mut self,
-        entry: &EntryPoint,
-        is_due: impl Fn(AddressSpace) -> bool,
-    ) -> Result<()> {
-        let globals = &self.input.module.global_variables;
-        for (handle, global) in globals.iter() {
-            if is_due(global.space) && !self.frame.info[handle].is_empty() {
-                let operand = self.global(entry, handle, global);
-                self.globals[handle.index()] =
-                    operand.map_err(|error| error.or_at(globals.get_span(handle).to_range()))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn global(
-        &mut self,
-        entry: &EntryPoint,
-        handle: Handle<GlobalVariable>,
-        global: &GlobalVariable,
-    ) -> Result<Operand> {
-        let (module, shape) = (self.input.module, self.input.shapes.of(global.ty));
-        match global.space {
-            AddressSpace::WorkGroup => self
-                .add_workgroup_variable(global.name.as_deref().unwrap_or("shared"), shape)
-                .map(Operand::Pointer),
-            AddressSpace::Private => {
-                let init = global.init.filter(|&init| {
-                    !matches!(module.global_expressions[init], Expression::ZeroValue(_))
-                });
-                let init = init.map(|init| self.constant(Scope::Module, init, 0)).transpose()?;
-                let has_array = self.input.shapes.extent(shape).has_array;
-                match init {
-                    Some(table)
-                        if has_array && !self.writes.global(module, &entry.function, handle) =>
-                    {
-                        Ok(Operand::Value(table))
-                    }
-                    _ => self.add_local(shape, init).map(Operand::Pointer),
-                }
-            }
-            _ if let TypeInner::BindingArray { .. } = module.types[global.ty].inner => {
-                Ok(Operand::BindingArray(handle))
-            }
-            _ => self.open(handle, self.b.value(0u32), true),
-        }
+        self.b.flow().ret_void();
+        self.b.finish().map_err(Error::emit)
     }
 
     fn special_constant(&mut self, position: u32) -> Result<Value> {
@@ -152,18 +81,22 @@ impl<'a> Lowering<'a> {
         Ok(self.load_word_of(Word { buffer, position }))
     }
 
-    /// Adds the scalars of an input to the pool.
-    fn read_source(&mut self, source: Source, entry: &EntryPoint) -> Result<()> {
+    fn read_source(
+        &mut self,
+        source: Source,
+        entry: &EntryPoint,
+        scalars: &mut Components,
+    ) -> Result<()> {
         match source {
-            Source::Input(input) => self.pool.extend_from_slice(&input.load(&mut self.b)),
+            Source::Input(input) => scalars.extend_from_slice(&input.load(&mut self.b)),
             Source::Position(input) => {
                 let [x, y, z, w] =
                     [0, 1, 2, 3].map(|column| input.load_column(&mut self.b, column));
-                self.pool.extend([x, y, z, self.b.fdiv(1.0f32, w)]);
+                scalars.extend([x, y, z, self.b.fdiv(1.0f32, w)]);
             }
             Source::PerVertex(input) => {
                 for vertex in 0..3 {
-                    self.pool.extend_from_slice(
+                    scalars.extend_from_slice(
                         &input.evaluate(&mut self.b, Evaluation::Vertex(vertex)),
                     );
                 }
@@ -171,20 +104,20 @@ impl<'a> Lowering<'a> {
             Source::Counted(input, first) => {
                 let (index, first) =
                     (input.load_column(&mut self.b, 0), self.special_constant(first)?);
-                self.pool.push(self.b.add(first, index));
+                scalars.push(self.b.add(first, index));
             }
             Source::Computed(BuiltIn::NumWorkGroups) => {
                 for axis in 0..3 {
                     let count = self.special_constant(axis)?;
-                    self.pool.push(count);
+                    scalars.push(count);
                 }
             }
             Source::Computed(BuiltIn::WorkGroupSize) => {
-                self.pool.extend(entry.workgroup_size.map(|size| self.b.value(size)))
+                scalars.extend(entry.workgroup_size.map(|size| self.b.value(size)))
             }
             Source::Computed(built_in) => {
                 let value = subgroup_built_in(&mut self.b, built_in, threads(entry));
-                self.pool.push(value);
+                scalars.push(value);
             }
         }
         Ok(())

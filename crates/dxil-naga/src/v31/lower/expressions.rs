@@ -2,13 +2,12 @@
 
 use dxil::ir::Value;
 use dxil::limits::MAX_NESTING;
+use dxil::lower::{Components, LowerExt, Overflow};
+use naga::proc::TypeResolution;
 use naga::{Arena, Expression, Literal};
 
-use super::operand::{Operand, Scalars};
-use super::{Expr, Lowering, sign};
-use crate::builtins::{Components, convert};
+use super::{Expr, Lowering, Operand, sign};
 use crate::error::{Error, ErrorKind, Result};
-use crate::v31::shapes::Shape;
 
 /// Which arena a constant expression is in.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +16,7 @@ pub(super) enum Scope {
     Function,
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> Lowering<'a, '_> {
     /// Evaluates an expression at its `Emit` statement.
     pub(super) fn emit(&mut self, expr: Expr) -> Result<()> {
         let operand = self.grow(1).and_then(|()| self.evaluate(expr));
@@ -26,30 +25,35 @@ impl<'a> Lowering<'a> {
     }
 
     fn locate(&self, error: Error, expr: Expr) -> Error {
-        error.or_at(self.frame.function.expressions.get_span(expr).to_range())
+        error.or_at(self.function.expressions.get_span(expr).to_range())
     }
 
     /// What an expression stands for. One that no statement has emitted is evaluated here.
     #[inline]
-    pub(super) fn operand(&mut self, expr: Expr) -> Result<Operand> {
-        if let Some(operand) = self.frame.expressions[expr.index()] {
+    pub(super) fn operand(&mut self, expr: Expr) -> Result<Operand<'a>> {
+        if let Some(operand) = self.expressions[expr.index()] {
             return Ok(operand);
         }
-        Ok(match self.frame.function.expressions[expr] {
-            Expression::FunctionArgument(position) => self.frame.arguments[position as usize],
-            Expression::GlobalVariable(global) => self.globals[global.index()],
-            Expression::LocalVariable(local) => self.frame.locals[local.index()],
+        Ok(match self.function.expressions[expr] {
+            Expression::FunctionArgument(position) => self.arguments[position as usize],
+            Expression::GlobalVariable(global) => {
+                self.globals.get(&global).copied().unwrap_or(Operand::Unused)
+            }
+            Expression::LocalVariable(local) => match self.locals.get(local.index()) {
+                Some(&address) => Operand::Pointer(address),
+                None => return Err(Error::invalid("a variable is used before it is declared")),
+            },
             _ => self.unemitted(expr).map_err(|error| self.locate(error, expr))?,
         })
     }
 
     /// naga's SPIR-V front end leaves some operands out of every `Emit`, and its validator lets that pass.
     /// Its back ends work them out at each use, and so does this.
-    fn unemitted(&mut self, expr: Expr) -> Result<Operand> {
+    fn unemitted(&mut self, expr: Expr) -> Result<Operand<'a>> {
         use Expression as E;
-        let expression = &self.frame.function.expressions[expr];
+        let expression = &self.function.expressions[expr];
         let is_leaf = matches!(expression, E::Literal(_) | E::Constant(_) | E::ZeroValue(_));
-        if is_leaf || self.frame.skipped.contains(&expr) {
+        if is_leaf || self.skipped.contains(&expr) {
             return self.constant(Scope::Function, expr, 0).map(Operand::Value);
         }
         if let E::Compose { .. } | E::Splat { .. } = expression
@@ -69,47 +73,49 @@ impl<'a> Lowering<'a> {
         operand
     }
 
-    fn evaluate(&mut self, expr: Expr) -> Result<Operand> {
+    fn evaluate(&mut self, expr: Expr) -> Result<Operand<'a>> {
         use Expression as E;
-        let function = self.frame.function;
-        let scalars = match function.expressions[expr] {
-            E::Access { base, index } => return self.access(base, index),
-            E::AccessIndex { base, index } => return self.access_constant(base, index),
-            E::Load { pointer } => return self.load_expression(pointer),
-            E::Compose { ref components, .. } => {
-                self.grow_by_shape(self.shape(expr))?;
-                self.compose(components, Self::value)?
-            }
+        let function = self.function;
+        let value = match function.expressions[expr] {
+            E::Access { base, index } => return self.element(expr, base, index),
+            E::AccessIndex { base, index } => return self.member(expr, base, index),
+            E::Load { pointer } => return self.load(expr, pointer),
+            E::Compose { ty, ref components } => self.compose(ty, components, Self::value)?,
             E::Splat { size, value } => {
-                let component = self.scalar(value)?;
-                self.keep(&[component; 4][..size as usize])
+                let component = self.value(value)?;
+                self.b.math().splat(component, size.into())
             }
             E::Swizzle { size, vector, pattern } => {
-                let components = self.components(vector)?;
-                let picked = pattern[..size as usize]
-                    .iter()
-                    .map(|&component| components[component as usize]);
-                self.keep(&picked.collect::<Components>())
+                let vector = self.value(vector)?;
+                self.b.math().swizzle(vector, &pattern.map(|it| it.index())[..size as usize])
             }
             E::Unary { op, expr } => self.unary(op, expr)?,
             E::Binary { op, left, right } => self.binary(op, left, right)?,
             E::Select { condition, accept, reject } => {
-                self.map([condition, accept, reject], |b, [is, yes, no]| b.select(is, yes, no))?
+                let (is, yes, no) =
+                    (self.value(condition)?, self.value(accept)?, self.value(reject)?);
+                self.b.math().select(is, yes, no)
             }
             E::Relational { fun, argument } => self.relational(fun, argument)?,
             E::Derivative { axis, ctrl, expr } => self.derivative(axis, ctrl, expr)?,
-            E::Math { fun, arg, arg1, arg2, arg3 } => {
-                self.math(fun, [Some(arg), arg1, arg2, arg3].map(|given| given.unwrap_or(arg)))?
-            }
-            E::As { expr, target } => {
-                let (from, ty) = (sign(self.component(expr)?), self.scalar_type(target)?);
-                self.map([expr], |b, [x]| convert::convert(b, x, from, ty, sign(target)))?
+            E::Math { fun, arg, arg1, arg2, arg3 } => self.math(
+                expr,
+                fun,
+                [Some(arg), arg1, arg2, arg3].map(|given| given.unwrap_or(arg)),
+            )?,
+            E::As { expr: source, target } => {
+                self.require_type(&self.info[expr].ty)?;
+                let (x, from, ty) = (
+                    self.value(source)?,
+                    sign(self.component(source)?),
+                    self.input.types.scalar(target)?,
+                );
+                self.b.math().convert(x, from, ty, sign(target), Overflow::NearestFloat)
             }
             E::Bitcast { expr: source, .. } => {
-                let (components, ty) =
-                    (self.components(source)?, self.scalar_type(self.component(expr)?)?);
-                let components = convert::bitcast(&mut self.b, &components, ty);
-                self.keep(&components)
+                self.require_type(&self.info[expr].ty)?;
+                let (x, ty) = (self.value(source)?, self.type_of(expr)?);
+                self.b.math().bitcast(x, ty)
             }
             E::ArrayLength(array) => self.array_length(array)?,
             E::ImageSample { .. } | E::ImageLoad { .. } | E::ImageQuery { .. } => {
@@ -139,32 +145,32 @@ impl<'a> Lowering<'a> {
                 return Err(Error::invalid("a result is used before the statement that gives it"));
             }
         };
-        Ok(Operand::Value(scalars))
+        Ok(Operand::Value(value))
     }
 
     fn compose(
         &mut self,
+        ty: naga::Handle<naga::Type>,
         components: &[Expr],
-        mut value: impl FnMut(&mut Self, Expr) -> Result<Scalars>,
-    ) -> Result<Scalars> {
-        let mut parts = smallvec::SmallVec::<[Scalars; 4]>::new();
+        mut value: impl FnMut(&mut Self, Expr) -> Result<Value>,
+    ) -> Result<Value> {
+        self.grow(components.len())?;
+        let (ty, mut parts) = (self.value_type(ty)?, Components::new());
         for &component in components {
             parts.push(value(self, component)?);
         }
-        let start = self.pool.len();
-        for part in parts {
-            self.pool.extend_from_within(part.range());
-        }
-        Ok(self.kept_since(start))
+        Ok(self.b.math().compose(ty, &parts))
     }
 
     /// The value of a constant expression. naga has reduced those to literals and constructors.
-    pub(super) fn constant(&mut self, scope: Scope, expr: Expr, depth: u32) -> Result<Scalars> {
+    pub(super) fn constant(&mut self, scope: Scope, expr: Expr, depth: u32) -> Result<Value> {
         let (arena, known): (&'a Arena<_>, _) = match scope {
-            Scope::Module => (&self.input.module.global_expressions, self.constants[expr.index()]),
-            Scope::Function => match self.frame.expressions[expr.index()] {
+            Scope::Module => {
+                (&self.input.module.global_expressions, self.shared.constants[expr.index()])
+            }
+            Scope::Function => match self.expressions[expr.index()] {
                 Some(Operand::Value(known)) => return Ok(known),
-                _ => (&self.frame.function.expressions, None),
+                _ => (&self.function.expressions, None),
             },
         };
         if let Some(known) = known {
@@ -175,22 +181,18 @@ impl<'a> Lowering<'a> {
             let message = format_args!("a constant is nested more than {MAX_NESTING} deep");
             return Err(Error::new(ErrorKind::Limit, message));
         }
-        let scalars = match arena[expr] {
-            Expression::Literal(literal) => {
-                let value = self.literal(literal)?;
-                self.keep(&[value])
-            }
+        let value = match arena[expr] {
+            Expression::Literal(literal) => self.literal(literal)?,
             Expression::Constant(named) => {
                 self.constant(Scope::Module, self.input.module.constants[named].init, depth + 1)?
             }
-            Expression::ZeroValue(ty) => self.zero(self.input.shapes.of(ty))?,
+            Expression::ZeroValue(ty) => self.b.context().zero(self.value_type(ty)?).into(),
             Expression::Compose { ty, ref components } => {
-                self.grow_by_shape(self.input.shapes.of(ty))?;
-                self.compose(components, |this, part| this.constant(scope, part, depth + 1))?
+                self.compose(ty, components, |this, part| this.constant(scope, part, depth + 1))?
             }
             Expression::Splat { size, value } => {
                 let component = self.constant(scope, value, depth + 1)?;
-                self.keep(&[self.pool[component.start as usize]; 4][..size as usize])
+                self.b.math().splat(component, size.into())
             }
             _ => {
                 return Err(Error::invalid(
@@ -199,14 +201,18 @@ impl<'a> Lowering<'a> {
             }
         };
         match scope {
-            Scope::Module => self.constants[expr.index()] = Some(scalars),
-            Scope::Function => self.frame.expressions[expr.index()] = Some(Operand::Value(scalars)),
+            Scope::Module => self.shared.constants[expr.index()] = Some(value),
+            // One with a part that was emitted is code, which serves only this use.
+            Scope::Function => {
+                self.expressions[expr.index()] = value.as_constant().map(|_| Operand::Value(value))
+            }
         }
-        Ok(scalars)
+        Ok(value)
     }
 
     fn literal(&self, literal: Literal) -> Result<Value> {
-        let (cx, ty) = (self.b.context(), self.scalar_type(literal.scalar())?);
+        self.require_type(&TypeResolution::Value(literal.ty_inner()))?;
+        let (cx, ty) = (self.b.context(), self.input.types.scalar(literal.scalar())?);
         let constant = match literal {
             Literal::F16(value) => cx.constant(value),
             Literal::F32(value) => cx.constant(value),
@@ -220,14 +226,5 @@ impl<'a> Lowering<'a> {
             Literal::I64(value) | Literal::AbstractInt(value) => cx.const_int(ty, value),
         };
         Ok(constant.into())
-    }
-
-    pub(super) fn zero(&mut self, shape: Shape) -> Result<Scalars> {
-        let leaves = self.leaves(shape)?;
-        let start = self.pool.len();
-        for leaf in leaves {
-            self.pool.push(self.b.context().zero(self.scalar_type(leaf.scalar)?).into());
-        }
-        Ok(self.kept_since(start))
     }
 }

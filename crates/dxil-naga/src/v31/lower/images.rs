@@ -1,12 +1,11 @@
 //! Sampling, loading, storing and measuring textures.
 
 use dxil::ir::Value;
+use dxil::lower::{Atomic, Components, LowerExt, Overflow, Sign};
 use dxil::resources::ResourceHandle;
 use naga::{AtomicFunction, Expression, ImageQuery, SampleLevel};
 
-use super::operand::{Operand, Scalars};
-use super::{Expr, Lowering, sign};
-use crate::builtins::{Components, Sign, convert, float};
+use super::{Expr, Lowering, Operand, sign};
 use crate::error::{Error, Result};
 
 /// A [`SampleLevel`], with its operands evaluated.
@@ -17,10 +16,10 @@ enum Level {
     Gradient(Components, Components),
 }
 
-impl Lowering<'_> {
+impl Lowering<'_, '_> {
     fn handle(&mut self, expr: Expr) -> Result<ResourceHandle> {
         match self.operand(expr)? {
-            Operand::Resource(position) => Ok(self.open[position].handle),
+            Operand::Resource(handle) => Ok(handle),
             _ => Err(Error::invalid("an operand is not a texture or a sampler")),
         }
     }
@@ -28,27 +27,22 @@ impl Lowering<'_> {
     /// A layer or a level, which may be an integer, as the `float` that sampling takes.
     fn float(&mut self, expr: Expr) -> Result<Value> {
         let (value, from, ty) =
-            (self.scalar(expr)?, sign(self.component(expr)?), self.b.context().f32());
-        Ok(convert::convert(&mut self.b, value, from, ty, Sign::Signed))
+            (self.value(expr)?, sign(self.component(expr)?), self.b.context().f32());
+        Ok(self.b.math().convert(value, from, ty, Sign::Signed, Overflow::Undefined))
     }
 
     fn texel_address(&mut self, coordinate: Expr, layer: Option<Expr>) -> Result<Components> {
-        let (mut address, sign, word) = (
-            self.components(coordinate)?,
-            sign(self.component(coordinate)?),
-            self.b.context().i32(),
-        );
-        for component in &mut address {
-            *component = convert::resize(&mut self.b, sign, *component, word);
-        }
+        let coordinate = self.word(coordinate)?;
+        let mut address = self.b.math().members(coordinate);
         address.extend(layer.map(|layer| self.word(layer)).transpose()?);
         Ok(address)
     }
 
     /// Evaluates an `ImageSample`, an `ImageLoad` or an `ImageQuery`.
-    pub(super) fn read_image(&mut self, expr: Expr) -> Result<Scalars> {
-        let len = self.input.shapes.extent(self.shape(expr)).scalars as usize;
-        let components = match self.frame.function.expressions[expr] {
+    pub(super) fn read_image(&mut self, expr: Expr) -> Result<Value> {
+        let ty = self.type_of(expr)?;
+        let len = self.b.context().vector_len(ty).unwrap_or(1) as usize;
+        let components = match self.function.expressions[expr] {
             Expression::ImageQuery { image, query } => self.query(image, query)?,
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
                 let address = self.texel_address(coordinate, array_index)?;
@@ -56,7 +50,7 @@ impl Lowering<'_> {
             }
             ref sample => self.sample(sample)?,
         };
-        Ok(self.keep(&components[..len]))
+        Ok(self.b.math().from_scalars(ty, &components[..len]))
     }
 
     /// The answer comes first; a size is followed by the number of layers.
@@ -120,7 +114,7 @@ impl Lowering<'_> {
         }
         coordinates.extend(array_index.map(|layer| self.float(layer)).transpose()?);
         let offset = offset.map(|offset| self.texel_offset(offset)).transpose()?;
-        let reference = depth_ref.map(|reference| self.scalar(reference)).transpose()?;
+        let reference = depth_ref.map(|reference| self.value(reference)).transpose()?;
 
         if let Some(channel) = gather {
             let mut gather =
@@ -174,9 +168,8 @@ impl Lowering<'_> {
 
     /// WGSL clamps a bias to this range, and the validator refuses a constant outside it.
     fn bias(&mut self, bias: Expr) -> Result<Value> {
-        let (bias, low, high) =
-            (self.scalar(bias)?, self.b.value(-16.0f32), self.b.value(15.99f32));
-        Ok(float::clamp(&mut self.b, bias, low, high))
+        let (bias, low, high) = (self.value(bias)?, self.b.value(-16.0f32), self.b.value(15.99f32));
+        Ok(self.b.math().clamp(Sign::Signed, bias, low, high))
     }
 
     /// Keeps coordinates half a texel inside the texture, so that filtering never wraps around.
@@ -186,7 +179,7 @@ impl Lowering<'_> {
             let texels = b.uitofp(texels, b.context().f32());
             let low = b.fdiv(0.5f32, texels);
             let high = b.fsub(1.0f32, low);
-            *coordinate = float::clamp(b, *coordinate, low, high);
+            *coordinate = b.math().clamp(Sign::Signed, *coordinate, low, high);
         }
     }
 
@@ -213,8 +206,9 @@ impl Lowering<'_> {
         value: Expr,
     ) -> Result<()> {
         let (image, address) = (self.handle(image)?, self.texel_address(coordinate, layer)?);
-        let ((kind, _), value) = self.atomic_update(fun, value)?;
-        image.atomic(&mut self.b, kind, &address[..], value);
-        Ok(())
+        let ty = self.type_of(value)?;
+        self.require_atomics(ty)?;
+        let texel = Atomic::resource(&mut self.b, image, &address[..], ty);
+        self.atomic(&texel, fun, value, None)
     }
 }

@@ -1,46 +1,39 @@
-//! Turns an entry point, and all that it calls, into one function of scalar code.
-//!
-//! A call is expanded where it stands, because DXIL can pass neither a handle nor a pointer into a split
-//! variable. So every pointer and every resource is known here, and only indices are left for run time.
+//! Turns an entry point and the functions that it reaches into IR functions. `optimize` does the rest: it inlines
+//! them, and splits their vectors, aggregates and variables.
 
 mod access;
 mod atomics;
-mod buffers;
 mod calls;
-mod cells;
 mod control;
 mod entry;
-mod escapes;
 mod expressions;
 mod images;
-mod immediates;
-mod loops;
 mod math;
-mod operand;
 mod operators;
 mod resources;
 mod subgroups;
-mod switches;
-mod writes;
 
 use dxil::ShaderModel;
-use dxil::ir::{Block, Builder, HandleMap, Type, Value};
-use dxil::limits::{MAX_CODE_GROWTH, MAX_VALUE_PARTS};
-use naga::common::wgsl::TryToWgsl;
+use dxil::ir::{Builder, MathFlags, Type, Value};
+use dxil::limits::MAX_CODE_GROWTH;
+use dxil::lower::{Components, LowerExt, Place, Sign};
+use dxil::resources::ResourceHandle;
+use naga::proc::TypeResolution;
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{Expression, FastHashSet, Function, Handle, Module, Scalar, ScalarKind, ShaderStage};
+use naga::{
+    Expression, FastHashMap, FastHashSet, Function, GlobalVariable, Handle, Module, Scalar,
+    ScalarKind, ShaderStage, TypeInner,
+};
 
 pub(super) use self::entry::lower_entry;
 
-use self::operand::{Operand, Scalars};
 use super::options::Safety;
 use super::resources::Resources;
-use super::shapes::{Shape, Shapes};
-use super::walk;
-use crate::builtins::{Components, Sign};
+use super::types::Types;
 use crate::error::{Error, ErrorKind, Result};
 
 type Expr = Handle<Expression>;
+type Global = Handle<GlobalVariable>;
 
 /// What stays the same while an entry point is lowered.
 #[derive(Clone, Copy)]
@@ -50,66 +43,100 @@ pub(super) struct Input<'a> {
     pub(super) entry: usize,
     pub(super) model: ShaderModel,
     pub(super) safety: Safety,
-    pub(super) shapes: &'a Shapes,
+    pub(super) is_invariant: bool,
+    pub(super) types: &'a Types<'a>,
     pub(super) resources: &'a Resources,
 }
 
-struct Lowering<'a> {
-    b: Builder<'a>,
-    input: Input<'a>,
-    frame: Frame<'a>,
-    /// What is left to do, last first. Statements and calls nest here, and not on the machine's stack.
-    tasks: Vec<control::Task<'a>>,
-    /// For each block that something branches to, how many expressions were [bound](Frame::bound) at the
-    /// first such branch.
-    reached: HandleMap<Block, Option<usize>>,
-    /// The scalars of every value.
-    pool: Vec<Value>,
-    constants: Vec<Option<Scalars>>,
-    globals: Vec<Operand>,
-    memory: cells::Memory,
-    open: Vec<resources::Open>,
-    writes: writes::Writes,
-    /// How much has been lowered, towards `max_size`.
-    size: usize,
-    max_size: usize,
-    /// How many subgroup operations have been lowered.
-    subgroup_ops: usize,
-    /// How many expressions are being evaluated at their use, each for the one before.
-    unemitted_depth: u32,
+/// What an expression stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Operand<'a> {
+    Value(Value),
+    /// A pointer into a function, private or workgroup variable.
+    Pointer(Value),
+    /// A pointer into a buffer. It also stands for a value with arrays in it that lies in a read-only buffer, so
+    /// that only the parts in use are read.
+    Buffer(Place<'a>, Global),
+    /// A texture or a sampler.
+    Resource(ResourceHandle),
+    BindingArray(Global),
+    /// A pointer into a global that the entry point neither reads nor writes.
+    Unused,
 }
 
-/// One expansion of a function.
-struct Frame<'a> {
+/// What the functions of one entry point share.
+struct Shared<'a> {
+    /// The IR's variable for each private or workgroup one.
+    variables: Vec<Option<Value>>,
+    constants: Vec<Option<Value>>,
+    /// The storage buffers with an index that may be out of bounds.
+    has_unclamped_index: Vec<bool>,
+    callees: calls::Callees<'a>,
+    /// How much more may be lowered.
+    budget: usize,
+}
+
+/// The lowering of one function.
+struct Lowering<'a, 'b> {
+    b: Builder<'b>,
+    input: Input<'a>,
+    shared: &'b mut Shared<'a>,
     function: &'a Function,
     info: &'a FunctionInfo,
-    arguments: Vec<Operand>,
-    locals: Vec<Operand>,
-    expressions: Vec<Option<Operand>>,
+    arguments: Vec<Operand<'a>>,
+    locals: Vec<Value>,
+    globals: FastHashMap<Global, Operand<'a>>,
+    expressions: Vec<Option<Operand<'a>>>,
     /// The expressions that statements have evaluated, in order.
     bound: Vec<Expr>,
+    /// For each open loop, how many of those came before its first `continue`.
+    first_continues: Vec<Option<usize>>,
     /// Those that a `continue` may have skipped.
     skipped: FastHashSet<Expr>,
-    /// Where `break` and `continue` go, innermost last.
-    targets: Vec<control::Targets>,
-    returns: calls::Returns,
+    /// What is left to do, last first. Statements nest here, and not on the machine's stack.
+    tasks: Vec<control::Task<'a>>,
     /// Whether a call has given a result so far.
     has_call_result: bool,
-}
-
-/// What the module spells out is not growth, however long it is.
-fn max_size(module: &Module) -> usize {
-    /// An expression is counted when its function is called, when it is evaluated, and with its statement.
-    const STEPS_PER_EXPRESSION: usize = 4;
-    let expressions: usize = walk::functions(module).map(|it| it.expressions.len()).sum();
-    MAX_CODE_GROWTH + STEPS_PER_EXPRESSION * expressions
+    /// How many expressions are being evaluated at their use, each for the one before.
+    unemitted_depth: u32,
+    /// How many of the builder's instructions have been taken off the budget.
+    charged: usize,
 }
 
 fn sign(scalar: Scalar) -> Sign {
     if scalar.kind == ScalarKind::Sint { Sign::Signed } else { Sign::Unsigned }
 }
 
-impl Lowering<'_> {
+impl<'a, 'b> Lowering<'a, 'b> {
+    fn new(
+        mut b: Builder<'b>,
+        input: Input<'a>,
+        shared: &'b mut Shared<'a>,
+        function: &'a Function,
+        info: &'a FunctionInfo,
+    ) -> Self {
+        b.set_math_flags(MathFlags::FAST);
+        b.set_precise(input.is_invariant);
+        Self {
+            b,
+            input,
+            shared,
+            function,
+            info,
+            arguments: Vec::with_capacity(function.arguments.len()),
+            locals: Vec::with_capacity(function.local_variables.len()),
+            globals: FastHashMap::default(),
+            expressions: vec![None; function.expressions.len()],
+            bound: Vec::with_capacity(function.expressions.len()),
+            first_continues: Vec::new(),
+            skipped: FastHashSet::default(),
+            tasks: Vec::new(),
+            has_call_result: false,
+            unemitted_depth: 0,
+            charged: 0,
+        }
+    }
+
     fn stage(&self) -> ShaderStage {
         self.input.module.entry_points[self.input.entry].stage
     }
@@ -118,120 +145,65 @@ impl Lowering<'_> {
         Error::check_model(self.input.model, needed, feature)
     }
 
-    /// Counts work, since each level of calls can double it.
-    fn grow(&mut self, amount: usize) -> Result<()> {
-        self.size += amount;
-        if self.size.max(self.b.inst_count()) > self.max_size {
+    /// Counts work and the instructions since the last time, as one statement can copy a large value.
+    fn grow(&mut self, steps: usize) -> Result<()> {
+        let count = self.b.inst_count();
+        let amount = steps + count - std::mem::replace(&mut self.charged, count);
+        self.shared.budget = self.shared.budget.checked_sub(amount).ok_or_else(|| {
             let message = format_args!(
                 "the entry point grows by more than {MAX_CODE_GROWTH} operations once its calls and values are expanded"
             );
-            return Err(Error::new(ErrorKind::Limit, message));
+            Error::new(ErrorKind::Limit, message)
+        })?;
+        Ok(())
+    }
+
+    /// Checks that the shader model allows values of a type.
+    fn require_type(&self, ty: &TypeResolution) -> Result<()> {
+        if self.input.model < ShaderModel::V6_2 && self.input.types.facts(ty).has_16_bits {
+            self.require_model(ShaderModel::V6_2, "a 16-bit type")?;
         }
         Ok(())
     }
 
-    /// Counts the work of handling a shape scalar by scalar.
-    fn grow_by_shape(&mut self, shape: Shape) -> Result<()> {
-        let scalars = self.input.shapes.extent(shape).scalars;
-        if scalars as usize > MAX_VALUE_PARTS {
-            let message = format_args!("a value has more than {MAX_VALUE_PARTS} scalars");
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
-        self.grow(scalars as usize)
+    fn value_type(&self, ty: Handle<naga::Type>) -> Result<Type> {
+        self.require_type(&TypeResolution::Handle(ty))?;
+        self.input.types.get(ty)
     }
 
-    fn scalar_type(&self, scalar: Scalar) -> Result<Type> {
-        let cx = self.b.context();
-        if scalar.width == 2 {
-            self.require_model(ShaderModel::V6_2, "a 16-bit type")?;
-        }
-        Ok(match scalar {
-            Scalar::BOOL => cx.i1(),
-            Scalar::F16 => cx.f16(),
-            Scalar::F32 => cx.f32(),
-            Scalar::F64 => cx.f64(),
-            Scalar::I16 | Scalar::U16 => cx.i16(),
-            Scalar::I32 | Scalar::U32 => cx.i32(),
-            Scalar::I64 | Scalar::U64 => cx.i64(),
-            _ => {
-                let name = scalar.to_wgsl_for_diagnostics();
-                return Err(Error::unsupported(format_args!("the type `{name}`")));
-            }
-        })
+    fn type_of(&self, expr: Expr) -> Result<Type> {
+        self.input.types.resolve(&self.info[expr].ty)
     }
 
-    fn shape(&self, expr: Expr) -> Shape {
-        self.input.shapes.of_expression(&self.frame.info[expr].ty)
+    fn inner(&self, expr: Expr) -> &'a TypeInner {
+        self.info[expr].ty.inner_with(&self.input.module.types)
     }
 
     /// The component type of an expression that is a scalar, a vector or a matrix.
     fn component(&self, expr: Expr) -> Result<Scalar> {
-        self.shape(expr).scalar().ok_or_else(|| Error::invalid("an operand is not numeric"))
+        self.inner(expr).scalar().ok_or_else(|| Error::invalid("an operand is not numeric"))
     }
 
-    /// Adds a value to the pool.
-    fn keep(&mut self, scalars: &[Value]) -> Scalars {
-        let start = self.pool.len();
-        self.pool.extend_from_slice(scalars);
-        self.kept_since(start)
-    }
-
-    /// What was added to the pool since it had `start` scalars, as one value.
-    fn kept_since(&self, start: usize) -> Scalars {
-        let len = (self.pool.len() - start) as u32;
-        Scalars { start: start as u32, len, origin: self.b.current_block() }
+    fn bind(&mut self, expr: Expr, operand: Operand<'a>) {
+        self.expressions[expr.index()] = Some(operand);
+        self.bound.push(expr);
     }
 
     /// Gives the result of a statement its value.
-    fn define(&mut self, result: Expr, components: &[Value]) {
-        let value = self.keep(components);
+    fn define(&mut self, result: Expr, value: Value) {
         self.bind(result, Operand::Value(value));
     }
 
-    fn bind(&mut self, expr: Expr, operand: Operand) {
-        self.frame.expressions[expr.index()] = Some(operand);
-        self.frame.bound.push(expr);
-    }
-
-    fn value(&mut self, expr: Expr) -> Result<Scalars> {
+    fn value(&mut self, expr: Expr) -> Result<Value> {
         match self.operand(expr)? {
-            Operand::Value(scalars) => Ok(scalars),
-            Operand::Pointer(pointer) => self.load(pointer, self.shape(expr)),
+            Operand::Value(value) => Ok(value),
+            Operand::Buffer(place, _) => self.load_whole(place, &self.info[expr].ty),
             _ => Err(Error::invalid("an operand is not a value")),
         }
     }
 
-    fn values<const N: usize>(&mut self, exprs: [Expr; N]) -> Result<[Scalars; N]> {
-        let mut values = [self.kept_since(0); N];
-        for (value, expr) in values.iter_mut().zip(exprs) {
-            *value = self.value(expr)?;
-        }
-        Ok(values)
-    }
-
     fn components(&mut self, expr: Expr) -> Result<Components> {
-        let scalars = self.value(expr)?;
-        Ok(Components::from_slice(&self.pool[scalars.range()]))
-    }
-
-    fn scalar(&mut self, expr: Expr) -> Result<Value> {
-        let scalars = self.value(expr)?;
-        Ok(self.pool[scalars.start as usize])
-    }
-
-    /// Applies `emit` to each component of the arguments. A scalar among vectors is used for every component.
-    fn map<const N: usize>(
-        &mut self,
-        arguments: [Expr; N],
-        mut emit: impl FnMut(&mut Builder<'_>, [Value; N]) -> Value,
-    ) -> Result<Scalars> {
-        let values = self.values(arguments)?;
-        let start = self.pool.len();
-        for component in 0..values.iter().map(|value| value.len).max().unwrap_or(0) {
-            let components = values
-                .map(|value| self.pool[(value.start + component.min(value.len - 1)) as usize]);
-            self.pool.push(emit(&mut self.b, components));
-        }
-        Ok(self.kept_since(start))
+        let value = self.value(expr)?;
+        Ok(self.b.math().members(value))
     }
 }

@@ -1,118 +1,64 @@
 //! Unary and binary operators, `all`, `any` and derivatives.
 
-use dxil::ir::{BinaryOp, Builder, FloatPredicate, IntPredicate, Value};
-use dxil::ops::BuilderExt;
+use dxil::ir::Value;
+use dxil::lower::{ByZero, Comparison, Derivative, LowerExt};
 use naga::{
-    BinaryOperator, DerivativeAxis, DerivativeControl, RelationalFunction, ScalarKind,
+    BinaryOperator, DerivativeAxis, DerivativeControl, RelationalFunction, ScalarKind, TypeInner,
     UnaryOperator,
 };
 
-use super::operand::Scalars;
 use super::{Expr, Lowering, sign};
-use crate::builtins::{Sign, float, geometry, integer, rounding};
 use crate::error::Result;
-use crate::v31::shapes::Shape;
 
-fn float_operation(b: &mut Builder<'_>, op: BinaryOperator, x: Value, y: Value) -> Value {
-    use BinaryOperator as Op;
-    match op {
-        Op::Add => b.fadd(x, y),
-        Op::Subtract => b.fsub(x, y),
-        Op::Multiply => b.fmul(x, y),
-        Op::Divide => b.fdiv(x, y),
-        Op::Modulo => rounding::remainder(b, x, y),
-        Op::Equal => b.fcmp(FloatPredicate::Oeq, x, y),
-        Op::NotEqual => b.fcmp(FloatPredicate::Une, x, y),
-        Op::Less => b.fcmp(FloatPredicate::Olt, x, y),
-        Op::LessEqual => b.fcmp(FloatPredicate::Ole, x, y),
-        Op::Greater => b.fcmp(FloatPredicate::Ogt, x, y),
-        Op::GreaterEqual => b.fcmp(FloatPredicate::Oge, x, y),
-        _ => b.fail(b.type_of(x), format_args!("floats have no {op:?}")),
-    }
-}
-
-/// An operation on integers or on `bool`s.
-fn integer_operation(
-    b: &mut Builder<'_>,
-    op: BinaryOperator,
-    sign: Sign,
-    x: Value,
-    y: Value,
-) -> Value {
-    use {BinaryOperator as Op, IntPredicate as P};
-    match op {
-        Op::Add => b.add(x, y),
-        Op::Subtract => b.sub(x, y),
-        Op::Multiply => b.mul(x, y),
-        Op::Divide => integer::divide(b, sign, x, y),
-        Op::Modulo => integer::remainder(b, sign, x, y),
-        Op::Equal => b.icmp(P::Eq, x, y),
-        Op::NotEqual => b.icmp(P::Ne, x, y),
-        Op::Less => b.icmp(sign.pick(P::Slt, P::Ult), x, y),
-        Op::LessEqual => b.icmp(sign.pick(P::Sle, P::Ule), x, y),
-        Op::Greater => b.icmp(sign.pick(P::Sgt, P::Ugt), x, y),
-        Op::GreaterEqual => b.icmp(sign.pick(P::Sge, P::Uge), x, y),
-        Op::And | Op::LogicalAnd => b.and(x, y),
-        Op::InclusiveOr | Op::LogicalOr => b.or(x, y),
-        Op::ExclusiveOr => b.xor(x, y),
-        Op::ShiftLeft => integer::shift_left(b, x, y),
-        Op::ShiftRight => integer::shift_right(b, sign, x, y),
-    }
-}
-
-impl Lowering<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOperator, operand: Expr) -> Result<Scalars> {
-        let is_float = self.component(operand)?.kind == ScalarKind::Float;
-        self.map([operand], |b, [x]| match op {
-            UnaryOperator::Negate if is_float => b.fneg(x),
-            UnaryOperator::Negate => integer::negate(b, x),
-            UnaryOperator::LogicalNot | UnaryOperator::BitwiseNot => b.not(x),
+impl Lowering<'_, '_> {
+    pub(super) fn unary(&mut self, op: UnaryOperator, operand: Expr) -> Result<Value> {
+        let (x, math) = (self.value(operand)?, self.b.math());
+        Ok(match op {
+            UnaryOperator::Negate => math.neg(x),
+            UnaryOperator::LogicalNot | UnaryOperator::BitwiseNot => math.not(x),
         })
     }
 
-    pub(super) fn binary(
-        &mut self,
-        op: BinaryOperator,
-        left: Expr,
-        right: Expr,
-    ) -> Result<Scalars> {
-        let inner = match (self.shape(left), self.shape(right)) {
-            (Shape::Matrix { columns, .. }, Shape::Matrix { .. } | Shape::Vector { .. }) => {
-                Some(columns)
-            }
-            (Shape::Vector { len, .. }, Shape::Matrix { .. }) => Some(len),
-            _ => None,
-        };
-        if let (BinaryOperator::Multiply, Some(inner)) = (op, inner) {
-            let (left, right) = (self.components(left)?, self.components(right)?);
-            let product = geometry::product(&mut self.b, &left, &right, inner as usize);
-            return Ok(self.keep(&product));
-        }
+    pub(super) fn binary(&mut self, op: BinaryOperator, left: Expr, right: Expr) -> Result<Value> {
+        use {BinaryOperator as Op, TypeInner::Matrix, TypeInner::Vector};
+        let is_product = matches!(
+            (self.inner(left), self.inner(right)),
+            (Matrix { .. }, Matrix { .. } | Vector { .. }) | (Vector { .. }, Matrix { .. })
+        );
         let scalar = self.component(left)?;
-        self.map([left, right], |b, [x, y]| match scalar.kind {
-            ScalarKind::Float => float_operation(b, op, x, y),
-            _ => integer_operation(b, op, sign(scalar), x, y),
+        let (is_float, sign) = (scalar.kind == ScalarKind::Float, sign(scalar));
+        let (x, y, math) = (self.value(left)?, self.value(right)?, self.b.math());
+        Ok(match op {
+            Op::Add => math.add(x, y),
+            Op::Subtract => math.sub(x, y),
+            Op::Multiply if is_product => math.product(x, y),
+            Op::Multiply => math.mul(x, y),
+            Op::Divide if is_float => math.fdiv(x, y),
+            Op::Divide => math.div(sign, ByZero::Dividend, x, y),
+            Op::Modulo if is_float => math.frem(x, y),
+            Op::Modulo => math.rem(sign, ByZero::Dividend, x, y),
+            Op::Equal => math.compare(Comparison::Equal, sign, x, y),
+            Op::NotEqual => math.compare(Comparison::NotEqual, sign, x, y),
+            Op::Less => math.compare(Comparison::Less, sign, x, y),
+            Op::LessEqual => math.compare(Comparison::LessEqual, sign, x, y),
+            Op::Greater => math.compare(Comparison::Greater, sign, x, y),
+            Op::GreaterEqual => math.compare(Comparison::GreaterEqual, sign, x, y),
+            Op::And | Op::LogicalAnd => math.and(x, y),
+            Op::InclusiveOr | Op::LogicalOr => math.or(x, y),
+            Op::ExclusiveOr => math.xor(x, y),
+            Op::ShiftLeft => math.shl(x, y),
+            Op::ShiftRight => math.shr(sign, x, y),
         })
     }
 
-    pub(super) fn relational(
-        &mut self,
-        fun: RelationalFunction,
-        argument: Expr,
-    ) -> Result<Scalars> {
-        let op = match fun {
-            RelationalFunction::All => BinaryOp::And,
-            RelationalFunction::Any => BinaryOp::Or,
-            RelationalFunction::IsNan => return self.map([argument], |b, [x]| float::is_nan(b, x)),
-            RelationalFunction::IsInf => {
-                return self.map([argument], |b, [x]| float::is_infinite(b, x));
-            }
-        };
-        let components = self.components(argument)?;
-        let result = components[1..]
-            .iter()
-            .fold(components[0], |so_far, &component| self.b.binary(op, so_far, component));
-        Ok(self.keep(&[result]))
+    pub(super) fn relational(&mut self, fun: RelationalFunction, argument: Expr) -> Result<Value> {
+        let (x, math) = (self.value(argument)?, self.b.math());
+        Ok(match fun {
+            RelationalFunction::All => math.all(x),
+            RelationalFunction::Any => math.any(x),
+            RelationalFunction::IsNan => math.is_nan(x),
+            RelationalFunction::IsInf => math.is_inf(x),
+        })
     }
 
     pub(super) fn derivative(
@@ -120,23 +66,14 @@ impl Lowering<'_> {
         axis: DerivativeAxis,
         control: DerivativeControl,
         of: Expr,
-    ) -> Result<Scalars> {
-        let is_fine = control == DerivativeControl::Fine;
-        let along_x = |b: &mut Builder<'_>, x| {
-            if is_fine { b.dx().deriv_fine_x(x) } else { b.dx().deriv_coarse_x(x) }
-        };
-        let along_y = |b: &mut Builder<'_>, x| {
-            if is_fine { b.dx().deriv_fine_y(x) } else { b.dx().deriv_coarse_y(x) }
-        };
-        let derive = |b: &mut Builder<'_>, value| match axis {
-            DerivativeAxis::X => along_x(b, value),
-            DerivativeAxis::Y => along_y(b, value),
-            DerivativeAxis::Width => {
-                let [x, y] =
-                    [along_x(b, value), along_y(b, value)].map(|change| b.dx().fabs(change));
-                b.fadd(x, y)
-            }
-        };
-        self.map([of], |b, [value]| float::at_most_single(b, value, derive))
+    ) -> Result<Value> {
+        let kind =
+            if control == DerivativeControl::Fine { Derivative::Fine } else { Derivative::Coarse };
+        let (x, math) = (self.value(of)?, self.b.math());
+        Ok(match axis {
+            DerivativeAxis::X => math.ddx(kind, x),
+            DerivativeAxis::Y => math.ddy(kind, x),
+            DerivativeAxis::Width => math.fwidth(kind, x),
+        })
     }
 }

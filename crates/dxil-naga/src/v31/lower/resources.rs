@@ -1,34 +1,72 @@
-//! Makes handles to resources, with the look-ups that wgpu's bindings put in between.
+//! Global variables, and handles to resources with the look-ups that wgpu's bindings put in between.
 
-use dxil::ir::Value;
-use dxil::resources::{ResourceHandle, ResourceRef};
-use naga::{AddressSpace, GlobalVariable, Handle};
+use dxil::ir::{self, Linkage, Value};
+use dxil::lower::Place;
+use naga::{AddressSpace, TypeInner};
 
-use super::Lowering;
-use super::operand::{Operand, Root};
-use crate::builtins::integer;
+use super::expressions::Scope;
+use super::{Global, Input, Lowering, Operand};
 use crate::error::{Error, Result};
 use crate::v31::resources::{WORD_BYTES, Word};
 
-/// A resource that has a handle.
-pub(super) struct Open {
-    pub(super) handle: ResourceHandle,
-    pub(super) resource: ResourceRef,
-    /// Whether it is a storage buffer with an index that may be out of bounds.
-    pub(super) has_unclamped_index: bool,
-    /// The bytes to add to every address in a storage buffer.
-    pub(super) dynamic_offset: Option<Value>,
-    pub(super) is_immediate: bool,
-}
+impl<'a> Lowering<'a, '_> {
+    /// Makes a global ready at the start of a function, if the entry point uses it. Each function makes its own
+    /// handles, which CSE merges with the entry point's.
+    pub(super) fn open_global(&mut self, handle: Global) -> Result<()> {
+        let Input { module, info, entry, .. } = self.input;
+        if info.get_entry_point(entry)[handle].is_empty() || self.globals.contains_key(&handle) {
+            return Ok(());
+        }
+        let global = &module.global_variables[handle];
+        let operand = match global.space {
+            AddressSpace::Private | AddressSpace::WorkGroup => {
+                self.variable(handle).map(Operand::Pointer)
+            }
+            _ if let TypeInner::BindingArray { .. } = module.types[global.ty].inner => {
+                Ok(Operand::BindingArray(handle))
+            }
+            _ => self.open(handle, self.b.value(0u32), true),
+        };
+        let span = || module.global_variables.get_span(handle).to_range();
+        self.globals.insert(handle, operand.map_err(|error| error.or_at(span()))?);
+        Ok(())
+    }
 
-impl Lowering<'_> {
+    /// The address of a private or workgroup variable.
+    fn variable(&mut self, handle: Global) -> Result<Value> {
+        if let Some(variable) = self.shared.variables[handle.index()] {
+            return Ok(variable);
+        }
+        let global = &self.input.module.global_variables[handle];
+        let (cx, ty, is_shared) = (
+            self.b.context(),
+            self.value_type(global.ty)?,
+            global.space == AddressSpace::WorkGroup,
+        );
+        let initializer = match global.init {
+            Some(init) => self.constant(Scope::Module, init, 0)?.as_constant(),
+            None => (!is_shared || self.input.safety.zero_workgroup_memory).then(|| cx.zero(ty)),
+        };
+        let space =
+            if is_shared { ir::AddressSpace::GROUP_SHARED } else { ir::AddressSpace::DEFAULT };
+        let module = self.b.module_mut();
+        let variable =
+            module.add_variable(cx, global.name.as_deref().unwrap_or("variable"), ty, space);
+        let def = &mut module[variable];
+        (def.initializer, def.align) = (initializer, cx.natural_align(ty));
+        if !is_shared {
+            def.linkage = Linkage::Internal;
+        }
+        Ok(*self.shared.variables[handle.index()].insert(variable.into()))
+    }
+
     /// Opens the resource at `index` of a global, which is 0 unless that is a binding array.
     pub(super) fn open(
         &mut self,
-        global: Handle<GlobalVariable>,
+        global: Global,
         index: Value,
         is_uniform: bool,
-    ) -> Result<Operand> {
+    ) -> Result<Operand<'a>> {
         let bound = self.input.resources.globals[global.index()];
         let bound = bound.ok_or_else(|| Error::invalid("a binding array is not a resource"))?;
         // To the validator an array of one is no array, and takes only a constant.
@@ -36,26 +74,30 @@ impl Lowering<'_> {
         let mut index = self.clamp_index(index, bound.count, is_clamped);
         if let Some(Word { buffer, position }) = bound.heap_index {
             let (word, b) = (self.b.context().i32(), &mut self.b);
-            let position = integer::offset(b, index, position);
+            let position = b.add(index, position);
             index = buffer.handle(b).load(b, (position, 0u32), word, 1)[0];
         }
         let handle = match is_uniform {
             true => bound.resource.handle_at(&mut self.b, index),
             false => bound.resource.non_uniform_handle_at(&mut self.b, index),
         };
-        let dynamic_offset = bound.dynamic_offset.map(|word| self.load_word_of(word));
-        let space = self.input.module.global_variables[global].space;
-        self.open.push(Open {
-            handle,
-            resource: bound.resource,
-            has_unclamped_index: false,
-            dynamic_offset,
-            is_immediate: space == AddressSpace::Immediate,
-        });
-        Ok(match space {
-            AddressSpace::Handle => Operand::Resource(self.open.len() - 1),
-            _ => Operand::Pointer(Root::Buffer(self.open.len() - 1).into()),
-        })
+        let (module, types) = (self.input.module, self.input.types);
+        let &naga::GlobalVariable { space, ty, .. } = &module.global_variables[global];
+        let ty = if let TypeInner::BindingArray { base, .. } = module.types[ty].inner {
+            base
+        } else {
+            ty
+        };
+        let mut place = match space {
+            AddressSpace::Handle => return Ok(Operand::Resource(handle)),
+            AddressSpace::Immediate => Place::root_constants(handle, types.layout(ty)?),
+            _ => Place::new(handle, types.layout(ty)?),
+        };
+        if let Some(word) = bound.dynamic_offset {
+            let bytes = self.load_word_of(word);
+            place = place.offset(&mut self.b, bytes);
+        }
+        Ok(Operand::Buffer(place, global))
     }
 
     /// Reads a word of a constant buffer.

@@ -1,27 +1,26 @@
 //! Subgroup and quad operations, which DXIL calls wave ops.
 
 use dxil::ir::BinaryOp;
+use dxil::lower::{LowerExt, Sign};
 use dxil::ops::{BuilderExt, QuadOpKind, SignedOpKind, WaveBitOpKind, WaveOpKind};
 use naga::{
     BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, ScalarKind, ShaderStage,
     SubgroupOperation,
 };
 
-use super::operand::Operand;
 use super::{Expr, Lowering};
-use crate::builtins::{Sign, integer};
 use crate::error::{Error, Result};
 
 const QUAD_LANES: u32 = 4;
 
-impl Lowering<'_> {
+impl Lowering<'_, '_> {
     pub(super) fn ballot(&mut self, predicate: Option<Expr>, result: Expr) -> Result<()> {
         let predicate =
-            predicate.map_or(Ok(self.b.value(true)), |predicate| self.scalar(predicate))?;
-        self.subgroup_ops += 1;
+            predicate.map_or(Ok(self.b.value(true)), |predicate| self.value(predicate))?;
         let ballot = self.b.dx().wave_active_ballot(predicate);
         let words = [0, 1, 2, 3].map(|word| self.b.extract_value(ballot, word));
-        self.define(result, &words);
+        let words = self.b.math().vector(&words);
+        self.define(result, words);
         Ok(())
     }
 
@@ -35,10 +34,8 @@ impl Lowering<'_> {
         let mut found = self.b.value(-1);
         for (word, first_lane) in self.components(ballot)?.into_iter().zip((0u32..).step_by(32)) {
             let bit = match order {
-                BallotFindBitOrder::Lsb => integer::first_trailing_bit(&mut self.b, word),
-                BallotFindBitOrder::Msb => {
-                    integer::first_leading_bit(&mut self.b, Sign::Unsigned, word)
-                }
+                BallotFindBitOrder::Lsb => self.b.math().find_lsb(word),
+                BallotFindBitOrder::Msb => self.b.math().find_msb(Sign::Unsigned, word),
             };
             let lane = self.b.or(bit, first_lane);
             found = match order {
@@ -46,7 +43,7 @@ impl Lowering<'_> {
                 BallotFindBitOrder::Msb => self.b.dx().imax(found, lane),
             };
         }
-        self.define(result, &[found]);
+        self.define(result, found);
         Ok(())
     }
 
@@ -60,12 +57,14 @@ impl Lowering<'_> {
         if is_of_quad && self.stage() == ShaderStage::Vertex {
             return Err(Error::unsupported("quad operations in a vertex shader"));
         }
+        let argument = self.value(argument)?;
         let gathered = match mode {
             GatherMode::BroadcastFirst => {
-                self.map([argument], |b, [x]| b.dx().wave_read_lane_first(x))
+                self.b.math().map([argument], |b, [x]| b.dx().wave_read_lane_first(x))
             }
             GatherMode::Broadcast(lane) | GatherMode::Shuffle(lane) => {
-                self.map([argument, lane], |b, [x, lane]| b.dx().wave_read_lane_at(x, lane))
+                let lane = self.word(lane)?;
+                self.b.math().map([argument], |b, [x]| b.dx().wave_read_lane_at(x, lane))
             }
             GatherMode::ShuffleDown(by)
             | GatherMode::ShuffleUp(by)
@@ -77,13 +76,13 @@ impl Lowering<'_> {
                 };
                 let (own, by) = (self.b.dx().wave_get_lane_index(), self.word(by)?);
                 let lane = self.b.binary(op, own, by);
-                self.map([argument], |b, [x]| b.dx().wave_read_lane_at(x, lane))
+                self.b.math().map([argument], |b, [x]| b.dx().wave_read_lane_at(x, lane))
             }
             GatherMode::QuadBroadcast(lane) => {
                 // naga lets a lane beyond the quad through, and the validator does not.
                 let lane = self.word(lane)?;
                 let lane = self.b.and(lane, QUAD_LANES - 1);
-                self.map([argument], |b, [x]| b.dx().quad_read_lane_at(x, lane))
+                self.b.math().map([argument], |b, [x]| b.dx().quad_read_lane_at(x, lane))
             }
             GatherMode::QuadSwap(direction) => {
                 let kind = match direction {
@@ -91,11 +90,10 @@ impl Lowering<'_> {
                     Direction::Y => QuadOpKind::READ_ACROSS_Y,
                     Direction::Diagonal => QuadOpKind::READ_ACROSS_DIAGONAL,
                 };
-                self.map([argument], |b, [x]| b.dx().quad_op(x, kind))
+                self.b.math().map([argument], |b, [x]| b.dx().quad_op(x, kind))
             }
         };
-        self.subgroup_ops += 1;
-        self.bind(result, Operand::Value(gathered?));
+        self.define(result, gathered);
         Ok(())
     }
 
@@ -110,8 +108,9 @@ impl Lowering<'_> {
         let kind = self.component(argument)?.kind;
         let sign =
             if kind == ScalarKind::Uint { SignedOpKind::UNSIGNED } else { SignedOpKind::SIGNED };
+        let argument = self.value(argument)?;
         let combined = if over == CollectiveOperation::Reduce {
-            self.map([argument], |b, [x]| match op {
+            self.b.math().map([argument], |b, [x]| match op {
                 Op::All => b.dx().wave_all_true(x),
                 Op::Any => b.dx().wave_any_true(x),
                 Op::Add => b.dx().wave_active_op(x, WaveOpKind::SUM, sign),
@@ -130,7 +129,7 @@ impl Lowering<'_> {
                 (Op::Mul, _) => (WaveOpKind::PRODUCT, BinaryOp::Mul),
                 _ => return Err(Error::unsupported("subgroup scans other than sums and products")),
             };
-            self.map([argument], |b, [x]| {
+            self.b.math().map([argument], |b, [x]| {
                 let before = b.dx().wave_prefix_op(x, scan, sign);
                 if over == CollectiveOperation::InclusiveScan {
                     b.binary(own, before, x)
@@ -139,8 +138,7 @@ impl Lowering<'_> {
                 }
             })
         };
-        self.subgroup_ops += 1;
-        self.bind(result, Operand::Value(combined?));
+        self.define(result, combined);
         Ok(())
     }
 }

@@ -2,14 +2,16 @@
 //!
 //! DXIL cannot take the root of a `double`. DXC goes through `float` for that; here it keeps its precision.
 
-use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
+use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, LOG10_2, PI};
 
-use dxil::ir::FloatPredicate::{Oeq, Ogt, Olt};
-use dxil::ir::{Builder, IntPredicate, Value, f16};
-use dxil::ops::BuilderExt;
+use dxil_ir::FloatPredicate::{Oeq, Ogt, Olt};
+use dxil_ir::{Builder, IntPredicate, Value, f16};
+use dxil_ops::{BuilderExt, Op};
 
 use super::convert::split_double;
-use super::{Components, Sign, bits, float_like, integer, precisely};
+use super::integer;
+use super::scalar::{Components, Sign, bits, float_like};
+use crate::LowerExt;
 
 /// Less half the high word of a `double`, this is the high word of its inverse root to within 4 per cent.
 const INVERSE_ROOT_SEED: u32 = 0x5fe6_eb50;
@@ -24,7 +26,7 @@ pub(super) fn is_double(b: &Builder<'_>, x: Value) -> bool {
 }
 
 /// Applies a function that DXIL lacks for a `double` to that as a `float`.
-pub(crate) fn at_most_single(
+pub(super) fn at_most_single(
     b: &mut Builder<'_>,
     x: Value,
     emit: impl FnOnce(&mut Builder<'_>, Value) -> Value,
@@ -37,7 +39,12 @@ pub(crate) fn at_most_single(
     b.fpext(result, b.type_of(x))
 }
 
-pub(crate) fn times(b: &mut Builder<'_>, x: Value, factor: f64) -> Value {
+/// An op that has no overload for a `double`.
+pub(super) fn op(b: &mut Builder<'_>, op: Op, x: Value) -> Value {
+    at_most_single(b, x, |b, x| b.dx().call(op, &[], &[x]))
+}
+
+pub(super) fn times(b: &mut Builder<'_>, x: Value, factor: f64) -> Value {
     b.fmul(x, float_like(b, x, factor))
 }
 
@@ -45,7 +52,7 @@ pub(super) fn plus(b: &mut Builder<'_>, x: Value, amount: f64) -> Value {
     b.fadd(x, float_like(b, x, amount))
 }
 
-pub(crate) fn is_negative(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn is_negative(b: &mut Builder<'_>, x: Value) -> Value {
     b.fcmp(Olt, x, float_like(b, x, 0.0))
 }
 
@@ -69,7 +76,7 @@ fn magnitude_bits(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
     (b.or(high, sticky), b.value(Exponent::of(b, x).mask()))
 }
 
-pub(crate) fn is_nan(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn is_nan(b: &mut Builder<'_>, x: Value) -> Value {
     if bits(b, x) == 32 {
         return b.dx().is_nan(x);
     }
@@ -77,7 +84,7 @@ pub(crate) fn is_nan(b: &mut Builder<'_>, x: Value) -> Value {
     b.icmp(IntPredicate::Ugt, magnitude, infinity)
 }
 
-pub(crate) fn is_infinite(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn is_infinite(b: &mut Builder<'_>, x: Value) -> Value {
     if bits(b, x) == 32 {
         return b.dx().is_inf(x);
     }
@@ -85,24 +92,32 @@ pub(crate) fn is_infinite(b: &mut Builder<'_>, x: Value) -> Value {
     b.icmp(IntPredicate::Eq, magnitude, infinity)
 }
 
-pub(crate) fn clamp(b: &mut Builder<'_>, x: Value, low: Value, high: Value) -> Value {
+pub(super) fn is_finite(b: &mut Builder<'_>, x: Value) -> Value {
+    if bits(b, x) == 32 {
+        return b.dx().is_finite(x);
+    }
+    let (magnitude, infinity) = magnitude_bits(b, x);
+    b.icmp(IntPredicate::Ult, magnitude, infinity)
+}
+
+pub(super) fn clamp(b: &mut Builder<'_>, x: Value, low: Value, high: Value) -> Value {
     let raised = b.dx().fmax(x, low);
     b.dx().fmin(raised, high)
 }
 
-pub(crate) fn sign(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn sign(b: &mut Builder<'_>, x: Value) -> Value {
     let is_positive = b.fcmp(Ogt, x, float_like(b, x, 0.0));
     let is_negative = is_negative(b, x);
     let otherwise = b.select(is_negative, float_like(b, x, -1.0), float_like(b, x, 0.0));
     b.select(is_positive, float_like(b, x, 1.0), otherwise)
 }
 
-pub(crate) fn step(b: &mut Builder<'_>, edge: Value, x: Value) -> Value {
+pub(super) fn step(b: &mut Builder<'_>, edge: Value, x: Value) -> Value {
     let is_below = b.fcmp(Olt, x, edge);
     b.select(is_below, float_like(b, x, 0.0), float_like(b, x, 1.0))
 }
 
-pub(crate) fn smoothstep(b: &mut Builder<'_>, low: Value, high: Value, x: Value) -> Value {
+pub(super) fn smoothstep(b: &mut Builder<'_>, low: Value, high: Value, x: Value) -> Value {
     let (along, length) = (b.fsub(x, low), b.fsub(high, low));
     let t = b.fdiv(along, length);
     let t = b.dx().saturate(t);
@@ -111,17 +126,18 @@ pub(crate) fn smoothstep(b: &mut Builder<'_>, low: Value, high: Value, x: Value)
     b.fmul(square, rest)
 }
 
-pub(crate) fn mix(b: &mut Builder<'_>, x: Value, y: Value, t: Value) -> Value {
+pub(super) fn mix(b: &mut Builder<'_>, x: Value, y: Value, t: Value) -> Value {
     let distance = b.fsub(y, x);
     let part = b.fmul(distance, t);
     b.fadd(x, part)
 }
 
-pub(crate) fn inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().rsqrt(x);
     }
-    with_room_below(b, x, ROOT_SCALE, normal_inverse_sqrt)
+    let root = with_room_below(b, x, ROOT_SCALE, normal_inverse_sqrt);
+    with_special_cases(b, x, root, [f64::INFINITY, 0.0])
 }
 
 /// A root of an `f64`. One that is tiny is scaled up first, and its root by `undo`: a subnormal has no exponent
@@ -132,12 +148,25 @@ fn with_room_below(
     undo: f64,
     root: fn(&mut Builder<'_>, Value) -> Value,
 ) -> Value {
-    precisely(b, |b| {
+    b.precise(|b| {
         let is_tiny = b.fcmp(Olt, x, f64::MIN_POSITIVE * ROOT_SCALE);
         let [before, after] = [ROOT_SCALE * ROOT_SCALE, undo].map(|it| b.select(is_tiny, it, 1.0));
         let scaled = b.fmul(x, before);
         let root = root(b, scaled);
         b.fmul(root, after)
+    })
+}
+
+/// Newton's method is wrong for a negative number, for zero and for infinity. `ends` are the roots of the last two.
+fn with_special_cases(b: &mut Builder<'_>, x: Value, mut root: Value, ends: [f64; 2]) -> Value {
+    b.precise(|b| {
+        for (predicate, bound, result) in
+            [(Oeq, 0.0, ends[0]), (Oeq, f64::INFINITY, ends[1]), (Olt, 0.0, f64::NAN)]
+        {
+            let applies = b.fcmp(predicate, x, bound);
+            root = b.select(applies, result, root);
+        }
+        root
     })
 }
 
@@ -147,7 +176,7 @@ fn normal_inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     let halved = b.lshr(magnitude, 1);
     let seed = b.sub(INVERSE_ROOT_SEED, halved);
     let seed = b.dx().make_double(0, seed);
-    precisely(b, |b| {
+    b.precise(|b| {
         (0..INVERSE_ROOT_STEPS).fold(seed, |y, _| {
             let root = b.fmul(x, y);
             let nearly_one = b.fmul(root, y);
@@ -157,16 +186,17 @@ fn normal_inverse_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     })
 }
 
-pub(crate) fn sqrt(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().sqrt(x);
     }
-    with_room_below(b, x, ROOT_SCALE.recip(), normal_sqrt)
+    let root = with_room_below(b, x, ROOT_SCALE.recip(), normal_sqrt);
+    with_special_cases(b, x, root, [0.0, f64::INFINITY])
 }
 
 fn normal_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
     let inverse = normal_inverse_sqrt(b, x);
-    precisely(b, |b| {
+    b.precise(|b| {
         // One more step, on the root itself, makes that of a perfect square exact.
         let root = b.fmul(x, inverse);
         let square = b.fmul(root, root);
@@ -176,29 +206,34 @@ fn normal_sqrt(b: &mut Builder<'_>, x: Value) -> Value {
 }
 
 /// DXIL's `Exp` and `Log` are to the base 2.
-pub(crate) fn exp(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn exp(b: &mut Builder<'_>, x: Value) -> Value {
     let exponent = times(b, x, LOG2_E);
-    b.dx().exp(exponent)
+    op(b, Op::EXP, exponent)
 }
 
-pub(crate) fn log(b: &mut Builder<'_>, x: Value) -> Value {
-    let binary = b.dx().log(x);
+pub(super) fn log(b: &mut Builder<'_>, x: Value) -> Value {
+    let binary = op(b, Op::LOG, x);
     times(b, binary, LN_2)
 }
 
-pub(crate) fn pow(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+pub(super) fn log10(b: &mut Builder<'_>, x: Value) -> Value {
+    let binary = op(b, Op::LOG, x);
+    times(b, binary, LOG10_2)
+}
+
+pub(super) fn pow(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     // DXC does the same, so shaders have come to square negative numbers this way.
     if b.context().as_float(y) == Some(2.0) {
         return b.fmul(x, x);
     }
-    let logarithm = b.dx().log(x);
+    let logarithm = op(b, Op::LOG, x);
     let exponent = b.fmul(logarithm, y);
-    b.dx().exp(exponent)
+    op(b, Op::EXP, exponent)
 }
 
-pub(crate) fn atan2(b: &mut Builder<'_>, y: Value, x: Value) -> Value {
+pub(super) fn atan2(b: &mut Builder<'_>, y: Value, x: Value) -> Value {
     let slope = b.fdiv(y, x);
-    let angle = b.dx().atan(slope);
+    let angle = op(b, Op::ATAN, slope);
     let half_turn = with_sign_of(b, y, PI);
     let opposite = b.fadd(angle, half_turn);
     let is_left = is_negative(b, x);
@@ -210,6 +245,12 @@ pub(crate) fn atan2(b: &mut Builder<'_>, y: Value, x: Value) -> Value {
 
 /// `log(x + sqrt(x * x + addend))`.
 fn area(b: &mut Builder<'_>, x: Value, addend: f64) -> Value {
+    // The square of a `half` overflows from 256 on.
+    if bits(b, x) == 16 {
+        let wide = b.fpext(x, b.context().f32());
+        let result = area(b, wide, addend);
+        return b.fptrunc(result, b.type_of(x));
+    }
     let addend = float_like(b, x, addend);
     let sum = b.dx().fmad(x, x, addend);
     let root = sqrt(b, sum);
@@ -218,20 +259,20 @@ fn area(b: &mut Builder<'_>, x: Value, addend: f64) -> Value {
 }
 
 /// By way of the magnitude, as the sum would cancel for a negative `x`.
-pub(crate) fn asinh(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn asinh(b: &mut Builder<'_>, x: Value) -> Value {
     let magnitude = b.dx().fabs(x);
     let (area, sign) = (area(b, magnitude, 1.0), with_sign_of(b, x, 1.0));
     b.fmul(area, sign)
 }
 
-pub(crate) fn acosh(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn acosh(b: &mut Builder<'_>, x: Value) -> Value {
     area(b, x, -1.0)
 }
 
-pub(crate) fn atanh(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn atanh(b: &mut Builder<'_>, x: Value) -> Value {
     let (above, below) = (plus(b, x, 1.0), b.fsub(float_like(b, x, 1.0), x));
     let ratio = b.fdiv(above, below);
-    let binary = b.dx().log(ratio);
+    let binary = op(b, Op::LOG, ratio);
     times(b, binary, LN_2 / 2.0)
 }
 
@@ -254,7 +295,7 @@ impl Exponent {
 
 /// A fraction from 0.5 up to 1 in magnitude, and the `i32` power of two that makes it `x`. WGSL lets a
 /// subnormal number count as zero.
-pub(crate) fn frexp(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
+pub(super) fn frexp(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
     let cx = b.context();
     if bits(b, x) == 16 {
         let wide = b.fpext(x, cx.f32());
@@ -282,7 +323,7 @@ pub(crate) fn frexp(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
 }
 
 /// `x` times two to the `power`, an `i32`. It takes three factors to get from the greatest float to zero.
-pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
+pub(super) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
     let cx = b.context();
     if bits(b, x) == 16 {
         let wide = b.fpext(x, cx.f32());
@@ -297,7 +338,7 @@ pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
         rest = b.sub(rest, part);
         parts.push(part);
     }
-    precisely(b, |b| {
+    b.precise(|b| {
         // With the longest step last, a subnormal result is rounded only once.
         parts.into_iter().rev().fold(x, |x, power| {
             let biased = b.add(power, bias);
@@ -312,7 +353,36 @@ pub(crate) fn ldexp(b: &mut Builder<'_>, x: Value, power: Value) -> Value {
     })
 }
 
-pub(crate) fn quantize_to_f16(b: &mut Builder<'_>, x: Value) -> Value {
-    let half = b.dx().legacy_f32_to_f16(x);
-    b.dx().legacy_f16_to_f32(half)
+pub(super) fn quantize_to_f16(b: &mut Builder<'_>, x: Value) -> Value {
+    if bits(b, x) == 16 {
+        return x;
+    }
+    at_most_single(b, x, |b, x| {
+        let half = b.dx().legacy_f32_to_f16(x);
+        b.dx().legacy_f16_to_f32(half)
+    })
+}
+
+/// How a derivative is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Derivative {
+    /// Once for the quad. HLSL's plain `ddx` is this.
+    Coarse,
+    /// Along each pixel's own row or column.
+    Fine,
+}
+
+pub(super) fn ddx(b: &mut Builder<'_>, kind: Derivative, x: Value) -> Value {
+    op(b, if kind == Derivative::Fine { Op::DERIV_FINE_X } else { Op::DERIV_COARSE_X }, x)
+}
+
+pub(super) fn ddy(b: &mut Builder<'_>, kind: Derivative, x: Value) -> Value {
+    op(b, if kind == Derivative::Fine { Op::DERIV_FINE_Y } else { Op::DERIV_COARSE_Y }, x)
+}
+
+pub(super) fn fwidth(b: &mut Builder<'_>, kind: Derivative, x: Value) -> Value {
+    at_most_single(b, x, |b, x| {
+        let [along_x, along_y] = [ddx(b, kind, x), ddy(b, kind, x)].map(|it| b.dx().fabs(it));
+        b.fadd(along_x, along_y)
+    })
 }

@@ -1,11 +1,13 @@
 //! Two or four small numbers in one 32-bit word.
 
-use dxil::ShaderModel;
-use dxil::ir::{Builder, CastOp, Value};
-use dxil::ops::BuilderExt;
+use dxil_core::ShaderModel;
+use dxil_ir::{Builder, CastOp, Value};
+use dxil_ops::BuilderExt;
 
 use super::convert::join;
-use super::{Components, Sign, float, geometry, integer, rounding};
+use super::rounding::{self, Ties};
+use super::scalar::{Components, Sign};
+use super::{float, geometry, integer};
 
 const WORD_BITS: u32 = 32;
 
@@ -15,7 +17,7 @@ fn greatest(sign: Sign, count: u32) -> i32 {
 }
 
 /// Packs the low bits of each component.
-pub(crate) fn pack(b: &mut Builder<'_>, components: &[Value]) -> Value {
+pub(super) fn pack(b: &mut Builder<'_>, components: &[Value]) -> Value {
     let count = components.len() as u32;
     let mut fields = Components::from(components);
     // The shift cuts off the last.
@@ -33,7 +35,7 @@ fn pack_in_range(b: &mut Builder<'_>, sign: Sign, components: &[Value]) -> Value
     }
 }
 
-pub(crate) fn pack_clamped(b: &mut Builder<'_>, sign: Sign, components: &[Value]) -> Value {
+pub(super) fn pack_clamped(b: &mut Builder<'_>, sign: Sign, components: &[Value]) -> Value {
     let high = greatest(sign, components.len() as u32);
     let clamp = |&component| match sign {
         Sign::Signed => integer::clamp(b, sign, component, b.value(-high - 1), b.value(high)),
@@ -43,34 +45,45 @@ pub(crate) fn pack_clamped(b: &mut Builder<'_>, sign: Sign, components: &[Value]
     pack_in_range(b, sign, &clamped)
 }
 
-/// `pack4x8snorm` and its kin. Halves round up, as WGSL says.
-pub(crate) fn pack_normalized(b: &mut Builder<'_>, sign: Sign, components: &[Value]) -> Value {
+/// `pack4x8snorm` and its kin.
+pub(super) fn pack_normalized(
+    b: &mut Builder<'_>,
+    sign: Sign,
+    ties: Ties,
+    components: &[Value],
+) -> Value {
     let (word, scale) = (b.context().i32(), greatest(sign, components.len() as u32) as f32);
-    let quantize = |&component| match sign {
-        Sign::Signed => {
-            let clamped = float::clamp(b, component, b.value(-1.0f32), b.value(1.0f32));
-            let scaled = b.dx().fmad(clamped, scale, 0.5f32);
-            let whole = rounding::floor(b, scaled);
-            b.fptosi(whole, word)
-        }
-        Sign::Unsigned => {
-            let clamped = b.dx().saturate(component);
-            let scaled = b.dx().fmad(clamped, scale, 0.5f32);
-            b.fptoui(scaled, word)
-        }
+    let quantize = |&component| {
+        let clamped = match sign {
+            Sign::Signed => float::clamp(b, component, b.value(-1.0f32), b.value(1.0f32)),
+            Sign::Unsigned => b.dx().saturate(component),
+        };
+        let whole = match (ties, sign) {
+            // The conversion truncates.
+            (Ties::Up | Ties::AwayFromZero, Sign::Unsigned) => b.dx().fmad(clamped, scale, 0.5f32),
+            (Ties::Up, Sign::Signed) => {
+                let scaled = b.dx().fmad(clamped, scale, 0.5f32);
+                rounding::floor(b, scaled)
+            }
+            _ => {
+                let scaled = b.fmul(clamped, scale);
+                rounding::round(b, ties, scaled)
+            }
+        };
+        b.cast(sign.pick(CastOp::FpToSi, CastOp::FpToUi), whole, word)
     };
     let fields: Components = components.iter().map(quantize).collect();
     pack_in_range(b, sign, &fields)
 }
 
-pub(crate) fn pack_halves(b: &mut Builder<'_>, components: &[Value]) -> Value {
+pub(super) fn pack_halves(b: &mut Builder<'_>, components: &[Value]) -> Value {
     let halves: Components =
         components.iter().map(|&component| b.dx().legacy_f32_to_f16(component)).collect();
     join(b, &halves, WORD_BITS / 2)
 }
 
 /// The `count` fields of a word, each as an `i32`.
-pub(crate) fn unpack(b: &mut Builder<'_>, sign: Sign, word: Value, count: u32) -> Components {
+pub(super) fn unpack(b: &mut Builder<'_>, sign: Sign, word: Value, count: u32) -> Components {
     let width = WORD_BITS / count;
     let field = |position| {
         let (below, above) = (position * width, (count - 1 - position) * width);
@@ -89,7 +102,7 @@ pub(crate) fn unpack(b: &mut Builder<'_>, sign: Sign, word: Value, count: u32) -
     (0..count).map(field).collect()
 }
 
-pub(crate) fn unpack_normalized(
+pub(super) fn unpack_normalized(
     b: &mut Builder<'_>,
     sign: Sign,
     word: Value,
@@ -107,13 +120,13 @@ pub(crate) fn unpack_normalized(
     components
 }
 
-pub(crate) fn unpack_halves(b: &mut Builder<'_>, word: Value) -> Components {
+pub(super) fn unpack_halves(b: &mut Builder<'_>, word: Value) -> Components {
     let high = b.lshr(word, WORD_BITS / 2);
     [word, high].into_iter().map(|half| b.dx().legacy_f16_to_f32(half)).collect()
 }
 
 /// The dot product of the four bytes of two words.
-pub(crate) fn dot_bytes(
+pub(super) fn dot_bytes(
     b: &mut Builder<'_>,
     model: ShaderModel,
     sign: Sign,

@@ -1,21 +1,36 @@
 //! The functions of whole vectors and matrices. A matrix is its columns, one after another.
 
-use dxil::ir::{Builder, Value};
-use dxil::ops::BuilderExt;
+use dxil_ir::{Builder, FloatPredicate, Value};
+use dxil_ops::BuilderExt;
 
-use super::{Components, bits, float, float_like, is_float};
+use super::float;
+use super::scalar::{Components, bits, float_like, is_float};
+
+/// The pairs whose product counts. One with a constant 0 does not, unless it could be a precise NaN.
+fn factors(b: &Builder<'_>, x: &[Value], y: &[Value]) -> (Components, Components) {
+    let (cx, is_precise) = (b.context(), is_float(b, x[0]) && !b.math_flags().is_fast());
+    let pairs = x.iter().copied().zip(y.iter().copied());
+    pairs.filter(|&(x, y)| is_precise || !(cx.is_zero(x) || cx.is_zero(y))).unzip()
+}
 
 /// The sum of products of at least one pair, as a chain of multiply-adds.
 fn accumulate(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
-    let is_float = is_float(b, x[0]);
-    let first = if is_float { b.fmul(x[0], y[0]) } else { b.mul(x[0], y[0]) };
-    x.iter().zip(y).skip(1).fold(first, |sum, (&x, &y)| {
-        if is_float { b.dx().fmad(x, y, sum) } else { b.dx().imad(x, y, sum) }
-    })
+    let (is_float, ty, (x, y)) = (is_float(b, x[0]), b.type_of(x[0]), factors(b, x, y));
+    let mut sum = None;
+    for (&x, &y) in x.iter().zip(&y) {
+        sum = Some(match sum {
+            None if is_float => b.fmul(x, y),
+            None => b.mul(x, y),
+            Some(sum) if is_float => b.dx().fmad(x, y, sum),
+            Some(sum) => b.dx().imad(x, y, sum),
+        });
+    }
+    sum.unwrap_or_else(|| b.context().zero(ty).into())
 }
 
-pub(crate) fn dot(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
-    match (x, y) {
+pub(super) fn dot(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
+    let (left, right) = factors(b, x, y);
+    match (&left[..], &right[..]) {
         _ if !is_float(b, x[0]) || bits(b, x[0]) == 64 => accumulate(b, x, y),
         (&[x0, x1], &[y0, y1]) => b.dx().dot2(x0, x1, y0, y1),
         (&[x0, x1, x2], &[y0, y1, y2]) => b.dx().dot3(x0, x1, x2, y0, y1, y2),
@@ -32,7 +47,7 @@ fn difference(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
     x.iter().zip(y).map(|(&x, &y)| b.fsub(x, y)).collect()
 }
 
-pub(crate) fn length(b: &mut Builder<'_>, vector: &[Value]) -> Value {
+pub(super) fn length(b: &mut Builder<'_>, vector: &[Value]) -> Value {
     if let &[scalar] = vector {
         return b.dx().fabs(scalar);
     }
@@ -40,23 +55,23 @@ pub(crate) fn length(b: &mut Builder<'_>, vector: &[Value]) -> Value {
     float::sqrt(b, square)
 }
 
-pub(crate) fn distance(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
+pub(super) fn distance(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Value {
     let between = difference(b, x, y);
     length(b, &between)
 }
 
-pub(crate) fn normalize(b: &mut Builder<'_>, vector: &[Value]) -> Components {
+pub(super) fn normalize(b: &mut Builder<'_>, vector: &[Value]) -> Components {
     let square = dot(b, vector, vector);
     let factor = float::inverse_sqrt(b, square);
     scaled(b, vector, factor)
 }
 
-pub(crate) fn cross(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
+pub(super) fn cross(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
     let component = |(i, j): (usize, usize)| determinant(b, &[x[i], x[j], y[i], y[j]]);
     [(1, 2), (2, 0), (0, 1)].into_iter().map(component).collect()
 }
 
-pub(crate) fn face_forward(
+pub(super) fn face_forward(
     b: &mut Builder<'_>,
     normal: &[Value],
     x: &[Value],
@@ -68,14 +83,14 @@ pub(crate) fn face_forward(
     scaled(b, normal, sign)
 }
 
-pub(crate) fn reflect(b: &mut Builder<'_>, incident: &[Value], normal: &[Value]) -> Components {
+pub(super) fn reflect(b: &mut Builder<'_>, incident: &[Value], normal: &[Value]) -> Components {
     let cosine = dot(b, normal, incident);
     let twice = float::times(b, cosine, 2.0);
     let along = scaled(b, normal, twice);
     difference(b, incident, &along)
 }
 
-pub(crate) fn refract(
+pub(super) fn refract(
     b: &mut Builder<'_>,
     incident: &[Value],
     normal: &[Value],
@@ -97,13 +112,28 @@ pub(crate) fn refract(
         .collect()
 }
 
-pub(crate) fn transpose(matrix: &[Value], rows: usize) -> Components {
+/// HLSL's `lit`: the ambient, diffuse and specular factors, and 1.
+pub(super) fn lit(b: &mut Builder<'_>, n_dot_l: Value, n_dot_h: Value, power: Value) -> Components {
+    let (zero, one) = (float_like(b, power, 0.0), float_like(b, power, 1.0));
+    let [is_unlit, is_averted] = [n_dot_l, n_dot_h].map(|it| b.fcmp(FloatPredicate::Olt, it, zero));
+    let (is_dull, highlight) = (b.or(is_unlit, is_averted), float::pow(b, n_dot_h, power));
+    let (diffuse, specular) =
+        (b.select(is_unlit, zero, n_dot_l), b.select(is_dull, zero, highlight));
+    Components::from_slice(&[one, diffuse, specular, one])
+}
+
+/// HLSL's `dst`, of two vectors of four.
+pub(super) fn dst(b: &mut Builder<'_>, x: &[Value], y: &[Value]) -> Components {
+    Components::from_slice(&[float_like(b, x[0], 1.0), b.fmul(x[1], y[1]), x[2], y[3]])
+}
+
+pub(super) fn transpose(matrix: &[Value], rows: usize) -> Components {
     (0..rows).flat_map(|row| matrix[row..].iter().step_by(rows).copied()).collect()
 }
 
 /// `x * y`, where `x` has `inner` columns and `y` as many rows. A vector is one row on the left, and one
 /// column on the right.
-pub(crate) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usize) -> Components {
+pub(super) fn product(b: &mut Builder<'_>, x: &[Value], y: &[Value], inner: usize) -> Components {
     let rows = transpose(x, x.len() / inner);
     let mut product = Components::new();
     for column in y.chunks(inner) {
@@ -119,7 +149,7 @@ fn minor(b: &mut Builder<'_>, matrix: &[Value], column: usize, row: usize) -> Va
     determinant(b, &kept.map(|index| matrix[index]).collect::<Components>())
 }
 
-pub(crate) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
+pub(super) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
     if let &[only] = matrix {
         return only;
     }
@@ -133,7 +163,10 @@ pub(crate) fn determinant(b: &mut Builder<'_>, matrix: &[Value]) -> Value {
     })
 }
 
-pub(crate) fn inverse(b: &mut Builder<'_>, matrix: &[Value]) -> Components {
+pub(super) fn inverse(b: &mut Builder<'_>, matrix: &[Value]) -> Components {
+    if let &[only] = matrix {
+        return Components::from_elem(b.fdiv(float_like(b, only, 1.0), only), 1);
+    }
     let (size, determinant) = (matrix.len().isqrt(), determinant(b, matrix));
     let factors = [1.0, -1.0].map(|sign| b.fdiv(float_like(b, determinant, sign), determinant));
     let entry = |index: usize| {

@@ -2,13 +2,34 @@
 
 use std::cmp::Ordering;
 
-use dxil::ir::{Builder, CastOp, FloatPredicate, IntPredicate, Type, Value, f16};
-use dxil::ops::BuilderExt;
+use dxil_ir::{Builder, CastOp, FloatPredicate, IntPredicate, Type, Value, f16};
+use dxil_ops::BuilderExt;
 
-use super::{Components, Sign, bits, float, float_like, int_like, integer, is_float};
+use super::scalar::{Components, Sign, bits, float_like, int_like, is_float};
+use super::{float, integer};
+use crate::LowerExt;
+
+/// What a float gives that is out of the range of the integer type that it is converted to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Overflow {
+    /// Anything, as in HLSL and GLSL. This is the cheapest.
+    Undefined,
+    /// The nearest number that both types have, as in WGSL. NaN gives the least.
+    NearestFloat,
+    /// The integer type's least or greatest number, as in Rust. NaN gives 0.
+    Saturate,
+}
 
 /// Converts a scalar that is read as `from` to one of type `ty` that is read as `to`.
-pub(crate) fn convert(b: &mut Builder<'_>, x: Value, from: Sign, ty: Type, to: Sign) -> Value {
+pub(super) fn convert(
+    b: &mut Builder<'_>,
+    x: Value,
+    from: Sign,
+    ty: Type,
+    to: Sign,
+    overflow: Overflow,
+) -> Value {
     let cx = b.context();
     if b.type_of(x) == ty {
         return x;
@@ -18,9 +39,10 @@ pub(crate) fn convert(b: &mut Builder<'_>, x: Value, from: Sign, ty: Type, to: S
         (false, _) if ty == cx.i1() => b.icmp(IntPredicate::Ne, x, cx.zero(b.type_of(x))),
         (true, Some(width)) if width > bits(b, x) => b.fpext(x, ty),
         (true, Some(_)) => b.fptrunc(x, ty),
-        (true, None) => saturate(b, x, ty, to),
+        (true, None) => float_to_int(b, x, ty, to, overflow),
         (false, Some(_)) if bits(b, x) == 1 => b.select(x, cx.const_float(ty, 1.0), cx.zero(ty)),
         (false, Some(_)) => b.cast(from.pick(CastOp::SiToFp, CastOp::UiToFp), x, ty),
+        (false, None) if bits(b, x) == 1 => b.zext(x, ty),
         (false, None) => resize(b, from, x, ty),
     }
 }
@@ -34,8 +56,11 @@ pub(crate) fn resize(b: &mut Builder<'_>, sign: Sign, x: Value, ty: Type) -> Val
     }
 }
 
-/// A float as an integer. One that is out of range gives the nearest number that both types have.
-fn saturate(b: &mut Builder<'_>, x: Value, ty: Type, sign: Sign) -> Value {
+fn float_to_int(b: &mut Builder<'_>, x: Value, ty: Type, sign: Sign, overflow: Overflow) -> Value {
+    let cast = sign.pick(CastOp::FpToSi, CastOp::FpToUi);
+    if overflow == Overflow::Undefined {
+        return b.cast(cast, x, ty);
+    }
     let (digits, largest) = match bits(b, x) {
         16 => (f16::MANTISSA_DIGITS, f16::MAX.to_f64()),
         32 => (f32::MANTISSA_DIGITS, f32::MAX.into()),
@@ -45,12 +70,29 @@ fn saturate(b: &mut Builder<'_>, x: Value, ty: Type, sign: Sign) -> Value {
     let (end, spacing) = (1u128 << magnitude_bits, 1u128 << magnitude_bits.saturating_sub(digits));
     let low = sign.pick(-largest.min(end as f64), 0.0);
     let high = largest.min((end - spacing) as f64);
-    let clamped = float::clamp(b, x, float_like(b, x, low), float_like(b, x, high));
-    b.cast(sign.pick(CastOp::FpToSi, CastOp::FpToUi), clamped, ty)
+    let (low, high) = (float_like(b, x, low), float_like(b, x, high));
+    if overflow == Overflow::NearestFloat {
+        let clamped = float::clamp(b, x, low, high);
+        return b.cast(cast, clamped, ty);
+    }
+    b.precise(|b| {
+        let clamped = float::clamp(b, x, low, high);
+        let mut result = b.cast(cast, clamped, ty);
+        let is_above = b.fcmp(FloatPredicate::Ogt, x, high);
+        result = b.select(is_above, int_like(b, result, end as i128 - 1), result);
+        // `FMax` has already made 0 of an unsigned type's NaN and negative numbers.
+        if sign == Sign::Signed {
+            let is_below = b.fcmp(FloatPredicate::Olt, x, low);
+            result = b.select(is_below, int_like(b, result, -(end as i128)), result);
+            let is_nan = float::is_nan(b, x);
+            result = b.select(is_nan, int_like(b, result, 0), result);
+        }
+        result
+    })
 }
 
 /// The low and the high word of a `double`.
-pub(crate) fn split_double(b: &mut Builder<'_>, x: Value) -> [Value; 2] {
+pub(super) fn split_double(b: &mut Builder<'_>, x: Value) -> [Value; 2] {
     let words = b.dx().split_double(x);
     [0, 1].map(|index| b.extract_value(words, index))
 }
@@ -102,7 +144,7 @@ fn regroup(b: &mut Builder<'_>, integers: &[Value], width: u32) -> Components {
 }
 
 /// One integer with `parts`, which have no bits above `width`, side by side from the bottom.
-pub(crate) fn join(b: &mut Builder<'_>, parts: &[Value], width: u32) -> Value {
+pub(super) fn join(b: &mut Builder<'_>, parts: &[Value], width: u32) -> Value {
     parts.iter().zip(0..).skip(1).fold(parts[0], |joined, (&part, position)| {
         let placed = integer::shift_left(b, part, b.value(position * width));
         b.or(joined, placed)

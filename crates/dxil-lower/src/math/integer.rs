@@ -1,55 +1,137 @@
 //! Integer arithmetic, with a result for every operand, and the functions on bits.
 
-use dxil::ir::{BinaryOp, Builder, IntPredicate, Value};
-use dxil::ops::BuilderExt;
+use dxil_ir::{BinaryOp, Builder, IntPredicate, Value};
+use dxil_ops::BuilderExt;
 
 use super::convert::resize;
-use super::{Sign, bits, int_like};
+use super::scalar::{Sign, bits, int_like};
 
-pub(crate) fn negate(b: &mut Builder<'_>, x: Value) -> Value {
+/// What an integer division by zero gives. Unless that is undefined, the least number divided by -1 is itself,
+/// with the remainder 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ByZero {
+    /// Anything, as in GLSL. This is the cheapest.
+    Undefined,
+    /// The dividend as the quotient and 0 as the remainder, as in WGSL.
+    Dividend,
+    /// All bits set in both, as Direct3D's `udiv` gives.
+    AllOnes,
+}
+
+pub(super) fn negate(b: &mut Builder<'_>, x: Value) -> Value {
     b.sub(int_like(b, x, 0), x)
 }
 
 /// The most negative number is its own magnitude.
-pub(crate) fn abs(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn abs(b: &mut Builder<'_>, x: Value) -> Value {
     let negated = negate(b, x);
     b.dx().imax(x, negated)
 }
 
-pub(crate) fn sign(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn sign(b: &mut Builder<'_>, x: Value) -> Value {
     clamp(b, Sign::Signed, x, int_like(b, x, -1), int_like(b, x, 1))
 }
 
-pub(crate) fn min(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
+pub(super) fn min(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
     match sign {
         Sign::Signed => b.dx().imin(x, y),
         Sign::Unsigned => b.dx().umin(x, y),
     }
 }
 
-pub(crate) fn max(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
+pub(super) fn max(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
     match sign {
         Sign::Signed => b.dx().imax(x, y),
         Sign::Unsigned => b.dx().umax(x, y),
     }
 }
 
-pub(crate) fn clamp(b: &mut Builder<'_>, sign: Sign, x: Value, low: Value, high: Value) -> Value {
+pub(super) fn clamp(b: &mut Builder<'_>, sign: Sign, x: Value, low: Value, high: Value) -> Value {
     let raised = max(b, sign, x, low);
     min(b, sign, raised, high)
 }
 
-pub(crate) fn divide(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
-    let y = safe_divisor(b, sign, x, y);
-    b.binary(sign.pick(BinaryOp::SDiv, BinaryOp::UDiv), x, y)
+/// Applies `operation`, a kind of division, so that it gives what `by_zero` says.
+fn guarded(
+    b: &mut Builder<'_>,
+    (sign, by_zero): (Sign, ByZero),
+    [x, y]: [Value; 2],
+    operation: impl FnOnce(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    let divisor = if by_zero == ByZero::Undefined { y } else { safe_divisor(b, sign, x, y) };
+    let result = operation(b, divisor);
+    if by_zero != ByZero::AllOnes || divisor == y {
+        return result;
+    }
+    let is_zero = b.icmp(IntPredicate::Eq, y, int_like(b, y, 0));
+    b.select(is_zero, int_like(b, y, -1), result)
 }
 
-pub(crate) fn remainder(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
-    let y = safe_divisor(b, sign, x, y);
-    b.binary(sign.pick(BinaryOp::SRem, BinaryOp::URem), x, y)
+pub(super) fn divide(
+    b: &mut Builder<'_>,
+    sign: Sign,
+    by_zero: ByZero,
+    x: Value,
+    y: Value,
+) -> Value {
+    guarded(b, (sign, by_zero), [x, y], |b, y| {
+        b.binary(sign.pick(BinaryOp::SDiv, BinaryOp::UDiv), x, y)
+    })
 }
 
-/// `y`, or 1 where `x / y` has no value. WGSL then wants the quotient `x` and the remainder 0.
+pub(super) fn remainder(
+    b: &mut Builder<'_>,
+    sign: Sign,
+    by_zero: ByZero,
+    x: Value,
+    y: Value,
+) -> Value {
+    guarded(b, (sign, by_zero), [x, y], |b, y| {
+        b.binary(sign.pick(BinaryOp::SRem, BinaryOp::URem), x, y)
+    })
+}
+
+pub(super) fn modulo(b: &mut Builder<'_>, by_zero: ByZero, x: Value, y: Value) -> Value {
+    guarded(b, (Sign::Signed, by_zero), [x, y], |b, y| {
+        let (rest, zero) = (b.srem(x, y), int_like(b, x, 0));
+        let signs = b.xor(rest, y);
+        let (differ, is_left) =
+            (b.icmp(IntPredicate::Slt, signs, zero), b.icmp(IntPredicate::Ne, rest, zero));
+        let (wraps, wrapped) = (b.and(differ, is_left), b.add(rest, y));
+        b.select(wraps, wrapped, rest)
+    })
+}
+
+pub(super) fn add_carry(b: &mut Builder<'_>, x: Value, y: Value) -> [Value; 2] {
+    let sum = b.add(x, y);
+    let carries = b.icmp(IntPredicate::Ult, sum, x);
+    [sum, b.zext(carries, b.type_of(x))]
+}
+
+pub(super) fn sub_borrow(b: &mut Builder<'_>, x: Value, y: Value) -> [Value; 2] {
+    let borrows = b.icmp(IntPredicate::Ult, x, y);
+    [b.sub(x, y), b.zext(borrows, b.type_of(x))]
+}
+
+/// The low and the high half of a product, by long multiplication of half words (Warren, "Hacker's Delight",
+/// 8-2). That needs no wider type, and so no optional feature.
+pub(super) fn mul_extended(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> [Value; 2] {
+    let half = bits(b, x) / 2;
+    let (shift, mask) = (int_like(b, x, half), int_like(b, x, (1u64 << half) - 1));
+    let down = sign.pick(BinaryOp::AShr, BinaryOp::LShr);
+    let [(x0, x1), (y0, y1)] = [x, y].map(|it| (b.and(it, mask), b.binary(down, it, shift)));
+    let lowest = b.mul(x0, y0);
+    let carry = b.lshr(lowest, shift);
+    let first = b.dx().imad(x1, y0, carry);
+    let (carry, first_high) = (b.and(first, mask), b.binary(down, first, shift));
+    let second = b.dx().imad(x0, y1, carry);
+    let second_high = b.binary(down, second, shift);
+    let high = b.dx().imad(x1, y1, first_high);
+    [b.mul(x, y), b.add(high, second_high)]
+}
+
+/// `y`, or 1 where `x / y` has no value. The quotient is then `x`, and the remainder 0.
 fn safe_divisor(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
     let one = int_like(b, y, 1);
     match (b.context().as_int(y), sign) {
@@ -67,12 +149,12 @@ fn safe_divisor(b: &mut Builder<'_>, sign: Sign, x: Value, y: Value) -> Value {
     }
 }
 
-pub(crate) fn shift_left(b: &mut Builder<'_>, x: Value, amount: Value) -> Value {
+pub(super) fn shift_left(b: &mut Builder<'_>, x: Value, amount: Value) -> Value {
     let amount = shift_amount(b, x, amount);
     b.shl(x, amount)
 }
 
-pub(crate) fn shift_right(b: &mut Builder<'_>, sign: Sign, x: Value, amount: Value) -> Value {
+pub(super) fn shift_right(b: &mut Builder<'_>, sign: Sign, x: Value, amount: Value) -> Value {
     let amount = shift_amount(b, x, amount);
     b.binary(sign.pick(BinaryOp::AShr, BinaryOp::LShr), x, amount)
 }
@@ -106,29 +188,29 @@ fn count_as(b: &mut Builder<'_>, count: Value, like: Value) -> Value {
     resize(b, Sign::Signed, count, b.type_of(like))
 }
 
-pub(crate) fn count_one_bits(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn count_one_bits(b: &mut Builder<'_>, x: Value) -> Value {
     let count = b.dx().countbits(x);
     count_as(b, count, x)
 }
 
-pub(crate) fn count_leading_zeros(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn count_leading_zeros(b: &mut Builder<'_>, x: Value) -> Value {
     let (from_top, width) = (b.dx().firstbit_hi(x), bits(b, x));
     let count = b.dx().umin(from_top, width);
     count_as(b, count, x)
 }
 
-pub(crate) fn count_trailing_zeros(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn count_trailing_zeros(b: &mut Builder<'_>, x: Value) -> Value {
     let (position, width) = (b.dx().firstbit_lo(x), bits(b, x));
     let count = b.dx().umin(position, width);
     count_as(b, count, x)
 }
 
-pub(crate) fn first_trailing_bit(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn first_trailing_bit(b: &mut Builder<'_>, x: Value) -> Value {
     let position = b.dx().firstbit_lo(x);
     count_as(b, position, x)
 }
 
-pub(crate) fn first_leading_bit(b: &mut Builder<'_>, sign: Sign, x: Value) -> Value {
+pub(super) fn first_leading_bit(b: &mut Builder<'_>, sign: Sign, x: Value) -> Value {
     let from_top = match sign {
         Sign::Signed => b.dx().firstbit_shi(x),
         Sign::Unsigned => b.dx().firstbit_hi(x),
@@ -157,7 +239,7 @@ impl Field {
     }
 }
 
-pub(crate) fn extract_bits(
+pub(super) fn extract_bits(
     b: &mut Builder<'_>,
     sign: Sign,
     x: Value,
@@ -171,7 +253,7 @@ pub(crate) fn extract_bits(
     b.select(field.is_empty, int_like(b, x, 0), at_bottom)
 }
 
-pub(crate) fn insert_bits(
+pub(super) fn insert_bits(
     b: &mut Builder<'_>,
     x: Value,
     new: Value,

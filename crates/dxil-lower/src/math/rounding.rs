@@ -3,15 +3,29 @@
 //! DXIL cannot round a `double`, and DXC goes through `float`. Here the fraction's bits are masked off. Adding
 //! and subtracting 2^52 would be shorter, but vkd3d ignores `precise` on doubles and cancels the two.
 
-use dxil::ir::FloatPredicate::{Oeq, Ogt, Olt, One};
-use dxil::ir::{Builder, IntPredicate, Value};
-use dxil::ops::BuilderExt;
+use dxil_ir::FloatPredicate::{Oeq, Oge, Ogt, Olt, One};
+use dxil_ir::{Builder, IntPredicate, Value};
+use dxil_ops::BuilderExt;
 
 use super::convert::split_double;
 use super::float::{Exponent, is_double, plus, times, with_sign_of};
-use super::{Sign, integer};
+use super::integer;
+use super::scalar::{Sign, float_like};
+use crate::LowerExt;
 
-pub(crate) fn trunc(b: &mut Builder<'_>, x: Value) -> Value {
+/// Where a number goes that is halfway between two whole ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ties {
+    /// To the even one, as in HLSL's and WGSL's `round` and GLSL's `roundEven`.
+    ToEven,
+    /// Away from zero, as in C's `round`.
+    AwayFromZero,
+    /// To the greater one, as in WGSL's `pack` functions.
+    Up,
+}
+
+pub(super) fn trunc(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().round_z(x);
     }
@@ -37,7 +51,7 @@ pub(crate) fn trunc(b: &mut Builder<'_>, x: Value) -> Value {
     b.dx().make_double(low, high)
 }
 
-pub(crate) fn floor(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn floor(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().round_ni(x);
     }
@@ -46,7 +60,7 @@ pub(crate) fn floor(b: &mut Builder<'_>, x: Value) -> Value {
     b.select(went_up, lower, whole)
 }
 
-pub(crate) fn ceil(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn ceil(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().round_pi(x);
     }
@@ -55,8 +69,24 @@ pub(crate) fn ceil(b: &mut Builder<'_>, x: Value) -> Value {
     b.select(went_down, higher, whole)
 }
 
-/// To the nearest whole number, and halves to the even one.
-pub(crate) fn round(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn round(b: &mut Builder<'_>, ties: Ties, x: Value) -> Value {
+    if ties == Ties::ToEven {
+        return round_to_even(b, x);
+    }
+    // Adding a half first would round the greatest number below a half up.
+    b.precise(|b| {
+        let (whole, step) = match ties {
+            Ties::Up => (floor(b, x), float_like(b, x, 1.0)),
+            _ => (trunc(b, x), with_sign_of(b, x, 1.0)),
+        };
+        let fraction = b.fsub(x, whole);
+        let fraction = b.dx().fabs(fraction);
+        let (goes_on, next) = (b.fcmp(Oge, fraction, float_like(b, x, 0.5)), b.fadd(whole, step));
+        b.select(goes_on, next, whole)
+    })
+}
+
+fn round_to_even(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().round_ne(x);
     }
@@ -72,7 +102,7 @@ pub(crate) fn round(b: &mut Builder<'_>, x: Value) -> Value {
     b.select(goes_outward, outward, whole)
 }
 
-pub(crate) fn fract(b: &mut Builder<'_>, x: Value) -> Value {
+pub(super) fn fract(b: &mut Builder<'_>, x: Value) -> Value {
     if !is_double(b, x) {
         return b.dx().frc(x);
     }
@@ -81,15 +111,23 @@ pub(crate) fn fract(b: &mut Builder<'_>, x: Value) -> Value {
 }
 
 /// The fraction and the whole part, both with the sign of `x`.
-pub(crate) fn modf(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
+pub(super) fn modf(b: &mut Builder<'_>, x: Value) -> (Value, Value) {
     let whole = trunc(b, x);
     (b.fsub(x, whole), whole)
 }
 
-/// WGSL's `%`, which `frem` need not be on a GPU.
-pub(crate) fn remainder(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+/// `x - y * trunc(x / y)`, which `frem` need not be on a GPU.
+pub(super) fn remainder(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     let quotient = b.fdiv(x, y);
     let whole = trunc(b, quotient);
+    let multiple = b.fmul(y, whole);
+    b.fsub(x, multiple)
+}
+
+/// `x - y * floor(x / y)`.
+pub(super) fn modulo(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+    let quotient = b.fdiv(x, y);
+    let whole = floor(b, quotient);
     let multiple = b.fmul(y, whole);
     b.fsub(x, multiple)
 }
