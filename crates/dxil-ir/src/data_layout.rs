@@ -139,6 +139,16 @@ impl<'a> DataLayout<'a> {
         Ok(Self { cx, rules, structs: RefCell::default() })
     }
 
+    /// The layout of a module's private and groupshared memory before it is legalized. DXIL has no `i8` there, so
+    /// one is a byte at either precision, and a `getelementptr` on an `i8*` counts bytes.
+    ///
+    /// # Errors
+    ///
+    /// If the module's data layout is malformed.
+    pub fn for_memory(cx: &'a Context, module: &crate::Module) -> Result<Self> {
+        Self::new(cx, format!("{}-i8:8", module.data_layout()).trim_start_matches('-'))
+    }
+
     /// The distance between two values of a type in an array.
     pub fn size_of(&self, ty: Type) -> Option<u64> {
         Some(self.layout(ty, 0)?.size)

@@ -119,7 +119,9 @@ impl Error {
         self.at(Place::Caller(caller))
     }
 
-    pub(crate) fn in_function(self, function: Function, inst: Option<Inst>) -> Self {
+    /// Places the error in a function, unless it has a place.
+    #[must_use]
+    pub fn in_function(self, function: Function, inst: Option<Inst>) -> Self {
         self.at(Place::Function(function, inst))
     }
 

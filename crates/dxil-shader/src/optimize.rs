@@ -95,7 +95,8 @@ impl Shader {
         cx: &Context,
         run: &mut dyn FnMut(&Pipeline<'_>, &mut Module) -> Result<(), dxil_ir::Error>,
     ) -> Result<()> {
-        let intrinsics = DxIntrinsics::new(cx);
+        let groups = self.entries.iter().filter_map(|it| it.function.zip(it.stage.num_threads()));
+        let intrinsics = DxIntrinsics::new(cx, &self.resources).with_thread_groups(groups);
         let entries: Vec<_> = self.entries.iter().flat_map(Entry::functions).collect();
         // Loads of DXC's own variables, such as `dx.break.cond`, are markers and must not be folded.
         let markers = self
@@ -104,11 +105,14 @@ impl Shader {
             .filter(|(_, def)| def.name().starts_with(names::PREFIX.as_bytes()));
         let pipeline = Pipeline::new()
             .with_intrinsics(&intrinsics)
-            .with_native_vectors(self.shader_model() >= ShaderModel::V6_9)
+            .with_native_vectors(
+                self.shader_model() >= ShaderModel::V6_9 && !self.options.scalarize_vectors,
+            )
+            .with_bounded_loops(self.options.bound_loops)
             .with_entry_points(entries.iter().copied())
             .with_kept(markers.map(|(variable, _)| variable))
             .with_kept(self.resources.iter().filter_map(|resource| resource.global(cx)));
-        if !self.is_library() {
+        if !self.resources.target().is_library() {
             for (function, def) in self.module.functions_mut() {
                 if def.body.is_some() && !entries.contains(&function) {
                     def.linkage = Linkage::Internal;

@@ -95,6 +95,11 @@ pub struct Options {
     pub packing: Packing,
     /// Where the container has names and buffer layouts.
     pub reflection: Reflection,
+    /// `optimize` and `legalize` give each loop that they cannot prove finite a counter, which ends it after about
+    /// 2^64 iterations. A driver may assume that a loop ends, and drop the bounds checks of one that does not.
+    pub bound_loops: bool,
+    /// `optimize` and `legalize` scalarize vectors even at shader model 6.9.
+    pub scalarize_vectors: bool,
 }
 
 impl Shader {

@@ -110,7 +110,14 @@ impl Loops {
         }
     }
 
-    fn number_of(&self, block: Block) -> u32 {
+    /// The numbers of the loop at `header` and of those in it.
+    #[cfg(feature = "passes")]
+    pub(crate) fn numbers(&self, header: Block) -> Range<u32> {
+        self.loops[header].numbers.clone()
+    }
+
+    /// The number of the innermost loop that holds `block`, or 0.
+    pub(crate) fn number_of(&self, block: Block) -> u32 {
         self.innermost[block].map_or(0, |header| self.loops[header].numbers.start)
     }
 

@@ -97,6 +97,22 @@ impl Body {
         tail
     }
 
+    /// A copy of an instruction, with its location and attachments, that is in no block yet.
+    #[cfg(feature = "passes")]
+    pub(crate) fn duplicate(&mut self, inst: Inst) -> Inst {
+        let NewInst { op, ty, values, blocks, indices } = self.parts(inst);
+        let values = smallvec::SmallVec::<[_; 12]>::from_slice(values);
+        let (blocks, indices) =
+            (blocks.to_vec(), smallvec::SmallVec::<[_; 2]>::from_slice(indices));
+        let copy =
+            self.make_inst(NewInst { op, ty, values: &values, blocks: &blocks, indices: &indices });
+        self.set_location(copy, self.location(inst));
+        for (kind, node) in self.attachments(inst).to_vec() {
+            self.set_attachment(copy, kind, node);
+        }
+        copy
+    }
+
     /// Moves `first` and all after it to the end of another block.
     pub(crate) fn move_rest_to(&mut self, first: Inst, block: Block) {
         let mut next = Some(first);

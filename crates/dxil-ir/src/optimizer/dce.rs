@@ -1,6 +1,5 @@
 //! Dead code elimination by mark and sweep, which also removes dead cycles of phis.
 
-use super::Effect;
 use super::cursor::is_debug_call;
 use super::intrinsics::PassContext;
 use crate::{Body, HandleMap, Inst};
@@ -12,7 +11,7 @@ pub(super) fn remove_dead_code(pcx: PassContext<'_>, body: &mut Body) {
     for inst in body.all_insts_backwards() {
         if live[inst] {
             continue;
-        } else if !is_debug_call(body, inst) && pcx.effect(body, inst) != Effect::Writes {
+        } else if !is_debug_call(body, inst) && !pcx.effect(body, inst).is_observable() {
             maybe_dead.push(inst);
             continue;
         }

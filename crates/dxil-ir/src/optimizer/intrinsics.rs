@@ -1,9 +1,14 @@
 //! What the passes know of calls: from attributes, and from whoever declared the callee.
 
-use super::Pipeline;
+use std::ops::RangeInclusive;
+
+use super::{Pass, Pipeline};
 use crate::error::Result;
 use crate::inst::Operation;
-use crate::{AttributeKind, Body, Context, Inst, InstKind, MemoryAccess, Module, Type, Value};
+use crate::{
+    AttributeKind, BinaryOp, Body, Context, Inst, InstKind, IntPredicate, MemoryAccess, Module,
+    Type, Value,
+};
 
 /// What running an instruction does besides giving its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,8 +21,17 @@ pub enum Effect {
     /// It may read memory, and depends on which lanes run it, as a derivative does. It is dropped if it is
     /// unused, and merged only within a block.
     Convergent,
+    /// It writes only memory that no pointer reaches, such as a UAV. It stays as it is.
+    WritesResources,
     /// Anything. It stays as it is.
     Writes,
+}
+
+impl Effect {
+    /// Whether the instruction must run even if its result is unused.
+    pub fn is_observable(self) -> bool {
+        matches!(self, Self::WritesResources | Self::Writes)
+    }
 }
 
 /// A call that a pass asks about.
@@ -34,18 +48,46 @@ pub struct CallSite<'a> {
     pub inst: Inst,
 }
 
+impl<'a> CallSite<'a> {
+    /// The call `inst` of `body`, which is code of `module`.
+    pub fn new(cx: &'a Context, module: &'a Module, body: &'a Body, inst: Inst) -> Self {
+        Self { cx, module, body, inst }
+    }
+}
+
 /// Tells a [`Pipeline`] what attributes cannot. `dxil-lower` does so for the `dx.op` functions.
 ///
 /// Every method has a default that knows nothing, and so will any that is added.
 #[allow(unused_variables, reason = "the names are documentation")]
 pub trait Intrinsics {
-    /// The effect of a call, or `None` to go by its attributes.
+    /// The effect of a call, or `None` to go by its attributes. A call that is described here reaches private
+    /// memory only through its arguments.
     fn effect(&self, call: CallSite<'_>) -> Option<Effect> {
         None
     }
 
     /// A constant or an operand that a [pure](Effect::Pure) call is equal to.
     fn fold(&self, call: CallSite<'_>) -> Option<Value> {
+        None
+    }
+
+    /// An instruction that a pure call is equal to. One on floats gets the `fast` flag.
+    fn as_binary(&self, call: CallSite<'_>) -> Option<(BinaryOp, [Value; 2])> {
+        None
+    }
+
+    /// For the minimum or the maximum of two integers: those, and the comparison that makes the first the result.
+    fn as_min_or_max(&self, call: CallSite<'_>) -> Option<(IntPredicate, [Value; 2])> {
+        None
+    }
+
+    /// The values that an integer result can have.
+    fn range(&self, call: CallSite<'_>) -> Option<RangeInclusive<u32>> {
+        None
+    }
+
+    /// An argument that must be a constant, and is not yet.
+    fn missing_constant(&self, call: CallSite<'_>) -> Option<Value> {
         None
     }
 
@@ -60,18 +102,30 @@ pub trait Intrinsics {
         None
     }
 
-    /// Turns each call on vectors into one for each component. With `native_vectors`, only those of one
-    /// component.
+    /// Runs one of the passes that are about intrinsics alone. Returns whether it added blocks, or left dead code
+    /// or unused globals.
     ///
     /// # Errors
     ///
-    /// If the code would grow past a limit.
-    fn scalarize(&self, cx: &Context, module: &mut Module, native_vectors: bool) -> Result<()> {
-        Ok(())
+    /// If the code would grow past a limit, or cannot be made legal.
+    fn run_pass(
+        &self,
+        pass: Pass,
+        pipeline: &Pipeline<'_>,
+        cx: &Context,
+        module: &mut Module,
+    ) -> Result<bool> {
+        Ok(false)
     }
 
-    /// Replaces the constant arguments that an intrinsic may not have.
-    fn legalize_operands(&self, cx: &Context, module: &mut Module) {}
+    /// Checks the module after the last pass.
+    ///
+    /// # Errors
+    ///
+    /// If it has code that no pass could make legal.
+    fn check_legal(&self, cx: &Context, module: &Module) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Knows no intrinsics.
@@ -106,6 +160,13 @@ impl<'a> PassContext<'a> {
             op if op.is_terminator() => Effect::Writes,
             _ => Effect::Pure,
         }
+    }
+
+    /// Whether an instruction that reads or writes may do so to an `alloca` or a private global.
+    pub(super) fn may_reach_private_memory(self, body: &Body, inst: Inst) -> bool {
+        let InstKind::Call { args, .. } = body.kind(inst) else { return true };
+        args.iter().any(|&arg| self.cx.pointee(body.value_type(self.cx, arg)).is_some())
+            || self.pipeline.intrinsics.effect(self.call_site(body, inst)).is_none()
     }
 
     fn declared_effect(self, call: InstKind<'_>) -> Effect {

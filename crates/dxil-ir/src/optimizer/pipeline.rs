@@ -42,6 +42,7 @@ pub struct Pipeline<'a> {
     entries: HashSet<Function>,
     kept: HashSet<Constant>,
     pub(super) native_vectors: bool,
+    pub(super) bounded_loops: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -52,6 +53,7 @@ impl<'a> Pipeline<'a> {
             entries: HashSet::new(),
             kept: HashSet::new(),
             native_vectors: false,
+            bounded_loops: false,
         }
     }
 
@@ -79,6 +81,17 @@ impl<'a> Pipeline<'a> {
         Self { native_vectors, ..self }
     }
 
+    /// Whether vectors stay.
+    pub fn has_native_vectors(&self) -> bool {
+        self.native_vectors
+    }
+
+    /// Sets whether each loop that is not proven to end gets a counter, which ends it after about 2^64 iterations.
+    #[must_use]
+    pub fn with_bounded_loops(self, bounded_loops: bool) -> Self {
+        Self { bounded_loops, ..self }
+    }
+
     /// Sets the callback that describes intrinsic calls.
     #[must_use]
     pub fn with_intrinsics(self, intrinsics: &'a dyn Intrinsics) -> Self {
@@ -99,8 +112,8 @@ impl<'a> Pipeline<'a> {
     ///
     /// # Errors
     ///
-    /// If the module does not [`verify`](crate::verify), and is then unchanged. If it is recursive, has
-    /// irreducible control flow, has a phi or a select of unrelated handles or groupshared pointers, or would grow past a
+    /// If the module does not [`verify`](crate::verify), and is then unchanged. If it is recursive,
+    /// has a phi or a select of unrelated handles or groupshared pointers, or would grow past a
     /// limit: then it may be half done, and is fit only to be dropped.
     pub fn legalize(&self, cx: &Context, module: &mut Module) -> Result<()> {
         self.legalize_with(cx, module, |_, _| {})
@@ -118,7 +131,8 @@ impl<'a> Pipeline<'a> {
         module: &mut Module,
         mut after_pass: impl FnMut(Pass, &Module),
     ) -> Result<()> {
-        self.run(cx, module, OPTIMIZE, &mut after_pass)
+        self.run(cx, module, OPTIMIZE, &mut after_pass)?;
+        self.intrinsics.check_legal(cx, module)
     }
 
     /// As [`optimize_with`](Self::optimize_with), for [`legalize`](Self::legalize).
@@ -132,10 +146,12 @@ impl<'a> Pipeline<'a> {
         module: &mut Module,
         mut after_pass: impl FnMut(Pass, &Module),
     ) -> Result<()> {
-        self.run(cx, module, LEGALIZE, &mut after_pass)
+        self.run(cx, module, LEGALIZE, &mut after_pass)?;
+        self.intrinsics.check_legal(cx, module)
     }
 
-    /// Runs one pass alone. A pass on functions first removes their unreachable blocks.
+    /// Runs one pass alone. A pass on functions first removes their unreachable blocks, and makes their
+    /// control flow reducible.
     ///
     /// # Errors
     ///
@@ -161,8 +177,7 @@ impl<'a> Pipeline<'a> {
         after_pass: &mut dyn FnMut(Pass, &Module),
     ) -> Result<()> {
         crate::verify(cx, module)?;
-        let (units, has_run_sroa) = (Vec::new(), false);
-        Runner { pipeline: self, cx, module, after_pass, units, has_run_sroa }.run(steps)
+        Runner::new(self, cx, module, after_pass).run(steps).map(drop)
     }
 
     pub(super) fn is_entry(&self, function: Function) -> bool {

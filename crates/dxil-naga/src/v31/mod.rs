@@ -111,7 +111,7 @@ fn lower_for_model(
     let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, options)?;
     let (types, safety, is_invariant) =
         (&Types::new(cx, module)?, options.safety, interface.is_invariant);
-    //TMP (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);
+    (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);
     let input = lower::Input { module, info, entry, model, safety, is_invariant, types, resources };
     for buffer in lower::lower_entry(cx, &mut shader, id, input, &interface)? {
         shader.resources.set_needs_bounds_checks(buffer, safety.clamp_indices);

@@ -66,8 +66,9 @@ impl Decoder<'_> {
         let name = format!("@{}", dxil::Escaped(def.name()));
         let object = self.add_object(space, size as usize, name)?;
         self.variables.insert(variable, object);
-        // Direct3D gives groupshared memory no first value, whatever the module says.
-        if let Some(initializer) = def.initializer.filter(|_| !is_shared) {
+        // Direct3D gives groupshared memory no initial value. Legalization adds the code for a `zeroinitializer`.
+        let is_cleared = |it| cx.is_zero(it) && matches!(self.shader.origin_digest(), Ok(None));
+        if let Some(initializer) = def.initializer.filter(|&it| !is_shared || is_cleared(it)) {
             self.initialize(space, self.code.objects[object].start, initializer)?;
         }
         Ok(object)

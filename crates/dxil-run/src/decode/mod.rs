@@ -48,8 +48,8 @@ pub(crate) fn decode(cx: &Context, shader: &Shader, entry: &Entry) -> Result<Cod
         has_native_16_bits: shader.low_precision() == LowPrecision::Native,
         ..Code::default()
     };
-    // A pointer or a handle takes 64 bits here, wherever it is stored.
-    let layout = [module.data_layout(), "p:64:64"].join("-");
+    // A pointer or a handle takes 64 bits here, wherever it is stored. An `i8` takes a byte, as in the passes.
+    let layout = [module.data_layout(), "p:64:64-i8:8"].join("-");
     let mut decoder = Decoder {
         cx,
         shader,

@@ -1,5 +1,6 @@
 //! Legalization of what Microsoft's validator still refuses after SROA.
 
+mod fills;
 mod select_indices;
 mod widths;
 
@@ -8,24 +9,15 @@ pub(super) use widths::{widen_ints, wider_int};
 
 use super::cursor::Cursor;
 use super::intrinsics::PassContext;
+use super::loops::loops_of;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::error::{Result, error};
 use crate::inst::Operation;
 use crate::{
-    AddressSpace, AttributeKind, BinaryOp, Block, Body, Cfg, Context, DominatorTree, Function,
-    HandleMap, Inst, InstKind, Loops, MemoryAccess, TypeKind, Value,
+    AddressSpace, AttributeKind, BinaryOp, Block, Body, Cfg, Context, Function, HandleMap, Inst,
+    InstKind, MemoryAccess, TypeKind, Value,
 };
-
-/// The loops, unless the graph has no cycle at all.
-pub(super) fn loops_of(cfg: &Cfg) -> Option<Loops> {
-    let mut passed = HandleMap::<Block, bool>::new();
-    let has_cycle = cfg.reverse_postorder().iter().any(|&block| {
-        passed[block] = true;
-        cfg.successors(block).iter().any(|&next| passed[next])
-    });
-    has_cycle.then(|| Loops::new(cfg, &DominatorTree::new(cfg)))
-}
 
 /// Whether some path leads from each block to the end of the function, so that no loop is infinite.
 fn can_always_end(cfg: &Cfg) -> bool {
@@ -40,27 +32,17 @@ fn can_always_end(cfg: &Cfg) -> bool {
     cfg.reverse_postorder().iter().all(|&block| can_end[block])
 }
 
-pub(super) fn check_reducible(function: Function, body: &Body, cfg: &Cfg) -> Result<()> {
-    let Some((from, _)) = loops_of(cfg).and_then(|loops| loops.irreducible_edge()) else {
-        return Ok(());
-    };
-    let error = error!(
-        Unsupported,
-        "the control flow is irreducible: a loop can be entered at more than one block"
-    );
-    Err(error.in_function(function, body.last_inst(from)))
-}
-
 pub(super) fn legalize(
     pcx: PassContext<'_>,
     function: Function,
     body: &mut Body,
     cfg: &mut Cfg,
+    budget: &mut usize,
 ) -> Result<()> {
     use BinaryOp::{SDiv, SRem, UDiv, URem};
     let cx = pcx.cx;
-    let [mut zero_divisions, mut geps, mut aggregate_ops, mut unreachables] =
-        [const { Vec::new() }; 4];
+    let [mut zero_divisions, mut geps, mut aggregate_ops, mut unreachables, mut fills] =
+        [const { Vec::new() }; 5];
     for inst in body.all_insts() {
         match body.operation(inst) {
             Operation::Binary(UDiv | SDiv | URem | SRem, _)
@@ -69,6 +51,9 @@ pub(super) fn legalize(
                 zero_divisions.push(inst);
             }
             Operation::GetElementPtr { .. } => geps.push(inst),
+            Operation::Store(_) if is_constant_array(cx, body.operands(inst)[0]) => {
+                fills.push(inst)
+            }
             Operation::InsertValue => aggregate_ops.push(inst),
             Operation::ExtractValue if !is_op_result(cx, body, body.operands(inst)[0]) => {
                 aggregate_ops.push(inst)
@@ -100,15 +85,31 @@ pub(super) fn legalize(
     for inst in unreachables {
         make_return(cx, body, inst);
     }
+    if fills::expand_fills(cx, body, &fills, budget)? {
+        *cfg = Cfg::new(body);
+    }
     if !can_always_end(cfg)
         && let Some(loops) = loops_of(cfg)
     {
         for &header in loops.headers().iter().filter(|&&header| !loops.has_exit(header)) {
-            add_exit(cx, body, header);
+            add_exit(cx, body, header, cx.constant(false).into());
         }
         *cfg = Cfg::new(body);
     }
     Ok(())
+}
+
+/// Whether a value is a constant array of numbers or vectors.
+pub(super) fn is_constant_array(cx: &Context, value: Value) -> bool {
+    value.as_constant().is_some_and(|constant| match cx.type_kind(cx.constant_type(constant)) {
+        TypeKind::Array { element, .. } => {
+            matches!(
+                cx.type_kind(element),
+                TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Vector { .. }
+            )
+        }
+        _ => false,
+    })
 }
 
 fn check_phi_or_select(pcx: PassContext<'_>, body: &Body, inst: Inst) -> Result<()> {
@@ -194,14 +195,14 @@ fn demote_to_memory(mut at: Cursor<'_>) {
     at.body.rewrite(inst, NewInst::new(Operation::Load(access), ty, &source));
 }
 
-/// Gives a loop an exit that is never taken.
-fn add_exit(cx: &Context, body: &mut Body, header: Block) {
+/// Gives a loop an exit that returns from the function if `condition` holds at the end of its header.
+pub(super) fn add_exit(cx: &Context, body: &mut Body, header: Block, condition: Value) {
     let Some(terminator) = body.last_inst(header) else { return };
     let (rest, exit) = (body.split_block_before(terminator), body.make_block());
     body.append_block(exit);
-    let (always, blocks) = (&[cx.constant(true).into()], &[rest, exit]);
+    let (condition, blocks) = (&[condition], &[exit, rest]);
     let branch =
-        body.make_inst(NewInst { blocks, ..NewInst::new(Operation::Branch, cx.void(), always) });
+        body.make_inst(NewInst { blocks, ..NewInst::new(Operation::Branch, cx.void(), condition) });
     let end = body.make_inst(NewInst::new(Operation::Unreachable, cx.void(), &[]));
     make_return(cx, body, end);
     body.place(branch, header, None);

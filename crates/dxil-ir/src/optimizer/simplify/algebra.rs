@@ -39,23 +39,6 @@ pub(super) fn is_commutative(op: Operation) -> bool {
     )
 }
 
-/// The predicate for swapped operands, and the one with the opposite result.
-fn swapped_and_inverse(predicate: IntPredicate) -> (IntPredicate, IntPredicate) {
-    use IntPredicate::*;
-    match predicate {
-        Eq => (Eq, Ne),
-        Ne => (Ne, Eq),
-        Ugt => (Ult, Ule),
-        Uge => (Ule, Ult),
-        Ult => (Ugt, Uge),
-        Ule => (Uge, Ugt),
-        Sgt => (Slt, Sle),
-        Sge => (Sle, Slt),
-        Slt => (Sgt, Sge),
-        Sle => (Sge, Sgt),
-    }
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Algebra<'a> {
     pub(super) cx: &'a Context,
@@ -72,7 +55,7 @@ impl Algebra<'_> {
                 match op {
                     _ if is_commutative(op) => inst(op, &[rhs, lhs]),
                     Operation::ICmp(predicate) => {
-                        inst(Operation::ICmp(swapped_and_inverse(predicate).0), &[rhs, lhs])
+                        inst(Operation::ICmp(predicate.swapped()), &[rhs, lhs])
                     }
                     Operation::Binary(op, flags) => self.constant_first(op, flags, lhs, rhs),
                     _ => None,
@@ -172,7 +155,7 @@ impl Algebra<'_> {
             return match op {
                 Sub | Xor if lhs == rhs => self.value(self.cx.zero(ty)),
                 And | Or if lhs == rhs => self.value(lhs),
-                _ => None,
+                _ => self.cancel(op, lhs, rhs),
             };
         };
         let bits = self.width(ty)?;
@@ -218,10 +201,27 @@ impl Algebra<'_> {
         }
     }
 
+    /// A sum or a difference with a term that cancels, or that is negated.
+    fn cancel(self, op: BinaryOp, lhs: Value, rhs: Value) -> Option<Simpler> {
+        use BinaryOp::{Add, Sub};
+        let parts = |value| match self.body.definition(value)? {
+            InstKind::Binary { op, lhs, rhs, .. } => Some((op, lhs, rhs)),
+            _ => None,
+        };
+        match (op, parts(lhs), parts(rhs)) {
+            (Sub, Some((Add, x, y)), _) if y == rhs => self.value(x),
+            (Sub, Some((Add, x, y)), _) if x == rhs => self.value(y),
+            (Add, Some((Sub, x, y)), _) if y == rhs => self.value(x),
+            (Add, _, Some((Sub, x, y))) if y == lhs => self.value(x),
+            (Add, _, Some((Sub, zero, y))) if self.cx.is_zero(zero) => binary(Sub, lhs, y),
+            _ => None,
+        }
+    }
+
     fn inverse_comparison(self, value: Value) -> Option<Simpler> {
         let comparison = value.as_inst()?;
         let op = match self.body.operation(comparison) {
-            Operation::ICmp(predicate) => Operation::ICmp(swapped_and_inverse(predicate).1),
+            Operation::ICmp(predicate) => Operation::ICmp(predicate.inverse()),
             // Drivers may take a `fast` comparison as ordered, which for a NaN is no inverse.
             Operation::FCmp(predicate, flags) if flags.is_empty() => {
                 let inverse = predicate.code() ^ FloatPredicate::True.code();
@@ -262,16 +262,56 @@ impl Algebra<'_> {
         lhs: Value,
         rhs: Value,
     ) -> Option<Simpler> {
-        let k = self.cx.as_float(rhs)?;
+        use BinaryOp::{FAdd, FDiv, FMul, FSub};
         if let Some(constant) = constants::float_binary(self.cx, op, ty, [lhs, rhs]) {
             return self.value(constant);
         }
         // Even a product with 1 may flush a denormal, so a precise one stays.
-        match op {
-            _ if flags != MathFlags::FAST => None,
-            BinaryOp::FAdd | BinaryOp::FSub if k == 0.0 => self.value(lhs),
-            BinaryOp::FMul | BinaryOp::FDiv if k == 1.0 => self.value(lhs),
-            BinaryOp::FMul if k == 0.0 => self.value(rhs),
+        if flags != MathFlags::FAST {
+            return None;
+        }
+        let fast = |op, lhs, rhs| inst(Operation::Binary(op, flags), &[lhs, rhs]);
+        let Some(k) = self.cx.as_float(rhs) else {
+            return match (op, self.float_negated(lhs), self.float_negated(rhs)) {
+                (FAdd, _, Some(y)) => fast(FSub, lhs, y),
+                (FAdd, Some(x), _) => fast(FSub, rhs, x),
+                (FSub, _, Some(y)) => fast(FAdd, lhs, y),
+                (FMul | FDiv, Some(x), Some(y)) => fast(op, x, y),
+                _ => None,
+            };
+        };
+        // A new constant must not have left the type's normal numbers.
+        let normal = |number: f64| {
+            let least = if ty == self.cx.f16() {
+                crate::f16::MIN_POSITIVE.to_f64()
+            } else {
+                f32::MIN_POSITIVE.into()
+            };
+            let constant = Value::from(self.cx.const_float(ty, number));
+            self.cx
+                .as_float(constant)
+                .is_some_and(|it| it.is_finite() && it.abs() >= least)
+                .then_some(constant)
+        };
+        match (op, self.body.definition(lhs)) {
+            (FAdd | FSub, _) if k == 0.0 => self.value(lhs),
+            (FMul | FDiv, _) if k == 1.0 => self.value(lhs),
+            (FMul, _) if k == 0.0 => self.value(rhs),
+            (FDiv, _) => fast(FMul, lhs, normal(k.recip())?),
+            (FMul, _) if let Some(x) = self.float_negated(lhs) => fast(FMul, x, normal(-k)?),
+            (FMul, Some(InstKind::Binary { op: FMul, lhs: x, rhs: j, flags: MathFlags::FAST })) => {
+                fast(FMul, x, normal(self.cx.as_float(j)? * k)?)
+            }
+            _ => None,
+        }
+    }
+
+    /// The float of which `value` is the fast negation.
+    fn float_negated(self, value: Value) -> Option<Value> {
+        match self.body.definition(value)? {
+            InstKind::Binary { op: BinaryOp::FSub, lhs, rhs, flags: MathFlags::FAST } => {
+                (self.cx.as_float(lhs) == Some(0.0)).then_some(rhs)
+            }
             _ => None,
         }
     }

@@ -6,7 +6,7 @@
 use crate::{BinaryOp, CastOp, Constant, ConstantKind, Context, FloatPredicate, Type, Value, eval};
 
 /// The result of an operation on integers of `bits` bits, which are extended with zeros.
-pub(super) fn int_binary(op: BinaryOp, lhs: u64, rhs: u64, bits: u32) -> Option<u64> {
+pub(in crate::optimizer) fn int_binary(op: BinaryOp, lhs: u64, rhs: u64, bits: u32) -> Option<u64> {
     let overflows = lhs == 1 << (bits - 1) && eval::sign_extend(rhs, bits) == -1;
     let is_defined = match op {
         BinaryOp::UDiv | BinaryOp::URem => rhs != 0,

@@ -3,93 +3,137 @@
 use hashbrown::HashMap;
 
 use crate::optimizer::intrinsics::PassContext;
-use crate::{AddressSpace, Block, ConstantKind, Inst, InstKind, Value};
+use crate::{AddressSpace, Block, Body, ConstantKind, Context, Inst, InstKind, Value};
+
+/// Private objects share this many alias classes, so that the versions stay small enough to copy for each block.
+const PRIVATE_CLASSES: usize = 4;
+/// How many `getelementptr`s are followed back to an object.
+const MAX_STEPS: usize = 4;
+
+/// A set of alias classes: those of private memory, then groupshared and other spaces, then resources.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Classes(u8);
+
+impl Classes {
+    const PRIVATE: Self = Self((1 << PRIVATE_CLASSES) - 1);
+    const SHARED: Self = Self(1 << PRIVATE_CLASSES);
+    pub(super) const RESOURCES: Self = Self(2 << PRIVATE_CLASSES);
+    pub(super) const NOT_PRIVATE: Self = Self(Self::SHARED.0 | Self::RESOURCES.0);
+    pub(super) const ALL: Self = Self(Self::PRIVATE.0 | Self::NOT_PRIVATE.0);
+
+    /// What `pointer` may point into.
+    pub(super) fn of(cx: &Context, body: &Body, mut pointer: Value) -> Self {
+        match cx.address_space(body.value_type(cx, pointer)) {
+            Some(AddressSpace::DEFAULT) => {}
+            Some(AddressSpace::GROUP_SHARED) => return Self::SHARED,
+            Some(AddressSpace::GENERIC) | None => return Self::ALL,
+            Some(_) => return Self::NOT_PRIVATE,
+        }
+        for _ in 0..MAX_STEPS {
+            match (pointer.as_inst(), body.definition(pointer)) {
+                (_, Some(InstKind::GetElementPtr { pointer: base, .. })) => pointer = base,
+                (Some(alloca), Some(InstKind::Alloca { .. })) => {
+                    return Self(2 << (alloca.0.index() % (PRIVATE_CLASSES - 1)));
+                }
+                // Globals have one class, as their handles depend on what else the context holds.
+                _ if pointer.as_constant().is_some() => return Self(1),
+                _ => break,
+            }
+        }
+        Self::PRIVATE
+    }
+
+    pub(super) fn is_private(self) -> bool {
+        self.0 & Self::NOT_PRIVATE.0 == 0
+    }
+
+    fn members(self) -> impl Iterator<Item = usize> {
+        (0..PRIVATE_CLASSES + 2).filter(move |class| self.0 >> class & 1 != 0)
+    }
+}
 
 /// A version for each alias class. It changes at anything that may write to that class.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Versions {
-    private: u32,
-    other: u32,
-}
+pub(super) struct Versions([u32; PRIVATE_CLASSES + 2]);
 
 #[derive(Clone, Copy)]
 pub(super) struct Contents {
     pub(super) value: Value,
     pub(super) block: Block,
     version: u32,
-    /// The store that put the value there, and the count of reads at that time.
+    /// The store that put the value there, and the time of that.
     store: Option<(Inst, u32)>,
 }
 
 #[derive(Default)]
 pub(super) struct Memory {
     pub(super) versions: Versions,
-    newest: u32,
-    /// Counts what may see a stored value: reads, and the ends of blocks.
-    reads: u32,
+    /// Goes up at each write, read and block.
+    clock: u32,
+    /// When each class was last read. The end of a block counts as a read.
+    reads: Versions,
     contents: HashMap<Value, Contents>,
 }
 
-impl Memory {
-    /// A number that is the same at two places only if nothing at all is written between them.
-    pub(super) fn version(&self) -> u32 {
-        self.versions.private.max(self.versions.other)
+impl Versions {
+    fn newest(self, classes: Classes) -> u32 {
+        classes.members().map(|class| self.0[class]).max().unwrap_or(0)
     }
 
-    /// The default space holds what is private. A generic pointer may point at anything.
-    fn version_in(&self, space: AddressSpace) -> u32 {
-        match space {
-            AddressSpace::DEFAULT => self.versions.private,
-            AddressSpace::GENERIC => self.version(),
-            _ => self.versions.other,
+    fn set(&mut self, classes: Classes, time: u32) {
+        for class in classes.members() {
+            self.0[class] = time;
         }
+    }
+}
+
+impl Memory {
+    /// A number that is the same at two places only if nothing is written to `classes` between them.
+    pub(super) fn version(&self, classes: Classes) -> u32 {
+        self.versions.newest(classes)
     }
 
     /// Starts a block from the versions at the ends of its predecessors. `None` is one that comes later.
     pub(super) fn enter(&mut self, incoming: impl Iterator<Item = Option<Versions>>) {
-        self.newest += 1;
-        self.reads += 1;
-        let new = self.newest;
-        let meet = |a, b| if a == b { a } else { new };
-        let unknown = Versions { private: new, other: new };
-        let met = incoming.map(|versions| versions.unwrap_or(unknown)).reduce(|a, b| Versions {
-            private: meet(a.private, b.private),
-            other: meet(a.other, b.other),
-        });
-        self.versions = met.unwrap_or(unknown);
+        self.clock += 1;
+        let unknown = Versions([self.clock; _]);
+        let meet = |a: Versions, b: Versions| {
+            Versions(std::array::from_fn(|class| {
+                if a.0[class] == b.0[class] { a.0[class] } else { self.clock }
+            }))
+        };
+        self.versions =
+            incoming.map(|versions| versions.unwrap_or(unknown)).reduce(meet).unwrap_or(unknown);
+        self.reads = unknown;
     }
 
-    pub(super) fn note_read(&mut self) {
-        self.reads += 1;
+    pub(super) fn note_read(&mut self, classes: Classes) {
+        self.clock += 1;
+        self.reads.set(classes, self.clock);
     }
 
-    pub(super) fn note_write(&mut self, space: AddressSpace) {
-        self.newest += 1;
-        if matches!(space, AddressSpace::DEFAULT | AddressSpace::GENERIC) {
-            self.versions.private = self.newest;
-        }
-        if space != AddressSpace::DEFAULT {
-            self.versions.other = self.newest;
-        }
+    pub(super) fn note_write(&mut self, classes: Classes) {
+        self.clock += 1;
+        self.versions.set(classes, self.clock);
     }
 
-    /// What was last seen at `pointer`, if nothing has been written since.
-    pub(super) fn contents(&self, pointer: Value, space: AddressSpace) -> Option<Contents> {
-        self.contents.get(&pointer).copied().filter(|known| known.version == self.version_in(space))
+    /// What was last seen at `pointer`, if nothing has been written to its classes since.
+    pub(super) fn contents(&self, pointer: Value, classes: Classes) -> Option<Contents> {
+        self.contents.get(&pointer).copied().filter(|known| known.version == self.version(classes))
     }
 
     /// Records what a load gave or a store put, and returns an earlier store there that is now dead.
     pub(super) fn remember(
         &mut self,
-        (pointer, space): (Value, AddressSpace),
+        (pointer, classes): (Value, Classes),
         value: Value,
         block: Block,
         store: Option<Inst>,
     ) -> Option<Inst> {
-        let store = store.map(|store| (store, self.reads));
-        let new = Contents { value, block, version: self.version_in(space), store };
-        let (earlier, reads) = self.contents.insert(pointer, new)?.store?;
-        (reads == self.reads).then_some(earlier)
+        let store = store.map(|store| (store, self.clock));
+        let new = Contents { value, block, version: self.version(classes), store };
+        let (earlier, time) = self.contents.insert(pointer, new)?.store?;
+        (self.reads.newest(classes) < time).then_some(earlier)
     }
 }
 

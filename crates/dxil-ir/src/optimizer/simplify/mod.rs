@@ -16,11 +16,12 @@ use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::inst::Operation;
 use crate::{
-    AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, Value,
+    Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, MathFlags, Value,
 };
 use algebra::{Algebra, Simpler};
+pub(super) use constants::int_binary;
 use cse::{AvailableExprs, Candidate};
-use memory::{Memory, Versions};
+use memory::{Classes, Memory, Versions};
 
 /// Returns whether another run would find more.
 pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> bool {
@@ -57,7 +58,7 @@ pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> 
 }
 
 /// A preorder of the dominator tree in which only a loop's latches come after a block that they lead to.
-fn forward_preorder(cfg: &Cfg, dominators: &DominatorTree) -> Vec<Block> {
+pub(super) fn forward_preorder(cfg: &Cfg, dominators: &DominatorTree) -> Vec<Block> {
     let mut order = cfg.reverse_postorder().to_vec();
     let mut next_free = HandleMap::<Block, usize>::new();
     for &block in cfg.reverse_postorder() {
@@ -183,30 +184,51 @@ impl Walk<'_> {
         }
         match self.pcx.effect(self.body, inst) {
             Effect::Pure if matches!(self.body.operation(inst), Operation::Call { .. }) => {
+                let (intrinsics, call) =
+                    (self.pcx.pipeline.intrinsics, self.pcx.call_site(self.body, inst));
                 let ty = self.body.inst_type(inst);
-                let folded = self.pcx.pipeline.intrinsics.fold(self.pcx.call_site(self.body, inst));
-                folded
-                    .filter(|&value| self.body.value_type(cx, value) == ty)
-                    .or_else(|| self.common_expr(inst, block, 0, false))
-            }
-            Effect::Pure => loop {
-                match (Algebra { cx, body: self.body }).simplify(inst) {
-                    Some(Simpler::Value(value)) => break Some(value),
-                    Some(Simpler::Inst(op, operands)) => {
-                        self.body
-                            .rewrite(inst, NewInst::new(op, self.body.inst_type(inst), &operands));
-                    }
-                    None => break self.common_expr(inst, block, 0, false),
+                if let Some(value) =
+                    intrinsics.fold(call).filter(|&it| self.body.value_type(cx, it) == ty)
+                {
+                    return Some(value);
                 }
-            },
-            effect @ (Effect::Reads | Effect::Convergent) => {
-                self.memory.note_read();
-                self.common_expr(inst, block, self.memory.version(), effect == Effect::Convergent)
+                let Some((op, operands)) = intrinsics.as_binary(call) else {
+                    return self.common_expr(inst, block, 0, false);
+                };
+                let op = Operation::Binary(op, MathFlags::FAST & op.legal_flags());
+                self.body.rewrite(inst, NewInst::new(op, ty, &operands));
+                self.visit_arithmetic(inst, block)
             }
-            Effect::Writes => {
-                self.memory.note_read();
-                self.memory.note_write(AddressSpace::GENERIC);
-                None
+            Effect::Pure => self.visit_arithmetic(inst, block),
+            effect => {
+                let classes = match effect {
+                    _ if self.pcx.may_reach_private_memory(self.body, inst) => Classes::ALL,
+                    Effect::Writes => Classes::NOT_PRIVATE,
+                    _ => Classes::RESOURCES,
+                };
+                self.memory.note_read(classes);
+                if effect.is_observable() {
+                    self.memory.note_write(classes);
+                    return None;
+                }
+                self.common_expr(
+                    inst,
+                    block,
+                    self.memory.version(classes),
+                    effect == Effect::Convergent,
+                )
+            }
+        }
+    }
+
+    fn visit_arithmetic(&mut self, inst: Inst, block: Block) -> Option<Value> {
+        loop {
+            match (Algebra { cx: self.pcx.cx, body: self.body }).simplify(inst) {
+                Some(Simpler::Value(value)) => return Some(value),
+                Some(Simpler::Inst(op, operands)) => {
+                    self.body.rewrite(inst, NewInst::new(op, self.body.inst_type(inst), &operands));
+                }
+                None => return self.common_expr(inst, block, 0, false),
             }
         }
     }
@@ -234,38 +256,37 @@ impl Walk<'_> {
         self.cse.find_or_add(self.body, self.dominators, candidate).map(Value::from)
     }
 
-    /// The space that `pointer` points into, and what is known to be there.
-    fn contents(&self, pointer: Value, block: Block) -> (AddressSpace, Option<Value>) {
-        let cx = self.pcx.cx;
-        let space =
-            cx.address_space(self.body.value_type(cx, pointer)).unwrap_or(AddressSpace::GENERIC);
-        match self.memory.contents(pointer, space) {
+    /// The classes that `pointer` may point into, and what is known to be there.
+    fn contents(&self, pointer: Value, block: Block) -> (Classes, Option<Value>) {
+        let classes = Classes::of(self.pcx.cx, self.body, pointer);
+        match self.memory.contents(pointer, classes) {
             Some(known) if self.dominators.dominates(known.block, block) => {
-                (space, Some(known.value))
+                (classes, Some(known.value))
             }
-            _ => (space, None),
+            _ => (classes, None),
         }
     }
 
     fn visit_load(&mut self, load: Inst, block: Block) -> Option<Value> {
         let pointer = self.body.operands(load)[0];
-        let (space, known) = self.contents(pointer, block);
+        let (classes, known) = self.contents(pointer, block);
         let known = known.or_else(|| memory::constant_contents(self.pcx, pointer));
         if known.is_none() {
-            self.memory.note_read();
-            self.memory.remember((pointer, space), load.into(), block, None);
+            self.memory.note_read(classes);
+            self.memory.remember((pointer, classes), load.into(), block, None);
         }
         known.map(|value| defined(self.pcx.cx, value))
     }
 
     fn visit_store(&mut self, store: Inst, block: Block) {
         let &[value, pointer] = self.body.operands(store) else { return };
-        let (space, known) = self.contents(pointer, block);
-        if known == Some(value) && space == AddressSpace::DEFAULT {
+        let (classes, known) = self.contents(pointer, block);
+        if known == Some(value) && classes.is_private() {
             return self.body.remove(store);
         }
-        self.memory.note_write(space);
-        if let Some(overwritten) = self.memory.remember((pointer, space), value, block, Some(store))
+        self.memory.note_write(classes);
+        if let Some(overwritten) =
+            self.memory.remember((pointer, classes), value, block, Some(store))
         {
             self.body.remove(overwritten);
         }

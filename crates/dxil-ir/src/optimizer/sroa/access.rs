@@ -4,9 +4,13 @@ use smallvec::SmallVec;
 
 use super::storage::{Address, Cell};
 use super::values::{Parts, Rewriter};
+use crate::error::Result;
 use crate::inst::Operation;
+use crate::optimizer::cursor::defined;
+use crate::optimizer::legalize::is_constant_array;
 use crate::{
-    CastOp, ConstantKind, Inst, InstKind, IntPredicate, MemoryAccess, Type, Value, ValueKind,
+    CastOp, Constant, ConstantKind, Inst, InstKind, IntPredicate, MemoryAccess, Type, Value,
+    ValueKind,
 };
 
 /// What a load or a store goes to.
@@ -77,17 +81,92 @@ impl Rewriter<'_, '_> {
         self.define(inst, &parts);
     }
 
-    pub(super) fn visit_store(&mut self, inst: Inst, access: MemoryAccess) {
-        let &[value, pointer] = self.at.body.operands(inst) else { return };
+    pub(super) fn visit_store(&mut self, inst: Inst, access: MemoryAccess) -> Result<()> {
+        let &[value, pointer] = self.at.body.operands(inst) else { return Ok(()) };
         let ty = self.at.type_of(value);
-        let place = match self.address(pointer) {
-            Some(address) => Place::Split(address),
-            None if self.shapes.is_whole(ty) || self.is_unsplit(value) => return,
-            None => Place::Pointer(pointer, SmallVec::new()),
+        let place = match (self.address(pointer), value.as_constant()) {
+            (Some(address), Some(constant))
+                if !self.shapes.is_whole(ty) && !self.objects.is_in_array(address.node) =>
+            {
+                self.store_constant(address, constant, access)?;
+                self.at.body.remove(inst);
+                return Ok(());
+            }
+            (Some(address), _) => Place::Split(address),
+            _ if self.shapes.is_whole(ty)
+                || self.is_unsplit(value)
+                || self.is_fill(value, pointer) =>
+            {
+                return Ok(());
+            }
+            _ => Place::Pointer(pointer, SmallVec::new()),
         };
+        self.spend(ty)?;
         let parts = self.parts(value);
         self.store(&place, ty, access, &mut parts.into_iter());
         self.at.body.remove(inst);
+        Ok(())
+    }
+
+    /// Whether a store puts a constant in a whole flat array. It stays one instruction until legalization, so that
+    /// the array may yet become a table, or lose its last dynamic index.
+    fn is_fill(&mut self, value: Value, pointer: Value) -> bool {
+        let (cx, body) = (self.at.cx, &*self.at.body);
+        let is_object = cx.as_variable(pointer).is_some()
+            || matches!(body.definition(pointer), Some(InstKind::Alloca { .. }));
+        let element = cx.member_type(self.at.type_of(value), 0);
+        is_object
+            && is_constant_array(cx, value)
+            && element.is_some_and(|it| {
+                self.shapes.is_whole(it) && super::objects::stored_type(cx, it) == it
+            })
+    }
+
+    /// Recursion is safe here and in `fill`, as the verifier limits the nesting of types.
+    fn store_constant(
+        &mut self,
+        address: Address,
+        constant: Constant,
+        access: MemoryAccess,
+    ) -> Result<()> {
+        let (cx, node) = (self.at.cx, self.objects.node(address.node));
+        if self.objects.is_leaf(address.node, self.shapes) {
+            self.spend(node.ty)?;
+            self.store(
+                &Place::Split(address),
+                node.ty,
+                access,
+                &mut [defined(cx, constant.into())].into_iter(),
+            );
+        } else if node.is_indexed {
+            self.fill(address, address, constant)?;
+        } else {
+            for (index, _) in self.shapes.members(node.ty) {
+                let member = cx.constant_member(constant, index.into());
+                let member = member.unwrap_or_else(|| {
+                    cx.zero(cx.member_type(node.ty, index.into()).unwrap_or(node.ty))
+                });
+                let address = address.member(cx, self.objects, index.into());
+                self.store_constant(address, member, access)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills each flat array under `address` from `whole`, which is the constant for the array at `outer`.
+    fn fill(&mut self, outer: Address, address: Address, whole: Constant) -> Result<()> {
+        let (cx, node) = (self.at.cx, self.objects.node(address.node));
+        if self.objects.is_leaf(address.node, self.shapes) {
+            self.storage.fill(&mut self.at, self.module, self.objects, (outer, address), whole);
+            return self.spend(node.ty);
+        }
+        for (index, _) in
+            self.shapes.members(node.ty).take(if node.is_indexed { 1 } else { usize::MAX })
+        {
+            let member = address.member(cx, self.objects, index.into());
+            self.fill(outer, member, whole)?;
+        }
+        Ok(())
     }
 
     fn member(&mut self, place: &Place, index: u32) -> Place {

@@ -147,6 +147,27 @@ impl<'a> Objects<'a> {
         if matches!(kind, TypeKind::Struct { .. }) { first + index as NodeId } else { first }
     }
 
+    /// Leaves the large arrays at a node in memory, since a constant fills them in a few instructions there.
+    /// The verifier limits how deep types nest.
+    fn keep_large_arrays(&mut self, node: NodeId, shapes: &mut Shapes<'_>) {
+        const LARGE: u32 = 1024;
+        let ty = self.node(node).ty;
+        if shapes.parts(ty) <= LARGE || self.object(node).escapes {
+            return;
+        }
+        self.nodes[node as usize].is_indexed |= self.is_sequence(ty);
+        for index in 0..self.cx.type_kind(ty).parts().count() {
+            let child = self.child(node, index as u64);
+            self.keep_large_arrays(child, shapes);
+        }
+    }
+
+    /// Whether a node is in an array that stays one in memory.
+    pub(super) fn is_in_array(&self, node: NodeId) -> bool {
+        std::iter::successors(self.node(node).parent, |&it| self.node(it).parent)
+            .any(|it| self.node(it).is_indexed)
+    }
+
     /// Whether a node is loaded and stored as one value. A vector is not, once its components are addressed.
     pub(super) fn is_leaf(&self, node: NodeId, shapes: &mut Shapes<'_>) -> bool {
         let Node { ty, first_child, .. } = self.node(node);
@@ -184,6 +205,11 @@ impl<'a> Objects<'a> {
                 }
                 Operation::Store(access) => {
                     scan.escape(operands[0]);
+                    if let (Some(_), Some(node)) =
+                        (operands[0].as_constant(), scan.target(operands[1]))
+                    {
+                        scan.all.keep_large_arrays(node, shapes);
+                    }
                     scan.access(operands[1], (false, true), is_plain(access));
                 }
                 Operation::AtomicRmw(..) | Operation::CmpXchg { .. } => {

@@ -137,9 +137,8 @@ impl Storage {
         objects: &Objects<'_>,
         address: Address,
     ) -> Cell {
-        let (cx, key) = (at.cx, (address.slice, address.node));
-        let known = self.of_function.get(&key).or_else(|| self.of_module.get(&key)).copied();
-        match known.unwrap_or_else(|| self.create(at, module, objects, address)) {
+        let cx = at.cx;
+        match self.store(at, module, objects, address) {
             Store::Scalar(cell) => cell,
             Store::Array { base, len, element, element_pointer } => {
                 let index = match address.scaled(at) {
@@ -150,6 +149,36 @@ impl Storage {
                 let op = Operation::GetElementPtr { in_bounds: true };
                 Cell::Pointer(at.add(op, element_pointer, &operands), element)
             }
+        }
+    }
+
+    fn store(
+        &mut self,
+        at: &mut Cursor<'_>,
+        module: &mut Module,
+        objects: &Objects<'_>,
+        address: Address,
+    ) -> Store {
+        let key = (address.slice, address.node);
+        let known = self.of_function.get(&key).or_else(|| self.of_module.get(&key)).copied();
+        known.unwrap_or_else(|| self.create(at, module, objects, address))
+    }
+
+    /// Stores to the whole flat array that holds the leaf at `address`. `whole` is the constant for `outer`, which is
+    /// the outermost array around that leaf.
+    pub(super) fn fill(
+        &mut self,
+        at: &mut Cursor<'_>,
+        module: &mut Module,
+        objects: &Objects<'_>,
+        (outer, address): (Address, Address),
+        whole: Constant,
+    ) {
+        if let Store::Array { base, len, element, .. } = self.store(at, module, objects, address) {
+            let (cx, depth) = (at.cx, path_to(at.cx, objects, outer).len());
+            let contents =
+                initial(cx, whole, &path_to(cx, objects, address)[depth..], cx.array(element, len));
+            at.store(contents.into(), base);
         }
     }
 

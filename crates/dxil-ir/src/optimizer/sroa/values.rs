@@ -104,7 +104,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
     }
 
     /// Counts the parts of a value that is about to be split.
-    fn spend(&mut self, ty: Type) -> Result<()> {
+    pub(super) fn spend(&mut self, ty: Type) -> Result<()> {
         let (parts, most) = (self.shapes.parts(ty) as usize, limits::MAX_VALUE_PARTS);
         ensure!(
             parts <= most,
@@ -150,10 +150,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 self.spend(ty)?;
                 self.visit_load(inst, access);
             }
-            Store(access) => {
-                self.spend(source)?;
-                self.visit_store(inst, access);
-            }
+            Store(access) => self.visit_store(inst, access)?,
             _ if is_whole => {}
             // The member of an op's result is taken out where it is used, as it was.
             ExtractValue | ExtractElement

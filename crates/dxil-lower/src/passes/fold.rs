@@ -3,27 +3,72 @@
 //! A float op is folded if Direct3D fixes its result to the bit. One that hardware only approximates is
 //! folded too, unless it is `precise`: it could then differ from the same op on a value.
 
-use dxil_core::names;
 use dxil_ir::passes::CallSite;
-use dxil_ir::{ConstantKind, Context, Value, eval};
+use dxil_ir::{BinaryOp, ConstantKind, Context, InstKind, Value, eval};
 use dxil_ops::{Op, OpCall};
 use smallvec::SmallVec;
+
+fn is_precise(site: CallSite<'_>) -> bool {
+    let is_mark = |kind| site.cx.attachment_name(kind) == dxil_core::names::PRECISE.as_bytes();
+    site.body.attachments(site.inst).iter().any(|&(kind, _)| is_mark(kind))
+}
+
+/// The operands of a multiply-add that may be rearranged, each with its value if that is a constant.
+fn multiply_add(site: CallSite<'_>, call: OpCall<'_>) -> Option<[(Value, Option<f64>); 3]> {
+    let (Op::FMAD | Op::IMAD | Op::UMAD, &[x, y, z]) = (call.op(), call.operands()) else {
+        return None;
+    };
+    let number =
+        |value| site.cx.as_float(value).or_else(|| site.cx.as_int(value).map(|it| it as f64));
+    (!is_precise(site)).then(|| [x, y, z].map(|value| (value, number(value))))
+}
+
+/// A multiply-add by 1 or -1, or of 0, as one instruction. DXC does so in `DxilSimplify.cpp`.
+pub(super) fn weaken_multiply_add(
+    site: CallSite<'_>,
+    call: OpCall<'_>,
+) -> Option<(BinaryOp, [Value; 2])> {
+    use BinaryOp::{Add, FAdd, FMul, FSub, Mul, Sub};
+    let [add, subtract, multiply] =
+        if call.op() == Op::FMAD { [FAdd, FSub, FMul] } else { [Add, Sub, Mul] };
+    match multiply_add(site, call)? {
+        [(_, Some(1.0)), (x, _), (z, _)] | [(x, _), (_, Some(1.0)), (z, _)] => Some((add, [x, z])),
+        [(_, Some(-1.0)), (x, _), (z, _)] | [(x, _), (_, Some(-1.0)), (z, _)] => {
+            Some((subtract, [z, x]))
+        }
+        [(x, _), (y, _), (_, Some(0.0))] => Some((multiply, [x, y])),
+        _ => None,
+    }
+}
+
+/// `exp2(log2(x) * 2)` as `x * x`. DXC lowers `pow(x, 2)` so, and shaders have come to square negative numbers that way.
+pub(super) fn square(site: CallSite<'_>, call: OpCall<'_>) -> Option<(BinaryOp, [Value; 2])> {
+    let (Op::EXP, &[exponent]) = (call.op(), call.operands()) else { return None };
+    let InstKind::Binary { op: BinaryOp::FMul, lhs, rhs, flags, .. } =
+        site.body.definition(exponent)?
+    else {
+        return None;
+    };
+    let logarithm = OpCall::of(site.cx, site.module, site.body.definition(lhs)?)?;
+    let (Op::LOG, &[x]) = (logarithm.op(), logarithm.operands()) else { return None };
+    (site.cx.as_float(rhs) == Some(2.0) && flags.is_fast() && !is_precise(site))
+        .then_some((BinaryOp::FMul, [x, x]))
+}
 
 pub(super) fn fold(site: CallSite<'_>, call: OpCall<'_>) -> Option<Value> {
     let (cx, op, operands) = (site.cx, call.op(), call.operands());
     let Some(numbers) = operands.iter().map(|&it| stable_bits(cx, it)).collect() else {
-        return pick_operand(cx, op, operands);
+        return match multiply_add(site, call) {
+            Some([(_, Some(0.0)), _, (addend, _)] | [_, (_, Some(0.0)), (addend, _)]) => {
+                Some(addend)
+            }
+            _ => pick_operand(cx, op, operands),
+        };
     };
     let numbers: SmallVec<[u64; 8]> = numbers;
     let ty = site.body.inst_type(site.inst);
     let overload = call.overload(cx).unwrap_or(ty);
     let bits = cx.int_bits(overload).or(cx.float_bits(overload))?;
-    let is_precise = || {
-        site.body
-            .attachments(site.inst)
-            .iter()
-            .any(|entry| cx.attachment_name(entry.0) == names::PRECISE.as_bytes())
-    };
     let is_fixed = match op {
         // Either zero may be taken for the greater.
         Op::FMIN | Op::FMAX => {
@@ -31,7 +76,7 @@ pub(super) fn fold(site: CallSite<'_>, call: OpCall<'_>) -> Option<Value> {
         }
         // Hardware rounds the first in two ways, and may let the second wrap.
         Op::LEGACY_F32_TO_F16 | Op::MSAD => false,
-        _ => is_exact(op) || cx.float_bits(ty).is_none() || !is_precise(),
+        _ => is_exact(op) || cx.float_bits(ty).is_none() || !is_precise(site),
     };
     let result = op.evaluate(bits, &numbers, 0).filter(|_| is_fixed)?;
     let constant = match cx.float_bits(ty) {

@@ -5,19 +5,16 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::{Cursor, after_phis, terminator};
-use super::legalize::loops_of;
-use super::loop_exits::unify_exits;
+use super::exits::unify_exits;
+use super::{LOOP_HINT, loops_of};
 use crate::analysis::groups::Groups;
 use crate::body::NewInst;
 use crate::inst::Operation;
+use crate::optimizer::cursor::{Cursor, after_phis, terminator};
 use crate::{
     AttachmentKind, Block, Body, Cfg, Context, DominatorTree, HandleMap, Inst, Loops, Metadata,
     Value,
 };
-
-/// The attachment that holds a loop's hints, on the branch back to its header.
-const LOOP_HINT: &[u8] = b"llvm.loop";
 
 /// One of the targets of a block's terminator.
 #[derive(Clone, Copy)]
@@ -27,7 +24,7 @@ struct Edge {
 }
 
 /// `cfg` is that of `body`, in which every block is reachable, before and after.
-pub(super) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
+pub(in crate::optimizer) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &mut Cfg) {
     let Some(mut loops) = loops_of(cfg) else { return };
     let hints = take_hints(cx, body, cfg, &loops);
     rematerialize_addresses(cx, body, &loops);

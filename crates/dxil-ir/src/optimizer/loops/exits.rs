@@ -5,9 +5,9 @@
 
 use hashbrown::HashMap;
 
-use super::cursor::terminator;
 use crate::body::NewInst;
 use crate::inst::Operation;
+use crate::optimizer::cursor::{redirect, terminator};
 use crate::{Block, Body, Cfg, Context, DominatorTree, HandleMap, Inst, Loops, Type, Value};
 
 /// A value that outlives its loops may need a phi for each, with an input for each exit. These bound that.
@@ -177,10 +177,7 @@ fn add_hub(
     }
     for (at, group) in exits.chunk_by(|a, b| a.1 == b.1).enumerate() {
         for &(from, to) in group {
-            let branch = terminator(body, from);
-            for target in body.block_operands_mut(branch).iter_mut().filter(|it| **it == to) {
-                *target = hub;
-            }
+            redirect(body, from, to, hub);
             routes.insert((from, to), Route { hub, last: chain[at.min(chain.len() - 1)] });
         }
     }
