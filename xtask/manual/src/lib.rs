@@ -14,6 +14,7 @@ macro_rules! pages {
 
 pages! {
     readme "README.md",
+    lowering "docs/lowering.md",
     passes "docs/passes.md",
     reading_and_patching "docs/reading-and-patching.md",
     root_signatures "docs/root-signatures.md",

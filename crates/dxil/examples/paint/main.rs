@@ -4,10 +4,10 @@
 
 mod syntax;
 
-use dxil::ir::{Builder, Context, FloatPredicate, IntPredicate, MathFlags, Type, Value};
-use dxil::ops::BuilderExt;
+use dxil::ir::{Builder, Context, MathFlags, Value};
+use dxil::lower::{Comparison, Layout, LowerExt, Place, Sign};
 use dxil::resources::{Binding, Resource, ResourceHandle, TypedElement, TypedKind};
-use dxil::shader::layout::{DataType, Layout, StructType};
+use dxil::shader::layout::{DataType, StructType};
 use dxil::shader::signature::Element;
 use dxil::shader::{Pixel, Shader};
 use dxil::{ComponentType, EmitOptions, ShaderModel};
@@ -47,14 +47,12 @@ fn compile(source: &str) -> Result<Vec<u8>> {
 
     let mut b = shader.define(&cx, main);
     b.set_math_flags(MathFlags::FAST);
-    let uv = uv.load(&mut b);
-    let float4 = cx.vector(cx.f32(), 4);
+    let (uv, layout) = (uv.load(&mut b), Layout::from_hlsl(&cx, &layout)?);
+    let zero = b.value(0f32);
     let scope = Scope {
-        float4,
-        uv: b.aggregate(float4, &[uv[0], uv[1], b.value(0f32), b.value(0f32)]),
-        i: cx.zero(float4).into(),
-        layout: &layout,
-        settings: settings.handle(&mut b),
+        uv: b.math().vector(&[uv[0], uv[1], zero, zero]),
+        i: zero,
+        settings: Place::new(settings.handle(&mut b), &layout),
         image: image.handle(&mut b),
         sampler: sampler.handle(&mut b),
     };
@@ -70,11 +68,9 @@ fn compile(source: &str) -> Result<Vec<u8>> {
 /// What the names of the language stand for.
 #[derive(Clone, Copy)]
 struct Scope<'a> {
-    float4: Type,
     uv: Value,
     i: Value,
-    layout: &'a Layout,
-    settings: ResourceHandle,
+    settings: Place<'a>,
     image: ResourceHandle,
     sampler: ResourceHandle,
 }
@@ -82,7 +78,7 @@ struct Scope<'a> {
 impl Scope<'_> {
     fn lower(&self, b: &mut Builder<'_>, expr: &Expr) -> Result<Value> {
         let (name, arguments) = match expr {
-            Expr::Number(number) => return Ok(b.aggregate(self.float4, &[b.value(*number); 4])),
+            Expr::Number(number) => return Ok(b.math().splat(*number, 4)),
             Expr::Call(name, arguments) => (name.as_str(), arguments.as_slice()),
         };
         match (name, arguments) {
@@ -99,75 +95,49 @@ impl Scope<'_> {
     fn call(&self, b: &mut Builder<'_>, name: &str, values: &[Value]) -> Result<Value> {
         Ok(match (name, values) {
             ("uv", []) => self.uv,
-            ("i", []) => self.i,
-            ("+", &[x, y]) => b.fadd(x, y),
-            ("*", &[x, y]) => b.fmul(x, y),
+            ("i", []) => b.math().splat(self.i, 4),
+            ("+", &[x, y]) => b.math().add(x, y),
+            ("*", &[x, y]) => b.math().mul(x, y),
             ("<", &[x, y]) => {
-                let less = b.fcmp(FloatPredicate::Olt, x, y);
-                b.uitofp(less, self.float4)
+                let less = b.math().compare(Comparison::Less, Sign::Signed, x, y);
+                b.math().select(less, 1f32, 0f32)
             }
-            ("sqrt", &[x]) => b.dx().sqrt(x),
-            ("tint" | "step", []) => {
-                let lanes = self.settings.load(b, self.offset_of(name), b.context().f32(), 4);
-                b.aggregate(self.float4, &lanes)
-            }
+            ("sqrt", &[x]) => b.math().sqrt(x),
+            ("tint", []) => self.settings.member(b, 0).load(b),
+            ("step", []) => self.settings.member(b, 1).load(b),
             ("image", &[at]) => {
-                let at = [0, 1].map(|lane| b.extract_element(at, lane));
+                let at = b.math().swizzle(at, &[0, 1]);
                 let texel = self.image.sample(b, self.sampler, at).level(0f32).emit();
-                b.aggregate(self.float4, &texel)
+                b.math().vector(&texel)
             }
             _ => return Err(format!("no `{name}` takes {} values", values.len()).into()),
         })
     }
 
-    fn offset_of(&self, member: &str) -> u32 {
-        self.layout.member(member).expect("`compile` declares it").offset()
-    }
-
-    /// `yes` if the first lane of `test` is not zero, and else `no`.
+    /// `yes` if the first component of `test` is not zero, and else `no`.
     fn choose(&self, b: &mut Builder<'_>, test: &Expr, yes: &Expr, no: &Expr) -> Result<Value> {
-        let result = b.declare(self.float4);
-        let [if_true, if_false, done] = [(); 3].map(|()| b.create_block());
-        let test = self.lower(b, test)?;
-        let first = b.extract_element(test, 0);
-        let holds = b.fcmp(FloatPredicate::Une, first, 0f32);
-        b.cond_br(holds, if_true, if_false);
-        for (block, arm) in [(if_true, yes), (if_false, no)] {
-            b.switch_to(block);
-            let value = self.lower(b, arm)?;
-            b.set(result, value);
-            b.br(done);
-        }
-        b.switch_to(done);
+        let (test, result) = (self.lower(b, test)?, b.declare(b.type_of(self.uv)));
+        let first = b.math().member(test, 0);
+        let holds = b.math().compare(Comparison::NotEqual, Sign::Signed, first, 0f32);
+        b.flow().begin_if(holds);
+        self.lower(b, yes).map(|value| b.set(result, value))?;
+        b.flow().begin_else();
+        self.lower(b, no).map(|value| b.set(result, value))?;
+        b.flow().end_if();
         Ok(b.get(result))
     }
 
     /// The sum of `term` for each `i` below the buffer's `count`.
     fn sum(&self, b: &mut Builder<'_>, term: &Expr) -> Result<Value> {
-        let cx = b.context();
-        let count = self.settings.load(b, self.offset_of("count"), cx.i32(), 1)[0];
-        let (total, counter) = (b.declare(self.float4), b.declare(cx.i32()));
-        b.set(total, cx.zero(self.float4));
-        b.set(counter, 0u32);
-        let [test, body, done] = [(); 3].map(|()| b.create_block());
-        b.br(test);
-
-        b.switch_to(test);
-        let (so_far, turn) = (b.get(total), b.get(counter));
-        let more = b.icmp(IntPredicate::Ult, turn, count);
-        b.cond_br(more, body, done);
-
-        b.switch_to(body);
-        let i = b.uitofp(turn, cx.f32());
-        let inner = Self { i: b.aggregate(self.float4, &[i; 4]), ..*self };
-        let term = inner.lower(b, term)?;
-        let (sum, next) = (b.fadd(so_far, term), b.add(turn, 1u32));
+        let (count, total) = (self.settings.member(b, 2).load(b), b.declare(b.type_of(self.uv)));
+        b.set(total, b.context().zero(total.ty()));
+        let i = b.flow().begin_for(Sign::Unsigned, 0u32, count);
+        let inner = Self { i: b.uitofp(i, b.context().f32()), ..*self };
+        let (so_far, term) = (b.get(total), inner.lower(b, term)?);
+        let sum = b.math().add(so_far, term);
         b.set(total, sum);
-        b.set(counter, next);
-        b.br(test);
-
-        b.switch_to(done);
-        Ok(so_far)
+        b.flow().end_loop();
+        Ok(b.get(total))
     }
 }
 

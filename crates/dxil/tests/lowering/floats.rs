@@ -12,7 +12,8 @@ use dxil::shader::{Pixel, Shader};
 use dxil_run::{Bindings, Varyings};
 
 use crate::{
-    Kind, WIDTHS, combinations, decode, encode, is_close, programs, rounded, run, tuple, widened,
+    Kind, WIDTHS, combinations, decode, encode, for_each_program, is_close, rounded, run, tuple,
+    widened,
 };
 
 const INF: f64 = f64::INFINITY;
@@ -290,11 +291,11 @@ fn derivatives() {
         b.ret_void();
         b.finish().unwrap();
         let quad = [1f32, 3.0, 8.0, 4.0].map(|x| Varyings::new().with("X", &[x]));
-        for program in programs(&cx, shader) {
+        for_each_program(&cx, shader, |program| {
             let [.., last] = program.run_quad(&mut Bindings::new(), &quad, [true; 4]).unwrap();
             let found = ["SV_Target0", "SV_Target1"]
                 .map(|it| last.as_ref().unwrap().get::<f32>(it).unwrap());
             assert_eq!(found, [[2.0, 7.0, 9.0], [-4.0, 1.0, 5.0]]);
-        }
+        });
     }
 }

@@ -66,14 +66,18 @@ fn is_close(found: f64, wanted: f64, bits: u32, steps: f64) -> bool {
     found == wanted || (found.is_nan() && wanted.is_nan()) || is_near
 }
 
-/// The program as it was built, and as it is optimised, validated and signed.
+/// Calls `test` with the program as it was built, and as it is optimised, validated and signed.
 #[track_caller]
-fn programs(cx: &Context, mut shader: Shader) -> [Program; 2] {
-    let built = Program::new(cx, &shader).unwrap();
+fn for_each_program<T>(
+    cx: &Context,
+    mut shader: Shader,
+    test: impl Fn(Program<'_>) -> T,
+) -> [T; 2] {
+    let built = test(Program::new(cx, &shader).unwrap());
     shader.optimize(cx).unwrap();
     let bytes =
         dxil::emit(cx, shader, &EmitOptions::default()).unwrap_or_else(|error| panic!("{error}"));
-    [built, Program::from_container(&bytes).unwrap()]
+    [built, test(Program::from_container(&bytes).unwrap())]
 }
 
 /// Runs `emit` on each row of operands, one lane for each. Gives, for each program, the bits of the scalars of each
@@ -110,7 +114,7 @@ fn run(
     b.flow().ret_void();
     b.finish().unwrap();
 
-    programs(&cx, shader).map(|program| {
+    for_each_program(&cx, shader, |program| {
         let mut bindings = Bindings::new()
             .with(Register::t(0), Buffer::new(&rows.concat()))
             .with(Register::u(0), Buffer::new(&vec![0u64; rows.len() * scalars.len()]));

@@ -9,7 +9,7 @@ use dxil::shader::{Compute, Shader};
 use dxil::{ComponentType, ShaderModel};
 use dxil_run::{Bindings, Buffer, Register};
 
-use crate::programs;
+use crate::for_each_program;
 
 /// `struct { float a; float3 b; float2 c[2]; half d; struct { bool e; double f; } g; float3x2 h; half3 i; }`
 fn mixed(cx: &Context) -> Type {
@@ -125,7 +125,7 @@ fn a_whole_struct_is_copied_between_any_buffers_and_layouts() {
                     wanted[to..][..size].copy_from_slice(&bytes[from..][..size]);
                 }
             }
-            for program in programs(&cx, shader) {
+            for_each_program(&cx, shader, |program| {
                 let mut bindings = Bindings::new()
                     .with(register, Buffer::new(&bytes))
                     .with(Register::u(0), Buffer::new(&vec![0u8; wanted.len()]));
@@ -135,7 +135,7 @@ fn a_whole_struct_is_copied_between_any_buffers_and_layouts() {
                     wanted,
                     "{source:?} {packing:?} {model}"
                 );
-            }
+            });
         }
     }
 }
@@ -170,7 +170,7 @@ fn row_major_matrices_are_read_and_written_by_columns() {
     to.member(&mut b, 1).offset(&mut b, 8u32).member(&mut b, 0).store(&mut b, corner);
     b.ret_void();
     b.finish().unwrap();
-    for program in programs(&cx, shader) {
+    for_each_program(&cx, shader, |program| {
         let rows = Buffer::new(&[1f32, 2.0, 3.0, 0.0, 4.0, 5.0, 6.0, 0.0]);
         let mut bindings = Bindings::new()
             .with(Register::b(0), rows)
@@ -180,7 +180,7 @@ fn row_major_matrices_are_read_and_written_by_columns() {
             bindings[Register::u(0)].to_vec::<f32>(),
             [2.0, 5.0, 5.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0]
         );
-    }
+    });
 }
 
 #[test]
@@ -222,10 +222,10 @@ fn atomics_are_alike_in_buffers_and_groupshared_memory() {
         second.compare_exchange(&mut b, cx.zero(ty), total);
         b.ret_void();
         b.finish().unwrap();
-        for program in programs(&cx, shader) {
+        for_each_program(&cx, shader, |program| {
             let mut bindings = Bindings::new().with(Register::u(0), Buffer::new(&[0u32; 2]));
             program.dispatch(&mut bindings, [1, 1, 1]).unwrap();
             assert_eq!(bindings[Register::u(0)].to_vec::<u32>(), [wanted; 2], "{op:?}");
-        }
+        });
     }
 }
