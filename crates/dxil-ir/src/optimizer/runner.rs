@@ -90,8 +90,8 @@ impl<'a> Runner<'a> {
             Pass::FlattenMemory => {
                 self.find_units()?;
                 if memory::flatten_memory(cx, self.module, pipeline, &self.units)? {
+                    self.units.clear();
                     self.remove_unused_globals();
-                    self.schedule(AFTER_RESTRUCTURING);
                     self.may_have_aggregates = true;
                 }
             }

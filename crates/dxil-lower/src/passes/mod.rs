@@ -85,8 +85,16 @@ impl<'a> DxIntrinsics<'a> {
 
     /// The position of an operand that must be a constant, and is not.
     fn first_missing_constant(&self, call: OpCall<'_>) -> Option<usize> {
+        // What an atomic calls its offsets are its coordinates.
         let has_free_offsets = self.resources.target().shader_model() >= ShaderModel::V6_7
-            || matches!(call.op(), Op::TEXTURE_GATHER | Op::TEXTURE_GATHER_CMP | Op::EVAL_SNAPPED);
+            || matches!(
+                call.op(),
+                Op::TEXTURE_GATHER
+                    | Op::TEXTURE_GATHER_CMP
+                    | Op::TEXTURE_GATHER_RAW
+                    | Op::ATOMIC_BIN_OP
+                    | Op::ATOMIC_COMPARE_EXCHANGE
+            );
         let has_column = matches!(
             call.op(),
             Op::LOAD_INPUT

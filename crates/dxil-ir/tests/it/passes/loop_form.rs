@@ -13,20 +13,22 @@ use super::executor;
 fn has_loop_form(body: &Body) -> bool {
     let cfg = Cfg::new(body);
     let loops = Loops::new(&cfg, &DominatorTree::new(&cfg));
-    loops.headers().iter().all(|&header| {
-        let is_inside = |block: &_| loops.contains(header, *block);
-        let (back, entering): (Vec<_>, Vec<_>) =
-            cfg.predecessors(header).iter().copied().partition(is_inside);
-        let targets = body.blocks().filter(is_inside).flat_map(|block| cfg.successors(block));
-        let mut exits = targets.filter(|block| !is_inside(block));
-        back.len() == 1
-            && matches!(entering[..], [preheader] if cfg.successors(preheader) == [header])
-            && exits.all(|&exit| cfg.predecessors(exit).iter().all(is_inside))
-    })
+    loops.irreducible_edge().is_none()
+        && loops.headers().iter().all(|&header| {
+            let is_inside = |block: &_| loops.contains(header, *block);
+            let (back, entering): (Vec<_>, Vec<_>) =
+                cfg.predecessors(header).iter().copied().partition(is_inside);
+            let targets = body.blocks().filter(is_inside).flat_map(|block| cfg.successors(block));
+            let mut exits = targets.filter(|block| !is_inside(block));
+            back.len() == 1
+                && matches!(entering[..], [preheader] if cfg.successors(preheader) == [header])
+                && exits.all(|&exit| cfg.predecessors(exit).iter().all(is_inside))
+        })
 }
 
-/// The targets of each block of a reducible graph: first a later block, then later ones or dominators.
-fn random_graph(rng: &mut Rng) -> Vec<Vec<usize>> {
+/// The targets of each block of a graph: first a later block, then later ones or earlier ones. In a reducible graph
+/// those are dominators.
+fn random_graph(rng: &mut Rng, is_reducible: bool) -> Vec<Vec<usize>> {
     let count = rng.usize(2..20);
     let mut dominators = vec![u32::MAX; count];
     let mut graph = Vec::new();
@@ -39,7 +41,10 @@ fn random_graph(rng: &mut Rng) -> Vec<Vec<usize>> {
         for edge in 0..edges.max(usize::from(block == 0)) {
             let reach = if rng.bool() { count } else { count.min(block + 3) };
             targets.push(if edge > 0 && rng.u8(..3) == 0 {
-                rng.choice(Vec::from_iter((0..=block).filter(|it| own >> it & 1 == 1))).unwrap()
+                rng.choice(Vec::from_iter(
+                    (0..=block).filter(|it| !is_reducible || own >> it & 1 == 1),
+                ))
+                .unwrap()
             } else {
                 rng.usize(block + 1..reach)
             });
@@ -53,7 +58,8 @@ fn random_graph(rng: &mut Rng) -> Vec<Vec<usize>> {
 /// A function that hashes its path through a random graph, which goes only forward after 60 branches.
 fn random_function(cx: &Context, module: &mut Module, rng: &mut Rng) -> Function {
     let function = module.add_function(cx, "main", cx.function_type(cx.i32(), &[cx.i32()]));
-    let (mut b, graph) = (Builder::new(cx, module, function), random_graph(rng));
+    let is_reducible = rng.u8(..3) > 0;
+    let (mut b, graph) = (Builder::new(cx, module, function), random_graph(rng, is_reducible));
     let blocks = Vec::from_iter(graph.iter().map(|_| b.create_block()));
     let [steps, hashes @ ..] = [(); 4].map(|()| b.declare(cx.i32()));
     let seed = b.param(0);

@@ -31,6 +31,7 @@ struct Web {
     /// It has a pointer whose source or use is unknown.
     is_opaque: bool,
     is_used: bool,
+    has_small_stores: bool,
 }
 
 struct Webs<'a> {
@@ -80,7 +81,7 @@ fn is_flat(cx: &Context, ty: Type) -> bool {
     cx.float_bits(element).is_some() || matches!(cx.int_bits(element), Some(16 | 32 | 64))
 }
 
-/// Returns whether it changed anything.
+/// Returns whether it changed anything. The graphs of `units` are then out of date.
 pub(in crate::optimizer) fn flatten_memory(
     cx: &Context,
     module: &mut Module,
@@ -122,6 +123,7 @@ struct Array {
     /// Each object, with its offset.
     objects: Vec<(Pointer, u32)>,
     words: u32,
+    has_small_stores: bool,
 }
 
 /// The global that a constant address is in, or else `pointer` itself.
@@ -159,6 +161,7 @@ impl Webs<'_> {
                 is_illegal: false,
                 is_opaque: !is_known,
                 is_used: false,
+                has_small_stores: false,
             });
             self.webs.len() - 1
         });
@@ -173,7 +176,8 @@ impl Webs<'_> {
 
     fn join(&mut self, a: Pointer, b: Pointer) {
         let (kept, merged) = (self.web(a), self.web(b));
-        let Web { is_illegal, is_opaque, .. } = self.webs[merged];
+        let Web { is_illegal, is_opaque, has_small_stores, .. } = self.webs[merged];
+        self.webs[kept].has_small_stores |= has_small_stores;
         (self.webs[merged].parent, self.webs[kept].is_used) = (kept, true);
         self.mark(a, is_illegal, is_opaque);
     }
@@ -285,6 +289,14 @@ impl Webs<'_> {
                         self.mark(pointer, true, false);
                     }
                     (Operation::Load(_), _) | (Operation::Store(_), 1) => {
+                        if let Operation::Store(access) = op {
+                            let (web, size) = (
+                                self.web(pointer),
+                                self.layout.size_of(cx.member_type(pointee, 0).unwrap_or(pointee)),
+                            );
+                            self.webs[web].has_small_stores |=
+                                size < Some(4) || access.align.bytes().is_some_and(|it| it < 4);
+                        }
                         let is_fill = matches!(op, Operation::Store(_))
                             && is_flat(cx, pointee)
                             && body.operands(inst)[0].as_constant().is_some();
@@ -336,6 +348,7 @@ impl Webs<'_> {
                 space,
                 objects: Vec::new(),
                 words: 0,
+                has_small_stores: self.webs[web].has_small_stores,
             }));
             *slot = slot.take().filter(|it| it.space == space).and_then(|mut array| {
                 array.objects.push((pointer, 4 * array.words));

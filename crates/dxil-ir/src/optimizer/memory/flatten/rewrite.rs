@@ -16,6 +16,8 @@ use crate::{
 };
 
 const WORD_BYTES: u64 = 4;
+/// A longer array is cleared by a loop.
+const MAX_UNROLLED: u64 = 256;
 
 pub(super) struct Plan<'a> {
     cx: &'a Context,
@@ -135,7 +137,15 @@ impl<'a> Plan<'a> {
             let Some(&array) = self.array_of.get(&key(cx, function, pointer)) else { continue };
             let at = &mut Cursor { cx, body, before: inst };
             let ty = cx.array(cx.i32(), self.arrays[array].words.into());
-            let base = *self.storage[array].get_or_insert_with(|| at.alloca(ty).into());
+            let base = *self.storage[array].get_or_insert_with(|| {
+                let alloca = at.alloca(ty);
+                // A store of part of a word reads the rest of it.
+                if self.arrays[array].has_small_stores {
+                    let before = at.body.next_inst(alloca).expect("a block has a terminator");
+                    Cursor { cx, body: at.body, before }.store(cx.zero(ty).into(), alloca.into());
+                }
+                alloca.into()
+            });
             let words = |access: MemoryAccess| Words {
                 base,
                 is_shared: self.arrays[array].space == AddressSpace::GROUP_SHARED,
@@ -330,6 +340,13 @@ impl Words<'_> {
         let (cx, ty) = (at.cx, at.type_of(value));
         // A vector, or the constant that fills a whole array.
         if let (Some(element), Some(len)) = (cx.member_type(ty, 0), cx.member_count(ty)) {
+            if cx.is_zero(value) && len > MAX_UNROLLED {
+                return at.repeat(cx.constant(len as u32).into(), |at, index| {
+                    let bytes = at.with_constant(BinaryOp::Mul, index, self.sizes(element).0);
+                    let offset = at.binary(BinaryOp::Add, offset, bytes);
+                    self.store(at, offset, cx.zero(element).into());
+                });
+            }
             for index in 0..len {
                 let offset = add(at, offset, index * self.sizes(element).0);
                 let member = cx.constant_member(value, index).map(Value::from);

@@ -1,6 +1,9 @@
 //! Random programs in the style of a naive front end, with nothing undefined in them. Their variables are in
 //! memory and in SSA form, and their helpers have loops, phis and several returns.
 
+mod loops;
+mod memory;
+
 use dxil::ir::{
     AddressSpace, AtomicOp, BinaryOp, Block, Builder, CastOp, Constant, Context, FloatPredicate,
     Function, GlobalVariable, IntPredicate, Linkage, Module, Type, TypeKind, Value, Variable,
@@ -402,7 +405,7 @@ impl Writer<'_> {
     fn statements(&mut self, depth: u32, count: u32) {
         for _ in 0..count {
             let ty = self.pick(self.types);
-            match (self.rng.u8(..20), depth.checked_sub(1)) {
+            match (self.rng.u8(..24), depth.checked_sub(1)) {
                 (0, _) => drop(self.local(ty)),
                 (kind @ 1..=3, _) => {
                     let (pointer, ty) = if kind == 1 { self.odd_place() } else { self.place() };
@@ -423,6 +426,9 @@ impl Writer<'_> {
                 (7 | 11, _) if !self.callees.is_empty() && self.calls > 0 => self.call(),
                 (8 | 9 | 12, Some(less)) => self.branch(less),
                 (10 | 13, Some(less)) => self.repeat(less),
+                (20 | 21, Some(less)) => self.counted_loop(less),
+                (22, _) => self.guarded(),
+                (23, Some(_)) => self.memory_statement(),
                 (14, _) => self.variable(ty),
                 (15 | 16, _) => {
                     let variable = self.any_variable();
