@@ -1,4 +1,27 @@
 //! What a front end needs beyond the builder, and the passes that know the `dx.op` operations.
+//!
+//! ```
+//! use dxil_ir::{Builder, Context, Module};
+//! use dxil_lower::{Comparison, LowerExt, Sign};
+//!
+//! let (cx, mut module) = (Context::new(), Module::new());
+//! let float3 = cx.vector(cx.f32(), 3);
+//! let limit = module.add_function(&cx, "limit", cx.function_type(float3, &[float3]));
+//! let mut b = Builder::new(&cx, &mut module, limit);
+//! let velocity = b.param(0);
+//! let speed = b.math().length(velocity);
+//! let is_slow = b.math().compare(Comparison::Less, Sign::Signed, speed, 1f32);
+//! b.flow().begin_if(is_slow);
+//! b.flow().ret(velocity);
+//! b.flow().end_if();
+//! let direction = b.math().fdiv(velocity, speed);
+//! b.flow().ret(direction);
+//! b.finish()?;
+//! # Ok::<(), dxil_ir::Error>(())
+//! ```
+//!
+//! [`Math`] has the functions, [`Flow`] structured control flow, and [`Layout`] and [`Place`] typed memory. The
+//! repository's docs/lowering.md is their guide.
 
 #![forbid(unsafe_code)]
 

@@ -250,6 +250,7 @@ impl<'a> Builder<'a> {
     }
 
     /// State of type `T` that lasts as long as the builder, for an extension trait to keep between its calls.
+    #[allow(clippy::missing_panics_doc, reason = "the state is found by its type")]
     pub fn extension<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
         let position = self.extensions.iter().position(|it| it.is::<T>()).unwrap_or_else(|| {
             self.extensions.push(Box::new(T::default()));

@@ -365,6 +365,7 @@ pub(super) fn quantize_to_f16(b: &mut Builder<'_>, x: Value) -> Value {
 
 /// How a derivative is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Derivative {
     /// Once for the quad. HLSL's plain `ddx` is this.
     Coarse,

@@ -9,6 +9,7 @@ use crate::LowerExt;
 
 /// A comparison. Where an operand is a NaN, only `NotEqual` holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Comparison {
     /// `==`.
     Equal,

@@ -8,6 +8,7 @@ pub type Components = SmallVec<[Value; 16]>;
 
 /// How an integer's bits are read. A function that also takes floats ignores it for those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(clippy::exhaustive_enums, reason = "there is no third")]
 pub enum Sign {
     /// As two's complement.
     Signed,
