@@ -4,7 +4,8 @@ use dxil::ir::{Context, text};
 use dxil::shader::Shader;
 
 const PRELUDE: &str = include_str!("../../../testdata/passes/prelude.txt");
-const FILES: [&str; 2] = [
+const FILES: [&str; 3] = [
+    include_str!("../../../testdata/passes/run.txt"),
     include_str!("../../../testdata/passes/optimize.txt"),
     include_str!("../../../testdata/passes/legalize.txt"),
 ];
@@ -12,7 +13,7 @@ const FILES: [&str; 2] = [
 pub struct Case {
     pub name: &'static str,
     pub before: &'static str,
-    /// `optimize`, `legalize` or `error`.
+    /// `optimize`, `legalize`, `run` or `error`.
     pub action: &'static str,
     pub after: &'static str,
 }
