@@ -60,12 +60,21 @@ pub(super) fn merge_accesses(
     cx: &Context,
     module: &mut Module,
 ) -> Result<bool, Error> {
+    let is_buffer = |it: &dxil_resources::Resource| {
+        matches!(it.info().kind(), ResourceKind::RAW_BUFFER | ResourceKind::STRUCTURED_BUFFER)
+    };
+    let has_heaps = intrinsics.resources.target().shader_model() >= dxil_core::ShaderModel::V6_6;
+    if !has_heaps && !intrinsics.resources.iter().any(is_buffer) {
+        return Ok(false);
+    }
     let mut has_changed = false;
     for function in Vec::from_iter(module.bodies().map(|(function, _)| function)) {
         let Some(body) = module.body(function) else { continue };
         let mut finder =
             Finder { intrinsics, cx, module, body, used: body.inst_map(), runs: Vec::new() };
-        finder.find_used_components();
+        if !finder.find_used_components() {
+            continue;
+        }
         for block in body.blocks() {
             finder.scan(block);
         }
@@ -88,6 +97,10 @@ struct Finder<'a> {
     runs: Vec<Run>,
 }
 
+fn is_buffer_access(op: Op) -> bool {
+    matches!(op, Op::BUFFER_LOAD | Op::RAW_BUFFER_LOAD) || is_store(op)
+}
+
 fn is_store(op: Op) -> bool {
     matches!(op, Op::BUFFER_STORE | Op::RAW_BUFFER_STORE)
 }
@@ -97,8 +110,16 @@ fn bytes_of(cx: &Context, ty: Type) -> u32 {
 }
 
 impl Finder<'_> {
-    fn find_used_components(&mut self) {
-        for inst in self.body.blocks().flat_map(|block| self.body.walk(block)) {
+    /// Returns whether there is any buffer access.
+    fn find_used_components(&mut self) -> bool {
+        let is_access = |inst| {
+            OpCall::at(self.cx, self.module, inst).is_some_and(|call| is_buffer_access(call.op()))
+        };
+        let mut has_any = false;
+        for inst in
+            self.body.blocks().flat_map(|block| self.body.walk(block)).filter(|it| !it.is_binary())
+        {
+            has_any = has_any || is_access(inst);
             let end = match inst.kind() {
                 InstKind::ExtractValue { indices: &[index], .. } => index + 1,
                 _ => u32::MAX,
@@ -107,14 +128,19 @@ impl Finder<'_> {
                 self.used[def] = self.used[def].max(end);
             }
         }
+        has_any
     }
 
     fn scan(&mut self, block: Block) {
         let (cx, body) = (self.cx, self.body);
         let (mut fixed, mut loads, mut stores) =
             (Groups::default(), Groups::default(), Groups::default());
-        for (order, inst) in body.walk(block).enumerate() {
+        for (order, inst) in body.walk(block).filter(|it| !it.is_binary()).enumerate() {
             let (call, inst) = (OpCall::at(cx, self.module, inst), inst.inst());
+            let access = call.and_then(|call| self.access(call, inst, order));
+            if access.is_none() && loads.is_empty() && stores.is_empty() {
+                continue;
+            }
             let effect = match body.kind(inst) {
                 InstKind::Call { .. } => {
                     self.intrinsics.effect(CallSite::new(cx, self.module, body, inst))
@@ -122,7 +148,6 @@ impl Finder<'_> {
                 InstKind::AtomicRmw { .. } | InstKind::CmpXchg { .. } => None,
                 _ => continue,
             };
-            let access = call.and_then(|call| self.access(call, inst, order));
             // Two UAVs may be the same memory, so stores wait only for the next one of their own group.
             let goes_on = access.is_some_and(|(key, _)| stores.contains_key(&key));
             if effect != Some(Effect::Pure) && !goes_on {
@@ -147,11 +172,7 @@ impl Finder<'_> {
 
     fn access(&self, call: OpCall<'_>, inst: Inst, order: usize) -> Option<(Key, Access)> {
         let (cx, op) = (self.cx, call.op());
-        let (
-            Op::BUFFER_LOAD | Op::RAW_BUFFER_LOAD | Op::BUFFER_STORE | Op::RAW_BUFFER_STORE,
-            &[handle, x, y, ..],
-        ) = (op, call.operands())
-        else {
+        let (true, &[handle, x, y, ..]) = (is_buffer_access(op), call.operands()) else {
             return None;
         };
         let count = if is_store(op) {

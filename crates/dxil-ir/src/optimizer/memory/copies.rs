@@ -11,8 +11,7 @@ use crate::inst::Operation;
 use crate::optimizer::cursor::Cursor;
 use crate::optimizer::intrinsics::{PassContext, is_plain};
 use crate::{
-    AddressSpace, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, Loops, TypeKind,
-    Value,
+    AddressSpace, Block, Body, Cfg, Context, DominatorTree, HandleMap, Inst, InstKind, Loops, Value,
 };
 
 /// How many loops around a read, and how many `extractvalue`s after a load, are looked through.
@@ -39,14 +38,7 @@ struct Copies<'a> {
 }
 
 pub(in crate::optimizer) fn forward_copies(pcx: PassContext<'_>, body: &mut Body, cfg: &Cfg) {
-    let is_aggregate_load = |inst| {
-        matches!(body.operation(inst), Operation::Load(_))
-            && matches!(
-                pcx.cx.type_kind(body.inst_type(inst)),
-                TypeKind::Array { .. } | TypeKind::Struct { .. }
-            )
-    };
-    if !body.all_insts().any(is_aggregate_load) {
+    if !has_indexed_copy(pcx.cx, body) {
         return;
     }
     let (numbers, roots, objects, clobbers, sources) = Default::default();
@@ -73,6 +65,35 @@ pub(in crate::optimizer) fn forward_copies(pcx: PassContext<'_>, body: &mut Body
     for store in stores {
         copies.forward(body, store, (&dominators, &loops, &ends));
     }
+}
+
+/// Whether an `alloca` is dynamically indexed and stored to whole. SROA removes any other copy.
+fn has_indexed_copy(cx: &Context, body: &Body) -> bool {
+    let (mut is_indexed, mut copies) = (HandleMap::<Inst, bool>::new(), Vec::new());
+    for inst in body.all_insts() {
+        match (body.operation(inst), body.operands(inst)) {
+            (Operation::Store(_), &[value, pointer])
+                if value.as_constant().is_none()
+                    && cx.member_count(body.value_type(cx, value)).is_some() =>
+            {
+                copies.extend(
+                    pointer
+                        .as_inst()
+                        .filter(|&it| matches!(body.operation(it), Operation::Alloca { .. })),
+                );
+            }
+            (Operation::GetElementPtr { .. }, [_, indices @ ..])
+                if indices.iter().any(|it| it.as_constant().is_none()) =>
+            {
+                let base = |&it: &Inst| body.operands(it).first()?.as_inst();
+                for outer in std::iter::successors(Some(inst), base).take(MAX_DEPTH) {
+                    is_indexed[outer] = true;
+                }
+            }
+            _ => {}
+        }
+    }
+    copies.into_iter().any(|copy| is_indexed[copy])
 }
 
 impl Copies<'_> {

@@ -20,6 +20,12 @@ const KNOWN_BITS_DEPTH: u32 = 3;
 pub(super) enum Simpler {
     Value(Value),
     Inst(Operation, SmallVec<[Value; 3]>),
+    /// A new instruction plus a constant.
+    Distributed {
+        op: BinaryOp,
+        operands: [Value; 2],
+        addend: Value,
+    },
 }
 
 fn inst(op: Operation, operands: &[Value]) -> Option<Simpler> {
@@ -189,6 +195,11 @@ impl Algebra<'_> {
                     if first == op && j.saturating_add(k) < bits.into() =>
                 {
                     binary(op, x, number(j + k))
+                }
+                // Neighbouring addresses then share their product.
+                ((Add, x, j), Shl | Mul) => {
+                    let addend = number(constants::int_binary(op, j, k, bits)?);
+                    Some(Simpler::Distributed { op, operands: [x, rhs], addend })
                 }
                 ((Mul, x, j), Shl) => {
                     binary(Mul, x, number(constants::int_binary(Shl, j, k, bits)?))

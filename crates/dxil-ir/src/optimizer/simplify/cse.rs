@@ -6,7 +6,8 @@ use hashbrown::DefaultHashBuilder;
 use hashbrown::hash_table::{Entry, HashTable};
 
 use super::algebra::is_commutative;
-use crate::{Block, Body, DominatorTree, Inst};
+use crate::optimizer::cursor::terminator;
+use crate::{Block, Body, Cfg, DominatorTree, Inst};
 
 /// An instruction to look up.
 #[derive(Clone, Copy)]
@@ -41,6 +42,17 @@ impl Candidate {
             && (!self.same_block || body.block_of(old) == Some(self.block))
     }
 
+    /// The block to hoist a match in `arm` to: one whose other arm, or whose join after `arm`, is the candidate's
+    /// block. Every path from there computes the value already, and the operands dominate both blocks.
+    fn shared_branch(self, cfg: &Cfg, dominators: &DominatorTree, arm: Block) -> Option<Block> {
+        let &[branch] = cfg.predecessors(arm) else { return None };
+        let &[first, second] = cfg.successors(branch) else { return None };
+        let other = if first == arm { second } else { first };
+        let is_pure = self.version == 0 && !self.same_block;
+        let is_reached = other == self.block || cfg.successors(other) == [self.block];
+        (is_pure && is_reached && dominators.parent(self.block) == Some(branch)).then_some(branch)
+    }
+
     fn hash(self, body: &Body, hasher: &DefaultHashBuilder) -> u64 {
         let (inst, op) = (self.inst, body.operation(self.inst));
         let mut state = hasher.build_hasher();
@@ -65,7 +77,8 @@ impl AvailableExprs {
     /// An equivalent instruction that dominates the candidate. If there is none, the candidate is recorded.
     pub(super) fn find_or_add(
         &mut self,
-        body: &Body,
+        body: &mut Body,
+        cfg: &Cfg,
         dominators: &DominatorTree,
         candidate: Candidate,
     ) -> Option<Inst> {
@@ -79,6 +92,12 @@ impl AvailableExprs {
                 let block = body.block_of(old.0);
                 if *old != new && block.is_some_and(|it| dominators.dominates(it, candidate.block))
                 {
+                    return Some(old.0);
+                }
+                if let Some(branch) =
+                    block.and_then(|it| candidate.shared_branch(cfg, dominators, it))
+                {
+                    body.move_before(old.0, terminator(body, branch));
                     return Some(old.0);
                 }
                 // The walk has left the old one's subtree, and never comes back to it.

@@ -1,7 +1,8 @@
 //! Constant folding, CSE, load forwarding and constant branches, in one walk of the dominator tree, like LLVM's
 //! EarlyCSE.
 //!
-//! Nothing moves: an instruction is only ever replaced by a value that dominates it.
+//! An instruction is replaced by a value that dominates it. Only a pure one that both arms of a branch compute moves,
+//! up to the branch.
 
 mod algebra;
 mod constants;
@@ -16,7 +17,8 @@ use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::inst::Operation;
 use crate::{
-    Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, MathFlags, Value,
+    BinaryOp, Block, Body, Cfg, DominatorTree, HandleMap, Inst, InstKind, IntPredicate, MathFlags,
+    Value,
 };
 use algebra::{Algebra, Simpler};
 pub(super) use constants::int_binary;
@@ -37,6 +39,7 @@ pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> 
         memory: Memory::default(),
         loop_phis: Vec::new(),
         has_lost_edges: false,
+        has_debug_calls: false,
         body,
     };
     for block in forward_preorder(cfg, &dominators) {
@@ -50,7 +53,10 @@ pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> 
             has_more = true;
         }
     }
-    walk.values.apply(pcx.cx, walk.body);
+    // The walk has updated every other operand.
+    if has_more || walk.has_debug_calls {
+        walk.values.apply(pcx.cx, walk.body);
+    }
     if walk.has_lost_edges {
         *cfg = remove_unreachable_blocks(body);
     }
@@ -98,6 +104,7 @@ struct Walk<'a> {
     /// The phis with inputs that come later in the walk.
     loop_phis: Vec<Inst>,
     has_lost_edges: bool,
+    has_debug_calls: bool,
 }
 
 impl Exit {
@@ -179,7 +186,10 @@ impl Walk<'_> {
                 return value;
             }
             Operation::Select => self.use_known_condition(inst, block),
-            _ if is_debug_call(self.body, inst) => return None,
+            _ if is_debug_call(self.body, inst) => {
+                self.has_debug_calls = true;
+                return None;
+            }
             _ => {}
         }
         match self.pcx.effect(self.body, inst) {
@@ -228,6 +238,19 @@ impl Walk<'_> {
                 Some(Simpler::Inst(op, operands)) => {
                     self.body.rewrite(inst, NewInst::new(op, self.body.inst_type(inst), &operands));
                 }
+                Some(Simpler::Distributed { op, operands, addend }) => {
+                    let ty = self.body.inst_type(inst);
+                    let new =
+                        NewInst::new(Operation::Binary(op, MathFlags::empty()), ty, &operands);
+                    let new = Cursor { cx: self.pcx.cx, body: self.body, before: inst }.insert(new);
+                    let product =
+                        self.visit_arithmetic(new, block).inspect(|_| self.body.remove(new));
+                    let sum = Operation::Binary(BinaryOp::Add, MathFlags::empty());
+                    self.body.rewrite(
+                        inst,
+                        NewInst::new(sum, ty, &[product.unwrap_or(new.into()), addend]),
+                    );
+                }
                 None => return self.common_expr(inst, block, 0, false),
             }
         }
@@ -253,7 +276,7 @@ impl Walk<'_> {
         same_block: bool,
     ) -> Option<Value> {
         let candidate = Candidate { inst, block, version, same_block };
-        self.cse.find_or_add(self.body, self.dominators, candidate).map(Value::from)
+        self.cse.find_or_add(self.body, self.cfg, self.dominators, candidate).map(Value::from)
     }
 
     /// The classes that `pointer` may point into, and what is known to be there.

@@ -33,7 +33,7 @@ fn a_payload_may_hold_vectors() {
         shader.optimize(cx).unwrap();
         shader.complete(cx).unwrap();
         let Stage::Amplification(stage) = &shader[main].stage else { panic!() };
-        assert_eq!(stage.payload_size, 4 + 2 * 3 * 4);
+        assert_eq!(stage.payload_bytes, 4 + 2 * 3 * 4);
         assert!(text::print(cx, &shader.module).unwrap().contains("{ i32, [2 x [3 x float]] }"));
         dxil::emit(cx, shader, &EmitOptions::default()).unwrap();
     }

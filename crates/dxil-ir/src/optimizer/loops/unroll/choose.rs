@@ -17,7 +17,7 @@ use crate::{AddressSpace, Block, Body, Cfg, HandleMap, Inst, Value};
 const MAX_TRIPS: u32 = 1024;
 /// The longest array that is worth turning into registers, and the most instructions that this may take.
 const MAX_ARRAY_LEN: u64 = 64;
-const MAX_SIZE_FOR_ARRAY: usize = 2048;
+const MAX_SIZE_FOR_ARRAY: usize = 768;
 /// The iterations that are assumed of a loop whose limit is an outer loop's counter.
 const GUESSED_TRIPS: usize = 4;
 /// How many instructions are followed back from one index.
