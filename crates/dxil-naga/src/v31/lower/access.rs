@@ -149,6 +149,7 @@ impl<'a> Lowering<'a, '_> {
 
     pub(super) fn store(&mut self, target: Expr, value: Expr) -> Result<()> {
         let value = self.value(value)?;
+        self.note_store(target);
         match self.operand(target)? {
             _ if self.points_at_atomic(target) => self.atomic_at(target)?.store(&mut self.b, value),
             Operand::Pointer(pointer) => self.b.store(pointer, value),

@@ -146,16 +146,4 @@ impl<'a> Lowering<'a, '_> {
         }
         self.run_statements(&self.function.body)
     }
-
-    fn add_local(&mut self, local: &naga::LocalVariable) -> Result<()> {
-        let ty = self.value_type(local.ty)?;
-        let first = match local.init {
-            Some(init) => self.value(init)?,
-            None => self.b.context().zero(ty).into(),
-        };
-        let address = self.b.alloca(ty);
-        self.b.store(address, first);
-        self.locals.push(address);
-        Ok(())
-    }
 }

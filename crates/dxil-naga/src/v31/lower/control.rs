@@ -8,8 +8,10 @@ use super::{Expr, Lowering};
 use crate::error::{Error, Result};
 
 pub(super) enum Task<'a> {
-    /// Lowers statements, from this position on.
-    Run(&'a Block, usize),
+    Block(&'a Block),
+    /// Lowers the rest of a block, from this position on.
+    Resume(&'a Block, usize),
+    EndBlock,
     Else,
     EndIf,
     Continuing,
@@ -27,10 +29,17 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn run_statements(&mut self, statements: &'a Block) -> Result<()> {
-        self.tasks.push(Task::Run(statements, 0));
+        self.tasks.push(Task::Block(statements));
         while let Some(task) = self.tasks.pop() {
             match task {
-                Task::Run(statements, start) => self.run(statements, start)?,
+                Task::Block(statements) => {
+                    self.block_count += 1;
+                    self.open_blocks.push(self.block_count);
+                    self.tasks.push(Task::EndBlock);
+                    self.run(statements, 0)?;
+                }
+                Task::Resume(statements, start) => self.run(statements, start)?,
+                Task::EndBlock => drop(self.open_blocks.pop()),
                 Task::Else => self.b.flow().begin_else(),
                 Task::EndIf => self.b.flow().end_if(),
                 Task::Continuing => self.begin_continuing(),
@@ -56,7 +65,7 @@ impl<'a> Lowering<'a, '_> {
             let nests =
                 matches!(statement, S::Block(_) | S::If { .. } | S::Switch { .. } | S::Loop { .. });
             if nests && position + 1 < statements.len() {
-                self.tasks.push(Task::Run(statements, position + 1));
+                self.tasks.push(Task::Resume(statements, position + 1));
             }
             self.grow(1).and_then(|()| self.statement(statement)).map_err(|error| {
                 error.or_at(
@@ -78,7 +87,7 @@ impl<'a> Lowering<'a, '_> {
                     self.emit(expr)?;
                 }
             }
-            S::Block(ref statements) => self.tasks.push(Task::Run(statements, 0)),
+            S::Block(ref statements) => self.tasks.push(Task::Block(statements)),
             S::If { condition, ref accept, ref reject } => {
                 self.begin_if(condition, accept, reject)?
             }
@@ -91,9 +100,9 @@ impl<'a> Lowering<'a, '_> {
                 self.b.flow().begin_loop();
                 self.first_continues.push(None);
                 self.schedule([
-                    Task::Run(body, 0),
+                    Task::Block(body),
                     Task::Continuing,
-                    Task::Run(continuing, 0),
+                    Task::Block(continuing),
                     Task::EndLoop(break_if),
                 ]);
             }
@@ -158,16 +167,11 @@ impl<'a> Lowering<'a, '_> {
             ([Statement::Break], []) => self.b.flow().break_if(condition),
             (_, []) => {
                 self.b.flow().begin_if(condition);
-                self.schedule([Task::Run(accept, 0), Task::EndIf]);
+                self.schedule([Task::Block(accept), Task::EndIf]);
             }
             _ => {
                 self.b.flow().begin_if(condition);
-                self.schedule([
-                    Task::Run(accept, 0),
-                    Task::Else,
-                    Task::Run(reject, 0),
-                    Task::EndIf,
-                ]);
+                self.schedule([Task::Block(accept), Task::Else, Task::Block(reject), Task::EndIf]);
             }
         }
         Ok(())
@@ -181,7 +185,7 @@ impl<'a> Lowering<'a, '_> {
         }
         self.tasks.push(Task::Cases(rest));
         self.tasks.extend((!case.fall_through).then_some(Task::Break));
-        self.tasks.push(Task::Run(&case.body, 0));
+        self.tasks.push(Task::Block(&case.body));
     }
 
     /// WGSL forbids the use here of a value that a `continue` skips, and naga does not check that.

@@ -39,10 +39,7 @@ impl<'a> Lowering<'a, '_> {
             Expression::GlobalVariable(global) => {
                 self.globals.get(&global).copied().unwrap_or(Operand::Unused)
             }
-            Expression::LocalVariable(local) => match self.locals.get(local.index()) {
-                Some(&address) => Operand::Pointer(address),
-                None => return Err(Error::invalid("a variable is used before it is declared")),
-            },
+            Expression::LocalVariable(local) => Operand::Pointer(self.local(local)?),
             _ => self.unemitted(expr).map_err(|error| self.locate(error, expr))?,
         })
     }

@@ -8,6 +8,7 @@ mod control;
 mod entry;
 mod expressions;
 mod images;
+mod locals;
 mod math;
 mod operators;
 mod resources;
@@ -84,7 +85,7 @@ struct Lowering<'a, 'b> {
     function: &'a Function,
     info: &'a FunctionInfo,
     arguments: Vec<Operand<'a>>,
-    locals: Vec<Value>,
+    locals: Vec<locals::Local>,
     globals: FastHashMap<Global, Operand<'a>>,
     expressions: Vec<Option<Operand<'a>>>,
     /// The expressions that statements have evaluated, in order.
@@ -95,6 +96,9 @@ struct Lowering<'a, 'b> {
     skipped: FastHashSet<Expr>,
     /// What is left to do, last first. Statements nest here, and not on the machine's stack.
     tasks: Vec<control::Task<'a>>,
+    /// A number for each block of statements that is being lowered, outermost first.
+    open_blocks: Vec<usize>,
+    block_count: usize,
     /// Whether a call has given a result so far.
     has_call_result: bool,
     /// How many expressions are being evaluated at their use, each for the one before.
@@ -131,6 +135,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
             first_continues: Vec::new(),
             skipped: FastHashSet::default(),
             tasks: Vec::new(),
+            open_blocks: Vec::new(),
+            block_count: 0,
             has_call_result: false,
             unemitted_depth: 0,
             charged: 0,
