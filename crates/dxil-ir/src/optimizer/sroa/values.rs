@@ -83,17 +83,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 self.set_address(alloca, Address::root(root));
             }
         }
-        let body = &*self.at.body;
-        let mut insts = Vec::with_capacity(body.inst_bound());
-        for inst in cfg.reverse_postorder().iter().flat_map(|&block| body.insts(block)) {
-            insts.push(inst);
-            let passes = matches!(body.operation(inst), Operation::Call { .. } | Operation::Return);
-            for used in body.operands(inst).iter().filter_map(|operand| operand.as_inst()) {
-                self.uses[used] = 2.min(self.uses[used] + 1);
-                self.is_passed[used] |= passes;
-            }
-        }
-        for inst in insts {
+        for inst in self.count_uses(cfg).into_iter().rev() {
             self.visit(inst)?;
         }
         for phi in std::mem::take(&mut self.phis) {
@@ -101,6 +91,44 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         }
         ssa::promote_in(self.at.cx, self.at.body, cfg, &self.storage.take_slots(), self.values);
         Ok(self.budget)
+    }
+
+    /// Returns the instructions from last to first, without the dead ones that only build a value. A front end
+    /// leaves many of those, as the lowering layer looks through them.
+    fn count_uses(&mut self, cfg: &Cfg) -> Vec<Inst> {
+        use Operation::{Call, InsertElement, InsertValue, Phi, Return, ShuffleVector};
+        let body = &mut *self.at.body;
+        let mut insts = Vec::with_capacity(body.inst_bound());
+        let mut count = |operands: &[Value], uses: &mut HandleMap<Inst, u8>, passes: bool| {
+            for used in operands.iter().filter_map(|operand| operand.as_inst()) {
+                uses[used] = 2.min(uses[used] + 1);
+                self.is_passed[used] |= passes;
+            }
+        };
+        // A phi may use what comes after it.
+        for phi in cfg.reverse_postorder().iter().flat_map(|&block| body.phis(block)) {
+            count(body.operands(phi), &mut self.uses, false);
+        }
+        for &block in cfg.reverse_postorder().iter().rev() {
+            let mut next = body.last_inst(block);
+            while let Some(inst) = next {
+                next = body.prev_inst(inst);
+                match body.operation(inst) {
+                    InsertElement | InsertValue | ShuffleVector if self.uses[inst] == 0 => {
+                        body.remove(inst);
+                        continue;
+                    }
+                    Phi => {}
+                    op => count(
+                        body.operands(inst),
+                        &mut self.uses,
+                        matches!(op, Call { .. } | Return),
+                    ),
+                }
+                insts.push(inst);
+            }
+        }
+        insts
     }
 
     /// Counts the parts of a value that is about to be split.
@@ -156,7 +184,17 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             ExtractValue | ExtractElement
                 if self.shapes.is_whole(ty) && first.is_some_and(|v| self.is_unsplit(v)) => {}
             ExtractValue => self.visit_extract(inst)?,
-            InsertValue => self.visit_insert(inst)?,
+            InsertValue => {
+                let (member, before) = self.shapes.locate(ty, self.at.body.indices(inst))?;
+                self.visit_insert(inst, member, before)?;
+            }
+            InsertElement
+                if let Some(index) = cx.as_uint(self.at.body.operands(inst)[2])
+                    && !self.shapes.is_whole(ty)
+                    && let Some(element) = cx.member_type(ty, index) =>
+            {
+                self.visit_insert(inst, element, index as usize)?;
+            }
             Phi => {
                 for _ in 0..self.at.body.operands(inst).len() {
                     self.spend(ty)?;
@@ -222,8 +260,14 @@ impl<'s, 'a> Rewriter<'s, 'a> {
 
     /// Recursion is safe here and in `assemble`, as the verifier limits the nesting of types.
     fn take_apart(&mut self, value: Value, ty: Type, parts: &mut Parts) {
+        let cx = self.at.cx;
         if self.shapes.is_whole(ty) {
-            return parts.push(defined(self.at.cx, value));
+            return parts.push(defined(cx, value));
+        } else if let Some(len) =
+            cx.vector_len(ty).filter(|_| cx.is_undef(value) || cx.is_zero(value))
+        {
+            return parts
+                .extend(std::iter::repeat_n(cx.zero(cx.scalar_type(ty)).into(), len as usize));
         }
         for (index, member) in self.shapes.members(ty) {
             let value = self.extract(value, ty, index, member);
@@ -312,10 +356,10 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         Ok(())
     }
 
-    fn visit_insert(&mut self, inst: Inst) -> Result<()> {
-        let &[whole, member] = self.at.body.operands(inst) else { return Ok(()) };
+    /// Inserts a member of type `member_type`, which has `before` parts before it.
+    fn visit_insert(&mut self, inst: Inst, member_type: Type, before: usize) -> Result<()> {
+        let &[whole, member, ..] = self.at.body.operands(inst) else { return Ok(()) };
         let ty = self.at.body.inst_type(inst);
-        let (member_type, before) = self.shapes.locate(ty, self.at.body.indices(inst))?;
         // Taking over the parts of a value with no other use keeps a chain of inserts linear.
         let own = whole
             .as_inst()
