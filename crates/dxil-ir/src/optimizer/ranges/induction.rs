@@ -136,7 +136,7 @@ impl Ranges<'_> {
                 (0, start.high)
             }
             (Shl | Mul, Ult | Ule | Slt | Sle) if start.low >= 1 => {
-                let factor = step.single().filter(|&it| it >= 1 && it < 32)?;
+                let factor = step.single().filter(|it| (1..32).contains(it))?;
                 let factor = if it.op == Shl { 1 << factor } else { factor };
                 let high = start.high.max(passing.high).checked_mul(factor)?;
                 (factor > 1 && high <= domain.max()).then_some((start.low, high))?

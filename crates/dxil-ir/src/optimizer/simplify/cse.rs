@@ -43,14 +43,26 @@ impl Candidate {
     }
 
     /// The block to hoist a match in `arm` to: one whose other arm, or whose join after `arm`, is the candidate's
-    /// block. Every path from there computes the value already, and the operands dominate both blocks.
-    fn shared_branch(self, cfg: &Cfg, dominators: &DominatorTree, arm: Block) -> Option<Block> {
+    /// block. Every path from there computes the value already.
+    fn shared_branch(
+        self,
+        body: &Body,
+        cfg: &Cfg,
+        dominators: &DominatorTree,
+        arm: Block,
+    ) -> Option<Block> {
         let &[branch] = cfg.predecessors(arm) else { return None };
         let &[first, second] = cfg.successors(branch) else { return None };
         let other = if first == arm { second } else { first };
         let is_pure = self.version == 0 && !self.same_block;
         let is_reached = other == self.block || cfg.successors(other) == [self.block];
-        (is_pure && is_reached && dominators.parent(self.block) == Some(branch)).then_some(branch)
+        // Once the other arm has been found dead, a phi of the join may have given way to a value from this one.
+        let is_in_arm = |operand: &crate::Value| {
+            operand.as_inst().and_then(|it| body.block_of(it)) == Some(arm)
+        };
+        let is_movable = is_pure && !body.operands(self.inst).iter().any(is_in_arm);
+        (is_movable && is_reached && dominators.parent(self.block) == Some(branch))
+            .then_some(branch)
     }
 
     fn hash(self, body: &Body, hasher: &DefaultHashBuilder) -> u64 {
@@ -95,7 +107,7 @@ impl AvailableExprs {
                     return Some(old.0);
                 }
                 if let Some(branch) =
-                    block.and_then(|it| candidate.shared_branch(cfg, dominators, it))
+                    block.and_then(|it| candidate.shared_branch(body, cfg, dominators, it))
                 {
                     body.move_before(old.0, terminator(body, branch));
                     return Some(old.0);
