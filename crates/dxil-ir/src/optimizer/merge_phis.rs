@@ -4,13 +4,15 @@
 
 use hashbrown::HashMap;
 
-use super::cursor::after_phis;
+use super::cursor::{redirect, terminator};
 use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::{Block, Body, Cfg, HandleMap, Inst, Value};
 
 /// How many inputs the successor's phis may gain for each phi that goes. This keeps the time linear.
 const INPUTS_PER_PHI: usize = 8;
+/// The edges of a larger switch stay, since moving each one walks them all.
+const MAX_TARGETS: usize = 64;
 
 pub(super) fn merge_phi_blocks(body: &mut Body, cfg: &mut Cfg) {
     let (mut is_header, mut passed) =
@@ -25,11 +27,11 @@ pub(super) fn merge_phi_blocks(body: &mut Body, cfg: &mut Cfg) {
     // From the outermost join inwards, so that each input moves once.
     for &join in cfg.reverse_postorder().iter().rev().filter(|&&it| !is_header[it]) {
         let is_candidate = |body: &Body, block: Block| {
-            let first = after_phis(body, block);
+            let last = terminator(body, block);
             !is_header[block]
-                && body.first_inst(block) != Some(first)
-                && body.operation(first) == Operation::Jump
-                && body.attachments(first).is_empty()
+                && body.operation(last) == Operation::Jump
+                && body.attachments(last).is_empty()
+                && body.prev_inst(last).is_some_and(|it| body.operation(it) == Operation::Phi)
         };
         let sources = cfg.predecessors(join);
         if !body.contains_block(join)
@@ -49,7 +51,9 @@ pub(super) fn merge_phi_blocks(body: &mut Body, cfg: &mut Cfg) {
             if !is_candidate(body, block)
                 || phis.len() * (sources.len() - 1)
                     > INPUTS_PER_PHI * body.phis(block).count() * sources.len()
-                || sources.iter().any(|&from| leads_to[from] == Some(join))
+                || sources.iter().any(|&from| {
+                    leads_to[from] == Some(join) || cfg.successors(from).len() > MAX_TARGETS
+                })
             {
                 kept.push((block, values));
                 continue;
@@ -66,7 +70,7 @@ pub(super) fn merge_phi_blocks(body: &mut Body, cfg: &mut Cfg) {
                         .collect(),
                 ));
                 if leads_to[from].replace(join) != Some(join) {
-                    super::cursor::redirect(body, from, block, join);
+                    redirect(body, from, block, join);
                 }
             }
             body.remove_block(block);

@@ -139,6 +139,9 @@ impl Rewriter<'_, '_> {
                 &mut [defined(cx, constant.into())].into_iter(),
             );
         } else if node.is_indexed {
+            if !cx.is_zero(constant) {
+                self.spend(node.ty)?;
+            }
             self.fill(address, address, constant)?;
         } else {
             for (index, _) in self.shapes.members(node.ty) {
