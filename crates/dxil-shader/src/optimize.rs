@@ -3,7 +3,7 @@
 use dxil_core::{ShaderModel, names};
 use dxil_interface::Result;
 use dxil_ir::passes::{Pass, Pipeline};
-use dxil_ir::{Context, Linkage, Module};
+use dxil_ir::{AddressSpace, Context, Linkage, Module};
 use dxil_lower::DxIntrinsics;
 
 use crate::{Entry, Error, ErrorKind, Shader};
@@ -112,7 +112,16 @@ impl Shader {
             .with_entry_points(entries.iter().copied())
             .with_kept(markers.map(|(variable, _)| variable))
             .with_kept(self.resources.iter().filter_map(|resource| resource.global(cx)));
-        if !self.resources.target().is_library() {
+        let is_library = self.resources.target().is_library();
+        for (variable, def) in self.module.variables_mut() {
+            let is_private = def.initializer.is_some()
+                && !def.name().starts_with(b"llvm.")
+                && cx.address_space(cx.constant_type(variable)) == Some(AddressSpace::DEFAULT);
+            if is_private && (!is_library || def.linkage.is_local()) {
+                def.linkage = Linkage::Internal;
+            }
+        }
+        if !is_library {
             for (function, def) in self.module.functions_mut() {
                 if def.body.is_some() && !entries.contains(&function) {
                     def.linkage = Linkage::Internal;

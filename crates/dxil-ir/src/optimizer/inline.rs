@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::Pipeline;
 use super::cursor::{Cursor, defined, is_debug_call, make_jump};
+use super::legalize::wider_int;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::error::{Result, ensure, error};
@@ -45,9 +46,10 @@ pub(super) fn inline_calls(
 }
 
 fn may_stay_a_call(cx: &Context, def: &FunctionDef) -> bool {
-    let is_scalar = |ty| ty == cx.void() || cx.int_bits(ty).or(cx.float_bits(ty)).is_some();
+    let is_number = |ty| cx.int_bits(ty).or(cx.float_bits(ty)).is_some();
+    let is_legal = |ty| ty == cx.void() || (is_number(ty) && wider_int(cx, ty).is_none());
     cx.has_function_attribute(def.attributes, AttributeKind::NO_INLINE)
-        && cx.type_kind(def.ty()).parts().all(is_scalar)
+        && cx.type_kind(def.ty()).parts().all(is_legal)
 }
 
 fn callee(cx: &Context, body: &Body, inst: Inst) -> Option<Function> {

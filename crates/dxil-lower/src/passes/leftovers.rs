@@ -15,6 +15,23 @@ pub(super) fn check(
     cx: &Context,
     module: &Module,
 ) -> Result<(), Error> {
+    for (variable, def) in module.variables() {
+        let reason = match cx.address_space(cx.constant_type(variable)) {
+            Some(AddressSpace::DEFAULT) => continue,
+            Some(AddressSpace::GROUP_SHARED) => {
+                if def.initializer.is_none_or(|it| cx.is_undef(it) || cx.is_zero(it)) {
+                    continue;
+                }
+                "Direct3D ignores the initializer of groupshared memory: store the values, or make it zero"
+            }
+            _ if def.initializer.is_none() => continue,
+            _ => "a variable must be private or groupshared, in address space 0 or 3",
+        };
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("@{}: {reason}", Escaped(def.name())),
+        ));
+    }
     for (function, body) in module.bodies() {
         let check = Check { intrinsics, cx, module, body };
         for inst in body.blocks().flat_map(|block| body.walk(block)) {
@@ -52,10 +69,17 @@ impl Check<'_> {
             InstKind::Cast { op: CastOp::PtrToInt | CastOp::IntToPtr, .. } => {
                 "DXIL cannot convert between pointers and integers: use `getelementptr`"
             }
+            InstKind::Cast { op: CastOp::Bitcast, value, .. }
+                if [self.body.value_type(cx, value), inst.ty()]
+                    .into_iter()
+                    .any(|ty| self.is_minimum_precision(ty)) =>
+            {
+                "at minimum precision, a 16-bit value has no bits to cast: turn on native 16-bit types"
+            }
             InstKind::Cast { value, .. }
                 if !is_library && self.is_reinterpreted(value, inst.ty()) =>
             {
-                "this memory is cast to another type, and cannot become words since its address is stored or passed on"
+                "this memory is cast to another type, and cannot become words since it holds a pointer, or its address is stored or passed on"
             }
             InstKind::AtomicRmw { pointer, .. } | InstKind::CmpXchg { pointer, .. }
                 if cx.address_space(self.body.value_type(cx, pointer))
@@ -74,6 +98,12 @@ impl Check<'_> {
             _ => return None,
         };
         Some(reason.into())
+    }
+
+    fn is_minimum_precision(&self, ty: Type) -> bool {
+        let ty = self.cx.scalar_type(ty);
+        (ty == self.cx.f16() || ty == self.cx.i16())
+            && !self.intrinsics.has_native_16_bits(self.module)
     }
 
     fn is_reinterpreted(&self, value: Value, to: Type) -> bool {
@@ -114,7 +144,7 @@ impl Check<'_> {
             let position = self.intrinsics.first_missing_constant(call)?;
             let name = call.info()?.params()[position].name();
             return Some(format!(
-                "`{name}` must be a constant, and neither folding nor unrolling makes it one"
+                "`{name}` must be a constant, and is not one after the passes (only `optimize` folds and unrolls)"
             ));
         }
         let Some(def) = self.cx.as_function(callee).and_then(|it| self.module.function(it)) else {

@@ -7,6 +7,8 @@ mod widths;
 pub(super) use select_indices::select_indices;
 pub(super) use widths::{widen_ints, wider_int};
 
+use dxil_core::names;
+
 use super::cursor::Cursor;
 use super::intrinsics::PassContext;
 use super::loops::loops_of;
@@ -68,6 +70,7 @@ pub(super) fn legalize(
             _ => {}
         }
     }
+    drop_llvm_hints(cx, body);
     // Direct3D gives all ones for a division by zero.
     let mut values = Replacements::default();
     for inst in zero_divisions {
@@ -97,6 +100,17 @@ pub(super) fn legalize(
         *cfg = Cfg::new(body);
     }
     Ok(())
+}
+
+/// Removes the attachments that LLVM has and DXIL lacks, such as `!prof` and `!fpmath`. None changes a result.
+fn drop_llvm_hints(cx: &Context, body: &mut Body) {
+    const KEPT: [&[u8]; 5] = [b"llvm.loop", b"tbaa", b"range", b"noalias", b"alias.scope"];
+    let is_legal = |name: &[u8]| name.starts_with(names::PREFIX.as_bytes()) || KEPT.contains(&name);
+    let all =
+        body.annotated().flat_map(|inst| body.attachments(inst).iter().map(move |it| (inst, it.0)));
+    for (inst, kind) in Vec::from_iter(all.filter(|it| !is_legal(cx.attachment_name(it.1)))) {
+        body.set_attachment(inst, kind, None);
+    }
 }
 
 /// Whether a value is a constant array of numbers or vectors.
@@ -176,7 +190,7 @@ fn is_op_result(cx: &Context, body: &Body, whole: Value) -> bool {
     matches!(body.definition(whole), Some(InstKind::CmpXchg { .. }))
         || cx
             .struct_name(body.value_type(cx, whole))
-            .is_some_and(|name| name.starts_with(dxil_core::names::TYPE_PREFIX.as_bytes()))
+            .is_some_and(|name| name.starts_with(names::TYPE_PREFIX.as_bytes()))
 }
 
 /// Replaces an `extractvalue` or an `insertvalue` that is left where a library's function takes or gives

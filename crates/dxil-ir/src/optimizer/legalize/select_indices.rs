@@ -43,6 +43,10 @@ fn rewrite_layer(pcx: PassContext<'_>, body: &mut Body) -> bool {
     if nodes.is_empty() {
         return false;
     }
+    let compares_pointers = body.all_insts().any(|inst| {
+        matches!(body.operation(inst), Operation::ICmp(_))
+            && pcx.cx.pointee(body.value_type(pcx.cx, body.operands(inst)[0])).is_some()
+    });
     let key = |inst: Inst| inst.0.index() as u32;
     let mut links = Vec::new();
     for &node in &nodes {
@@ -61,7 +65,9 @@ fn rewrite_layer(pcx: PassContext<'_>, body: &mut Body) -> bool {
                 worklist.extend(links.get(key(node) as usize));
             }
         }
-        let Some(pattern) = Pattern::common_to(pcx, body, &web) else { continue };
+        let Some(pattern) = Pattern::common_to(pcx, body, &web, compares_pointers) else {
+            continue;
+        };
         let operands =
             pattern.merge_operands(&mut Cursor { cx: pcx.cx, body, before: start }, &web);
         for node in web {
@@ -96,13 +102,19 @@ struct Pattern {
 }
 
 impl Pattern {
-    fn common_to(pcx: PassContext<'_>, body: &Body, web: &[Inst]) -> Option<Self> {
+    fn common_to(
+        pcx: PassContext<'_>,
+        body: &Body,
+        web: &[Inst],
+        compares_pointers: bool,
+    ) -> Option<Self> {
         let cx = pcx.cx;
         let all = web.iter().flat_map(|&node| inputs(body, node)).copied();
         let all =
             all.filter(|input| input.as_inst().is_none_or(|inst| !is_phi_or_select(body, inst)));
-        // A variable that is not set yet may be given any value.
-        let is_unset = |&input: &Value| cx.is_zero(input) || cx.is_undef(input);
+        // A variable that is not set yet may be given any value, unless a comparison could tell it from null.
+        let keeps_null = compares_pointers && cx.pointee(body.inst_type(web[0])).is_some();
+        let is_unset = |&input: &Value| (cx.is_zero(input) && !keeps_null) || cx.is_undef(input);
         let has_unset = all.clone().any(|input| is_unset(&input));
         let mut all = all.filter(|input| !is_unset(input)).peekable();
         let example = *all.peek()?;

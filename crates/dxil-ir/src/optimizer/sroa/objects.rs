@@ -318,9 +318,11 @@ impl Scan<'_, '_> {
                 all.nodes[parent as usize].is_indexed = true;
                 outer = parent;
             }
+            // From a field of a struct, it may also cross into the next field.
+            let is_field = all.node(outer).parent.is_some();
             let object = all.object_mut(node);
             object.has_illegal_geps = true;
-            object.escapes |= outer == node;
+            object.escapes |= outer == node || is_field;
         }
         for &index in path {
             let constant = cx.as_uint(index);

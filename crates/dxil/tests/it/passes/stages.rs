@@ -78,3 +78,21 @@ fn unrolling_makes_a_texel_offset_constant() {
     program.dispatch(&mut bindings, [1, 1, 1]).unwrap();
     assert_eq!(bindings[Register::u(0)].to_vec::<u32>(), [4320]);
 }
+
+#[test]
+fn a_half_has_no_bits_at_minimum_precision() {
+    let cx = &Context::new();
+    let mut shader = Shader::new(ShaderModel::V6_0);
+    let main = shader.add_entry(cx, "main", Compute::new([1, 1, 1]));
+    let output = shader.add_resource(cx, Resource::rw_raw_buffer("output", Binding::new(0, 0)));
+    let mut b = shader.define(cx, main);
+    let id = b.dx().thread_id(0u32);
+    let half = b.uitofp(id, cx.f16());
+    let bits = b.bitcast(half, cx.i16());
+    let word = b.zext(bits, cx.i32());
+    output.handle(&mut b).store(&mut b, 0u32, [word]);
+    b.ret_void();
+    b.finish().unwrap();
+    let message = shader.optimize(cx).unwrap_err().to_string();
+    assert!(message.contains("at minimum precision, a 16-bit value has no bits"), "{message}");
+}

@@ -143,6 +143,11 @@ fn key(cx: &Context, function: Function, pointer: Value) -> Pointer {
     (pointer.as_constant().is_none().then_some(function), base(cx, pointer))
 }
 
+/// An operand of a comparison that points into an object, if either does.
+fn compared(cx: &Context, operands: &[Value]) -> Value {
+    operands[usize::from(cx.is_zero(operands[0]) || cx.is_undef(operands[0]))]
+}
+
 impl Webs<'_> {
     fn find(&mut self, mut id: usize) -> usize {
         while self.webs[id].parent != id {
@@ -227,12 +232,16 @@ impl Webs<'_> {
         }
     }
 
-    /// DXIL has casts between numbers of one size, which atomics on floats use.
+    /// DXIL has casts between numbers of one width, which atomics on floats use.
     fn is_legal_cast(&self, from: Type, to: Type) -> bool {
+        if self.cx.address_space(from) != self.cx.address_space(to) {
+            return false;
+        }
         let [from, to] = [from, to].map(|ty| {
             self.cx.pointee(ty).filter(|&it| is_number(self.cx, it) && is_flat(self.cx, it))
         });
-        from.zip(to).is_some_and(|(from, to)| self.layout.size_of(from) == self.layout.size_of(to))
+        let bits = |ty| self.cx.int_bits(ty).or(self.cx.float_bits(ty));
+        from.zip(to).is_some_and(|(from, to)| bits(from) == bits(to))
     }
 
     fn scan(&mut self, function: Function, body: &Body, pipeline: &Pipeline<'_>) {
@@ -254,8 +263,9 @@ impl Webs<'_> {
             }
             for (position, &operand) in body.operands(inst).iter().enumerate() {
                 let from = body.value_type(cx, operand);
-                let is_unset = matches!(op, Operation::Phi | Operation::Select)
-                    && (cx.is_zero(operand) || cx.is_undef(operand));
+                let is_unset =
+                    matches!(op, Operation::Phi | Operation::Select | Operation::ICmp(_))
+                        && (cx.is_zero(operand) || cx.is_undef(operand));
                 let Some(pointee) = cx.pointee(from).filter(|_| !is_unset) else {
                     self.scan_constant(operand);
                     continue;
@@ -285,7 +295,7 @@ impl Webs<'_> {
                         );
                     }
                     (Operation::ICmp(_), _) => {
-                        self.join(pointer, key(cx, function, body.operands(inst)[0]));
+                        self.join(pointer, key(cx, function, compared(cx, body.operands(inst))));
                         self.mark(pointer, true, false);
                     }
                     (Operation::Load(_), _) | (Operation::Store(_), 1) => {

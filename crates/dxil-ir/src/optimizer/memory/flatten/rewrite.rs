@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Array, Pointer, key};
+use super::{Array, Pointer, compared, key};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::error::{Result, error};
@@ -16,6 +16,8 @@ use crate::{
 };
 
 const WORD_BYTES: u64 = 4;
+/// The offset that stands for null: a word before every object.
+const NULL_OFFSET: i32 = -4;
 /// A longer array is cleared by a loop.
 const MAX_UNROLLED: u64 = 256;
 
@@ -79,7 +81,8 @@ impl<'a> Plan<'a> {
         if !is_shared {
             def.linkage = Linkage::Internal;
         }
-        if is_defined || !is_shared {
+        // A store of part of a word reads the rest of it.
+        if is_defined || !is_shared || array.has_small_stores {
             def.initializer = Some(cx.const_aggregate(ty, &words)?);
         }
         Ok(Some(variable.into()))
@@ -127,10 +130,10 @@ impl<'a> Plan<'a> {
         {
             let (op, operands) = (body.operation(inst), body.operands(inst).to_vec());
             let pointer = match op {
-                Operation::Load(_)
-                | Operation::ICmp(_)
-                | Operation::AtomicRmw(..)
-                | Operation::CmpXchg { .. } => operands[0],
+                Operation::Load(_) | Operation::AtomicRmw(..) | Operation::CmpXchg { .. } => {
+                    operands[0]
+                }
+                Operation::ICmp(_) => compared(cx, &operands),
                 Operation::Store(_) => operands[1],
                 _ => inst.into(),
             };
@@ -177,7 +180,8 @@ impl<'a> Plan<'a> {
                     None
                 }
                 Operation::ICmp(_) => {
-                    let offsets = [offset(at, 0), offset(at, 1)];
+                    // Null is the lowest address.
+                    let offsets = [offset(at, 0), offset(at, 1)].map(|it| add(at, it, WORD_BYTES));
                     at.body.operands_mut(inst).copy_from_slice(&offsets);
                     continue;
                 }
@@ -215,12 +219,13 @@ impl<'a> Plan<'a> {
         known.copied().unwrap_or_else(|| self.derive(at, function, pointer))
     }
 
-    /// The offset of a cast or a `getelementptr`. A pointer that is not set yet may be given any.
+    /// The offset of a cast or a `getelementptr`. An `undef` pointer may be given any.
     fn derive(&self, at: &mut Cursor<'_>, function: Function, pointer: Value) -> Value {
         let cx = self.cx;
         let (base, indices) = match definition(cx, at.body, pointer) {
             Some(InstKind::Cast { value, .. }) => (value, Vec::new()),
             Some(InstKind::GetElementPtr { pointer, indices, .. }) => (pointer, indices.to_vec()),
+            _ if cx.is_zero(pointer) => return cx.constant(NULL_OFFSET).into(),
             _ => return cx.constant(0u32).into(),
         };
         let (mut offset, mut ty) = (self.offset(at, function, base), at.type_of(base));
