@@ -294,7 +294,7 @@ impl<'a> Inliner<'a> {
         tail
     }
 
-    /// AvailableExprs the callee's instructions to the ends of their blocks' copies, or all before one instruction.
+    /// Copies the callee's instructions to the ends of their blocks' copies, or all before one instruction.
     fn copy_insts(&mut self, call: Inst, callee: &Body, before: Option<Inst>) {
         let cx = self.cx;
         // A distinct node tells apart two calls at one place in the source.
