@@ -8,9 +8,7 @@ use crate::analysis::groups::Groups;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::inst::Operation;
-use crate::{
-    Block, Body, Cfg, Context, DominatorTree, Frontiers, HandleMap, Inst, InstKind, Type, Value,
-};
+use crate::{Block, Body, Cfg, Context, DominatorTree, Frontiers, HandleMap, Inst, Type, Value};
 
 /// Removes `slots`, which are `alloca`s that are only loaded from and stored to, and all their loads and
 /// stores. A slot holds zero until it is stored to, as a read of `undef` is not valid DXIL.
@@ -70,8 +68,8 @@ impl Accesses {
         for (block, inst) in
             body.blocks().flat_map(|block| body.insts(block).map(move |inst| (block, inst)))
         {
-            match body.kind(inst) {
-                InstKind::Load { pointer, .. } if let Some(slot) = number_of(pointer) => {
+            match (body.operation(inst), body.operands(inst)) {
+                (Operation::Load(_), &[pointer]) if let Some(slot) = number_of(pointer) => {
                     match latest[slot as usize] {
                         Some((at, value)) if at == block => replacements.insert(inst.into(), value),
                         _ => {
@@ -80,7 +78,7 @@ impl Accesses {
                         }
                     }
                 }
-                InstKind::Store { pointer, value, .. } if let Some(slot) = number_of(pointer) => {
+                (Operation::Store(_), &[value, pointer]) if let Some(slot) = number_of(pointer) => {
                     latest[slot as usize] = Some((block, value));
                     stores.push((slot, (block, value)));
                 }

@@ -156,7 +156,7 @@ pub(crate) struct Replacements {
 }
 
 impl Replacements {
-    #[inline]
+    #[inline(always)]
     fn get(&self, old: Value) -> Option<Value> {
         match old.as_inst() {
             Some(inst) => self.insts[inst],
@@ -183,8 +183,13 @@ impl Replacements {
     }
 
     /// The end of the chain from `value`, which is shortened on the way.
-    #[inline]
-    pub(crate) fn resolve(&mut self, mut value: Value) -> Value {
+    #[inline(always)]
+    pub(crate) fn resolve(&mut self, value: Value) -> Value {
+        if self.get(value).is_some() { self.follow(value) } else { value }
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, mut value: Value) -> Value {
         while let Some(next) = self.get(value) {
             let Some(after) = self.get(next) else { return next };
             self.set(value, after);

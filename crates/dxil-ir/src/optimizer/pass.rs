@@ -122,6 +122,8 @@ pub(super) const OPTIMIZE: &[Step] = &[
     // Each round can make the indices and pointers constant that SROA needs in the next.
     Repeat(6, &[PROMOTE, Run(ConstantArrays), Run(Unroll), CLEAN_UP]),
     Run(SelectArrays),
+    // The old addresses would keep those arrays in memory.
+    Run(Dce),
     Run(FlattenMemory),
     Repeat(2, &[PROMOTE]),
     Run(Ranges),

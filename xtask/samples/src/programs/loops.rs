@@ -121,7 +121,9 @@ impl Writer<'_> {
         self.b.cond_br(has_fuel, header, end);
         if self.rng.u8(..4) == 0 {
             let hint = cx.md_tuple([cx.md_string("llvm.loop.unroll.full")]);
-            self.b.attach("llvm.loop", cx.md_tuple([cx.md_empty(), hint]));
+            let node = cx.md_reserve();
+            cx.md_define(node, cx.md_tuple([node, hint]));
+            self.b.attach("llvm.loop", node);
         }
         self.b.switch_to(end);
         if self.rng.bool() {

@@ -6,6 +6,7 @@ use hashbrown::DefaultHashBuilder;
 use hashbrown::hash_table::{Entry, HashTable};
 
 use super::algebra::is_commutative;
+use crate::inst::Operation;
 use crate::optimizer::cursor::terminator;
 use crate::{Block, Body, Cfg, DominatorTree, Inst};
 
@@ -68,7 +69,11 @@ impl Candidate {
     fn hash(self, body: &Body, hasher: &DefaultHashBuilder) -> u64 {
         let (inst, op) = (self.inst, body.operation(self.inst));
         let mut state = hasher.build_hasher();
-        (op, body.inst_type(inst), self.version).hash(&mut state);
+        // An operation's other details have too few values to make long chains.
+        if let Operation::Call { attributes, .. } = op {
+            attributes.hash(&mut state);
+        }
+        (std::mem::discriminant(&op), body.inst_type(inst), self.version).hash(&mut state);
         self.same_block.then_some(self.block).hash(&mut state);
         match body.operands(inst) {
             &[a, b] if is_commutative(op) => (a.max(b), a.min(b)).hash(&mut state),

@@ -38,7 +38,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
         let cx = &Context::new();
         both_ways(cx, library_with_structs(cx)?)
     });
-    for input in suite.valid_containers()? {
+    // DXC 1.8 lacks this rule, which the passes report as an error.
+    let is_legal = |name: &str| !name.contains("AllocateRayQueryFlagsAreConst");
+    for input in suite.valid_containers()?.iter().filter(|input| is_legal(&input.name)) {
         suite.case(&input.name, || {
             let cx = &Context::new();
             both_ways(cx, Shader::from_container(cx, &Container::parse(&input.bytes)?)?)
