@@ -22,7 +22,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         listings.push(Sample { name, size: listing.len(), data: listing });
     }
     bench.alone("parse", "B", &listings, |listing| Ok(text::parse(&Context::new(), listing)?))?;
-    // DXC's assembler does not validate.
+    // DXC's assembler cannot read all of its own listings, and does not validate.
+    listings.retain(|listing| bench.dxc.assemble(listing.data.as_bytes()).is_ok());
     let options = EmitOptions::default()
         .with_validation(false)
         .with_debug_info(true)
