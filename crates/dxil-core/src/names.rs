@@ -55,3 +55,6 @@ pub const PRECISE: &str = "dx.precise";
 pub const NON_UNIFORM: &str = "dx.nonuniform";
 /// The attachment that holds `[branch]`, `[flatten]` and similar attributes.
 pub const CONTROL_FLOW_HINTS: &str = "dx.controlflow.hints";
+
+/// The kinds of attachment that DXIL keeps from LLVM.
+pub const LLVM_ATTACHMENTS: [&str; 5] = ["llvm.loop", "tbaa", "range", "noalias", "alias.scope"];

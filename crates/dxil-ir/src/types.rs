@@ -356,6 +356,12 @@ impl Context {
         if let TypeKind::Float(bits) = self.type_kind(ty) { Some(bits) } else { None }
     }
 
+    /// The width of an integer or floating-point type.
+    #[inline]
+    pub fn number_bits(&self, ty: Type) -> Option<u32> {
+        self.int_bits(ty).or(self.float_bits(ty))
+    }
+
     /// What a pointer type points at.
     #[inline]
     pub fn pointee(&self, ty: Type) -> Option<Type> {
@@ -427,7 +433,7 @@ impl Context {
         {
             ty = element;
         }
-        let bits = self.int_bits(ty).or(self.float_bits(ty));
+        let bits = self.number_bits(ty);
         bits.and_then(|bits| Align::new(u64::from(bits / 8))).unwrap_or(Align::UNSTATED)
     }
 

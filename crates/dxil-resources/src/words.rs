@@ -91,7 +91,7 @@ impl Encoding {
 
 /// The width of a scalar that a resource can hold.
 pub(crate) fn bits(cx: &Context, ty: Type) -> Option<u32> {
-    cx.int_bits(ty).or(cx.float_bits(ty)).filter(|bits| matches!(bits, 1 | 16 | 32 | 64))
+    cx.number_bits(ty).filter(|bits| matches!(bits, 1 | 16 | 32 | 64))
 }
 
 /// An `i32` constant. Any other type gives `None`, so that it is not folded and the op reports it.

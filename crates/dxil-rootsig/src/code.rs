@@ -76,7 +76,7 @@ impl ShaderBindings {
 fn end_of_read(cx: &Context, body: &Body, uses: &Uses, load: Value, position: u64) -> u64 {
     let ty = body.value_type(cx, load);
     let Some(components) = cx.member_count(ty).filter(|&count| count > 0) else {
-        let bits = cx.int_bits(ty).or(cx.float_bits(ty)).unwrap_or(0);
+        let bits = cx.number_bits(ty).unwrap_or(0);
         return position.saturating_add(u64::from(bits / 8));
     };
     let ends = uses.users(load).iter().filter_map(|&user| match body.kind(user) {

@@ -46,8 +46,8 @@ pub(super) fn inline_calls(
 }
 
 fn may_stay_a_call(cx: &Context, def: &FunctionDef) -> bool {
-    let is_number = |ty| cx.int_bits(ty).or(cx.float_bits(ty)).is_some();
-    let is_legal = |ty| ty == cx.void() || (is_number(ty) && wider_int(cx, ty).is_none());
+    let is_legal =
+        |ty| ty == cx.void() || (cx.number_bits(ty).is_some() && wider_int(cx, ty).is_none());
     cx.has_function_attribute(def.attributes, AttributeKind::NO_INLINE)
         && cx.type_kind(def.ty()).parts().all(is_legal)
 }

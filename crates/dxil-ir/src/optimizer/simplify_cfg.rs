@@ -172,7 +172,7 @@ impl Simplifier<'_> {
             return;
         }
         let phis: SmallVec<[Inst; 8]> = self.body.phis(join).take(MAX_SELECTS + 1).collect();
-        let is_number = |ty| self.cx.int_bits(ty).or(self.cx.float_bits(ty)).is_some();
+        let is_number = |ty| self.cx.number_bits(ty).is_some();
         if phis.len() > MAX_SELECTS || !phis.iter().all(|&phi| is_number(self.body.inst_type(phi)))
         {
             return;

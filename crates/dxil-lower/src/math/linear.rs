@@ -171,7 +171,7 @@ impl Math<'_, '_> {
             Err(undef) => return undef,
         };
         let bits = |it: Shape| {
-            let width = cx.int_bits(it.scalar).or(cx.float_bits(it.scalar));
+            let width = cx.number_bits(it.scalar);
             width.filter(|&width| width > 1).map(|width| width as usize * it.len())
         };
         if bits(shapes[0]).is_none() || bits(shapes[0]) != bits(shapes[1]) {

@@ -39,7 +39,7 @@ pub(crate) fn int_like(b: &Builder<'_>, like: Value, value: impl Into<i128>) -> 
 /// The width of a number in bits.
 pub(crate) fn bits(b: &Builder<'_>, value: Value) -> u32 {
     let (cx, ty) = (b.context(), b.type_of(value));
-    cx.int_bits(ty).or(cx.float_bits(ty)).unwrap_or_default()
+    cx.number_bits(ty).unwrap_or_default()
 }
 
 pub(crate) fn is_float(b: &Builder<'_>, value: Value) -> bool {

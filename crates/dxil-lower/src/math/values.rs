@@ -59,7 +59,7 @@ impl Math<'_, '_> {
         }
         let cx = b.context();
         match components.first().map(|&first| b.type_of(first)) {
-            Some(ty) if cx.int_bits(ty).or(cx.float_bits(ty)).is_some() => {
+            Some(ty) if cx.number_bits(ty).is_some() => {
                 b.aggregate(cx.vector(ty, components.len() as u32), &components)
             }
             _ => {

@@ -37,7 +37,7 @@ impl Place<'_> {
 #[track_caller]
 fn integer_type(b: &mut Builder<'_>, ty: Type) -> Type {
     let cx = b.context();
-    let bits = cx.int_bits(ty).or(cx.float_bits(ty));
+    let bits = cx.number_bits(ty);
     if !matches!(bits, Some(32 | 64)) {
         b.fail(
             ty,

@@ -92,7 +92,7 @@ pub(super) const ANY_TYPE: &str =
     "`i1`, numbers of 16, 32 or 64 bits, and vectors, arrays and structs of them";
 
 fn scalar_bytes(cx: &Context, ty: Type) -> Result<u32, Error> {
-    match cx.int_bits(ty).or(cx.float_bits(ty)) {
+    match cx.number_bits(ty) {
         Some(1) => Ok(4),
         Some(bits @ (16 | 32 | 64)) => Ok(bits / 8),
         _ => Err(wrong_type(cx, ty, ANY_TYPE)),

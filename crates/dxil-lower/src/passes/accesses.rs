@@ -106,7 +106,7 @@ fn is_store(op: Op) -> bool {
 }
 
 fn bytes_of(cx: &Context, ty: Type) -> u32 {
-    cx.int_bits(ty).or(cx.float_bits(ty)).unwrap_or(0) / 8
+    cx.number_bits(ty).unwrap_or(0) / 8
 }
 
 impl Finder<'_> {

@@ -68,7 +68,7 @@ pub(super) fn fold(site: CallSite<'_>, call: OpCall<'_>) -> Option<Value> {
     let numbers: SmallVec<[u64; 8]> = numbers;
     let ty = site.body.inst_type(site.inst);
     let overload = call.overload(cx).unwrap_or(ty);
-    let bits = cx.int_bits(overload).or(cx.float_bits(overload))?;
+    let bits = cx.number_bits(overload)?;
     let is_fixed = match op {
         // Either zero may be taken for the greater.
         Op::FMIN | Op::FMAX => {

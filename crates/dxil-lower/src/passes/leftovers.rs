@@ -107,7 +107,7 @@ impl Check<'_> {
     }
 
     fn is_reinterpreted(&self, value: Value, to: Type) -> bool {
-        let bits = |ty| self.cx.int_bits(ty).or(self.cx.float_bits(ty));
+        let bits = |ty| self.cx.number_bits(ty);
         let pointees =
             self.cx.pointee(self.body.value_type(self.cx, value)).zip(self.cx.pointee(to));
         pointees.is_some_and(|(from, to)| {

@@ -30,7 +30,7 @@ fn memory(offset: u64, count: u64) -> u64 {
 /// The bits of `value` when the function's parameter is `param`.
 fn evaluate(b: &Builder<'_>, value: Value, param: u64) -> u64 {
     let (cx, of) = (b.context(), |value| evaluate(b, value, param));
-    let bits = cx.int_bits(b.type_of(value)).or(cx.float_bits(b.type_of(value))).unwrap();
+    let bits = cx.number_bits(b.type_of(value)).unwrap();
     let call = |value| OpCall::of(cx, b.module(), b.body().definition(value).unwrap()).unwrap();
     let result = match b.body().definition(value) {
         None => cx.as_uint(value).unwrap_or(param),

@@ -143,7 +143,7 @@ impl Code<'_> {
             Op::CBUFFER_LOAD_LEGACY | Op::BUFFER_LOAD => (ROW, None),
             Op::CBUFFER_LOAD => {
                 let ty = self.body.inst_type(inst);
-                let bits = self.cx.int_bits(ty).or(self.cx.float_bits(ty));
+                let bits = self.cx.number_bits(ty);
                 (1, Some(0..bits.map_or(ROW, |bits| (bits / 8).into())))
             }
             _ => return None,

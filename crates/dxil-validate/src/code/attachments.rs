@@ -39,7 +39,7 @@ impl Attachments {
                 },
                 "llvm.loop" => check_chain(site, node, loops, next_loop_node),
                 "tbaa" => check_chain(site, node, types, next_aliasing_type),
-                "range" | "noalias" | "alias.scope" => {}
+                other if names::LLVM_ATTACHMENTS.contains(&other) => {}
                 _ => {
                     let message = format_args!("DXIL has no `!{}`; remove it", Escaped(name));
                     site.report(Rule::MetaUsed, message);

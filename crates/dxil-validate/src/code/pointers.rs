@@ -167,7 +167,7 @@ pub(super) fn check_bitcast(site: Site<'_>, mut from: Type, mut to: Type, types:
     }
     let is_struct = |ty| matches!(cx.type_kind(ty), TypeKind::Struct { .. });
     let is_small = |ty| {
-        let bytes = cx.int_bits(ty).or(cx.float_bits(ty)).map(|bits| bits.div_ceil(8).into());
+        let bytes = cx.number_bits(ty).map(|bits| bits.div_ceil(8).into());
         bytes.unwrap_or_else(|| types.size_of(ty)) < WORD_BYTES
     };
     if !site.is_library && (is_struct(from) || is_struct(to)) {

@@ -199,7 +199,7 @@ impl Writer<'_> {
             };
         };
         let (cx, scalar) = (self.cx, self.cx.scalar_type(ty));
-        let is_number = cx.int_bits(scalar).or(cx.float_bits(scalar)).is_some();
+        let is_number = cx.number_bits(scalar).is_some();
         let value = match (self.rng.u8(..10), cx.member_count(ty), cx.vector_len(ty)) {
             (0, ..) => {
                 let shape = if self.rng.bool() { ty } else { cx.i1() };
@@ -286,7 +286,7 @@ impl Writer<'_> {
 
     fn conversion(&mut self, ty: Type, depth: u32) -> Value {
         let (cx, from, to) = (self.cx, self.pick(&self.types[..8]), self.cx.scalar_type(ty));
-        let bits = |ty| cx.int_bits(ty).or(cx.float_bits(ty)).unwrap();
+        let bits = |ty| cx.number_bits(ty).unwrap();
         let size = bits(to) * cx.vector_len(ty).unwrap_or(1);
         if self.rng.u8(..3) == 0 && size % bits(from) == 0 && size / bits(from) <= 8 {
             let value = self.value(cx.vector(from, size / bits(from)), depth);

@@ -104,8 +104,10 @@ pub(super) fn legalize(
 
 /// Removes the attachments that LLVM has and DXIL lacks, such as `!prof` and `!fpmath`. None changes a result.
 fn drop_llvm_hints(cx: &Context, body: &mut Body) {
-    const KEPT: [&[u8]; 5] = [b"llvm.loop", b"tbaa", b"range", b"noalias", b"alias.scope"];
-    let is_legal = |name: &[u8]| name.starts_with(names::PREFIX.as_bytes()) || KEPT.contains(&name);
+    let is_legal = |name: &[u8]| {
+        name.starts_with(names::PREFIX.as_bytes())
+            || names::LLVM_ATTACHMENTS.iter().any(|kept| kept.as_bytes() == name)
+    };
     let all =
         body.annotated().flat_map(|inst| body.attachments(inst).iter().map(move |it| (inst, it.0)));
     for (inst, kind) in Vec::from_iter(all.filter(|it| !is_legal(cx.attachment_name(it.1)))) {

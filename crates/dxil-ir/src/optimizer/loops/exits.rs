@@ -107,7 +107,7 @@ fn lacks_merge_block(cfg: &Cfg, exits: &[(Block, Block)]) -> bool {
 fn pin_outlived(cx: &Context, body: &Body, loops: &Loops, nest: &mut HandleMap<Block, Loop>) {
     let is_number = |ty| {
         let scalar = cx.scalar_type(ty);
-        cx.int_bits(scalar).or(cx.float_bits(scalar)).is_some()
+        cx.number_bits(scalar).is_some()
     };
     for block in body.blocks() {
         for inst in body.insts(block) {

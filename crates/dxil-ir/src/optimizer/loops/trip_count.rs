@@ -98,8 +98,7 @@ impl Slice<'_> {
             return Some(known);
         }
         let (cx, ty) = (self.cx, self.body.value_type(self.cx, value));
-        let width =
-            cx.int_bits(ty).or(cx.float_bits(ty)).filter(|&it| it <= 64 && depth < MAX_SLICE)?;
+        let width = cx.number_bits(ty).filter(|&it| it <= 64 && depth < MAX_SLICE)?;
         let mut node = Node { value, width, step: None, bits: 0 };
         match value
             .as_inst()

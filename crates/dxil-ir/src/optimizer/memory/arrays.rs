@@ -38,7 +38,7 @@ fn find_arrays(cx: &Context, body: &Body, cfg: &Cfg) -> Vec<Array> {
     for alloca in body.insts(body.entry()) {
         if let Operation::Alloca { ty, .. } = body.operation(alloca)
             && let TypeKind::Array { element, len: len @ 1.. } = cx.type_kind(ty)
-            && cx.int_bits(element).or(cx.float_bits(element)).is_some()
+            && cx.number_bits(element).is_some()
             && cx.as_uint(body.operands(alloca)[0]) == Some(1)
         {
             arrays.insert(alloca, Some(Array { alloca, element, len, accesses: Vec::new() }));

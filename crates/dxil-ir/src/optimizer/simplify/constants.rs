@@ -54,7 +54,7 @@ pub(super) fn cast(cx: &Context, op: CastOp, constant: Constant, ty: Type) -> Op
     let (ConstantKind::Int(value) | ConstantKind::Float(value)) = cx.constant_kind(constant) else {
         return None;
     };
-    let width = |ty| cx.int_bits(ty).or(cx.float_bits(ty)).filter(|&bits| bits <= 64);
+    let width = |ty| cx.number_bits(ty).filter(|&bits| bits <= 64);
     let (from, to) = (width(cx.constant_type(constant))?, width(ty)?);
     let result = eval::cast(op, from, to, value);
     let fits = |least: i128| {

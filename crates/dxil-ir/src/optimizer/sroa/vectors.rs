@@ -103,7 +103,7 @@ impl Rewriter<'_, '_> {
         if components.len() == count as usize {
             return components.iter().map(|&component| at.bitcast(component, to)).collect();
         }
-        let bits = |ty| u64::from(cx.int_bits(ty).or(cx.float_bits(ty)).unwrap_or(1));
+        let bits = |ty| u64::from(cx.number_bits(ty).unwrap_or(1));
         let (old, new) = (bits(at.type_of(components[0])), bits(to));
         let (old_int, new_int) = (cx.int(old as u32), cx.int(new as u32));
         let ints: Parts =

@@ -89,7 +89,7 @@ fn needs_illegal_phi(cx: &Context, body: &Body, cfg: &Cfg, nest: &LoopNest, plan
     let targets = plan.blocks.iter().flat_map(|&block| cfg.successors(block));
     let is_number = |&(user, position): &(Inst, usize)| {
         let ty = cx.scalar_type(body.value_type(cx, body.operands(user)[position]));
-        cx.int_bits(ty).or(cx.float_bits(ty)).is_some()
+        cx.number_bits(ty).is_some()
     };
     !plan.outside_uses.iter().all(is_number)
         && targets.filter(|&&to| !nest.loops.contains(plan.header, to)).count() > 1

@@ -44,7 +44,7 @@ struct Webs<'a> {
 }
 
 fn is_number(cx: &Context, ty: Type) -> bool {
-    cx.int_bits(ty).or(cx.float_bits(ty)).is_some_and(|bits| bits <= 64)
+    cx.number_bits(ty).is_some_and(|bits| bits <= 64)
 }
 
 /// Whether an instruction may need this pass. After SROA, few do.
@@ -240,8 +240,7 @@ impl Webs<'_> {
         let [from, to] = [from, to].map(|ty| {
             self.cx.pointee(ty).filter(|&it| is_number(self.cx, it) && is_flat(self.cx, it))
         });
-        let bits = |ty| self.cx.int_bits(ty).or(self.cx.float_bits(ty));
-        from.zip(to).is_some_and(|(from, to)| bits(from) == bits(to))
+        from.zip(to).is_some_and(|(from, to)| self.cx.number_bits(from) == self.cx.number_bits(to))
     }
 
     fn scan(&mut self, function: Function, body: &Body, pipeline: &Pipeline<'_>) {
