@@ -23,4 +23,5 @@ pages! {
     signatures "docs/signatures.md",
     validation "docs/validation.md",
     wgpu "docs/wgpu.md",
+    wgsl "docs/wgsl.md",
 }
