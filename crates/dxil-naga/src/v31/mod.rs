@@ -31,6 +31,7 @@ use naga::{EarlyDepthTest, EntryPoint, Expression, Module, ShaderStage};
 pub use self::options::Options;
 pub use self::wgsl::{capabilities, parse_wgsl};
 
+use self::bindings::Bindings;
 use self::interface::Interface;
 use self::resources::Resources;
 use self::types::Types;
@@ -74,6 +75,9 @@ pub fn lower(
     let entry = find_entry(module, options.stage, options.entry_point)?;
     // Overrides are applied only for the stages that we have.
     stage(&module.entry_points[entry])?;
+    // Applying overrides removes the globals that the entry point does not use.
+    let (whole, uses) = (module, info.get_entry_point(entry));
+    let bindings = Bindings::new(whole, options.layout);
     let (module, info) =
         overrides::apply(module, info, &module.entry_points[entry], &options.overrides)?;
     let entry = if let Cow::Owned(_) = module { 0 } else { entry };
@@ -82,13 +86,17 @@ pub fn lower(
         let message = format_args!("DXIL has the shader models 6.0 to 6.9, not {model}");
         return Err(Error::new(ErrorKind::ShaderModel, message));
     }
-    loop {
-        let shader = lower_for_model(cx, &module, &info, entry, model, options);
+    let mut shader = loop {
+        let shader = lower_for_model(cx, &module, &info, entry, model, &bindings, options);
         match shader.as_ref().err().and_then(Error::needed_shader_model) {
             Some(needed) if options.model.is_none() => model = needed,
-            _ => return shader,
+            _ => break shader?,
         }
+    };
+    if options.keeps_unused_bindings {
+        resources::add_unused(cx, &mut shader, whole, uses, &bindings)?;
     }
+    Ok(shader)
 }
 
 fn lower_for_model(
@@ -97,6 +105,7 @@ fn lower_for_model(
     info: &ModuleInfo,
     entry: usize,
     model: ShaderModel,
+    bindings: &Bindings<'_>,
     options: &Options<'_>,
 ) -> Result<Shader> {
     let entry_point = &module.entry_points[entry];
@@ -108,7 +117,7 @@ fn lower_for_model(
     let interface =
         Interface::declare(&mut shader[id].signatures, module, entry_point, model, options)?;
     let uses = info.get_entry_point(entry);
-    let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, options)?;
+    let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, bindings)?;
     let (types, safety, is_invariant) =
         (&Types::new(cx, module)?, options.safety, interface.is_invariant);
     (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);

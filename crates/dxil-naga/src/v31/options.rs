@@ -25,6 +25,7 @@ pub struct Options<'a> {
     pub(super) is_multisampled: bool,
     pub(super) overrides: PipelineConstants,
     pub(super) safety: Safety,
+    pub(super) keeps_unused_bindings: bool,
 }
 
 /// The safety rules that cost time at run time, and that a trusted shader may go without.
@@ -105,6 +106,14 @@ impl<'a> Options<'a> {
     ) -> Self {
         self.overrides.extend(values.into_iter().map(|(key, value)| (key.into(), value)));
         self
+    }
+
+    /// Whether the shader declares every binding of the module, and not only those that its code uses. All entry
+    /// points then reflect the same resources. Of globals that share a binding, the one that is used is kept, or
+    /// else the first.
+    #[must_use]
+    pub fn with_unused_bindings_kept(self, keep: bool) -> Self {
+        Self { keeps_unused_bindings: keep, ..self }
     }
 
     /// Whether indices are kept within their arrays. Those into storage buffers are left to Direct3D, which

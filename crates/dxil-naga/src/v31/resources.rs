@@ -1,6 +1,6 @@
 //! Declares the resources that an entry point uses, and those that wgpu's conventions add.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dxil::ir::Context;
 use dxil::resources::{
@@ -15,7 +15,6 @@ use naga::{
     Scalar, ScalarKind, StorageAccess, StorageFormat, TypeInner,
 };
 
-use super::Options;
 use super::bindings::Bindings;
 use super::interface::Interface;
 use crate::error::{Error, ErrorKind, Result};
@@ -66,7 +65,7 @@ struct Declarer<'a> {
     cx: &'a Context,
     shader: &'a mut Shader,
     module: &'a Module,
-    bindings: Bindings<'a>,
+    bindings: &'a Bindings<'a>,
     shared: BTreeMap<Shared, ResourceRef>,
 }
 
@@ -77,9 +76,8 @@ impl Resources {
         module: &Module,
         uses: &FunctionInfo,
         interface: &Interface,
-        options: &Options<'_>,
+        bindings: &Bindings<'_>,
     ) -> Result<Self> {
-        let bindings = Bindings::new(module, options.layout);
         let mut special_constants = None;
         if interface.needs_special_constants() {
             let buffer = Resource::cbuffer(
@@ -99,6 +97,40 @@ impl Resources {
             special_constants,
         })
     }
+}
+
+/// Adds the module's resources that a finished shader lacks. `uses` are those of its entry point.
+pub(super) fn add_unused(
+    cx: &Context,
+    shader: &mut Shader,
+    module: &Module,
+    uses: &FunctionInfo,
+    bindings: &Bindings<'_>,
+) -> Result<()> {
+    let mut globals = Vec::from_iter(module.global_variables.iter());
+    globals.sort_by_key(|&(handle, _)| uses[handle].is_empty());
+    let mut all = Shader::new(shader.shader_model());
+    let mut declarer = Declarer { cx, shader: &mut all, module, bindings, shared: BTreeMap::new() };
+    let mut seen = BTreeSet::new();
+    for (handle, global) in globals {
+        let is_resource = global.binding.is_some() || global.space == AddressSpace::Immediate;
+        if !is_resource || !seen.insert(global.binding) {
+            continue;
+        }
+        // A pipeline layout need not have what its shaders do not use.
+        if let Err(error) = declarer.global(global)
+            && error.kind() != ErrorKind::Binding
+        {
+            return Err(error.or_at(module.global_variables.get_span(handle).to_range()));
+        }
+    }
+    let start = |it: &Resource| (it.class(), it.binding().space(), it.binding().register());
+    let present = BTreeSet::from_iter(shader.resources.iter().map(start));
+    for resource in all.resources.iter().filter(|it| !present.contains(&start(it))) {
+        shader
+            .add_resource(cx, Resource::new(resource.name(), resource.binding(), *resource.info()));
+    }
+    Ok(())
 }
 
 impl Declarer<'_> {

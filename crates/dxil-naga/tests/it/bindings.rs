@@ -98,3 +98,28 @@ fn a_storage_buffer_needs_bounds_checks_if_an_index_may_leave_it() {
         }
     }
 }
+
+#[test]
+fn unused_bindings_can_be_kept_whether_or_not_the_module_has_overrides() {
+    let items = "enable wgpu_binding_array;
+                 @group(0) @binding(0) var<uniform> same_binding: u32;
+                 @group(0) @binding(1) var<storage> folded: u32;
+                 @group(1) @binding(0) var images: binding_array<texture_2d<f32>, 2>;
+                 @group(1) @binding(1) var unused: sampler;";
+    for more in ["const scale = 1u;", "override scale = 1u;"] {
+        let body = "let dead = folded; out[n] = scale * textureDimensions(images[0]).x;";
+        let source = crate::compute(&format!("{items} {more}"), body);
+        let resources = |keep| {
+            let options = Options::new().with_unused_bindings_kept(keep);
+            let shader = build(&Context::new(), &source, &options);
+            let describe = |it: &dxil::resources::Resource| {
+                (String::from_utf8_lossy(it.name()).into_owned(), it.binding().space().unwrap())
+            };
+            Vec::from_iter(shader.resources.iter().map(describe))
+        };
+        let at = |name: &str, space| (name.to_owned(), space);
+        assert_eq!(resources(false), [at("images", 2000), at("out", 0)], "{more}");
+        let all = [at("images", 2000), at("folded", 0), at("out", 0), at("unused", 1)];
+        assert_eq!(resources(true), all, "{more}");
+    }
+}
