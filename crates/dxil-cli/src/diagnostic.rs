@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use dxil::Escaped;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 /// Each snippet scans the text, so diagnostics after this many give only a byte offset.
 const MAX_SNIPPETS: usize = 50;
@@ -128,6 +130,11 @@ pub(crate) fn print_line(line: &str) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+/// Exits as clap does, for a usage error that it cannot see.
+pub(crate) fn usage_error(message: impl fmt::Display) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
 /// Formats an error and its chain of sources.
 pub(crate) fn describe(error: &anyhow::Error) -> Rendered {
     error.downcast_ref().cloned().unwrap_or_else(|| {
@@ -144,13 +151,20 @@ pub(crate) fn describe(error: &anyhow::Error) -> Rendered {
 }
 
 /// An error that is already formatted, and is printed as it is.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Rendered {
     shown: String,
     /// The message, without the snippet.
     pub(crate) message: String,
     /// The line and the column in a text, counted from 1.
     pub(crate) position: Option<(usize, usize)>,
+}
+
+impl Serialize for Rendered {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (line, column) = self.position.unzip();
+        json!({"message": self.message, "line": line, "column": column}).serialize(serializer)
+    }
 }
 
 impl fmt::Display for Rendered {

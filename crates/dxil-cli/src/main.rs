@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod batch;
 mod commands;
 mod diagnostic;
 mod emitting;

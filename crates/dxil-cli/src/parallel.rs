@@ -3,12 +3,18 @@
 use std::io::{IsTerminal, Write};
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{iter, panic, thread};
+use std::{panic, thread};
+
+use crate::io::HeldSignals;
 
 /// The delay before progress is shown, and the interval between updates.
 const DELAY: Duration = Duration::from_millis(500);
 const REFRESH: Duration = Duration::from_millis(100);
+
+/// The main thread's stack on Linux, so that a file that works alone works among others.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Runs `work` on each item, on all cores, and keeps the order. `verb` starts the progress line.
 pub(crate) fn map<'a, T: Sync, R: Send>(
@@ -16,27 +22,45 @@ pub(crate) fn map<'a, T: Sync, R: Send>(
     verb: &str,
     work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take = || {
-        let position = next.fetch_add(1, Ordering::Relaxed);
-        Some((position, work(items.get(position)?)))
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
+    let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let drain = || {
+        let mut results = Vec::new();
+        loop {
+            let position = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(position) else { return results };
+            results.push((position, work(item)));
+            done.fetch_add(1, Ordering::Relaxed);
+        }
     };
-    let (mut progress, mut results) = (Progress::new(verb, items.len()), Vec::new());
+    let mut progress = Progress::new(verb, items.len());
+    let mut results = Vec::with_capacity(items.len());
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     thread::scope(|scope| {
-        // This thread works too, so failing to spawn the others is not an error.
-        let spawn = |_| {
-            thread::Builder::new().spawn_scoped(scope, || Vec::from_iter(iter::from_fn(take))).ok()
-        };
-        let others: Vec<_> = (1..cores.min(items.len())).filter_map(spawn).collect();
-        while let Some((position, result)) = take() {
-            progress.show(position + 1);
-            results.push((position, result));
+        // The workers inherit this, so a signal can only reach this thread, and only between writes.
+        let signals = HeldSignals::new();
+        // Nothing is sent: the channel closes when the last worker ends.
+        let (running, ended) = mpsc::channel::<()>();
+        let mut workers = Vec::new();
+        for running in vec![running; cores.min(items.len())] {
+            let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+                let _running = running;
+                drain()
+            });
+            workers.extend(worker.ok());
         }
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
+        while ended.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+            progress.show(done.load(Ordering::Relaxed));
+            signals.deliver_between_writes();
+        }
+        for worker in workers {
+            results.extend(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
         }
     });
+    // Items are left only if no thread could be started.
+    results.extend(drain());
     progress.clear();
     results.sort_unstable_by_key(|&(position, _)| position);
     results.into_iter().map(|(_, result)| result).collect()
@@ -57,8 +81,7 @@ impl<'a> Progress<'a> {
     }
 
     fn show(&mut self, done: usize) {
-        if let Some(due) = self.due.as_mut().filter(|due| **due <= Instant::now()) {
-            *due = Instant::now() + REFRESH;
+        if self.due.is_some_and(|due| due <= Instant::now()) {
             let line = format!("{} {done} of {}", self.verb, self.total);
             self.width = line.len();
             let _ = write!(std::io::stderr(), "\r{line}");

@@ -7,7 +7,9 @@ use dxil::ResourceClass;
 use dxil::resources::Binding;
 use dxil::shader::patch::{Remapping, remap};
 
-use crate::io::{Input, write_edited};
+use crate::batch::Editing;
+use crate::diagnostic::usage_error;
+use crate::io::{Edited, display_name};
 
 /// Move resources to other registers
 ///
@@ -15,6 +17,9 @@ use crate::io::{Input, write_edited};
 /// All moves refer to the original bindings, so two resources can swap. An array moves whole.
 /// The output is signed if the input was, or if it validates. An input with a wrong digest is rejected.
 #[derive(Debug, clap::Args)]
+#[command(
+    override_usage = "dxil remap [OPTIONS] <PATH>... <MOVE>... <--output <OUTPUT>|--out-dir <FOLDER>|--in-place>"
+)]
 #[command(after_help = "\
 Moves:
   t0=t4            the resource at a register; add `,spaceN` on either side for a space other than 0
@@ -25,16 +30,13 @@ Moves:
 Examples:
   dxil remap shader.dxil t0=t1 t1=t0 -o swapped.dxil
   dxil remap shader.dxil albedo=t0,space1 -o shader.dxil
-  dxil remap shader.dxil space0=space3 s+8 -o moved.dxil")]
+  dxil remap build/shaders space0=space3 s+8 --out-dir moved")]
 pub(crate) struct Args {
-    /// The container, or `-` for standard input
-    input: PathBuf,
-    /// The moves to apply
-    #[arg(required = true, value_name = "MOVE", value_parser = parse_move)]
-    moves: Vec<Move>,
-    /// Where to write the container, or `-` for standard output
-    #[arg(short, long)]
-    output: PathBuf,
+    /// Containers or folders, or `-` for standard input, and then the moves to apply
+    #[arg(required = true, value_name = "PATH|MOVE")]
+    arguments: Vec<PathBuf>,
+    #[command(flatten)]
+    editing: Editing,
     /// Ignore names and registers that the shader does not have
     #[arg(long)]
     ignore_missing: bool,
@@ -53,10 +55,11 @@ enum Move {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
+        let (paths, moves) = split_arguments(self.arguments);
         let mut remapping = Remapping::new()
             .with_missing_ignored(self.ignore_missing)
             .with_root_signature_kept(self.keep_root_signature);
-        for step in self.moves {
+        for step in moves {
             remapping = match step {
                 Move::Name(name, class, to) => remapping.resource(class, name, to),
                 Move::Register(class, from, to) => remapping.register(class, from, to),
@@ -64,10 +67,31 @@ impl Args {
                 Move::Shift(class, by) => remapping.shift(class, by),
             };
         }
-        let input = Input::read(&self.input)?;
-        let bytes = remap(&input.container()?, &remapping).with_context(|| input.name.clone())?;
-        write_edited(&self.output, bytes).map(drop)
+        self.editing.run(&paths, "remapped", |input| {
+            let bytes = remap(&input.container()?, &remapping);
+            Edited::sign_if_valid(bytes.with_context(|| input.name.clone())?)
+        })
     }
+}
+
+/// The first argument is a path, and so is any other that exists and is not a move.
+fn split_arguments(arguments: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<Move>) {
+    let (mut paths, mut moves) = (Vec::new(), Vec::new());
+    for argument in arguments {
+        match parse_move(&argument.to_string_lossy()) {
+            _ if paths.is_empty() => paths.push(argument),
+            Ok(step) => moves.push(step),
+            Err(_) if argument.exists() => paths.push(argument),
+            Err(cause) => usage_error(format_args!(
+                "`{}` is neither a file nor a move: {cause}",
+                display_name(&argument)
+            )),
+        }
+    }
+    if moves.is_empty() {
+        usage_error("no move is given, such as `t0=t4`");
+    }
+    (paths, moves)
 }
 
 fn parse_move(text: &str) -> Result<Move, String> {

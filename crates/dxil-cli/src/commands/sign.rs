@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::io::{Input, write_binary};
+use crate::batch::Editing;
+use crate::io::Edited;
 
 /// Validate a container, and write the digest that Direct3D requires
 ///
@@ -14,13 +15,13 @@ use crate::io::{Input, write_binary};
 #[command(after_help = "\
 Examples:
   dxil sign unsigned.dxil -o signed.dxil
-  dxil sign shader.dxil -o shader.dxil")]
+  dxil sign build/shaders --in-place")]
 pub(crate) struct Args {
-    /// The container, or `-` for standard input
-    input: PathBuf,
-    /// Where to write the signed container, or `-` for standard output
-    #[arg(short, long)]
-    output: PathBuf,
+    /// Containers or folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    editing: Editing,
     /// Sign it even if it is not valid
     #[arg(long)]
     no_validate: bool,
@@ -28,15 +29,16 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let mut input = Input::read(&self.input)?;
-        input.container()?;
-        if self.no_validate {
-            dxil::container::sign(&mut input.bytes)?;
-        } else {
-            let context =
-                || format!("{} is not valid, and only `--no-validate` signs it", input.name);
-            dxil::sign(&mut input.bytes).with_context(context)?;
-        }
-        write_binary(&self.output, &input.bytes)
+        self.editing.run(&self.paths, "signed", |input| {
+            let mut bytes = input.container()?.as_bytes().to_vec();
+            if self.no_validate {
+                dxil::container::sign(&mut bytes).with_context(|| input.name.clone())?;
+            } else {
+                let context =
+                    || format!("{} is not valid, and only `--no-validate` signs it", input.name);
+                dxil::sign(&mut bytes).with_context(context)?;
+            }
+            Ok(Edited { bytes, warning: None })
+        })
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use dxil::shader::patch::{Strip, strip};
 
-use crate::io::{Input, write_edited};
+use crate::batch::Editing;
+use crate::io::Edited;
 
 /// Remove what a driver does not need
 ///
@@ -16,13 +17,14 @@ use crate::io::{Input, write_edited};
 Examples:
   dxil strip shader.dxil -o small.dxil
   dxil strip shader.dxil --root-signature --private -o shader.dxil
-  dxil strip shader.dxil --all -o bare.dxil")]
+  dxil strip build/shaders --all --out-dir ship/shaders
+  dxil strip *.dxil --in-place")]
 pub(crate) struct Args {
-    /// The container, or `-` for standard input
-    input: PathBuf,
-    /// Where to write the container, or `-` for standard output
-    #[arg(short, long)]
-    output: PathBuf,
+    /// Containers or folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    editing: Editing,
     /// Remove the debug info and the embedded sources (ILDB)
     #[arg(long)]
     debug: bool,
@@ -60,8 +62,9 @@ impl Args {
         let what: Strip =
             asked.into_iter().filter_map(|(is_asked, what)| is_asked.then_some(what)).collect();
         let what = if what.is_empty() { Strip::DEBUG_INFO | Strip::REFLECTION } else { what };
-        let input = Input::read(&self.input)?;
-        let bytes = strip(&input.container()?, what).with_context(|| input.name.clone())?;
-        write_edited(&self.output, bytes).map(drop)
+        self.editing.run(&self.paths, "stripped", |input| {
+            let bytes = strip(&input.container()?, what).with_context(|| input.name.clone())?;
+            Edited::sign_if_valid(bytes)
+        })
     }
 }

@@ -1,24 +1,19 @@
 //! `dxil validate`.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::validate::{Finding, Report, validate, validate_module};
 use serde::Serialize;
 use serde_json::{Value, json};
-use walkdir::WalkDir;
 
+use crate::batch::{CONTAINERS, Found, search};
 use crate::diagnostic::{Rendered, Reported, describe};
-use crate::io::{Input, display_name, is_standard_stream, is_temporary, print};
+use crate::io::{Input, print};
 use crate::{json, parallel};
-
-/// In a folder, a file with one of these is checked even if it does not start with `DXBC`.
-const EXTENSIONS: [&str; 3] = ["dxil", "cso", "dxbc"];
 
 /// Check shaders by the rules of Microsoft's validator
 ///
@@ -27,7 +22,8 @@ const EXTENSIONS: [&str; 3] = ["dxil", "cso", "dxbc"];
 /// cannot be read.
 ///
 /// Folders are searched at any depth for containers: files that start with `DXBC`, or end in .dxil, .cso or
-/// .dxbc. Bitcode or text is validated as the container that `dxil as` would make of it.
+/// .dxbc. Those of Shader Model 5, which has no validator, are passed over and counted apart.
+/// Bitcode or text is validated as the container that `dxil as` would make of it.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -46,12 +42,6 @@ pub(crate) struct Args {
     deny_warnings: bool,
 }
 
-/// A file to check, or a folder that could not be searched.
-struct Job {
-    path: PathBuf,
-    error: Option<Rendered>,
-}
-
 /// A file's report, or why it could not be read.
 struct Outcome<'a> {
     path: &'a Path,
@@ -66,13 +56,20 @@ struct Summary {
     unreadable: usize,
     errors: usize,
     warnings: usize,
+    /// These are not among the `files`.
+    shader_model_5: usize,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let jobs = Vec::from_iter(self.paths.iter().flat_map(|path| jobs(path)));
-        let outcomes = parallel::map(&jobs, "validated", Job::run);
-        let summary = Summary::of(&outcomes);
+        let files = search(&self.paths, &CONTAINERS, None);
+        let outcomes = parallel::map(&files, "validated", |file| {
+            let report = check(file).map_err(|error| describe(&error)).transpose()?;
+            Some(Outcome { path: &file.path, report })
+        });
+        let outcomes = Vec::from_iter(outcomes.into_iter().flatten());
+        let summary =
+            Summary { shader_model_5: files.len() - outcomes.len(), ..Summary::of(&outcomes) };
         print(if self.json {
             to_json(&outcomes, &summary)
         } else {
@@ -83,65 +80,16 @@ impl Args {
     }
 }
 
-/// The job for a file, or those for the containers under a folder, sorted by path. Never empty.
-fn jobs(path: &Path) -> Vec<Job> {
-    if is_standard_stream(path) || !path.is_dir() {
-        return vec![Job { path: path.to_owned(), error: None }];
+/// `None` for a file that is passed over.
+fn check(file: &Found) -> Result<Option<Report>> {
+    let input = file.read()?;
+    if !input.is_container() {
+        let cx = Context::new();
+        return Ok(Some(validate_module(&cx, input.module(&cx)?)));
     }
-    let failed = |path: &Path, error| Job { path: path.to_owned(), error: Some(describe(&error)) };
-    let mut jobs = Vec::new();
-    for entry in WalkDir::new(path).sort_by_file_name() {
-        match entry {
-            Ok(entry) if is_container(entry.path()) => {
-                jobs.push(Job { path: entry.into_path(), error: None });
-            }
-            Ok(_) => {}
-            Err(error) => {
-                let folder = error.path().unwrap_or(path);
-                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                jobs.push(failed(folder, anyhow!("cannot read {}: {cause}", display_name(folder))));
-            }
-        }
-    }
-    if jobs.is_empty() {
-        jobs.push(failed(path, anyhow!("{} holds no containers", display_name(path))));
-    }
-    jobs
-}
-
-fn is_container(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let has_extension = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
-    let has_magic = || {
-        let mut magic = [0; 4];
-        File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-            && Container::has_magic(&magic)
-    };
-    match path.metadata() {
-        // Only regular files are opened: opening a FIFO would block.
-        Ok(metadata) => metadata.is_file() && !is_temporary(path) && (has_extension || has_magic()),
-        // A dangling link, which is reported as unreadable.
-        Err(_) => has_extension,
-    }
-}
-
-impl Job {
-    fn run(&self) -> Outcome<'_> {
-        let report = match &self.error {
-            Some(error) => Err(error.clone()),
-            None => check(&self.path).map_err(|error| describe(&error)),
-        };
-        Outcome { path: &self.path, report }
-    }
-}
-
-fn check(path: &Path) -> Result<Report> {
-    let input = Input::read(path)?;
-    if input.is_container() {
-        return Ok(validate(&input.bytes));
-    }
-    let cx = Context::new();
-    Ok(validate_module(&cx, input.module(&cx)?))
+    let is_passed_over =
+        file.is_in_folder && Container::parse(&input.bytes).is_ok_and(|it| it.is_shader_model_5());
+    Ok((!is_passed_over).then(|| validate(&input.bytes)))
 }
 
 impl Summary {
@@ -181,12 +129,16 @@ fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
         }
     }
     let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let &Summary { files, valid, invalid, unreadable, errors, warnings } = summary;
-    let unreadable =
-        if unreadable > 0 { format!(", {unreadable} unreadable") } else { String::new() };
-    let [files, errors, warnings] =
-        [count(files, "file"), count(errors, "error"), count(warnings, "warning")];
-    out + &format!("{files}: {valid} valid, {invalid} invalid{unreadable}; {errors}, {warnings}\n")
+    let &Summary { files, valid, invalid, unreadable, errors, warnings, shader_model_5 } = summary;
+    _ = write!(out, "{}: {valid} valid, {invalid} invalid", count(files, "file"));
+    if unreadable > 0 {
+        _ = write!(out, ", {unreadable} unreadable");
+    }
+    _ = write!(out, "; {}, {}", count(errors, "error"), count(warnings, "warning"));
+    if shader_model_5 > 0 {
+        _ = write!(out, "; passed over {}", count(shader_model_5, "Shader Model 5 file"));
+    }
+    out + "\n"
 }
 
 #[derive(Serialize)]
@@ -199,7 +151,7 @@ struct Document<'a> {
 struct FileJson<'a> {
     path: String,
     valid: bool,
-    error: Option<Value>,
+    error: Option<&'a Rendered>,
     truncated: bool,
     findings: Vec<FindingJson<'a>>,
 }
@@ -220,18 +172,10 @@ fn to_json(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
 }
 
 fn file_json<'a>(Outcome { path, report }: &'a Outcome<'_>) -> FileJson<'a> {
-    let error = report.as_ref().err().map(|error| {
-        let (line, column) = error.position.unzip();
-        json!({"message": error.message, "line": line, "column": column})
-    });
     FileJson {
-        path: if is_standard_stream(path) {
-            Input::name_of(path)
-        } else {
-            path.display().to_string()
-        },
+        path: json::path(path),
         valid: report.as_ref().is_ok_and(Report::is_valid),
-        error,
+        error: report.as_ref().err(),
         truncated: report.as_ref().is_ok_and(Report::is_truncated),
         findings: report.iter().flat_map(Report::findings).map(finding_json).collect(),
     }

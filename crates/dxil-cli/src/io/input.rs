@@ -3,36 +3,15 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxil::container::Container;
 use dxil::limits::MAX_FILE_BYTES;
-use same_file::Handle;
 
-use super::{display_name, is_standard_stream};
+use super::{display_name, is_standard_stream, register_input};
 use crate::diagnostic::print_line;
-
-/// Every path that has been read, so that every output is checked against all inputs.
-static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-fn paths() -> MutexGuard<'static, Vec<PathBuf>> {
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The input paths that refer to this file, through links too.
-pub(super) fn inputs_at(file: &Path) -> Vec<PathBuf> {
-    // Only regular files are opened: opening a FIFO would block.
-    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
-    let Some(file) = handle(file) else { return Vec::new() };
-    let is_same = |path: &&PathBuf| {
-        let input = if is_standard_stream(path) { Handle::stdin().ok() } else { handle(path) };
-        input.is_some_and(|input| input == file)
-    };
-    paths().iter().filter(is_same).cloned().collect()
-}
 
 /// A whole input file.
 #[derive(Debug)]
@@ -45,7 +24,7 @@ pub(crate) struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        paths().push(path.to_owned());
+        register_input(path);
         Self::peek(path)
     }
 

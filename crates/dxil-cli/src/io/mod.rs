@@ -2,7 +2,9 @@
 
 mod input;
 mod output;
+mod registry;
 mod replace;
+mod signals;
 
 use std::path::Path;
 
@@ -10,9 +12,11 @@ use dxil::Escaped;
 
 pub(crate) use self::input::Input;
 pub(crate) use self::output::{
-    print, print_while_read, write, write_binary, write_edited, write_relisting,
+    Edited, print, print_while_read, write, write_binary, write_edited, write_file, write_relisting,
 };
+pub(crate) use self::registry::{input_at, register_input};
 pub(crate) use self::replace::is_temporary;
+pub(crate) use self::signals::HeldSignals;
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"

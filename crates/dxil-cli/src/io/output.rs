@@ -8,9 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use dxil::container::{Container, DigestStatus, PartKind};
 use dxil::validate::Report;
 
-use super::input::inputs_at;
 use super::replace::replace_file;
-use super::{Input, display_name, is_standard_stream};
+use super::{Input, display_name, input_at, is_standard_stream};
 use crate::diagnostic::print_line;
 
 /// Returns `false` on a broken pipe, which is not an error: a reader such as `head` has exited.
@@ -56,34 +55,57 @@ pub(crate) fn write_binary(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     })
 }
 
-/// Like [`write_binary`], for a container that was edited without validation. If it is not signed, it is signed
-/// now, or a warning says why not. Returns whether it is signed.
-pub(crate) fn write_edited(path: &Path, mut bytes: Vec<u8>) -> Result<bool> {
-    let is_unsigned = Container::parse(&bytes)?.digest().is_placeholder();
-    let refusal = is_unsigned.then(|| dxil::sign(&mut bytes).err()).flatten();
-    write_binary(path, &bytes)?;
-    let Some(refusal) = refusal else { return Ok(true) };
-    let state = match Container::parse(&bytes)?.digest_status() {
-        DigestStatus::Unsigned => String::new(),
-        status => format!(", and has the {status} digest"),
-    };
-    let first = refusal.cause::<Report>().and_then(|report| report.errors().next());
-    let reason =
-        first.map_or(refusal.to_string(), |it| format!("{}: {}", it.rule().name(), it.message()));
-    print_line(&format!("warning: the output is not signed{state}, as it is not valid: {reason}"));
-    Ok(false)
+/// Like [`write_binary`], for a container that was edited without validation. Returns whether it is signed.
+pub(crate) fn write_edited(path: &Path, bytes: Vec<u8>) -> Result<bool> {
+    let Edited { bytes, warning } = Edited::sign_if_valid(bytes)?;
+    write_binary(path, bytes)?;
+    if let Some(warning) = &warning {
+        print_line(&format!("warning: {warning}"));
+    }
+    Ok(warning.is_none())
+}
+
+/// A container that is ready to be written.
+pub(crate) struct Edited {
+    pub(crate) bytes: Vec<u8>,
+    /// Why it is not signed.
+    pub(crate) warning: Option<String>,
+}
+
+impl Edited {
+    /// For a container that was edited without validation. If it is not signed, it is signed now if it may be.
+    pub(crate) fn sign_if_valid(mut bytes: Vec<u8>) -> Result<Self> {
+        let is_unsigned = Container::parse(&bytes)?.digest().is_placeholder();
+        let refusal = is_unsigned.then(|| dxil::sign(&mut bytes).err()).flatten();
+        let Some(refusal) = refusal else { return Ok(Self { bytes, warning: None }) };
+        let state = match Container::parse(&bytes)?.digest_status() {
+            DigestStatus::Unsigned => String::new(),
+            status => format!(", and has the {status} digest"),
+        };
+        let reason = match refusal.cause::<Report>().and_then(|report| report.errors().next()) {
+            Some(first) => format!("{}: {}", first.rule().name(), first.message()),
+            None => refusal.to_string(),
+        };
+        let warning = format!("the output is not signed{state}, as it is not valid: {reason}");
+        Ok(Self { bytes, warning: Some(warning) })
+    }
 }
 
 fn write_over(path: &Path, bytes: &[u8], is_same_kind: impl FnOnce(&Input) -> bool) -> Result<()> {
     if !is_standard_stream(path)
-        && let Some(input) = inputs_at(path).first()
+        && let Some(input) = input_at(path)
         && !is_same_kind(&Input::peek(path)?)
     {
         bail!(
             "the output would replace the input {} with a file of another kind: give `-o` another name",
-            Input::name_of(input)
+            Input::name_of(&input)
         );
     }
+    write_file(path, bytes)
+}
+
+/// Like [`write()`], for a path that the caller has checked against the inputs.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     // These names resolve to the file that the descriptor is redirected to, which must not be replaced.
     let is_alias = ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|it| path == *it);
     if is_standard_stream(path) || is_alias {

@@ -4,10 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-#[cfg(unix)]
-use nix::sys::signal::{SigSet, SigmaskHow};
-
 use super::output::send;
+use super::signals::uninterrupted;
 
 const TEMPORARY_PREFIX: &str = ".dxil-";
 
@@ -28,13 +26,7 @@ pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    // Block signals until the temporary file is renamed or removed. This is the only thread.
-    #[cfg(unix)]
-    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
-    let outcome = write_and_rename(&follow_links(path), bytes, old);
-    #[cfg(unix)]
-    mask.thread_set_mask()?;
-    outcome
+    uninterrupted(|| write_and_rename(&follow_links(path), bytes, old))
 }
 
 fn write_and_rename(target: &Path, bytes: &[u8], old: Option<Metadata>) -> io::Result<()> {

@@ -1,10 +1,13 @@
 //! Tests that run the `dxil` binary as a user does.
 
+mod batch;
 mod compile;
+mod compile_many;
 mod conventions;
 mod digests;
 mod dis;
 mod emit;
+mod folder;
 mod inspect;
 mod keep_parts;
 mod overwriting;

@@ -1,59 +1,13 @@
 //! No output takes the place of something that the user cannot get back from it.
 
 use std::fs;
-use std::process::Output;
 
-use dxil::container::{Container, PartKind};
-use tempfile::TempDir;
+use dxil::container::PartKind;
 
+use crate::folder::Folder;
 use crate::{command, read};
 
 const ROOTED: &str = "corpus/cs-root-signature.dxil";
-
-/// A folder in which commands are run.
-struct Folder(TempDir);
-
-impl Folder {
-    /// It has `s.dxil`, and its listing `s.ll`.
-    fn with(shader: &str) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("s.dxil", read(shader));
-        folder.succeed("dis s.dxil -o s.ll");
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn part(&self, name: &str, kind: PartKind) -> Option<Vec<u8>> {
-        Some(Container::parse(&self.read(name)).unwrap().part(kind)?.data().to_vec())
-    }
-
-    fn run(&self, line: &str) -> Output {
-        command(&Vec::from_iter(line.split(' '))).current_dir(&self.0).output().unwrap()
-    }
-
-    #[track_caller]
-    fn succeed(&self, line: &str) {
-        let output = self.run(line);
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    }
-
-    /// The line ends in the output's name, and that file stays as it is.
-    #[track_caller]
-    fn refuse(&self, line: &str, cause: &str) {
-        let path = self.0.path().join(line.rsplit(' ').next().unwrap());
-        let (before, output) = (fs::read(&path).ok(), self.run(line));
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && message.contains(cause), "{line}: {message}");
-        assert!(fs::read(&path).ok() == before, "{line}");
-    }
-}
 
 #[test]
 fn an_input_is_replaced_only_by_its_own_kind() {

@@ -1,0 +1,41 @@
+//! The options that decide what code a front end makes.
+
+use anyhow::{Result, bail};
+use dxil::ShaderModel;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Settings {
+    /// From 6.0 to 6.9 [default: the lowest that the shader allows]
+    #[arg(long, value_name = "MODEL", value_parser = shader_model)]
+    pub(super) shader_model: Option<ShaderModel>,
+    /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an
+    /// integer drops a fraction, and a `bool` is true unless it gets 0. It applies to each file that has that key
+    #[arg(long = "override", value_name = "KEY=VALUE", value_parser = override_value)]
+    pub(super) overrides: Vec<(String, f64)>,
+    /// Declare every binding of the file in each shader, and not only those that its code uses
+    #[arg(long)]
+    pub(super) keep_unused_bindings: bool,
+    /// Trust every index to be in bounds: none is clamped, and a storage buffer may be a root descriptor
+    #[arg(long, help_heading = "Safety rules")]
+    pub(super) unchecked_indices: bool,
+    /// Trust every loop to end: none gets a counter
+    #[arg(long, help_heading = "Safety rules")]
+    pub(super) unbounded_loops: bool,
+    /// Trust workgroup memory to be written before it is read: it is not set to zero
+    #[arg(long, help_heading = "Safety rules")]
+    pub(super) uninitialized_workgroup_memory: bool,
+}
+
+fn shader_model(text: &str) -> Result<ShaderModel> {
+    let model = text.parse()?;
+    if !(ShaderModel::V6_0..=ShaderModel::V6_9).contains(&model) {
+        bail!("DXIL has the shader models 6.0 to 6.9");
+    }
+    Ok(model)
+}
+
+fn override_value(text: &str) -> Result<(String, f64)> {
+    let Some((key, value)) = text.split_once('=') else { bail!("it has no `=`") };
+    let value = value.trim();
+    Ok((key.trim().to_owned(), value.parse::<bool>().map(f64::from).or_else(|_| value.parse())?))
+}

@@ -1,0 +1,111 @@
+//! The WGSL front end.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::Result;
+use dxil::ShaderKind;
+use dxil::resources::Resource;
+use dxil_naga::v31::naga::valid::ModuleInfo;
+use dxil_naga::v31::naga::{self, ResourceBinding, ShaderStage};
+use dxil_naga::v31::{Options, compile, parse_wgsl};
+use dxil_naga::{Error, ErrorKind};
+
+use super::front_end::{self, EntryPoint, Request};
+use crate::diagnostic::Diagnostic;
+use crate::io::Input;
+
+pub(super) struct Module {
+    name: String,
+    text: String,
+    module: naga::Module,
+    info: ModuleInfo,
+    /// By the name of the global, which is also its resource's.
+    bindings: HashMap<Vec<u8>, ResourceBinding>,
+}
+
+impl Module {
+    pub(super) fn parse(input: &Input, path: &Path) -> Result<Self> {
+        let (name, text) = (input.name.clone(), input.text()?.into_owned());
+        let is_hlsl = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("hlsl"));
+        let advice = is_hlsl.then_some("this command compiles WGSL; HLSL needs DXC");
+        let (module, info) =
+            parse_wgsl(&text).map_err(|error| diagnostic(&error, advice).fail(&name, &text))?;
+        let mut bindings = HashMap::new();
+        for (_, global) in module.global_variables.iter() {
+            bindings.extend(global.name.clone().map(String::into_bytes).zip(global.binding));
+        }
+        Ok(Self { name, text, module, info, bindings })
+    }
+
+    pub(super) fn entry_points(&self) -> Vec<EntryPoint> {
+        let entries = self.module.entry_points.iter();
+        entries.map(|it| EntryPoint { name: it.name.clone(), kind: kind(it.stage) }).collect()
+    }
+
+    pub(super) fn has_override(&self, key: &str) -> bool {
+        self.module.overrides.iter().any(|(_, declared)| match declared.id {
+            Some(id) => id.to_string() == key,
+            None => declared.name.as_deref() == Some(key),
+        })
+    }
+
+    pub(super) fn binding_of(&self, resource: &Resource) -> Option<(u32, u32)> {
+        self.bindings.get(resource.name()).map(|at| (at.group, at.binding))
+    }
+
+    pub(super) fn compile(&self, request: &Request<'_>) -> Result<Vec<u8>> {
+        let options = self.options(request);
+        compile(&self.module, &self.info, &options).map_err(|error| self.explain(&error))
+    }
+
+    fn options<'a>(&'a self, request: &Request<'a>) -> Options<'a> {
+        let (entry, settings) = (&self.module.entry_points[request.entry], request.settings);
+        let overrides = settings.overrides.iter().filter(|(key, _)| self.has_override(key));
+        let mut options = Options::new()
+            .with_entry_point(&entry.name)
+            .with_stage(entry.stage)
+            .with_shader_model(settings.shader_model)
+            .with_overrides(overrides.cloned())
+            .with_unused_bindings_kept(settings.keep_unused_bindings)
+            .with_clamped_indices(!settings.unchecked_indices)
+            .with_bounded_loops(!settings.unbounded_loops)
+            .with_zeroed_workgroup_memory(!settings.uninitialized_workgroup_memory);
+        if let Some((source, entry)) = request.fragment {
+            let front_end::Module::Wgsl(fragment) = &source.module;
+            let name = &source.entry_points[entry].name;
+            options = options.with_fragment_entry_point(&fragment.module, name);
+        }
+        options
+    }
+
+    /// Shows an error with its lines, and the option that helps.
+    fn explain(&self, error: &Error) -> anyhow::Error {
+        let advice = match error.kind() {
+            ErrorKind::Override => Some("`--override KEY=VALUE` gives an override its value"),
+            ErrorKind::ShaderModel => {
+                Some("without `--shader-model`, the lowest that works is used")
+            }
+            _ => None,
+        };
+        diagnostic(error, advice).fail(&self.name, &self.text).into()
+    }
+}
+
+fn diagnostic(error: &Error, advice: Option<&str>) -> Diagnostic {
+    Diagnostic::error(error).with_labels(error.labels()).with_notes(error.notes().chain(advice))
+}
+
+fn kind(stage: ShaderStage) -> ShaderKind {
+    match stage {
+        ShaderStage::Vertex => ShaderKind::VERTEX,
+        ShaderStage::Fragment => ShaderKind::PIXEL,
+        ShaderStage::Compute => ShaderKind::COMPUTE,
+        ShaderStage::Task => ShaderKind::AMPLIFICATION,
+        ShaderStage::Mesh => ShaderKind::MESH,
+        ShaderStage::RayGeneration => ShaderKind::RAY_GENERATION,
+        ShaderStage::AnyHit => ShaderKind::ANY_HIT,
+        ShaderStage::ClosestHit => ShaderKind::CLOSEST_HIT,
+        ShaderStage::Miss => ShaderKind::MISS,
+    }
+}
