@@ -24,7 +24,7 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The input does not start with `DXBC`.
+    /// The input does not start with `DXBC`, or is not a shader's PDB.
     NotAContainer,
     /// The input ends before something that it announces.
     Truncated,
@@ -52,6 +52,11 @@ impl Error {
 
     pub(crate) fn at(mut self, offset: usize) -> Self {
         self.0.offset = Some(offset);
+        self
+    }
+
+    pub(crate) fn without_offset(mut self) -> Self {
+        self.0.offset = None;
         self
     }
 

@@ -29,6 +29,7 @@
 //! | `HASH` | [`ShaderHash`] |
 //! | `VERS` | [`CompilerVersion`] |
 //! | `ILDN` | [`DebugName`] |
+//! | `SRCI` | `pdb::SourceInfo`, with the feature `pdb`; [`pdb::Pdb`] is the file that holds it |
 //! | `RTS0` | in the crate `dxil-rootsig` |
 //! | `PRIV` and any other | bytes: [`Part::data`] |
 
@@ -43,6 +44,7 @@ mod error;
 mod fields;
 mod hash;
 mod part;
+pub mod pdb;
 mod program;
 mod provenance;
 pub mod psv;

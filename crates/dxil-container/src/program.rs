@@ -5,7 +5,7 @@ use dxil_core::{DxilVersion, ShaderKind, ShaderModel};
 use crate::bytes::{Put, Reader, fit, fit_bits};
 use crate::error::Result;
 
-const MAGIC: [u8; 4] = *b"DXIL";
+pub(crate) const MAGIC: [u8; 4] = *b"DXIL";
 const HEADER_SIZE: usize = 24;
 /// From the magic to the end of the header. The bitcode's offset counts from the magic.
 const BITCODE_HEADER_SIZE: u32 = 16;

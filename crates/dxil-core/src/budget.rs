@@ -2,7 +2,7 @@
 
 use crate::limits::{
     FIELD_EXPANSION_ALLOWANCE, MAX_METADATA_EXPANSION, MAX_PART_EXPANSION, MAX_REFLECTION_BYTES,
-    METADATA_EXPANSION_ALLOWANCE, PART_EXPANSION_ALLOWANCE,
+    MAX_SOURCE_BYTES, METADATA_EXPANSION_ALLOWANCE, PART_EXPANSION_ALLOWANCE,
 };
 
 /// How much a reader may still produce.
@@ -35,6 +35,8 @@ enum Subject {
     Metadata,
     #[error("the types expand past the limit of {} MiB", MAX_REFLECTION_BYTES >> 20)]
     Reflection,
+    #[error("the sources are over the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
+    Sources,
 }
 
 impl Budget {
@@ -56,6 +58,11 @@ impl Budget {
     /// The bytes that a shader's type annotations or buffer layouts may take up, whatever the input's size.
     pub fn for_reflection() -> Self {
         Self::new(Subject::Reflection, MAX_REFLECTION_BYTES, 0, 0)
+    }
+
+    /// The bytes of source files and arguments that may be copied out of a module, whatever its size.
+    pub fn for_sources() -> Self {
+        Self::new(Subject::Sources, MAX_SOURCE_BYTES, 0, 0)
     }
 
     fn new(subject: Subject, allowance: usize, credit_per_byte: usize, len: usize) -> Self {

@@ -14,6 +14,15 @@ pub const MAX_PART_EXPANSION: usize = 64;
 /// The bytes that a part may take up once it is read, beyond [`MAX_PART_EXPANSION`].
 pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;
 
+/// The most bytes of source files and arguments in a PDB or a shader, once they are decompressed.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
+
+/// How many lines of a shader's sources are searched for the line that a finding or a listing shows.
+pub const MAX_SOURCE_LINES: usize = 2 << 20;
+
+/// The bytes after which a source line that is shown is truncated.
+pub const MAX_SOURCE_LINE_BYTES: usize = 200;
+
 /// How many bytes a root signature's macro may expand to, beyond the size of its HLSL file.
 ///
 /// Each level of macros can double the text. The file's conditions together get as many again.

@@ -46,6 +46,14 @@ pub const ROOT_SIGNATURE_LIST: &str = "dx.rootsignatures";
 pub const COUNTERS: &str = "dx.counters";
 /// Named metadata of the `ILDB` part: what the sources and the compiler's arguments start with.
 pub const SOURCE_PREFIX: &str = "dx.source.";
+/// Named metadata of the `ILDB` part: the name and the text of each source file.
+pub const SOURCE_CONTENTS: &str = "dx.source.contents";
+/// Named metadata of the `ILDB` part: the macros that were defined for the compiler.
+pub const SOURCE_DEFINES: &str = "dx.source.defines";
+/// Named metadata of the `ILDB` part: the name of the main source file.
+pub const SOURCE_MAIN_FILE_NAME: &str = "dx.source.mainFileName";
+/// Named metadata of the `ILDB` part: the compiler's arguments.
+pub const SOURCE_ARGS: &str = "dx.source.args";
 /// Named metadata of the `ILDB` part: the bindings that were given to the compiler in a table.
 pub const BINDING_TABLE: &str = "dx.binding.table";
 

@@ -77,7 +77,8 @@ pub use handle::Handle;
 pub use handle_map::HandleMap;
 pub use inst::InstKind;
 pub use metadata::{
-    AttachmentKind, DebugField, DebugKind, DebugNode, Metadata, MetadataKind, SourceLocation,
+    AttachmentKind, DebugField, DebugKind, DebugNode, Excerpt, Metadata, MetadataKind, SourceLines,
+    SourceLocation,
 };
 pub use module::{DetachedMetadata, Module};
 pub use operators::{

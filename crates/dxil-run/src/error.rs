@@ -63,7 +63,7 @@ impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n  in @{}: {}", self.function, self.instruction)?;
         if let Some(source) = &self.source {
-            write!(f, "\n  at {source}")?;
+            write!(f, "\n  at {source:#}")?;
         }
         Ok(())
     }

@@ -16,6 +16,24 @@ pub fn read_program(cx: &Context, container: &Container<'_>) -> Result<Module> {
     read(cx, container.program()?, PartKind::DXIL)
 }
 
+/// The part that stands for the shader: `DXIL`, or in a PDB or a reflection file `ILDB`, or else `STAT`.
+pub fn main_part(container: &Container<'_>) -> PartKind {
+    let has = |&kind: &PartKind| container.part(kind).is_some() && !container.is_shader_model_5();
+    [PartKind::DXIL, PartKind::ILDB, PartKind::STAT].into_iter().find(has).unwrap_or(PartKind::DXIL)
+}
+
+/// The module of the [main part](main_part).
+///
+/// # Errors
+///
+/// If the container has none of the three, or the bitcode cannot be read.
+pub fn read_main_part(cx: &Context, container: &Container<'_>) -> Result<Module> {
+    match read_part(cx, container, main_part(container))? {
+        Some(module) => Ok(module),
+        None => read_program(cx, container),
+    }
+}
+
 /// The module of one of the three parts, if the container has that.
 ///
 /// # Errors

@@ -17,7 +17,7 @@
 //! # Ok::<(), dxil_shader::Error>(())
 //! ```
 //!
-//! The default features `disassemble` and `patch` add all but signing.
+//! The default features `disassemble`, `patch` and `pdb` add all but signing.
 
 #![forbid(unsafe_code)]
 
@@ -27,6 +27,8 @@ mod disassemble;
 pub mod listing;
 #[cfg(feature = "patch")]
 pub mod patch;
+#[cfg(feature = "pdb")]
+pub mod pdb;
 #[cfg(feature = "patch")]
 mod reencode;
 mod sign;

@@ -6,7 +6,8 @@ use std::fmt;
 use dxil_core::Escaped;
 use dxil_ir::text::Printer;
 use dxil_ir::{
-    Block, Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, Type, passes,
+    Block, Context, Function, GlobalVariable, HandleMap, Inst, Metadata, Module, SourceLines, Type,
+    passes,
 };
 use dxil_resources::Resource;
 use dxil_shader::Entry;
@@ -59,6 +60,7 @@ pub(crate) struct Locator<'a> {
     /// The same code with its debug info, or else `module` again.
     debug_module: &'a Module,
     locations: RefCell<HashMap<Function, Locations>>,
+    lines: SourceLines<'a>,
     printer: Printer<'a>,
 }
 
@@ -85,7 +87,7 @@ impl Locate for Locator<'_> {
                     .entry(function)
                     .or_insert_with(|| self.match_up(function).unwrap_or_default());
                 details.source =
-                    locations[inst].and_then(|location| self.cx.source_location(location));
+                    locations[inst].and_then(|location| self.lines.locate(self.cx, location));
             }
             Place::Variable(variable) => {
                 let def = self.module.variable(variable);
@@ -108,7 +110,8 @@ impl Locate for Locator<'_> {
 impl<'a> Locator<'a> {
     pub(crate) fn new(cx: &'a Context, module: &'a Module, debug_module: &'a Module) -> Self {
         let printer = Printer::new(cx, module);
-        Self { cx, module, debug_module, locations: RefCell::default(), printer }
+        let lines = SourceLines::new(debug_module.source_files(cx));
+        Self { cx, module, debug_module, locations: RefCell::default(), lines, printer }
     }
 
     /// Takes each instruction's location from the function of the same name in the debug module, which differs

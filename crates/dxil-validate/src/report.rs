@@ -64,6 +64,8 @@ impl Report {
         let texts = texts.into_iter().flatten().chain([&finding.0.message]);
         let texts = texts.chain(finding.source().map(|source| &source.file));
         self.text_bytes += size_of::<Details>() + texts.map(String::len).sum::<usize>();
+        let excerpt = finding.source().and_then(|source| source.excerpt.as_ref());
+        self.text_bytes += excerpt.map_or(0, |excerpt| excerpt.text().len());
         self.has_error |= finding.severity() == Severity::Error;
         self.findings.push(finding);
     }
@@ -97,6 +99,8 @@ impl std::error::Error for Report {}
 /// ```text
 /// error[Instr.NoUDivByZero]: the divisor is 0
 ///   at blur.hlsl:12:20
+///     12 |     total = weight / 0;
+///        |                    ^
 ///   in @main: %5 = udiv i32 %4, 0
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -171,7 +175,7 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]: {}", self.severity(), self.0.rule, self.0.message)?;
         if let Some(source) = &self.0.source {
-            write!(f, "\n  at {source}")?;
+            write!(f, "\n  at {source:#}")?;
         }
         if let Some(subject) = &self.0.subject {
             write!(f, "\n  in {subject}")?;

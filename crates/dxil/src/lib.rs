@@ -49,6 +49,7 @@
 //! | `disassemble` | `disassemble` and `shader::listing` |
 //! | `optimize` | `Shader::optimize`, `Shader::legalize` and `ir::passes::Pipeline` |
 //! | `patch` | `shader::patch` and `reencode` |
+//! | `pdb` | `pdb`, which splits a PDB off a shader and reads sources; it turns on `patch` |
 //! | `text` | `assemble` and `ir::text::parse`; it turns on `disassemble` |
 
 #![forbid(unsafe_code)]
@@ -74,6 +75,8 @@ pub use dxil_rootsig as rootsig;
 pub use dxil_shader::{Error, ErrorKind};
 #[cfg(feature = "disassemble")]
 pub use dxil_tools::disassemble;
+#[cfg(feature = "pdb")]
+pub use dxil_tools::pdb;
 #[cfg(feature = "patch")]
 pub use dxil_tools::reencode;
 pub use dxil_tools::sign;

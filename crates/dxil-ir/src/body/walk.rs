@@ -86,6 +86,12 @@ impl<'a> InstRef<'a> {
         &self.data.op
     }
 
+    /// Whether it ends its block.
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        self.operation().is_terminator()
+    }
+
     /// Whether this is a binary instruction, such as `fadd`.
     #[inline]
     pub fn is_binary(self) -> bool {

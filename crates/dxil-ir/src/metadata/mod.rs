@@ -3,6 +3,7 @@
 pub(crate) mod debug;
 pub(crate) mod graph;
 mod location;
+mod source_lines;
 
 use std::hash::{Hash, Hasher};
 
@@ -10,6 +11,7 @@ use smallvec::SmallVec;
 
 pub use debug::{DebugField, DebugKind, DebugNode};
 pub use location::SourceLocation;
+pub use source_lines::{Excerpt, SourceLines};
 
 use crate::context::{Arenas, copy};
 use crate::handle::handle;

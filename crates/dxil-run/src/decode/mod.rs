@@ -95,10 +95,11 @@ fn semantics(signature: &Signature) -> Vec<Vec<Semantic>> {
 pub(crate) fn site(cx: &Context, module: &Module, (function, inst): (Function, Inst)) -> Site {
     let text = Printer::new(cx, module).inst(function, inst);
     let location = module.body(function).and_then(|body| body.location(inst));
+    let lines = dxil::ir::SourceLines::new(module.source_files(cx));
     Site {
         function: Escaped(module[function].name()).to_string(),
         instruction: text.lines().next().unwrap_or_default().to_owned(),
-        source: location.and_then(|location| cx.source_location(location)),
+        source: location.and_then(|location| lines.locate(cx, location)),
     }
 }
 

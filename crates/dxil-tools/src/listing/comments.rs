@@ -8,12 +8,14 @@ use dxil_resources::{ResourceInfo, UavFlags};
 use hashbrown::HashMap;
 
 use super::out::put;
+use super::source::SourceComments;
 
-/// The module's text, with comments, after `header`.
+/// The module's text, with comments, after `header`. With `source`, each source line goes above its instructions.
 pub(super) fn module_text(
     header: String,
     cx: &Context,
     module: &Module,
+    mut source: Option<SourceComments<'_>>,
 ) -> Result<String, dxil_ir::Error> {
     let printer = Printer::new(cx, module);
     let markers = ["llvm.dbg.declare", "llvm.dbg.value"]
@@ -22,7 +24,15 @@ pub(super) fn module_text(
     let (mut variables, mut ops) = (HashMap::new(), HashMap::new());
     let (mut last_place, mut place) = (None, String::new());
     let mut subprograms = Subprograms::new();
-    printer.module_after(header, |it, out| {
+    printer.module_with_lines(header, |it, above, out| {
+        if let Some(source) = &mut source {
+            if !it.call().is_some_and(|(callee, _)| markers.contains(&Some(callee))) {
+                source.write(it, above);
+            }
+            if it.is_terminator() {
+                source.restart();
+            }
+        }
         match it.call() {
             Some((callee, args)) if markers.contains(&Some(callee)) => {
                 if let Some(&pair) = args.last_chunk() {

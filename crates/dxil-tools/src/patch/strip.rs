@@ -1,5 +1,6 @@
 //! Strips the parts and the metadata that a driver does not need.
 
+use dxil_container::pdb::Pdb;
 use dxil_container::{Container, PartKind};
 use dxil_core::names;
 use dxil_interface::Result;
@@ -13,7 +14,7 @@ bitflags::bitflags! {
     /// What [`strip`] removes.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Strip: u32 {
-        /// The debug info and the embedded sources.
+        /// The debug info and the embedded sources, and so also private data that is a PDB.
         const DEBUG_INFO = 1 << 0;
         /// The name by which a debugger finds a separate file of debug info.
         const DEBUG_NAME = 1 << 1;
@@ -52,6 +53,9 @@ pub fn strip(container: &Container<'_>, mut what: Strip) -> Result<Vec<u8>> {
     container.program()?;
     if what.contains(Strip::NAMES) {
         what |= Strip::DEBUG_INFO | Strip::REFLECTION;
+    }
+    if what.contains(Strip::DEBUG_INFO) && container.private_data().is_some_and(Pdb::has_magic) {
+        what |= Strip::PRIVATE_DATA;
     }
     for (_, kinds) in PARTS.into_iter().filter(|&(flag, _)| what.contains(flag)) {
         for &kind in kinds {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use nanoserde::{DeBin, SerBin};
 
-use super::Dxc;
+use super::{Dxc, PdbContents};
 use crate::child::{Child, Failure};
 
 /// The argument that makes the harness call [`serve`].
@@ -26,6 +26,8 @@ enum Request {
     Disassemble(Vec<u8>),
     Validate(Vec<u8>),
     Rewrite(Vec<u8>),
+    CompilePdb(String, Vec<String>),
+    Pdb(Vec<u8>),
 }
 
 /// The methods of [`Dxc`], where a crash or a hang is just another [`Failure`].
@@ -43,6 +45,16 @@ impl IsolatedDxc {
     pub fn compile(&self, source: &str, args: &[impl AsRef<str>]) -> Result<Vec<u8>, Failure> {
         let args = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
         self.0.ask(&Request::Compile(source.into(), args))
+    }
+
+    pub fn compile_pdb(&self, source: &str, args: &[impl AsRef<str>]) -> Result<Vec<u8>, Failure> {
+        let args = args.iter().map(|arg| arg.as_ref().to_owned()).collect();
+        self.0.ask(&Request::CompilePdb(source.into(), args))
+    }
+
+    pub fn pdb(&self, file: &[u8]) -> Result<PdbContents, Failure> {
+        let bytes: Vec<u8> = self.0.ask(&Request::Pdb(file.into()))?;
+        Ok(DeBin::deserialize_bin(&bytes).expect("the child is this program"))
     }
 
     pub fn rootsig(&self, text: &str, version: &str) -> Result<Vec<u8>, Failure> {
@@ -77,6 +89,8 @@ pub fn serve() -> Result<()> {
             Request::Disassemble(container) => dxc.disassemble(&container).map(String::into_bytes),
             Request::Validate(container) => dxc.validate(&container).map(|()| Vec::new()),
             Request::Rewrite(bitcode) => dxc.rewrite(&bitcode),
+            Request::CompilePdb(source, args) => dxc.compile_pdb(&source, &args),
+            Request::Pdb(file) => dxc.pdb(&file).map(|contents| contents.serialize_bin()),
         }
         .map_err(|failure| match failure {
             Failure::Refused(why) => why,

@@ -10,7 +10,7 @@ use super::com::{Guid, Object, call, check, make};
 use crate::child::Failure;
 
 /// A class, and the interface that we ask of it.
-struct Class(u128, u128);
+pub(super) struct Class(pub(super) u128, pub(super) u128);
 
 const LIBRARY: Class =
     Class(0x6245d6af_66e0_48fd_80b4_4d271796748c, 0xe5204dc7_d18c_4c3c_bdfb_851673980fe7);
@@ -42,7 +42,7 @@ const UTF8: u32 = 65001;
 struct Buffer(*const u8, usize, u32);
 
 type CreateInstance = unsafe extern "C" fn(&Guid, &Guid, &mut Object) -> i32;
-type Raw = *mut c_void;
+pub(super) type Raw = *mut c_void;
 
 /// DXC in this process. Give it only input that it is known to survive.
 pub struct Dxc {
@@ -66,6 +66,16 @@ impl Dxc {
 
     /// Compiles HLSL to a container, with the arguments of the `dxc` command.
     pub fn compile(&self, source: &str, args: &[impl AsRef<str>]) -> Result<Vec<u8>, Failure> {
+        // SAFETY: it is an `IDxcOperationResult`.
+        unsafe { outcome(&self.run_compiler(source, args)?) }
+    }
+
+    /// The `IDxcOperationResult` of a compilation.
+    pub(super) fn run_compiler(
+        &self,
+        source: &str,
+        args: &[impl AsRef<str>],
+    ) -> Result<Object, Failure> {
         let wide = |arg: &str| arg.chars().map(u32::from).chain([0]).collect::<Vec<_>>();
         let args: Vec<_> = args.iter().map(|arg| wide(arg.as_ref())).collect();
         let args: Vec<_> = args.iter().map(Vec::as_ptr).collect();
@@ -73,10 +83,10 @@ impl Dxc {
         // SAFETY: the signatures are the header's, and the text outlives the call.
         unsafe {
             let includes = make!(self.library, CREATE_INCLUDE_HANDLER)?;
-            outcome(make!(compiler, COMPILE,
+            make!(compiler, COMPILE,
                 &Buffer(source.as_ptr(), source.len(), UTF8) => &Buffer,
                 args.as_ptr() => *const *const u32, args.len() as u32 => u32,
-                includes.0 => Raw, &OPERATION_RESULT => &Guid)?)
+                includes.0 => Raw, &OPERATION_RESULT => &Guid)
         }
     }
 
@@ -90,7 +100,7 @@ impl Dxc {
     pub fn assemble(&self, module: &[u8]) -> Result<Vec<u8>, Failure> {
         let (assembler, blob) = (self.create(ASSEMBLER)?, self.blob(module)?);
         // SAFETY: the signature is the header's.
-        unsafe { outcome(make!(assembler, ASSEMBLE_TO_CONTAINER, blob.0 => Raw)?) }
+        unsafe { outcome(&make!(assembler, ASSEMBLE_TO_CONTAINER, blob.0 => Raw)?) }
     }
 
     /// What `dxc -dumpbin` prints.
@@ -103,7 +113,7 @@ impl Dxc {
     pub fn validate(&self, container: &[u8]) -> Result<(), Failure> {
         let (validator, blob) = (self.create(VALIDATOR)?, self.blob(container)?);
         // SAFETY: the signature is the header's.
-        unsafe { outcome(make!(validator, VALIDATE, blob.0 => Raw, 0 => u32)?).map(drop) }
+        unsafe { outcome(&make!(validator, VALIDATE, blob.0 => Raw, 0 => u32)?).map(drop) }
     }
 
     /// Reads bitcode into LLVM's IR and writes it out again, with no pass but LLVM's verifier.
@@ -120,14 +130,14 @@ impl Dxc {
         }
     }
 
-    fn create(&self, Class(class, interface): Class) -> Result<Object, Failure> {
+    pub(super) fn create(&self, Class(class, interface): Class) -> Result<Object, Failure> {
         let mut object = Object::NULL;
         // SAFETY: the signature is the header's.
         check(unsafe { (self.create)(&Guid::new(class), &Guid::new(interface), &mut object) })?;
         Ok(object)
     }
 
-    fn blob(&self, bytes: &[u8]) -> Result<Object, Failure> {
+    pub(super) fn blob(&self, bytes: &[u8]) -> Result<Object, Failure> {
         // SAFETY: the signature is the header's, and DXC copies the bytes.
         unsafe {
             make!(self.library, CREATE_BLOB_ON_HEAP_COPY,
@@ -140,7 +150,7 @@ impl Dxc {
 ///
 /// # Safety
 /// `result` is an `IDxcOperationResult`.
-unsafe fn outcome(result: Object) -> Result<Vec<u8>, Failure> {
+pub(super) unsafe fn outcome(result: &Object) -> Result<Vec<u8>, Failure> {
     let mut status = 0;
     // SAFETY: the signatures are the header's, and both getters give blobs.
     unsafe {

@@ -4,6 +4,8 @@
 mod com;
 mod isolated;
 mod library;
+mod pdb;
 
 pub use isolated::{IsolatedDxc, SERVE, serve};
 pub use library::Dxc;
+pub use pdb::PdbContents;

@@ -194,6 +194,7 @@ impl Writer<'_> {
         let orders: HashMap<u64, &[u64]> =
             orders.flatten().filter(|it| it.is_block).map(|it| (it.id, &*it.positions)).collect();
 
+        let mut above = String::new();
         let mut remark = String::with_capacity(if comment.is_some() { 256 } else { 0 });
         for (block, position) in body.blocks().zip(0..) {
             let order = orders.get(&position).copied();
@@ -202,16 +203,17 @@ impl Writer<'_> {
                 if self.out.is_past_limit() {
                     return;
                 }
+                if let Some(comment) = &mut comment {
+                    above.clear();
+                    remark.clear();
+                    comment(it, &mut above, &mut remark);
+                }
+                if !above.is_empty() {
+                    self.out.put("  ").put(&above).put("\n");
+                }
                 self.out.put("  ");
                 self.inst(&locals, it);
-                if let Some(comment) = &mut comment
-                    && (it.call().is_some() || it.location().is_some())
-                {
-                    remark.clear();
-                    comment(it, &mut remark);
-                    self.out.put(&remark);
-                }
-                self.out.put("\n");
+                self.out.put(&remark).put("\n");
             }
         }
     }

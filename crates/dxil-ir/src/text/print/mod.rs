@@ -67,8 +67,8 @@ pub struct Printer<'a> {
     locals: RefCell<HashMap<Function, Locals<'a>>>,
 }
 
-/// Appends what follows an instruction on its line.
-type Comment<'a> = dyn FnMut(InstRef<'_>, &mut String) + 'a;
+/// Appends a line that goes above an instruction, and what follows the instruction on its own line.
+type Comment<'a> = dyn FnMut(InstRef<'_>, &mut String, &mut String) + 'a;
 
 /// How many items a list starts with room for, which is enough for most shaders.
 const ROOM: usize = 96;
@@ -102,6 +102,24 @@ impl<'a> Printer<'a> {
         &self,
         header: String,
         mut comment: impl FnMut(InstRef<'_>, &mut String),
+    ) -> Result<String> {
+        self.module_with_lines(header, |it, _, after| {
+            if it.call().is_some() || it.location().is_some() {
+                comment(it, after);
+            }
+        })
+    }
+
+    /// Like [`module_after`](Self::module_after), for every instruction, and with a second kind of comment: what
+    /// `comment` appends to its first string gets a line of its own above the instruction.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    pub fn module_with_lines(
+        &self,
+        header: String,
+        mut comment: impl FnMut(InstRef<'_>, &mut String, &mut String),
     ) -> Result<String> {
         self.listing(header, Some(&mut comment))
     }

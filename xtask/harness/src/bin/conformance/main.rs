@@ -11,6 +11,7 @@ mod ops;
 mod packing;
 mod passes;
 mod patch;
+mod pdb;
 mod rebuild;
 mod reencode;
 mod resources;
@@ -38,6 +39,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("ops", ops::run),
     ("passes", passes::run),
     ("patch", patch::run),
+    ("pdb", pdb::run),
     ("editing", editing::run),
     ("examples", examples::run),
     ("rebuild", rebuild::run),
