@@ -118,6 +118,9 @@ pub const MAX_SCOPE_STEPS: usize = 1024;
 /// Each level of calls can double the code.
 pub const MAX_CODE_GROWTH: usize = 1 << 22;
 
+/// The most values of variables in a function's debug info. Inlining, unrolling and scalarization multiply them.
+pub const MAX_DEBUG_RECORDS: usize = 1 << 22;
+
 /// The most scalars in a value that is loaded, stored or computed as a whole. Each takes an instruction.
 pub const MAX_VALUE_PARTS: usize = 1 << 18;
 

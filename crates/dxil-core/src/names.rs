@@ -16,6 +16,8 @@ pub const MATRIX_TYPE_PREFIX: &str = "dx.types.LinAlgMatrix";
 pub const IDENT: &str = "llvm.ident";
 /// Named metadata: LLVM's module flags.
 pub const MODULE_FLAGS: &str = "llvm.module.flags";
+/// Named metadata: the compile units of debug info.
+pub const COMPILE_UNITS: &str = "llvm.dbg.cu";
 /// Named metadata: the DXIL version.
 pub const VERSION: &str = "dx.version";
 /// Named metadata: the validator version.
@@ -63,6 +65,14 @@ pub const PRECISE: &str = "dx.precise";
 pub const NON_UNIFORM: &str = "dx.nonuniform";
 /// The attachment that holds `[branch]`, `[flatten]` and similar attributes.
 pub const CONTROL_FLOW_HINTS: &str = "dx.controlflow.hints";
+
+/// The attachment that says where the elements of a flat array are in a variable of the source.
+pub const VARIABLE_LAYOUT: &str = "dx.dbg.varlayout";
+
+/// The variable that a statement with no code loads from, so that a debugger can stop there.
+pub const NOTHING: &str = "dx.nothing.a";
+/// What the name starts with of a local variable in debug info that stands for a private global.
+pub const GLOBAL_MIRROR_PREFIX: &str = "global.";
 
 /// The kinds of attachment that DXIL keeps from LLVM.
 pub const LLVM_ATTACHMENTS: [&str; 5] = ["llvm.loop", "tbaa", "range", "noalias", "alias.scope"];

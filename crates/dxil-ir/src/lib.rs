@@ -38,6 +38,7 @@ mod builder;
 mod constant;
 mod context;
 mod data_layout;
+pub mod debug;
 mod error;
 pub mod eval;
 mod global;

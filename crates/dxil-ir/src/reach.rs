@@ -68,6 +68,9 @@ pub(crate) fn all_metadata<'cx>(
 
 impl Worklist<Metadata> {
     pub(crate) fn add_code(&mut self, body: &Body) {
+        for node in body.records().into_iter().flat_map(|records| records.metadata()) {
+            self.add(node);
+        }
         let is_metadata = |operand: &Value| matches!(operand.kind(), ValueKind::Metadata(_));
         if !body.may_be_annotated() && !body.possible_operands().iter().any(is_metadata) {
             return;

@@ -7,6 +7,7 @@
 use crate::analysis::groups::Groups;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
+use crate::debug::Piece;
 use crate::inst::Operation;
 use crate::{Block, Body, Cfg, Context, DominatorTree, Frontiers, HandleMap, Inst, Type, Value};
 
@@ -33,7 +34,14 @@ pub(crate) fn promote_in(
     let dominators = DominatorTree::new(cfg);
     let frontiers = dominators.frontiers(cfg);
     let mut sites = Sites::new(cfg, &dominators, &frontiers);
+    let mut pieces = HandleMap::<Inst, Option<Piece>>::new();
+    for declare in body.records().map_or(&[][..], |records| &records.declares) {
+        if let Some(slot) = declare.address.as_inst() {
+            pieces[slot] = Some(declare.piece);
+        }
+    }
     for (number, &slot) in slots.iter().enumerate() {
+        sites.piece = pieces[slot];
         body.remove(slot);
         let loads = accesses.loads.get(number);
         let Some(&(first, _)) = loads.first() else { continue };
@@ -108,6 +116,8 @@ struct Sites<'a> {
     frontiers: &'a Frontiers,
     /// The slot's type and initial value.
     slot: Option<(Type, Value)>,
+    /// What the slot is of a variable of the source.
+    piece: Option<Piece>,
     sites: HandleMap<Block, Site>,
     blocks: Vec<Block>,
     /// From each position in the dominator tree's preorder on, the nearest site that dominates.
@@ -118,7 +128,17 @@ struct Sites<'a> {
 impl<'a> Sites<'a> {
     fn new(cfg: &'a Cfg, dominators: &'a DominatorTree, frontiers: &'a Frontiers) -> Self {
         let (sites, blocks, nearest, empty_phis) = Default::default();
-        Self { cfg, dominators, frontiers, slot: None, sites, blocks, nearest, empty_phis }
+        Self {
+            cfg,
+            dominators,
+            frontiers,
+            slot: None,
+            piece: None,
+            sites,
+            blocks,
+            nearest,
+            empty_phis,
+        }
     }
 
     fn start(&mut self, ty: Type, initial: Value, stores: &[(Block, Value)]) {
@@ -190,6 +210,9 @@ impl<'a> Sites<'a> {
             let phi = body.make_inst(NewInst::new(Operation::Phi, ty, &[]));
             body.place(phi, block, body.first_inst(block));
             self.empty_phis.push((phi, block));
+            if let Some(piece) = self.piece {
+                body.add_phi_record(block, phi, piece);
+            }
             phi
         });
         (*phi).into()

@@ -140,6 +140,9 @@ impl Body {
 
     /// Passes every location and attachment through `map`, which drops one by giving `None`.
     pub(crate) fn map_annotations(&mut self, mut map: impl FnMut(Metadata) -> Option<Metadata>) {
+        if let Some(records) = &mut self.records {
+            records.map_metadata(|node| map(node).unwrap_or(node));
+        }
         let Some(all) = &mut self.annotations else { return };
         for location in all.locations.as_mut_slice() {
             *location = location.and_then(&mut map);

@@ -118,7 +118,7 @@ impl Body {
         let mut next = Some(first);
         while let Some(inst) = next {
             next = self.next_inst(inst);
-            self.move_to_end(inst, block);
+            self.move_with_records(inst, block);
         }
     }
 
@@ -131,6 +131,9 @@ impl Body {
                     _ => map(*operand),
                 };
             }
+        }
+        if let Some(records) = &mut self.records {
+            records.map_values(map);
         }
     }
 

@@ -163,6 +163,9 @@ impl Body {
         if let Place { block: Some(block), prev } = std::mem::take(self.place_of_mut(inst)) {
             let next = self.data_mut(inst).next.take();
             self.join_insts(block, prev, next);
+            if self.records.is_some() {
+                self.leave_records(inst, block, prev);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod annotations;
 pub(crate) mod edit;
 mod layout;
 mod names;
+pub(crate) mod records;
 mod walk;
 
 pub use self::walk::InstRef;
@@ -39,6 +40,7 @@ pub struct Body {
     /// Boxed, like the annotations, as most functions have none.
     names: Option<Box<names::Names>>,
     annotations: Option<Box<annotations::Annotations>>,
+    records: Option<Box<records::Records>>,
 }
 
 /// What a forward walk needs of an instruction. The rest is in [`Place`], so that such walks touch less memory.
@@ -130,6 +132,7 @@ impl Body {
             index_pool: Vec::new(),
             names: None,
             annotations: None,
+            records: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! The function builder: where instructions go, and what happens when one is wrong.
 
 mod control;
+mod debug;
 mod instructions;
 mod variables;
 
@@ -61,6 +62,8 @@ pub struct Builder<'a> {
     extensions: Vec<Box<dyn Any + Send + Sync>>,
     creators: HandleMap<Block, Option<&'static Location<'static>>>,
     variables: variables::Variables,
+    /// Whether this builder has described a variable. A pass may use one on a body that has records of its own.
+    has_records: bool,
     error: Option<Error>,
 }
 
@@ -104,6 +107,7 @@ impl<'a> Builder<'a> {
             extensions: Vec::new(),
             creators,
             variables,
+            has_records: false,
             error,
         }
     }
@@ -138,6 +142,9 @@ impl<'a> Builder<'a> {
             });
         }
         crate::ssa::promote(self.cx, &mut self.body, self.variables.slots());
+        if self.has_records {
+            crate::debug::calls::attach(self.cx, self.module, &mut self.body, false)?;
+        }
         Ok(())
     }
 

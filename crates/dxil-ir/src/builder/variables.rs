@@ -2,6 +2,7 @@
 
 use super::Builder;
 use crate::body::NewInst;
+use crate::debug::Piece;
 use crate::error::error;
 use crate::inst::Operation;
 use crate::{Align, HandleMap, Inst, IntoValue, MemoryAccess, Type, Value};
@@ -9,7 +10,7 @@ use crate::{Align, HandleMap, Inst, IntoValue, MemoryAccess, Type, Value};
 /// A mutable local of one [`Builder`], from [`declare`](Builder::declare).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variable {
-    slot: Inst,
+    pub(super) slot: Inst,
     ty: Type,
 }
 
@@ -27,6 +28,8 @@ pub(super) struct Variables {
     known: HandleMap<Inst, Option<(u64, Value)>>,
     /// Goes up whenever the builder's position changes. No value has epoch 0.
     epoch: u64,
+    /// The variable of the source that each slot is.
+    pub(super) described: HandleMap<Inst, Option<Piece>>,
 }
 
 impl Variables {
@@ -85,7 +88,7 @@ impl Builder<'_> {
     }
 
     #[track_caller]
-    fn is_declared(&mut self, variable: Variable) -> bool {
+    pub(super) fn is_declared(&mut self, variable: Variable) -> bool {
         let declared =
             self.body.owns(variable.slot.into()) && self.variables.known[variable.slot].is_some();
         if !declared {
@@ -108,6 +111,9 @@ impl Builder<'_> {
         } else if self.is_declared(variable) {
             self.access(Operation::Store(MemoryAccess::default()), &[value, variable.slot.into()]);
             self.variables.remember(variable.slot, value);
+            if let Some(piece) = self.variables.described[variable.slot] {
+                self.record_value(piece, value);
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use crate::body::NewInst;
 use crate::inst::Operation;
 use crate::{
     AddressSpace, BinaryOp, Block, Body, CastOp, Cfg, Context, Inst, IntPredicate, MathFlags,
-    MemoryAccess, Type, Value, ValueKind,
+    MemoryAccess, Type, Value,
 };
 
 /// A position before an instruction. What is added there gets that instruction's source location.
@@ -26,13 +26,6 @@ pub(super) fn defined(cx: &Context, value: Value) -> Value {
         Some(constant) if cx.is_undef(constant) => cx.zero(cx.constant_type(constant)).into(),
         _ => value,
     }
-}
-
-/// Whether an instruction is a call such as `llvm.dbg.value`, which describes code and does nothing.
-#[inline]
-pub(super) fn is_debug_call(body: &Body, inst: Inst) -> bool {
-    let first = body.operands(inst).first().map(|first| first.kind());
-    matches!(first, Some(ValueKind::Metadata(_) | ValueKind::LocalMetadata(_)))
 }
 
 /// Turns a terminator into a jump. The phis of the blocks that it leaves out are the caller's to update.

@@ -6,10 +6,12 @@ use dxil_core::limits;
 use hashbrown::HashMap;
 
 use super::Pipeline;
-use super::cursor::{Cursor, defined, is_debug_call, make_jump};
+use super::cursor::{Cursor, defined, make_jump};
 use super::legalize::wider_int;
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
+use crate::body::records::{Declare, Record};
+use crate::debug::Piece;
 use crate::error::{Result, ensure, error};
 use crate::inst::Operation;
 use crate::spelling::Name;
@@ -214,6 +216,9 @@ impl<'a> Inliner<'a> {
         let (Some(callee), Some(head)) = (&def.body, self.body.block_of(call)) else { return };
         let cx = self.cx;
         self.copy_by_value_args(call, def);
+        if let Some(location) = self.body.location(call).filter(|_| callee.records().is_some()) {
+            self.body.add_record(head, Some(call), Record::Statement(location));
+        }
         let is_one_block = callee.next_block(callee.entry()).is_none()
             && callee.last_inst(callee.entry()).map(|last| callee.operation(last))
                 == Some(Operation::Return);
@@ -300,9 +305,13 @@ impl<'a> Inliner<'a> {
         // A distinct node tells apart two calls at one place in the source.
         let site = self.body.location(call).map(|location| cx.md_distinct(location));
         self.locations.clear();
+        let mut records = Vec::new();
         for block in callee.blocks() {
             let parent = self.blocks[block].expect("every block has a copy");
             for inst in callee.insts(block) {
+                if let (Some(_), Some(site)) = (callee.records(), site) {
+                    self.copy_records((callee, inst), site, (parent, before), &mut records);
+                }
                 let op = match callee.operation(inst) {
                     Operation::Call { attributes, convention, .. } => {
                         Operation::Call { attributes, convention, tail: None }
@@ -324,7 +333,7 @@ impl<'a> Inliner<'a> {
                         callee.location(inst).map(|own| self.inlined_location(own, site));
                     self.body.set_location(copy, location.or(self.body.location(call)));
                     self.body.place(copy, parent, before);
-                } else if !is_debug_call(callee, inst) {
+                } else {
                     // With no place to be inlined at, the callee's locations would claim the wrong function.
                     self.body.place(copy, parent, before);
                 }
@@ -341,16 +350,64 @@ impl<'a> Inliner<'a> {
             }
             self.note_call(copy);
         }
+        for (position, piece, value) in records {
+            let record = Record::Value(piece, self.copy_of(value, call, callee));
+            self.body.records_mut().set(position, record);
+        }
+        if let (Some(records), Some(site)) = (callee.records(), site) {
+            for Declare { address, piece, dimensions } in &records.declares {
+                if self.body.records_mut().is_full() {
+                    break;
+                }
+                let address = self.copy_of(*address, call, callee);
+                let piece =
+                    Piece { location: self.inlined_location(piece.location, site), ..*piece };
+                let declare = Declare { address, piece, dimensions: dimensions.clone() };
+                self.body.records_mut().declares.push(declare);
+            }
+        }
+    }
+
+    /// Copies the records that come right before `inst`. Those whose values are yet to be mapped go in `values`.
+    fn copy_records(
+        &mut self,
+        (callee, inst): (&Body, Inst),
+        site: Metadata,
+        (parent, before): (Block, Option<Inst>),
+        values: &mut Vec<(usize, Piece, Value)>,
+    ) {
+        let (Some(records), Some(block)) = (callee.records(), callee.block_of(inst)) else {
+            return;
+        };
+        for position in records.positions(block, callee.prev_inst(inst)) {
+            if self.body.records_mut().is_full() {
+                break;
+            }
+            let record = match records.get(position) {
+                Record::Value(piece, value) => {
+                    let piece =
+                        Piece { location: self.inlined_location(piece.location, site), ..piece };
+                    values.push((self.body.records_mut().next_position(), piece, value));
+                    Record::Value(piece, value)
+                }
+                Record::Statement(own) => Record::Statement(self.inlined_location(own, site)),
+                other => other,
+            };
+            self.body.add_record(parent, before, record);
+        }
     }
 
     fn copy_of(&self, value: Value, call: Inst, callee: &Body) -> Value {
         match value.kind() {
+            // Only debug info can name an instruction that is gone.
+            ValueKind::Inst(inst) if callee.block_of(inst).is_none() => {
+                self.cx.undef(callee.inst_type(inst)).into()
+            }
             ValueKind::Inst(inst) => self.insts[inst].map_or(value, Value::from),
             ValueKind::Param(at) => defined(self.cx, self.body.operands(call)[at as usize]),
-            ValueKind::LocalMetadata(local) => match local.as_inst() {
-                Some(inst) if callee.block_of(inst).is_none() => self.cx.md_empty().into(),
-                _ => self.copy_of(local, call, callee).to_metadata(self.cx),
-            },
+            ValueKind::LocalMetadata(local) => {
+                self.copy_of(local, call, callee).to_metadata(self.cx)
+            }
             _ => value,
         }
     }

@@ -73,6 +73,7 @@ pub(super) fn merge_phi_blocks(body: &mut Body, cfg: &mut Cfg) {
                     redirect(body, from, block, join);
                 }
             }
+            body.skip_records(block, join);
             body.remove_block(block);
             has_changed = true;
         }

@@ -5,8 +5,9 @@ use std::fmt;
 use hashbrown::HashSet;
 
 use super::pass::{LEGALIZE, OPTIMIZE, Step};
-use super::runner::Runner;
+use super::runner::{Runner, with_body};
 use super::{Intrinsics, Pass};
+use crate::debug::calls;
 use crate::error::Result;
 use crate::{AddressSpace, Constant, Context, Function, Module};
 
@@ -43,6 +44,8 @@ pub struct Pipeline<'a> {
     kept: HashSet<Constant>,
     pub(super) native_vectors: bool,
     pub(super) bounded_loops: bool,
+    /// Whether what debug info describes counts as used.
+    pub(super) is_debug_level: bool,
 }
 
 impl<'a> Pipeline<'a> {
@@ -54,6 +57,7 @@ impl<'a> Pipeline<'a> {
             kept: HashSet::new(),
             native_vectors: false,
             bounded_loops: false,
+            is_debug_level: false,
         }
     }
 
@@ -110,6 +114,8 @@ impl<'a> Pipeline<'a> {
 
     /// Inlines, scalarizes aggregates, promotes variables, legalizes the rest, and removes what is then unused.
     ///
+    /// This is the debug level: each variable that debug info describes keeps its values, even if nothing reads them.
+    ///
     /// # Errors
     ///
     /// If the module does not [`verify`](crate::verify), and is then unchanged. If it is recursive,
@@ -120,7 +126,7 @@ impl<'a> Pipeline<'a> {
     }
 
     /// As [`optimize`](Self::optimize), and shows `after_pass` the module after each pass, to print, verify or
-    /// run it. A pass may run more than once, or not at all.
+    /// run it. A pass may run more than once, or not at all. The `llvm.dbg` calls are out of the module meanwhile.
     ///
     /// # Errors
     ///
@@ -146,7 +152,7 @@ impl<'a> Pipeline<'a> {
         module: &mut Module,
         mut after_pass: impl FnMut(Pass, &Module),
     ) -> Result<()> {
-        self.run(cx, module, LEGALIZE, &mut after_pass)?;
+        Self { is_debug_level: true, ..self.clone() }.run(cx, module, LEGALIZE, &mut after_pass)?;
         self.intrinsics.check_legal(cx, module)
     }
 
@@ -177,7 +183,15 @@ impl<'a> Pipeline<'a> {
         after_pass: &mut dyn FnMut(Pass, &Module),
     ) -> Result<()> {
         crate::verify(cx, module)?;
-        Runner::new(self, cx, module, after_pass).run(steps).map(drop)
+        calls::detach(cx, module, self.is_debug_level);
+        Runner::new(self, cx, module, after_pass).run(steps)?;
+        let described = module.bodies().filter(|(_, body)| body.records().is_some());
+        for function in Vec::from_iter(described.map(|(function, _)| function)) {
+            with_body(module, function, |module, body| {
+                calls::attach(cx, module, body, self.is_debug_level)
+            })?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_entry(&self, function: Function) -> bool {

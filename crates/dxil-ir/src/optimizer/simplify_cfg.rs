@@ -131,12 +131,12 @@ impl Simplifier<'_> {
             return false;
         };
         self.body.remove(jump);
+        self.body.move_first_records(next, block);
         while let Some(inst) = self.body.first_inst(next) {
+            self.body.move_with_records(inst, block);
             if self.body.operation(inst) == Operation::Phi {
                 self.values.insert(inst.into(), self.body.operands(inst)[0]);
                 self.body.remove(inst);
-            } else {
-                self.body.move_to_end(inst, block);
             }
         }
         self.remove_merged(next, block);
@@ -187,6 +187,7 @@ impl Simplifier<'_> {
                 .rewrite(phi, NewInst::new(Operation::Select, self.body.inst_type(phi), &operands));
         }
         for arm in [yes, no].into_iter().filter(|&arm| arm != join) {
+            self.body.skip_records(arm, join);
             while let Some(inst) =
                 self.body.first_inst(arm).filter(|&i| !self.body.is_terminator(i))
             {
@@ -223,6 +224,7 @@ impl Simplifier<'_> {
                 continue;
             }
             self.body.block_operands_mut(last)[at] = next;
+            self.body.skip_records(empty, next);
             self.edges[empty] -= 1;
             if self.edges[empty] == 0 {
                 self.remove_merged(empty, block)

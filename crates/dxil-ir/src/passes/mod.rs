@@ -9,6 +9,7 @@ mod strip;
 #[cfg(feature = "passes")]
 pub use crate::optimizer::{CallSite, Effect, Intrinsics, Pass, Pipeline};
 pub use global_dce::remove_unused_globals;
+pub(crate) use strip::add_debug_flags;
 pub(crate) use strip::{VERSION_KEY, states_version};
 pub use strip::{
     add_debug_info_version, check_debug_info_version, has_debug_info, is_debug_call,

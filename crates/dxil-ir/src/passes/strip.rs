@@ -10,6 +10,8 @@ const DWARF_VERSION: &[u8] = b"Dwarf Version";
 pub(crate) const VERSION_KEY: &[u8] = b"Debug Info Version";
 /// The version of debug info that LLVM 3.7 reads.
 const VERSION: u32 = 3;
+/// The version of DWARF that DXC states.
+const DWARF: u32 = 4;
 /// The behaviour that Clang gives that flag: a linker warns if two modules differ.
 const WARN: u32 = 2;
 
@@ -70,6 +72,16 @@ pub fn add_debug_info_version(cx: &Context, module: &mut Module) {
         flags.push(cx.md_tuple(fields));
         module.set_named_metadata(MODULE_FLAGS, flags);
     }
+}
+
+/// Gives a module the two flags that DXC gives one with debug info.
+pub(crate) fn add_debug_flags(cx: &Context, module: &mut Module) {
+    let is_dwarf = |&flag: &Metadata| matches!(read_flag(cx, flag), Some((DWARF_VERSION, _)));
+    if !module_flags(module).iter().any(is_dwarf) {
+        let fields = [cx.md_constant(WARN), cx.md_string(DWARF_VERSION), cx.md_constant(DWARF)];
+        module.extend_named_metadata(MODULE_FLAGS, [cx.md_tuple(fields)]);
+    }
+    add_debug_info_version(cx, module);
 }
 
 /// Whether an instruction calls an `llvm.dbg` intrinsic, and so goes when debug info is stripped.

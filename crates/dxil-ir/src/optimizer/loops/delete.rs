@@ -3,7 +3,7 @@
 use super::LoopNest;
 use super::bound::is_finite;
 use crate::optimizer::Effect;
-use crate::optimizer::cursor::{is_debug_call, make_jump, terminator};
+use crate::optimizer::cursor::{make_jump, terminator};
 use crate::optimizer::intrinsics::PassContext;
 use crate::optimizer::simplify_cfg::remove_unreachable_blocks;
 use crate::{Block, Body, Cfg, HandleMap};
@@ -61,6 +61,9 @@ pub(in crate::optimizer) fn delete_dead_loops(
     if dead.is_empty() {
         return false;
     }
+    if body.records().is_some() {
+        skip_records(body, cfg, &nest, &dead);
+    }
     let mut replaced = HandleMap::<Block, Option<(Block, Block)>>::new();
     for &(header, from, to) in &dead {
         let branch = terminator(body, header);
@@ -83,6 +86,22 @@ pub(in crate::optimizer) fn delete_dead_loops(
     true
 }
 
+/// Makes the variables that the `dead` loops assign unknown after them.
+fn skip_records(body: &mut Body, cfg: &Cfg, nest: &LoopNest, dead: &[(Block, Block, Block)]) {
+    let mut exits = HandleMap::<Block, Option<Block>>::new();
+    for &(header, _, to) in dead {
+        exits[header] = Some(to);
+    }
+    for &header in nest.loops.headers() {
+        exits[header] = nest.loops.parent(header).and_then(|it| exits[it]).or(exits[header]);
+    }
+    for &block in cfg.reverse_postorder() {
+        if let Some(exit) = nest.loops.innermost(block).and_then(|header| exits[header]) {
+            body.skip_records(block, exit);
+        }
+    }
+}
+
 /// What each loop's own blocks do, without its inner loops.
 fn summarize(
     pcx: PassContext<'_>,
@@ -102,7 +121,6 @@ fn summarize(
             if let Some(header) = header
                 && !all[header].is_needed
                 && !body.is_terminator(inst)
-                && !is_debug_call(body, inst)
             {
                 let effect = pcx.effect(body, inst);
                 all[header].is_needed = effect.is_observable();

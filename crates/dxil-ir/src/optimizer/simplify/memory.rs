@@ -21,28 +21,6 @@ impl Classes {
     pub(super) const NOT_PRIVATE: Self = Self(Self::SHARED.0 | Self::RESOURCES.0);
     pub(super) const ALL: Self = Self(Self::PRIVATE.0 | Self::NOT_PRIVATE.0);
 
-    /// What `pointer` may point into.
-    pub(super) fn of(cx: &Context, body: &Body, mut pointer: Value) -> Self {
-        match cx.address_space(body.value_type(cx, pointer)) {
-            Some(AddressSpace::DEFAULT) => {}
-            Some(AddressSpace::GROUP_SHARED) => return Self::SHARED,
-            Some(AddressSpace::GENERIC) | None => return Self::ALL,
-            Some(_) => return Self::NOT_PRIVATE,
-        }
-        for _ in 0..MAX_STEPS {
-            match (pointer.as_inst(), body.definition(pointer)) {
-                (_, Some(InstKind::GetElementPtr { pointer: base, .. })) => pointer = base,
-                (Some(alloca), Some(InstKind::Alloca { .. })) => {
-                    return Self(2 << (alloca.0.index() % (PRIVATE_CLASSES - 1)));
-                }
-                // Globals have one class, as their handles depend on what else the context holds.
-                _ if pointer.as_constant().is_some() => return Self(1),
-                _ => break,
-            }
-        }
-        Self::PRIVATE
-    }
-
     pub(super) fn is_private(self) -> bool {
         self.0 & Self::NOT_PRIVATE.0 == 0
     }
@@ -73,6 +51,7 @@ pub(super) struct Memory {
     /// When each class was last read. The end of a block counts as a read.
     reads: Versions,
     contents: HashMap<Value, Contents>,
+    allocas: HashMap<Inst, Classes>,
 }
 
 impl Versions {
@@ -88,6 +67,33 @@ impl Versions {
 }
 
 impl Memory {
+    /// Allocas take the classes in turn. Their handles would not do, as those depend on the debug info.
+    pub(super) fn add_alloca(&mut self, alloca: Inst) {
+        self.allocas.insert(alloca, Classes(2 << (self.allocas.len() % (PRIVATE_CLASSES - 1))));
+    }
+
+    /// What `pointer` may point into.
+    pub(super) fn classes_of(&self, cx: &Context, body: &Body, mut pointer: Value) -> Classes {
+        match cx.address_space(body.value_type(cx, pointer)) {
+            Some(AddressSpace::DEFAULT) => {}
+            Some(AddressSpace::GROUP_SHARED) => return Classes::SHARED,
+            Some(AddressSpace::GENERIC) | None => return Classes::ALL,
+            Some(_) => return Classes::NOT_PRIVATE,
+        }
+        for _ in 0..MAX_STEPS {
+            match (pointer.as_inst(), body.definition(pointer)) {
+                (_, Some(InstKind::GetElementPtr { pointer: base, .. })) => pointer = base,
+                (Some(alloca), Some(InstKind::Alloca { .. })) => {
+                    return self.allocas.get(&alloca).copied().unwrap_or(Classes::PRIVATE);
+                }
+                // Globals have one class, as their handles depend on what else the context holds.
+                _ if pointer.as_constant().is_some() => return Classes(1),
+                _ => break,
+            }
+        }
+        Classes::PRIVATE
+    }
+
     /// A number that is the same at two places only if nothing is written to `classes` between them.
     pub(super) fn version(&self, classes: Classes) -> u32 {
         self.versions.newest(classes)

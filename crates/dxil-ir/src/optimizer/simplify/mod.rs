@@ -10,7 +10,7 @@ mod cse;
 mod memory;
 
 use super::Effect;
-use super::cursor::{Cursor, defined, is_debug_call, make_jump};
+use super::cursor::{Cursor, defined, make_jump};
 use super::intrinsics::{PassContext, is_plain};
 use super::simplify_cfg::remove_unreachable_blocks;
 use crate::body::NewInst;
@@ -39,7 +39,6 @@ pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> 
         memory: Memory::default(),
         loop_phis: Vec::new(),
         has_lost_edges: false,
-        has_debug_calls: false,
         body,
     };
     for block in forward_preorder(cfg, &dominators) {
@@ -54,7 +53,7 @@ pub(super) fn simplify(pcx: PassContext<'_>, body: &mut Body, cfg: &mut Cfg) -> 
         }
     }
     // The walk has updated every other operand.
-    if has_more || walk.has_debug_calls {
+    if has_more || walk.body.records().is_some() {
         walk.values.apply(pcx.cx, walk.body);
     }
     if walk.has_lost_edges {
@@ -104,7 +103,6 @@ struct Walk<'a> {
     /// The phis with inputs that come later in the walk.
     loop_phis: Vec<Inst>,
     has_lost_edges: bool,
-    has_debug_calls: bool,
 }
 
 impl Exit {
@@ -171,7 +169,10 @@ impl Walk<'_> {
     fn visit(&mut self, inst: Inst, block: Block, is_header: bool) -> Option<Value> {
         let cx = self.pcx.cx;
         match self.body.operation(inst) {
-            Operation::Alloca { .. } => return None,
+            Operation::Alloca { .. } => {
+                self.memory.add_alloca(inst);
+                return None;
+            }
             Operation::Load(access) if is_plain(access) => return self.visit_load(inst, block),
             Operation::Store(access) if is_plain(access) => {
                 self.visit_store(inst, block);
@@ -186,10 +187,6 @@ impl Walk<'_> {
                 return value;
             }
             Operation::Select => self.use_known_condition(inst, block),
-            _ if is_debug_call(self.body, inst) => {
-                self.has_debug_calls = true;
-                return None;
-            }
             _ => {}
         }
         match self.pcx.effect(self.body, inst) {
@@ -281,7 +278,7 @@ impl Walk<'_> {
 
     /// The classes that `pointer` may point into, and what is known to be there.
     fn contents(&self, pointer: Value, block: Block) -> (Classes, Option<Value>) {
-        let classes = Classes::of(self.pcx.cx, self.body, pointer);
+        let classes = self.memory.classes_of(self.pcx.cx, self.body, pointer);
         match self.memory.contents(pointer, classes) {
             Some(known) if self.dominators.dominates(known.block, block) => {
                 (classes, Some(known.value))

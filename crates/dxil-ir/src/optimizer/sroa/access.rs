@@ -35,7 +35,10 @@ impl Rewriter<'_, '_> {
         match self.at.cx.constant_kind(constant) {
             ConstantKind::Variable(variable) => {
                 let root = self.objects.variables[variable]?;
-                self.objects.object(root).is_split.then(|| Address::root(root))
+                self.objects.object(root).is_split.then(|| {
+                    self.describe_global(root);
+                    Address::root(root)
+                })
             }
             ConstantKind::Expr(expr)
                 if let InstKind::GetElementPtr { pointer, indices, .. } = expr.kind() =>
@@ -233,6 +236,11 @@ impl Rewriter<'_, '_> {
         let cx = self.at.cx;
         let cell = self.cell(place, ty);
         let value = (cell.is_some() || self.shapes.is_whole(ty)).then(|| parts.next()).flatten();
+        if self.storage.described.is_some()
+            && let (Some(_), Some(value), &Place::Split(address)) = (cell, value, place)
+        {
+            self.describe_store(address, value);
+        }
         match (cell, value) {
             (Some(Cell::Pointer(pointer, stored)), Some(value)) => {
                 let value =

@@ -5,6 +5,7 @@
 //! indexed by a value or is groupshared: all such levels on the way to a scalar make one flat array.
 
 mod access;
+mod debug;
 mod objects;
 mod shapes;
 mod storage;
@@ -18,6 +19,7 @@ use super::cursor::{Cursor, terminator};
 use super::runner::{Unit, with_body};
 use crate::error::Result;
 use crate::{Context, Inst, Module};
+use debug::Described;
 use objects::{NodeId, Object, Objects, StorageClass};
 use shapes::Shapes;
 use storage::Storage;
@@ -34,6 +36,7 @@ pub(super) struct Sroa<'a> {
     /// The allocas of each function, with their roots.
     allocas: Vec<Vec<(Inst, NodeId)>>,
     budget: usize,
+    described: Option<Described<'a>>,
 }
 
 impl<'a> Sroa<'a> {
@@ -56,8 +59,10 @@ impl<'a> Sroa<'a> {
                 &mut shapes,
             ));
         }
+        let described =
+            Described::new(cx, module, &mut objects, units, &allocas, pipeline.is_debug_level);
         objects.decide(module, &mut shapes);
-        Self { cx, shapes, objects, allocas, budget }
+        Self { cx, shapes, objects, allocas, budget, described }
     }
 
     /// Whether any alloca or variable will be split.
@@ -67,14 +72,21 @@ impl<'a> Sroa<'a> {
 
     /// Returns whether any private memory is left, which another round might split once more is constant.
     pub(super) fn rewrite(self, module: &mut Module, units: &[Unit]) -> Result<bool> {
-        let Self { cx, mut shapes, mut objects, allocas, mut budget } = self;
+        let Self { cx, mut shapes, mut objects, allocas, mut budget, described } = self;
         let mut storage = Storage::default();
+        storage.described = described;
         for (unit, allocas) in units.iter().zip(&allocas) {
+            if let Some(described) = &mut storage.described {
+                described.start_function(unit.function);
+            }
             budget = with_body(module, unit.function, |module, body| {
                 let at = Cursor { cx, before: terminator(body, body.entry()), body };
                 Rewriter::new(at, module, &mut shapes, &mut objects, &mut storage)
                     .run(&unit.cfg, allocas, budget)
             })?;
+        }
+        if let Some(described) = storage.described {
+            described.finish(module);
         }
         let is_left = |object: &Object| {
             !object.is_split && (object.escapes || !matches!(object.class, StorageClass::Shared(_)))

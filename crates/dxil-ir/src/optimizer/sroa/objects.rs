@@ -27,7 +27,7 @@ pub(super) enum StorageClass {
 #[derive(Clone, Copy)]
 pub(super) struct Object {
     pub(super) class: StorageClass,
-    root: NodeId,
+    pub(super) root: NodeId,
     /// Its address is used for more than loads and stores.
     pub(super) escapes: bool,
     /// It has pointer arithmetic between its elements, or is groupshared and has a chain of `getelementptr`s.

@@ -4,6 +4,7 @@
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::debug::Described;
 use super::objects::{NodeId, Objects, StorageClass, stored_type};
 use crate::body::NewInst;
 use crate::inst::Operation;
@@ -107,22 +108,23 @@ enum Store {
 
 /// One step from the root of an object to a leaf.
 #[derive(Clone, Copy)]
-enum Step {
+pub(super) enum Step {
     Member(u64),
     Every(u64),
 }
 
 #[derive(Default)]
-pub(super) struct Storage {
+pub(super) struct Storage<'a> {
     of_module: HashMap<(u64, NodeId), Store>,
     of_function: HashMap<(u64, NodeId), Store>,
     /// The scalar allocas of the current function.
     slots: Vec<Inst>,
     /// Whether any private array is left, which constant indices might yet remove.
     pub(super) has_private_arrays: bool,
+    pub(super) described: Option<Described<'a>>,
 }
 
-impl Storage {
+impl Storage<'_> {
     /// Ends a function, and gives the allocas that are to become values.
     pub(super) fn take_slots(&mut self) -> Vec<Inst> {
         self.of_function.clear();
@@ -161,7 +163,15 @@ impl Storage {
     ) -> Store {
         let key = (address.slice, address.node);
         let known = self.of_function.get(&key).or_else(|| self.of_module.get(&key)).copied();
-        known.unwrap_or_else(|| self.create(at, module, objects, address))
+        known.unwrap_or_else(|| {
+            let store = self.create(at, module, objects, address);
+            if let Some(described) = &mut self.described
+                && let Store::Scalar(Cell::Pointer(base, _)) | Store::Array { base, .. } = store
+            {
+                described.add_storage(at, objects, address, base);
+            }
+            store
+        })
     }
 
     /// Stores to the whole flat array that holds the leaf at `address`. `whole` is the constant for `outer`, which is
@@ -252,7 +262,11 @@ impl Storage {
     }
 }
 
-fn path_to(cx: &Context, objects: &Objects<'_>, address: Address) -> SmallVec<[Step; 4]> {
+pub(super) fn path_to(
+    cx: &Context,
+    objects: &Objects<'_>,
+    address: Address,
+) -> SmallVec<[Step; 4]> {
     let (mut path, mut child, mut slice) = (SmallVec::new(), address.node, address.slice);
     while let Some(parent) = objects.node(child).parent {
         let node = objects.node(parent);

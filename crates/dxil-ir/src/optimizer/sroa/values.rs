@@ -11,10 +11,11 @@ use super::shapes::Shapes;
 use super::storage::{Address, Storage};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
+use crate::body::records::Records;
 use crate::error::{Result, ensure};
 use crate::inst::Operation;
 use crate::optimizer::cursor::{Cursor, defined};
-use crate::{Block, Cfg, HandleMap, Inst, Module, Type, Value, ValueKind, ssa};
+use crate::{Block, Cfg, ConstantKind, HandleMap, Inst, Module, Type, Value, ValueKind, ssa};
 
 pub(super) type Parts = SmallVec<[Value; 8]>;
 
@@ -23,7 +24,7 @@ pub(super) struct Rewriter<'s, 'a> {
     pub(super) module: &'s mut Module,
     pub(super) shapes: &'s mut Shapes<'a>,
     pub(super) objects: &'s mut Objects<'a>,
-    pub(super) storage: &'s mut Storage,
+    pub(super) storage: &'s mut Storage<'a>,
     /// For a pointer into a split object, its position in `addresses`.
     pub(super) address_of: HandleMap<Inst, Option<u32>>,
     pub(super) addresses: Vec<Address>,
@@ -31,6 +32,8 @@ pub(super) struct Rewriter<'s, 'a> {
     pub(super) is_passed: HandleMap<Inst, bool>,
     /// The number of uses, up to 2.
     uses: HandleMap<Inst, u8>,
+    /// Whether debug info needs the parts of the instruction.
+    is_described: HandleMap<Inst, bool>,
     /// For an instruction that was split, where its parts start in `pool`.
     starts: HandleMap<Inst, Option<u32>>,
     /// The same for a value that stays, once it has been taken apart.
@@ -48,7 +51,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         module: &'s mut Module,
         shapes: &'s mut Shapes<'a>,
         objects: &'s mut Objects<'a>,
-        storage: &'s mut Storage,
+        storage: &'s mut Storage<'a>,
     ) -> Self {
         let bound = at.body.inst_bound();
         Self {
@@ -61,6 +64,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
             addresses: Vec::new(),
             is_passed: HandleMap::new().sized(bound),
             uses: HandleMap::new().sized(bound),
+            is_described: HandleMap::new(),
             starts: HandleMap::new().sized(bound),
             taken_apart: HashMap::new(),
             pool: Vec::new(),
@@ -83,12 +87,20 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 self.set_address(alloca, Address::root(root));
             }
         }
+        let is_debug_level = self.storage.described.as_ref().is_some_and(|it| it.is_debug_level);
+        for (.., value) in self.at.body.records().into_iter().flat_map(Records::values) {
+            if let Some(inst) = value.as_inst() {
+                self.is_described[inst] = true;
+                self.uses[inst] = u8::from(is_debug_level);
+            }
+        }
         for inst in self.count_uses(cfg).into_iter().rev() {
             self.visit(inst)?;
         }
         for phi in std::mem::take(&mut self.phis) {
             self.fill_phis(phi);
         }
+        self.split_records();
         ssa::promote_in(self.at.cx, self.at.body, cfg, &self.storage.take_slots(), self.values);
         Ok(self.budget)
     }
@@ -115,6 +127,11 @@ impl<'s, 'a> Rewriter<'s, 'a> {
                 next = body.prev_inst(inst);
                 match body.operation(inst) {
                     InsertElement | InsertValue | ShuffleVector if self.uses[inst] == 0 => {
+                        if self.is_described[inst] {
+                            for used in body.operands(inst).iter().filter_map(|it| it.as_inst()) {
+                                self.is_described[used] = true;
+                            }
+                        }
                         body.remove(inst);
                         continue;
                     }
@@ -242,6 +259,16 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         parts
     }
 
+    /// Its [`parts`](Self::parts), if finding them takes no new instruction.
+    pub(super) fn existing_parts(&mut self, value: Value) -> Option<Parts> {
+        let is_data = |it| !matches!(self.at.cx.constant_kind(it), ConstantKind::Expr(_));
+        let exist = self.shapes.is_whole(self.at.type_of(value))
+            || value.as_constant().is_some_and(is_data)
+            || value.as_inst().is_some_and(|inst| self.starts[inst].is_some())
+            || self.taken_apart.contains_key(&value);
+        exist.then(|| self.parts(value))
+    }
+
     /// Where the parts of a value start in the pool. One that stays is taken apart right after it is made.
     fn start(&mut self, value: Value) -> usize {
         let split = value.as_inst().and_then(|inst| self.starts[inst]).map(|start| start as usize);
@@ -363,7 +390,7 @@ impl<'s, 'a> Rewriter<'s, 'a> {
         // Taking over the parts of a value with no other use keeps a chain of inserts linear.
         let own = whole
             .as_inst()
-            .filter(|&whole| self.uses[whole] == 1)
+            .filter(|&whole| self.uses[whole] == 1 && !self.is_described[whole])
             .and_then(|whole| self.starts[whole]);
         self.spend(if own.is_some() { member_type } else { ty })?;
         let start = own.unwrap_or_else(|| {

@@ -8,11 +8,12 @@ mod choose;
 use hashbrown::HashMap;
 
 use super::{ExitTest, LOOP_HINT, LoopNest};
+use crate::body::records::Record;
 use crate::inst::Operation;
 use crate::optimizer::cursor::{Demoter, make_jump, terminator};
 use crate::optimizer::intrinsics::PassContext;
 use crate::optimizer::simplify_cfg::remove_unreachable_blocks;
-use crate::{Block, Body, Cfg, Context, HandleMap, Inst, Value, ValueKind};
+use crate::{Block, Body, Cfg, Context, HandleMap, Inst, Value};
 
 struct Plan {
     header: Block,
@@ -38,7 +39,7 @@ pub(in crate::optimizer) fn unroll_loops(
     if plans.is_empty() {
         return false;
     }
-    find_uses(body, &nest, &mut plans);
+    find_uses(pcx.cx, body, &nest, &mut plans);
     plans.retain(|plan| !needs_illegal_phi(pcx.cx, body, cfg, &nest, plan));
     // Uses after a loop go through stack slots, which spares us LCSSA form.
     let mut demoter = Demoter::default();
@@ -54,7 +55,7 @@ pub(in crate::optimizer) fn unroll_loops(
     !plans.is_empty()
 }
 
-fn find_uses(body: &Body, nest: &LoopNest, plans: &mut [Plan]) {
+fn find_uses(cx: &Context, body: &mut Body, nest: &LoopNest, plans: &mut [Plan]) {
     let mut plan_of = HandleMap::<Block, Option<usize>>::new();
     for (position, plan) in plans.iter().enumerate() {
         plan_of[plan.header] = Some(position);
@@ -63,7 +64,17 @@ fn find_uses(body: &Body, nest: &LoopNest, plans: &mut [Plan]) {
         plan_of[header] = plan_of[header].or_else(|| plan_of[nest.loops.parent(header)?]);
     }
     let plan_of = |block| plan_of[nest.loops.innermost(block)?];
-    for block in body.blocks() {
+    for block in Vec::from_iter(body.blocks()) {
+        // After the loop, a record cannot say which iteration's value it means.
+        for (_, position) in body.records_in(block) {
+            if let Record::Value(piece, value) = body.records_mut().get(position)
+                && let Some(source) = value.as_inst().and_then(|def| plan_of(body.block_of(def)?))
+                && Some(source) != plan_of(block)
+            {
+                let unknown = cx.undef(body.value_type(cx, value)).into();
+                body.records_mut().set(position, Record::Value(piece, unknown));
+            }
+        }
         if let Some(own) = plan_of(block) {
             plans[own].blocks.push(block);
         }
@@ -107,12 +118,8 @@ impl Iteration {
         self.blocks.get(&block).copied().unwrap_or(block)
     }
 
-    fn value(&self, cx: &Context, value: Value) -> Value {
-        match value.kind() {
-            ValueKind::Inst(inst) => self.insts.get(&inst).map_or(value, |&copy| copy.into()),
-            ValueKind::LocalMetadata(local) => self.value(cx, local).to_metadata(cx),
-            _ => value,
-        }
+    fn value(&self, value: Value) -> Value {
+        value.as_inst().and_then(|inst| self.insts.get(&inst)).map_or(value, |&copy| copy.into())
     }
 }
 
@@ -128,7 +135,7 @@ fn unroll(cx: &Context, body: &mut Body, nest: &LoopNest, plan: &Plan) {
     let (mut previous, mut last) = (Iteration::default(), plan.blocks[plan.blocks.len() - 1]);
     let mut second_header = None;
     for count in 1..=plan.back_edges {
-        let current = copy_blocks(cx, body, &plan.blocks, &mut last);
+        let current = copy_blocks(body, &plan.blocks, &mut last);
         // The copy's header takes its values from the iteration before.
         for phi in Vec::from_iter(body.phis(header)) {
             let copy = current.insts[&phi];
@@ -137,13 +144,13 @@ fn unroll(cx: &Context, body: &mut Body, nest: &LoopNest, plan: &Plan) {
                 let (value, from) =
                     (body.operands(phi)[position], body.block_operands(phi)[position]);
                 if is_inside(from) {
-                    body.add_phi_input(copy, previous.value(cx, value), previous.block(from));
+                    body.add_phi_input(copy, previous.value(value), previous.block(from));
                 }
             }
         }
         for &(phi, position) in &plan.exit_inputs {
             let (value, from) = (body.operands(phi)[position], body.block_operands(phi)[position]);
-            body.add_phi_input(phi, current.value(cx, value), current.block(from));
+            body.add_phi_input(phi, current.value(value), current.block(from));
         }
         // The loop itself is still being copied, so it is linked up last.
         if count == 1 {
@@ -159,7 +166,7 @@ fn unroll(cx: &Context, body: &mut Body, nest: &LoopNest, plan: &Plan) {
     }
 }
 
-fn copy_blocks(cx: &Context, body: &mut Body, blocks: &[Block], last: &mut Block) -> Iteration {
+fn copy_blocks(body: &mut Body, blocks: &[Block], last: &mut Block) -> Iteration {
     let mut copy = Iteration::default();
     for &block in blocks {
         let new = body.make_block();
@@ -175,10 +182,24 @@ fn copy_blocks(cx: &Context, body: &mut Body, blocks: &[Block], last: &mut Block
     }
     for &twin in copy.insts.values() {
         for operand in body.operands_mut(twin) {
-            *operand = copy.value(cx, *operand);
+            *operand = copy.value(*operand);
         }
         for target in body.block_operands_mut(twin) {
             *target = copy.block(*target);
+        }
+    }
+    for &block in blocks {
+        if body.records().is_none_or(|records| records.is_full()) {
+            break;
+        }
+        let new = copy.block(block);
+        for (previous, position) in body.records_in(block) {
+            let record = match body.records_mut().get(position) {
+                Record::Value(piece, value) => Record::Value(piece, copy.value(value)),
+                other => other,
+            };
+            let next = previous.map_or(body.first_inst(new), |it| body.next_inst(copy.insts[&it]));
+            body.add_record(new, next, record);
         }
     }
     copy
