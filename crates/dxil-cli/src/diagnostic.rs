@@ -130,6 +130,11 @@ pub(crate) fn print_line(line: &str) {
     let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+/// `1 error` or `2 errors`.
+pub(crate) fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Exits as clap does, for a usage error that it cannot see.
 pub(crate) fn usage_error(message: impl fmt::Display) -> ! {
     clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()

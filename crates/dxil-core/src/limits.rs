@@ -33,6 +33,10 @@ pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 /// A node that is shared counts each time that it is used.
 pub const MAX_ROOT_SIGNATURE_NODES: usize = 1 << 18;
 
+/// The most steps in checking a pipeline. Each shader takes one for every function, call and resource that it reaches, and
+/// for every range of its root signatures.
+pub const MAX_PIPELINE_STEPS: usize = 1 << 22;
+
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 

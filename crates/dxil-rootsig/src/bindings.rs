@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use dxil_core::{ResourceClass, ShaderKind};
+use dxil_core::{FeatureFlags, ResourceClass, ShaderKind};
 
 use crate::RootFlags;
 use crate::field::class_keyword;
@@ -43,6 +43,18 @@ impl ShaderBinding {
     #[must_use]
     pub fn needing_table(mut self) -> Self {
         self.requirements.table = true;
+        self
+    }
+
+    /// Adds what `other`, the same resource in another function, requires of a root parameter.
+    #[must_use]
+    pub fn with_requirements_of(mut self, other: Self) -> Self {
+        let (own, other) = (&mut self.requirements, other.requirements);
+        own.table |= other.table;
+        own.size |= other.size;
+        own.bounds_checks |= other.bounds_checks;
+        own.dynamic_index |= other.dynamic_index;
+        own.words = own.words.max(other.words);
         self
     }
 
@@ -92,6 +104,17 @@ impl ShaderBindings {
     pub fn new(stage: ShaderKind, bindings: impl IntoIterator<Item = ShaderBinding>) -> Self {
         let bindings = bindings.into_iter().collect();
         Self { stage, bindings, indexes_resource_heap: false, indexes_sampler_heap: false }
+    }
+
+    /// Sets which heaps it indexes, from the features that it needs.
+    #[must_use]
+    pub fn with_heaps_of(self, features: FeatureFlags) -> Self {
+        Self {
+            indexes_resource_heap: features
+                .contains(FeatureFlags::RESOURCE_DESCRIPTOR_HEAP_INDEXING),
+            indexes_sampler_heap: features.contains(FeatureFlags::SAMPLER_DESCRIPTOR_HEAP_INDEXING),
+            ..self
+        }
     }
 
     /// The root flags that the shader's heap accesses need.

@@ -1,15 +1,32 @@
 //! What a shader's code does with its buffers, as far as that limits how they may be bound.
 
 use dxil_container::Program;
-use dxil_ir::{Body, Context, InstKind, Module, Uses, Value, bitcode};
+use dxil_container::psv::ResourceType;
+use dxil_core::ResourceClass;
+use dxil_ir::{Body, Context, Function, InstKind, Module, Uses, Value, bitcode};
 use dxil_ops::{Op, OpCall};
 use dxil_resources::{Resource, ResourceTable, Target};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use crate::{Error, Result, Rule, ShaderBindings};
+use crate::container::TABLE_ONLY;
+use crate::{Error, Result, Rule, ShaderBinding, ShaderBindings};
 
 const ROW_BYTES: u64 = 16;
 const WORD_BYTES: u64 = 4;
+
+/// With the `ir` feature.
+impl ShaderBinding {
+    /// The registers of a resource, unless a library leaves them open, with what its record requires.
+    pub fn of_resource(resource: &Resource) -> Option<Self> {
+        let (binding, info) = (resource.binding(), resource.info());
+        let registers = binding.register()?..=binding.last_register().unwrap_or(u32::MAX);
+        let mut this = Self::new(info.class(), binding.space().unwrap_or(0), registers);
+        let ty = ResourceType::of(info.class(), info.kind(), info.has_counter());
+        this.requirements.table = TABLE_ONLY.contains(&ty);
+        this.requirements.bounds_checks = resource.needs_bounds_checks();
+        Some(this)
+    }
+}
 
 /// With the `ir` feature.
 impl ShaderBindings {
@@ -27,21 +44,40 @@ impl ShaderBindings {
     /// Adds what only the code shows to each binding that starts where one of `resources` does: how a constant
     /// buffer is read, and whether another buffer needs a size or bounds checks.
     pub fn read_code(&mut self, cx: &Context, module: &Module, resources: &ResourceTable) {
+        let marked = resources.iter().filter(|it| it.needs_bounds_checks());
+        let marked: HashSet<_> = marked.map(key).collect();
+        for it in &mut self.bindings {
+            it.requirements.bounds_checks |=
+                marked.contains(&(it.class(), it.space(), it.register()));
+        }
+        self.read_bodies(cx, module, resources, module.bodies().map(|(_, body)| body));
+    }
+
+    /// Like [`read_code`](Self::read_code), for the body of one function of a library. Make the bindings with
+    /// [`ShaderBinding::of_resource`].
+    pub fn read_function(
+        &mut self,
+        cx: &Context,
+        module: &Module,
+        resources: &ResourceTable,
+        function: Function,
+    ) {
+        self.read_bodies(cx, module, resources, module.body(function).into_iter());
+    }
+
+    fn read_bodies<'a>(
+        &mut self,
+        cx: &Context,
+        module: &Module,
+        resources: &ResourceTable,
+        bodies: impl Iterator<Item = &'a Body>,
+    ) {
         let mut bindings: HashMap<_, _> = self
             .bindings
             .iter_mut()
             .map(|it| ((it.class(), it.space(), it.register()), &mut it.requirements))
             .collect();
-        let key = |resource: &Resource| {
-            let [space, first, _] = resource.binding().to_raw();
-            (resource.class(), space, first)
-        };
-        for resource in resources.iter().filter(|it| it.needs_bounds_checks()) {
-            if let Some(required) = bindings.get_mut(&key(resource)) {
-                required.bounds_checks = true;
-            }
-        }
-        for (_, body) in module.bodies() {
+        for body in bodies {
             let mut uses = None;
             for inst in body.all_insts() {
                 let Some(call) = OpCall::of(cx, module, body.kind(inst)) else { continue };
@@ -67,6 +103,11 @@ impl ShaderBindings {
             }
         }
     }
+}
+
+fn key(resource: &Resource) -> (ResourceClass, u32, u32) {
+    let [space, first, _] = resource.binding().to_raw();
+    (resource.class(), space, first)
 }
 
 /// The byte after the last that the code takes from a load of a constant buffer, or 0 if it takes none.

@@ -7,7 +7,7 @@ use dxil_core::{FeatureFlags, ShaderKind};
 use crate::{Error, Result, RootSignature, Rule, ShaderBinding, ShaderBindings};
 
 /// The types that a root descriptor, which is a bare address, cannot describe.
-const TABLE_ONLY: [ResourceType; 3] =
+pub(crate) const TABLE_ONLY: [ResourceType; 3] =
     [ResourceType::SRV_TYPED, ResourceType::UAV_TYPED, ResourceType::UAV_STRUCTURED_WITH_COUNTER];
 
 impl RootSignature {
@@ -57,7 +57,7 @@ impl ShaderBindings {
         let Some(state) = container.pipeline_state()? else {
             let message = match stage {
                 ShaderKind::LIBRARY => {
-                    "this is a library, which gets its root signatures from subobjects"
+                    "this is a library, whose root signatures are subobjects and not a part"
                 }
                 _ => "the container has no `PSV0` part to list the shader's resources",
             };
@@ -80,11 +80,6 @@ impl ShaderBindings {
             let needs_table = TABLE_ONLY.contains(&resource.resource_type);
             Some(if needs_table { binding.needing_table() } else { binding })
         });
-        Self {
-            indexes_resource_heap: features
-                .contains(FeatureFlags::RESOURCE_DESCRIPTOR_HEAP_INDEXING),
-            indexes_sampler_heap: features.contains(FeatureFlags::SAMPLER_DESCRIPTOR_HEAP_INDEXING),
-            ..Self::new(state.kind, bindings)
-        }
+        Self::new(state.kind, bindings).with_heaps_of(features)
     }
 }

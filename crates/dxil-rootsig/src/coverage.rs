@@ -102,27 +102,27 @@ impl RootSignature {
     pub fn check(&self, shader: &ShaderBindings) -> Coverage {
         let visible = Visible::new(self, shader.stage);
         let mut findings = Vec::new();
-        let locate = |binding: &ShaderBinding| {
+        let locate = |(position, binding): (usize, &ShaderBinding)| {
             let Some(slot) = visible.holding(binding.registers) else {
                 let message = format!(
                     "{binding} does not lie within one binding that the {} stage sees",
                     shader.stage
                 );
-                findings.push(Finding::new(Rule::Unbound, message));
+                findings.push(Finding::new(Rule::Unbound, message).for_binding(position));
                 return None;
             };
             let Slot { place, mut location, .. } = *slot;
             check_requirements(binding, &self.elements[place.element], |rule, fault| {
                 let finding = Finding::new(rule, format!("{binding} {fault}")).at(place);
                 // DXC does not look at the code.
-                findings.push(finding.passing_dxc(rule != Rule::NeedsTable));
+                findings.push(finding.for_binding(position).passing_dxc(rule != Rule::NeedsTable));
             });
             if let Location::Table { offset, .. } = &mut location {
                 *offset = offset.saturating_add((binding.register() - slot.registers.first).into());
             }
             Some(location)
         };
-        let locations = shader.bindings.iter().map(locate).collect();
+        let locations = shader.bindings.iter().enumerate().map(locate).collect();
         self.check_flags(shader, &mut findings);
         Coverage { locations, findings }
     }

@@ -45,6 +45,7 @@ pub struct Finding {
     message: String,
     place: Option<Place>,
     other_place: Option<Place>,
+    binding: Option<usize>,
     pub(crate) span: Option<Range<usize>>,
     pub(crate) other_span: Option<Range<usize>>,
     /// Whether Microsoft's validator accepts this although it is an error here.
@@ -59,6 +60,7 @@ impl Finding {
             message: message.into(),
             place: None,
             other_place: None,
+            binding: None,
             span: None,
             other_span: None,
             passes_dxc: false,
@@ -71,6 +73,10 @@ impl Finding {
 
     pub(crate) fn against(self, other: Place) -> Self {
         Self { other_place: Some(other), ..self }
+    }
+
+    pub(crate) fn for_binding(self, position: usize) -> Self {
+        Self { binding: Some(position), ..self }
     }
 
     pub(crate) fn spanning(self, span: Range<usize>) -> Self {
@@ -126,6 +132,11 @@ impl Finding {
     /// The earlier element or range that this one conflicts with.
     pub fn other_place(&self) -> Option<Place> {
         self.other_place
+    }
+
+    /// The position of the resource at fault, among the [bindings](crate::ShaderBindings::bindings) that were checked.
+    pub fn binding(&self) -> Option<usize> {
+        self.binding
     }
 
     /// The bytes at fault, in the text or the `RTS0` part that was read.

@@ -29,6 +29,7 @@ pub mod listing;
 pub mod patch;
 #[cfg(feature = "pdb")]
 pub mod pdb;
+pub mod pipeline;
 #[cfg(feature = "patch")]
 mod reencode;
 mod sign;

@@ -36,6 +36,7 @@
 //! | lower maths, buffer layouts and structured control flow | [`lower::LowerExt`] and [`lower::Place`] |
 //! | strip it, or move its bindings | [`shader::patch`] |
 //! | check it | [`validate::validate`] |
+//! | check that shaders and a root signature make a pipeline | [`pipeline::Pipeline`] |
 //! | work with a root signature | [`rootsig::RootSignature`] |
 //! | sign it | [`sign`] |
 //! | read parts | [`container`] |
@@ -77,6 +78,7 @@ pub use dxil_shader::{Error, ErrorKind};
 pub use dxil_tools::disassemble;
 #[cfg(feature = "pdb")]
 pub use dxil_tools::pdb;
+pub use dxil_tools::pipeline;
 #[cfg(feature = "patch")]
 pub use dxil_tools::reencode;
 pub use dxil_tools::sign;

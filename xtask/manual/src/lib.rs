@@ -16,6 +16,7 @@ pages! {
     readme "README.md",
     lowering "docs/lowering.md",
     passes "docs/passes.md",
+    pipelines "docs/pipelines.md",
     reading_and_patching "docs/reading-and-patching.md",
     root_signatures "docs/root-signatures.md",
     running "docs/running.md",

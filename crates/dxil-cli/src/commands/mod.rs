@@ -7,6 +7,7 @@ mod dis;
 mod extract;
 mod info;
 mod optimize;
+mod pipeline;
 mod rebuild;
 mod remap;
 mod rootsig;
@@ -20,6 +21,7 @@ pub(crate) enum Command {
     Info(info::Args),
     Dis(dis::Args),
     Validate(validate::Args),
+    Pipeline(pipeline::Args),
     As(assemble::Args),
     Rebuild(rebuild::Args),
     Compile(compile::Args),
@@ -41,6 +43,7 @@ impl Command {
             Self::Compile(args) => args.run(),
             Self::Dis(args) => args.run(),
             Self::Validate(args) => args.run(),
+            Self::Pipeline(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Optimize(args) => args.run(),
             Self::Run(args) => args.run(),

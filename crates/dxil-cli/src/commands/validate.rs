@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::batch::{CONTAINERS, Found, search};
-use crate::diagnostic::{Rendered, Reported, describe};
+use crate::diagnostic::{Rendered, Reported, count, describe};
 use crate::io::{Input, print};
 use crate::{json, parallel};
 
@@ -128,7 +128,6 @@ fn to_listing(outcomes: &[Outcome<'_>], summary: &Summary) -> String {
             Err(error) => _ = writeln!(out, "{error}"),
         }
     }
-    let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let &Summary { files, valid, invalid, unreadable, errors, warnings, shader_model_5 } = summary;
     _ = write!(out, "{}: {valid} valid, {invalid} invalid", count(files, "file"));
     if unreadable > 0 {

@@ -12,6 +12,7 @@ mod inspect;
 mod keep_parts;
 mod overwriting;
 mod parts;
+mod pipeline;
 mod rootsig;
 mod run;
 mod validate;

@@ -142,6 +142,40 @@ impl Signatures {
             }
         }
     }
+
+    /// For stages that [link](Self::check_link): checks that this one's code writes each component that the code of
+    /// `next` reads. Complete or read both first.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Linkage`], for the first element that is read and never written.
+    pub fn check_written(&self, next: &Signatures) -> Result<()> {
+        let (from, to) = (self.stage, next.stage);
+        let mut pairs = vec![(self.output(), next.input())];
+        match from {
+            ShaderKind::HULL => pairs.push((self.patch_or_primitive(), next.patch_or_primitive())),
+            ShaderKind::MESH => pairs.push((self.patch_or_primitive(), next.input())),
+            _ => {}
+        }
+        for (outputs, inputs) in pairs {
+            let outputs = packed_rows(outputs).filter(|row| row.element.stream == 0);
+            let written: HashMap<_, _> =
+                outputs.map(|row| (row.key(), row.element.usage_mask)).collect();
+            for input in packed_rows(inputs) {
+                let missing =
+                    written.get(&input.key()).map_or(0, |mask| input.element.usage_mask & !mask);
+                if missing != 0 {
+                    let columns =
+                        "xyzw".chars().enumerate().filter(|(column, _)| missing >> column & 1 != 0);
+                    let columns = String::from_iter(columns.map(|(_, letter)| letter));
+                    return unlinked(format!(
+                        "the {to} stage reads .{columns} of {input}, which the {from} stage never writes"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
 }
 
 fn check_reads<'a>(

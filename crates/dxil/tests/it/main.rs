@@ -10,6 +10,7 @@ mod metadata;
 mod misuse;
 mod passes;
 mod patching;
+mod pipeline;
 mod pitfalls;
 mod rebuild;
 mod reflection;

@@ -23,7 +23,7 @@ fn a_context_can_move_to_another_thread() {
 #[test]
 fn data_can_be_shared_between_threads() {
     assert_each!([Clone + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static]:
-        dxil::EmitOptions,
+        dxil::EmitOptions, dxil::pipeline::Pipeline, dxil::pipeline::Report,
         container::Container<'static>, container::ContainerBuilder<'static>,
         container::Program<'static>, container::psv::PipelineState, container::rdat::RuntimeData,
         container::signature::Signature,

@@ -1,6 +1,7 @@
 //! `dxil rootsig` and its subcommands.
 
 mod json;
+mod libraries;
 mod output;
 mod source;
 
@@ -8,11 +9,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use dxil::rootsig::{RootSignature, ShaderBindings, verify_part};
+use dxil::pipeline::Pipeline;
+use dxil::rootsig::{ShaderBindings, verify_part};
 
+use self::libraries::{Against, is_library};
+pub(super) use self::libraries::{Locals, add_shader, print_findings, verdict};
 use self::output::Output;
-use self::source::{Options, Source};
-use crate::diagnostic::print_line;
+pub(super) use self::source::{Options, Source};
+use crate::diagnostic::{print_line, usage_error};
 use crate::io::{Input, print, write_binary, write_edited};
 
 /// Compile, print, check, derive and attach root signatures
@@ -104,27 +108,55 @@ impl Dump {
 }
 
 /// Check that a root signature is compatible with shaders, and list where each resource is bound
+///
+/// In a library, each entry point is checked with its global and its local root signature. SIGNATURE is the global
+/// one, or the local one if it has that flag. It may be a library too: then its subobjects apply, to it and to the others.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   dxil rootsig check signature.txt vs.dxil ps.dxil
-  dxil rootsig check common.hlsli --define MAIN_RS cs.dxil")]
+  dxil rootsig check common.hlsli --define MAIN_RS cs.dxil
+  dxil rootsig check global.txt rays.dxil --local material.txt=on_hit
+  dxil rootsig check with-subobjects.dxil")]
 struct Check {
     /// Text, HLSL with --define, or a container; `-` for standard input
     signature: PathBuf,
-    /// The shaders' containers
-    #[arg(required = true)]
+    /// The containers of shaders or libraries [default: SIGNATURE itself]
     shaders: Vec<PathBuf>,
+    #[command(flatten)]
+    locals: Locals,
     #[command(flatten)]
     options: Options,
 }
 
 impl Check {
     fn run(self) -> Result<()> {
+        // Only a file can be looked at, and then read again.
+        let holds_subobjects =
+            self.signature.is_file() && is_library(&Input::read(&self.signature)?);
+        if holds_subobjects || self.shaders.is_empty() {
+            let holder = Input::read(&self.signature)?;
+            if !holder.is_container() {
+                usage_error("name the shaders to check after the signature");
+            }
+            let shaders =
+                self.shaders.iter().map(|path| Input::read(path)).collect::<Result<Vec<_>>>()?;
+            return libraries::check(
+                &Against::Holder(&holder),
+                &shaders,
+                &self.locals,
+                &self.options,
+            );
+        }
         let source = Source::read(&self.signature, &self.options)?;
+        let mut libraries = Vec::new();
         let mut outcome = Ok(());
         for path in &self.shaders {
             let input = Input::read(path)?;
+            if is_library(&input) {
+                libraries.push(input);
+                continue;
+            }
             let shader = bindings_of(&input)?;
             let coverage = source.check(&shader);
             let mut listing = format!("{}: {} shader\n", input.name, shader.stage);
@@ -137,29 +169,46 @@ impl Check {
             print(listing)?;
             outcome = outcome.and(source.report_mismatches(&input.name, &coverage));
         }
+        if !libraries.is_empty() || !self.locals.is_empty() {
+            libraries::check(
+                &Against::Signature(&source),
+                &libraries,
+                &self.locals,
+                &self.options,
+            )?;
+        }
         Ok(outcome?)
     }
 }
 
 /// Print a root signature that binds every resource of some shaders
+///
+/// For libraries it is the global one, and leaves out what their local root signatures bind.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   dxil rootsig derive vs.dxil ps.dxil
+  dxil rootsig derive rays.dxil --local material.txt=on_hit
   dxil rootsig derive cs.dxil | dxil rootsig compile - -o signature.bin")]
 struct Derive {
-    /// The shaders' containers, or `-` for standard input
+    /// The containers of shaders or libraries, or `-` for standard input
     #[arg(required = true)]
     shaders: Vec<PathBuf>,
+    #[command(flatten)]
+    locals: Locals,
     #[command(flatten)]
     output: Output,
 }
 
 impl Derive {
     fn run(self) -> Result<()> {
-        let shaders = self.shaders.iter().map(|path| bindings_of(&Input::read(path)?));
-        let signature = RootSignature::derive(&shaders.collect::<Result<Vec<_>>>()?)
-            .context("no root signature can bind these shaders")?;
+        let mut pipeline = Pipeline::new();
+        for path in &self.shaders {
+            add_shader(&mut pipeline, &Input::read(path)?)?;
+        }
+        self.locals.add_to(&mut pipeline)?;
+        let signature =
+            pipeline.derive_root_signature().context("no root signature can bind these shaders")?;
         self.output.write("the derived signature", &signature)
     }
 }

@@ -11,8 +11,8 @@ use dxil::{Escaped, Severity};
 use crate::diagnostic::{Diagnostic, Reported, print_line, report};
 use crate::io::{Input, is_standard_stream};
 
-#[derive(Debug, clap::Args)]
-pub(super) struct Options {
+#[derive(Debug, Default, clap::Args)]
+pub(crate) struct Options {
     /// Read the signature from this macro of an HLSL file
     #[arg(short, long, value_name = "NAME", value_parser = super::macro_name)]
     define: Option<String>,
@@ -21,11 +21,11 @@ pub(super) struct Options {
     version: Option<Version>,
     /// Also reject what DXC accepts but Direct3D 12's documentation forbids
     #[arg(long)]
-    deny_warnings: bool,
+    pub(super) deny_warnings: bool,
 }
 
 /// A valid root signature, with its source text for diagnostics.
-pub(super) struct Source {
+pub(crate) struct Source {
     name: String,
     /// Empty for a container.
     text: String,
@@ -34,7 +34,7 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn read(path: &Path, options: &Options) -> Result<Self> {
+    pub(crate) fn read(path: &Path, options: &Options) -> Result<Self> {
         let input = Input::read(path)?;
         let (text, parsed) = if input.is_container() {
             ensure!(
@@ -79,7 +79,7 @@ impl Source {
         Ok(source)
     }
 
-    pub(super) fn signature(&self) -> &RootSignature {
+    pub(crate) fn signature(&self) -> &RootSignature {
         self.parsed.signature()
     }
 
