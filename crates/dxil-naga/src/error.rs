@@ -39,7 +39,7 @@ pub enum ErrorKind {
     EntryPoint,
     /// An override has no value or a wrong one, or a value has no override.
     Override,
-    /// The shader uses a feature that this back end lacks, such as ray queries.
+    /// The shader uses a feature that this back end lacks, such as ray tracing pipelines.
     Unsupported,
     /// The shader needs a later shader model: see [`Error::needed_shader_model`].
     ShaderModel,
@@ -49,7 +49,7 @@ pub enum ErrorKind {
     Limit,
     /// The result would not be valid DXIL, for example for too much workgroup memory.
     Emit,
-    /// The fragment shader that was named reads what the vertex shader does not give it.
+    /// The fragment shader that was named reads what the vertex or mesh shader does not give it.
     Linkage,
 }
 

@@ -22,7 +22,7 @@ type Words<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 pub type Results = BTreeMap<String, Vec<u8>>;
 
 pub struct Case<'a> {
-    /// A compute shader, or a vertex and a fragment shader.
+    /// A compute shader; a vertex and a fragment shader; or a mesh and a fragment shader, maybe after a task shader.
     pub entries: Vec<Entry>,
     settings: Words<'a>,
     inputs: Words<'a>,
@@ -45,7 +45,7 @@ impl<'a> Case<'a> {
             let [entry] = &mut entries[..] else { bail!("`classify` is for a compute shader") };
             classify(&mut Rc::get_mut(&mut entry.source).context("the source is shared")?.module);
         }
-        if let [vertex, fragment] = &mut entries[..] {
+        if let [.., vertex, fragment] = &mut entries[..] {
             vertex.fragment = Some(fragment.stage_and_name().1.to_owned());
         }
         for pair in settings.get("overrides").into_iter().flatten() {

@@ -101,6 +101,7 @@ fn descriptor(resource: &Resource, is_volume: bool) -> Result<Descriptor> {
             };
             sampler.with_comparison(comparison).into()
         }
+        Resource::Scene(_) => bail!("the executor has no acceleration structures"),
     })
 }
 

@@ -11,6 +11,7 @@ use protocol::job::{Output, Texture, VertexBuffer, b, s, t, u};
 
 use crate::case::{Case, Results};
 use crate::layout::wgpu_layout;
+use crate::scene;
 use crate::values::FILLER;
 
 /// The filler before the contents of each buffer that has a dynamic offset, per position among them.
@@ -39,11 +40,19 @@ pub fn run(
             let groups = case.numbers("groups", [1; 3]);
             (Job::dispatch(compute, groups), groups)
         }
+        [task @ .., mesh, fragment] if case.module().uses_mesh_shaders() => {
+            let (draw, groups) = (
+                Draw::new(mesh, fragment, case.numbers("size", [1; 2])),
+                case.numbers("groups", [1; 3]),
+            );
+            let draw = Draw { other_shaders: task.to_vec(), groups: Some(groups), ..draw };
+            (Job::draw(configure(case, draw)?), groups)
+        }
         [vertex, fragment] => {
             let draw = Draw::new(vertex, fragment, case.numbers("size", [1; 2]));
             (Job::draw(configure(case, draw)?), case.numbers("first", [0; 3]))
         }
-        _ => bail!("a case has a compute shader, or a vertex and a fragment shader"),
+        _ => bail!("a case has a compute shader, or the shaders of one draw"),
     };
     let mut job = bind_conventions(job, &layout, special_constants);
     let mut written = Vec::new();
@@ -123,6 +132,29 @@ fn dynamic_offset(position: u32) -> u32 {
     (position + 1) * DYNAMIC_OFFSET
 }
 
+fn texture(case: &Case<'_>, name: &str, bytes: Vec<u8>) -> Result<Texture> {
+    let format = format(case.words(name)).context("a texture needs a format")?;
+    let [width, height, depth, mip_levels, samples] = case.numbers(name, [1; 5]);
+    Ok(Texture { format, size: [width, height, depth], mip_levels, samples, bytes })
+}
+
+/// As in wgpu, a plane that the frame lacks is the first one again.
+fn bind_external_texture(
+    mut job: Job,
+    case: &Case<'_>,
+    variable: &str,
+    target: &hlsl::ExternalTextureBindTarget,
+) -> Result<Job> {
+    for (index, plane) in target.planes.iter().enumerate() {
+        let own = format!("{variable}[{index}]");
+        let name = if case.has(&own) { own } else { format!("{variable}[0]") };
+        let bytes = case.input(&name)?.context("a plane needs texels")?;
+        job = job.bind(t(plane.register), texture(case, &name, bytes)?);
+    }
+    let params = case.input(variable)?.context("an external texture needs parameters")?;
+    Ok(job.bind(b(target.params.register), Buffer::of(&params)))
+}
+
 fn bind_global(
     mut job: Job,
     case: &Case<'_>,
@@ -130,12 +162,16 @@ fn bind_global(
     global: &GlobalVariable,
     written: &mut Vec<Written>,
 ) -> Result<Job> {
+    let (types, variable) = (&case.module().types, global.name.as_deref().unwrap_or_default());
+    if let Some(target) = global.binding.and_then(|at| layout.external_texture_binding_map.get(&at))
+    {
+        return bind_external_texture(job, case, variable, target);
+    }
     let target: BindTarget = match (global.binding, layout.immediates_target) {
         (Some(at), _) => layout.binding_map[&at],
         (None, Some(target)) if global.space == AddressSpace::Immediate => target,
         (None, _) => return Ok(job),
     };
-    let (types, variable) = (&case.module().types, global.name.as_deref().unwrap_or_default());
     let (inner, names) = match (&types[global.ty].inner, target.binding_array_size) {
         (&TypeInner::BindingArray { base, .. }, Some(size)) => {
             (&types[base].inner, (0..size).map(|index| format!("{variable}[{index}]")).collect())
@@ -150,6 +186,12 @@ fn bind_global(
             let (linear, wrap) = (words.contains(&"linear"), words.contains(&"wrap"));
             let sampler = Sampler { linear, wrap, comparison: comparison(words) };
             job = job.bind(s(heap.register + HEAP_START + index), sampler);
+            continue;
+        }
+        if let TypeInner::AccelerationStructure { .. } = inner {
+            if case.has(&name) {
+                job = job.bind(t(index), scene::parse(words).context(name)?);
+            }
             continue;
         }
         let Some(mut bytes) = case.input(&name)? else { continue };
@@ -171,10 +213,7 @@ fn bind_global(
             _ => t(index),
         };
         job = if let TypeInner::Image { .. } = inner {
-            let format = format(words).context("a texture needs a format")?;
-            let [width, height, depth, mip_levels, samples] = case.numbers(&name, [1; 5]);
-            let size = [width, height, depth];
-            job.bind(register, Texture { format, size, mip_levels, samples, bytes })
+            job.bind(register, texture(case, &name, bytes)?)
         } else {
             job.bind(register, Buffer::of(&bytes))
         };

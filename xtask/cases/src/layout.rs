@@ -1,7 +1,11 @@
 //! The registers that the cases are compiled for.
 
-use dxil_naga::v31::naga::back::hlsl;
+use dxil_naga::v31::naga::back::{TaskDispatchLimits, hlsl};
 use dxil_naga::v31::naga::{AddressSpace, ArraySize, ImageClass, Module, StorageAccess, TypeInner};
+
+/// Low, so that a case can reach them.
+const DISPATCH_LIMITS: TaskDispatchLimits =
+    TaskDispatchLimits { max_mesh_workgroups_per_dim: 8, max_mesh_workgroups_total: 24 };
 
 /// Bindings like those of wgpu's pipeline layouts: each class counts its registers up in one space. Every
 /// other buffer has a dynamic offset, and every optional register is there.
@@ -19,6 +23,7 @@ pub fn wgpu_layout(module: &Module) -> hlsl::Options {
             standard_samplers: target(0, 0),
             comparison_samplers: target(0, 2048),
         },
+        task_dispatch_limits: Some(DISPATCH_LIMITS),
         ..Default::default()
     };
     let mut samplers = 0;
@@ -31,6 +36,12 @@ pub fn wgpu_layout(module: &Module) -> hlsl::Options {
             TypeInner::BindingArray { base, .. } => (&module.types[base].inner, Some(ARRAY_SIZE)),
             ref inner => (inner, None),
         };
+        if inner.is_external_image() {
+            let planes = [(); 3].map(|()| take(&mut t, 1));
+            let target = hlsl::ExternalTextureBindTarget { planes, params: take(&mut b, 1) };
+            layout.external_texture_binding_map.insert(at, target);
+            continue;
+        }
         let next = match (global.space, inner) {
             (AddressSpace::Uniform, _) => &mut b,
             (AddressSpace::Storage { access }, _) if access.contains(StorageAccess::STORE) => {

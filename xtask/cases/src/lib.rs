@@ -7,6 +7,7 @@ mod entry;
 mod execute;
 mod job;
 mod layout;
+mod scene;
 mod values;
 
 pub use case::{Case, Results};

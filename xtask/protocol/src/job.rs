@@ -10,6 +10,53 @@ pub struct Job {
     pub work: Work,
     pub bindings: Vec<Binding>,
     pub root_constants: Vec<RootConstants>,
+    /// For shaders that are SPIR-V, and run as they are. Their push constants are the root constants.
+    pub vulkan: Vulkan,
+}
+
+/// What a Vulkan pipeline must be told of its shaders.
+#[derive(Clone, Debug, Default, SerBin, DeBin)]
+pub struct Vulkan {
+    pub descriptors: Vec<Descriptor>,
+    /// The id and the bytes of each specialization constant that is set.
+    pub constants: Vec<(u32, Vec<u8>)>,
+}
+
+/// One binding of a descriptor set, which takes the resources of `count` registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub struct Descriptor {
+    pub set: u32,
+    pub binding: u32,
+    pub first: Register,
+    /// `u32::MAX` if unbounded.
+    pub count: u32,
+    pub kind: Kind,
+}
+
+/// What a shader declares at a register. The register's class says whether it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Kind {
+    Buffer,
+    TypedBuffer,
+    /// The counter of a buffer, rather than its contents.
+    Counter,
+    Texture(Shape),
+    Sampler,
+    /// A texture, with the sampler of the `s` register that has its index and space.
+    CombinedSampler(Shape),
+    InputAttachment,
+    Scene,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Shape {
+    D1,
+    D1Array,
+    D2,
+    D2Array,
+    D3,
+    Cube,
+    CubeArray,
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -26,9 +73,10 @@ pub struct Dispatch {
     pub groups: [u32; 3],
 }
 
-/// A list of triangles, none culled. Clockwise ones face the front, as is Direct3D's default.
+/// A list of primitives, none culled. Clockwise triangles face the front, as is Direct3D's default.
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Draw {
+    /// A mesh shader, if there are `groups`.
     pub vertex_shader: Vec<u8>,
     pub pixel_shader: Vec<u8>,
     pub size: [u32; 2],
@@ -41,6 +89,30 @@ pub struct Draw {
     pub depth: Option<(Comparison, f32)>,
     /// Whether the one target gets the product of the pixel shader's two outputs.
     pub dual_source: bool,
+    /// An amplification shader; or a hull, a domain and a geometry shader, in that order.
+    pub other_shaders: Vec<Vec<u8>>,
+    /// The thread groups of a mesh pipeline's first shader.
+    pub groups: Option<[u32; 3]>,
+    pub topology: Topology,
+    /// The first vertex and the first instance.
+    pub first: [u32; 2],
+    /// The layers of each render target.
+    pub layers: u32,
+    /// Whether each layer is a view, rather than left for the shaders to select.
+    pub multiview: bool,
+    /// Whether y points down in clip space, as in Vulkan.
+    pub y_down: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, SerBin, DeBin)]
+pub enum Topology {
+    Points,
+    Lines,
+    Triangles,
+    LinesWithAdjacency,
+    TrianglesWithAdjacency,
+    /// With this many control points.
+    Patches(u32),
 }
 
 #[derive(Clone, Debug, SerBin, DeBin)]
@@ -94,6 +166,31 @@ pub enum Resource {
     Buffer(Buffer),
     Texture(Texture),
     Sampler(Sampler),
+    Scene(Scene),
+}
+
+/// A top-level acceleration structure.
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Scene {
+    pub instances: Vec<Instance>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Instance {
+    /// From object space to world space: three rows of four.
+    pub transform: [f32; 12],
+    pub id: u32,
+    pub mask: u8,
+    pub hit_group: u32,
+    pub geometries: Vec<Geometry>,
+}
+
+#[derive(Clone, Debug, SerBin, DeBin)]
+pub struct Geometry {
+    pub is_opaque: bool,
+    /// Whether each two points are the least and the greatest corner of a box. Else each three are a triangle.
+    pub has_boxes: bool,
+    pub points: Vec<[f32; 3]>,
 }
 
 /// A constant, raw, structured or typed buffer: the shader's declaration says which.
@@ -165,7 +262,7 @@ pub enum Format {
 pub struct Output {
     /// Each `u` register that the job binds, in the job's order.
     pub written: Vec<Written>,
-    /// The pixels of each render target, row by row from the top.
+    /// The pixels of each render target, layer by layer and row by row from the top.
     pub targets: Vec<Vec<u8>>,
     /// The depth buffer likewise, or nothing.
     pub depth: Vec<u8>,

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use crate::job::{
     Attribute, Binding, Buffer, Class, Dispatch, Draw, Format, Job, Output, Register, Resource,
-    RootConstants, Sampler, Texture, VertexBuffer, Work, Written,
+    RootConstants, Sampler, Scene, Texture, Topology, VertexBuffer, Work, Written,
 };
 
 pub fn b(index: u32) -> Register {
@@ -53,21 +53,20 @@ impl fmt::Display for Register {
 }
 
 impl Job {
+    fn new(work: Work) -> Self {
+        Self { work, bindings: Vec::new(), root_constants: Vec::new(), vulkan: Default::default() }
+    }
+
     pub fn dispatch(shader: &[u8], groups: [u32; 3]) -> Self {
-        let work = Work::Dispatch(Dispatch { shader: shader.into(), groups });
-        Self { work, bindings: Vec::new(), root_constants: Vec::new() }
+        Self::new(Work::Dispatch(Dispatch { shader: shader.into(), groups }))
     }
 
     pub fn draw(draw: Draw) -> Self {
-        Self { work: Work::Draw(draw), bindings: Vec::new(), root_constants: Vec::new() }
+        Self::new(Work::Draw(draw))
     }
 
     pub fn translate(shader: &[u8]) -> Self {
-        Self {
-            work: Work::Translate(shader.into()),
-            bindings: Vec::new(),
-            root_constants: Vec::new(),
-        }
+        Self::new(Work::Translate(shader.into()))
     }
 
     pub fn bind(mut self, register: Register, resource: impl Into<Resource>) -> Self {
@@ -94,6 +93,13 @@ impl Draw {
             targets: vec![Format::Rgba32Float],
             depth: None,
             dual_source: false,
+            other_shaders: Vec::new(),
+            groups: None,
+            topology: Topology::Triangles,
+            first: [0; 2],
+            layers: 1,
+            multiview: false,
+            y_down: false,
         }
     }
 }
@@ -181,4 +187,4 @@ macro_rules! into_resource {
     )*};
 }
 
-into_resource!(Buffer, Texture, Sampler);
+into_resource!(Buffer, Texture, Sampler, Scene);

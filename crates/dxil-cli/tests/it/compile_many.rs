@@ -85,6 +85,17 @@ fn each_safety_rule_has_its_switch() {
     ] {
         assert!(count(option, text) < count("", text), "{option}");
     }
+    for (case, entry, option) in [
+        ("rays/invalid-rays", "main", "--unchecked-ray-queries"),
+        ("mesh/clamping", "build", "--unchecked-meshes"),
+        ("mesh/dispatch-limits", "launch", "--unchecked-meshes"),
+    ] {
+        folder.write("case.wgsl", fixtures::read(&format!("wgsl/{case}.wgsl")));
+        let size = |option| {
+            folder.succeed(format!("compile case.wgsl --entry {entry} -o - {option}").trim()).len()
+        };
+        assert!(size(option) < size(""), "{case}");
+    }
 }
 
 #[test]

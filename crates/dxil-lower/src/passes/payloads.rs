@@ -1,14 +1,14 @@
-//! Replaces the vectors in a mesh payload with arrays, as DXC does.
+//! Replaces the vectors in a mesh payload with arrays, and its `i1`s with `i32`s, as DXC does.
 //!
 //! An op takes or gives the payload's address, so SROA leaves its type, and only splits its loads and stores. The
 //! same indices reach the same scalars in the new type.
 
 use dxil_ir::{
-    AddressSpace, Builder, Cfg, ConstantKind, Context, Error, Function, InstKind, Module, Type,
-    TypeKind, Value,
+    AddressSpace, Body, Builder, Cfg, ConstantKind, Context, Error, Function, Inst, InstKind,
+    IntPredicate, Module, Type, TypeKind, Value,
 };
 use dxil_ops::{BuilderExt, Op, OpCall};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 /// Returns whether there was such a payload.
 pub(super) fn legalize_payloads(cx: &Context, module: &mut Module) -> Result<bool, Error> {
@@ -25,6 +25,7 @@ pub(super) fn legalize_payloads(cx: &Context, module: &mut Module) -> Result<boo
     }
     let (mut globals, mut has_changed) = (HashMap::new(), false);
     for function in Vec::from_iter(module.bodies().map(|(function, _)| function)) {
+        has_changed |= merge_geps(cx, module, function)?;
         has_changed |= retype(&mut types, &mut globals, module, function)?;
     }
     Ok(has_changed)
@@ -37,16 +38,17 @@ struct Types<'a> {
 
 impl Types<'_> {
     /// The verifier limits how deep types nest.
-    fn without_vectors(&mut self, ty: Type) -> Type {
+    fn legal(&mut self, ty: Type) -> Type {
         if let Some(&known) = self.known.get(&ty) {
             return known;
         }
         let cx = self.cx;
         let new = match cx.type_kind(ty) {
-            TypeKind::Vector { element, len, .. } => cx.array(element, len.into()),
-            TypeKind::Array { element, len, .. } => cx.array(self.without_vectors(element), len),
+            _ if ty == cx.i1() => cx.i32(),
+            TypeKind::Vector { element, len, .. } => cx.array(self.legal(element), len.into()),
+            TypeKind::Array { element, len, .. } => cx.array(self.legal(element), len),
             TypeKind::Struct { name, fields, .. } => {
-                let new = Vec::from_iter(fields.iter().map(|&field| self.without_vectors(field)));
+                let new = Vec::from_iter(fields.iter().map(|&field| self.legal(field)));
                 match name {
                     _ if new == fields => ty,
                     Some(name) => cx.named_struct([name, b".flat"].concat(), &new),
@@ -67,9 +69,7 @@ fn retype(
 ) -> Result<bool, Error> {
     let cx = types.cx;
     let mut b = Builder::new(cx, module, function);
-    let cfg = Cfg::new(b.body());
-    let insts =
-        Vec::from_iter(cfg.reverse_postorder().iter().flat_map(|&block| b.body().insts(block)));
+    let insts = in_order(b.body());
     let mut pointers = globals.clone();
     for &inst in &insts {
         let payload = match OpCall::at(cx, b.module(), b.body().at(inst))
@@ -83,7 +83,7 @@ fn retype(
             b.type_of(payload),
             cx.address_space(b.type_of(payload)).unwrap_or(AddressSpace::DEFAULT),
         );
-        let Some(new) = cx.pointee(pointer).map(|old| types.without_vectors(old)) else { continue };
+        let Some(new) = cx.pointee(pointer).map(|old| types.legal(old)) else { continue };
         if cx.pointer_in(new, space) == pointer || pointers.contains_key(&payload) {
             continue;
         }
@@ -109,6 +109,7 @@ fn retype(
     }
 
     let has_changed = !pointers.is_empty();
+    let mut bools = Vec::<(Value, Value)>::new();
     for inst in insts.into_iter().filter(|_| has_changed) {
         let old = b.body().operands(inst).to_vec();
         let new = Vec::from_iter(old.iter().map(|&it| mapped(cx, &pointers, it)));
@@ -128,6 +129,15 @@ fn retype(
                 b.dx().call(Op::DISPATCH_MESH, &[], &new[1..new.len() - 1]);
                 b.body_mut().remove(inst);
             }
+            (InstKind::Load { .. }, _) if b.type_of(inst) == cx.i1() => {
+                let word = b.load(new[0]);
+                bools.push((inst.into(), b.icmp(IntPredicate::Ne, word, 0u32)));
+            }
+            (InstKind::Store { pointer, value, .. }, _) if b.type_of(value) == cx.i1() => {
+                let word = b.zext(value, cx.i32());
+                b.store(mapped(cx, &pointers, pointer), word);
+                b.body_mut().remove(inst);
+            }
             _ if old.iter().zip(&new).all(|(&old, &new)| b.type_of(old) == b.type_of(new)) => {
                 b.body_mut().operands_mut(inst).copy_from_slice(&new);
             }
@@ -139,10 +149,58 @@ fn retype(
             }
         }
     }
-    for old in pointers.keys().filter_map(|it| it.as_inst()) {
+    b.body_mut().replace_uses(cx, bools.iter().copied());
+    for old in pointers.keys().chain(bools.iter().map(|(old, _)| old)).filter_map(|it| it.as_inst())
+    {
         b.body_mut().remove(old);
     }
     b.finish().map(|()| has_changed)
+}
+
+/// Gives each address one `getelementptr`, as DXC does. The validator refuses a pointer to an array of arrays, and
+/// dxil-spirv crashes on a step from a constant address.
+fn merge_geps(cx: &Context, module: &mut Module, function: Function) -> Result<bool, Error> {
+    let mut b = Builder::new(cx, module, function);
+    let (mut merged, mut bases) = (HashMap::<Value, Value>::new(), HashSet::new());
+    for inst in in_order(b.body()) {
+        let InstKind::GetElementPtr { pointer, indices: [first, inner @ ..], .. } =
+            b.body().kind(inst)
+        else {
+            continue;
+        };
+        let base = merged.get(&pointer).copied().unwrap_or(pointer);
+        let kind = match base.as_constant().map(|it| cx.constant_kind(it)) {
+            Some(ConstantKind::Expr(expr)) => Some(expr.kind()),
+            _ => b.body().definition(base),
+        };
+        if let Some(InstKind::GetElementPtr { pointer: root, indices: outer, .. }) = kind
+            && cx.as_uint(*first) == Some(0)
+        {
+            let path = [outer, inner].concat();
+            b.position_before(inst);
+            b.set_location(b.body().location(inst));
+            merged.insert(inst.into(), b.gep(root, &path));
+            bases.extend(base.as_inst());
+        }
+    }
+    b.body_mut().replace_uses(cx, merged.iter().map(|(&old, &new)| (old, new)));
+    for old in merged.keys().filter_map(|it| it.as_inst()) {
+        b.body_mut().remove(old);
+    }
+    for inst in in_order(b.body()) {
+        for used in b.body().operands(inst).iter().filter_map(|it| it.as_inst()) {
+            bases.remove(&used);
+        }
+    }
+    for unused in bases {
+        b.body_mut().remove(unused);
+    }
+    b.finish().map(|()| !merged.is_empty())
+}
+
+/// The instructions, each after those that it uses unless it is a phi.
+fn in_order(body: &Body) -> Vec<Inst> {
+    Cfg::new(body).reverse_postorder().iter().flat_map(|&block| body.insts(block)).collect()
 }
 
 /// The context limits how deep constants nest.

@@ -27,7 +27,7 @@ pub(super) struct Slot {
 
 pub(super) struct Bindings<'a> {
     pub(super) layout: Option<&'a hlsl::Options>,
-    /// Without a layout, every binding of the module, so that all its entry points agree.
+    /// Where bindings may be made up, every binding of the module, so that all its entry points agree.
     taken: BTreeSet<(u32, u32)>,
 }
 
@@ -41,12 +41,37 @@ fn missing(what: impl Display) -> Error {
 
 impl<'a> Bindings<'a> {
     pub(super) fn new(module: &Module, layout: Option<&'a hlsl::Options>) -> Self {
-        let globals = module.global_variables.iter().filter(|_| layout.is_none());
+        let may_fake = layout.is_none_or(|layout| layout.fake_missing_bindings);
+        let globals = module.global_variables.iter().filter(|_| may_fake);
         let taken = globals
             .filter_map(|(_, global)| global.binding)
             .map(|at| (at.group, at.binding))
             .collect();
         Self { layout, taken }
+    }
+
+    /// The default space and first register of `count` resources.
+    fn room_for(&self, at: ResourceBinding, count: Option<u32>) -> (u32, u32) {
+        let last = count.map_or(Some(u32::MAX), |count| at.binding.checked_add(count - 1));
+        let is_free =
+            |last| self.taken.range((at.group, at.binding)..=(at.group, last)).nth(1).is_none();
+        if last.is_some_and(is_free) {
+            return (at.group, at.binding);
+        }
+        let first_spare = at.group.saturating_add(1).saturating_mul(BINDINGS_PER_GROUP);
+        (first_spare.saturating_add(at.binding), 0)
+    }
+
+    /// The registers of an external texture's planes, and that of its parameters.
+    pub(super) fn external_texture(&self, at: ResourceBinding) -> Result<([Binding; 3], Binding)> {
+        if let Some(target) = self.layout.and_then(|it| it.external_texture_binding_map.get(&at)) {
+            return Ok((target.planes.each_ref().map(register), register(&target.params)));
+        }
+        let what =
+            format_args!("the external texture at `@group({}) @binding({})`", at.group, at.binding);
+        let params = self.or_fake(None, Binding::new(at.group, at.binding), what)?;
+        let (space, first) = self.room_for(at, Some(3));
+        Ok(([0, 1, 2].map(|plane| Binding::new(space, first + plane)), params))
     }
 
     /// The slot of `count` resources, or with `None` of an array that has no size.
@@ -56,16 +81,11 @@ impl<'a> Bindings<'a> {
         };
         let own = Binding::new(at.group, at.binding);
         let Some(layout) = self.layout else {
-            let last = count.map_or(u32::MAX, |count| at.binding.saturating_add(count - 1));
-            let is_in_the_way =
-                self.taken.range((at.group, at.binding)..=(at.group, last)).nth(1).is_some();
-            let space = at
-                .group
-                .saturating_add(1)
-                .saturating_mul(BINDINGS_PER_GROUP)
-                .saturating_add(at.binding);
-            let first = if is_in_the_way { Binding::new(space, 0) } else { own };
-            return Ok(Slot { binding: sized(first, count), dynamic_offset: None });
+            let (space, first) = self.room_for(at, count);
+            return Ok(Slot {
+                binding: sized(Binding::new(space, first), count),
+                dynamic_offset: None,
+            });
         };
         match layout.binding_map.get(&at) {
             Some(target) => Ok(Slot {

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use dxil::ir::{Builder, Value};
 use dxil::shader::signature::{Element, Input, Output, Signatures};
 use dxil::{InterpolationMode, ShaderModel};
 use naga::common::wgsl::TryToWgsl;
@@ -22,11 +23,30 @@ use crate::error::{Error, ErrorKind, Result};
 const DISTANCE_ROWS: usize = 2;
 const DISTANCES_PER_ROW: usize = 4;
 
+/// Outputs, each with the scalars of a value that it takes.
+type Outputs = Vec<(Output, Range<usize>)>;
+
+/// `item` is the index of a mesh's vertex or primitive.
+pub(super) fn store_outputs(
+    b: &mut Builder<'_>,
+    outputs: &Outputs,
+    item: Option<Value>,
+    scalars: &[Value],
+) {
+    for (output, range) in outputs {
+        let output = item.map_or(*output, |item| output.vertex(item));
+        output.store(b, scalars.get(range.clone()).unwrap_or_default());
+    }
+}
+
 pub(super) struct Interface {
     /// For each argument, where its members come from, or where it does if it is no struct.
     pub(super) arguments: Vec<Vec<Source>>,
-    /// The outputs, each with the scalars of the result that it takes.
-    pub(super) outputs: Vec<(Output, Range<usize>)>,
+    /// Those of the result, or of each vertex of a mesh.
+    pub(super) outputs: Outputs,
+    pub(super) primitive_outputs: Outputs,
+    /// The scalars of a mesh's primitive that select its vertices.
+    pub(super) indices: Range<usize>,
     /// Whether the position must come out the same in every shader that computes it alike.
     pub(super) is_invariant: bool,
 }
@@ -97,7 +117,11 @@ impl Varying<'_> {
         if let Binding::Location { location, .. } = *self.binding { Some(location) } else { None }
     }
 
-    fn built_in(&self) -> Option<BuiltIn> {
+    pub(super) fn is_per_primitive(&self) -> bool {
+        matches!(self.binding, Binding::Location { per_primitive: true, .. })
+    }
+
+    pub(super) fn built_in(&self) -> Option<BuiltIn> {
         self.binding.to_built_in()
     }
 
@@ -134,6 +158,10 @@ fn is_of_subgroup(built_in: BuiltIn) -> bool {
     matches!(built_in, B::SubgroupSize | B::SubgroupInvocationId | B::NumSubgroups | B::SubgroupId)
 }
 
+fn is_rasterized(entry: &EntryPoint) -> bool {
+    matches!(entry.stage, ShaderStage::Vertex | ShaderStage::Mesh)
+}
+
 struct Declarer<'a> {
     signatures: &'a mut Signatures,
     entry: &'a EntryPoint,
@@ -162,26 +190,32 @@ impl Interface {
             options.layout.is_some_and(|layout| layout.special_constants_binding.is_some());
         let mut declarer = Declarer { signatures, entry, model, has_special_constants, depth };
 
-        let mut results = match &entry.function.result {
-            Some(result) => flatten(module, 0, result.ty, &result.binding)?,
-            None => Vec::new(),
-        };
+        let (mut results, mut primitives, mut result_type) = (Vec::new(), Vec::new(), None);
+        if let Some(mesh) = &entry.mesh_info {
+            results = flatten(module, 0, mesh.vertex_output_type, &None)?;
+            primitives = flatten(module, 0, mesh.primitive_output_type, &None)?;
+            result_type = Some(module.global_variables[mesh.output_variable].ty);
+        } else if let Some(result) = &entry.function.result {
+            results = flatten(module, 0, result.ty, &result.binding)?;
+            result_type = Some(result.ty);
+        }
         let locate = |error: Error| {
-            let result = entry.function.result.as_ref();
             error
-                .or_at(result.and_then(|it| module.types.get_span(it.ty).to_range()))
+                .or_at(result_type.and_then(|ty| module.types.get_span(ty).to_range()))
                 .or_at(span_of(entry))
         };
-        if let (Some((module, name)), ShaderStage::Vertex) = (options.fragment, entry.stage) {
+        if let Some((module, name)) = options.fragment.filter(|_| is_rasterized(entry)) {
             let fragment =
                 &module.entry_points[find_entry(module, Some(ShaderStage::Fragment), Some(name))?];
-            link::fit(&mut results, fragment, &inputs(module, fragment)?).map_err(locate)?;
+            link::fit(entry, [&mut results, &mut primitives], fragment, &inputs(module, fragment)?)
+                .map_err(locate)?;
         }
         let is_invariant =
             results.iter().any(|it| it.built_in() == Some(BuiltIn::Position { invariant: true }));
         let arguments = declarer.arguments(&inputs(module, entry)?)?;
         let outputs = declarer.results(results).map_err(locate)?;
-        Ok(Self { arguments, outputs, is_invariant })
+        let (primitive_outputs, indices) = declarer.primitives(primitives).map_err(locate)?;
+        Ok(Self { arguments, outputs, primitive_outputs, indices, is_invariant })
     }
 
     pub(super) fn needs_special_constants(&self) -> bool {
@@ -250,8 +284,9 @@ impl Declarer<'_> {
         };
         let built_in = match *input.binding {
             Binding::BuiltIn(built_in) => built_in,
-            Binding::Location { per_primitive: true, .. } => {
-                return Err(Error::unsupported("the inputs of mesh shaders"));
+            Binding::Location { location, per_primitive: true, .. } => {
+                return add(&format!("LOC{location}"), InterpolationMode::CONSTANT)
+                    .map(Source::Input);
             }
             Binding::Location { location, interpolation: kind, sampling, .. } => {
                 let input = add(&format!("LOC{location}"), interpolation(kind, sampling))?;
@@ -306,8 +341,8 @@ impl Declarer<'_> {
         add(semantic, mode).map(Source::Input)
     }
 
-    fn results(&mut self, mut results: Vec<Varying<'_>>) -> Result<Vec<(Output, Range<usize>)>> {
-        let is_vertex = self.entry.stage == ShaderStage::Vertex;
+    fn results(&mut self, mut results: Vec<Varying<'_>>) -> Result<Outputs> {
+        let is_vertex = is_rasterized(self.entry);
         if is_vertex || self.depth == Some(ConservativeDepth::Unchanged) {
             results.sort_by_key(Varying::order);
         }
@@ -331,6 +366,8 @@ impl Declarer<'_> {
                     Some(ConservativeDepth::LessEqual) => "SV_DepthLessEqual",
                     None => "SV_Depth",
                 }),
+                // It is an operand of the dispatch.
+                Binding::BuiltIn(BuiltIn::MeshTaskSize) => continue,
                 // Direct3D's points are one pixel wide.
                 Binding::BuiltIn(BuiltIn::PointSize) => continue,
                 Binding::BuiltIn(BuiltIn::ClipDistances) => {
@@ -355,6 +392,28 @@ impl Declarer<'_> {
         Ok(outputs)
     }
 
+    /// The outputs of a mesh's primitive, and which of its scalars select its vertices.
+    fn primitives(&mut self, mut members: Vec<Varying<'_>>) -> Result<(Outputs, Range<usize>)> {
+        members.sort_by_key(Varying::order);
+        let (mut outputs, mut indices) = (Vec::new(), 0..0);
+        for member in members {
+            self.check_type(&member)?;
+            let element = match *member.binding {
+                Binding::Location { location, .. } => member.element(&format!("LOC{location}")),
+                Binding::BuiltIn(BuiltIn::PrimitiveIndex) => member.element("SV_PrimitiveID"),
+                Binding::BuiltIn(BuiltIn::CullPrimitive) => member.element("SV_CullPrimitive"),
+                Binding::BuiltIn(BuiltIn::LineIndices | BuiltIn::TriangleIndices) => {
+                    indices = member.scalars;
+                    continue;
+                }
+                Binding::BuiltIn(other) => return Err(unsupported("output", other)),
+            };
+            let output = self.signatures.add_primitive_output(element).map_err(Error::emit)?;
+            outputs.push((output, member.scalars));
+        }
+        Ok((outputs, indices))
+    }
+
     /// HLSL gives each element of an array a row, and so DXC cannot place more than two distances. Any more
     /// go four to a row.
     fn distances(
@@ -362,7 +421,7 @@ impl Declarer<'_> {
         name: &str,
         result: &Varying<'_>,
         has_both_rows: bool,
-        outputs: &mut Vec<(Output, Range<usize>)>,
+        outputs: &mut Outputs,
     ) -> Result<()> {
         let (component, scalars) = (component_type(result.scalar), result.scalars.clone());
         let mut add = |element| self.signatures.add_output(element).map_err(Error::emit);

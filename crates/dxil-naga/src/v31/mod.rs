@@ -1,7 +1,7 @@
 //! The back end for naga 31.
 //!
-//! It compiles vertex, fragment and compute shaders with the conventions of naga's HLSL back end, so it can
-//! stand in for that and DXC: see [`Options::from_hlsl`].
+//! It compiles vertex, fragment, compute, task and mesh shaders with the conventions of naga's HLSL back end, so
+//! it can stand in for that and DXC: see [`Options::from_hlsl`].
 
 mod bindings;
 mod constructors;
@@ -9,12 +9,15 @@ mod evaluator;
 mod interface;
 mod link;
 mod lower;
+mod mesh;
+mod mesh_attributes;
 mod options;
 mod overrides;
 mod refusal;
 mod resources;
 mod spans;
 mod types;
+mod validator;
 mod walk;
 mod wgsl;
 
@@ -74,7 +77,7 @@ pub fn lower(
 ) -> Result<Shader> {
     let entry = find_entry(module, options.stage, options.entry_point)?;
     // Overrides are applied only for the stages that we have.
-    stage(&module.entry_points[entry])?;
+    check_stage(&module.entry_points[entry])?;
     // Applying overrides removes the globals that the entry point does not use.
     let (whole, uses) = (module, info.get_entry_point(entry));
     let bindings = Bindings::new(whole, options.layout);
@@ -113,13 +116,27 @@ fn lower_for_model(
     if model >= ShaderModel::V6_2 && has_16_bit_types(module) {
         shader.set_low_precision(LowPrecision::Native);
     }
-    let id = shader.add_entry(cx, &entry_point.name, stage(entry_point)?);
+    let types = &Types::new(cx, module)?;
+    let stage = match entry_point.stage {
+        ShaderStage::Vertex => Vertex::new().into(),
+        ShaderStage::Fragment => {
+            let is_early = entry_point.early_depth_test == Some(EarlyDepthTest::Force);
+            Pixel::new().with_early_depth_stencil(is_early).into()
+        }
+        ShaderStage::Task | ShaderStage::Mesh => {
+            let stage = mesh::stage(cx, module, types, entry_point)?;
+            Error::check_model(model, ShaderModel::V6_5, "a task or mesh shader")
+                .map_err(|error| error.or_at(span_of(entry_point)))?;
+            stage
+        }
+        _ => Stage::from(Compute::new(entry_point.workgroup_size)),
+    };
+    let id = shader.add_entry(cx, &entry_point.name, stage);
     let interface =
         Interface::declare(&mut shader[id].signatures, module, entry_point, model, options)?;
     let uses = info.get_entry_point(entry);
     let resources = &Resources::declare(cx, &mut shader, module, uses, &interface, bindings)?;
-    let (types, safety, is_invariant) =
-        (&Types::new(cx, module)?, options.safety, interface.is_invariant);
+    let (safety, is_invariant) = (options.safety, interface.is_invariant);
     (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);
     let input = lower::Input { module, info, entry, model, safety, is_invariant, types, resources };
     for buffer in lower::lower_entry(cx, &mut shader, id, input, &interface)? {
@@ -151,20 +168,14 @@ fn find_entry(module: &Module, stage: Option<ShaderStage>, name: Option<&str>) -
     Err(Error::new(ErrorKind::EntryPoint, message))
 }
 
-fn stage(entry: &EntryPoint) -> Result<Stage> {
-    let is_early = entry.early_depth_test == Some(EarlyDepthTest::Force);
-    let features = match entry.stage {
-        ShaderStage::Vertex => return Ok(Vertex::new().into()),
-        ShaderStage::Fragment => return Ok(Pixel::new().with_early_depth_stencil(is_early).into()),
-        ShaderStage::Compute => return Ok(Compute::new(entry.workgroup_size).into()),
-        ShaderStage::Task => "task shaders",
-        ShaderStage::Mesh => "mesh shaders",
-        ShaderStage::RayGeneration
-        | ShaderStage::AnyHit
-        | ShaderStage::ClosestHit
-        | ShaderStage::Miss => "ray tracing pipelines",
-    };
-    let features = format_args!("{features}, as in entry point `{}`", Escaped(&entry.name));
+fn check_stage(entry: &EntryPoint) -> Result<()> {
+    use ShaderStage as S;
+    match entry.stage {
+        S::Vertex | S::Fragment | S::Compute | S::Task | S::Mesh => return Ok(()),
+        S::RayGeneration | S::AnyHit | S::ClosestHit | S::Miss => {}
+    }
+    let features =
+        format_args!("ray tracing pipelines, as in entry point `{}`", Escaped(&entry.name));
     Err(Error::unsupported(features).or_at(span_of(entry)))
 }
 

@@ -1,8 +1,12 @@
 //! What to compile, for which shader model, and with which bindings and safety rules.
 
 use dxil::ShaderModel;
-use naga::back::{PipelineConstants, hlsl};
+use naga::back::{PipelineConstants, TaskDispatchLimits, hlsl};
 use naga::{Module, ShaderStage};
+
+/// The largest grid of mesh workgroups that Direct3D defines.
+pub(super) const DIRECT3D_DISPATCH_LIMITS: TaskDispatchLimits =
+    TaskDispatchLimits { max_mesh_workgroups_per_dim: 65_535, max_mesh_workgroups_total: 1 << 22 };
 
 /// How to compile a module.
 ///
@@ -11,8 +15,9 @@ use naga::{Module, ShaderStage};
 ///
 /// | Resource | Register | Space |
 /// | --- | --- | --- |
-/// | buffer, texture or sampler | its `@binding` | its `@group` |
+/// | buffer, texture, sampler or acceleration structure | its `@binding` | its `@group` |
 /// | binding array that would run into another binding of its group | 0 | 1000 × (`@group` + 1) + `@binding` |
+/// | external texture | its three planes as a binding array, and its parameters as a uniform buffer | |
 /// | immediates | `b0` | 255 |
 /// | `num_workgroups`, as three `u32`s | `b1` | 255 |
 #[derive(Clone, Debug, Default)]
@@ -34,11 +39,21 @@ pub(super) struct Safety {
     pub(super) clamp_indices: bool,
     pub(super) bound_loops: bool,
     pub(super) zero_workgroup_memory: bool,
+    pub(super) track_ray_queries: bool,
+    pub(super) clamp_primitive_indices: bool,
+    pub(super) task_dispatch_limits: Option<TaskDispatchLimits>,
 }
 
 impl Default for Safety {
     fn default() -> Self {
-        Self { clamp_indices: true, bound_loops: true, zero_workgroup_memory: true }
+        Self {
+            clamp_indices: true,
+            bound_loops: true,
+            zero_workgroup_memory: true,
+            track_ray_queries: true,
+            clamp_primitive_indices: true,
+            task_dispatch_limits: Some(DIRECT3D_DISPATCH_LIMITS),
+        }
     }
 }
 
@@ -66,6 +81,9 @@ impl<'a> Options<'a> {
                 clamp_indices: options.restrict_indexing,
                 bound_loops: options.force_loop_bounding,
                 zero_workgroup_memory: options.zero_initialize_workgroup_memory,
+                track_ray_queries: options.ray_query_initialization_tracking,
+                clamp_primitive_indices: options.mesh_shader_primitive_indices_clamp,
+                task_dispatch_limits: options.task_dispatch_limits,
             },
             ..Self::default()
         }
@@ -89,8 +107,8 @@ impl<'a> Options<'a> {
         Self { stage: stage.into(), ..self }
     }
 
-    /// With the fragment shader that follows a vertex shader. The outputs that it does not read are left
-    /// out, as Direct3D needs for the two to link. It is an error if it reads a location that the vertex shader
+    /// With the fragment shader that follows a vertex or mesh shader. The outputs that it does not read are left
+    /// out, as Direct3D needs for the two to link. It is an error if it reads a location that the other shader
     /// does not write, or writes with another type or interpolation.
     #[must_use]
     pub fn with_fragment_entry_point(self, module: &'a Module, name: &'a str) -> Self {
@@ -135,6 +153,31 @@ impl<'a> Options<'a> {
     #[must_use]
     pub fn with_zeroed_workgroup_memory(mut self, zero: bool) -> Self {
         self.safety.zero_workgroup_memory = zero;
+        self
+    }
+
+    /// Whether a ray query ignores an invalid ray, and a call that comes at the wrong time.
+    #[must_use]
+    pub fn with_tracked_ray_queries(mut self, track: bool) -> Self {
+        self.safety.track_ray_queries = track;
+        self
+    }
+
+    /// Whether the indices of a mesh shader's primitives are kept below its vertex count.
+    #[must_use]
+    pub fn with_clamped_primitive_indices(mut self, clamp: bool) -> Self {
+        self.safety.clamp_primitive_indices = clamp;
+        self
+    }
+
+    /// A task shader that asks for more workgroups than this gets none. By default the limits are Direct3D's:
+    /// 65,535 on each axis, and 2²² in all. With `None` nothing is checked.
+    #[must_use]
+    pub fn with_task_dispatch_limits(
+        mut self,
+        limits: impl Into<Option<TaskDispatchLimits>>,
+    ) -> Self {
+        self.safety.task_dispatch_limits = limits.into();
         self
     }
 }

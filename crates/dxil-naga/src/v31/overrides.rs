@@ -12,15 +12,16 @@ use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::PipelineConstantError as Fault;
 use naga::compact::{KeepUnused, compact};
 use naga::proc::ConstantEvaluatorError;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{ModuleInfo, Validator};
 use naga::{
     Arena, Block, Constant, EntryPoint, Expression, FastHashSet, Function, Handle, Literal, Module,
     Override, Range, Scalar, Span, Statement,
 };
 
 use super::evaluator::{Evaluator, Expr, operands};
+use super::validator::validate;
 use super::walk;
-use super::wgsl::{validation_error, with_causes};
+use super::wgsl::with_causes;
 use crate::depth::Depth;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -45,9 +46,8 @@ pub(super) fn apply<'a>(
         module.entry_points.retain(|it| (it.stage, &it.name) == (entry.stage, &entry.name));
         compact(&mut module, KeepUnused::No);
         resolve(&mut module, values)?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-            .validate_resolved_overrides(&module)
-            .map_err(|error| validation_error(ErrorKind::Override, &error))?;
+        let info =
+            validate(&mut module, Validator::validate_resolved_overrides, ErrorKind::Override)?;
         Ok((Cow::Owned(module), Cow::Owned(info)))
     })
 }

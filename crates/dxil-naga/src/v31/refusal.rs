@@ -28,6 +28,10 @@ fn describe(finding: &Finding) -> String {
 fn concerns(finding: &Finding, global: &GlobalVariable) -> bool {
     match (global.space, &global.name, finding.subject()) {
         (AddressSpace::WorkGroup, ..) => finding.rule() == Rule::SmMaxTGSMSizeOnEntry,
+        (AddressSpace::TaskPayload, ..) => matches!(
+            finding.rule(),
+            Rule::SmAmplificationShaderPayloadSize | Rule::SmMeshShaderPayloadSize
+        ),
         (_, Some(name), Some(subject)) => subject.contains(&format!("`{name}`")),
         _ => false,
     }

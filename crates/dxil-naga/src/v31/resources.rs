@@ -44,6 +44,8 @@ pub(super) struct Bound {
     pub(super) heap_index: Option<Word>,
     /// The word that holds a storage buffer's dynamic offset.
     pub(super) dynamic_offset: Option<Word>,
+    /// The planes of an external texture, whose own resource holds its parameters.
+    pub(super) planes: Option<[ResourceRef; 3]>,
 }
 
 /// One `u32` of a buffer that wgpu fills in.
@@ -141,7 +143,36 @@ impl Declarer<'_> {
     fn add(&mut self, global: &GlobalVariable, binding: Binding, info: ResourceInfo) -> Bound {
         let resource = Resource::new(global.name.as_deref().unwrap_or_default(), binding, info);
         let resource = self.shader.add_resource(self.cx, resource);
-        Bound { resource, count: binding.count(), heap_index: None, dynamic_offset: None }
+        Bound {
+            resource,
+            count: binding.count(),
+            heap_index: None,
+            dynamic_offset: None,
+            planes: None,
+        }
+    }
+
+    fn external_texture(&mut self, global: &GlobalVariable) -> Result<Bound> {
+        let parts = global.binding.zip(self.module.special_types.external_texture_params);
+        let (at, ty) =
+            parts.ok_or_else(|| Error::invalid("an external texture has no parameters"))?;
+        let (planes, params) = self.bindings.external_texture(at)?;
+        let name = global.name.as_deref().unwrap_or_default();
+        let info = texture(ImageDimension::D2, false, ImageClass::External);
+        let planes = std::array::from_fn(|index| {
+            let plane = Resource::new(format!("{name}_plane{index}"), planes[index], info);
+            self.shader.add_resource(self.cx, plane)
+        });
+        let size = self.module.types[ty].inner.size(self.module.to_ctx());
+        let params = Resource::cbuffer(format!("{name}_params"), params, size);
+        let resource = self.shader.add_resource(self.cx, params);
+        Ok(Bound {
+            resource,
+            count: Some(1),
+            heap_index: None,
+            dynamic_offset: None,
+            planes: Some(planes),
+        })
     }
 
     fn global(&mut self, global: &GlobalVariable) -> Result<Option<Bound>> {
@@ -155,7 +186,13 @@ impl Declarer<'_> {
             ref inner => (inner, Some(1)),
         };
         let info = match (global.space, inner) {
-            (AddressSpace::Function | AddressSpace::Private | AddressSpace::WorkGroup, _) => {
+            (
+                AddressSpace::Function
+                | AddressSpace::Private
+                | AddressSpace::WorkGroup
+                | AddressSpace::TaskPayload,
+                _,
+            ) => {
                 return Ok(None);
             }
             (AddressSpace::Immediate, _) => {
@@ -169,8 +206,11 @@ impl Declarer<'_> {
             (AddressSpace::Storage { access }, _) => {
                 storage_buffer(access, global.memory_decorations)?
             }
+            (AddressSpace::Handle, TypeInner::Image { class: ImageClass::External, .. }) => {
+                return self.external_texture(global).map(Some);
+            }
             (AddressSpace::Handle, &TypeInner::Image { dim, arrayed, class }) => {
-                texture(dim, arrayed, class)?
+                texture(dim, arrayed, class)
             }
             (AddressSpace::Handle, &TypeInner::Sampler { comparison }) => {
                 ResourceInfo::sampler(if comparison {
@@ -179,12 +219,7 @@ impl Declarer<'_> {
                     SamplerKind::DEFAULT
                 })
             }
-            (AddressSpace::Handle, _) => {
-                return Err(Error::unsupported("ray queries or acceleration structures"));
-            }
-            (AddressSpace::TaskPayload, _) => {
-                return Err(Error::unsupported("task or mesh shaders"));
-            }
+            (AddressSpace::Handle, _) => ResourceInfo::acceleration_structure(),
             (AddressSpace::RayPayload | AddressSpace::IncomingRayPayload, _) => {
                 return Err(Error::unsupported("ray tracing pipelines"));
             }
@@ -209,7 +244,13 @@ impl Declarer<'_> {
             });
             let heap_index = slot.binding.register().map(|position| Word { buffer, position });
             let count = slot.binding.count();
-            return Ok(Some(Bound { resource, count, heap_index, dynamic_offset: None }));
+            return Ok(Some(Bound {
+                resource,
+                count,
+                heap_index,
+                dynamic_offset: None,
+                planes: None,
+            }));
         }
 
         let mut dynamic_offset = None;
@@ -239,7 +280,7 @@ fn storage_buffer(access: StorageAccess, decorations: MemoryDecorations) -> Resu
     Ok(if is_writable { ResourceInfo::rw_raw_buffer(flags) } else { ResourceInfo::raw_buffer() })
 }
 
-fn texture(dimension: ImageDimension, is_array: bool, class: ImageClass) -> Result<ResourceInfo> {
+fn texture(dimension: ImageDimension, is_array: bool, class: ImageClass) -> ResourceInfo {
     let kind = match (dimension, is_array) {
         (ImageDimension::D1, false) => TypedKind::Texture1D,
         (ImageDimension::D1, true) => TypedKind::Texture1DArray,
@@ -255,15 +296,15 @@ fn texture(dimension: ImageDimension, is_array: bool, class: ImageClass) -> Resu
         }
         ImageClass::Depth { .. } => TypedElement::new(ComponentType::F32, 1),
         ImageClass::Storage { format, .. } => {
-            return Ok(ResourceInfo::rw_typed(kind, texel(format), UavFlags::empty()));
+            return ResourceInfo::rw_typed(kind, texel(format), UavFlags::empty());
         }
-        ImageClass::External => return Err(Error::unsupported("external textures")),
+        ImageClass::External => TypedElement::new(ComponentType::F32, 4),
     };
-    Ok(match (class.is_multisampled(), is_array) {
+    match (class.is_multisampled(), is_array) {
         (true, false) => ResourceInfo::texture_2d_ms(element, 0),
         (true, true) => ResourceInfo::texture_2d_ms_array(element, 0),
         (false, _) => ResourceInfo::typed(kind, element),
-    })
+    }
 }
 
 /// The element of a storage texture: one channel, which atomics need, or else four.

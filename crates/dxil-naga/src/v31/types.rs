@@ -111,7 +111,8 @@ impl<'a> Types<'a> {
                     members.iter().map(|member| self.get(member.ty)).collect();
                 cx.named_struct(format!("struct.{}", name.unwrap_or("anon")), &fields?)
             }
-            TypeInner::RayQuery { .. } => return Err(Error::unsupported("ray queries")),
+            // Its handle and its tracker.
+            TypeInner::RayQuery { .. } => cx.named_struct("struct.ray.query", &[cx.i32(); 2]),
             TypeInner::HitObject => return Err(Error::unsupported("ray tracing pipelines")),
             TypeInner::CooperativeMatrix { .. } => {
                 return Err(Error::unsupported("cooperative matrices"));

@@ -1,11 +1,13 @@
 //! Runs naga's WGSL front end and validator, and turns their errors into ours.
 
 use dxil::limits::MAX_WGSL_REPARSES;
-use naga::valid::{Capabilities, ModuleInfo, ValidationError, ValidationFlags, Validator};
-use naga::{Module, WithSpan};
+use naga::Module;
+use naga::valid::{Capabilities, ModuleInfo, Validator};
 
 use super::constructors::{self, Rewritten};
+use super::mesh_attributes::Hidden;
 use super::spans;
+use super::validator::validate;
 use crate::depth;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -13,14 +15,10 @@ use crate::error::{Error, ErrorKind, Result};
 pub fn capabilities() -> Capabilities {
     use Capabilities as C;
     Capabilities::all().difference(
-        C::RAY_QUERY
-            | C::RAY_HIT_VERTEX_POSITION
+        C::RAY_HIT_VERTEX_POSITION
             | C::RAY_TRACING_PIPELINE
             | C::RAY_TRACING_INVOCATION_REORDER
-            | C::ACCELERATION_STRUCTURE_BINDING_ARRAY
-            | C::MESH_SHADER
             | C::MESH_SHADER_POINT_TOPOLOGY
-            | C::TEXTURE_EXTERNAL
             | C::COOPERATIVE_MATRIX
             | C::DRAW_INDEX
             | C::MEMORY_DECORATION_VOLATILE
@@ -70,24 +68,18 @@ pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
 }
 
 fn parse_and_validate(source: &str) -> Result<(Module, ModuleInfo)> {
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| {
+    let meshes = Hidden::new(source);
+    let mut module = naga::front::wgsl::parse_str(&meshes.text).map_err(|error| {
         let labels = error.labels().map(|(span, text)| (span.to_range(), text));
         Error::new(ErrorKind::Parse, error.message()).with_labels(labels).with_notes(error.notes())
     })?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-    Ok((module, info.map_err(|error| validation_error(ErrorKind::Invalid, &error))?))
+    meshes.restore(&mut module);
+    let info = validate(&mut module, Validator::validate, ErrorKind::Invalid)?;
+    Ok((module, info))
 }
 
 /// naga's messages go from the function down to the fault.
 pub(super) fn with_causes(error: &dyn std::error::Error) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source());
     Vec::from_iter(causes.map(ToString::to_string)).join(": ")
-}
-
-pub(super) fn validation_error(kind: ErrorKind, error: &WithSpan<ValidationError>) -> Error {
-    // naga lists the widest place first.
-    let mut labels =
-        Vec::from_iter(error.spans().map(|(span, text)| (span.to_range(), text.as_str())));
-    labels.reverse();
-    Error::new(kind, with_causes(error.as_inner())).with_labels(labels)
 }

@@ -10,7 +10,13 @@ use dxil_naga::v31::{Options, capabilities, parse_wgsl};
 use crate::{build, compute, try_compile};
 
 #[track_caller]
-fn refuses(source: &str, options: &Options<'_>, kind: ErrorKind, words: &str, place: &str) {
+pub(crate) fn refuses(
+    source: &str,
+    options: &Options<'_>,
+    kind: ErrorKind,
+    words: &str,
+    place: &str,
+) {
     let error = try_compile(source, options).unwrap_err();
     assert_eq!(error.kind(), kind, "{error}");
     assert!(error.to_string().contains(words), "{error}");
@@ -36,34 +42,24 @@ fn a_byte_order_mark_changes_neither_the_result_nor_a_place() {
 
 #[test]
 fn features_that_we_lack_are_named_and_placed() {
-    let mesh = "enable wgpu_mesh_shader;
-        struct Vertex { @builtin(position) position: vec4f }
-        struct Primitive { @builtin(triangle_indices) indices: vec3u }
-        struct Mesh {
-            @builtin(vertices) vertices: array<Vertex, 3>,
-            @builtin(primitives) primitives: array<Primitive, 1>,
-            @builtin(vertex_count) vertex_count: u32,
-            @builtin(primitive_count) primitive_count: u32,
-        }
-        var<workgroup> mesh: Mesh;
-        @mesh(mesh) @workgroup_size(1) fn main() { mesh.vertex_count = 3; }";
-    let scene = "enable wgpu_ray_query; @group(0) @binding(1) var scene: acceleration_structure;";
-    let video = "@group(0) @binding(1) var video: texture_external;";
+    let points = crate::mesh::source("", "", "@builtin(point_index) point: u32", "");
+    let scene = "enable wgpu_ray_query; enable wgpu_ray_query_vertex_return;";
+    let corners =
+        "var q: ray_query<vertex_return>; out[0] = u32(getCommittedHitVertexPositions(&q)[0].x);";
+    let shaky = "@group(0) @binding(1) @volatile var<storage, read_write> shaky: u32;";
     let draw = "enable draw_index;
         @vertex fn main(@builtin(draw_index) draw: u32) -> @builtin(position) vec4f { return vec4f(); }";
-    let trace = "var q: ray_query; rayQueryInitialize(&q, scene, RayDesc());";
     for (source, feature, place) in [
-        (compute(scene, trace), "ray queries", "scene"),
-        (compute("enable wgpu_ray_query;", "var query: ray_query;"), "ray queries", "query"),
-        (compute(video, "out[0] = textureDimensions(video).x;"), "external textures", "video"),
-        (mesh.to_owned(), "mesh shaders", "mesh"),
+        (compute(scene, corners), "vertex positions", "getCommittedHitVertexPositions"),
+        (compute(shaky, "out[0] = shaky;"), "`@volatile`", "shaky"),
+        (points, "emit points", "Primitive"),
         (draw.to_owned(), "`draw_index`", "draw"),
     ] {
         refuses(&source, &Options::new(), ErrorKind::Unsupported, feature, place);
         let (module, _) = parse_wgsl(&source).unwrap();
         assert!(Validator::new(ValidationFlags::all(), capabilities()).validate(&module).is_err());
     }
-    try_compile(&compute(video, "out[0] = 1;"), &Options::new()).expect("it is not used");
+    try_compile(&compute(shaky, "out[0] = 1;"), &Options::new()).expect("it is not used");
 }
 
 #[test]
@@ -74,6 +70,7 @@ fn each_feature_gets_its_lowest_shader_model() {
     for (source, model, place) in [
         (view.to_owned(), ShaderModel::V6_1, "view"),
         (compute("enable f16;", "out[0] = u32(f16(n));"), ShaderModel::V6_2, "f16"),
+        (compute("enable wgpu_ray_query;", "var query: ray_query;"), ShaderModel::V6_5, "query"),
         (compute(counter, "atomicMax(&total, u64(n));"), ShaderModel::V6_6, "atomicMax"),
     ] {
         assert_eq!(build(&Context::new(), &source, &Options::new()).shader_model(), model);

@@ -4,9 +4,12 @@ mod bindings;
 mod code;
 mod constants;
 mod errors;
+mod external;
 mod interface;
 mod limits;
 mod link;
+mod mesh;
+mod rays;
 mod results;
 mod spirv;
 

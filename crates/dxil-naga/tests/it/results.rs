@@ -6,7 +6,8 @@ use dxil::ShaderModel;
 #[test]
 fn each_compute_case_gives_what_it_states() {
     let mut failures = Vec::new();
-    for path in fixtures::files("wgsl/compute", "wgsl") {
+    for path in ["wgsl/compute", "wgsl/external"].iter().flat_map(|it| fixtures::files(it, "wgsl"))
+    {
         let text = std::fs::read_to_string(&path).unwrap();
         let case = Case::parse(&text).unwrap();
         for model in [case.lowest_model().unwrap(), ShaderModel::V6_9] {

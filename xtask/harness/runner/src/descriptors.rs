@@ -1,15 +1,16 @@
 //! Gives each register that the shaders declare the job's resource, and reads the `u` ones back.
 
 use anyhow::{Context, Result, bail, ensure};
-use ash::vk::{DescriptorType, ImageViewType};
+use ash::vk::DescriptorType;
 use ash::{Device, vk};
-use dxil_spirv::binding::ResourceKind;
-use protocol::job::{Class, Format, Job, Register, Resource, Sampler, Written, values};
+use protocol::job::{
+    Class, Descriptor, Format, Job, Kind, Register, Resource, Sampler, Shape, Written, values,
+};
 
 use crate::device::Scope;
-use crate::formats;
 use crate::memory::{Buffer, Image};
-use crate::translate::{Interface, Range};
+use crate::translate::Interface;
+use crate::{formats, scene};
 
 /// A binding's objects, each made when a shader first asks for it.
 #[derive(Default)]
@@ -24,44 +25,30 @@ pub struct Descriptors<'a> {
     job: &'a Job,
     /// One for each of the job's bindings.
     objects: Vec<Objects<'a>>,
-    set: vk::DescriptorSet,
+    sets: Vec<vk::DescriptorSet>,
     pub layout: vk::PipelineLayout,
 }
 
-impl Range {
-    /// Which element of the range a register is.
-    fn element(&self, register: Register) -> Option<u32> {
-        let element = register.index.checked_sub(self.first.index)?;
-        (Register { index: self.first.index, ..register } == self.first && element < self.count)
-            .then_some(element)
-    }
+/// Which element of a descriptor's array a register is.
+fn element(descriptor: &Descriptor, register: Register) -> Option<u32> {
+    let Descriptor { first, count, .. } = *descriptor;
+    let element = register.index.checked_sub(first.index)?;
+    (Register { index: first.index, ..register } == first && element < count).then_some(element)
+}
 
-    fn descriptor_type(&self) -> DescriptorType {
-        use ResourceKind::{RawBuffer, StructuredBuffer, TypedBuffer};
-        match (self.first.class, self.kind) {
-            _ if self.counters => DescriptorType::STORAGE_TEXEL_BUFFER,
-            (Class::Constant, _) => DescriptorType::UNIFORM_BUFFER,
-            (Class::Sampler, _) => DescriptorType::SAMPLER,
-            (_, RawBuffer | StructuredBuffer) => DescriptorType::STORAGE_BUFFER,
-            (Class::ReadOnly, TypedBuffer) => DescriptorType::UNIFORM_TEXEL_BUFFER,
-            (Class::ReadWrite, TypedBuffer) => DescriptorType::STORAGE_TEXEL_BUFFER,
-            (Class::ReadOnly, _) => DescriptorType::SAMPLED_IMAGE,
-            (Class::ReadWrite, _) => DescriptorType::STORAGE_IMAGE,
-        }
-    }
-
-    fn shape(&self) -> Result<ImageViewType> {
-        use ResourceKind::*;
-        Ok(match self.kind {
-            Texture1D => ImageViewType::TYPE_1D,
-            Texture1DArray => ImageViewType::TYPE_1D_ARRAY,
-            Texture2D | Texture2DMs => ImageViewType::TYPE_2D,
-            Texture2DArray | Texture2DMsArray => ImageViewType::TYPE_2D_ARRAY,
-            Texture3D => ImageViewType::TYPE_3D,
-            TextureCube => ImageViewType::CUBE,
-            TextureCubeArray => ImageViewType::CUBE_ARRAY,
-            other => bail!("the runner cannot bind a {other:?}"),
-        })
+fn descriptor_type(descriptor: &Descriptor) -> DescriptorType {
+    match (descriptor.kind, descriptor.first.class) {
+        (Kind::Buffer, Class::Constant) => DescriptorType::UNIFORM_BUFFER,
+        (Kind::Buffer, _) => DescriptorType::STORAGE_BUFFER,
+        (Kind::TypedBuffer, Class::ReadOnly) => DescriptorType::UNIFORM_TEXEL_BUFFER,
+        (Kind::TypedBuffer | Kind::Counter, _) => DescriptorType::STORAGE_TEXEL_BUFFER,
+        (Kind::Texture(_), Class::ReadOnly) => DescriptorType::SAMPLED_IMAGE,
+        (Kind::Texture(_), _) => DescriptorType::STORAGE_IMAGE,
+        (Kind::Sampler, _) => DescriptorType::SAMPLER,
+        (Kind::CombinedSampler(_), _) => DescriptorType::COMBINED_IMAGE_SAMPLER,
+        // Lavapipe reads one through its descriptor alone, so it need not be attached too.
+        (Kind::InputAttachment, _) => DescriptorType::INPUT_ATTACHMENT,
+        (Kind::Scene, _) => DescriptorType::ACCELERATION_STRUCTURE_KHR,
     }
 }
 
@@ -74,37 +61,40 @@ impl<'a> Descriptors<'a> {
     ) -> Result<Self> {
         let pushed =
             Vec::from_iter(interface.push_constants.iter().flat_map(|it| it.to_le_bytes()));
-        let (set, layout) = allocate_set(scope, &interface.ranges, job, pushed.len() as u32)?;
+        let (sets, layout) =
+            allocate_sets(scope, &interface.descriptors, job, pushed.len() as u32)?;
         if !pushed.is_empty() {
             let stages = vk::ShaderStageFlags::ALL;
             unsafe { scope.cmd_push_constants(scope.commands, layout, stages, 0, &pushed) };
         }
         let objects = job.bindings.iter().map(|_| Objects::default()).collect();
-        let mut this = Self { scope, job, objects, set, layout };
-        for (slot, range) in (0..).zip(&interface.ranges) {
+        let mut this = Self { scope, job, objects, sets, layout };
+        for descriptor in &interface.descriptors {
             for (index, binding) in job.bindings.iter().enumerate() {
-                if let Some(element) = range.element(binding.register) {
-                    this.write(range, slot, element, index).context(binding.register)?;
+                if let Some(element) = element(descriptor, binding.register) {
+                    this.write(descriptor, element, index).context(binding.register)?;
                 }
             }
         }
-        unsafe { scope.cmd_bind_descriptor_sets(scope.commands, point, layout, 0, &[set], &[]) };
+        unsafe {
+            scope.cmd_bind_descriptor_sets(scope.commands, point, layout, 0, &this.sets, &[])
+        };
         Ok(this)
     }
 
-    fn write(&mut self, range: &Range, slot: u32, element: u32, index: usize) -> Result<()> {
+    fn write(&mut self, descriptor: &Descriptor, element: u32, index: usize) -> Result<()> {
         let (scope, objects, kind) =
-            (self.scope, &mut self.objects[index], range.descriptor_type());
+            (self.scope, &mut self.objects[index], descriptor_type(descriptor));
         let write = vk::WriteDescriptorSet::default()
-            .dst_set(self.set)
-            .dst_binding(slot)
+            .dst_set(self.sets[descriptor.set as usize])
+            .dst_binding(descriptor.binding)
             .dst_array_element(element)
             .descriptor_type(kind);
         let update = |write: vk::WriteDescriptorSet<'_>| unsafe {
             scope.update_descriptor_sets(&[write], &[])
         };
         match (&self.job.bindings[index].resource, kind) {
-            (Resource::Buffer(data), _) if range.counters => {
+            (Resource::Buffer(data), _) if descriptor.kind == Kind::Counter => {
                 let bytes = data.counter.to_le_bytes();
                 let counter = get_or_make(&mut objects.counter, || Buffer::new(scope, &bytes))?;
                 update(write.texel_buffer_view(&[counter.view(Format::R32Uint)?]));
@@ -130,24 +120,42 @@ impl<'a> Descriptors<'a> {
                 let buffer = get_or_make(&mut objects.buffer, || Buffer::new(scope, &data.bytes))?;
                 update(write.texel_buffer_view(&[buffer.view(format)?]));
             }
-            (
-                Resource::Texture(data),
-                DescriptorType::SAMPLED_IMAGE | DescriptorType::STORAGE_IMAGE,
-            ) => {
-                let usage = match kind {
-                    DescriptorType::SAMPLED_IMAGE => vk::ImageUsageFlags::SAMPLED,
-                    _ => vk::ImageUsageFlags::STORAGE,
+            (Resource::Texture(data), _) => {
+                let shape = match descriptor.kind {
+                    Kind::Texture(shape) | Kind::CombinedSampler(shape) => shape,
+                    Kind::InputAttachment => Shape::D2,
+                    other => bail!("the shader wants a {other:?} here"),
                 };
-                let make = || Image::new(scope, data, range.shape()?, usage);
+                let usage = match kind {
+                    DescriptorType::STORAGE_IMAGE => vk::ImageUsageFlags::STORAGE,
+                    DescriptorType::INPUT_ATTACHMENT => vk::ImageUsageFlags::INPUT_ATTACHMENT,
+                    _ => vk::ImageUsageFlags::SAMPLED,
+                };
+                let make = || Image::new(scope, data, formats::shape(shape), usage);
                 let view = get_or_make(&mut objects.image, make)?.view;
-                let info = vk::DescriptorImageInfo::default().image_view(view);
+                let mut info = vk::DescriptorImageInfo::default().image_view(view);
+                if kind == DescriptorType::COMBINED_IMAGE_SAMPLER {
+                    let at =
+                        Register { class: Class::Sampler, ..self.job.bindings[index].register };
+                    let bound = self.job.bindings.iter().find(|it| it.register == at);
+                    let Some(Resource::Sampler(data)) = bound.map(|it| &it.resource) else {
+                        bail!("no sampler is bound to {at}")
+                    };
+                    info = info.sampler(sampler(scope, data)?);
+                }
                 update(write.image_info(&[info.image_layout(vk::ImageLayout::GENERAL)]));
+            }
+            (Resource::Scene(data), DescriptorType::ACCELERATION_STRUCTURE_KHR) => {
+                let built = [scene::build(scope, data)?];
+                let mut info = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+                    .acceleration_structures(&built);
+                update(write.descriptor_count(1).push_next(&mut info));
             }
             (Resource::Sampler(data), DescriptorType::SAMPLER) => {
                 let info = vk::DescriptorImageInfo::default().sampler(sampler(scope, data)?);
                 update(write.image_info(&[info]));
             }
-            _ => bail!("the shader wants a {:?} here", range.kind),
+            _ => bail!("the shader wants a {:?} here", descriptor.kind),
         }
         Ok(())
     }
@@ -169,7 +177,9 @@ impl<'a> Descriptors<'a> {
             let (bytes, counter) = match &binding.resource {
                 Resource::Buffer(buffer) => (&buffer.bytes, buffer.counter),
                 Resource::Texture(texture) => (&texture.bytes, 0),
-                Resource::Sampler(_) => bail!("{} cannot hold a sampler", binding.register),
+                Resource::Sampler(_) | Resource::Scene(_) => {
+                    bail!("{} cannot be written", binding.register)
+                }
             };
             let staging = objects.image.as_ref().map(|image| &image.staging);
             written.push(Written {
@@ -193,45 +203,57 @@ fn get_or_make<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T>) -> Res
     }
 }
 
-fn allocate_set(
+fn set_layout(
     scope: &Scope,
-    ranges: &[Range],
+    bindings: &[vk::DescriptorSetLayoutBinding<'_>],
+) -> Result<vk::DescriptorSetLayout> {
+    let flags = vec![vk::DescriptorBindingFlags::PARTIALLY_BOUND; bindings.len()];
+    let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+    let info =
+        vk::DescriptorSetLayoutCreateInfo::default().bindings(bindings).push_next(&mut flags);
+    let layout = unsafe { scope.create_descriptor_set_layout(&info, None) }?;
+    Ok(scope.own(layout, Device::destroy_descriptor_set_layout))
+}
+
+fn allocate_sets(
+    scope: &Scope,
+    descriptors: &[Descriptor],
     job: &Job,
     pushed_bytes: u32,
-) -> Result<(vk::DescriptorSet, vk::PipelineLayout)> {
-    let (mut bindings, mut sizes) = (Vec::new(), Vec::new());
-    for (slot, range) in (0..).zip(ranges) {
-        let last = job.bindings.iter().filter_map(|binding| range.element(binding.register)).max();
-        ensure!(last.is_some() || range.count > 1, "nothing is bound to {}", range.first);
-        let count = if range.count == u32::MAX { last.unwrap_or(0) + 1 } else { range.count };
-        sizes.push(vk::DescriptorPoolSize { ty: range.descriptor_type(), descriptor_count: count });
-        bindings.push(
+) -> Result<(Vec<vk::DescriptorSet>, vk::PipelineLayout)> {
+    let last_set = descriptors.iter().map(|it| it.set).max().unwrap_or(0);
+    let (mut sets, mut sizes) = (vec![Vec::new(); last_set as usize + 1], Vec::new());
+    for descriptor in descriptors {
+        let &Descriptor { set, binding, first, count, .. } = descriptor;
+        let last = job.bindings.iter().filter_map(|it| element(descriptor, it.register)).max();
+        ensure!(last.is_some() || count > 1, "nothing is bound to {first}");
+        let count = if count == u32::MAX { last.unwrap_or(0) + 1 } else { count };
+        let ty = descriptor_type(descriptor);
+        sizes.push(vk::DescriptorPoolSize { ty, descriptor_count: count });
+        sets[set as usize].push(
             vk::DescriptorSetLayoutBinding::default()
-                .binding(slot)
-                .descriptor_type(range.descriptor_type())
+                .binding(binding)
+                .descriptor_type(ty)
                 .descriptor_count(count)
                 .stage_flags(vk::ShaderStageFlags::ALL),
         );
     }
-    let flags = vec![vk::DescriptorBindingFlags::PARTIALLY_BOUND; bindings.len()];
-    let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+    let layouts = sets.iter().map(|set| set_layout(scope, set)).collect::<Result<Vec<_>>>()?;
     unsafe {
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        let layout = scope.create_descriptor_set_layout(&info.push_next(&mut flags), None)?;
-        let layouts = [scope.own(layout, Device::destroy_descriptor_set_layout)];
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let info =
+            vk::DescriptorPoolCreateInfo::default().max_sets(last_set + 1).pool_sizes(&sizes);
         let pool = scope.create_descriptor_pool(&info, None)?;
         let info = vk::DescriptorSetAllocateInfo::default()
             .descriptor_pool(scope.own(pool, Device::destroy_descriptor_pool))
             .set_layouts(&layouts);
-        let set = scope.allocate_descriptor_sets(&info)?[0];
+        let sets = scope.allocate_descriptor_sets(&info)?;
         let pushed = vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL);
         let pushed = (pushed_bytes > 0).then_some(pushed.size(pushed_bytes));
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&layouts)
             .push_constant_ranges(pushed.as_slice());
         let layout = scope.create_pipeline_layout(&info, None)?;
-        Ok((set, scope.own(layout, Device::destroy_pipeline_layout)))
+        Ok((sets, scope.own(layout, Device::destroy_pipeline_layout)))
     }
 }
 

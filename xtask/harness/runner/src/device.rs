@@ -5,13 +5,18 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use ash::{Device, Entry, Instance, ext, vk};
+use ash::{Device, Entry, Instance, ext, khr, vk};
+use protocol::job::Job;
+
+use crate::spirv;
 
 /// Lavapipe has one queue family, which does everything.
 const QUEUE_FAMILY: u32 = 0;
 
 pub struct Gpu {
-    device: Rc<Device>,
+    device: Device,
+    pub meshes: ext::mesh_shader::Device,
+    pub rays: khr::acceleration_structure::Device,
     _loader: (Instance, Entry),
 }
 
@@ -36,16 +41,32 @@ impl Gpu {
         // As in Direct3D, reads out of bounds give zero and writes are dropped.
         let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
         let mut atomics = vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT::default();
+        let mut floats = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT::default();
+        let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let mut scenes = vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default();
+        let mut queries = vk::PhysicalDeviceRayQueryFeaturesKHR::default();
         let mut features = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut v11)
             .push_next(&mut v12)
             .push_next(&mut v13)
             .push_next(&mut robustness)
-            .push_next(&mut atomics);
+            .push_next(&mut atomics)
+            .push_next(&mut floats)
+            .push_next(&mut meshes)
+            .push_next(&mut scenes)
+            .push_next(&mut queries);
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
 
-        let extensions =
-            [ext::robustness2::NAME.as_ptr(), ext::shader_image_atomic_int64::NAME.as_ptr()];
+        let extensions = [
+            ext::mesh_shader::NAME,
+            ext::robustness2::NAME,
+            ext::shader_atomic_float::NAME,
+            ext::shader_image_atomic_int64::NAME,
+            khr::acceleration_structure::NAME,
+            khr::deferred_host_operations::NAME,
+            khr::ray_query::NAME,
+        ]
+        .map(|name| name.as_ptr());
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(QUEUE_FAMILY)
             .queue_priorities(&[1.0])];
@@ -54,7 +75,32 @@ impl Gpu {
             .enabled_extension_names(&extensions)
             .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) }?;
-        Ok(Self { device: device.into(), _loader: (instance, entry) })
+        let meshes = ext::mesh_shader::Device::new(&instance, &device);
+        let rays = khr::acceleration_structure::Device::new(&instance, &device);
+        Ok(Self { device, meshes, rays, _loader: (instance, entry) })
+    }
+}
+
+/// A job's specialization constants.
+#[derive(Default)]
+pub struct Constants {
+    entries: Vec<vk::SpecializationMapEntry>,
+    bytes: Vec<u8>,
+}
+
+impl Constants {
+    pub fn new(job: &Job) -> Self {
+        let mut this = Self::default();
+        for &(constant_id, ref value) in &job.vulkan.constants {
+            let (offset, size) = (this.bytes.len() as u32, value.len());
+            this.entries.push(vk::SpecializationMapEntry { constant_id, offset, size });
+            this.bytes.extend(value);
+        }
+        this
+    }
+
+    pub fn info(&self) -> vk::SpecializationInfo<'_> {
+        vk::SpecializationInfo::default().map_entries(&self.entries).data(&self.bytes)
     }
 }
 
@@ -63,15 +109,15 @@ type Cleanup = Box<dyn FnOnce(&Device)>;
 
 /// One job's command buffer. Dropping it destroys the job's objects.
 pub struct Scope {
-    device: Rc<Device>,
+    pub gpu: Rc<Gpu>,
     pub commands: vk::CommandBuffer,
     cleanup: RefCell<Vec<Cleanup>>,
 }
 
 impl Scope {
-    pub fn begin(gpu: &Gpu) -> Result<Self> {
+    pub fn begin(gpu: &Rc<Gpu>) -> Result<Self> {
         let commands = vk::CommandBuffer::null();
-        let mut scope = Self { device: gpu.device.clone(), commands, cleanup: RefCell::default() };
+        let mut scope = Self { gpu: gpu.clone(), commands, cleanup: RefCell::default() };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(QUEUE_FAMILY);
         let pool = unsafe { scope.create_command_pool(&info, None) }?;
         let info = vk::CommandBufferAllocateInfo::default()
@@ -83,18 +129,17 @@ impl Scope {
     }
 
     pub fn own<T: Copy + 'static>(&self, object: T, destroy: Destroy<T>) -> T {
-        self.cleanup
-            .borrow_mut()
-            .push(Box::new(move |device| unsafe { destroy(device, object, None) }));
+        self.defer(move |device| unsafe { destroy(device, object, None) });
         object
     }
 
-    pub fn stage(
-        &self,
-        stage: vk::ShaderStageFlags,
-        spirv: &[u32],
-    ) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
-        let info = vk::ShaderModuleCreateInfo::default().code(spirv);
+    /// Calls `destroy` when the job is over.
+    pub fn defer(&self, destroy: impl FnOnce(&Device) + 'static) {
+        self.cleanup.borrow_mut().push(Box::new(destroy));
+    }
+
+    pub fn stage(&self, code: &[u32]) -> Result<vk::PipelineShaderStageCreateInfo<'static>> {
+        let (stage, info) = (spirv::stage(code)?, vk::ShaderModuleCreateInfo::default().code(code));
         let module = unsafe { self.create_shader_module(&info, None) }?;
         let module = self.own(module, Device::destroy_shader_module);
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
@@ -134,7 +179,7 @@ impl Deref for Scope {
     type Target = Device;
 
     fn deref(&self) -> &Device {
-        &self.device
+        &self.gpu.device
     }
 }
 

@@ -1,11 +1,11 @@
-//! Draws triangles with a vertex and a pixel shader, under Direct3D's conventions.
+//! Draws with a graphics or a mesh pipeline, under Direct3D's conventions.
 
 use anyhow::{Context, Result};
 use ash::vk;
-use protocol::job::{Draw, Format, Job, Output, Texture};
+use protocol::job::{Attribute, Draw, Format, Job, Output, Texture, Topology};
 
 use crate::descriptors::Descriptors;
-use crate::device::Scope;
+use crate::device::{Constants, Scope};
 use crate::formats;
 use crate::memory::{Buffer, Image};
 use crate::translate::Interface;
@@ -14,13 +14,16 @@ const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
 
 pub fn run(scope: &Scope, job: &Job, draw: &Draw) -> Result<Output> {
     let mut interface = Interface::new(job);
-    let vertex = interface.translate(&draw.vertex_shader, false).context("vertex shader")?;
-    let pixel =
-        interface.translate(&draw.pixel_shader, draw.dual_source).context("pixel shader")?;
-    let stages = [
-        scope.stage(vk::ShaderStageFlags::VERTEX, &vertex)?,
-        scope.stage(vk::ShaderStageFlags::FRAGMENT, &pixel)?,
-    ];
+    let constants = Constants::new(job);
+    let (constants, mut stages) = (constants.info(), Vec::new());
+    let shaders =
+        [&draw.vertex_shader].into_iter().chain(&draw.other_shaders).chain([&draw.pixel_shader]);
+    for (position, shader) in shaders.enumerate() {
+        let code = interface
+            .translate(shader, draw.dual_source)
+            .with_context(|| format!("shader {position}"))?;
+        stages.push(scope.stage(&code)?.specialization_info(&constants));
+    }
     let descriptors = Descriptors::bind(scope, &interface, job, GRAPHICS)?;
     scope.use_pipeline(GRAPHICS, pipeline(scope, draw, &interface, &stages, descriptors.layout)?);
     for (slot, vertices) in (0..).zip(&draw.vertex_buffers) {
@@ -37,14 +40,25 @@ pub fn run(scope: &Scope, job: &Job, draw: &Draw) -> Result<Output> {
     let (colors, depth) = infos.split_at(draw.targets.len());
     let mut rendering = vk::RenderingInfo::default()
         .render_area(area(draw))
-        .layer_count(1)
+        .layer_count(draw.layers)
+        .view_mask(view_mask(draw))
         .color_attachments(colors);
     if let [depth] = depth {
         rendering = rendering.depth_attachment(depth);
     }
     unsafe {
         scope.cmd_begin_rendering(scope.commands, &rendering);
-        scope.cmd_draw(scope.commands, draw.vertices, draw.instances, 0, 0);
+        let [first_vertex, first_instance] = draw.first;
+        match draw.groups {
+            Some([x, y, z]) => scope.gpu.meshes.cmd_draw_mesh_tasks(scope.commands, x, y, z),
+            None => scope.cmd_draw(
+                scope.commands,
+                draw.vertices,
+                draw.instances,
+                first_vertex,
+                first_instance,
+            ),
+        }
         scope.cmd_end_rendering(scope.commands);
     }
 
@@ -54,6 +68,10 @@ pub fn run(scope: &Scope, job: &Job, draw: &Draw) -> Result<Output> {
     Ok(Output { written, targets, depth: pixels.next().unwrap_or_default(), ..Output::default() })
 }
 
+fn view_mask(draw: &Draw) -> u32 {
+    if draw.multiview { (1 << draw.layers) - 1 } else { 0 }
+}
+
 fn area(draw: &Draw) -> vk::Rect2D {
     vk::Extent2D { width: draw.size[0], height: draw.size[1] }.into()
 }
@@ -61,16 +79,21 @@ fn area(draw: &Draw) -> vk::Rect2D {
 /// The render targets, and then the depth buffer if there is one.
 fn attachments<'a>(scope: &'a Scope, draw: &Draw) -> Result<Vec<Image<'a>>> {
     let [width, height] = draw.size;
-    let size = [width, height, 1];
+    let size = [width, height, draw.layers];
     let colors = draw
         .targets
         .iter()
         .map(|&format| (Texture::zeroed(format, size), vk::ImageUsageFlags::COLOR_ATTACHMENT));
     let depth = draw.depth.map(|(_, start)| {
-        let texture = Texture::of(Format::D32Float, size, &vec![start; (width * height) as usize]);
+        let texture = Texture::of(
+            Format::D32Float,
+            size,
+            &vec![start; (width * height * draw.layers) as usize],
+        );
         (texture, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)
     });
-    let image = |(texture, usage)| Image::new(scope, &texture, vk::ImageViewType::TYPE_2D, usage);
+    let image =
+        |(texture, usage)| Image::new(scope, &texture, vk::ImageViewType::TYPE_2D_ARRAY, usage);
     colors.chain(depth).map(image).collect()
 }
 
@@ -79,20 +102,28 @@ fn attributes(
     draw: &Draw,
     interface: &Interface,
 ) -> Result<Vec<vk::VertexInputAttributeDescription>> {
-    let rows = interface.vertex_inputs.iter().flat_map(|input| {
+    let given = (0..)
+        .zip(&draw.vertex_buffers)
+        .flat_map(|(slot, buffer)| buffer.attributes.iter().map(move |found| (slot, found)));
+    let describe = |(binding, attribute): (u32, &Attribute), location| {
+        let (format, offset) = (formats::format(attribute.format), attribute.offset);
+        vk::VertexInputAttributeDescription { location, binding, format, offset }
+    };
+    let Some(inputs) = &interface.vertex_inputs else {
+        return Ok(given.map(|found| describe(found, found.1.index)).collect());
+    };
+    let rows = inputs.iter().flat_map(|input| {
         (0..input.rows)
             .map(move |row| (&input.semantic, input.semantic_index + row, input.start_row + row))
     });
     rows.map(|(semantic, index, location)| {
-        let (binding, attribute) = (0..)
-            .zip(&draw.vertex_buffers)
-            .flat_map(|(slot, buffer)| buffer.attributes.iter().map(move |found| (slot, found)))
+        let found = given
+            .clone()
             .find(|(_, found)| {
                 found.semantic.eq_ignore_ascii_case(semantic) && found.index == index
             })
             .with_context(|| format!("no vertex buffer holds {semantic}{index}"))?;
-        let (format, offset) = (formats::format(attribute.format), attribute.offset);
-        Ok(vk::VertexInputAttributeDescription { location, binding, format, offset })
+        Ok(describe(found, location))
     })
     .collect()
 }
@@ -117,11 +148,16 @@ fn pipeline(
         .vertex_binding_descriptions(&buffers)
         .vertex_attribute_descriptions(&attributes);
     let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        .topology(formats::topology(draw.topology));
+    let mut patches = vk::PipelineTessellationStateCreateInfo::default();
+    if let Topology::Patches(points) = draw.topology {
+        patches = patches.patch_control_points(points);
+    }
 
     // Upside down, since y points up in Direct3D's clip space.
     let [width, height] = draw.size.map(|side| side as f32);
-    let viewports = [vk::Viewport::default().y(height).width(width).height(-height).max_depth(1.0)];
+    let (top, height) = if draw.y_down { (0.0, height) } else { (height, -height) };
+    let viewports = [vk::Viewport::default().y(top).width(width).height(height).max_depth(1.0)];
     let scissors = [area(draw)];
     let viewport =
         vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
@@ -140,8 +176,9 @@ fn pipeline(
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
     let targets: Vec<_> = draw.targets.iter().copied().map(formats::format).collect();
-    let mut rendering =
-        vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&targets);
+    let mut rendering = vk::PipelineRenderingCreateInfo::default()
+        .color_attachment_formats(&targets)
+        .view_mask(view_mask(draw));
     let mut depth = vk::PipelineDepthStencilStateCreateInfo::default();
     if let Some((test, _)) = draw.depth {
         rendering = rendering.depth_attachment_format(formats::format(Format::D32Float));
@@ -155,6 +192,7 @@ fn pipeline(
         .stages(stages)
         .vertex_input_state(&input)
         .input_assembly_state(&assembly)
+        .tessellation_state(&patches)
         .viewport_state(&viewport)
         .rasterization_state(&raster)
         .multisample_state(&multisample)

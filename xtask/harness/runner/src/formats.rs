@@ -1,7 +1,7 @@
-//! Vulkan's names for the formats and comparisons of a job.
+//! Vulkan's names for the formats, comparisons, shapes and topologies of a job.
 
 use ash::vk;
-use protocol::job::{Comparison, Format};
+use protocol::job::{Comparison, Format, Shape, Topology};
 
 pub fn format(format: Format) -> vk::Format {
     match format {
@@ -35,5 +35,28 @@ pub fn comparison(comparison: Comparison) -> vk::CompareOp {
         Comparison::GreaterEqual => vk::CompareOp::GREATER_OR_EQUAL,
         Comparison::Greater => vk::CompareOp::GREATER,
         Comparison::Always => vk::CompareOp::ALWAYS,
+    }
+}
+
+pub fn shape(shape: Shape) -> vk::ImageViewType {
+    match shape {
+        Shape::D1 => vk::ImageViewType::TYPE_1D,
+        Shape::D1Array => vk::ImageViewType::TYPE_1D_ARRAY,
+        Shape::D2 => vk::ImageViewType::TYPE_2D,
+        Shape::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
+        Shape::D3 => vk::ImageViewType::TYPE_3D,
+        Shape::Cube => vk::ImageViewType::CUBE,
+        Shape::CubeArray => vk::ImageViewType::CUBE_ARRAY,
+    }
+}
+
+pub fn topology(topology: Topology) -> vk::PrimitiveTopology {
+    match topology {
+        Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+        Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+        Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+        Topology::LinesWithAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
+        Topology::TrianglesWithAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
+        Topology::Patches(_) => vk::PrimitiveTopology::PATCH_LIST,
     }
 }

@@ -13,7 +13,10 @@ use crate::formats;
 const MEMORY_TYPE: u32 = 0;
 
 fn allocate(scope: &Scope, needs: vk::MemoryRequirements) -> Result<vk::DeviceMemory> {
+    let mut flags =
+        vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
     let info = vk::MemoryAllocateInfo::default()
+        .push_next(&mut flags)
         .allocation_size(needs.size)
         .memory_type_index(MEMORY_TYPE);
     Ok(scope.own(unsafe { scope.allocate_memory(&info, None) }?, Device::free_memory))
@@ -36,7 +39,10 @@ impl<'a> Buffer<'a> {
             | Usage::STORAGE_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::STORAGE_TEXEL_BUFFER
-            | Usage::VERTEX_BUFFER;
+            | Usage::VERTEX_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS
+            | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
+            | Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR;
         let info = vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage);
         unsafe {
             let handle = scope.own(scope.create_buffer(&info, None)?, Device::destroy_buffer);
@@ -55,6 +61,11 @@ impl<'a> Buffer<'a> {
             .range(vk::WHOLE_SIZE);
         let view = unsafe { self.scope.create_buffer_view(&info, None) }?;
         Ok(self.scope.own(view, Device::destroy_buffer_view))
+    }
+
+    pub fn address(&self) -> vk::DeviceAddress {
+        let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle);
+        unsafe { self.scope.get_buffer_device_address(&info) }
     }
 
     pub fn read(&self) -> Vec<u8> {

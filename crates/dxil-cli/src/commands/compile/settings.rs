@@ -24,6 +24,12 @@ pub(super) struct Settings {
     /// Trust workgroup memory to be written before it is read: it is not set to zero
     #[arg(long, help_heading = "Safety rules")]
     pub(super) uninitialized_workgroup_memory: bool,
+    /// Trust each ray query to get valid rays, and its calls in order: its state is not tracked
+    #[arg(long, help_heading = "Safety rules")]
+    pub(super) unchecked_ray_queries: bool,
+    /// Trust task shaders to launch no more groups than Direct3D allows, and mesh shaders to index only their vertices
+    #[arg(long, help_heading = "Safety rules")]
+    pub(super) unchecked_meshes: bool,
 }
 
 fn shader_model(text: &str) -> Result<ShaderModel> {

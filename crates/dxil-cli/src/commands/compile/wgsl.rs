@@ -70,7 +70,12 @@ impl Module {
             .with_unused_bindings_kept(settings.keep_unused_bindings)
             .with_clamped_indices(!settings.unchecked_indices)
             .with_bounded_loops(!settings.unbounded_loops)
-            .with_zeroed_workgroup_memory(!settings.uninitialized_workgroup_memory);
+            .with_zeroed_workgroup_memory(!settings.uninitialized_workgroup_memory)
+            .with_tracked_ray_queries(!settings.unchecked_ray_queries)
+            .with_clamped_primitive_indices(!settings.unchecked_meshes);
+        if settings.unchecked_meshes {
+            options = options.with_task_dispatch_limits(None);
+        }
         if let Some((source, entry)) = request.fragment {
             let front_end::Module::Wgsl(fragment) = &source.module;
             let name = &source.entry_points[entry].name;

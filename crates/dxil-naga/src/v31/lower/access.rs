@@ -137,7 +137,9 @@ impl<'a> Lowering<'a, '_> {
             {
                 self.part_of_buffer(expr, place, global)?
             }
-            Operand::Pointer(pointer) if !self.points_at_atomic(source) => {
+            Operand::Pointer(pointer)
+                if !self.points_at_atomic(source) || self.is_received(source) =>
+            {
                 Operand::Value(self.b.load(pointer))
             }
             Operand::Buffer(..) | Operand::Pointer(_) => {

@@ -4,7 +4,7 @@ use dxil::ShaderModel;
 use dxil::ir::AtomicOp;
 use dxil::lower::Atomic;
 use dxil::ops::{BarrierMode, BuilderExt};
-use naga::{AtomicFunction, Barrier, ScalarKind, ShaderStage};
+use naga::{AtomicFunction, Barrier, ScalarKind};
 
 use super::{Expr, Lowering, Operand};
 use crate::error::{Error, Result};
@@ -68,7 +68,7 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn barrier(&mut self, barrier: Barrier, waits: bool) {
-        let is_compute = self.stage() == ShaderStage::Compute;
+        let is_compute = self.stage().compute_like();
         let mut mode = BarrierMode::empty();
         mode.set(
             BarrierMode::UAV_FENCE_GLOBAL,

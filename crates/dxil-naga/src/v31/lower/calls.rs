@@ -31,7 +31,7 @@ impl Operand<'_> {
             Self::Pointer(pointer) => Self::Pointer(map(pointer)),
             Self::Buffer(place, global) => Self::Buffer(place.map_values(map), global),
             Self::Resource(handle) => Self::Resource(handle.with_value(map(handle.value()))),
-            Self::BindingArray(_) | Self::Unused => self,
+            Self::BindingArray(_) | Self::ExternalTexture(_) | Self::Unused => self,
         }
     }
 }
@@ -66,6 +66,9 @@ pub(super) fn define_callees<'a>(
         for argument in arguments {
             lowering.arguments.push(argument.map_values(|undef| params.next().unwrap_or(undef)));
         }
+        if let Some(payload) = lowering.passed_payload(handle) {
+            lowering.globals.extend(lowering.arguments.pop().map(|address| (payload, address)));
+        }
         lowering.grow(function.expressions.len())?;
         for (_, expression) in function.expressions.iter() {
             if let Expression::GlobalVariable(global) = *expression {
@@ -92,10 +95,14 @@ impl<'a> Lowering<'a, '_> {
     ) -> Result<()> {
         let (cx, mut values, mut instance) = (self.b.context(), Vec::new(), (callee, Vec::new()));
         for &argument in arguments {
-            instance.1.push(self.operand(argument)?.map_values(|value| {
+            instance.1.push(self.operand(argument)?);
+        }
+        instance.1.extend(self.passed_payload(callee).and_then(|it| self.globals.get(&it)));
+        for operand in &mut instance.1 {
+            *operand = operand.map_values(|value| {
                 values.push(value);
                 cx.undef(self.b.type_of(value)).into()
-            }));
+            });
         }
         let function = match self.shared.callees.declared.get(&instance) {
             Some(&function) => function,

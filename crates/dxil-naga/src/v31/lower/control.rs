@@ -149,7 +149,7 @@ impl<'a> Lowering<'a, '_> {
             S::SubgroupCollectiveOperation { op, collective_op, argument, result } => {
                 self.combine_lanes(op, collective_op, argument, result)?;
             }
-            S::RayQuery { .. } => return Err(Error::unsupported("ray queries")),
+            S::RayQuery { query, ref fun } => self.ray_query(query, fun)?,
             S::RayPipelineFunction(_) | S::HitObject { .. } => {
                 return Err(Error::unsupported("ray tracing pipelines"));
             }

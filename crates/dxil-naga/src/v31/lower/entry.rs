@@ -11,7 +11,7 @@ use naga::{BuiltIn, EntryPoint};
 
 use super::{Input, Lowering, Operand, Shared, calls};
 use crate::error::{Error, Result};
-use crate::v31::interface::{Interface, Source};
+use crate::v31::interface::{Interface, Source, store_outputs};
 use crate::v31::resources::Word;
 use crate::v31::walk;
 
@@ -65,11 +65,12 @@ impl Lowering<'_, '_> {
         let result_type = self.result_type(&entry.function)?;
         self.b.flow().begin_body(result_type);
         self.body()?;
-        if let Some(result) = self.b.flow().end_body() {
-            let scalars = self.b.math().scalars(result);
-            for (output, range) in &interface.outputs {
-                output.store(&mut self.b, scalars.get(range.clone()).unwrap_or_default());
-            }
+        let result = self.b.flow().end_body();
+        let scalars = result.map(|result| self.b.math().scalars(result)).unwrap_or_default();
+        match (&entry.mesh_info, entry.task_payload) {
+            (Some(mesh), _) => self.emit_mesh(mesh, interface, threads(entry))?,
+            (None, Some(payload)) => self.dispatch_meshes(payload, &scalars)?,
+            (None, None) => store_outputs(&mut self.b, &interface.outputs, None, &scalars),
         }
         self.b.flow().ret_void();
         self.b.finish().map_err(Error::emit)

@@ -115,13 +115,17 @@ impl<'a> Lowering<'a, '_> {
                 self.b.math().bitcast(x, ty)
             }
             E::ArrayLength(array) => self.array_length(array)?,
-            E::ImageSample { .. } | E::ImageLoad { .. } | E::ImageQuery { .. } => {
-                self.read_image(expr)?
+            E::ImageSample { image, .. }
+            | E::ImageLoad { image, .. }
+            | E::ImageQuery { image, .. } => match self.operand(image)? {
+                Operand::ExternalTexture(global) => self.read_external(expr, global)?,
+                _ => self.read_image(expr)?,
+            },
+            E::RayQueryGetIntersection { query, committed } => {
+                self.intersection(expr, query, committed)?
             }
-            E::RayQueryVertexPositions { .. }
-            | E::RayQueryGetIntersection { .. }
-            | E::RayQueryProceedResult => {
-                return Err(Error::unsupported("ray queries"));
+            E::RayQueryVertexPositions { .. } => {
+                return Err(Error::unsupported("the vertex positions of ray hits"));
             }
             E::HitObjectQuery { .. } => return Err(Error::unsupported("ray tracing pipelines")),
             E::CooperativeLoad { .. } | E::CooperativeMultiplyAdd { .. } => {
@@ -137,6 +141,7 @@ impl<'a> Lowering<'a, '_> {
             | E::CallResult(_)
             | E::AtomicResult { .. }
             | E::WorkGroupUniformLoadResult { .. }
+            | E::RayQueryProceedResult
             | E::SubgroupBallotResult
             | E::SubgroupOperationResult { .. } => {
                 return Err(Error::invalid("a result is used before the statement that gives it"));

@@ -17,10 +17,10 @@ enum Level {
 }
 
 impl Lowering<'_, '_> {
-    fn handle(&mut self, expr: Expr) -> Result<ResourceHandle> {
+    pub(super) fn handle(&mut self, expr: Expr) -> Result<ResourceHandle> {
         match self.operand(expr)? {
             Operand::Resource(handle) => Ok(handle),
-            _ => Err(Error::invalid("an operand is not a texture or a sampler")),
+            _ => Err(Error::invalid("an operand is not a resource")),
         }
     }
 

@@ -4,7 +4,7 @@
 //! is stored only once a use is found that the first store may not come before.
 
 use dxil::ir::Value;
-use naga::{Expression, Handle, LocalVariable};
+use naga::{Expression, Handle, LocalVariable, TypeInner};
 
 use super::{Expr, Lowering};
 use crate::error::{Error, Result};
@@ -26,12 +26,16 @@ enum Start {
 
 impl Lowering<'_, '_> {
     pub(super) fn add_local(&mut self, local: &LocalVariable) -> Result<()> {
-        let address = self.b.alloca(self.value_type(local.ty)?);
-        if let Some(init) = local.init {
-            let first = self.value(init)?;
+        let ty = self.value_type(local.ty)?;
+        let address = self.b.alloca(ty);
+        let first = match self.input.module.types[local.ty].inner {
+            TypeInner::RayQuery { .. } => Some(self.new_ray_query(ty)?),
+            _ => local.init.map(|init| self.value(init)).transpose()?,
+        };
+        if let Some(first) = first {
             self.b.store(address, first);
         }
-        let start = if local.init.is_some() { Start::Entry } else { Start::NothingYet };
+        let start = if first.is_some() { Start::Entry } else { Start::NothingYet };
         self.locals.push(Local { address, start });
         Ok(())
     }

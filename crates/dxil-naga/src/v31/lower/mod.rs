@@ -7,10 +7,13 @@ mod calls;
 mod control;
 mod entry;
 mod expressions;
+mod external;
 mod images;
 mod locals;
 mod math;
+mod mesh;
 mod operators;
+mod rays;
 mod resources;
 mod subgroups;
 
@@ -53,13 +56,14 @@ pub(super) struct Input<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Operand<'a> {
     Value(Value),
-    /// A pointer into a function, private or workgroup variable.
+    /// A pointer into a function, private, workgroup or payload variable.
     Pointer(Value),
     /// A pointer into a buffer. It also stands for a value with arrays in it that lies in a read-only buffer, so
     /// that only the parts in use are read.
     Buffer(Place<'a>, Global),
-    /// A texture or a sampler.
+    /// A texture, a sampler or an acceleration structure.
     Resource(ResourceHandle),
+    ExternalTexture(Global),
     BindingArray(Global),
     /// A pointer into a global that the entry point neither reads nor writes.
     Unused,

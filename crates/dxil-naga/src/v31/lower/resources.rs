@@ -7,6 +7,7 @@ use naga::{AddressSpace, TypeInner};
 use super::expressions::Scope;
 use super::{Global, Input, Lowering, Operand};
 use crate::error::{Error, Result};
+use crate::v31::mesh::payload_type;
 use crate::v31::resources::{WORD_BYTES, Word};
 
 impl<'a> Lowering<'a, '_> {
@@ -22,6 +23,10 @@ impl<'a> Lowering<'a, '_> {
             AddressSpace::Private | AddressSpace::WorkGroup => {
                 self.variable(handle).map(Operand::Pointer)
             }
+            AddressSpace::TaskPayload => self.payload(handle).map(Operand::Pointer),
+            _ if module.types[global.ty].inner.is_external_image() => {
+                Ok(Operand::ExternalTexture(handle))
+            }
             _ if let TypeInner::BindingArray { .. } = module.types[global.ty].inner => {
                 Ok(Operand::BindingArray(handle))
             }
@@ -32,17 +37,17 @@ impl<'a> Lowering<'a, '_> {
         Ok(())
     }
 
-    /// The address of a private or workgroup variable.
-    fn variable(&mut self, handle: Global) -> Result<Value> {
+    /// The address of a private or workgroup variable, or of the payload that a task shader sends.
+    pub(super) fn variable(&mut self, handle: Global) -> Result<Value> {
         if let Some(variable) = self.shared.variables[handle.index()] {
             return Ok(variable);
         }
         let global = &self.input.module.global_variables[handle];
-        let (cx, ty, is_shared) = (
-            self.b.context(),
-            self.value_type(global.ty)?,
-            global.space == AddressSpace::WorkGroup,
-        );
+        let (cx, mut ty) = (self.b.context(), self.value_type(global.ty)?);
+        if global.space == AddressSpace::TaskPayload {
+            ty = payload_type(cx, self.input.module, self.input.types, handle)?;
+        }
+        let is_shared = global.space != AddressSpace::Private;
         let initializer = match global.init {
             Some(init) => self.constant(Scope::Module, init, 0)?.as_constant(),
             None => (!is_shared || self.input.safety.zero_workgroup_memory).then(|| cx.zero(ty)),

@@ -169,5 +169,5 @@ fn wrong_jobs(suite: &Suite) -> Result<()> {
     let source = "RWTexture1D<uint> a; [numthreads(1, 1, 1)] void main() { a[0] = 1; }";
     let job = job(suite, 1, source)?;
     expect_error(suite.execute(&job), "nothing is bound to register(u0, space0)")?;
-    expect_error(suite.execute(&job.bind(u(0), Buffer::zeroed(4))), "wants a Texture1D")
+    expect_error(suite.execute(&job.bind(u(0), Buffer::zeroed(4))), "wants a Texture(D1)")
 }

@@ -16,6 +16,9 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
             restrict_indexing: false,
             force_loop_bounding: false,
             zero_initialize_workgroup_memory: false,
+            ray_query_initialization_tracking: false,
+            mesh_shader_primitive_indices_clamp: false,
+            task_dispatch_limits: None,
             ..checked.clone()
         };
         for (variant, layout, model) in [

@@ -22,6 +22,18 @@ pub(super) fn draw(suite: &Suite) -> Result<()> {
     folder(suite, "testdata/wgsl/draw/")
 }
 
+pub(super) fn external(suite: &Suite) -> Result<()> {
+    folder(suite, "testdata/wgsl/external/")
+}
+
+pub(super) fn mesh(suite: &Suite) -> Result<()> {
+    folder(suite, "testdata/wgsl/mesh/")
+}
+
+pub(super) fn rays(suite: &Suite) -> Result<()> {
+    folder(suite, "testdata/wgsl/rays/")
+}
+
 fn folder(suite: &Suite, folder: &str) -> Result<()> {
     for file in suite.inputs.files("wgsl")? {
         let Some(name) = file.name.strip_prefix(folder) else { continue };
@@ -31,7 +43,8 @@ fn folder(suite: &Suite, folder: &str) -> Result<()> {
             let check = |compiler, model| {
                 let shaders = job::build(suite, &case, compiler, model)?;
                 case.check(&job::on_lavapipe(suite, &case, &shaders)?)?;
-                if shaders.len() > 1 {
+                // The executor has no rasterizer and traces no rays.
+                if shaders.len() > 1 || case.module().special_types.ray_desc.is_some() {
                     return Ok(());
                 }
                 (cases::run(&case, &shaders, cases::execute).and_then(|it| case.check(&it)))
