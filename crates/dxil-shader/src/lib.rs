@@ -52,5 +52,5 @@ pub use dxil_interface::{
     WaveSize, annotations, layout, signature,
 };
 pub use encoded::EncodedShader;
-pub use reflection::Reflection;
+pub use reflection::{Reflection, Statistics};
 pub use shader::{EntryId, Options, Shader};

@@ -13,6 +13,7 @@ mod keep_parts;
 mod overwriting;
 mod parts;
 mod pipeline;
+mod reflection;
 mod rootsig;
 mod run;
 mod validate;

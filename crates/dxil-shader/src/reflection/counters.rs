@@ -4,10 +4,11 @@
 
 use std::ops::RangeInclusive;
 
-use dxil_core::limits;
+use dxil_core::{limits, names};
+use dxil_ir::record::Field;
 use dxil_ir::{
     AddressSpace, BinaryOp, Body, CastOp, ConstantKind, Context, DataLayout, GlobalVariable,
-    InstKind, Linkage, Metadata, Module, Type, TypeKind, Value,
+    InstKind, Linkage, Metadata, Module, Type, TypeKind, Value, passes,
 };
 use dxil_ops::{Op, OpCall};
 
@@ -66,6 +67,94 @@ const OPS: &[(Counter, &[RangeInclusive<Op>])] = &[
     ]),
 ];
 
+/// The statistics of a shader's code that `D3D12_SHADER_DESC` has. They are static counts, over all functions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// All instructions, but for the calls that hold debug info.
+    pub instructions: u32,
+    /// Arithmetic on floats.
+    pub floats: u32,
+    /// Arithmetic on signed integers.
+    pub ints: u32,
+    /// Arithmetic on unsigned integers, and bitwise operations.
+    pub uints: u32,
+    /// Conditional branches.
+    pub branches: u32,
+    /// The size of the local, static and groupshared arrays.
+    pub array_bytes: u32,
+    /// Loads from those arrays, and stores to them.
+    pub array_accesses: u32,
+    /// Samples and gathers with no comparison, bias or gradient.
+    pub samples: u32,
+    /// Samples and gathers with a comparison.
+    pub comparison_samples: u32,
+    /// Samples with a bias.
+    pub biased_samples: u32,
+    /// Samples with gradients.
+    pub gradient_samples: u32,
+    /// Loads from textures and buffers, but not from constant buffers.
+    pub loads: u32,
+    /// Stores to textures and buffers.
+    pub stores: u32,
+    /// Atomic operations, and updates of counters.
+    pub atomics: u32,
+    /// Barriers.
+    pub barriers: u32,
+    /// The places where a geometry shader emits a vertex.
+    pub emits: u32,
+    /// The places where it ends a strip.
+    pub cuts: u32,
+}
+
+impl Statistics {
+    /// Counts a module's code.
+    pub fn count(cx: &Context, module: &Module) -> Self {
+        Self::from_counts(count(cx, module))
+    }
+
+    /// What the module of a `STAT` part states, which is what Direct3D's reflection reports. A malformed count is 0.
+    pub fn stated(cx: &Context, module: &Module) -> Option<Self> {
+        let node = *module.named_metadata(names::COUNTERS)?.first()?;
+        let mut counts = [0; NAMES.len()];
+        for pair in Field::new(cx, node, "the counters").operands().ok()?.chunks_exact(2) {
+            let name = Field::new(cx, pair[0], "a name").string().unwrap_or_default();
+            if let Some(position) = NAMES.iter().position(|&known| known == name) {
+                counts[position] = Field::new(cx, pair[1], "a count").u32().unwrap_or(0);
+            }
+        }
+        Some(Self::from_counts(counts))
+    }
+
+    fn from_counts(counts: [u32; NAMES.len()]) -> Self {
+        let one = |counter: Counter| counts[counter as usize];
+        let sum = |counters: [Counter; 3]| counters.map(one).into_iter().fold(0, u32::wrapping_add);
+        Self {
+            instructions: one(Counter::Instructions),
+            floats: one(Counter::Floats),
+            ints: one(Counter::Ints),
+            uints: one(Counter::Uints),
+            branches: one(Counter::Branches),
+            array_bytes: sum([Counter::LocalBytes, Counter::StaticBytes, Counter::SharedBytes]),
+            array_accesses: sum([
+                Counter::LocalAccesses,
+                Counter::StaticAccesses,
+                Counter::SharedAccesses,
+            ]),
+            samples: one(Counter::Samples),
+            comparison_samples: one(Counter::Comparisons),
+            biased_samples: one(Counter::BiasedSamples),
+            gradient_samples: one(Counter::GradientSamples),
+            loads: one(Counter::Loads),
+            stores: one(Counter::Stores),
+            atomics: one(Counter::Atomics),
+            barriers: one(Counter::Barriers),
+            emits: one(Counter::Emits),
+            cuts: one(Counter::Cuts),
+        }
+    }
+}
+
 /// The node of `!dx.counters` for a module without debug info, unless there is nothing to count.
 pub(super) fn of(cx: &Context, module: &Module) -> Option<Metadata> {
     let pairs = NAMES.iter().zip(count(cx, module)).filter(|&(_, count)| count != 0);
@@ -88,6 +177,9 @@ fn count(cx: &Context, module: &Module) -> [u32; NAMES.len()] {
     }
     for (_, body) in module.bodies() {
         for inst in body.all_insts() {
+            if passes::is_debug_call(cx, module, body.kind(inst)) {
+                continue;
+            }
             add(Counter::Instructions, 1);
             let counter = match body.kind(inst) {
                 InstKind::Alloca { ty, .. } if is_array(cx, ty) => {

@@ -8,6 +8,7 @@ use dxil_ir::{Body, Context, Function, Linkage, Module, Type};
 use dxil_ops::LowPrecision;
 use hashbrown::{HashMap, HashSet};
 
+pub use self::counters::Statistics;
 use crate::annotations::FunctionAnnotation;
 use crate::metadata::replace_resources;
 use crate::{Shader, view_id};

@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use dxil::container::rdat::{self, RuntimeData};
-use dxil::container::{Container, Part};
+use dxil::container::{Container, Part, PartKind};
 use dxil::ir::{Context, passes};
 use dxil::ops::LowPrecision;
 use dxil::rootsig::RootSignature;
+use dxil::shader::layout::ROW_BYTES;
+use dxil::shader::programs::read_part;
 use dxil::shader::signature::{self, Signature};
-use dxil::shader::{Entry, Shader};
+use dxil::shader::{Entry, Shader, Statistics};
 use dxil::{SamplerKind, SemanticKind, resources};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -26,6 +28,7 @@ pub(super) struct Facts {
     pub(super) root_signature: Option<String>,
     pub(super) root_signature_version: Option<String>,
     pub(super) subobjects: Vec<Subobject>,
+    pub(super) statistics: Value,
     pub(super) container: Value,
 }
 
@@ -46,6 +49,7 @@ pub(super) struct EntryPoint {
 pub(super) struct Element {
     pub(super) semantic: String,
     pub(super) index: u32,
+    indices: Vec<u32>,
     pub(super) system_value: Option<String>,
     pub(super) component: String,
     pub(super) rows: u32,
@@ -83,6 +87,8 @@ pub(super) struct Resource {
     pub(super) components: Option<u8>,
     pub(super) stride: Option<u32>,
     pub(super) size: Option<u32>,
+    rounded_size: Option<u32>,
+    pub(super) samples: Option<u32>,
     pub(super) flags: Vec<&'static str>,
     pub(super) layout: Option<Layout>,
 }
@@ -111,6 +117,7 @@ impl Facts {
         facts.features = names!(container.features()?.unwrap_or_default());
         if let Some(shader) = shader {
             facts.add_shader(cx, shader)?;
+            facts.statistics = statistics(cx, container, shader)?;
         }
         facts.container = container_summary(container)?;
         Ok(facts)
@@ -173,6 +180,31 @@ fn shader_summary(cx: &Context, shader: &Shader) -> Value {
     })
 }
 
+fn statistics(cx: &Context, container: &Container<'_>, shader: &Shader) -> Result<Value> {
+    let reflection = read_part(cx, container, PartKind::STAT)?;
+    let stated = Statistics::stated(cx, reflection.as_ref().unwrap_or(&shader.module));
+    let it = stated.unwrap_or_else(|| Statistics::count(cx, &shader.module));
+    Ok(json!({
+        "instructions": it.instructions,
+        "floats": it.floats,
+        "ints": it.ints,
+        "uints": it.uints,
+        "branches": it.branches,
+        "array_bytes": it.array_bytes,
+        "array_accesses": it.array_accesses,
+        "samples": it.samples,
+        "comparison_samples": it.comparison_samples,
+        "biased_samples": it.biased_samples,
+        "gradient_samples": it.gradient_samples,
+        "loads": it.loads,
+        "stores": it.stores,
+        "atomics": it.atomics,
+        "barriers": it.barriers,
+        "emits": it.emits,
+        "cuts": it.cuts,
+    }))
+}
+
 fn entry_point(entry: &Entry) -> EntryPoint {
     let elements = |signature: &Signature| signature.elements().iter().map(element).collect();
     let wave_size = entry.stage.wave_size().map(|size| {
@@ -185,7 +217,7 @@ fn entry_point(entry: &Entry) -> EntryPoint {
         stage: entry.kind().to_string(),
         num_threads: entry.stage.num_threads(),
         wave_size,
-        properties: properties::of_stage(&entry.stage),
+        properties: properties::of_entry(entry),
         inputs: elements(entry.signatures.input()),
         outputs: elements(entry.signatures.output()),
         patch_or_primitive: elements(entry.signatures.patch_or_primitive()),
@@ -196,6 +228,7 @@ fn element(it: &signature::Element) -> Element {
     Element {
         semantic: it.name.clone(),
         index: it.first_index(),
+        indices: it.indices.clone(),
         system_value: (it.kind != SemanticKind::ARBITRARY).then(|| it.kind.to_string()),
         component: it.component.to_string(),
         rows: it.rows,
@@ -248,6 +281,8 @@ fn resource(it: &resources::Resource, layout: Option<Layout>) -> Resource {
         components: info.element().map(|element| element.count()),
         stride: info.stride(),
         size,
+        rounded_size: size.and_then(|size| size.checked_next_multiple_of(ROW_BYTES)),
+        samples: info.is_multisample().then(|| info.sample_count()),
         flags,
         layout,
     }

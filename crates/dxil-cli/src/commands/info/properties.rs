@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use dxil::rootsig::RootSignature;
-use dxil::shader::{NodeId, NodeIo, Stage, SubobjectData};
+use dxil::shader::{Entry, NodeId, NodeIo, Stage, SubobjectData};
 use serde_json::{Value, json};
 
 use crate::json::names;
 
-pub(super) fn of_stage(stage: &Stage) -> Value {
-    match stage {
+pub(super) fn of_entry(entry: &Entry) -> Value {
+    match &entry.stage {
         Stage::Hull(it) => json!({
             "domain": it.domain.to_string(),
             "partitioning": it.partitioning.to_string(),
@@ -27,7 +27,10 @@ pub(super) fn of_stage(stage: &Stage) -> Value {
             "stream_mask": it.stream_mask,
             "instances": it.instances,
         }),
-        Stage::Pixel(it) => json!({"early_depth_stencil": it.early_depth_stencil}),
+        Stage::Pixel(it) => json!({
+            "early_depth_stencil": it.early_depth_stencil,
+            "per_sample": entry.signatures.input().elements().iter().any(|it| it.is_per_sample()),
+        }),
         Stage::Amplification(it) => json!({"payload_bytes": it.payload_bytes}),
         Stage::Mesh(it) => json!({
             "output_topology": it.topology.to_string(),

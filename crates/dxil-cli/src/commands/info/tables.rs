@@ -39,6 +39,7 @@ const RESOURCES: &[Column<Resource>] = &[
         (Some(component), Some(count)) => format!("{component}x{count}"),
         _ => String::new(),
     }),
+    ("Samples", |it| or_blank(it.samples.filter(|&count| count > 0))),
     ("Stride", |it| or_blank(it.stride)),
     ("Size", |it| or_blank(it.size)),
     ("Flags", |it| it.flags.join(", ")),
@@ -96,6 +97,7 @@ pub(super) fn render(facts: &Facts) -> String {
         page.add(&format!("Root signature {version}"), &Table::from_iter([[text]]));
     }
     page.add("Subobjects", &table(SUBOBJECTS, &facts.subobjects));
+    page.add("Statistics", &pairs(keys(&facts.statistics).filter(|(_, count)| **count != 0)));
     page.add("Container", &pairs(keys(&facts.container).filter(|&(key, _)| key != "parts")));
     if let Some(parts) = facts.container["parts"].as_array() {
         page.add("Parts", &table(PARTS, parts));
