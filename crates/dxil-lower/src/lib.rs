@@ -33,6 +33,8 @@ mod passes;
 
 pub use extension::LowerExt;
 pub use flow::{Flow, Hint};
-pub use math::{ByZero, Comparison, Components, Derivative, Math, Overflow, Sign, Ties};
+pub use math::{
+    ByZero, Comparison, Components, Derivative, Math, Overflow, Reduction, Sign, Ties, WaveSpan,
+};
 pub use memory::{Atomic, Layout, Packing, Place};
 pub use passes::DxIntrinsics;

@@ -1,8 +1,8 @@
 //! Break, continue and return.
 //!
 //! Drivers rebuild structured control flow, and dxil-spirv, which runs Direct3D 12 on Vulkan, fails on many
-//! jumps past the end of a loop or a switch. So a return in either, or a continue in a switch, sets a flag and
-//! breaks, and is made again where the loop or the switch ends.
+//! jumps past the end of a loop or a switch. So a return in either, or a jump from a switch to its loop, sets a flag
+//! and breaks, and is made again where the loop or the switch ends.
 
 use dxil_ir::{Block, IntoValue, Value, Variable};
 use dxil_ops::BuilderExt;
@@ -21,6 +21,9 @@ pub(super) struct Target {
     /// For a loop, how many calls came before it.
     calls_before: Option<usize>,
     may_continue: bool,
+    /// Whether it is a loop, or a switch in one.
+    is_in_loop: bool,
+    is_breaking: Option<Variable>,
     is_continuing: Option<Variable>,
     is_returning: Option<Variable>,
     result: Option<Variable>,
@@ -28,7 +31,8 @@ pub(super) struct Target {
 
 impl Target {
     pub(super) fn is_left(&self) -> bool {
-        self.after.is_reached || self.is_returning.is_some() || self.is_continuing.is_some()
+        self.after.is_reached
+            || self.is_returning.or(self.is_continuing).or(self.is_breaking).is_some()
     }
 
     fn allows_continue(&self) -> bool {
@@ -54,6 +58,15 @@ impl Flow<'_, '_> {
     #[track_caller]
     pub fn break_unless(mut self, condition: impl IntoValue) {
         self.break_on(self.b.value(condition), false);
+    }
+
+    /// Leaves the innermost loop, and any switches within it.
+    #[track_caller]
+    pub fn break_loop(mut self) {
+        if !self.state.targets.last().is_some_and(|target| target.is_in_loop) {
+            return self.fail("`break_loop` must be in a loop");
+        }
+        self.leave_loop();
     }
 
     /// Goes to the innermost loop's continuing part, or to its next iteration.
@@ -82,12 +95,16 @@ impl Flow<'_, '_> {
     pub(super) fn open_target(&mut self, continuing: Option<Label>) -> Option<Block> {
         let (before, after) = (self.b.is_reachable().then(|| self.b.current_block()), self.label());
         let in_loop = self.state.targets.last().is_some_and(Target::allows_continue);
+        let is_in_loop =
+            continuing.is_some() || self.state.targets.last().is_some_and(|outer| outer.is_in_loop);
         self.state.targets.push(Target {
             before,
             after,
             continuing,
             calls_before: continuing.map(|_| self.b.calls().len()),
             may_continue: in_loop && continuing.is_none(),
+            is_in_loop,
+            is_breaking: None,
             is_continuing: None,
             is_returning: None,
             result: None,
@@ -123,6 +140,16 @@ impl Flow<'_, '_> {
 
     fn innermost(&mut self) -> &mut Target {
         self.state.targets.last_mut().expect("the caller found a loop or a switch open")
+    }
+
+    #[track_caller]
+    fn leave_loop(&mut self) {
+        if self.innermost().calls_before.is_some() {
+            self.break_on(self.b.value(true), true);
+        } else if self.b.is_reachable() {
+            self.escape(|target| &mut target.is_breaking);
+        }
+        self.go_on_unreachable();
     }
 
     #[track_caller]
@@ -187,27 +214,34 @@ impl Flow<'_, '_> {
     /// Goes on after a loop or a switch whose last block has ended, and makes the jumps that wait there.
     #[track_caller]
     pub(super) fn leave(&mut self, target: Target) {
-        let Target { before, after, is_continuing, is_returning, result, .. } = target;
+        let Target { before, after, is_breaking, is_continuing, is_returning, result, .. } = target;
         if !target.is_left() {
             return self.go_on_unreachable();
         }
         // Else each variable would keep its value around every outer loop.
         if let Some(jump) = before.and_then(|before| self.b.body().terminator(before)) {
             self.b.position_before(jump);
-            for variable in [is_continuing, is_returning, result].into_iter().flatten() {
+            for variable in [is_breaking, is_continuing, is_returning, result].into_iter().flatten()
+            {
                 self.b.set(variable, self.b.context().zero(variable.ty()));
             }
         }
         self.b.switch_to(after.block);
         if let Some(flag) = is_returning {
-            let rest = self.begin_guard(flag, after.is_reached || is_continuing.is_some());
+            let rest =
+                self.begin_guard(flag, after.is_reached || is_continuing.or(is_breaking).is_some());
             let value = result.map(|result| self.b.get(result));
             self.return_from_here(value);
             self.merge(rest);
         }
         if let Some(flag) = is_continuing {
-            let rest = self.begin_guard(flag, after.is_reached);
+            let rest = self.begin_guard(flag, after.is_reached || is_breaking.is_some());
             self.continue_loop();
+            self.merge(rest);
+        }
+        if let Some(flag) = is_breaking {
+            let rest = self.begin_guard(flag, after.is_reached);
+            self.leave_loop();
             self.merge(rest);
         }
     }

@@ -99,7 +99,11 @@ enum Construct {
     },
     Loop(loops::Loop),
     Switch(switches::Switch),
-    Body,
+    /// What was open around a body, which no jump within it can leave.
+    Body {
+        targets: Vec<Target>,
+        exit: Option<Exit>,
+    },
 }
 
 /// A block to come, which joins the function only if something branches to it.
@@ -162,25 +166,25 @@ impl<'b, 'a> Flow<'b, 'a> {
     }
 
     /// Begins code whose returns, of type `ty` or `void`, go on at [`end_body`](Self::end_body). An entry point
-    /// can then store its outputs in one place.
+    /// can then store its outputs in one place. A body may lie in any construct, as an inlined call does.
     #[track_caller]
     pub fn begin_body(mut self, ty: Type) {
-        if !self.state.open.is_empty() {
-            return self.fail("`begin_body` must be outside every other construct");
-        }
-        self.state.exit = Some(Exit { label: self.label(), ty, results: Vec::new() });
-        self.state.open.push(Construct::Body);
+        let inner = Exit { label: self.label(), ty, results: Vec::new() };
+        let (targets, exit) =
+            (std::mem::take(&mut self.state.targets), self.state.exit.replace(inner));
+        self.state.open.push(Construct::Body { targets, exit });
     }
 
     /// Ends the body, and gives what it returned unless that is `void`. Running off its end returns zero.
     #[track_caller]
     pub fn end_body(mut self) -> Option<Value> {
-        let (Some(Construct::Body), Some(mut exit)) =
+        let (Some(Construct::Body { targets, exit: outer }), Some(mut exit)) =
             (self.state.open.pop(), self.state.exit.take())
         else {
             self.misplaced("end_body", "a body");
             return None;
         };
+        (self.state.targets, self.state.exit) = (targets, outer);
         let cx = self.b.context();
         let zero = (exit.ty != cx.void()).then(|| cx.zero(exit.ty).into());
         if self.b.is_reachable() {

@@ -16,6 +16,7 @@ mod rounding;
 pub(crate) mod scalar;
 mod shape;
 mod values;
+mod waves;
 
 use dxil_ir::Builder;
 
@@ -25,6 +26,7 @@ pub use self::integer::ByZero;
 pub use self::operators::Comparison;
 pub use self::rounding::Ties;
 pub use self::scalar::{Components, Sign};
+pub use self::waves::{Reduction, WaveSpan};
 
 /// Operators and functions, from [`b.math()`](crate::LowerExt::math).
 ///

@@ -8,11 +8,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::layout::Parts;
 use super::place::sum;
-use super::{Layout, Place};
+use super::{Layout, Place, bytes};
 use crate::math::{convert, integer};
 use crate::{Components, LowerExt};
 
-const WORD_BYTES: u32 = 4;
+pub(super) const WORD_BYTES: u32 = 4;
 
 /// One scalar of a value.
 #[derive(Clone, Copy)]
@@ -78,6 +78,13 @@ impl Place<'_> {
             _ => (self.element, self.varying_bytes(b)),
         };
         for run in runs(&leaves) {
+            if run[0].bytes == 1 {
+                for leaf in run {
+                    let offset = sum(b, varying, self.constant.wrapping_add(leaf.offset));
+                    scalars[leaf.position] = bytes::load(b, self.handle, outer, offset);
+                }
+                continue;
+            }
             let offset = sum(b, varying, self.constant.wrapping_add(run[0].offset));
             let address = SmallVec::<[Value; 2]>::from_iter(outer.into_iter().chain([offset]));
             for (leaf, &scalar) in
@@ -100,6 +107,15 @@ impl Place<'_> {
         let Some(leaves) = self.leaves(b) else { return };
         let (scalars, varying) = (b.math().scalars(value), self.varying_bytes(b));
         for run in runs(&leaves) {
+            if run[0].bytes == 1 {
+                for (leaf, &byte) in
+                    run.iter().filter_map(|leaf| Some((leaf, scalars.get(leaf.position)?)))
+                {
+                    let offset = sum(b, varying, self.constant.wrapping_add(leaf.offset));
+                    bytes::store(b, self.handle, self.element, offset, byte);
+                }
+                continue;
+            }
             let offset = sum(b, varying, self.constant.wrapping_add(run[0].offset));
             let address =
                 SmallVec::<[Value; 2]>::from_iter(self.element.into_iter().chain([offset]));

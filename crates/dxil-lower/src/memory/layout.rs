@@ -89,12 +89,12 @@ pub(super) fn wrong_type(cx: &Context, ty: Type, wanted: &str) -> Error {
 }
 
 pub(super) const ANY_TYPE: &str =
-    "`i1`, numbers of 16, 32 or 64 bits, and vectors, arrays and structs of them";
+    "`i1`, numbers of 8 to 64 bits, and vectors, arrays and structs of them";
 
 fn scalar_bytes(cx: &Context, ty: Type) -> Result<u32, Error> {
     match cx.number_bits(ty) {
         Some(1) => Ok(4),
-        Some(bits @ (16 | 32 | 64)) => Ok(bits / 8),
+        Some(bits @ (8 | 16 | 32 | 64)) => Ok(bits / 8),
         _ => Err(wrong_type(cx, ty, ANY_TYPE)),
     }
 }

@@ -76,7 +76,7 @@ fn memory() {
     let cx = Context::new();
     let deep = (0..200).fold(cx.i32(), |ty, _| cx.array(ty, 1));
     let wide = (0..100).fold(cx.i32(), |ty, _| cx.literal_struct(&[ty, ty]));
-    for ty in [cx.i8(), cx.pointer(cx.i32()), cx.array(cx.f64(), 1 << 30), deep, wide] {
+    for ty in [cx.int(24), cx.pointer(cx.i32()), cx.array(cx.f64(), 1 << 30), deep, wide] {
         for packing in [Packing::ConstantBuffer, Packing::Std140] {
             assert!(Layout::new(&cx, ty, packing).is_err());
         }
