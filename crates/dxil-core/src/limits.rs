@@ -151,6 +151,12 @@ pub const MAX_WGSL_FUNCTIONS: usize = 1 << 15;
 /// That takes one parse for each constant vector of `bool` that is built from another vector with no type given.
 pub const MAX_WGSL_REPARSES: usize = 256;
 
+/// How deep the selections, loops and calls of a SPIR-V module may nest, taken together.
+pub const MAX_SPIRV_DEPTH: usize = 4096;
+
+/// The most scalars in one input, output or ray payload of a SPIR-V module.
+pub const MAX_SPIRV_INTERFACE_SCALARS: u64 = 4096;
+
 /// The most steps and scalars that the executor decodes a shader into. A vector takes one for each component.
 pub const MAX_RUN_CODE: usize = 1 << 24;
 

@@ -100,7 +100,7 @@ impl Binding {
     }
 
     /// Its registers as HLSL names them, as in `t1 to t4, space0`. They must be chosen.
-    pub(crate) fn display(self, class: ResourceClass) -> impl fmt::Display {
+    pub fn display(self, class: ResourceClass) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             let letter = class.register_letter().unwrap_or('?');
             write!(f, "{letter}{}", self.register)?;
