@@ -160,5 +160,8 @@ pub const MAX_SPIRV_INTERFACE_SCALARS: u64 = 4096;
 /// The most steps and scalars that the executor decodes a shader into. A vector takes one for each component.
 pub const MAX_RUN_CODE: usize = 1 << 24;
 
+/// The most values of variables that the executor keeps from breakpoints until they are taken.
+pub const MAX_STOP_VALUES: usize = 1 << 22;
+
 /// The most bytes that the executor gives to a texture or a buffer of a job, and to the values and variables of one thread group.
 pub const MAX_RUN_BYTES: usize = 1 << 31;

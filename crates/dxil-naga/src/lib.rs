@@ -24,6 +24,7 @@
 
 mod depth;
 mod error;
+mod outline;
 mod tokens;
 pub mod v31;
 

@@ -3,9 +3,14 @@
 //! Each scalar of each SSA value has a slot, which holds its bits for every lane of a wave. A shader has no
 //! recursion, so slots and variables are placed once, and there is no stack of them.
 
-use dxil::ir::{AtomicOp, BinaryOp, CastOp, FloatPredicate, Function, Inst, IntPredicate};
+use std::ops::Range;
+
+use dxil::ir::{
+    AtomicOp, BinaryOp, CastOp, FloatPredicate, Function, Inst, IntPredicate, Metadata,
+};
 use dxil::ops::Op;
 use dxil::resources::ResourceInfo;
+use indexmap::IndexMap;
 
 use crate::Register;
 use crate::job::Semantic;
@@ -45,6 +50,31 @@ pub(crate) struct Code {
     pub(crate) waves_include_helpers: bool,
     /// Whether a 16-bit scalar takes two bytes in a buffer, and not four.
     pub(crate) has_native_16_bits: bool,
+    /// With breakpoints: each variable of the source and the call that it was inlined at, and the memory that holds it.
+    pub(crate) watched: IndexMap<(Metadata, Option<Metadata>), Vec<Held>>,
+}
+
+/// An object that holds scalars of a variable.
+#[derive(Debug)]
+pub(crate) struct Held {
+    pub(crate) object: usize,
+    /// Each one's bit offset in the variable, its type, and its byte offset in the object.
+    pub(crate) scalars: Vec<(u64, (Scalar, u32))>,
+}
+
+/// A line of the source, and the call that its code was inlined at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub(crate) number: u32,
+    pub(crate) call: Option<Metadata>,
+}
+
+#[derive(Debug)]
+pub(crate) enum DebugStep {
+    /// Code of a line starts, `depth` inlined calls deep.
+    Reach { line: Line, depth: usize, location: Metadata },
+    /// These bits of the variable at this position in `Code::watched` are now `scalars`, and else unknown.
+    Assign { variable: usize, bits: Range<u64>, scalars: Vec<(u64, Slot)> },
 }
 
 /// Bytes, and which of them have been written.
@@ -202,6 +232,7 @@ pub(crate) enum Step {
     /// Discards the lanes where the slot is true.
     Discard(Slot),
 
+    Debug(Box<DebugStep>),
     /// Calls the function at this position in `Code::functions`.
     Call(u32),
     Jump(Edge),

@@ -38,6 +38,7 @@ mod job;
 mod machine;
 mod options;
 mod program;
+mod stop;
 
 pub use dxil::rootsig::{AddressMode, ComparisonFunc, Filter};
 
@@ -47,3 +48,4 @@ pub use self::job::{
 };
 pub use self::options::{Check, Options};
 pub use self::program::Program;
+pub use self::stop::{Stop, VariableValue};

@@ -1,6 +1,8 @@
 //! A shader that is ready to run.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use dxil::container::Container;
@@ -8,13 +10,13 @@ use dxil::ir::Context;
 use dxil::rootsig::Visibility;
 use dxil::shader::{Entry, EntryId, Shader};
 use dxil::{ShaderKind, ShaderModel};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
-use crate::code::Code;
+use crate::code::{Code, DebugStep, Step};
 use crate::decode::{decode, site};
 use crate::error::{Error, Result, Site, error};
 use crate::machine::{Launch, Machine};
-use crate::{Bindings, Options, Register, Sampler, Varyings};
+use crate::{Bindings, Options, Register, Sampler, Stop, Varyings};
 
 /// Direct3D's limits on a dispatch.
 const MAX_GROUPS_PER_AXIS: u32 = 65535;
@@ -35,6 +37,15 @@ pub struct Program<'a> {
     pub(crate) code: Code,
     pub(crate) options: Options,
     pub(crate) static_samplers: HashMap<Register, Sampler>,
+    pub(crate) breakpoints: HashSet<u32>,
+    pub(crate) stops: RefCell<Stops>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stops {
+    pub(crate) all: Vec<Stop>,
+    /// How many values they hold.
+    pub(crate) values: usize,
 }
 
 impl Program<'static> {
@@ -91,14 +102,54 @@ impl<'a> Program<'a> {
             .filter(|it| [Visibility::ALL, Visibility::of(stage)].contains(&it.visibility))
             .map(|it| (Register::s(it.register).in_space(it.space), it.into()))
             .collect();
-        let code = decode(cx, &shader, &shader[entry])?;
-        Ok(Self { cx: context, shader, entry, code, options: Options::new(), static_samplers })
+        let code = decode(cx, &shader, &shader[entry], false)?;
+        let (options, breakpoints, stops) = Default::default();
+        Ok(Self { cx: context, shader, entry, code, options, static_samplers, breakpoints, stops })
     }
 
     /// With another wave size, or with checks turned off.
     #[must_use]
     pub fn with_options(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    /// With breakpoints on these lines of the source. Whenever a thread comes to one from another line, a run notes
+    /// its variables and goes on. [`take_stops`](Self::take_stops) gives them.
+    ///
+    /// # Errors
+    ///
+    /// If the shader has no debug info, or no code on one of the lines.
+    pub fn with_breakpoints(mut self, lines: impl IntoIterator<Item = u32>) -> Result<Self> {
+        self.code = decode(self.context(), &self.shader, self.entry(), true)?;
+        let mut known = BTreeSet::new();
+        for step in &self.code.steps {
+            if let Step::Debug(step) = step
+                && let DebugStep::Reach { line, .. } = **step
+            {
+                known.insert(line.number);
+            }
+        }
+        for line in lines {
+            let hint = match known.range(line..).next().or(known.last()) {
+                Some(&next) if next == line => {
+                    self.breakpoints.insert(line);
+                    continue;
+                }
+                Some(near) => format!("line {near} has"),
+                None => "it has no debug info".into(),
+            };
+            return Err(error!(Job, "the shader has no code on line {line}: {hint}"));
+        }
+        Ok(self)
+    }
+
+    /// The stops at breakpoints since the last call, in the order in which they came. A run that fails keeps its own.
+    pub fn take_stops(&self) -> Vec<Stop> {
+        self.stops.take().all
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        self.cx.get()
     }
 
     /// Runs a compute shader's thread groups, one after another.

@@ -73,6 +73,8 @@ pub fn same_program(cx: &Context, first: EncodedShader, second: EncodedShader) -
         shader.annotations = TypeAnnotations::new();
         shader.strip_reflection(cx);
         shader.remove_unused(cx);
+        // Debug info may bring a kind of attachment, which stays listed when it is stripped.
+        shader.module.copy_attachment_kinds(&Module::new());
         bitcode::write(cx, &shader.into_module(cx).ok()?).ok()
     };
     stripped_bitcode(first).is_some_and(|first| Some(first) == stripped_bitcode(second))

@@ -29,6 +29,16 @@ pub struct Entry {
     pub overrides: PipelineConstants,
     /// The fragment shader to trim a vertex shader's outputs to.
     pub fragment: Option<String>,
+    pub build: Build,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    Optimized,
+    /// Optimised, like DXC's `-Zi`.
+    WithDebugInfo,
+    /// Like DXC's `-Zi -Od`.
+    DebugLevel,
 }
 
 impl Entry {
@@ -48,8 +58,14 @@ impl Entry {
             },
             overrides: overrides.clone(),
             fragment: None,
+            build: Build::Optimized,
         });
         Ok(entries.collect())
+    }
+
+    #[must_use]
+    pub fn with_build(&self, build: Build) -> Self {
+        Self { build, ..self.clone() }
     }
 
     pub fn stage_and_name(&self) -> (ShaderStage, &str) {
@@ -82,7 +98,10 @@ impl Entry {
         if let Some(fragment) = &self.fragment {
             options = options.with_fragment_entry_point(module, fragment);
         }
-        compile(module, info, &options)
+        if self.build != Build::Optimized {
+            options = options.with_debug_info("main.wgsl", &self.source.text);
+        }
+        compile(module, info, &options.with_optimization(self.build != Build::DebugLevel))
     }
 
     /// The lowest shader model that it allows.
@@ -128,8 +147,12 @@ impl Entry {
         };
 
         let target = format!("{}_{}", hlsl::shader_stage_to_hlsl_str(stage), shader_model.to_str());
-        let mut args =
-            vec!["-E", name, "-T", &target, "-HV", "2018", "-no-warnings", "-Ges", "-O3"];
+        let mut args = vec!["-E", name, "-T", &target, "-HV", "2018", "-no-warnings", "-Ges"];
+        args.extend(match self.build {
+            Build::Optimized => &["-O3"][..],
+            Build::WithDebugInfo => &["-O3", "-Zi", "-Qembed_debug"],
+            Build::DebugLevel => &["-Od", "-Zi", "-Qembed_debug"],
+        });
         if model >= ShaderModel::V6_2 && ["half", "int16_t"].iter().any(|word| text.contains(word))
         {
             args.push("-enable-16bit-types");

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod case;
+pub mod debug;
 mod entry;
 mod execute;
 mod job;
@@ -11,7 +12,7 @@ mod scene;
 mod values;
 
 pub use case::{Case, Results};
-pub use entry::{Entry, Source};
+pub use entry::{Build, Entry, Source};
 pub use execute::{execute, execute_with};
 pub use job::run;
 pub use layout::wgpu_layout;

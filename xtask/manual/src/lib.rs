@@ -14,6 +14,7 @@ macro_rules! pages {
 
 pages! {
     readme "README.md",
+    debug_info "docs/debug-info.md",
     lowering "docs/lowering.md",
     passes "docs/passes.md",
     pipelines "docs/pipelines.md",

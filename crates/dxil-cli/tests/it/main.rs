@@ -4,6 +4,7 @@ mod batch;
 mod compile;
 mod compile_many;
 mod conventions;
+mod debug;
 mod digests;
 mod dis;
 mod emit;

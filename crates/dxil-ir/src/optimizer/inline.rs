@@ -41,7 +41,7 @@ pub(super) fn inline_calls(
     }
     for function in plan(cx, module, defined, roots, &is_inlined)? {
         let Some(mut body) = module[function].body.take() else { continue };
-        Inliner::new(cx, module, &is_inlined, &mut body).run();
+        Inliner::new(cx, module, &is_inlined, &mut body, pipeline.is_debug_level).run();
         module[function].body = Some(body);
     }
     Ok(())
@@ -151,6 +151,7 @@ struct Inliner<'a> {
     module: &'a Module,
     is_inlined: &'a HandleMap<Function, bool>,
     body: &'a mut Body,
+    is_debug_level: bool,
     /// The calls that are left. Taking the last first moves each instruction to a new block at most once.
     calls: Vec<(Inst, Function)>,
     results: Replacements,
@@ -168,6 +169,7 @@ impl<'a> Inliner<'a> {
         module: &'a Module,
         is_inlined: &'a HandleMap<Function, bool>,
         body: &'a mut Body,
+        is_debug_level: bool,
     ) -> Self {
         let (calls, results, old_terminators, insts, blocks, locations) = Default::default();
         Self {
@@ -175,6 +177,7 @@ impl<'a> Inliner<'a> {
             module,
             is_inlined,
             body,
+            is_debug_level,
             calls,
             results,
             old_terminators,
@@ -216,9 +219,7 @@ impl<'a> Inliner<'a> {
         let (Some(callee), Some(head)) = (&def.body, self.body.block_of(call)) else { return };
         let cx = self.cx;
         self.copy_by_value_args(call, def);
-        if let Some(location) = self.body.location(call).filter(|_| callee.records().is_some()) {
-            self.body.add_record(head, Some(call), Record::Statement(location));
-        }
+        self.keep_statement(call, head);
         let is_one_block = callee.next_block(callee.entry()).is_none()
             && callee.last_inst(callee.entry()).map(|last| callee.operation(last))
                 == Some(Operation::Return);
@@ -252,6 +253,7 @@ impl<'a> Inliner<'a> {
                 values.extend(self.body.operands(exit).first().map(|&value| defined(cx, value)));
                 blocks.extend(self.blocks[block]);
                 if is_one_block {
+                    self.keep_statement(exit, head);
                     self.body.remove(exit)
                 } else {
                     make_jump(cx, self.body, exit, tail)
@@ -269,6 +271,13 @@ impl<'a> Inliner<'a> {
             self.results.insert(call.into(), result);
         }
         self.body.remove(call);
+    }
+
+    /// Leaves a debugger a place to stop at for a call or a return that goes.
+    fn keep_statement(&mut self, inst: Inst, block: Block) {
+        if let Some(location) = self.body.location(inst).filter(|_| self.is_debug_level) {
+            self.body.add_record(block, Some(inst), Record::Statement(location));
+        }
     }
 
     /// A `byval` parameter points at the callee's own copy.

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod constructors;
+mod debug;
 mod evaluator;
 mod interface;
 mod link;
@@ -35,6 +36,7 @@ pub use self::options::Options;
 pub use self::wgsl::{capabilities, parse_wgsl};
 
 use self::bindings::Bindings;
+use self::debug::Debug;
 use self::interface::Interface;
 use self::resources::Resources;
 use self::types::Types;
@@ -58,7 +60,7 @@ pub fn compile(module: &Module, info: &ModuleInfo, options: &Options<'_>) -> Res
     })
 }
 
-/// Compiles one entry point to an optimised [`Shader`], to edit or to give a root signature before
+/// Compiles one entry point to a legal [`Shader`], to edit or to give a root signature before
 /// [`dxil::emit`].
 ///
 /// # Errors
@@ -139,10 +141,13 @@ fn lower_for_model(
     let (safety, is_invariant) = (options.safety, interface.is_invariant);
     (shader.options.bound_loops, shader.options.scalarize_vectors) = (safety.bound_loops, true);
     let input = lower::Input { module, info, entry, model, safety, is_invariant, types, resources };
-    for buffer in lower::lower_entry(cx, &mut shader, id, input, &interface)? {
+    let is_optimized = !options.skips_optimization;
+    let debug = options.source.map(|source| Debug::new(cx, module, source, is_optimized));
+    for buffer in lower::lower_entry(cx, &mut shader, id, input, &interface, debug)? {
         shader.resources.set_needs_bounds_checks(buffer, safety.clamp_indices);
     }
-    shader.optimize(cx).map_err(|cause| Error::of_toolkit(&cause))?;
+    let outcome = if is_optimized { shader.optimize(cx) } else { shader.legalize(cx) };
+    outcome.map_err(|cause| Error::of_toolkit(&cause))?;
     shader.resources.remove_unused(cx, &mut shader.module);
     Ok(shader)
 }

@@ -4,6 +4,8 @@ use dxil::ShaderModel;
 use naga::back::{PipelineConstants, TaskDispatchLimits, hlsl};
 use naga::{Module, ShaderStage};
 
+use super::debug::Source;
+
 /// The largest grid of mesh workgroups that Direct3D defines.
 pub(super) const DIRECT3D_DISPATCH_LIMITS: TaskDispatchLimits =
     TaskDispatchLimits { max_mesh_workgroups_per_dim: 65_535, max_mesh_workgroups_total: 1 << 22 };
@@ -31,6 +33,8 @@ pub struct Options<'a> {
     pub(super) overrides: PipelineConstants,
     pub(super) safety: Safety,
     pub(super) keeps_unused_bindings: bool,
+    pub(super) source: Option<Source<'a>>,
+    pub(super) skips_optimization: bool,
 }
 
 /// The safety rules that cost time at run time, and that a trusted shader may go without.
@@ -132,6 +136,20 @@ impl<'a> Options<'a> {
     #[must_use]
     pub fn with_unused_bindings_kept(self, keep: bool) -> Self {
         Self { keeps_unused_bindings: keep, ..self }
+    }
+
+    /// With debug info: lines, variables, and the file's name and text, which must be what the module was parsed from.
+    /// It goes in the container's `ILDB` part, and changes no optimised code.
+    #[must_use]
+    pub fn with_debug_info(self, file_name: &'a str, text: &'a str) -> Self {
+        Self { source: Some(Source { name: file_name, text }), ..self }
+    }
+
+    /// Whether the code is optimised, as it is by default. If not, it is only made legal, as by DXC's `-Od`. With
+    /// [debug info](Self::with_debug_info), every variable then keeps its value, and every statement a place to stop.
+    #[must_use]
+    pub fn with_optimization(self, optimize: bool) -> Self {
+        Self { skips_optimization: !optimize, ..self }
     }
 
     /// Whether indices are kept within their arrays. Those into storage buffers are left to Direct3D, which

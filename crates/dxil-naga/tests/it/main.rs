@@ -3,6 +3,7 @@
 mod bindings;
 mod code;
 mod constants;
+mod debug;
 mod errors;
 mod external;
 mod interface;

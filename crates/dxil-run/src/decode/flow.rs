@@ -104,9 +104,12 @@ impl Decoder<'_> {
     }
 
     fn block(&mut self, block: Block, graph: &Graph) -> Result<()> {
-        let body = self.body;
+        let (body, mut line) = (self.body, None);
         for inst in body.insts(block).skip(body.phis(block).count()) {
             self.inst = inst;
+            if self.is_debugged {
+                self.debug_step(&mut line)?;
+            }
             if body.is_terminator(inst) {
                 let step = self.terminator(block, graph)?;
                 self.push(step);

@@ -1,5 +1,6 @@
 //! Turns the functions that an entry point reaches into [`Code`].
 
+mod debug;
 mod flow;
 mod instructions;
 mod memory;
@@ -25,7 +26,12 @@ use crate::code::{Code, Slot, Step, UNDEF, ZERO};
 use crate::error::{Error, Result, Site, error};
 use crate::job::Semantic;
 
-pub(crate) fn decode(cx: &Context, shader: &Shader, entry: &Entry) -> Result<Code> {
+pub(crate) fn decode(
+    cx: &Context,
+    shader: &Shader,
+    entry: &Entry,
+    is_debugged: bool,
+) -> Result<Code> {
     let module = &shader.module;
     dxil::ir::verify(cx, module).map_err(Error::invalid)?;
     let main = entry.function.and_then(|main| Some((main, module.body(main)?)));
@@ -56,6 +62,7 @@ pub(crate) fn decode(cx: &Context, shader: &Shader, entry: &Entry) -> Result<Cod
         entry,
         layout: DataLayout::new(cx, layout.trim_start_matches('-')).map_err(Error::invalid)?,
         code,
+        is_debugged,
         size: 0,
         shapes: HashMap::new(),
         constants: [(0, ZERO)].into(),
@@ -70,6 +77,9 @@ pub(crate) fn decode(cx: &Context, shader: &Shader, entry: &Entry) -> Result<Cod
         members_used: HashMap::new(),
     };
     decoder.all_functions(main)?;
+    if is_debugged {
+        decoder.debug_globals()?;
+    }
     mark_loads_before_atomics(&mut decoder.code.steps);
     Ok(decoder.code)
 }
@@ -117,6 +127,8 @@ struct Decoder<'a> {
     entry: &'a Entry,
     layout: DataLayout<'a>,
     code: Code,
+    /// Whether the program has breakpoints.
+    is_debugged: bool,
     /// What counts against `MAX_RUN_CODE` so far.
     size: usize,
     shapes: HashMap<Type, Rc<Shape>>,

@@ -168,6 +168,7 @@ impl Machine<'_> {
             Step::Input(ref input) => self.input(input)?,
             Step::Output(ref output) => self.output(output)?,
             Step::Discard(condition) => self.discard(condition)?,
+            Step::Debug(ref step) => self.debug(step, lanes)?,
 
             Step::Barrier(_)
             | Step::Call(..)

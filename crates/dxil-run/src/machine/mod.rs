@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod debug;
 mod filtering;
 mod handles;
 mod memory;
@@ -41,6 +42,8 @@ struct Wave {
     first: usize,
     all: Lanes,
     helpers: Lanes,
+    /// For each lane, if the program has breakpoints.
+    watches: Vec<debug::Watch>,
 }
 
 enum State {
@@ -179,6 +182,7 @@ impl<'a> Machine<'a> {
             wave.private.is_written.extend_from_slice(&image.is_written);
         }
         (wave.first, wave.all, wave.clocks) = (first, Lanes::first(lanes), Clocks::default());
+        wave.watches.clear();
         wave.last_atomics.clear();
         wave.last_atomics.resize(lanes, None);
         wave.helpers = self.launch.helpers();

@@ -3,6 +3,7 @@
 //! The driver knows no source language. It parses each file once, [plans](plan) a job for each entry point, runs the
 //! jobs on all cores, and [reports](report) them. [`front_end`] is all that it asks of a language.
 
+mod debug;
 mod front_end;
 mod plan;
 mod report;
@@ -35,6 +36,7 @@ use crate::parallel;
 Examples:
   dxil compile blur.wgsl -o blur.dxil
   dxil compile blur.wgsl --shader-model 6.6 --override radius=4 -o blur.dxil
+  dxil compile blur.wgsl --no-optimize --pdb blur.pdb -o blur.dxil
   dxil compile sky.wgsl --entry vs_main --fragment fs_main -o sky.vs.dxil
   dxil compile mesh.wgsl --fragment-file pbr.wgsl -o mesh.vs.dxil
   dxil compile shaders --out-dir build/shaders --json > build/shaders.json")]
@@ -97,7 +99,10 @@ impl Args {
     }
 
     fn run_job(&self, job: &Job<'_>) -> Result<Option<Reflection>> {
-        let bytes = job.source.compile(&job.request)?;
+        let mut bytes = job.source.compile(&job.request)?;
+        if let Some(pdb) = &job.pdb {
+            bytes = pdb.split_off(&bytes)?;
+        }
         match &job.output {
             Some(path) if self.out_dir.is_some() => batch::write_in_folder(path, &bytes)?,
             Some(path) => write_binary(path, &bytes)?,

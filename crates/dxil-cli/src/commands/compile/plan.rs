@@ -9,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use dxil::{Escaped, ShaderKind};
 
 use super::Args;
+use super::debug::PdbFile;
 use super::front_end::{EntryPoint, Request, Source};
 use crate::batch::{Found, check_outputs};
 use crate::diagnostic::{Diagnostic, Rendered};
@@ -27,6 +28,7 @@ pub(super) struct Job<'a> {
     pub(super) request: Request<'a>,
     /// `None` if only JSON is wanted.
     pub(super) output: Option<PathBuf>,
+    pub(super) pdb: Option<PdbFile>,
 }
 
 impl<'a> Plan<'a> {
@@ -53,9 +55,13 @@ impl<'a> Plan<'a> {
         if plan.files.iter().all(|(_, jobs)| jobs.is_ok()) {
             plan.check_options(args, sources)?;
         }
-        if args.out_dir.is_some() {
-            let outputs = plan.jobs.iter().filter_map(|job| Some((job.output.as_deref()?, job)));
-            check_outputs(outputs.map(|(path, job)| (path, job.describe())))?;
+        if args.out_dir.is_some() || plan.jobs.iter().any(|job| job.pdb.is_some()) {
+            let outputs =
+                plan.jobs.iter().filter_map(|job| Some((job.output.as_deref()?, job.describe())));
+            let pdbs = plan.jobs.iter().filter_map(|job| {
+                Some((&*job.pdb.as_ref()?.path, format!("the PDB of {}", job.describe())))
+            });
+            check_outputs(outputs.chain(pdbs))?;
         }
         Ok(plan)
     }
@@ -119,16 +125,16 @@ impl Args {
             if is_fitted && fragment.is_none() {
                 fragment = Some(self.fragment_of(source)?);
             }
+            let name =
+                || output_name(&file.relative, entry_point, namesakes[&entry_point.name] == 1);
+            let pdb = self.settings.debugging.pdb_file(name);
             let output = match &self.out_dir {
-                Some(folder) => {
-                    let is_unique = namesakes[&entry_point.name] == 1;
-                    Some(folder.join(output_name(&file.relative, entry_point, is_unique)))
-                }
+                Some(folder) => Some(folder.join(name())),
                 None => self.output.clone(),
             };
             let fragment = fragment.filter(|_| is_fitted);
             let request = Request { entry, fragment, settings: &self.settings };
-            jobs.push(Job { source, request, output });
+            jobs.push(Job { source, request, output, pdb });
         }
         Ok(jobs)
     }

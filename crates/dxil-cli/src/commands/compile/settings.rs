@@ -3,6 +3,8 @@
 use anyhow::{Result, bail};
 use dxil::ShaderModel;
 
+use super::debug::Debugging;
+
 #[derive(Debug, clap::Args)]
 pub(super) struct Settings {
     /// From 6.0 to 6.9 [default: the lowest that the shader allows]
@@ -30,6 +32,8 @@ pub(super) struct Settings {
     /// Trust task shaders to launch no more groups than Direct3D allows, and mesh shaders to index only their vertices
     #[arg(long, help_heading = "Safety rules")]
     pub(super) unchecked_meshes: bool,
+    #[command(flatten)]
+    pub(super) debugging: Debugging,
 }
 
 fn shader_model(text: &str) -> Result<ShaderModel> {

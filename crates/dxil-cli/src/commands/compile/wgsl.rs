@@ -71,10 +71,14 @@ impl Module {
             .with_clamped_indices(!settings.unchecked_indices)
             .with_bounded_loops(!settings.unbounded_loops)
             .with_zeroed_workgroup_memory(!settings.uninitialized_workgroup_memory)
+            .with_optimization(!settings.debugging.no_optimize)
             .with_tracked_ray_queries(!settings.unchecked_ray_queries)
             .with_clamped_primitive_indices(!settings.unchecked_meshes);
         if settings.unchecked_meshes {
             options = options.with_task_dispatch_limits(None);
+        }
+        if settings.debugging.wants_debug_info() {
+            options = options.with_debug_info(&self.name, &self.text);
         }
         if let Some((source, entry)) = request.fragment {
             let front_end::Module::Wgsl(fragment) = &source.module;

@@ -28,6 +28,7 @@ use crate::io::{Input, print};
 #[command(after_help = "\
 Examples:
   dxil run job.yaml shader.dxil
+  dxil run job.yaml debug.dxil --break 12,30 --quiet
   dxil run job.yaml naive.ll --wave-size 64 --allow data-race --quiet")]
 pub(crate) struct Args {
     /// The pipeline file, or `-` for standard input
@@ -46,6 +47,9 @@ pub(crate) struct Args {
     /// Disable all checks for undefined behaviour, which is fastest
     #[arg(long)]
     no_checks: bool,
+    /// Print a thread's variables whenever it comes to this line of the source. The shader needs debug info
+    #[arg(long = "break", value_name = "LINE", value_delimiter = ',')]
+    breakpoints: Vec<u32>,
     /// Do not print the buffers
     #[arg(short, long)]
     quiet: bool,
@@ -74,10 +78,18 @@ impl Args {
             Some(entry) => Program::of_entry(&cx, &shader, entry),
             None => Program::new(&cx, &shader),
         };
-        let program = program.with_context(|| input.name.clone())?.with_options(self.options());
+        let mut program = program.with_context(|| input.name.clone())?.with_options(self.options());
+        if !self.breakpoints.is_empty() {
+            let lines = self.breakpoints.iter().copied();
+            program = program.with_breakpoints(lines).with_context(|| input.name.clone())?;
+        }
         job.place_root_parameters(shader.root_signature.as_ref()).map_err(in_job)?;
         let mut bindings = job.bind().map_err(in_job)?;
-        program.dispatch(&mut bindings, job.groups).with_context(|| input.name.clone())?;
+        let outcome = program.dispatch(&mut bindings, job.groups);
+        for stop in program.take_stops() {
+            print(format!("{stop}\n"))?;
+        }
+        outcome.with_context(|| input.name.clone())?;
         job.read_back(&bindings);
 
         if !self.quiet {

@@ -62,6 +62,7 @@ pub(super) fn define_callees<'a>(
     while let Some(((handle, arguments), declared)) = shared.callees.waiting.pop() {
         let (function, b) = (&input.module.functions[handle], shader.define_function(cx, declared));
         let mut lowering = Lowering::new(b, input, shared, function, &input.info[handle]);
+        lowering.debug_begin_function(false);
         let mut params = lowering.b.body().params();
         for argument in arguments {
             lowering.arguments.push(argument.map_values(|undef| params.next().unwrap_or(undef)));
@@ -151,6 +152,9 @@ impl<'a> Lowering<'a, '_> {
             self.add_local(local)
                 .map_err(|error| error.or_at(locals.get_span(handle).to_range()))?;
         }
-        self.run_statements(&self.function.body)
+        self.debug_variables()?;
+        self.run_statements(&self.function.body)?;
+        self.debug_end_function();
+        Ok(())
     }
 }

@@ -36,10 +36,14 @@ impl<'a> Lowering<'a, '_> {
                     self.block_count += 1;
                     self.open_blocks.push(self.block_count);
                     self.tasks.push(Task::EndBlock);
+                    self.debug_begin_block();
                     self.run(statements, 0)?;
                 }
                 Task::Resume(statements, start) => self.run(statements, start)?,
-                Task::EndBlock => drop(self.open_blocks.pop()),
+                Task::EndBlock => {
+                    self.debug_end_block();
+                    self.open_blocks.pop();
+                }
                 Task::Else => self.b.flow().begin_else(),
                 Task::EndIf => self.b.flow().end_if(),
                 Task::Continuing => self.begin_continuing(),
@@ -67,11 +71,10 @@ impl<'a> Lowering<'a, '_> {
             if nests && position + 1 < statements.len() {
                 self.tasks.push(Task::Resume(statements, position + 1));
             }
-            self.grow(1).and_then(|()| self.statement(statement)).map_err(|error| {
-                error.or_at(
-                    statements.span_iter().nth(position).and_then(|(_, span)| span.to_range()),
-                )
-            })?;
+            let span = || statements.span_iter().nth(position).map(|(_, &span)| span);
+            self.debug_statement(statement, span);
+            let outcome = self.grow(1).and_then(|()| self.statement(statement));
+            outcome.map_err(|error| error.or_at(span().and_then(|it| it.to_range())))?;
             if nests || matches!(statement, S::Return { .. } | S::Break) {
                 break;
             }

@@ -11,6 +11,7 @@ use naga::{BuiltIn, EntryPoint};
 
 use super::{Input, Lowering, Operand, Shared, calls};
 use crate::error::{Error, Result};
+use crate::v31::debug::Debug;
 use crate::v31::interface::{Interface, Source, store_outputs};
 use crate::v31::resources::Word;
 use crate::v31::walk;
@@ -20,12 +21,13 @@ use crate::v31::walk;
 const STEPS_PER_EXPRESSION: usize = 16;
 
 /// Gives the storage buffers that the code may index out of bounds.
-pub(in crate::v31) fn lower_entry(
+pub(in crate::v31) fn lower_entry<'a>(
     cx: &Context,
     shader: &mut Shader,
     id: EntryId,
-    input: Input<'_>,
+    input: Input<'a>,
     interface: &Interface,
+    debug: Option<Debug<'a>>,
 ) -> Result<Vec<ResourceRef>> {
     let (module, entry) = (input.module, &input.module.entry_points[input.entry]);
     let expressions: usize = walk::functions(module).map(|it| it.expressions.len()).sum();
@@ -35,11 +37,16 @@ pub(in crate::v31) fn lower_entry(
         has_unclamped_index: vec![false; module.global_variables.len()],
         callees: Default::default(),
         budget: MAX_CODE_GROWTH + STEPS_PER_EXPRESSION * expressions,
+        debug,
     };
     let info = input.info.get_entry_point(input.entry);
     Lowering::new(shader.define(cx, id), input, &mut shared, &entry.function, info)
         .entry(entry, interface)?;
     calls::define_callees(cx, shader, input, &mut shared)?;
+    if let Some(mut debug) = shared.debug {
+        debug.name_entry(&shader[id], input.model);
+        debug.finish(&mut shader.module);
+    }
     let buffers = input.resources.globals.iter().zip(shared.has_unclamped_index);
     Ok(buffers
         .filter_map(|(&bound, is_unclamped)| Some(bound.filter(|_| is_unclamped)?.resource))
@@ -52,6 +59,7 @@ fn threads(entry: &EntryPoint) -> u32 {
 
 impl Lowering<'_, '_> {
     fn entry(mut self, entry: &EntryPoint, interface: &Interface) -> Result<()> {
+        self.debug_begin_function(true);
         for (global, _) in self.input.module.global_variables.iter() {
             self.open_global(global)?;
         }

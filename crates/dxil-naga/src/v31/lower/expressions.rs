@@ -19,6 +19,7 @@ pub(super) enum Scope {
 impl<'a> Lowering<'a, '_> {
     /// Evaluates an expression at its `Emit` statement.
     pub(super) fn emit(&mut self, expr: Expr) -> Result<()> {
+        self.debug_expression(expr);
         let operand = self.grow(1).and_then(|()| self.evaluate(expr));
         self.bind(expr, operand.map_err(|error| self.locate(error, expr))?);
         Ok(())

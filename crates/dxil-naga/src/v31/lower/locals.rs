@@ -10,7 +10,7 @@ use super::{Expr, Lowering};
 use crate::error::{Error, Result};
 
 pub(super) struct Local {
-    address: Value,
+    pub(super) address: Value,
     start: Start,
 }
 

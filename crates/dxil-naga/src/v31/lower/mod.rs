@@ -5,6 +5,7 @@ mod access;
 mod atomics;
 mod calls;
 mod control;
+mod debug;
 mod entry;
 mod expressions;
 mod external;
@@ -31,6 +32,7 @@ use naga::{
 
 pub(super) use self::entry::lower_entry;
 
+use super::debug::Debug;
 use super::options::Safety;
 use super::resources::Resources;
 use super::types::Types;
@@ -79,6 +81,7 @@ struct Shared<'a> {
     callees: calls::Callees<'a>,
     /// How much more may be lowered.
     budget: usize,
+    debug: Option<Debug<'a>>,
 }
 
 /// The lowering of one function.

@@ -62,6 +62,11 @@ impl<'a> Lowering<'a, '_> {
         if !is_shared {
             def.linkage = Linkage::Internal;
         }
+        if let Some(debug) = &mut self.shared.debug
+            && global.space != AddressSpace::TaskPayload
+        {
+            debug.add_global(handle, variable);
+        }
         Ok(*self.shared.variables[handle.index()].insert(variable.into()))
     }
 
