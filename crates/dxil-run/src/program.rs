@@ -10,7 +10,7 @@ use dxil::ir::Context;
 use dxil::rootsig::Visibility;
 use dxil::shader::{Entry, EntryId, Shader};
 use dxil::{ShaderKind, ShaderModel};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::code::{Code, DebugStep, Step};
 use crate::decode::{decode, site};
@@ -37,7 +37,7 @@ pub struct Program<'a> {
     pub(crate) code: Code,
     pub(crate) options: Options,
     pub(crate) static_samplers: HashMap<Register, Sampler>,
-    pub(crate) breakpoints: HashSet<u32>,
+    pub(crate) breakpoints: BTreeSet<u32>,
     pub(crate) stops: RefCell<Stops>,
 }
 
@@ -119,26 +119,36 @@ impl<'a> Program<'a> {
     /// # Errors
     ///
     /// If the shader has no debug info, or no code on one of the lines.
-    pub fn with_breakpoints(mut self, lines: impl IntoIterator<Item = u32>) -> Result<Self> {
+    pub fn with_breakpoints(self, lines: impl IntoIterator<Item = u32>) -> Result<Self> {
+        let mut program = self.with_breakpoints_everywhere()?;
+        let known = std::mem::take(&mut program.breakpoints);
+        for line in lines {
+            if let Some(&near) =
+                known.range(line..).next().or(known.last()).filter(|&&it| it != line)
+            {
+                return Err(error!(Job, "the shader has no code on line {line}: line {near} has"));
+            }
+            program.breakpoints.insert(line);
+        }
+        Ok(program)
+    }
+
+    /// With a [breakpoint](Self::with_breakpoints) on every line, which traces each thread.
+    ///
+    /// # Errors
+    ///
+    /// If the shader has no debug info.
+    pub fn with_breakpoints_everywhere(mut self) -> Result<Self> {
         self.code = decode(self.context(), &self.shader, self.entry(), true)?;
-        let mut known = BTreeSet::new();
         for step in &self.code.steps {
             if let Step::Debug(step) = step
                 && let DebugStep::Reach { line, .. } = **step
             {
-                known.insert(line.number);
+                self.breakpoints.insert(line.number);
             }
         }
-        for line in lines {
-            let hint = match known.range(line..).next().or(known.last()) {
-                Some(&next) if next == line => {
-                    self.breakpoints.insert(line);
-                    continue;
-                }
-                Some(near) => format!("line {near} has"),
-                None => "it has no debug info".into(),
-            };
-            return Err(error!(Job, "the shader has no code on line {line}: {hint}"));
+        if self.breakpoints.is_empty() {
+            return Err(error!(Job, "breakpoints need debug info: compile the shader with `-g`"));
         }
         Ok(self)
     }

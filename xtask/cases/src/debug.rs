@@ -22,32 +22,33 @@ pub fn check_same_code(plain: &[u8], debug: &[u8]) -> Result<()> {
     Ok(())
 }
 
+fn name_of(cx: &Context, node: Metadata) -> Option<String> {
+    let name = cx.as_md_string(cx.as_md_debug(node)?.operand("name"))?;
+    Some(String::from_utf8_lossy(name).into_owned())
+}
+
+/// The names of a local variable's function, and of the variable.
+pub fn function_of(cx: &Context, variable: Metadata) -> Option<(String, String)> {
+    let scopes = std::iter::successors(Some(variable), |&it| cx.as_md_debug(it)?.operand("scope"));
+    scopes.skip(1).find_map(|it| name_of(cx, it)).zip(name_of(cx, variable))
+}
+
 /// The function and the name of each variable that has a value or memory somewhere. A global's function is empty.
 pub fn located_variables(cx: &Context, module: &Module) -> BTreeSet<(String, String)> {
-    let name = |node: Metadata| {
-        let name = cx.as_md_string(cx.as_md_debug(node)?.operand("name"))?;
-        Some(String::from_utf8_lossy(name).into_owned())
-    };
-    let global =
-        |name: &str| (String::new(), name.split(['.', '[']).next().unwrap_or(name).to_owned());
+    let global = |name: &str| (String::new(), name.split(['.', '[']).next().unwrap_or(name).into());
     let mut found = BTreeSet::new();
     for (_, body) in module.bodies() {
         for call in body.all_insts().filter_map(|inst| DebugCall::at(cx, module, body, inst)) {
-            let Some(own) =
-                name(call.variable).filter(|_| call.value.is_some_and(|it| !cx.is_undef(it)))
-            else {
-                continue;
-            };
-            let scopes = std::iter::successors(Some(call.variable), |&it| {
-                cx.as_md_debug(it)?.operand("scope")
-            });
-            found.insert(match own.strip_prefix("global.") {
-                Some(own) => global(own),
-                None => (scopes.skip(1).find_map(name).unwrap_or_default(), own),
-            });
+            if call.value.is_some_and(|it| !cx.is_undef(it))
+                && let Some(local) = function_of(cx, call.variable)
+            {
+                found.insert(local.1.strip_prefix("global.").map(global).unwrap_or(local));
+            }
         }
     }
-    found.extend(global_variables(cx, module).filter_map(|(node, _)| Some(global(&name(node)?))));
+    for (variable, _) in global_variables(cx, module) {
+        found.extend(name_of(cx, variable).map(|name| global(&name)));
+    }
     found
 }
 

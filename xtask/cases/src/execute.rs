@@ -8,7 +8,7 @@ use dxil::{ResourceClass, ResourceKind};
 use dxil_run::{
     AddressMode, Bindings, Buffer, ComparisonFunc, Descriptor, Filter, Format, Options,
 };
-use dxil_run::{Program, Register, Sampler, Texture};
+use dxil_run::{Program, Register, Sampler, Stop, Texture};
 use protocol::job::{self, Class, Comparison, Job, Output, Resource, Work, Written};
 
 /// Lavapipe's wave size on a processor with 256-bit vectors.
@@ -20,6 +20,15 @@ pub fn execute(job: &Job) -> Result<Output> {
 }
 
 pub fn execute_with(job: &Job, options: Options) -> Result<Output> {
+    Ok(run(job, options, false)?.0)
+}
+
+/// Like [`execute`], with a breakpoint on every line.
+pub fn trace(job: &Job) -> Result<(Output, Vec<Stop>)> {
+    run(job, Options::new().with_wave_size(WAVE_SIZE), true)
+}
+
+fn run(job: &Job, options: Options, is_traced: bool) -> Result<(Output, Vec<Stop>)> {
     let Work::Dispatch(dispatch) = &job.work else { bail!("the executor has no rasteriser") };
     let cx = &Context::new();
     let shader = Shader::from_container(cx, &Container::parse(&dispatch.shader)?)?;
@@ -31,7 +40,11 @@ pub fn execute_with(job: &Job, options: Options) -> Result<Output> {
     for constants in &job.root_constants {
         bindings.bind(register(constants.register), Buffer::new(&constants.words));
     }
-    Program::new(cx, &shader)?.with_options(options).dispatch(&mut bindings, dispatch.groups)?;
+    let mut program = Program::new(cx, &shader)?.with_options(options);
+    if is_traced {
+        program = program.with_breakpoints_everywhere()?;
+    }
+    program.dispatch(&mut bindings, dispatch.groups)?;
 
     let uavs = job.bindings.iter().map(|it| it.register).filter(|it| it.class == Class::ReadWrite);
     let written = uavs.map(|at| {
@@ -42,7 +55,7 @@ pub fn execute_with(job: &Job, options: Options) -> Result<Output> {
             counter: descriptor.counter().unwrap_or(0),
         }
     });
-    Ok(Output { written: written.collect(), ..Output::default() })
+    Ok((Output { written: written.collect(), ..Output::default() }, program.take_stops()))
 }
 
 fn class(class: Class) -> ResourceClass {

@@ -13,6 +13,6 @@ mod values;
 
 pub use case::{Case, Results};
 pub use entry::{Build, Entry, Source};
-pub use execute::{execute, execute_with};
+pub use execute::{execute, execute_with, trace};
 pub use job::run;
 pub use layout::wgpu_layout;

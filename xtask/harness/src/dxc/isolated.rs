@@ -25,7 +25,7 @@ enum Request {
     Assemble(Vec<u8>),
     Disassemble(Vec<u8>),
     Validate(Vec<u8>),
-    Rewrite(Vec<u8>),
+    RunPasses(Vec<u8>, Vec<String>),
     CompilePdb(String, Vec<String>),
     Pdb(Vec<u8>),
 }
@@ -74,7 +74,12 @@ impl IsolatedDxc {
     }
 
     pub fn rewrite(&self, bitcode: &[u8]) -> Result<Vec<u8>, Failure> {
-        self.0.ask(&Request::Rewrite(bitcode.into()))
+        self.run_passes(bitcode, &[])
+    }
+
+    pub fn run_passes(&self, bitcode: &[u8], args: &[&str]) -> Result<Vec<u8>, Failure> {
+        let args = args.iter().map(|&arg| arg.to_owned()).collect();
+        self.0.ask(&Request::RunPasses(bitcode.into(), args))
     }
 }
 
@@ -88,7 +93,7 @@ pub fn serve() -> Result<()> {
             Request::Assemble(module) => dxc.assemble(&module),
             Request::Disassemble(container) => dxc.disassemble(&container).map(String::into_bytes),
             Request::Validate(container) => dxc.validate(&container).map(|()| Vec::new()),
-            Request::Rewrite(bitcode) => dxc.rewrite(&bitcode),
+            Request::RunPasses(bitcode, args) => dxc.run_passes(&bitcode, &args),
             Request::CompilePdb(source, args) => dxc.compile_pdb(&source, &args),
             Request::Pdb(file) => dxc.pdb(&file).map(|contents| contents.serialize_bin()),
         }

@@ -76,8 +76,7 @@ impl Dxc {
         source: &str,
         args: &[impl AsRef<str>],
     ) -> Result<Object, Failure> {
-        let wide = |arg: &str| arg.chars().map(u32::from).chain([0]).collect::<Vec<_>>();
-        let args: Vec<_> = args.iter().map(|arg| wide(arg.as_ref())).collect();
+        let args = wide(args);
         let args: Vec<_> = args.iter().map(Vec::as_ptr).collect();
         let compiler = self.create(COMPILER3)?;
         // SAFETY: the signatures are the header's, and the text outlives the call.
@@ -118,12 +117,19 @@ impl Dxc {
 
     /// Reads bitcode into LLVM's IR and writes it out again, with no pass but LLVM's verifier.
     pub fn rewrite(&self, bitcode: &[u8]) -> Result<Vec<u8>, Failure> {
+        self.run_passes(bitcode, &[] as &[&str])
+    }
+
+    /// Like [`rewrite`](Self::rewrite), with the options of `dxopt`.
+    pub fn run_passes(&self, bitcode: &[u8], args: &[impl AsRef<str>]) -> Result<Vec<u8>, Failure> {
         let (optimizer, blob) = (self.create(OPTIMIZER)?, self.blob(bitcode)?);
+        let args = wide(args);
+        let args: Vec<_> = args.iter().map(Vec::as_ptr).collect();
         let mut module = Object::NULL;
         // SAFETY: the signature is the header's, and the result is a blob.
         unsafe {
             check(
-                call!(optimizer, RUN_OPTIMIZER, (blob.0 => Raw, ptr::null_mut() => Raw, 0 => u32,
+                call!(optimizer, RUN_OPTIMIZER, (blob.0 => Raw, args.as_ptr() => *const *const u32, args.len() as u32 => u32,
                 &mut module => &mut Object, ptr::null_mut() => Raw) -> i32),
             )?;
             Ok(module.bytes())
@@ -161,6 +167,11 @@ pub(super) unsafe fn outcome(result: &Object) -> Result<Vec<u8>, Failure> {
             message => Err(Failure::Refused(message.to_owned())),
         }
     }
+}
+
+/// Each argument as a string of `wchar_t`.
+fn wide(args: &[impl AsRef<str>]) -> Vec<Vec<u32>> {
+    args.iter().map(|arg| arg.as_ref().chars().map(u32::from).chain([0]).collect()).collect()
 }
 
 fn text(bytes: &[u8]) -> String {

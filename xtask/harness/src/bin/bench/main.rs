@@ -19,6 +19,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("text", text::run),
     ("rootsig", rootsig::run),
     ("wgsl", wgsl::run),
+    ("debug-info", wgsl::run_debug),
     ("builder", builder::run),
     ("passes", passes::run),
     ("emit", emit::run),

@@ -23,6 +23,7 @@ mod sign;
 mod text;
 mod validate_edits;
 mod validate_random;
+mod wgsl_debug;
 mod wgsl_interface;
 mod wgsl_run;
 mod wgsl_valid;
@@ -55,14 +56,17 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("packing", packing::run),
     ("text", text::run),
     ("wgsl-compute", wgsl_run::compute),
+    ("wgsl-debug", wgsl_debug::run),
     ("wgsl-draw", wgsl_run::draw),
     ("wgsl-external", wgsl_run::external),
     ("wgsl-mesh", wgsl_run::mesh),
     ("wgsl-rays", wgsl_run::rays),
     ("wgsl-interface", wgsl_interface::run),
+    ("wgsl-pix", wgsl_debug::run_pix),
     ("wgsl-random", wgsl_run::random::run),
     ("wgsl-translate", wgsl_run::random::translate_only),
     ("wgsl-valid", wgsl_valid::run),
+    ("wgsl-variables", wgsl_run::variables::run),
 ];
 
 fn main() -> std::process::ExitCode {

@@ -5,6 +5,7 @@ mod control_flow;
 mod generator;
 mod job;
 pub(super) mod random;
+pub(super) mod variables;
 
 use anyhow::{Context, Result};
 use cases::Case;
