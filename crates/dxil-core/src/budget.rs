@@ -1,8 +1,9 @@
 //! Bounds how far an input may expand when it is read.
 
 use crate::limits::{
-    FIELD_EXPANSION_ALLOWANCE, MAX_METADATA_EXPANSION, MAX_PART_EXPANSION, MAX_REFLECTION_BYTES,
-    MAX_SOURCE_BYTES, METADATA_EXPANSION_ALLOWANCE, PART_EXPANSION_ALLOWANCE,
+    FIELD_EXPANSION_ALLOWANCE, MAX_MACRO_EXPANSION, MAX_MACRO_GROWTH, MAX_METADATA_EXPANSION,
+    MAX_PART_EXPANSION, MAX_REFLECTION_BYTES, MAX_SOURCE_BYTES, METADATA_EXPANSION_ALLOWANCE,
+    PART_EXPANSION_ALLOWANCE,
 };
 
 /// How much a reader may still produce.
@@ -37,6 +38,11 @@ enum Subject {
     Reflection,
     #[error("the sources are over the limit of {} MiB", MAX_SOURCE_BYTES >> 20)]
     Sources,
+    #[error(
+        "macros and includes expand past the limit of {MAX_MACRO_EXPANSION} times the files' size and {} MiB more",
+        MAX_MACRO_GROWTH >> 20
+    )]
+    Macros,
 }
 
 impl Budget {
@@ -63,6 +69,11 @@ impl Budget {
     /// The bytes of source files and arguments that may be copied out of a module, whatever its size.
     pub fn for_sources() -> Self {
         Self::new(Subject::Sources, MAX_SOURCE_BYTES, 0, 0)
+    }
+
+    /// The bytes that a preprocessor may go through. Call [`earn`](Self::earn) once for each file.
+    pub fn for_macros() -> Self {
+        Self::new(Subject::Macros, MAX_MACRO_GROWTH, MAX_MACRO_EXPANSION, 0)
     }
 
     fn new(subject: Subject, allowance: usize, credit_per_byte: usize, len: usize) -> Self {

@@ -17,15 +17,15 @@ pub const PART_EXPANSION_ALLOWANCE: usize = 4 << 20;
 /// The most bytes of source files and arguments in a PDB or a shader, once they are decompressed.
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 
-/// How many lines of a shader's sources are searched for the line that a finding or a listing shows.
-pub const MAX_SOURCE_LINES: usize = 2 << 20;
-
 /// The bytes after which a source line that is shown is truncated.
 pub const MAX_SOURCE_LINE_BYTES: usize = 200;
 
-/// How many bytes a root signature's macro may expand to, beyond the size of its HLSL file.
+/// How many times the size of its HLSL files the preprocessor may go through to find a root signature.
 ///
-/// Each level of macros can double the text. The file's conditions together get as many again.
+/// Each level of macros or of includes can double the text.
+pub const MAX_MACRO_EXPANSION: usize = 16;
+
+/// The bytes that the preprocessor may go through beyond [`MAX_MACRO_EXPANSION`].
 pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 
 /// The most elements and ranges that the root signatures in a module's metadata may have in all.
@@ -40,7 +40,7 @@ pub const MAX_PIPELINE_STEPS: usize = 1 << 22;
 /// The largest file that the `dxil` command reads, in bytes.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// How deep types, constants, inline metadata and the condition of an `#if` may nest.
+/// How deep types, constants, inline metadata, includes, calls of macros and the condition of an `#if` may nest.
 pub const MAX_NESTING: u32 = 128;
 
 /// The most nodes in a type, as a tree. A named struct counts as one.

@@ -53,6 +53,18 @@ impl Error {
         Self::one(Finding::new(rule, message).spanning(span))
     }
 
+    pub(crate) fn at(mut self, span: Range<usize>) -> Self {
+        self.findings[0].span = Some(span);
+        self
+    }
+
+    pub(crate) fn map_spans(mut self, moved: impl Fn(Range<usize>) -> Range<usize>) -> Self {
+        for finding in &mut self.findings {
+            finding.span = finding.span.take().map(&moved);
+        }
+        self
+    }
+
     /// The first rule that is broken.
     pub fn kind(&self) -> Rule {
         self.findings[0].rule()

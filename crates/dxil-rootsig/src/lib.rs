@@ -55,7 +55,7 @@ pub use finding::{Finding, Place};
 pub use metadata::MetadataLayout;
 pub use rule::Rule;
 pub use signature::RootSignature;
-pub use text::Parsed;
+pub use text::{FileSpan, Hlsl, Parsed};
 pub use values::{
     AddressMode, BorderColor, ComparisonFunc, DescriptorFlags, Filter, RangeFlags, RootFlags,
     SamplerFlags, Version, Visibility,

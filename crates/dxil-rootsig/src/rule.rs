@@ -42,7 +42,7 @@ rules! {
     Missing "missing" Error,
     /// A register has another class's letter.
     RegisterLetter "register-letter" Error,
-    /// Finding the text in an HLSL file would take a full preprocessor.
+    /// A directive or a macro of an HLSL file is wrong, or an included file cannot be read.
     Preprocessor "preprocessor" Error,
     /// A part or a metadata node does not have the shape of a root signature.
     Malformed "malformed" Error,

@@ -207,3 +207,25 @@ fn dump_and_derive_can_spell_out_every_field() {
     assert!(String::from_utf8_lossy(&derived).contains("offset=DESCRIPTOR_RANGE_OFFSET_APPEND"));
     succeed(&["rootsig", "check", "-", &shader, "--define", "RS"], &derived);
 }
+
+#[test]
+fn hlsl_is_preprocessed_with_its_includes_however_they_were_saved() {
+    let folder = crate::folder::Folder::new();
+    folder.write(
+        "src/a.hlsl",
+        "#include <slots.h>\n#if COUNT * 2 > 4\n#define RS SLOT(COUNT)\n#endif",
+    );
+    let header = "#define TEXT(x) #x\r\n#define SLOT(n) \"UAV(u\" TEXT(n) \")\"\r\n";
+    let utf16 =
+        Vec::from_iter(format!("\u{feff}{header}").encode_utf16().flat_map(u16::to_le_bytes));
+    let line = "rootsig compile src/a.hlsl --define RS -I inc -DCOUNT=3";
+    for saved in [header.into(), utf16, [header.as_bytes(), b"// caf\xe9"].concat()] {
+        folder.write("inc/slots.h", saved);
+        assert!(folder.succeed(&format!("{line} -o -")) == compile(&[], b"UAV(u3)"));
+    }
+    assert!(folder.fail(&format!("{line} -U COUNT -o -"), 1).contains("no `#define` of `RS`"));
+    folder.refuse(&format!("{line} -o inc/slots.h"), "would replace the input");
+    folder.write("inc/slots.h", header.replace("UAV(u", "UAV(u1, spice="));
+    let error = folder.fail(&format!("{line} -o -"), 1);
+    assert!(error.contains("slots.h:2:26") && error.contains("spice"), "{error}");
+}

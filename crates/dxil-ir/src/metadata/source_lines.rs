@@ -1,9 +1,9 @@
 //! The lines of the source files that a module embeds, by the names and numbers that its debug info uses.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt;
 
-use dxil_core::limits::{MAX_SOURCE_LINE_BYTES, MAX_SOURCE_LINES};
+use dxil_core::limits::MAX_SOURCE_LINE_BYTES;
 use dxil_core::{Escaped, names};
 use hashbrown::{HashMap, HashSet};
 
@@ -28,20 +28,29 @@ impl Module {
 
 /// Finds the text of the line that a `DILocation` names. It does no work until it is first asked.
 ///
-/// It follows `#line` directives, as HLSL's locations do. Where two different lines claim one number, neither is given.
+/// Lines are those of the file as it is stored: DXC's locations ignore `#line`.
 #[derive(Debug)]
 pub struct SourceLines<'a> {
     files: Vec<(&'a [u8], &'a [u8])>,
-    index: OnceCell<Index<'a>>,
+    texts: OnceCell<HashMap<Vec<u8>, &'a [u8]>>,
+    /// Where the lines of each text start. Texts are known by their addresses, since many files can share one.
+    line_starts: RefCell<HashMap<Address, Vec<usize>>>,
 }
 
-/// The lines of each file, by their numbers. `None` is a number that is ambiguous.
-type Index<'a> = HashMap<Vec<u8>, HashMap<u32, Option<&'a [u8]>>>;
+type Address = (usize, usize);
+
+fn address(bytes: &[u8]) -> Address {
+    (bytes.as_ptr().addr(), bytes.len())
+}
 
 impl<'a> SourceLines<'a> {
     /// Takes the name and the text of each file, as from [`Module::source_files`].
     pub fn new(files: impl IntoIterator<Item = (&'a [u8], &'a [u8])>) -> Self {
-        Self { files: files.into_iter().collect(), index: OnceCell::new() }
+        Self {
+            files: files.into_iter().collect(),
+            texts: OnceCell::new(),
+            line_starts: RefCell::default(),
+        }
     }
 
     /// Whether there is no file.
@@ -52,76 +61,44 @@ impl<'a> SourceLines<'a> {
     /// Like [`Context::source_location`], with the [line's text](SourceLocation::excerpt) if that is known.
     pub fn locate(&self, cx: &Context, location: Metadata) -> Option<SourceLocation> {
         let mut place = cx.source_location(location)?;
-        let lines = self.index().get(&path_key(cx.source_file_name(location)?));
-        if let Some(&Some(text)) = lines.and_then(|lines| lines.get(&place.line)) {
-            place.excerpt = Some(Excerpt::new(text, place.line, place.column));
-        }
+        let text = self.line(cx.source_file_name(location)?, place.line as usize);
+        place.excerpt = text.map(|text| Excerpt::new(text, place.line, place.column));
         Some(place)
     }
 
-    fn index(&self) -> &Index<'a> {
-        self.index.get_or_init(|| {
-            let mut index = Index::new();
-            // Many names can share one text, which would then be indexed once for each.
-            let mut room = MAX_SOURCE_LINES;
-            for &(name, text) in &self.files {
-                if add_file(&mut index, name, text, &mut room).is_none() {
-                    break;
-                }
+    fn line(&self, file: &[u8], number: usize) -> Option<&'a [u8]> {
+        let texts = self.texts.get_or_init(|| {
+            let (mut texts, mut seen) = (HashMap::new(), HashSet::new());
+            for &(name, text) in self.files.iter().filter(|(name, _)| seen.insert(address(name))) {
+                texts.entry(path_key(name)).or_insert(text);
             }
-            index
-        })
+            texts
+        });
+        let text = *texts.get(&path_key(file))?;
+        let mut all_starts = self.line_starts.borrow_mut();
+        let starts = all_starts.entry(address(text)).or_insert_with(|| line_starts(text));
+        let line =
+            &text[*starts.get(number - 1)?..starts.get(number).copied().unwrap_or(text.len())];
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        Some(line.strip_suffix(b"\r").unwrap_or(line))
     }
-}
-
-/// Returns `None` once there is no `room` for more lines. A long line or name takes that of several.
-fn add_file<'a>(
-    index: &mut Index<'a>,
-    name: &[u8],
-    text: &'a [u8],
-    room: &mut usize,
-) -> Option<()> {
-    *room = room.checked_sub(name.len() / MAX_SOURCE_LINE_BYTES)?;
-    let mut lines = index.entry(path_key(name)).or_default();
-    let mut number = 1u32;
-    for line in split_lines(text) {
-        *room = room.checked_sub(1 + line.len() / MAX_SOURCE_LINE_BYTES)?;
-        if let Some((next, file)) = line_directive(line) {
-            number = next;
-            if let Some(file) = file {
-                lines = index.entry(path_key(file)).or_default();
-            }
-            continue;
-        }
-        if !line.trim_ascii().is_empty() {
-            let known = lines.entry(number).or_insert(Some(line));
-            known.take_if(|known| *known != line);
-        }
-        number = number.saturating_add(1);
-    }
-    Some(())
 }
 
 /// A line ends at LF, CR LF or CR, as in Clang.
-fn split_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let lines = text.split(|&byte| byte == b'\n');
-    lines.flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
-}
-
-/// The number and the file of `#line 12 "a.h"` or `# 12 "a.h"`.
-fn line_directive(line: &[u8]) -> Option<(u32, Option<&[u8]>)> {
-    let rest = line.trim_ascii_start().strip_prefix(b"#")?.trim_ascii_start();
-    let rest = rest.strip_prefix(b"line").unwrap_or(rest).trim_ascii_start();
-    let (digits, rest) = rest.split_at(rest.iter().take_while(|it| it.is_ascii_digit()).count());
-    let file = rest.trim_ascii_start().strip_prefix(b"\"");
-    let file = file.and_then(|file| file.split(|&byte| byte == b'"').next());
-    Some((str::from_utf8(digits).ok()?.parse().ok()?, file))
+fn line_starts(text: &[u8]) -> Vec<usize> {
+    let mut starts = vec![0];
+    for (position, &byte) in text.iter().enumerate() {
+        if byte == b'\n' || (byte == b'\r' && text.get(position + 1) != Some(&b'\n')) {
+            starts.push(position + 1);
+        }
+    }
+    starts
 }
 
 /// What the spellings of one path share: DXC writes `./a/b.h` here and `a\b.h` there.
 fn path_key(name: &[u8]) -> Vec<u8> {
-    let parts = name.split(|byte| matches!(byte, b'/' | b'\\'));
-    Vec::from_iter(parts.filter(|&part| !matches!(part, b"" | b"."))).join(&b'/')
+    let name = name.strip_prefix(b"./").or(name.strip_prefix(br".\")).unwrap_or(name);
+    name.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect()
 }
 
 /// A line of source, made safe to print. It prints with its number, and a caret under the column:

@@ -8,6 +8,7 @@ mod print;
 use std::ops::Range;
 use std::str::FromStr;
 
+pub use hlsl::{FileSpan, Hlsl};
 pub(crate) use print::Value;
 
 use crate::{
@@ -50,17 +51,13 @@ impl Parsed {
 
     /// Parses the macro `name` of an HLSL file, as `dxc -rootsig-define` does. Spans are in `source`.
     ///
-    /// The macro is made of string literals and other macros of the file that take no arguments. It may
-    /// sit under an include guard, or under comparisons and logic that the file's own macros decide.
+    /// This is [`Hlsl::parse`] for a file that stands alone: each `#include` is skipped.
     ///
     /// # Errors
     ///
-    /// As [`from_text`](Self::from_text); if there is no such macro; if the file has an `#error` in
-    /// force or an unmatched conditional; if the macro's value depends on an `#include`, another
-    /// condition or a macro with arguments; or if it expands past
-    /// [`MAX_MACRO_GROWTH`](dxil_core::limits::MAX_MACRO_GROWTH).
+    /// As for that, or if the macro needs a name that a skipped include might define.
     pub fn from_hlsl(source: &str, name: &str, version: Version) -> Result<Self> {
-        hlsl::parse(source, name, version)
+        Hlsl::new("", source).parse_with(name, version, None)
     }
 
     /// The signature.

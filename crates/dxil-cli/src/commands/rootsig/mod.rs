@@ -1,5 +1,6 @@
 //! `dxil rootsig` and its subcommands.
 
+mod includes;
 mod json;
 mod libraries;
 mod output;
@@ -59,6 +60,7 @@ impl Args {
 Examples:
   dxil rootsig compile signature.txt -o signature.bin
   dxil rootsig compile common.hlsli --define MAIN_RS --version 1.0 -o signature.bin
+  dxil rootsig compile blur.hlsl --define BLUR_RS -I include -D TAPS=5 -o signature.bin
   dxil rootsig compile shader.dxil --version 1.2 -o converted.bin")]
 struct Compile {
     /// Text, HLSL with --define, or a container; `-` for standard input

@@ -1,154 +1,303 @@
-//! Expanding a macro into root signature text.
+//! Expands macros as C does, with Clang's placing of blanks, which `#` and a root signature's text both show.
+//!
+//! As in Clang's `TokenLexer.cpp`, each macro that is being expanded is a frame on a stack, and is disabled until
+//! that frame is popped.
 
 use std::ops::Range;
+use std::{mem, vec};
 
-use dxil_core::limits::MAX_MACRO_GROWTH;
+use dxil_core::Budget;
+use dxil_core::limits::MAX_NESTING;
 use hashbrown::HashSet;
 
-use super::lines::Token;
-use super::macros::{Macro, Macros};
+use super::fault;
+use super::includes::Files;
+use super::lines::{Token, spell, token_length};
+use super::macros::{Definition, Macro, Macros, predefined};
 use super::mapped::MappedText;
 use crate::text::quoted;
-use crate::{Error, Finding, Result, Rule};
+use crate::{Error, Result, Rule};
 
-const ADVICE: &str =
-    "needs a full preprocessor: write the root signature out, or compile it with DXC";
+type Tokens<'a> = Vec<Token<'a>>;
 
-pub(super) struct Expansion {
-    pub(super) text: MappedText,
-    /// The words of `text` that were outside quotes and are not macros of the file.
-    bare_words: Vec<Range<usize>>,
-    has_literals: bool,
+/// What a token is charged beside its text, since even a short one takes time and memory.
+const TOKEN_COST: usize = 8;
+
+/// Charges the budget for work that the text at `span` asks for.
+pub(super) fn spend(budget: &mut Budget, bytes: usize, span: &Range<usize>) -> Result<()> {
+    budget
+        .spend(bytes)
+        .map_err(|error| Error::spanning(Rule::Limit, span.clone(), error.to_string()))
 }
 
-pub(super) fn expand(file: &str, macros: &Macros<'_>, name: &str) -> Result<Expansion> {
-    let Some(body) = body_of(macros, name, None)? else {
-        return Err(missing(macros, name));
-    };
-    let mut out =
-        Expansion { text: MappedText::default(), bare_words: Vec::new(), has_literals: false };
-    let mut stack = vec![(name, body.iter())];
-    let mut open = HashSet::<_>::from_iter([name]);
-    let mut budget = file.len().saturating_add(MAX_MACRO_GROWTH);
-    let mut after_literal = true;
-    // The blank before a macro's name stands for the one before its first token.
-    let mut inherited_blank = None;
-    while let Some((current, tokens)) = stack.last_mut() {
-        let Some(&token) = tokens.next() else {
-            open.remove(current);
-            stack.pop();
-            continue;
-        };
-        budget = budget.checked_sub(token.text.len()).ok_or_else(|| {
-            let message =
-                format!("{} expands to more than {} MiB", quoted(name), MAX_MACRO_GROWTH >> 20);
-            Error::spanning(Rule::Limit, token.span(), message)
-        })?;
-        let after_blank = inherited_blank.take().unwrap_or(token.after_blank);
-        if let Some(body) = body_of(macros, token.text, Some(token.span()))? {
-            if !open.insert(token.text) {
-                let message = format!("{} is defined in terms of itself", quoted(token.text));
-                return Err(Error::spanning(Rule::Syntax, token.span(), message));
+pub(super) fn too_deep(what: &str, span: Range<usize>) -> Error {
+    Error::spanning(Rule::Limit, span, format!("{what} nest more than {MAX_NESTING} deep"))
+}
+
+struct Frame<'a> {
+    /// The macro that the tokens come from, if any.
+    name: Option<&'a str>,
+    tokens: vec::IntoIter<Token<'a>>,
+    /// Whether a blank was left over at the end, before an empty argument.
+    ends_in_blank: bool,
+}
+
+pub(super) struct Expander<'e, 'a> {
+    pub(super) macros: &'e Macros<'a>,
+    pub(super) files: &'e mut Files<'a>,
+    counter: &'e mut usize,
+    line: usize,
+    /// The first frame of the input, or of the argument that is being expanded, and those above it.
+    stack: Vec<Frame<'a>>,
+    disabled: HashSet<&'a str>,
+    /// How many arguments are being expanded, one within another.
+    depth: u32,
+    /// A blank that stood before something that expanded to nothing, and goes to the next token.
+    has_spare_blank: bool,
+}
+
+impl<'e, 'a> Expander<'e, 'a> {
+    pub(super) fn new(
+        macros: &'e Macros<'a>,
+        files: &'e mut Files<'a>,
+        counter: &'e mut usize,
+        line: usize,
+        input: Tokens<'a>,
+    ) -> Self {
+        let (stack, disabled) = (vec![Frame::of(input)], HashSet::new());
+        Self { macros, files, counter, line, stack, disabled, depth: 0, has_spare_blank: false }
+    }
+
+    /// The next token that is no macro.
+    pub(super) fn next(&mut self) -> Result<Option<Token<'a>>> {
+        while let Some(mut token) = self.next_unexpanded() {
+            if token.is_painted || !token.is_name() {
+                return Ok(Some(token));
             }
-            stack.push((token.text, body.iter()));
-            inherited_blank = Some(after_blank);
-            continue;
+            let macros = self.macros;
+            let definition = match macros.0.get(token.text) {
+                Some(Macro::Defined(definition)) => definition,
+                Some(_) => return Ok(Some(token)),
+                None => return Ok(Some(self.built_in(token))),
+            };
+            token.is_painted = self.disabled.contains(token.text);
+            let is_call = |this: &mut Self| this.peek().is_some_and(|next| next.text == "(");
+            let arguments = match definition.parameters {
+                _ if token.is_painted => return Ok(Some(token)),
+                None => Vec::new(),
+                Some(count) if is_call(self) => {
+                    self.arguments(token, count, definition.is_variadic)?
+                }
+                Some(_) => return Ok(Some(token)),
+            };
+            self.enter(token, definition, &arguments)?;
         }
-        // As in DXC, whatever follows a literal is joined to it, so `"CBV(b" SLOT ")"` works.
-        if after_blank && !after_literal {
-            out.text.push(" ", token.start);
+        Ok(None)
+    }
+
+    /// All that is left, expanded.
+    pub(super) fn rest(&mut self) -> Result<Tokens<'a>> {
+        let mut tokens = Vec::new();
+        while let Some(token) = self.next()? {
+            tokens.push(token);
         }
-        after_literal = token.text.starts_with('"');
-        if after_literal {
-            out.push_literal(token)?;
-        } else {
-            out.push_bare(token)?;
+        Ok(tokens)
+    }
+
+    pub(super) fn next_unexpanded(&mut self) -> Option<Token<'a>> {
+        self.peek()?;
+        let mut token = self.stack.last_mut()?.tokens.next()?;
+        token.after_blank |= mem::take(&mut self.has_spare_blank);
+        Some(token)
+    }
+
+    /// Leaves the macros that have no more tokens.
+    fn peek(&mut self) -> Option<Token<'a>> {
+        loop {
+            let frame = self.stack.last()?;
+            if let Some(&token) = frame.tokens.as_slice().first() {
+                return Some(token);
+            }
+            self.disabled.remove(frame.name?);
+            self.has_spare_blank |= frame.ends_in_blank;
+            self.stack.pop();
         }
     }
-    Ok(out)
-}
 
-fn missing(macros: &Macros<'_>, name: &str) -> Error {
-    let shown = quoted(name);
-    if let Some(Macro::Removed(span)) = macros.get(name) {
-        let message = format!("{shown} is removed here, and only the end of the file counts");
-        return Error::spanning(Rule::Missing, span.clone(), message);
-    }
-    let message =
-        format!("the file has no `#define` of {shown} in force (includes are not followed)");
-    Error::new(Rule::Missing, message)
-}
-
-fn body_of<'m, 'a>(
-    macros: &'m Macros<'a>,
-    name: &str,
-    used_at: Option<Range<usize>>,
-) -> Result<Option<&'m [Token<'a>]>> {
-    let (reason, span) = match macros.get(name) {
-        None | Some(Macro::Removed(_) | Macro::Predefined { .. }) => return Ok(None),
-        Some(Macro::Plain(body)) => return Ok(Some(body)),
-        Some(Macro::WithArguments) => ("takes arguments", used_at),
-        Some(Macro::Conditional(span)) => ("depends on this condition", Some(span.clone())),
-    };
-    let message = format!("{} {reason}, which {ADVICE}", quoted(name));
-    let mut finding = Finding::new(Rule::Preprocessor, message);
-    finding.span = span;
-    Err(Error::one(finding))
-}
-
-impl Expansion {
-    fn push_literal(&mut self, token: Token<'_>) -> Result<()> {
-        let Some(mut rest) = token.text[1..].strip_suffix('"') else {
-            return Err(Error::spanning(Rule::Syntax, token.span(), "this string is never closed"));
+    fn built_in(&mut self, name: Token<'a>) -> Token<'a> {
+        let number = match name.text {
+            "__LINE__" => self.line,
+            "__COUNTER__" => mem::replace(self.counter, *self.counter + 1),
+            other => return predefined(other).map_or(name, |value| name.replaced(value)),
         };
-        self.has_literals = true;
-        let mut start = token.start + 1;
-        // The only escapes that could be valid in a root signature are blanks.
-        while let Some((before, after)) = rest.split_once('\\')
-            && let Some(after) = after.strip_prefix(['n', 'r', 't'])
-        {
-            self.text.push(before, start);
-            self.text.push("  ", start + before.len());
-            start += rest.len() - after.len();
-            rest = after;
+        name.replaced(self.keep(number.to_string()))
+    }
+
+    fn keep(&self, text: String) -> &'a str {
+        &self.files.arena.alloc(MappedText::from(text)).text
+    }
+
+    fn spend(&mut self, tokens: &[Token<'a>], name: Token<'a>) -> Result<()> {
+        let bytes: usize = tokens.iter().map(|token| TOKEN_COST + token.text.len()).sum();
+        spend(&mut self.files.budget, bytes, &name.span())
+    }
+
+    /// Reads a call's arguments, from its `(` on.
+    fn arguments(
+        &mut self,
+        name: Token<'a>,
+        count: usize,
+        is_variadic: bool,
+    ) -> Result<Vec<Tokens<'a>>> {
+        self.next_unexpanded();
+        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0usize);
+        loop {
+            let Some(token) = self.next_unexpanded() else {
+                return Err(fault(
+                    name.span(),
+                    format!("this call of {} has no `)`", quoted(name.text)),
+                ));
+            };
+            self.spend(&[token], name)?;
+            let is_last = is_variadic && arguments.len() + 1 == count;
+            match token.text {
+                ")" if depth == 0 => break,
+                "," if depth == 0 && !is_last => {
+                    arguments.push(mem::take(&mut current));
+                    continue;
+                }
+                "(" => depth += 1,
+                ")" => depth -= 1,
+                _ => {}
+            }
+            current.push(token);
         }
-        self.text.push(rest, start);
+        if count > 0 || !arguments.is_empty() || !current.is_empty() {
+            arguments.push(current);
+        }
+        if is_variadic && arguments.len() + 1 == count {
+            arguments.push(Vec::new());
+        }
+        if arguments.len() != count {
+            let (name_text, given) = (quoted(name.text), arguments.len());
+            let needed = count - usize::from(is_variadic);
+            let message =
+                format!("the number of arguments is {given}, but {name_text} takes {needed}");
+            return Err(fault(name.span(), message));
+        }
+        Ok(arguments)
+    }
+
+    /// Makes a macro's replacement the next tokens to be read.
+    pub(super) fn enter(
+        &mut self,
+        name: Token<'a>,
+        definition: &Definition<'a>,
+        arguments: &[Tokens<'a>],
+    ) -> Result<()> {
+        let (mut tokens, mut ends_in_blank) = self.substitute(name, definition, arguments)?;
+        match tokens.first_mut() {
+            Some(first) => first.after_blank = name.after_blank,
+            None => ends_in_blank |= name.after_blank,
+        }
+        self.disabled.insert(name.text);
+        self.stack.push(Frame { name: Some(name.text), tokens: tokens.into_iter(), ends_in_blank });
         Ok(())
     }
 
-    fn push_bare(&mut self, token: Token<'_>) -> Result<()> {
-        if token.text == "\\" {
-            let message =
-                "a backslash continues a line only if nothing, not even a comment, follows it";
-            return Err(Error::spanning(Rule::Syntax, token.span(), message));
+    /// The body with its parameters replaced and `#` and `##` applied, and whether a blank is left over after it.
+    fn substitute(
+        &mut self,
+        name: Token<'a>,
+        definition: &Definition<'a>,
+        arguments: &[Tokens<'a>],
+    ) -> Result<(Tokens<'a>, bool)> {
+        let mut expanded = vec![None; arguments.len()];
+        let mut out = Tokens::with_capacity(definition.body.len());
+        let mut body = definition.body.iter().peekable();
+        let (mut after_paste, mut left_is_empty, mut has_blank) = (false, false, false);
+        while let Some(&(token, parameter)) = body.next() {
+            self.spend(&[token], name)?;
+            if token.text == "##" {
+                after_paste = true;
+                continue;
+            }
+            let is_pasted = mem::take(&mut after_paste);
+            let before_paste = body.peek().is_some_and(|(next, _)| next.text == "##");
+            let is_stringizing = token.text == "#" && definition.parameters.is_some();
+            let start = out.len();
+            match parameter {
+                Some(index) if is_pasted || before_paste => out.extend(&arguments[index]),
+                Some(index) => out.extend(match &mut expanded[index] {
+                    Some(tokens) => &*tokens,
+                    slot => &*slot.insert(self.expand_argument(name, &arguments[index])?),
+                }),
+                None => match body.next_if(|_| is_stringizing) {
+                    Some(&(_, Some(index))) => out.push(self.stringize(token, &arguments[index])),
+                    _ => out.push(token),
+                },
+            }
+            if parameter.is_some() || is_stringizing {
+                self.spend(&out[start..], name)?;
+            }
+
+            let is_empty = out.len() == start;
+            let has_left = is_pasted && !left_is_empty;
+            let is_variadic = definition.is_variadic && parameter == Some(arguments.len() - 1);
+            if has_left && is_variadic && start > 0 && out[start - 1].text == "," {
+                // GNU's `, ## __VA_ARGS__` pastes nothing, and drops the comma if there are no arguments.
+                out.truncate(if is_empty { start - 1 } else { out.len() });
+            } else if has_left && !is_empty && start > 0 {
+                let right = out.remove(start);
+                out[start - 1] = self.paste(name, out[start - 1], right)?;
+            } else if !has_left {
+                has_blank |= token.after_blank && !is_pasted;
+                if let Some(first) = out.get_mut(start) {
+                    first.after_blank = mem::take(&mut has_blank);
+                }
+            }
+            left_is_empty = is_empty && !has_left;
         }
-        if token.text == "##" {
-            let message = format!("pasting tokens {ADVICE}");
-            return Err(Error::spanning(Rule::Preprocessor, token.span(), message));
-        }
-        let start = self.text.text.len();
-        self.text.push(token.text, token.start);
-        if token.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
-            self.bare_words.push(start..start + token.text.len());
-        }
-        Ok(())
+        Ok((out, has_blank))
     }
 
-    /// Moves a parse error into the file. Among literals, a bare word at the error is taken for a macro
-    /// from elsewhere.
-    pub(super) fn explain(&self, error: &Error) -> Error {
-        let span = error.span().unwrap_or_default();
-        let word =
-            self.bare_words.iter().find(|word| word.start < span.end && span.start < word.end);
-        match word.filter(|_| self.has_literals && error.kind() == Rule::Syntax) {
-            Some(word) => {
-                let name = quoted(&self.text.text[word.clone()]);
-                let message = format!("{name} is not a macro of this file, so it {ADVICE}");
-                Error::spanning(Rule::Preprocessor, self.text.origin(word.clone()), message)
-            }
-            None => {
-                Error::spanning(error.kind(), self.text.origin(span), error.findings()[0].message())
-            }
+    /// Expands an argument as if it were all of the input.
+    fn expand_argument(&mut self, name: Token<'a>, argument: &[Token<'a>]) -> Result<Tokens<'a>> {
+        if self.depth >= MAX_NESTING {
+            return Err(too_deep("calls of macros", name.span()));
         }
+        self.depth += 1;
+        self.stack.push(Frame::of(argument.to_vec()));
+        let tokens = self.rest()?;
+        self.stack.pop();
+        self.depth -= 1;
+        self.has_spare_blank = false;
+        Ok(tokens)
+    }
+
+    fn stringize(&self, hash: Token<'a>, argument: &[Token<'a>]) -> Token<'a> {
+        let text = spell(argument).replace('\\', r"\\").replace('"', "\\\"");
+        argument.first().unwrap_or(&hash).replaced(self.keep(format!("\"{text}\"")))
+    }
+
+    fn paste(&mut self, name: Token<'a>, left: Token<'a>, right: Token<'a>) -> Result<Token<'a>> {
+        self.spend(&[left, right], name)?;
+        let text = [left.text, right.text].concat();
+        if token_length(&text) != text.len() {
+            let message = format!(
+                "`##` in {} makes {}, which is not one token",
+                quoted(name.text),
+                quoted(text)
+            );
+            return Err(fault(name.span(), message));
+        }
+        Ok(left.replaced(self.keep(text)))
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Tokens that come from no macro. Reading stops at their end.
+    fn of(tokens: Tokens<'a>) -> Self {
+        Self { name: None, tokens: tokens.into_iter(), ends_in_blank: false }
     }
 }

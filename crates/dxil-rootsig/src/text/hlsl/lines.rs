@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use super::mapped::MappedText;
-use crate::text::lex::{is_word_byte, token_at};
+use crate::text::lex::token_at;
 use crate::{Error, Result, Rule};
 
 const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 const BLANKS: [char; 4] = [' ', '\t', '\x0b', '\x0c'];
-/// The operators of two characters that matter here.
-const PAIRS: [&str; 7] = ["&&", "||", "==", "!=", "<=", ">=", "##"];
 
 /// Joins each line that ends in a backslash to the next. Blanks may follow the backslash, as in DXC.
 pub(super) fn splice_lines(source: &str) -> MappedText {
@@ -26,42 +24,68 @@ pub(super) fn splice_lines(source: &str) -> MappedText {
     spliced
 }
 
-/// A preprocessing token: a word, a number, a string literal with its quotes, or an operator.
+/// A preprocessing token: a name, a number, a literal with its quotes, or an operator.
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
     pub(super) text: &'a str,
+    /// Where it is among the spliced files.
     pub(super) start: usize,
+    pub(super) end: usize,
+    /// Whether the text is that of its place. It is not if a macro made it.
+    pub(super) is_verbatim: bool,
     pub(super) after_blank: bool,
+    /// A name that was met within its own macro, and is never expanded.
+    pub(super) is_painted: bool,
 }
 
-impl Token<'_> {
+impl<'a> Token<'a> {
     pub(super) fn span(self) -> Range<usize> {
-        self.start..self.start + self.text.len()
+        self.start..self.end
+    }
+
+    /// A token that stands in this one's place.
+    pub(super) fn replaced(self, text: &'a str) -> Self {
+        Self { text, is_verbatim: false, is_painted: false, ..self }
+    }
+
+    pub(super) fn is_name(self) -> bool {
+        self.text.starts_with(|c: char| is_name_char(c) && !c.is_ascii_digit())
+            && self.quote().is_none()
+    }
+
+    /// The quote that opens a literal, and how many bytes come before its contents.
+    pub(super) fn quote(self) -> Option<(char, usize)> {
+        match self.text.as_bytes() {
+            [quote @ (b'"' | b'\''), ..] => Some((char::from(*quote), 1)),
+            [b'L', quote @ (b'"' | b'\''), ..] => Some((char::from(*quote), 2)),
+            _ => None,
+        }
     }
 }
 
 /// Splits spliced text into lines of tokens, with comments taken out.
 pub(super) struct Lines<'a> {
-    text: &'a str,
+    rest: &'a str,
+    /// The place of `rest` among the spliced files.
     position: usize,
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        Self { text, position: 0 }
+    pub(super) fn new(text: &'a str, position: usize) -> Self {
+        Self { rest: text, position }
     }
 
-    /// Fills `tokens` with the next line that has any, and returns whether there was one.
+    /// Appends the next line that has any tokens, and returns whether there was one.
     pub(super) fn next_into(&mut self, tokens: &mut Vec<Token<'a>>) -> Result<bool> {
-        tokens.clear();
-        let mut after_blank = false;
+        let before = tokens.len();
+        let mut after_blank = true;
         loop {
-            let (start, rest) = (self.position, &self.text[self.position..]);
-            let line_end = || rest.find(LINE_BREAKS).unwrap_or(rest.len());
+            let (start, rest) = (self.position, self.rest);
             let (length, is_token) = match rest.as_bytes() {
-                [] => return Ok(!tokens.is_empty()),
-                [b'\n' | b'\r', ..] if !tokens.is_empty() => return Ok(true),
-                [b'/', b'/', ..] => (line_end(), false),
+                [] => return Ok(tokens.len() > before),
+                [b'\n' | b'\r', ..] if tokens.len() > before => return Ok(true),
+                [b' ' | b'\t' | b'\n' | b'\r', ..] => (1, false),
+                [b'/', b'/', ..] => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), false),
                 [b'/', b'*', ..] => match rest[2..].find("*/") {
                     Some(inside) => (inside + "/**/".len(), false),
                     None => {
@@ -69,21 +93,54 @@ impl<'a> Lines<'a> {
                         return Err(Error::spanning(Rule::Syntax, start..start + 2, message));
                     }
                 },
-                [b'"' | b'\'', ..] => (literal_length(rest), true),
-                [b'.', first @ b'0'..=b'9', ..] | [first, ..] if is_word_byte(*first) => {
-                    (token_at(rest, 0).text.len(), true)
-                }
-                _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (2, true),
                 // As in DXC, the no-break space of text from a web page is a blank too.
-                _ => (rest.ceil_char_boundary(1), !rest.starts_with(char::is_whitespace)),
+                _ if rest.starts_with(char::is_whitespace) => (rest.ceil_char_boundary(1), false),
+                _ => (token_length(rest), true),
             };
+            let (text, end) = (&rest[..length], start + length);
             if is_token {
-                tokens.push(Token { text: &rest[..length], start, after_blank });
+                tokens.push(Token {
+                    text,
+                    start,
+                    end,
+                    is_verbatim: true,
+                    after_blank,
+                    is_painted: false,
+                });
             }
             after_blank = !is_token;
-            self.position += length;
+            (self.rest, self.position) = (&rest[length..], end);
         }
     }
+}
+
+/// The length of the token that `text` starts with.
+pub(super) fn token_length(text: &str) -> usize {
+    match text.as_bytes() {
+        [b'"' | b'\'', ..] => literal_length(text),
+        [b'L', b'"' | b'\'', ..] => 1 + literal_length(&text[1..]),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => token_at(text, 0).text.len(),
+        [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+        [first @ (b'#' | b'&' | b'|' | b'<' | b'>' | b'+' | b'-' | b':'), second, ..]
+            if first == second =>
+        {
+            2
+        }
+        [
+            b'=' | b'!' | b'<' | b'>' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^',
+            b'=',
+            ..,
+        ]
+        | [b'-', b'>', ..] => 2,
+        _ if text.starts_with(is_name_char) => {
+            text.find(|c| !is_name_char(c)).unwrap_or(text.len())
+        }
+        _ => text.ceil_char_boundary(1),
+    }
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
 }
 
 /// The length of the literal that `text` starts with. One that is not closed ends with its line.
@@ -98,4 +155,16 @@ fn literal_length(text: &str) -> usize {
         }
     }
     bytes.len()
+}
+
+/// The tokens as text, with one blank wherever there were any between two.
+pub(super) fn spell(tokens: &[Token<'_>]) -> String {
+    let mut text = String::new();
+    for token in tokens {
+        if token.after_blank && !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(token.text);
+    }
+    text
 }

@@ -15,6 +15,7 @@ mod pdb;
 mod rebuild;
 mod reencode;
 mod resources;
+mod rootsig_preprocessor;
 mod rootsig_shaders;
 mod rootsig_text;
 mod runner_compute;
@@ -46,6 +47,7 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("rebuild", rebuild::run),
     ("reencode", reencode::run),
     ("resources", resources::run),
+    ("rootsig-preprocessor", rootsig_preprocessor::run),
     ("rootsig-shaders", rootsig_shaders::run),
     ("rootsig-text", rootsig_text::run),
     ("runner-compute", runner_compute::run),
