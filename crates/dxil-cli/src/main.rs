@@ -10,6 +10,7 @@ mod io;
 mod json;
 mod module;
 mod parallel;
+mod pdb;
 
 use std::process::ExitCode;
 

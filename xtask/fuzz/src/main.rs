@@ -30,6 +30,7 @@ const TARGETS: &[Target] = &[
     Target { name: "container", seeds: seeds::container, mutate: mutate::container, run: exercise::container },
     Target { name: "bitcode", seeds: seeds::bitcode, mutate: mutate::bitcode, run: exercise::bitcode },
     Target { name: "text", seeds: seeds::text, mutate: mutate::text, run: exercise::text },
+    Target { name: "pdb", seeds: seeds::pdb, mutate: mutate::pdb, run: exercise::pdb },
     Target { name: "rootsig", seeds: seeds::root_signature, mutate: mutate::root_signature, run: exercise::root_signature },
 ];
 

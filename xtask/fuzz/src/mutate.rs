@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use dxil::container::{Container, ContainerBuilder, PartKind, Program};
+use dxil::pdb::Pdb;
 use fastrand::Rng;
 
 use crate::records::{self, Entry};
@@ -37,6 +38,19 @@ pub(crate) fn container(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
         builder.push(kind, data);
     }
     builder.finish().ok()
+}
+
+/// Changes the container in a PDB, or a word of the PDB's own header or directory.
+pub(crate) fn pdb(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+    const DIRECTORY: Range<usize> = 2048..2176;
+    if rng.u32(..4) == 0 {
+        let (mut changed, range) = (bytes.to_vec(), if rng.bool() { 32..56 } else { DIRECTORY });
+        change_word(changed.get_mut(range)?, rng)?;
+        return Some(changed);
+    }
+    let mut pdb = Pdb::parse(bytes).ok()?;
+    pdb.container = container(&pdb.container, rng)?;
+    pdb.to_bytes().ok()
 }
 
 /// Changes one record, or the order of the records.

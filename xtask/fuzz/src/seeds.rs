@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{env, fs, io};
 
 use dxil::container::{Container, PartKind};
+use dxil::pdb::{side_file_container, split};
 use dxil::rootsig::RootSignature;
 
 /// Larger files slow every run that picks them, and add little coverage.
@@ -41,6 +42,15 @@ pub(crate) fn bitcode(_: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
     programs.iter().flatten().map(|program| program.bitcode().to_vec()).collect()
 }
 
+/// PDBs and reflection files, and the PDBs that can be split off containers.
+pub(crate) fn pdb(_: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
+    if let Ok(Some(_)) = side_file_container(bytes) {
+        return vec![bytes.to_vec()];
+    }
+    let files = Container::parse(bytes).ok().and_then(|it| split(&it, None).ok());
+    files.map(|files| files.pdb).into_iter().collect()
+}
+
 /// Text without its comments, on which mutations would be wasted.
 pub(crate) fn text(extension: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
     if extension != "ll" {
@@ -62,7 +72,8 @@ pub(crate) fn root_signature(extension: &str, bytes: &[u8]) -> Vec<Vec<u8>> {
             let forms = texts.flat_map(|text| {
                 let part = text.parse::<RootSignature>().and_then(|it| it.to_rts0()).ok();
                 let hlsl = format!(
-                    "#if defined(A) || (1 + 2 < 4)\n#define B \"{text}\"\n#endif\n#define RS B"
+                    "#include \"a\"\n#if defined(A) || (1 + 2 < 4)\n#define B \"{text}\"\n#endif\n\
+                     #define F(x, y, ...) #x y ## __VA_ARGS__\n#define RS F(, B)"
                 );
                 [Some(text.into()), Some(hlsl.into_bytes()), part]
             });

@@ -3,8 +3,10 @@
 
 use dxil::container::Container;
 use dxil::ir::{self, Context, Module};
-use dxil::rootsig::{Parsed, RootSignature, ShaderBindings, Version, verify_part};
+use dxil::pdb::{Pdb, Sources, side_file_container, split};
+use dxil::rootsig::{Hlsl, Parsed, RootSignature, ShaderBindings, Version, verify_part};
 use dxil::shader::patch::{Remapping, Strip, remap, strip};
+use dxil::shader::programs::read_main_part;
 use dxil::shader::{Reflection, Shader, listing};
 use dxil::validate::{validate, validate_module};
 use dxil::{EmitOptions, ResourceClass};
@@ -13,6 +15,10 @@ pub fn container(bytes: &[u8]) {
     let _ = validate(bytes).to_string();
     let Ok(container) = Container::parse(bytes) else { return };
     let _ = listing::of_container(&container);
+    use_sources(&container);
+    if let Ok(files) = split(&container, None) {
+        Pdb::parse(&files.pdb).expect("a PDB that was split off");
+    }
     let _ = dxil::reencode(bytes);
     rewrite_parts(&container);
     patch(&container);
@@ -27,6 +33,32 @@ pub fn container(bytes: &[u8]) {
     if let Ok(shader) = Shader::from_container(&cx, &container) {
         reflect(&cx, &shader);
         emit(&cx, shader);
+    }
+}
+
+/// Takes the bytes as a PDB or a reflection file.
+pub fn pdb(bytes: &[u8]) {
+    if let Ok(pdb) = Pdb::parse(bytes) {
+        assert!(
+            Pdb::parse(&pdb.to_bytes().expect("a PDB that was read"))
+                .is_ok_and(|again| again == pdb)
+        );
+    }
+    let Ok(Some(inner)) = side_file_container(bytes) else { return };
+    let container = Container::parse(&inner).expect("the container of a PDB");
+    use_sources(&container);
+    let cx = Context::new();
+    if let Ok(shader) = read_main_part(&cx, &container).and_then(|it| Shader::from_module(&cx, it))
+    {
+        reflect(&cx, &shader);
+    }
+}
+
+fn use_sources(container: &Container<'_>) {
+    let _ = Sources::from_container(container);
+    for is_graph in [false, true] {
+        let _ =
+            listing::Style::new().with_source(true).with_graph(is_graph).of_container(container);
     }
 }
 
@@ -54,6 +86,7 @@ pub fn root_signature(bytes: &[u8]) {
         use_root_signature(&signature, None);
     }
     let source = String::from_utf8_lossy(bytes);
+    include_parts(&source);
     for &version in Version::KNOWN {
         for parsed in
             [Parsed::from_text(&source, version), Parsed::from_hlsl(&source, "RS", version)]
@@ -69,6 +102,19 @@ pub fn root_signature(bytes: &[u8]) {
                 assert!(source.get(span).is_some(), "a span lies outside the text");
             }
         }
+    }
+}
+
+/// Any included file is the text after the first line, so files include each other too.
+fn include_parts(source: &str) {
+    let mut hlsl = Hlsl::new("main", source);
+    let rest = source.split_once('\n').unwrap_or_default().1;
+    let found = match hlsl.parse("RS", Version::V1_1, |_| Ok(rest.into())) {
+        Ok(parsed) => parsed.validate(),
+        Err(error) => error.findings().to_vec(),
+    };
+    for span in found.iter().flat_map(|it| [it.span(), it.other_span()]).flatten() {
+        assert!(hlsl.locate(span).is_some(), "a span lies in no file");
     }
 }
 

@@ -18,7 +18,7 @@ Examples:
   dxil extract shader.dxil --part ILDB --bitcode -o debug.bc"
 )]
 pub(crate) struct Args {
-    /// The container, or `-` for standard input
+    /// The container or PDB, or `-` for standard input
     input: PathBuf,
     /// The part's four-character code
     #[arg(short, long, value_name = "CODE", group = "what")]
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let input = Input::read(&self.input)?;
+        let input = Input::read(&self.input)?.or_side_file()?;
         let container = input.container_or_warn()?;
         let bytes = self.select(&container).with_context(|| input.name.clone())?;
         write_binary(&self.output, bytes)

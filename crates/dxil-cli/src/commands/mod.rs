@@ -13,6 +13,7 @@ mod remap;
 mod rootsig;
 mod run;
 mod sign;
+mod sources;
 mod strip;
 mod validate;
 
@@ -20,6 +21,7 @@ mod validate;
 pub(crate) enum Command {
     Info(info::Args),
     Dis(dis::Args),
+    Sources(sources::Args),
     Validate(validate::Args),
     Pipeline(pipeline::Args),
     As(assemble::Args),
@@ -42,6 +44,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Compile(args) => args.run(),
             Self::Dis(args) => args.run(),
+            Self::Sources(args) => args.run(),
             Self::Validate(args) => args.run(),
             Self::Pipeline(args) => args.run(),
             Self::Rebuild(args) => args.run(),

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use dxil::container::Container;
 use dxil::shader::patch::{Strip, strip};
 
-use crate::batch::Editing;
+use crate::batch::{Editing, is_one_file};
+use crate::diagnostic::usage_error;
 use crate::io::Edited;
+use crate::pdb::{PdbFile, pdb_path};
 
 /// Remove what a driver does not need
 ///
@@ -17,6 +20,7 @@ use crate::io::Edited;
 Examples:
   dxil strip shader.dxil -o small.dxil
   dxil strip shader.dxil --root-signature --private -o shader.dxil
+  dxil strip shader.dxil --pdb shader.pdb -o small.dxil
   dxil strip build/shaders --all --out-dir ship/shaders
   dxil strip *.dxil --in-place")]
 pub(crate) struct Args {
@@ -28,6 +32,12 @@ pub(crate) struct Args {
     /// Remove the debug info and the embedded sources (ILDB)
     #[arg(long)]
     debug: bool,
+    /// Move the debug info and the sources to this PDB. The container gets only its file name
+    #[arg(long, value_name = "FILE", value_parser = pdb_path)]
+    pdb: Option<PathBuf>,
+    /// Move them to PDBs in this folder, each named by a hash
+    #[arg(long, value_name = "FOLDER", conflicts_with = "pdb")]
+    pdb_dir: Option<PathBuf>,
     /// Remove the name of the separate debug file (ILDN)
     #[arg(long)]
     debug_name: bool,
@@ -51,7 +61,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
         let asked = [
-            (self.debug, Strip::DEBUG_INFO),
+            (self.debug || self.pdb.is_some() || self.pdb_dir.is_some(), Strip::DEBUG_INFO),
             (self.debug_name, Strip::DEBUG_NAME),
             (self.reflection, Strip::REFLECTION),
             (self.root_signature, Strip::ROOT_SIGNATURE),
@@ -62,9 +72,23 @@ impl Args {
         let what: Strip =
             asked.into_iter().filter_map(|(is_asked, what)| is_asked.then_some(what)).collect();
         let what = if what.is_empty() { Strip::DEBUG_INFO | Strip::REFLECTION } else { what };
+        if self.pdb.is_some() && !is_one_file(&self.paths) {
+            usage_error("a PDB holds one shader: for more, give `--pdb-dir FOLDER`");
+        }
         self.editing.run(&self.paths, "stripped", |input| {
-            let bytes = strip(&input.container()?, what).with_context(|| input.name.clone())?;
+            let bytes =
+                self.strip(&input.container()?, what).with_context(|| input.name.clone())?;
             Edited::sign_if_valid(bytes)
         })
+    }
+
+    fn strip(&self, container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
+        match (&self.pdb, &self.pdb_dir) {
+            (Some(file), _) => PdbFile::at(file).split_off(container, what),
+            (None, Some(folder)) => {
+                PdbFile::named_by_hash(folder, container)?.split_off(container, what)
+            }
+            (None, None) => Ok(strip(container, what)?),
+        }
     }
 }

@@ -61,7 +61,7 @@ impl Input {
     /// The input as a container, for a command that works on parts.
     pub(crate) fn container(&self) -> Result<Container<'_>> {
         if !self.is_container() {
-            self.refuse_transcoded_container()?;
+            self.refuse_other_binary()?;
             let found = match self.text() {
                 _ if self.bytes.is_empty() => Some("empty"),
                 _ if self.is_bitcode() => Some("bare LLVM bitcode"),
@@ -113,7 +113,7 @@ impl Input {
     }
 
     fn decode(&self) -> Result<(Cow<'_, str>, &'static encoding_rs::Encoding, bool)> {
-        self.refuse_transcoded_container()?;
+        self.refuse_other_binary()?;
         let mut decoded = encoding_rs::UTF_8.decode(&self.bytes);
         // DXC's API includes the terminating NUL in its text blobs, and a script may append a newline.
         let len = decoded.0.trim_end_matches(['\0', '\r', '\n']).len();
@@ -128,7 +128,13 @@ impl Input {
         Ok(decoded)
     }
 
-    fn refuse_transcoded_container(&self) -> Result<()> {
+    /// Names the binary files that are likely to be given in place of a container or text.
+    fn refuse_other_binary(&self) -> Result<()> {
+        ensure!(
+            self.side_file()?.is_none(),
+            "{} is a PDB or a reflection file, not a shader: `info`, `dis`, `sources` and `extract` read those",
+            self.name
+        );
         let starts = [&b"\xFF\xFED\0X\0B\0C\0"[..], b"\xEF\xBB\xBFDXBC"];
         ensure!(
             !starts.iter().any(|start| self.bytes.starts_with(start)),

@@ -13,6 +13,7 @@ mod inspect;
 mod keep_parts;
 mod overwriting;
 mod parts;
+mod pdb;
 mod pipeline;
 mod reflection;
 mod rootsig;

@@ -19,4 +19,4 @@ mod split;
 pub use dxil_container::pdb::{Pdb, SourceFile, side_file_container};
 
 pub use self::sources::Sources;
-pub use self::split::{Split, split};
+pub use self::split::{Split, split, split_and_strip};

@@ -10,6 +10,7 @@ mod metadata;
 mod misuse;
 mod passes;
 mod patching;
+mod pdb;
 mod pipeline;
 mod pitfalls;
 mod rebuild;

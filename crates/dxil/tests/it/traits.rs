@@ -32,6 +32,7 @@ fn data_can_be_shared_between_threads() {
         ops::Declaration, ops::OpCall<'static>, &'static ops::OpInfo,
         resources::Resource, resources::ResourceTable, resources::ResourceRef,
         resources::ResourceHandle, resources::Values,
+        dxil::pdb::Pdb, dxil::pdb::Sources, dxil::pdb::Split, rootsig::Hlsl,
         rootsig::RootSignature, rootsig::Parsed, rootsig::Coverage, rootsig::ShaderBindings,
         shader::Shader, shader::Entry, annotations::TypeAnnotations, layout::DataType,
         layout::Layout, patch::Remapping, signature::Signatures,

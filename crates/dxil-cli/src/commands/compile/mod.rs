@@ -13,6 +13,8 @@ mod wgsl;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use dxil::container::Container;
+use dxil::shader::patch::Strip;
 
 use self::front_end::{SOURCES, Source};
 use self::plan::{Job, Plan};
@@ -101,7 +103,7 @@ impl Args {
     fn run_job(&self, job: &Job<'_>) -> Result<Option<Reflection>> {
         let mut bytes = job.source.compile(&job.request)?;
         if let Some(pdb) = &job.pdb {
-            bytes = pdb.split_off(&bytes)?;
+            bytes = pdb.split_off(&Container::parse(&bytes)?, Strip::empty())?;
         }
         match &job.output {
             Some(path) if self.out_dir.is_some() => batch::write_in_folder(path, &bytes)?,

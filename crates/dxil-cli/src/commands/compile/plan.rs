@@ -9,10 +9,10 @@ use anyhow::{Result, bail, ensure};
 use dxil::{Escaped, ShaderKind};
 
 use super::Args;
-use super::debug::PdbFile;
 use super::front_end::{EntryPoint, Request, Source};
 use crate::batch::{Found, check_outputs};
 use crate::diagnostic::{Diagnostic, Rendered};
+use crate::pdb::PdbFile;
 
 /// The stages that a fragment shader can follow in the source languages.
 const BEFORE_FRAGMENT: [ShaderKind; 2] = [ShaderKind::VERTEX, ShaderKind::MESH];

@@ -12,6 +12,7 @@ use anyhow::{Context as _, Result};
 use dxil::container::{Container, PartKind};
 use dxil::ir::{Context, Module};
 use dxil::shader::Shader;
+use dxil::shader::programs::{main_part, read_main_part};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -32,7 +33,7 @@ Examples:
   dxil info shader.dxil --json | jq '.resources[] | {name, register}'
   dxil info build/shaders --json --out-dir build/reflection")]
 pub(crate) struct Args {
-    /// Containers, bitcode, text or folders, or `-` for standard input
+    /// Containers, PDBs, reflection files, bitcode, text or folders, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Print JSON instead of tables
@@ -116,7 +117,8 @@ impl Args {
 }
 
 fn facts(input: &Input) -> Result<Facts> {
-    let cx = Context::new();
+    let (cx, side_file) = (Context::new(), input.side_file()?);
+    let input = side_file.as_ref().unwrap_or(input);
     let facts = if input.is_container() {
         container_facts(&cx, &input.container()?)
     } else {
@@ -127,8 +129,18 @@ fn facts(input: &Input) -> Result<Facts> {
 
 /// A container may have no DXIL, if it holds only a root signature or is of Shader Model 5.
 fn container_facts(cx: &Context, container: &Container<'_>) -> Result<Facts> {
+    if main_part(container) != PartKind::DXIL {
+        return side_file_facts(cx, container);
+    }
     let shader = container.part(PartKind::DXIL).map(|_| Shader::from_container(cx, container));
     Facts::new(cx, container, shader.transpose()?.as_ref())
+}
+
+/// A PDB or a reflection file has a module, but none of the parts that are derived from it.
+fn side_file_facts(cx: &Context, container: &Container<'_>) -> Result<Facts> {
+    let shader = Shader::from_module(cx, read_main_part(cx, container)?)?;
+    let facts = Facts::new(cx, container, Some(&shader))?;
+    Ok(Facts { features: json::names!(shader.flags.features()), ..facts })
 }
 
 /// Some facts come from container parts, so the module is put in a container, which is not shown.

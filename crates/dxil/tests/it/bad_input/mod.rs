@@ -18,6 +18,7 @@ fn what_the_fuzzer_found_stays_mended() {
             "container" => exercise::container,
             "bitcode" => exercise::bitcode,
             "text" => exercise::text,
+            "pdb" => exercise::pdb,
             "rootsig" => exercise::root_signature,
             other => panic!("no target is named {other}"),
         };

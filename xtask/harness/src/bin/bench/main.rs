@@ -4,6 +4,7 @@ mod bitcode;
 mod builder;
 mod emit;
 mod passes;
+mod pdb;
 mod quality;
 mod rootsig;
 mod run;
@@ -24,6 +25,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("passes", passes::run),
     ("emit", emit::run),
     ("run", run::run),
+    ("pdb", pdb::run),
     ("sign", sign::run),
     // Last, since it prints tables of its own.
     ("quality", quality::run),

@@ -1,0 +1,2 @@
+// Doubles a value: × 2.
+uint gain(uint x) { return x * 2; }
