@@ -13,7 +13,8 @@ pub enum ErrorKind {
     Limit,
     /// An element does not belong in its signature, or does not fit in it.
     Signature,
-    /// A stage reads what the one before does not write, or writes with another type or location.
+    /// A stage reads what the one before does not write, or writes with another type or location. Or libraries
+    /// cannot be linked.
     Linkage,
     /// `!dx.shaderModel` names a profile that does not exist.
     UnknownProfile,

@@ -212,6 +212,25 @@ impl Module {
         self.edit().variables.insert(variable, def);
     }
 
+    /// Moves in the functions and variables of another module of the same context, with their handles. Those that
+    /// this module has already are skipped, and so is the other's named metadata.
+    pub fn append_globals(&mut self, other: Self) {
+        for (variable, mut def) in other.variables {
+            if self.variable(variable).is_none() {
+                let name = std::mem::take(&mut def.symbol.name);
+                self.insert_variable(variable, def);
+                self.rename(variable, name);
+            }
+        }
+        for (function, mut def) in other.functions {
+            if self.function(function).is_none() {
+                let name = std::mem::take(&mut def.symbol.name);
+                self.insert_function(function, def);
+                self.rename(function, name);
+            }
+        }
+    }
+
     /// Gives a function or a variable another name, or with an empty one none.
     ///
     /// # Panics

@@ -111,6 +111,12 @@ impl Resource {
         Self { id, ..self }
     }
 
+    /// This resource with other registers, before it is added to a table.
+    #[must_use]
+    pub fn with_binding(self, binding: Binding) -> Self {
+        Self { binding, ..self }
+    }
+
     /// This resource with the type of a buffer's or a texture's element, or with the struct that lays out a
     /// constant buffer. It only shapes the symbol, which listings and reflection show.
     #[must_use]

@@ -18,7 +18,13 @@ impl Shader {
     /// A second one, or a stage that only a library can hold, fails when a shader that is not a
     /// [library](Self::library) is emitted. So do two of one name.
     pub fn add_entry(&mut self, cx: &Context, name: &str, stage: impl Into<Stage>) -> EntryId {
-        self.entries.push(Entry::declare(cx, &mut self.module, name, stage.into()));
+        let entry = Entry::declare(cx, &mut self.module, name, stage.into());
+        self.insert_entry(entry)
+    }
+
+    /// Adds an entry point whose functions are in the module already.
+    pub fn insert_entry(&mut self, entry: Entry) -> EntryId {
+        self.entries.push(entry);
         EntryId(self.entries.len() - 1)
     }
 

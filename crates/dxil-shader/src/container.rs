@@ -54,6 +54,19 @@ impl Shader {
         Ok(self.origin.clone().transpose()?)
     }
 
+    /// Notes that this shader has code of `source`, so that it is trusted no more than that: if `source` was not
+    /// signed, this one is signed only once it is validated.
+    ///
+    /// # Errors
+    ///
+    /// If `source` was read from a container that is not [intact](Container::check_intact).
+    pub fn inherit_origin(&mut self, source: &Self) -> Result<()> {
+        if let Some(digest) = source.origin_digest()?.filter(|it| it.is_placeholder()) {
+            self.origin.get_or_insert(Ok(digest));
+        }
+        Ok(())
+    }
+
     /// Takes what a container holds beside its code, and a listing therefore lacks: the root signature, the
     /// subobjects, the names and annotations in `STAT`, the private data, the debug name and the compiler's
     /// version. Derived parts and unknown ones are skipped. A source hash is kept as long as the program
