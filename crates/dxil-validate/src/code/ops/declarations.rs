@@ -3,7 +3,7 @@
 //! Follows `ValidateExternalFunction` in DXC's `lib/DxilValidation/DxilValidation.cpp`.
 
 use dxil_core::Escaped;
-use dxil_ir::{Context, Function, HandleMap, Type, TypeKind, Value};
+use dxil_ir::{Context, Function, HandleMap, Module, Type, TypeKind, Value};
 use dxil_ops::{Declaration, DxType, Op, OpCall};
 
 use super::Call;
@@ -125,7 +125,7 @@ fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
         Err(error) => site.report(Rule::InstrOload, error),
         Ok((wanted, wanted_name)) => {
             let is_renamed = overload.iter().any(|&it| cx.pointee(it).is_some())
-                && module.function_named(&wanted_name).is_none();
+                && is_free_name(module, &wanted_name, name, ty);
             let has_name = name == wanted_name || is_renamed;
             if !are_alike(cx, ty, wanted) {
                 let (wanted, wanted_name) = (site.spell(wanted), Escaped(&wanted_name));
@@ -148,6 +148,15 @@ fn check_inexact(site: Site<'_>, function: Function, op: Op) -> bool {
     );
     site.report(Rule::InstrIllegalDXILOpFunction, message);
     false
+}
+
+/// Whether the declaration `own` can be given the name `wanted`. An earlier one of another type, as a linker leaves
+/// for two structs of one name, has been renamed by then.
+fn is_free_name(module: &Module, wanted: &[u8], own: &[u8], ty: Type) -> bool {
+    module.function_named(wanted).is_none_or(|holder| {
+        let mut earlier = module.functions().take_while(|(_, def)| def.name() != own);
+        module[holder].ty() != ty && earlier.any(|(function, _)| function == holder)
+    })
 }
 
 fn are_alike(cx: &Context, found: Type, wanted: Type) -> bool {
