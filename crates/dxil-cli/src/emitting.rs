@@ -1,4 +1,4 @@
-//! Turns a module into a container, without silently dropping parts. For `as`, `rebuild` and `optimize`.
+//! Turns a module into a container, without silently dropping parts. For `as`, `rebuild`, `optimize` and `specialize`.
 
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,7 @@ pub(crate) struct Emitting {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-enum Place {
+pub(crate) enum Place {
     /// In the program
     InProgram,
     /// In a STAT part, as DXC does
@@ -157,13 +157,17 @@ impl Emitting {
     }
 
     fn options(&self) -> EmitOptions {
-        let options = EmitOptions::default().with_validation(!self.no_validate);
-        match self.reflection {
-            None => options,
-            Some(Place::InProgram) => options.with_reflection(Reflection::InProgram),
-            Some(Place::Separate) => options.with_reflection(Reflection::Separate),
-            Some(Place::Stripped) => options.with_reflection(Reflection::Stripped),
-        }
+        emit_options(!self.no_validate, self.reflection)
+    }
+}
+
+pub(crate) fn emit_options(validates: bool, reflection: Option<Place>) -> EmitOptions {
+    let options = EmitOptions::default().with_validation(validates);
+    match reflection {
+        None => options,
+        Some(Place::InProgram) => options.with_reflection(Reflection::InProgram),
+        Some(Place::Separate) => options.with_reflection(Reflection::Separate),
+        Some(Place::Stripped) => options.with_reflection(Reflection::Stripped),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Tools for compiled DXIL shaders: disassembly, stripping, moving bindings, and signing what validates.
+//! Tools for compiled DXIL shaders: disassembly, linking, specializing, stripping, moving bindings, and signing what validates.
 //!
 //! ```
 //! use dxil_container::Container;
@@ -17,12 +17,16 @@
 //! # Ok::<(), dxil_shader::Error>(())
 //! ```
 //!
-//! The default features `disassemble`, `patch` and `pdb` add all but signing.
+//! The default features `disassemble`, `link`, `patch`, `pdb` and `specialize` add all but signing.
 
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "disassemble")]
 mod disassemble;
+#[cfg(any(feature = "link", feature = "specialize"))]
+mod edits;
+#[cfg(feature = "link")]
+mod link;
 #[cfg(feature = "disassemble")]
 pub mod listing;
 #[cfg(feature = "patch")]
@@ -32,10 +36,20 @@ pub mod pdb;
 pub mod pipeline;
 #[cfg(feature = "patch")]
 mod reencode;
+#[cfg(feature = "link")]
+mod retarget;
 mod sign;
+#[cfg(feature = "specialize")]
+mod specialize;
 
 #[cfg(feature = "disassemble")]
 pub use disassemble::disassemble;
+#[cfg(feature = "link")]
+pub use link::{LinkOptions, link};
 #[cfg(feature = "patch")]
 pub use reencode::reencode;
+#[cfg(feature = "link")]
+pub use retarget::retarget;
 pub use sign::{sign, sign_if_valid};
+#[cfg(feature = "specialize")]
+pub use specialize::{Number, Specialization, specialize};

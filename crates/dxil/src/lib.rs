@@ -35,6 +35,7 @@
 //! | write its code | [`ir::Builder`], [`ops::BuilderExt`] and [`resources::ResourceHandle`] |
 //! | lower maths, buffer layouts and structured control flow | [`lower::LowerExt`] and [`lower::Place`] |
 //! | strip it, or move its bindings | [`shader::patch`] |
+//! | link, specialize or retarget it | [`shader::link`], [`shader::specialize`] and [`shader::retarget`] |
 //! | check it | [`validate::validate`] |
 //! | check that shaders and a root signature make a pipeline | [`pipeline::Pipeline`] |
 //! | work with a root signature | [`rootsig::RootSignature`] |
@@ -48,20 +49,26 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `disassemble` | `disassemble` and `shader::listing` |
+//! | `link` | `shader::link` and `shader::retarget`; it turns on `optimize` |
 //! | `optimize` | `Shader::optimize`, `Shader::legalize` and `ir::passes::Pipeline` |
 //! | `patch` | `shader::patch` and `reencode` |
 //! | `pdb` | `pdb`, which splits a PDB off a shader and reads sources; it turns on `patch` |
+//! | `specialize` | `shader::specialize`; it turns on `optimize` |
 //! | `text` | `assemble` and `ir::text::parse`; it turns on `disassemble` |
 
 #![forbid(unsafe_code)]
 
 mod emit;
 
-/// Whole shaders: building, reading and reflecting them, their listings, and patches.
+/// Whole shaders: building, reading, reflecting and linking them, their listings, and patches.
 pub mod shader {
     pub use dxil_shader::*;
     #[cfg(feature = "disassemble")]
     pub use dxil_tools::listing;
+    #[cfg(feature = "link")]
+    pub use dxil_tools::{LinkOptions, link, retarget};
+    #[cfg(feature = "specialize")]
+    pub use dxil_tools::{Number, Specialization, specialize};
     #[cfg(feature = "patch")]
     pub use dxil_tools::{patch, reencode};
 }

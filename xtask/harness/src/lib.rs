@@ -11,6 +11,7 @@ pub mod dxc;
 pub mod edits;
 pub mod heap;
 pub mod inputs;
+pub mod linking;
 mod options;
 pub mod programs;
 pub mod runner;

@@ -15,6 +15,7 @@ macro_rules! pages {
 pages! {
     readme "README.md",
     debug_info "docs/debug-info.md",
+    linking "docs/linking.md",
     lowering "docs/lowering.md",
     passes "docs/passes.md",
     pipelines "docs/pipelines.md",

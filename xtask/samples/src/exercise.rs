@@ -4,12 +4,15 @@
 use dxil::container::Container;
 use dxil::ir::{self, Context, Module};
 use dxil::pdb::{Pdb, Sources, side_file_container, split};
+use dxil::resources::Binding;
 use dxil::rootsig::{Hlsl, Parsed, RootSignature, ShaderBindings, Version, verify_part};
 use dxil::shader::patch::{Remapping, Strip, remap, strip};
 use dxil::shader::programs::read_main_part;
-use dxil::shader::{Reflection, Shader, listing};
+use dxil::shader::{
+    LinkOptions, Reflection, Shader, Specialization, link, listing, retarget, specialize,
+};
 use dxil::validate::{validate, validate_module};
-use dxil::{EmitOptions, ResourceClass};
+use dxil::{EmitOptions, ResourceClass, ShaderModel};
 
 pub fn container(bytes: &[u8]) {
     let _ = validate(bytes).to_string();
@@ -155,9 +158,28 @@ fn use_module(cx: &Context, module: Module) {
     if let Some(bytes) = emit(cx, shader.clone()) {
         patch(&Container::parse(&bytes).expect("an emitted container"));
     }
+    transform(cx, &shader);
     if shader.optimize(cx).is_ok() {
         ir::verify(cx, &shader.module).expect("optimised code");
     }
+}
+
+/// Links, retargets and specializes.
+fn transform(cx: &Context, shader: &Shader) {
+    let first = shader.entries().first().map(|entry| LinkOptions::shader(&entry.name));
+    for model in [ShaderModel::V6_3, ShaderModel::V6_8] {
+        let _ = retarget(cx, &mut shader.clone(), model, None);
+        for options in first.iter().cloned().chain([LinkOptions::library()]) {
+            let _ = link(cx, [("", shader.clone())], &options.with_shader_model(model));
+        }
+    }
+    let mut values = Specialization::new().bytes(Binding::at(0), 0, &[1; 8]);
+    for (_, layout) in shader.layouts(cx).into_iter().flatten() {
+        if let Some(member) = layout.members().first() {
+            values = values.member(&String::from_utf8_lossy(member.name()), [1]);
+        }
+    }
+    let _ = specialize(cx, &mut shader.clone(), &values.with_missing_ignored(true));
 }
 
 fn reflect(cx: &Context, shader: &Shader) {

@@ -4,11 +4,12 @@ use std::error::Error;
 
 use dxil::container::{Container, PartKind, sign};
 use dxil::ir::{self, Context};
+use dxil::resources::Binding;
 use dxil::rootsig::{Parsed, RootSignature, ShaderBindings, Version};
-use dxil::shader::Shader;
 use dxil::shader::patch::{Remapping, Strip, remap, strip};
+use dxil::shader::{LinkOptions, Shader, Specialization, link, retarget, specialize};
 use dxil::validate::validate;
-use dxil::{EmitOptions, ResourceClass};
+use dxil::{EmitOptions, ResourceClass, ShaderModel};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
@@ -76,6 +77,46 @@ pub const MODULE_JOBS: &[Job] = &[
     ("legalize", |it, meter| pass(it, meter, |cx, shader| done(shader.legalize(cx)))),
     ("optimize", |it, meter| pass(it, meter, |cx, shader| done(shader.optimize(cx)))),
 ];
+
+/// For text that holds several libraries.
+pub const LINKING_JOBS: &[Job] = &[
+    ("link", |it, meter| {
+        let cx = Context::new();
+        let mut libraries = parse_libraries(&cx, &it.text)?;
+        meter(&mut || {
+            let shader = link(&cx, std::mem::take(&mut libraries), &LinkOptions::shader("main"))?;
+            done(dxil::emit(&cx, shader, &EmitOptions::default()))
+        })
+    }),
+    ("retarget", |it, meter| {
+        after_link(it, meter, |cx, shader| done(retarget(cx, shader, ShaderModel::V6_8, None)))
+    }),
+    ("specialize", |it, meter| {
+        after_link(it, meter, |cx, shader| {
+            done(specialize(cx, shader, &Specialization::new().bytes(Binding::at(0), 0, &[7; 64])))
+        })
+    }),
+];
+
+fn parse_libraries(cx: &Context, text: &str) -> Result<Vec<(&'static str, Shader)>> {
+    const VERSIONS: &str = r#"
+        !dx.version = !{!100}
+        !dx.shaderModel = !{!101}
+        !100 = !{i32 1, i32 5}
+        !101 = !{!"lib", i32 6, i32 5}"#;
+    let mut libraries = Vec::new();
+    for text in text.split("; library\n") {
+        let module = ir::text::parse(cx, &format!("{text}{VERSIONS}"))?;
+        libraries.push(("library", Shader::from_module(cx, module)?));
+    }
+    Ok(libraries)
+}
+
+fn after_link(input: &Input, meter: Meter<'_>, run: fn(&Context, &mut Shader) -> Result) -> Result {
+    let cx = Context::new();
+    let mut shader = link(&cx, parse_libraries(&cx, &input.text)?, &LinkOptions::shader("main"))?;
+    meter(&mut || run(&cx, &mut shader))
+}
 
 pub const ROOT_SIGNATURE_JOBS: &[Job] = &[("rootsig", |it, meter| {
     meter(&mut || {

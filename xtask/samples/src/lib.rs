@@ -9,4 +9,5 @@ pub mod pass_cases;
 pub mod programs;
 pub mod rederive;
 pub mod resource_scenes;
+pub mod running;
 pub mod stage_scenes;

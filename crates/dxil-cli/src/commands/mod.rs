@@ -6,6 +6,7 @@ mod completions;
 mod dis;
 mod extract;
 mod info;
+mod link;
 mod optimize;
 mod pipeline;
 mod rebuild;
@@ -14,6 +15,7 @@ mod rootsig;
 mod run;
 mod sign;
 mod sources;
+mod specialize;
 mod strip;
 mod validate;
 
@@ -28,6 +30,8 @@ pub(crate) enum Command {
     Rebuild(rebuild::Args),
     Compile(compile::Args),
     Optimize(optimize::Args),
+    Link(link::Args),
+    Specialize(specialize::Args),
     Run(run::Args),
     Strip(strip::Args),
     Remap(remap::Args),
@@ -49,6 +53,8 @@ impl Command {
             Self::Pipeline(args) => args.run(),
             Self::Rebuild(args) => args.run(),
             Self::Optimize(args) => args.run(),
+            Self::Link(args) => args.run(),
+            Self::Specialize(args) => args.run(),
             Self::Run(args) => args.run(),
             Self::Strip(args) => args.run(),
             Self::Remap(args) => args.run(),

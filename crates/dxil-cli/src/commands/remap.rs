@@ -128,7 +128,7 @@ fn class(text: &str) -> Option<(ResourceClass, &str)> {
     })
 }
 
-fn register(text: &str) -> Option<(ResourceClass, Binding)> {
+pub(super) fn register(text: &str) -> Option<(ResourceClass, Binding)> {
     let (register, in_space) = text.split_once(',').unwrap_or((text, "space0"));
     let (class, digits) = class(register.trim())?;
     Some((class, Binding::new(space(in_space)?, number(digits)?)))

@@ -11,6 +11,7 @@ mod emit;
 mod folder;
 mod inspect;
 mod keep_parts;
+mod linking;
 mod overwriting;
 mod parts;
 mod pdb;

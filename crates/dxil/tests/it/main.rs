@@ -6,6 +6,7 @@ mod digests;
 mod disassembly;
 mod edited;
 mod editing;
+mod linking;
 mod metadata;
 mod misuse;
 mod passes;
@@ -15,8 +16,10 @@ mod pipeline;
 mod pitfalls;
 mod rebuild;
 mod reflection;
+mod retargeting;
 mod root_parameters;
 mod scale;
+mod specializing;
 mod traits;
 
 use dxil::EmitOptions;

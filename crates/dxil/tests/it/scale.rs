@@ -1,7 +1,7 @@
 //! Long inputs, through every command and pass. A job that recursed on their length would overflow the stack.
 
-use fixtures::shapes::{MODULES, ROOT_SIGNATURES, Shape};
-use samples::jobs::{Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
+use fixtures::shapes::{LINKING, MODULES, ROOT_SIGNATURES, Shape};
+use samples::jobs::{Input, Job, LINKING_JOBS, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 
 use crate::on_stack;
 
@@ -26,9 +26,12 @@ fn long_modules_work_on_a_small_stack() {
 }
 
 #[test]
-fn long_root_signatures_work_on_a_small_stack() {
-    for shape in Shape::all_in(ROOT_SIGNATURES) {
-        let input = Input { text: shape.text(SIZE), bytes: Vec::new(), is_valid: shape.is_valid() };
-        run_all(&shape, &input, ROOT_SIGNATURE_JOBS);
+fn long_root_signatures_and_links_work_on_a_small_stack() {
+    for (file, jobs) in [(ROOT_SIGNATURES, ROOT_SIGNATURE_JOBS), (LINKING, LINKING_JOBS)] {
+        for shape in Shape::all_in(file) {
+            let input =
+                Input { text: shape.text(SIZE), bytes: Vec::new(), is_valid: shape.is_valid() };
+            run_all(&shape, &input, jobs);
+        }
     }
 }

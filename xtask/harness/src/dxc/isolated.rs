@@ -26,6 +26,7 @@ enum Request {
     Disassemble(Vec<u8>),
     Validate(Vec<u8>),
     RunPasses(Vec<u8>, Vec<String>),
+    Link(Vec<Vec<u8>>, String, String),
     CompilePdb(String, Vec<String>),
     Pdb(Vec<u8>),
 }
@@ -55,6 +56,15 @@ impl IsolatedDxc {
     pub fn pdb(&self, file: &[u8]) -> Result<PdbContents, Failure> {
         let bytes: Vec<u8> = self.0.ask(&Request::Pdb(file.into()))?;
         Ok(DeBin::deserialize_bin(&bytes).expect("the child is this program"))
+    }
+
+    pub fn link(
+        &self,
+        libraries: &[Vec<u8>],
+        entry: &str,
+        profile: &str,
+    ) -> Result<Vec<u8>, Failure> {
+        self.0.ask(&Request::Link(libraries.into(), entry.into(), profile.into()))
     }
 
     pub fn rootsig(&self, text: &str, version: &str) -> Result<Vec<u8>, Failure> {
@@ -94,6 +104,7 @@ pub fn serve() -> Result<()> {
             Request::Disassemble(container) => dxc.disassemble(&container).map(String::into_bytes),
             Request::Validate(container) => dxc.validate(&container).map(|()| Vec::new()),
             Request::RunPasses(bitcode, args) => dxc.run_passes(&bitcode, &args),
+            Request::Link(libraries, entry, profile) => dxc.link(&libraries, &entry, &profile),
             Request::CompilePdb(source, args) => dxc.compile_pdb(&source, &args),
             Request::Pdb(file) => dxc.pdb(&file).map(|contents| contents.serialize_bin()),
         }

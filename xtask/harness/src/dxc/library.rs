@@ -170,7 +170,7 @@ pub(super) unsafe fn outcome(result: &Object) -> Result<Vec<u8>, Failure> {
 }
 
 /// Each argument as a string of `wchar_t`.
-fn wide(args: &[impl AsRef<str>]) -> Vec<Vec<u32>> {
+pub(super) fn wide(args: &[impl AsRef<str>]) -> Vec<Vec<u32>> {
     args.iter().map(|arg| arg.as_ref().chars().map(u32::from).chain([0]).collect()).collect()
 }
 

@@ -4,6 +4,7 @@
 mod com;
 mod isolated;
 mod library;
+mod linker;
 mod pdb;
 
 pub use isolated::{IsolatedDxc, SERVE, serve};

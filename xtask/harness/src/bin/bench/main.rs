@@ -3,6 +3,7 @@
 mod bitcode;
 mod builder;
 mod emit;
+mod linking;
 mod passes;
 mod pdb;
 mod quality;
@@ -23,6 +24,8 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("debug-info", wgsl::run_debug),
     ("builder", builder::run),
     ("passes", passes::run),
+    ("link", linking::link),
+    ("specialize", linking::specialization),
     ("emit", emit::run),
     ("run", run::run),
     ("pdb", pdb::run),

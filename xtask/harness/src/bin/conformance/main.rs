@@ -6,6 +6,7 @@ mod dxc;
 mod editing;
 mod examples;
 mod layouts;
+mod linking;
 mod listing;
 mod ops;
 mod packing;
@@ -37,6 +38,9 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("built", built::run),
     ("dxc", dxc::run),
     ("layouts", layouts::run),
+    ("link", linking::links),
+    ("retarget", linking::retargets),
+    ("specialize", linking::specializations),
     ("listing", listing::run),
     ("ops", ops::run),
     ("passes", passes::run),

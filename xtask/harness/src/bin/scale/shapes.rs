@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, anyhow};
 use dxil::rootsig::{Parsed, Version};
 use dxil_naga::v31;
-use fixtures::shapes::{MODULES, ROOT_SIGNATURES, Shape, WGSL};
-use samples::jobs::{self, Input, Job, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
+use fixtures::shapes::{LINKING, MODULES, ROOT_SIGNATURES, Shape, WGSL};
+use samples::jobs::{self, Input, Job, LINKING_JOBS, MODULE_JOBS, ROOT_SIGNATURE_JOBS};
 
 use crate::commands::{Call, MODULE_CALLS, ROOT_SIGNATURE_CALLS, RTS0_CALLS};
 use crate::growth::{Cost, Table};
@@ -25,6 +25,7 @@ struct Family {
 #[rustfmt::skip]
 const FAMILIES: &[Family] = &[
     Family { name: "module", file: MODULES, without: &[], calls: MODULE_CALLS, jobs: MODULE_JOBS, input: Input::of_module, divisor: 1 },
+    Family { name: "link", file: LINKING, without: &[], calls: &[], jobs: LINKING_JOBS, input: of_text, divisor: 1 },
     Family { name: "rootsig", file: ROOT_SIGNATURES, without: &[], calls: ROOT_SIGNATURE_CALLS, jobs: ROOT_SIGNATURE_JOBS, input: of_text, divisor: 1 },
     Family { name: "rts0", file: ROOT_SIGNATURES, without: &["invalid-overlaps", "macros"], calls: RTS0_CALLS, jobs: &[], input: of_root_signature, divisor: 1 },
     Family { name: "wgsl", file: WGSL, without: &[], calls: &[], jobs: WGSL_JOBS, input: of_text, divisor: 4 },
