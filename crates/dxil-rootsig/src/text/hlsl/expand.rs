@@ -253,7 +253,9 @@ impl<'e, 'a> Expander<'e, 'a> {
             } else if !has_left {
                 has_blank |= token.after_blank && !is_pasted;
                 if let Some(first) = out.get_mut(start) {
-                    first.after_blank = mem::take(&mut has_blank);
+                    // An argument that is not expanded keeps the blank that it had in the call.
+                    let is_raw = parameter.is_some() && (is_pasted || before_paste);
+                    first.after_blank = mem::take(&mut has_blank) || (is_raw && first.after_blank);
                 }
             }
             left_is_empty = is_empty && !has_left;

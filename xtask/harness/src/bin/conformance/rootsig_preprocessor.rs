@@ -91,7 +91,6 @@ fn check_expansion(suite: &Suite, rng: &mut Rng) -> Result<()> {
 fn tokens(rng: &mut Rng, parameters: &[&str], is_body: bool, depth: u32) -> String {
     let word = |rng: &mut Rng| match parameters {
         [_, ..] if rng.bool() => pick(rng, parameters),
-        // Not `1`: for the sake of `1.#INF`, DXC takes `1##z` to be one number.
         _ => pick(rng, &["A", "B", "F", "G", "z", "2", "A", "F"]),
     };
     let mut text = String::new();
@@ -115,7 +114,8 @@ fn tokens(rng: &mut Rng, parameters: &[&str], is_body: bool, depth: u32) -> Stri
         }
         text += &piece;
     }
-    text
+    // For the sake of `1.#INF`, DXC takes a `#` to be part of the number before it.
+    text.replace("2#", "2 #")
 }
 
 /// Headers of the same names lie in several folders, and each says which it is.
