@@ -34,7 +34,7 @@ pub const MAX_MACRO_GROWTH: usize = 4 << 20;
 pub const MAX_ROOT_SIGNATURE_NODES: usize = 1 << 18;
 
 /// The most steps in checking a pipeline. Each shader takes one for every function, call and resource that it reaches, and
-/// for every range of its root signatures.
+/// each pair of a global and a local root signature one for every range.
 pub const MAX_PIPELINE_STEPS: usize = 1 << 22;
 
 /// The largest file that the `dxil` command reads, in bytes.

@@ -100,19 +100,42 @@ impl RootSignature {
     /// array only the first register must. For the verdict of DXC's validator alone, without the
     /// checks of its compiler and of Direct3D 12, see [`verify_part`].
     pub fn check(&self, shader: &ShaderBindings) -> Coverage {
-        let visible = Visible::new(self, shader.stage);
+        self.checker(shader.stage).check(shader)
+    }
+
+    /// Prepares to [check](Self::check) many shaders of one stage, each in a time that follows its own size.
+    pub fn checker(&self, stage: ShaderKind) -> Checker<'_> {
+        let position = self.elements.iter().position(|it| matches!(it, RootElement::Flags(_)));
+        let (visible, flags) = (Visible::new(self, stage), self.flags());
+        Checker { signature: self, stage, visible, flags, place_of_flags: position.map(Place::of) }
+    }
+}
+
+/// A root signature as one stage sees it, from [`RootSignature::checker`].
+#[derive(Clone, Debug)]
+pub struct Checker<'a> {
+    signature: &'a RootSignature,
+    stage: ShaderKind,
+    visible: Visible,
+    flags: RootFlags,
+    place_of_flags: Option<Place>,
+}
+
+impl Checker<'_> {
+    /// As [`RootSignature::check`], with the shader taken to be of this stage.
+    pub fn check(&self, shader: &ShaderBindings) -> Coverage {
         let mut findings = Vec::new();
         let locate = |(position, binding): (usize, &ShaderBinding)| {
-            let Some(slot) = visible.holding(binding.registers) else {
+            let Some(slot) = self.visible.holding(binding.registers) else {
                 let message = format!(
                     "{binding} does not lie within one binding that the {} stage sees",
-                    shader.stage
+                    self.stage
                 );
                 findings.push(Finding::new(Rule::Unbound, message).for_binding(position));
                 return None;
             };
             let Slot { place, mut location, .. } = *slot;
-            check_requirements(binding, &self.elements[place.element], |rule, fault| {
+            check_requirements(binding, &self.signature.elements[place.element], |rule, fault| {
                 let finding = Finding::new(rule, format!("{binding} {fault}")).at(place);
                 // DXC does not look at the code.
                 findings.push(finding.for_binding(position).passing_dxc(rule != Rule::NeedsTable));
@@ -128,11 +151,10 @@ impl RootSignature {
     }
 
     fn check_flags(&self, shader: &ShaderBindings, found: &mut Vec<Finding>) {
-        let (flags, stage) = (self.flags(), shader.stage);
-        let position = self.elements.iter().position(|it| matches!(it, RootElement::Flags(_)));
+        let (flags, stage) = (self.flags, self.stage);
         let mut report = |finding: Finding| {
-            found.push(match position {
-                Some(position) => finding.at(Place::of(position)),
+            found.push(match self.place_of_flags {
+                Some(place) => finding.at(place),
                 None => finding,
             });
         };
@@ -191,6 +213,7 @@ fn check_requirements(
 }
 
 /// The slots that one stage sees, for look-ups by register.
+#[derive(Clone, Debug)]
 struct Visible {
     slots: Vec<Slot>,
     /// A running maximum: for each slot, the index of the one so far in its space that ends last.

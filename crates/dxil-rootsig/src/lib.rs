@@ -44,7 +44,7 @@ mod validate;
 mod values;
 
 pub use bindings::{ShaderBinding, ShaderBindings};
-pub use coverage::{Coverage, Location, verify_part};
+pub use coverage::{Checker, Coverage, Location, verify_part};
 pub use element::{
     DescriptorRange, DescriptorTable, RootConstants, RootDescriptor, RootElement, StaticSampler,
 };

@@ -44,7 +44,7 @@ impl fmt::Display for Registers {
 }
 
 /// What one root parameter, range or static sampler binds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
     pub(crate) registers: Registers,
     pub(crate) visibility: Visibility,

@@ -4,6 +4,7 @@
 use dxil::container::Container;
 use dxil::ir::{self, Context, Module};
 use dxil::pdb::{Pdb, Sources, side_file_container, split};
+use dxil::pipeline::Pipeline;
 use dxil::resources::Binding;
 use dxil::rootsig::{Hlsl, Parsed, RootSignature, ShaderBindings, Version, verify_part};
 use dxil::shader::patch::{Remapping, Strip, remap, strip};
@@ -25,6 +26,10 @@ pub fn container(bytes: &[u8]) {
     let _ = dxil::reencode(bytes);
     rewrite_parts(&container);
     patch(&container);
+    let mut pipeline = Pipeline::new();
+    if pipeline.add_shader("input", &container).is_ok() {
+        let _ = (pipeline.check(), pipeline.derive_root_signature());
+    }
     let bindings = ShaderBindings::from_container(&container).ok();
     if let Some(Ok(derived)) = bindings.as_ref().map(|it| RootSignature::derive([it])) {
         let _ = derived.attach(&container);

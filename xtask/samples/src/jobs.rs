@@ -4,6 +4,7 @@ use std::error::Error;
 
 use dxil::container::{Container, PartKind, sign};
 use dxil::ir::{self, Context};
+use dxil::pipeline::Pipeline;
 use dxil::resources::Binding;
 use dxil::rootsig::{Parsed, RootSignature, ShaderBindings, Version};
 use dxil::shader::patch::{Remapping, Strip, remap, strip};
@@ -73,6 +74,7 @@ pub const MODULE_JOBS: &[Job] = &[
     ("extract", |it, meter| meter(&mut || done(it.container()?.program()))),
     ("sign", |it, meter| meter(&mut || done(sign(&mut it.bytes.clone())))),
     ("rootsig", |it, meter| meter(&mut || bind(it))),
+    ("pipeline", |it, meter| meter(&mut || check_pipeline(it))),
     ("verify", |it, meter| pass(it, meter, |cx, shader| done(ir::verify(cx, &shader.module)))),
     ("legalize", |it, meter| pass(it, meter, |cx, shader| done(shader.legalize(cx)))),
     ("optimize", |it, meter| pass(it, meter, |cx, shader| done(shader.optimize(cx)))),
@@ -156,4 +158,14 @@ fn bind(input: &Input) -> Result {
         return done(container.subobjects());
     }
     done(RootSignature::derive([&ShaderBindings::from_container(&container)?])?.attach(&container))
+}
+
+/// A library whose resources have no registers has no root signature, and is checked without one.
+fn check_pipeline(input: &Input) -> Result {
+    let mut pipeline = Pipeline::new();
+    pipeline.add_shader("input", &input.container()?)?;
+    if let Ok(signature) = pipeline.derive_root_signature() {
+        pipeline.set_root_signature(signature);
+    }
+    done(pipeline.check())
 }

@@ -156,7 +156,7 @@ impl Pipeline {
         let exports = Exports::new(&self.files, &mut steps, &mut Report::default())?;
         let mut associations =
             Associations::new(self, &exports, &mut steps, &mut Report::default())?;
-        let signature = root_signatures::derive(&exports, &associations, &mut steps)?;
+        let signature = root_signatures::derive(&exports, &associations)?;
         let with_derived = Self { root_signature: Some(signature.clone()), ..self.clone() };
         associations = Associations::new(&with_derived, &exports, &mut steps, &mut report)?;
         root_signatures::check(&exports, &associations, &mut steps, &mut report)?;

@@ -2,7 +2,9 @@
 
 use dxil_core::{SemanticKind, ShaderKind};
 use dxil_interface::Result;
-use dxil_rootsig::{self as rootsig, RootFlags, RootSignature, ShaderBindings, Visibility};
+use dxil_rootsig::{
+    self as rootsig, Checker, Coverage, RootFlags, RootSignature, ShaderBindings, Visibility,
+};
 use hashbrown::{HashMap, HashSet};
 
 use super::associations::{Associations, Definition, Kind};
@@ -15,51 +17,30 @@ pub(super) fn check(
     steps: &mut Steps,
     report: &mut Report,
 ) -> Result<()> {
-    let (globals, locals) = (associations.in_use(Kind::Global), associations.in_use(Kind::Local));
-    for definition in globals.iter().chain(&locals) {
-        for finding in definition.root_signature().map(RootSignature::validate).unwrap_or_default()
-        {
-            add(report, &definition.description, &finding);
-        }
-    }
-    check_static_samplers(&locals, report);
-
+    check_alone(exports, associations, report);
     // With none at all, the application has still to give them.
     let is_checked = associations.definitions.iter().any(|it| it.root_signature().is_some());
-    let mut pairs = HashSet::new();
+    let (mut binder, mut pairs) = (Binder::default(), HashSet::new());
     for (position, shader) in exports.shaders.iter().enumerate() {
         let [global, local] =
             [Kind::Global, Kind::Local].map(|kind| associations.get(position, kind));
         if let (Some(global), Some(local)) = (global, local)
             && pairs.insert((global.identity, local.identity))
         {
-            check_overlaps(global, local, report);
+            check_overlaps(global, local, steps, report)?;
         }
         for name in &shader.without_register {
-            let message = format!(
-                "{} uses {}, which has no register; give it one, or compile with `-auto-binding-space`",
-                shader.describe(),
-                quoted(name)
+            let (shader, name) = (shader.describe(), quoted(name));
+            let advice = "give it one, or compile with `-auto-binding-space`";
+            report.error(
+                Rule::NoRegister,
+                format!("{shader} uses {name}, which has no register; {advice}"),
             );
-            report.error(Rule::NoRegister, message);
         }
-        if let Some(global) = global.filter(|_| shader.file.is_library)
-            && global
-                .root_signature()
-                .is_some_and(|it| it.flags().contains(RootFlags::LOCAL_ROOT_SIGNATURE))
-        {
-            let message = format!(
-                "{} has {} for its global one, but that is local",
-                shader.describe(),
-                global.description
-            );
-            report.error(Rule::RootSignature(rootsig::Rule::LocalSignature), message);
-        }
-
-        let mut resources = resources_of(shader, local, steps)?;
+        let mut resources = binder.resources_of(shader, local);
         if is_checked {
-            check_part(shader, &mut resources, global, Kind::Global, steps, report)?;
-            check_part(shader, &mut resources, local, Kind::Local, steps, report)?;
+            binder.check_part(shader, &mut resources, global, Kind::Global, report);
+            binder.check_part(shader, &mut resources, local, Kind::Local, report);
         }
         report.shaders.push(CheckedShader {
             file: shader.position_of_file,
@@ -73,14 +54,29 @@ pub(super) fn check(
     Ok(())
 }
 
-pub(super) fn derive(
-    exports: &Exports<'_>,
-    associations: &Associations,
-    steps: &mut Steps,
-) -> Result<RootSignature> {
-    let mut shaders = Vec::new();
+/// The rules on the root signatures that are in use, whatever their shaders.
+fn check_alone(exports: &Exports<'_>, associations: &Associations, report: &mut Report) {
+    let (globals, locals) = (associations.in_use(Kind::Global), associations.in_use(Kind::Local));
+    let has_library = exports.shaders.iter().any(|shader| shader.file.is_library);
+    for definition in globals.iter().chain(&locals) {
+        let Some(signature) = definition.root_signature() else { continue };
+        for finding in signature.validate() {
+            add(report, &definition.description, &finding);
+        }
+        let is_local = signature.flags().contains(RootFlags::LOCAL_ROOT_SIGNATURE);
+        if has_library && is_local != (definition.kind == Kind::Local) {
+            let fault = if is_local { "is global, but has" } else { "is local, but lacks" };
+            let message = format!("{} {fault} LOCAL_ROOT_SIGNATURE", definition.description);
+            report.error(Rule::RootSignature(rootsig::Rule::LocalSignature), message);
+        }
+    }
+    check_static_samplers(&locals, report);
+}
+
+pub(super) fn derive(exports: &Exports<'_>, associations: &Associations) -> Result<RootSignature> {
+    let (mut binder, mut shaders) = (Binder::default(), Vec::new());
     for (position, shader) in exports.shaders.iter().enumerate() {
-        let resources = resources_of(shader, associations.get(position, Kind::Local), steps)?;
+        let resources = binder.resources_of(shader, associations.get(position, Kind::Local));
         let mut bindings = shader.bindings.clone();
         bindings.bindings =
             resources.iter().filter(|it| !it.is_local).map(|it| it.binding).collect();
@@ -126,84 +122,99 @@ fn add(report: &mut Report, subject: &str, finding: &rootsig::Finding) {
     );
 }
 
-fn cover(
-    signature: &RootSignature,
-    bindings: &ShaderBindings,
-    steps: &mut Steps,
-) -> Result<rootsig::Coverage> {
-    steps.take(signature.elements().iter().map(|it| 1 + it.ranges().len()).sum())?;
-    Ok(signature.check(bindings))
+/// Looks resources up in root signatures, each of which it prepares once for a stage.
+#[derive(Default)]
+struct Binder<'a> {
+    checkers: HashMap<(usize, ShaderKind), Checker<'a>>,
 }
 
-/// A shader's resources, with those marked that its local root signature binds.
-fn resources_of(
-    shader: &Export<'_>,
-    local: Option<&Definition>,
-    steps: &mut Steps,
-) -> Result<Vec<BoundResource>> {
-    let resource = |(&name, &binding): (&&str, _)| BoundResource {
-        name: name.into(),
-        binding,
-        location: None,
-        is_local: false,
-    };
-    let mut resources =
-        Vec::from_iter(shader.names.iter().zip(&shader.bindings.bindings).map(resource));
-    if let Some(signature) = local.and_then(Definition::root_signature) {
-        let coverage = cover(signature, &shader.bindings, steps)?;
-        for (resource, location) in resources.iter_mut().zip(coverage.locations()) {
-            resource.is_local = location.is_some();
-        }
+impl<'a> Binder<'a> {
+    fn cover(&mut self, definition: Option<&'a Definition>, bindings: &ShaderBindings) -> Coverage {
+        let Some((definition, signature)) =
+            definition.and_then(|it| Some((it, it.root_signature()?)))
+        else {
+            return RootSignature::default().check(bindings);
+        };
+        let checker = self.checkers.entry((definition.identity, bindings.stage));
+        checker.or_insert_with(|| signature.checker(bindings.stage)).check(bindings)
     }
-    Ok(resources)
-}
 
-/// Checks and locates the resources that are left to the shader's root signature of one kind.
-fn check_part(
-    shader: &Export<'_>,
-    resources: &mut [BoundResource],
-    definition: Option<&Definition>,
-    kind: Kind,
-    steps: &mut Steps,
-    report: &mut Report,
-) -> Result<()> {
-    let is_local = kind == Kind::Local;
-    let mut resources = Vec::from_iter(resources.iter_mut().filter(|it| it.is_local == is_local));
-    // Only the global one allows heaps to be indexed.
-    let mut bindings = if is_local {
-        ShaderBindings::new(shader.bindings.stage, [])
-    } else {
-        shader.bindings.clone()
-    };
-    bindings.bindings = resources.iter().map(|it| it.binding).collect();
-    let empty = RootSignature::default();
-    let coverage =
-        cover(definition.and_then(Definition::root_signature).unwrap_or(&empty), &bindings, steps)?;
-    for (resource, &location) in resources.iter_mut().zip(coverage.locations()) {
-        resource.location = location;
+    /// A shader's resources, with those marked that its local root signature binds.
+    fn resources_of(
+        &mut self,
+        shader: &Export<'_>,
+        local: Option<&'a Definition>,
+    ) -> Vec<BoundResource> {
+        let mut resources = Vec::new();
+        for (&name, &binding) in shader.names.iter().zip(&shader.bindings.bindings) {
+            resources.push(BoundResource {
+                name: name.into(),
+                binding,
+                location: None,
+                is_local: false,
+            });
+        }
+        if local.is_some() {
+            let coverage = self.cover(local, &shader.bindings);
+            for (resource, location) in resources.iter_mut().zip(coverage.locations()) {
+                resource.is_local = location.is_some();
+            }
+        }
+        resources
     }
-    let subject = match definition {
-        Some(definition) => format!("{}, against {}", shader.describe(), definition.description),
-        None => format!("{}, which has no global root signature", shader.describe()),
-    };
-    for finding in coverage.findings() {
-        match finding
-            .binding()
-            .map(|position| &resources[position].name)
-            .filter(|name| !name.is_empty())
-        {
-            Some(name) => add(report, &format!("{subject}: {}", quoted(name)), finding),
-            None => add(report, &subject, finding),
+
+    /// Checks and locates the resources that are left to the shader's root signature of one kind.
+    fn check_part(
+        &mut self,
+        shader: &Export<'_>,
+        resources: &mut [BoundResource],
+        definition: Option<&'a Definition>,
+        kind: Kind,
+        report: &mut Report,
+    ) {
+        let is_local = kind == Kind::Local;
+        let mut resources =
+            Vec::from_iter(resources.iter_mut().filter(|it| it.is_local == is_local));
+        // Only the global one allows heaps to be indexed.
+        let mut bindings = if is_local {
+            ShaderBindings::new(shader.bindings.stage, [])
+        } else {
+            shader.bindings.clone()
+        };
+        bindings.bindings = resources.iter().map(|it| it.binding).collect();
+        let coverage = self.cover(definition, &bindings);
+        for (resource, &location) in resources.iter_mut().zip(coverage.locations()) {
+            resource.location = location;
+        }
+        for finding in coverage.findings() {
+            let mut subject = match definition {
+                Some(definition) => {
+                    format!("{}, against {}", shader.describe(), definition.description)
+                }
+                None => format!("{}, which has no global root signature", shader.describe()),
+            };
+            let name = finding.binding().map_or("", |position| &resources[position].name);
+            if !name.is_empty() {
+                subject += &format!(": {}", quoted(name));
+            }
+            add(report, &subject, finding);
         }
     }
-    Ok(())
 }
 
 /// No register that a shader sees may be in both of its root signatures.
-fn check_overlaps(global: &Definition, local: &Definition, report: &mut Report) {
+fn check_overlaps(
+    global: &Definition,
+    local: &Definition,
+    steps: &mut Steps,
+    report: &mut Report,
+) -> Result<()> {
     let (Some(first), Some(second)) = (global.root_signature(), local.root_signature()) else {
-        return;
+        return Ok(());
     };
+    steps.take(
+        first.elements().iter().chain(second.elements()).map(|it| 1 + it.ranges().len()).sum(),
+    )?;
     let mut both = RootSignature::new(first.version());
     let seen = first.elements().iter().filter(|it| it.visibility() == Some(Visibility::ALL));
     both.elements_mut().extend(seen.cloned());
@@ -218,6 +229,7 @@ fn check_overlaps(global: &Definition, local: &Definition, report: &mut Report) 
             report.error(Rule::RootSignature(finding.rule()), message);
         }
     }
+    Ok(())
 }
 
 fn check_static_samplers(locals: &[&Definition], report: &mut Report) {

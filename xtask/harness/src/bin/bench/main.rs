@@ -6,6 +6,7 @@ mod emit;
 mod linking;
 mod passes;
 mod pdb;
+mod pipeline;
 mod quality;
 mod rootsig;
 mod run;
@@ -20,6 +21,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("validate", validate::run),
     ("text", text::run),
     ("rootsig", rootsig::run),
+    ("pipeline", pipeline::run),
     ("wgsl", wgsl::run),
     ("debug-info", wgsl::run_debug),
     ("builder", builder::run),
