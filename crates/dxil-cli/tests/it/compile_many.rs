@@ -156,3 +156,13 @@ fn nothing_is_written_if_outputs_collide_or_an_option_applies_to_no_file() {
         folder.fail(line, 2);
     }
 }
+
+#[test]
+fn a_pair_that_does_not_link_gets_a_warning() {
+    let folder = sources();
+    let warnings = |options| folder.fail(&format!("compile src --out-dir out{options}"), 0);
+    assert!(warnings("").contains("sky.wgsl needs `--fragment`"));
+    folder.fail("pipeline out/sky.vs.dxil out/sky.fs.dxil", 1);
+    assert_eq!(warnings(" --fragment fs"), "");
+    folder.succeed("pipeline out/sky.vs.dxil out/sky.fs.dxil");
+}

@@ -5,6 +5,7 @@
 
 mod debug;
 mod front_end;
+mod pairs;
 mod plan;
 mod report;
 mod settings;
@@ -82,6 +83,9 @@ impl Args {
         let outcomes: Vec<Outcome> = parallel::map(&plan.jobs, "compiled", |job| {
             self.run_job(job).map_err(|error| describe(&error))
         });
+        if self.out_dir.is_some() {
+            pairs::warn_of_unlinked(&plan, &outcomes);
+        }
         if self.json {
             print(report::to_json(&plan, &outcomes))?;
         }
