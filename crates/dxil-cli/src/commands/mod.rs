@@ -13,6 +13,7 @@ mod rebuild;
 mod remap;
 mod rootsig;
 mod run;
+mod set_private;
 mod sign;
 mod sources;
 mod specialize;
@@ -35,6 +36,7 @@ pub(crate) enum Command {
     Run(run::Args),
     Strip(strip::Args),
     Remap(remap::Args),
+    SetPrivate(set_private::Args),
     Sign(sign::Args),
     Extract(extract::Args),
     Rootsig(rootsig::Args),
@@ -58,10 +60,17 @@ impl Command {
             Self::Run(args) => args.run(),
             Self::Strip(args) => args.run(),
             Self::Remap(args) => args.run(),
+            Self::SetPrivate(args) => args.run(),
             Self::Sign(args) => args.run(),
             Self::Extract(args) => args.run(),
             Self::Rootsig(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }
+}
+
+/// Whether C and HLSL take this for a name.
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -1,5 +1,6 @@
-//! `dxil sign` and `dxil extract`.
+//! `dxil sign`, `dxil set-private` and `dxil extract`.
 
+use crate::folder::Folder;
 use crate::{fail, read, succeed};
 
 #[test]
@@ -45,4 +46,45 @@ fn input_that_is_no_container_is_named() {
         let error = fail(&["sign", "-", "-o", "-"], input);
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn extract_writes_dxcs_reflection_file() {
+    let extract = |shader| succeed(&["extract", "-", "--reflection", "-o", "-"], &read(shader));
+    let (ours, dxcs) = (extract("pdb/embedded.dxil"), read("pdb/scale.reflection"));
+    assert!(ours == dxcs);
+    let functions = |bytes: &[u8]| {
+        let facts = succeed(&["info", "-", "--json"], bytes);
+        serde_json::from_slice::<serde_json::Value>(&facts).unwrap()["functions"].take()
+    };
+    let library = "corpus/lib-resources.dxil";
+    assert_eq!(functions(&extract(library)), functions(&read(library)));
+}
+
+#[test]
+fn a_c_array_holds_every_byte() {
+    let shader = read("corpus/cs-empty.dxil");
+    let text =
+        String::from_utf8(succeed(&["extract", "-", "--c-array", "g_main", "-o", "-"], &shader))
+            .unwrap();
+    let items = text
+        .strip_prefix("const unsigned char g_main[] = {")
+        .unwrap()
+        .strip_suffix(",\n};\n")
+        .unwrap();
+    let byte =
+        |item: &str| u8::from_str_radix(item.trim().strip_prefix("0x").unwrap(), 16).unwrap();
+    assert!(items.split(',').map(byte).eq(shader));
+}
+
+#[test]
+fn private_data_is_replaced_and_the_shader_stays_valid() {
+    let folder = Folder::with("corpus/ps-textured.dxil");
+    for data in ["an odd length", "new"] {
+        folder.write("data", data);
+        folder.succeed("set-private s.dxil --data data --in-place");
+        assert_eq!(folder.succeed("extract s.dxil --part PRIV -o -"), data.as_bytes());
+        folder.succeed("validate s.dxil --deny-warnings");
+    }
+    assert!(folder.succeed("strip s.dxil --private -o -") == read("corpus/ps-textured.dxil"));
 }

@@ -90,7 +90,7 @@ pub fn side_file_container(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     if Pdb::has_magic(bytes) {
         return Ok(Some(Pdb::parse(bytes)?.container));
     }
-    // A reflection file is one part with its code and size. The program's magic tells it from text.
+    // A reflection file is parts, each with its code and size. The program's magic tells it from text.
     let code = PartKind::STAT.to_bytes();
     if !matches!(bytes.as_chunks().0, [first, _, _, _, magic, ..] if *first == code && *magic == program::MAGIC)
     {
@@ -98,7 +98,24 @@ pub fn side_file_container(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     }
     let mut file = Reader::new(bytes, "the reflection file").ahead(code.len())?;
     let part = file.counted(1, "its part")?;
-    file.expect_end()?;
     let mut container = ContainerBuilder::new();
-    container.set(PartKind::STAT, part.rest()).finish_with_digest(Digest::UNSIGNED).map(Some)
+    container.set(PartKind::STAT, part.rest());
+    if file.rest().starts_with(&PartKind::RDAT.to_bytes()) {
+        file = file.ahead(code.len())?;
+        container.set(PartKind::RDAT, file.counted(1, "its second part")?.rest());
+    }
+    file.expect_end()?;
+    container.finish_with_digest(Digest::UNSIGNED).map(Some)
+}
+
+/// The file that `dxc -Fre` writes: the `STAT` part, and a library's `RDAT`. `None` if reflection is stripped.
+pub fn reflection_file(container: &Container<'_>) -> Option<Vec<u8>> {
+    let mut file = Vec::new();
+    for part in [container.part(PartKind::STAT)?].into_iter().chain(container.part(PartKind::RDAT))
+    {
+        file.extend(part.kind().to_bytes());
+        file.put_words(&[part.data().len() as u32]);
+        file.extend_from_slice(part.data());
+    }
+    Some(file)
 }

@@ -254,7 +254,7 @@ fn bindings_of(input: &Input) -> Result<ShaderBindings> {
 }
 
 fn macro_name(name: &str) -> Result<String, &'static str> {
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    is_name.then(|| name.into()).ok_or("expected only the name of a macro, such as MAIN_RS")
+    super::is_identifier(name)
+        .then(|| name.into())
+        .ok_or("expected only the name of a macro, such as MAIN_RS")
 }
