@@ -65,7 +65,7 @@ pub fn compile(module: &Module, options: &Options<'_>) -> Result<Compiled> {
     Ok(Compiled { container, bindings })
 }
 
-/// Compiles one entry point to an optimised [`Shader`], to edit or to give a root signature before [`dxil::emit`].
+/// Compiles one entry point to a legal [`Shader`], to edit or to give a root signature before [`dxil::emit`].
 /// Also gives the registers that it uses.
 ///
 /// # Errors
@@ -76,8 +76,11 @@ pub fn lower(cx: &Context, module: &Module, options: &Options<'_>) -> Result<(Sh
     let entry = module.find_entry(options.entry_point, options.stage.as_slice())?;
     globals::check_overrides(module, options)?;
     let (mut shader, mut bindings) = translate(cx, module, entry, options)?;
-    shader.optimize(cx).map_err(Error::of_toolkit)?;
-    shader.resources.remove_unused(cx, &mut shader.module);
+    let outcome = if options.skips_optimization { shader.legalize(cx) } else { shader.optimize(cx) };
+outcome.map_err(Error::of_toolkit)?;
+if !options.keeps_unused_bindings {
+shader.resources.remove_unused(cx, &mut shader.module);
+}
     bindings::keep_used(&mut bindings, &shader.resources);
     Ok((shader, bindings))
 }

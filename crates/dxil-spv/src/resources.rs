@@ -67,7 +67,7 @@ fn source(globals: &Globals<'_>, variable: Variable) -> Option<Source> {
 }
 
 /// The type of one descriptor of a variable, and how many it has unless that is left open.
-pub(crate) fn descriptors(globals: &Globals<'_>, variable: Variable) -> Result<(Id, Option<u32>)> {
+fn descriptors(globals: &Globals<'_>, variable: Variable) -> Result<(Id, Option<u32>)> {
     let (mut ty, mut count) = (variable.ty, 1u32);
     while let Kind::Array { element, len } = globals.ty(ty)?.kind {
         (ty, count) = (element, count.saturating_mul(len));
@@ -160,7 +160,22 @@ impl<'a> Resources<'a> {
         Ok(declared)
     }
 
-    /// Whether a sampler has been used for comparisons.
+    /// Declares the module's descriptors that the code does not use.
+pub(crate) fn declare_rest(&mut self, table: &mut ResourceTable, module: &mut Module) -> Result<()> {
+let globals = self.input.globals;
+for &variable in globals.variables.iter().filter(|&&it| matches!(source(globals, it), Some(Source::Descriptor { .. }))) {
+let kind = &globals.ty(descriptors(globals, variable)?.0)?.kind;
+if !matches!(kind, Kind::Sampler) {
+self.get(table, module, variable, Part::View)?;
+}
+if matches!(kind, Kind::Sampler | Kind::SampledImage(_)) {
+self.get(table, module, variable, Part::Sampler { compares: self.compares(variable.id) })?;
+}
+}
+Ok(())
+}
+
+/// Whether a sampler has been used for comparisons.
     pub(crate) fn compares(&self, variable: Id) -> bool {
         self.by_variable.contains_key(&(variable, Part::Sampler { compares: true }))
     }

@@ -145,7 +145,12 @@ impl<'a> DebugBuilder<'a> {
 
     /// A place in a scope's file, for [`Builder::set_location`](crate::Builder::set_location).
     pub fn location(&self, scope: DebugScope, line: u32, column: u32) -> Metadata {
-        self.cx.md_location(line, column, scope.node, None)
+        self.inlined_location(scope, line, column, None)
+    }
+
+    /// A [location](Self::location) in code that the front end has inlined itself, for the call at `call`.
+    pub fn inlined_location(&self, scope: DebugScope, line: u32, column: u32, call: Option<Metadata>) -> Metadata {
+        self.cx.md_location(line, column, scope.node, call)
     }
 
     /// A local variable or a named value.

@@ -9,20 +9,13 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::module::Id;
 use crate::{Module, Options};
 
-/// The keys by which an override can name a constant.
-fn keys(module: &Module, id: Id, spec_id: u32) -> impl Iterator<Item = String> {
-    [Some(spec_id.to_string()), module.name(id)].into_iter().flatten()
-}
-
 /// Fails if an override names no constant of the module or of its neighbours.
 pub(crate) fn check_overrides(module: &Module, options: &Options<'_>) -> Result<()> {
     let mut unknown = options.overrides.clone();
     let neighbours = [options.next, options.previous].into_iter().flatten().map(|it| it.module);
     for module in neighbours.chain([module]).filter(|_| !options.overrides.is_empty()) {
-        for (id, spec_id) in module.decorations.all(Decoration::SpecId) {
-            for key in keys(module, id, spec_id) {
-                unknown.remove(&key);
-            }
+        for key in module.override_keys() {
+            unknown.remove(&key);
         }
     }
     match unknown.first_key_value() {
@@ -46,7 +39,7 @@ impl Globals<'_> {
         let (kind, bits) =
             (&self.ty(ty)?.kind, self.cx.number_bits(self.value_type(ty)?).unwrap_or(1));
         let Some((key, &value)) =
-            keys(self.module, id, spec_id).find_map(|key| options.overrides.get_key_value(&key))
+            self.module.keys_of(id, spec_id).find_map(|key| options.overrides.get_key_value(&key))
         else {
             let given = options.specializations.get(&spec_id).copied();
             return Ok(given.map(|given| if bits == 1 { (given != 0).into() } else { given }));

@@ -8,6 +8,7 @@ use spirv::Op;
 
 use super::Lowering;
 use super::control::Construct;
+use super::lines::Position;
 use super::operands::Operand;
 use crate::error::{Error, Result, malformed};
 use crate::module::{Id, Instruction};
@@ -15,8 +16,9 @@ use crate::module::{Id, Instruction};
 pub(super) struct Call {
     /// It differs from that of every other call.
     pub(super) number: u32,
-    function: Id,
-    /// The type of the result, or `void` unless that is a value.
+    pub(super) function: Id,
+pub(super) position: Position,
+/// The type of the result, or `void` unless that is a value.
     ty: ir::Type,
     /// The result id, the block and the next instruction in the caller.
     site: Option<(Id, Id, usize)>,
@@ -68,8 +70,7 @@ impl Lowering<'_, '_> {
         let ty = self.globals.ty(callee.result_type)?.value.unwrap_or(self.cx.void());
         self.calls += 1;
         let call = Call {
-            number: self.calls,
-            function,
+            number: self.calls, function, position: self.position_of_call()?,
             ty,
             site,
             result: None,
@@ -131,6 +132,7 @@ impl Lowering<'_, '_> {
             self.define(id, result);
         }
         (self.run.block, self.run.next) = (block, Some(next));
+self.b.set_location(call.position.inlined_at);
         if let Some(flag) = self.run.has_terminated.filter(|_| call.may_terminate) {
             let has_terminated = self.b.get(flag);
             self.b.flow().begin_if(has_terminated);

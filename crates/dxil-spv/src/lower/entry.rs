@@ -7,6 +7,7 @@ use dxil::shader::signature::Signatures;
 use dxil::shader::{Shader, Stage};
 use dxil::{ShaderKind, ShaderModel, TessellatorDomain};
 
+use super::lines::Lines;
 use super::{Input, Lowering, Shared, hull, rays};
 use crate::Bound;
 use crate::error::Result;
@@ -42,7 +43,8 @@ pub(crate) fn lower_entry<'a>(
         }
     }
 
-    let mut shared = Shared { interface, resources, control_points, streams: 1, steps: 0 };
+    let lines = input.options.has_debug_info.then(|| Lines::new(input)).transpose()?;
+let mut shared = Shared { interface, resources, lines, control_points, streams: 1, steps: 0 };
     if let [main, patch_constants] = functions[..] {
         hull::lower_phases(input, &mut shader, [main, patch_constants], &mut shared)?;
     } else {
@@ -51,7 +53,13 @@ pub(crate) fn lower_entry<'a>(
         lowering.finish(outcome)?;
     }
 
-    let entry = &mut shader[id];
+    if let Some(lines) = shared.lines {
+lines.finish(&mut shader.module);
+}
+if input.options.keeps_unused_bindings {
+shared.resources.declare_rest(&mut shader.resources, &mut shader.module)?;
+}
+let entry = &mut shader[id];
     entry.signatures = shared.interface.signatures;
     match &mut entry.stage {
         Stage::Hull(hull) => hull.input_control_points = shared.control_points,

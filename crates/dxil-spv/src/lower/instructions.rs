@@ -13,9 +13,8 @@ use crate::module::Instruction;
 impl Lowering<'_, '_> {
     pub(super) fn instruction(&mut self, inst: Instruction<'_>) -> Result<()> {
         match inst.op {
-            Op::Nop
-            | Op::Line
-            | Op::NoLine
+            Op::Line => self.note_line(inst)?,
+Op::Nop | Op::NoLine
             | Op::LoopMerge
             | Op::AssumeTrueKHR
             | Op::LifetimeStart
@@ -64,6 +63,7 @@ impl Lowering<'_, '_> {
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self.globals.get(inst.word(2)?) {
                 Some(Definition::Instructions(InstructionSet::NonSemantic)) => {}
+Some(Definition::Instructions(InstructionSet::DebugInfo)) => self.note_line(inst)?,
                 Some(Definition::Instructions(InstructionSet::Glsl)) => self.define_result(inst)?,
                 _ => return Err(self.globals.misuse(inst.word(2)?, "an instruction set")),
             },

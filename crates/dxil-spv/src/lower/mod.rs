@@ -15,6 +15,7 @@ mod hull;
 mod images;
 mod inputs;
 mod instructions;
+mod lines;
 mod memory;
 mod operands;
 mod outputs;
@@ -69,6 +70,7 @@ impl Input<'_> {
 struct Shared<'a> {
     interface: Interface<'a>,
     resources: Resources<'a>,
+lines: Option<lines::Lines<'a>>,
     /// The control points that a tessellation stage reads.
     control_points: u32,
     /// The streams that a geometry shader emits to, a bit each.

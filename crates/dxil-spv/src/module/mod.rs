@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use dxil::{Escaped, ShaderKind};
 use hashbrown::HashMap;
-use spirv::{Capability, ExecutionModel, MAGIC_NUMBER, Op};
+use spirv::{Capability, Decoration, ExecutionModel, MAGIC_NUMBER, Op};
 
 pub(crate) use self::decorations::{Decorations, Target};
 use self::functions::Code;
@@ -175,7 +175,17 @@ impl Module {
         &self.entry_points
     }
 
-    /// The one entry point with this name, among those of `stages` if any are given.
+    /// The keys that [`Options::with_overrides`](crate::Options::with_overrides) takes: each specialization constant's
+/// id, and its name.
+pub fn override_keys(&self) -> impl Iterator<Item = String> {
+self.decorations.all(Decoration::SpecId).flat_map(|(id, spec_id)| self.keys_of(id, spec_id))
+}
+
+pub(crate) fn keys_of(&self, id: Id, spec_id: u32) -> impl Iterator<Item = String> + use<> {
+[Some(spec_id.to_string()), self.name(id)].into_iter().flatten()
+}
+
+/// The one entry point with this name, among those of `stages` if any are given.
     pub(crate) fn find_entry(
         &self,
         name: Option<&str>,
