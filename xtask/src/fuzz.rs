@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::{cargo, run, workspace_root};
 
-const TARGETS: [&str; 5] = ["container", "bitcode", "text", "pdb", "rootsig"];
+const TARGETS: [&str; 6] = ["container", "bitcode", "text", "pdb", "rootsig", "spirv"];
 
 /// The coverage instrumentation that guides libFuzzer. A sanitizer would need nightly Rust, and safe code needs none.
 const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \

@@ -18,7 +18,7 @@ const TASKS: &[Task] = &[
     ("conformance", "[FILTER] [--dir FOLDER]... [--full] [--seed FIRST]", harness::conformance),
     ("bench", "[FILTER] [--dir FOLDER]... [--count]", harness::bench),
     ("scale", "[FILTER] [--dir FOLDER]... [--full]", harness::scale),
-    ("fuzz", "container|bitcode|text|pdb|rootsig MINUTES [FOLDER]...", fuzz::fuzz),
+    ("fuzz", "container|bitcode|text|pdb|rootsig|spirv MINUTES [FOLDER]...", fuzz::fuzz),
     ("bless", "[CARGO-TEST-ARGUMENTS]...", bless),
     ("gen-ops", "[--check]", ops::gen_ops),
     ("import-ops", "PATH", ops::import_ops),

@@ -76,11 +76,12 @@ pub fn lower(cx: &Context, module: &Module, options: &Options<'_>) -> Result<(Sh
     let entry = module.find_entry(options.entry_point, options.stage.as_slice())?;
     globals::check_overrides(module, options)?;
     let (mut shader, mut bindings) = translate(cx, module, entry, options)?;
-    let outcome = if options.skips_optimization { shader.legalize(cx) } else { shader.optimize(cx) };
-outcome.map_err(Error::of_toolkit)?;
-if !options.keeps_unused_bindings {
-shader.resources.remove_unused(cx, &mut shader.module);
-}
+    let outcome =
+        if options.skips_optimization { shader.legalize(cx) } else { shader.optimize(cx) };
+    outcome.map_err(Error::of_toolkit)?;
+    if !options.keeps_unused_bindings {
+        shader.resources.remove_unused(cx, &mut shader.module);
+    }
     bindings::keep_used(&mut bindings, &shader.resources);
     Ok((shader, bindings))
 }

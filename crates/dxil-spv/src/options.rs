@@ -24,9 +24,9 @@ pub struct Options<'a> {
     pub(crate) sampler_bindings: BTreeMap<Source, Binding>,
     pub(crate) storage_as_uavs: bool,
     pub(crate) keeps_unused_bindings: bool,
-pub(crate) has_debug_info: bool,
-pub(crate) skips_optimization: bool,
-pub(crate) flip_y: bool,
+    pub(crate) has_debug_info: bool,
+    pub(crate) skips_optimization: bool,
+    pub(crate) flip_y: bool,
     pub(crate) draw_offsets: DrawOffsets,
     pub(crate) control_points: Option<u32>,
 }
@@ -138,25 +138,25 @@ impl<'a> Options<'a> {
     }
 
     /// Whether every descriptor of the module is declared, and not only those that the code uses.
-#[must_use]
-pub fn with_unused_bindings_kept(self, keeps_unused_bindings: bool) -> Self {
-Self { keeps_unused_bindings, ..self }
-}
+    #[must_use]
+    pub fn with_unused_bindings_kept(self, keeps_unused_bindings: bool) -> Self {
+        Self { keeps_unused_bindings, ..self }
+    }
 
-/// Whether the module's source lines, and any source text that it holds, become debug info. A module with none
-/// gives none.
-#[must_use]
-pub fn with_debug_info(self, has_debug_info: bool) -> Self {
-Self { has_debug_info, ..self }
-}
+    /// Whether the module's source lines, and any source text that it holds, become debug info. A module with none
+    /// gives none.
+    #[must_use]
+    pub fn with_debug_info(self, has_debug_info: bool) -> Self {
+        Self { has_debug_info, ..self }
+    }
 
-/// Whether the code is optimised, as it is by default, or only made legal.
-#[must_use]
-pub fn with_optimization(self, optimize: bool) -> Self {
-Self { skips_optimization: !optimize, ..self }
-}
+    /// Whether the code is optimised, as it is by default, or only made legal.
+    #[must_use]
+    pub fn with_optimization(self, optimize: bool) -> Self {
+        Self { skips_optimization: !optimize, ..self }
+    }
 
-/// Whether the position's `y` is negated, as it points down in Vulkan and up in Direct3D. Set it for the last
+    /// Whether the position's `y` is negated, as it points down in Vulkan and up in Direct3D. Set it for the last
     /// stage before the rasterizer. A stage that is known not to be that one ignores it.
     #[must_use]
     pub fn with_flipped_y(self, flip_y: bool) -> Self {

@@ -161,21 +161,34 @@ impl<'a> Resources<'a> {
     }
 
     /// Declares the module's descriptors that the code does not use.
-pub(crate) fn declare_rest(&mut self, table: &mut ResourceTable, module: &mut Module) -> Result<()> {
-let globals = self.input.globals;
-for &variable in globals.variables.iter().filter(|&&it| matches!(source(globals, it), Some(Source::Descriptor { .. }))) {
-let kind = &globals.ty(descriptors(globals, variable)?.0)?.kind;
-if !matches!(kind, Kind::Sampler) {
-self.get(table, module, variable, Part::View)?;
-}
-if matches!(kind, Kind::Sampler | Kind::SampledImage(_)) {
-self.get(table, module, variable, Part::Sampler { compares: self.compares(variable.id) })?;
-}
-}
-Ok(())
-}
+    pub(crate) fn declare_rest(
+        &mut self,
+        table: &mut ResourceTable,
+        module: &mut Module,
+    ) -> Result<()> {
+        let globals = self.input.globals;
+        for &variable in globals
+            .variables
+            .iter()
+            .filter(|&&it| matches!(source(globals, it), Some(Source::Descriptor { .. })))
+        {
+            let kind = &globals.ty(descriptors(globals, variable)?.0)?.kind;
+            if !matches!(kind, Kind::Sampler) {
+                self.get(table, module, variable, Part::View)?;
+            }
+            if matches!(kind, Kind::Sampler | Kind::SampledImage(_)) {
+                self.get(
+                    table,
+                    module,
+                    variable,
+                    Part::Sampler { compares: self.compares(variable.id) },
+                )?;
+            }
+        }
+        Ok(())
+    }
 
-/// Whether a sampler has been used for comparisons.
+    /// Whether a sampler has been used for comparisons.
     pub(crate) fn compares(&self, variable: Id) -> bool {
         self.by_variable.contains_key(&(variable, Part::Sampler { compares: true }))
     }

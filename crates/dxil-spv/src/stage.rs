@@ -192,6 +192,18 @@ impl Properties {
         Ok(hull)
     }
 
+    /// Those of a geometry shader's input.
+    pub(crate) fn primitive_vertices(&self) -> Option<u32> {
+        match self.input {
+            InputPrimitive::POINT => Some(1),
+            InputPrimitive::LINE => Some(2),
+            InputPrimitive::TRIANGLE => Some(3),
+            InputPrimitive::LINE_WITH_ADJACENCY => Some(4),
+            InputPrimitive::TRIANGLE_WITH_ADJACENCY => Some(6),
+            _ => None,
+        }
+    }
+
     /// Takes the modes that Vulkan lets either tessellation stage state.
     fn share_tessellation(&mut self, other: &Self) {
         self.domain = self.domain.or(other.domain);

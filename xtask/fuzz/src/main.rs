@@ -8,6 +8,7 @@ mod findings;
 mod mutate;
 mod records;
 mod seeds;
+mod spirv;
 
 use std::env;
 use std::sync::LazyLock;
@@ -32,6 +33,7 @@ const TARGETS: &[Target] = &[
     Target { name: "text", seeds: seeds::text, mutate: mutate::text, run: exercise::text },
     Target { name: "pdb", seeds: seeds::pdb, mutate: mutate::pdb, run: exercise::pdb },
     Target { name: "rootsig", seeds: seeds::root_signature, mutate: mutate::root_signature, run: exercise::root_signature },
+    Target { name: "spirv", seeds: spirv::seeds, mutate: spirv::mutate, run: spirv::run },
 ];
 
 /// One mutation in this many is libFuzzer's own, which ignores the structure.

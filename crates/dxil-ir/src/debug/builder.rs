@@ -149,7 +149,13 @@ impl<'a> DebugBuilder<'a> {
     }
 
     /// A [location](Self::location) in code that the front end has inlined itself, for the call at `call`.
-    pub fn inlined_location(&self, scope: DebugScope, line: u32, column: u32, call: Option<Metadata>) -> Metadata {
+    pub fn inlined_location(
+        &self,
+        scope: DebugScope,
+        line: u32,
+        column: u32,
+        call: Option<Metadata>,
+    ) -> Metadata {
         self.cx.md_location(line, column, scope.node, call)
     }
 

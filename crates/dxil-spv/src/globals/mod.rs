@@ -47,8 +47,8 @@ pub(crate) enum Definition {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum InstructionSet {
     Glsl,
-DebugInfo,
-/// Its instructions may be left out.
+    DebugInfo,
+    /// Its instructions may be left out.
     NonSemantic,
 }
 
@@ -188,8 +188,10 @@ impl<'a> Globals<'a> {
 fn instruction_set(name: &str) -> Result<Definition> {
     match name {
         "GLSL.std.450" => Ok(Definition::Instructions(InstructionSet::Glsl)),
-        "NonSemantic.Shader.DebugInfo.100" => Ok(Definition::Instructions(InstructionSet::DebugInfo)),
-_ if name.starts_with("NonSemantic.") || name.contains("DebugInfo") => {
+        _ if name.starts_with("NonSemantic.Shader.DebugInfo.") => {
+            Ok(Definition::Instructions(InstructionSet::DebugInfo))
+        }
+        _ if name.starts_with("NonSemantic.") || name.contains("DebugInfo") => {
             Ok(Definition::Instructions(InstructionSet::NonSemantic))
         }
         _ => Err(Error::unsupported(format_args!("the instruction set `{}`", dxil::Escaped(name)))),

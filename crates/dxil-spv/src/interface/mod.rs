@@ -199,8 +199,7 @@ impl<'a> Interface<'a> {
             match inputs.elements().iter().find(|input| has_semantic(input, element)) {
                 _ if is_for_rasterizer => {}
                 Some(input) => {
-                    (element.component, element.columns, element.interpolation) =
-                        (input.component, input.columns, input.interpolation)
+                    (element.component, element.columns) = (input.component, input.columns)
                 }
                 None => {
                     *state = State::Dropped;
@@ -228,6 +227,10 @@ impl<'a> Interface<'a> {
             (SignatureKind::Input, Side::Output),
             (SignatureKind::PatchOrPrimitive, Side::PatchOutput),
         ] {
+            // A hull shader's patch constants are its outputs.
+            if side == Side::PatchOutput && stage != ShaderKind::HULL {
+                continue;
+            }
             for (id, element) in next[kind].elements().iter().enumerate() {
                 let is_generated = match element.kind {
                     K::PRIMITIVE_ID => !matches!(stage, ShaderKind::GEOMETRY | ShaderKind::MESH),

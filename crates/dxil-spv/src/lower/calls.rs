@@ -17,8 +17,8 @@ pub(super) struct Call {
     /// It differs from that of every other call.
     pub(super) number: u32,
     pub(super) function: Id,
-pub(super) position: Position,
-/// The type of the result, or `void` unless that is a value.
+    pub(super) position: Position,
+    /// The type of the result, or `void` unless that is a value.
     ty: ir::Type,
     /// The result id, the block and the next instruction in the caller.
     site: Option<(Id, Id, usize)>,
@@ -70,7 +70,9 @@ impl Lowering<'_, '_> {
         let ty = self.globals.ty(callee.result_type)?.value.unwrap_or(self.cx.void());
         self.calls += 1;
         let call = Call {
-            number: self.calls, function, position: self.position_of_call()?,
+            number: self.calls,
+            function,
+            position: self.position_of_call()?,
             ty,
             site,
             result: None,
@@ -132,7 +134,7 @@ impl Lowering<'_, '_> {
             self.define(id, result);
         }
         (self.run.block, self.run.next) = (block, Some(next));
-self.b.set_location(call.position.inlined_at);
+        self.b.set_location(call.position.inlined_at);
         if let Some(flag) = self.run.has_terminated.filter(|_| call.may_terminate) {
             let has_terminated = self.b.get(flag);
             self.b.flow().begin_if(has_terminated);

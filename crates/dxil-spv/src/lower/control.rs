@@ -4,12 +4,12 @@
 
 use dxil::ir::{IntPredicate, Value};
 use dxil::limits::MAX_SPIRV_DEPTH;
-use dxil::lower::{Hint, LowerExt};
-use hashbrown::HashMap;
+use dxil::lower::{Hint, LowerExt, Sign};
 use spirv::{LoopControl, Op, SelectionControl};
 
 use super::Lowering;
 use super::calls::Call;
+use super::cases::Cases;
 use crate::error::{Error, Result, malformed};
 use crate::module::{Id, Instruction};
 
@@ -47,16 +47,7 @@ pub(super) enum Construct {
         is_continued: bool,
         is_in_continuing: bool,
     },
-    Switch(Box<Switch>),
-}
-
-pub(super) struct Switch {
-    /// The values of each case that is to come. `None` is the default.
-    values: HashMap<Id, Vec<Option<u64>>>,
-    /// The cases, the first in the module last.
-    order: Vec<Id>,
-    /// The case that the current one falls into.
-    falls_into: Option<Id>,
+    Switch(Box<Cases>),
 }
 
 /// What a branch to a block means.
@@ -176,7 +167,7 @@ impl Lowering<'_, '_> {
                     return Edge::End;
                 }
                 Construct::Switch(switch)
-                    if *merge != Some(target) && switch.values.contains_key(&target) =>
+                    if *merge != Some(target) && switch.is_to_come(target) =>
                 {
                     switch.falls_into = Some(target);
                     return Edge::End;
@@ -307,34 +298,21 @@ impl Lowering<'_, '_> {
     }
 
     fn switch(&mut self, inst: Instruction<'_>, merge: Id, hint: Option<Hint>) -> Result<()> {
-        let (selector, default) = (self.value(inst.word(0)?)?, inst.word(1)?);
-        let is_wide = self.b.type_of(selector) == self.cx.i64();
-        let mut values = HashMap::<Id, Vec<_>>::from_iter([(default, vec![None])]);
-        for case in inst.rest(2).chunks(if is_wide { 3 } else { 2 }) {
-            let (value, target) = match *case {
-                [low, high, target] => (u64::from(high) << 32 | u64::from(low), target),
-                [value, target] if !is_wide => (value.into(), target),
-                _ => return Err(malformed!("a case of `OpSwitch` has no block")),
-            };
-            values.entry(target).or_default().push(Some(value));
+        let (selector, mut exits) = (self.value(inst.word(0)?)?, vec![merge]);
+        if let Some(Frame { construct: Construct::Loop { continuing, .. }, merge, .. }) =
+            self.around().loop_.map(|it| &self.run.frames[it])
+        {
+            exits.extend(merge.iter().chain([continuing]));
         }
-        self.spend(inst.operands.len())?;
-        let blocks = &self.globals.module.code.blocks;
-        let mut order: Vec<Id> = values.keys().copied().collect();
-        order.sort_by_key(|label| {
-            std::cmp::Reverse((blocks.get(label).map(|block| block.start), *label))
-        });
-        let is_byte = self.b.type_of(selector) == self.cx.i8();
-        let selector = if is_byte { self.b.zext(selector, self.cx.i32()) } else { selector };
-        for value in values.values_mut().flatten().flatten().filter(|_| is_byte) {
-            *value &= u64::from(u8::MAX);
-        }
+        let cases = self.read_cases(
+            inst,
+            self.cx.int_bits(self.b.type_of(selector)).unwrap_or(32),
+            &exits,
+        )?;
+        let selector = self.widen_bytes(selector, Sign::Unsigned);
         self.b.flow().hint(hint).begin_switch(selector);
         self.run.next = None;
-        self.push_frame(
-            Construct::Switch(Box::new(Switch { values, order, falls_into: None })),
-            Some(merge),
-        )
+        self.push_frame(Construct::Switch(Box::new(cases)), Some(merge))
     }
 
     /// Begins the next part of the innermost construct, or ends it.
@@ -363,7 +341,7 @@ impl Lowering<'_, '_> {
                 }
                 self.b.flow().end_loop();
             }
-            Construct::Switch(switch) => match switch.next_case() {
+            Construct::Switch(switch) => match switch.take_next() {
                 Some((target, values)) => {
                     for value in values {
                         match value {
@@ -389,17 +367,5 @@ impl Lowering<'_, '_> {
         if let Some(frame) = self.run.frames.last_mut() {
             self.scopes[std::mem::replace(&mut frame.scope, scope) as usize] = false;
         }
-    }
-}
-
-impl Switch {
-    /// Compilers list a case before the one that it falls into, though not always right before.
-    fn next_case(&mut self) -> Option<(Id, Vec<Option<u64>>)> {
-        while let Some(target) = self.falls_into.take().or_else(|| self.order.pop()) {
-            if let Some(case) = self.values.remove_entry(&target) {
-                return Some(case);
-            }
-        }
-        None
     }
 }

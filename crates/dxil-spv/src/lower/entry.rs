@@ -44,7 +44,7 @@ pub(crate) fn lower_entry<'a>(
     }
 
     let lines = input.options.has_debug_info.then(|| Lines::new(input)).transpose()?;
-let mut shared = Shared { interface, resources, lines, control_points, streams: 1, steps: 0 };
+    let mut shared = Shared { interface, resources, lines, control_points, streams: 1, steps: 0 };
     if let [main, patch_constants] = functions[..] {
         hull::lower_phases(input, &mut shader, [main, patch_constants], &mut shared)?;
     } else {
@@ -54,12 +54,12 @@ let mut shared = Shared { interface, resources, lines, control_points, streams: 
     }
 
     if let Some(lines) = shared.lines {
-lines.finish(&mut shader.module);
-}
-if input.options.keeps_unused_bindings {
-shared.resources.declare_rest(&mut shader.resources, &mut shader.module)?;
-}
-let entry = &mut shader[id];
+        lines.finish(&mut shader.module);
+    }
+    if input.options.keeps_unused_bindings {
+        shared.resources.declare_rest(&mut shader.resources, &mut shader.module)?;
+    }
+    let entry = &mut shader[id];
     entry.signatures = shared.interface.signatures;
     match &mut entry.stage {
         Stage::Hull(hull) => hull.input_control_points = shared.control_points,

@@ -82,7 +82,7 @@ impl Lowering<'_, '_> {
         match self.input.stage() {
             ShaderKind::HULL | ShaderKind::DOMAIN => self.shared.control_points,
             ShaderKind::PIXEL => 3,
-            _ => items,
+            _ => self.input.properties.primitive_vertices().unwrap_or(items),
         }
     }
 

@@ -14,7 +14,8 @@ impl Lowering<'_, '_> {
     pub(super) fn instruction(&mut self, inst: Instruction<'_>) -> Result<()> {
         match inst.op {
             Op::Line => self.note_line(inst)?,
-Op::Nop | Op::NoLine
+            Op::Nop
+            | Op::NoLine
             | Op::LoopMerge
             | Op::AssumeTrueKHR
             | Op::LifetimeStart
@@ -63,7 +64,9 @@ Op::Nop | Op::NoLine
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self.globals.get(inst.word(2)?) {
                 Some(Definition::Instructions(InstructionSet::NonSemantic)) => {}
-Some(Definition::Instructions(InstructionSet::DebugInfo)) => self.note_line(inst)?,
+                Some(Definition::Instructions(InstructionSet::DebugInfo)) => {
+                    self.note_line(inst)?
+                }
                 Some(Definition::Instructions(InstructionSet::Glsl)) => self.define_result(inst)?,
                 _ => return Err(self.globals.misuse(inst.word(2)?, "an instruction set")),
             },

@@ -1,4 +1,4 @@
-//! Source lines, from `OpLine` or from `NonSemantic.Shader.DebugInfo.100`.
+//! Source lines, from `OpLine` or from `NonSemantic.Shader.DebugInfo`.
 
 use dxil::ir::debug::{DebugBuilder, DebugFile, DebugScope};
 use dxil::ir::{Function, Metadata, Module};
@@ -33,7 +33,8 @@ pub(super) struct Position {
 
 fn debug_op(input: Input<'_>, inst: Instruction<'_>) -> Option<DebugOp> {
     let &[_, _, set, op, ..] = inst.operands else { return None };
-    let is_debug_info = matches!(input.globals.get(set), Some(Definition::Instructions(InstructionSet::DebugInfo)));
+    let is_debug_info =
+        matches!(input.globals.get(set), Some(Definition::Instructions(InstructionSet::DebugInfo)));
     DebugOp::from_u32(op).filter(|_| is_debug_info && inst.op == Op::ExtInst)
 }
 
@@ -50,14 +51,21 @@ impl<'a> Lines<'a> {
         let (mut sources, mut taken) = (Vec::<(Id, String)>::new(), hashbrown::HashSet::new());
         for &offset in &module.declarations {
             let inst = module.instruction(offset)?;
-            let mut text_of = |id: Option<&Id>| id.filter(|&&id| taken.insert(id)).map_or(Ok(String::new()), |&id| string(input, &strings, id));
+            let mut text_of = |id: Option<&Id>| {
+                id.filter(|&&id| taken.insert(id))
+                    .map_or(Ok(String::new()), |&id| string(input, &strings, id))
+            };
             let (name, text) = match (inst.op, debug_op(input, inst)) {
                 (Op::String, _) => {
                     strings.insert(inst.word(0)?, offset);
                     continue;
                 }
-                (Op::Source, _) if inst.operands.len() == 3 => (Some(inst.word(2)?), Ok(String::new())),
-                (Op::Source, _) if inst.operands.len() > 3 => (Some(inst.word(2)?), inst.string(3).map(|it| it.0)),
+                (Op::Source, _) if inst.operands.len() == 3 => {
+                    (Some(inst.word(2)?), Ok(String::new()))
+                }
+                (Op::Source, _) if inst.operands.len() > 3 => {
+                    (Some(inst.word(2)?), inst.string(3).map(|it| it.0))
+                }
                 (Op::SourceContinued, _) => (None, inst.string(0).map(|it| it.0)),
                 (_, Some(DebugOp::DebugSource)) => {
                     aliases.push((inst.word(1)?, inst.word(4)?));
@@ -73,18 +81,24 @@ impl<'a> Lines<'a> {
         }
         let mut builder = DebugBuilder::new(input.globals.cx, PRODUCER);
         builder.set_optimized(!input.options.skips_optimization);
-        let mut lines = Self { builder, files: HashMap::new(), strings, main_file: None, scopes: HashMap::new() };
+        let mut lines = Self {
+            builder,
+            files: HashMap::new(),
+            strings,
+            main_file: None,
+            scopes: HashMap::new(),
+        };
         // A file may be named twice, and have its text only once.
         sources.sort_by_key(|(_, text)| text.is_empty());
         for (name, text) in sources {
             lines.file(input, name, &text)?;
-}
-// rust-gpu names its files only in lines.
-if let (None, Some(line)) = (lines.main_file, module.code.first_line) {
-let line = module.instruction(line)?;
-lines.file(input, line.word(0)?, "")?;
-}
-for (source, name) in aliases {
+        }
+        // rust-gpu names its files only in lines.
+        if let (None, Some(line)) = (lines.main_file, module.code.first_line) {
+            let line = module.instruction(line)?;
+            lines.file(input, line.word(0)?, "")?;
+        }
+        for (source, name) in aliases {
             let file = lines.file(input, name, "")?;
             lines.files.insert(source, file);
         }
@@ -111,7 +125,11 @@ impl Lowering<'_, '_> {
         let Some(lines) = &mut self.shared.lines else { return Ok(()) };
         let [file, line, column] = match (inst.op, debug_op(self.input, inst)) {
             (Op::Line, _) => inst.words()?,
-            (_, Some(DebugOp::DebugLine)) => [inst.word(4)?, self.globals.integer(inst.word(5)?)?, self.globals.integer(inst.word(7)?)?],
+            (_, Some(DebugOp::DebugLine)) => [
+                inst.word(4)?,
+                self.globals.integer(inst.word(5)?)?,
+                self.globals.integer(inst.word(7)?)?,
+            ],
             _ => return Ok(()),
         };
         let file = lines.file(self.input, file, "")?;
@@ -120,16 +138,23 @@ impl Lowering<'_, '_> {
 
     fn move_to(&mut self, file: DebugFile, line: u32, column: u32) -> Result<()> {
         let (code, is_entry) = (self.b.function(), self.around().call == 0);
-        let (function, inlined_at) = self.current_call().map(|call| (call.function, call.position.inlined_at))?;
+        let (function, inlined_at) =
+            self.current_call().map(|call| (call.function, call.position.inlined_at))?;
         let Some(Lines { builder, scopes, .. }) = &mut self.shared.lines else { return Ok(()) };
         let key = (function, is_entry.then_some(code));
         let scope = *scopes.entry(key).or_insert_with(|| {
             // glslang puts the types of the parameters after the name.
-            let name = self.globals.module.name(function).unwrap_or_else(|| format!("function{function}"));
-            let name = if is_entry { self.input.entry.name() } else { name.split('(').next().unwrap_or_default() };
+            let name =
+                self.globals.module.name(function).unwrap_or_else(|| format!("function{function}"));
+            let name = if is_entry {
+                self.input.entry.name()
+            } else {
+                name.split('(').next().unwrap_or_default()
+            };
             builder.function(key.1, name, file, line)
         });
-        let location = builder.inlined_location(builder.in_file(scope, file), line, column, inlined_at);
+        let location =
+            builder.inlined_location(builder.in_file(scope, file), line, column, inlined_at);
         self.b.set_location(location);
         self.current_call().map(|call| call.position.current = Some(location))
     }
@@ -140,7 +165,10 @@ impl Lowering<'_, '_> {
             return Ok(Position::default());
         }
         // A callee's lines need a line of the caller to lie in.
-        if let (Some(file), None) = (self.shared.lines.as_ref().and_then(|lines| lines.main_file), self.current_call()?.position.current) {
+        if let (Some(file), None) = (
+            self.shared.lines.as_ref().and_then(|lines| lines.main_file),
+            self.current_call()?.position.current,
+        ) {
             self.move_to(file, 0, 0)?;
         }
         let site = self.current_call()?.position.current;

@@ -7,6 +7,7 @@ mod arithmetic;
 mod atomics;
 mod built_ins;
 mod calls;
+mod cases;
 mod composites;
 mod control;
 mod entry;
@@ -70,7 +71,7 @@ impl Input<'_> {
 struct Shared<'a> {
     interface: Interface<'a>,
     resources: Resources<'a>,
-lines: Option<lines::Lines<'a>>,
+    lines: Option<lines::Lines<'a>>,
     /// The control points that a tessellation stage reads.
     control_points: u32,
     /// The streams that a geometry shader emits to, a bit each.

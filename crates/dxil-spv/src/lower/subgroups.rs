@@ -118,7 +118,11 @@ impl Lowering<'_, '_> {
             }
             Op::GroupNonUniformQuadBroadcast => {
                 let lane = self.word(operand(1)?)?;
-                let lane = self.b.and(lane, QUAD_LANES - 1);
+                // vkd3d-proton takes only a constant, so one stays so without the passes.
+                let lane = match self.cx.as_uint(lane) {
+                    Some(lane) => self.b.value(lane as u32 % QUAD_LANES),
+                    None => self.b.and(lane, QUAD_LANES - 1),
+                };
                 self.across_lanes(operand(0)?, ty, |b, x| b.dx().quad_read_lane_at(x, lane))?
             }
             Op::GroupNonUniformQuadSwap => {

@@ -37,8 +37,8 @@ pub(crate) struct Code {
     /// Sorted by the block that they come from.
     phi_inputs: Vec<PhiInput>,
     pub(crate) has_loops: bool,
-/// The offset of the first `OpLine` in a function.
-pub(crate) first_line: Option<usize>,
+    /// The offset of the first `OpLine` in a function.
+    pub(crate) first_line: Option<usize>,
     /// Whether an access is visible to other workgroups, as the Vulkan memory model says it.
     pub(crate) has_coherent_access: bool,
 }
@@ -74,7 +74,7 @@ impl Code {
                     }
                 }
                 Op::Line => _ = self.first_line.get_or_insert(inst.offset),
-Op::Phi => {
+                Op::Phi => {
                     let (phi, pairs) = (inst.word(1)?, inst.rest(2).chunks_exact(2));
                     self.phi_inputs.extend(pairs.map(|pair| PhiInput {
                         from: pair[1],

@@ -176,16 +176,16 @@ impl Module {
     }
 
     /// The keys that [`Options::with_overrides`](crate::Options::with_overrides) takes: each specialization constant's
-/// id, and its name.
-pub fn override_keys(&self) -> impl Iterator<Item = String> {
-self.decorations.all(Decoration::SpecId).flat_map(|(id, spec_id)| self.keys_of(id, spec_id))
-}
+    /// id, and its name.
+    pub fn override_keys(&self) -> impl Iterator<Item = String> {
+        self.decorations.all(Decoration::SpecId).flat_map(|(id, spec_id)| self.keys_of(id, spec_id))
+    }
 
-pub(crate) fn keys_of(&self, id: Id, spec_id: u32) -> impl Iterator<Item = String> + use<> {
-[Some(spec_id.to_string()), self.name(id)].into_iter().flatten()
-}
+    pub(crate) fn keys_of(&self, id: Id, spec_id: u32) -> impl Iterator<Item = String> + use<> {
+        [Some(spec_id.to_string()), self.name(id)].into_iter().flatten()
+    }
 
-/// The one entry point with this name, among those of `stages` if any are given.
+    /// The one entry point with this name, among those of `stages` if any are given.
     pub(crate) fn find_entry(
         &self,
         name: Option<&str>,

@@ -1,15 +1,20 @@
 //! What the driver asks of a source language. A new one is a file beside this, and a variant of [`Module`].
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use dxil::ShaderKind;
-use dxil::resources::Resource;
+use dxil::resources::{Binding, Resource};
+use dxil::{ResourceClass, ShaderKind};
 
 use super::settings::Settings;
-use super::wgsl;
+use super::{spirv, wgsl};
 use crate::batch::{Found, Wanted};
 
-pub(super) const SOURCES: Wanted =
-    Wanted { noun: "WGSL files", extensions: &["wgsl"], has_magic: None };
+pub(super) const SOURCES: Wanted = Wanted {
+    noun: "WGSL or SPIR-V files",
+    extensions: &["wgsl", "spv"],
+    has_magic: Some(dxil_spv::is_spirv),
+};
 
 /// A parsed file, which the jobs of its entry points share.
 pub(super) struct Source {
@@ -20,7 +25,15 @@ pub(super) struct Source {
 }
 
 pub(super) enum Module {
-    Wgsl(wgsl::Module),
+    Wgsl(Box<wgsl::Module>),
+    Spirv(Box<spirv::Module>),
+}
+
+/// A validated, signed container.
+pub(super) struct Compiled {
+    pub(super) bytes: Vec<u8>,
+    /// The set and the binding of each resource, where its name does not tell them.
+    pub(super) origins: HashMap<(ResourceClass, Binding), (u32, u32)>,
 }
 
 pub(super) struct EntryPoint {
@@ -40,29 +53,47 @@ pub(super) struct Request<'a> {
 impl Source {
     pub(super) fn parse(file: &Found) -> Result<Self> {
         let input = file.read()?;
-        let module = wgsl::Module::parse(&input, &file.path)?;
-        let entry_points = module.entry_points();
-        Ok(Self { name: input.name, entry_points, module: Module::Wgsl(module) })
+        let is_spirv =
+            dxil_spv::is_spirv(&input.bytes) || file.path.extension().is_some_and(|it| it == "spv");
+        let (entry_points, module) = if is_spirv {
+            let module = spirv::Module::parse(&input, &file.path)?;
+            (module.entry_points(), Module::Spirv(Box::new(module)))
+        } else {
+            let module = wgsl::Module::parse(&input, &file.path)?;
+            (module.entry_points(), Module::Wgsl(Box::new(module)))
+        };
+        Ok(Self { name: input.name, entry_points, module })
     }
 
     /// Whether `--override` may set this key.
     pub(super) fn has_override(&self, key: &str) -> bool {
         match &self.module {
             Module::Wgsl(module) => module.has_override(key),
+            Module::Spirv(module) => module.has_override(key),
         }
     }
 
     /// Compiles an entry point to a validated, signed container.
-    pub(super) fn compile(&self, request: &Request<'_>) -> Result<Vec<u8>> {
+    pub(super) fn compile(&self, request: &Request<'_>) -> Result<Compiled> {
         match &self.module {
-            Module::Wgsl(module) => module.compile(request),
+            Module::Wgsl(module) => {
+                Ok(Compiled { bytes: module.compile(request)?, origins: HashMap::new() })
+            }
+            Module::Spirv(module) => module.compile(request),
         }
     }
 
     /// The group and the binding that a compiled shader's resource has in the source, if it comes from there.
-    pub(super) fn binding_of(&self, resource: &Resource) -> Option<(u32, u32)> {
+    pub(super) fn binding_of(
+        &self,
+        compiled: &Compiled,
+        resource: &Resource,
+    ) -> Option<(u32, u32)> {
         match &self.module {
             Module::Wgsl(module) => module.binding_of(resource),
+            Module::Spirv(_) => {
+                compiled.origins.get(&(resource.class(), resource.binding())).copied()
+            }
         }
     }
 }

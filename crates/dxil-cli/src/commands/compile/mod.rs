@@ -9,6 +9,7 @@ mod pairs;
 mod plan;
 mod report;
 mod settings;
+mod spirv;
 mod wgsl;
 
 use std::path::PathBuf;
@@ -26,13 +27,16 @@ use crate::diagnostic::{describe, usage_error};
 use crate::io::{is_standard_stream, print, write_binary};
 use crate::parallel;
 
-/// Compile WGSL to validated, signed containers
+/// Compile WGSL or SPIR-V to validated, signed containers
 ///
 /// With `-o` it compiles one entry point. With `--out-dir` it compiles every entry point of every file, on all
 /// cores, and writes `main` of blur.wgsl to blur.main.dxil. Folders are searched at any depth.
 ///
 /// A resource's `@binding` is its register, and its `@group` its space. Immediates are at b0, and the three
 /// words of `num_workgroups` at b1, both in space 255. Location N has the semantic LOCN.
+///
+/// SPIR-V is known by its first bytes. Its sets, bindings, push constants and workgroup count go to the same registers,
+/// and location N has the semantic TEXCOORDN. It has no safety rules to turn off.
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("result").required(true).multiple(true))]
 #[command(after_help = "\
@@ -42,6 +46,7 @@ Examples:
   dxil compile blur.wgsl --no-optimize --pdb blur.pdb -o blur.dxil
   dxil compile sky.wgsl --entry vs_main --fragment fs_main -o sky.vs.dxil
   dxil compile mesh.wgsl --fragment-file pbr.wgsl -o mesh.vs.dxil
+  dxil compile sky.vert.spv --flip-y --override 0=true -o sky.vs.dxil
   dxil compile shaders --out-dir build/shaders --json > build/shaders.json")]
 pub(crate) struct Args {
     /// Source files or folders, or `-` for standard input
@@ -105,15 +110,15 @@ impl Args {
     }
 
     fn run_job(&self, job: &Job<'_>) -> Result<Option<Reflection>> {
-        let mut bytes = job.source.compile(&job.request)?;
+        let mut compiled = job.source.compile(&job.request)?;
         if let Some(pdb) = &job.pdb {
-            bytes = pdb.split_off(&Container::parse(&bytes)?, Strip::empty())?;
+            compiled.bytes = pdb.split_off(&Container::parse(&compiled.bytes)?, Strip::empty())?;
         }
         match &job.output {
-            Some(path) if self.out_dir.is_some() => batch::write_in_folder(path, &bytes)?,
-            Some(path) => write_binary(path, &bytes)?,
+            Some(path) if self.out_dir.is_some() => batch::write_in_folder(path, &compiled.bytes)?,
+            Some(path) => write_binary(path, &compiled.bytes)?,
             None => {}
         }
-        self.json.then(|| Reflection::of(&bytes, job.source)).transpose()
+        self.json.then(|| Reflection::of(&compiled, job.source)).transpose()
     }
 }

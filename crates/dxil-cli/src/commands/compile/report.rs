@@ -9,7 +9,7 @@ use dxil::resources::Resource;
 use dxil::shader::Shader;
 use serde::Serialize;
 
-use super::front_end::Source;
+use super::front_end::{Compiled, Source};
 use super::plan::Plan;
 use crate::batch;
 use crate::diagnostic::{Rendered, print_line};
@@ -43,11 +43,12 @@ struct Binding {
 
 impl Reflection {
     /// It is read back from the container, and so says what Direct3D will see.
-    pub(super) fn of(bytes: &[u8], source: &Source) -> Result<Self> {
-        let container = Container::parse(bytes)?;
+    pub(super) fn of(compiled: &Compiled, source: &Source) -> Result<Self> {
+        let container = Container::parse(&compiled.bytes)?;
         let shader = Shader::from_container(&Context::new(), &container)?;
-        let mut bindings =
-            Vec::from_iter(shader.resources.iter().map(|it| Binding::new(it, source)));
+        let mut bindings = Vec::from_iter(
+            shader.resources.iter().map(|it| Binding::new(it, source.binding_of(compiled, it))),
+        );
         bindings.sort_by_key(|it| (it.group.is_none(), it.group, it.binding));
         Ok(Self {
             shader_model: Some(shader.shader_model().to_string()),
@@ -59,8 +60,8 @@ impl Reflection {
 }
 
 impl Binding {
-    fn new(resource: &Resource, source: &Source) -> Self {
-        let (group, binding) = source.binding_of(resource).unzip();
+    fn new(resource: &Resource, origin: Option<(u32, u32)>) -> Self {
+        let (group, binding) = origin.unzip();
         Self {
             name: String::from_utf8_lossy(resource.name()).into_owned(),
             group,

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use dxil::ShaderModel;
 
 use super::debug::Debugging;
+use super::spirv::SpirvSettings;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Settings {
@@ -11,7 +12,8 @@ pub(super) struct Settings {
     #[arg(long, value_name = "MODEL", value_parser = shader_model)]
     pub(super) shader_model: Option<ShaderModel>,
     /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an
-    /// integer drops a fraction, and a `bool` is true unless it gets 0. It applies to each file that has that key
+    /// integer drops a fraction, and a `bool` is true unless it gets 0. It applies to each file that has that key.
+    /// In SPIR-V it sets a specialization constant, by its id or its name
     #[arg(long = "override", value_name = "KEY=VALUE", value_parser = override_value)]
     pub(super) overrides: Vec<(String, f64)>,
     /// Declare every binding of the file in each shader, and not only those that its code uses
@@ -34,6 +36,8 @@ pub(super) struct Settings {
     pub(super) unchecked_meshes: bool,
     #[command(flatten)]
     pub(super) debugging: Debugging,
+    #[command(flatten)]
+    pub(super) spirv: SpirvSettings,
 }
 
 fn shader_model(text: &str) -> Result<ShaderModel> {

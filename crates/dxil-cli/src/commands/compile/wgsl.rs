@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use dxil::ShaderKind;
 use dxil::resources::Resource;
 use dxil_naga::v31::naga::valid::ModuleInfo;
@@ -27,8 +27,7 @@ pub(super) struct Module {
 impl Module {
     pub(super) fn parse(input: &Input, path: &Path) -> Result<Self> {
         let (name, text) = (input.name.clone(), input.text()?.into_owned());
-        let is_hlsl = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("hlsl"));
-        let advice = is_hlsl.then_some("this command compiles WGSL; HLSL needs DXC");
+        let advice = super::spirv::first_step(path, &text);
         let (module, info) =
             parse_wgsl(&text).map_err(|error| diagnostic(&error, advice).fail(&name, &text))?;
         let mut bindings = HashMap::new();
@@ -55,11 +54,11 @@ impl Module {
     }
 
     pub(super) fn compile(&self, request: &Request<'_>) -> Result<Vec<u8>> {
-        let options = self.options(request);
+        let options = self.options(request)?;
         compile(&self.module, &self.info, &options).map_err(|error| self.explain(&error))
     }
 
-    fn options<'a>(&'a self, request: &Request<'a>) -> Options<'a> {
+    fn options<'a>(&'a self, request: &Request<'a>) -> Result<Options<'a>> {
         let (entry, settings) = (&self.module.entry_points[request.entry], request.settings);
         let overrides = settings.overrides.iter().filter(|(key, _)| self.has_override(key));
         let mut options = Options::new()
@@ -81,11 +80,13 @@ impl Module {
             options = options.with_debug_info(&self.name, &self.text);
         }
         if let Some((source, entry)) = request.fragment {
-            let front_end::Module::Wgsl(fragment) = &source.module;
+            let front_end::Module::Wgsl(fragment) = &source.module else {
+                bail!("{} is WGSL, and so must its fragment shader be", self.name);
+            };
             let name = &source.entry_points[entry].name;
             options = options.with_fragment_entry_point(&fragment.module, name);
         }
-        options
+        Ok(options)
     }
 
     /// Shows an error with its lines, and the option that helps.

@@ -11,6 +11,7 @@ mod quality;
 mod rootsig;
 mod run;
 mod sign;
+mod spirv;
 mod text;
 mod validate;
 mod wgsl;
@@ -32,7 +33,8 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("run", run::run),
     ("pdb", pdb::run),
     ("sign", sign::run),
-    // Last, since it prints tables of its own.
+    // Last, since they print tables of their own.
+    ("spirv", spirv::run),
     ("quality", quality::run),
 ];
 
