@@ -29,7 +29,10 @@ pub(crate) fn mutate(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
         3 => insts[this][0] = insts[other][0],
         4 => insts[this][0] = insts[this][0].wrapping_add_signed(rng.i32(-4..=4)),
         5 => insts[this].truncate(position),
-        6 => *insts[this].get_mut(position)? = rng.choice([0, 1, 2, 8, 16, 33, 64, 1 << 16, i32::MAX as u32, u32::MAX])?,
+        6 => {
+            *insts[this].get_mut(position)? =
+                rng.choice([0, 1, 2, 8, 16, 33, 64, 1 << 16, i32::MAX as u32, u32::MAX])?
+        }
         7 => *insts[this].get_mut(position)? = rng.u32(..=header[BOUND]),
         _ => *insts[this].get_mut(position)? = *insts[other].get(position)?,
     }

@@ -24,6 +24,7 @@ pages! {
     running "docs/running.md",
     shaders "docs/shaders.md",
     signatures "docs/signatures.md",
+    spirv "docs/spirv.md",
     validation "docs/validation.md",
     wgpu "docs/wgpu.md",
     wgsl "docs/wgsl.md",

@@ -3,6 +3,7 @@
 mod batch;
 mod compile;
 mod compile_many;
+mod compile_spirv;
 mod conventions;
 mod debug;
 mod digests;

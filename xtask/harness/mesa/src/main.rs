@@ -25,13 +25,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         "compute" => ShaderStage::Compute,
         _ => return Err("Mesa lacks the stage".into()),
     };
-    let words: Vec<_> = fs::read(input)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
-    let mut config = RuntimeConfig { zero_based_compute_workgroup_id: true, shader_model_max: ShaderModel::ShaderModel6_2, ..RuntimeConfig::default() };
-    (config.runtime_data_cbv.register_space, config.push_constant_cbv.register_space) = (SPARE_SPACE, SPARE_SPACE);
+    let words: Vec<_> =
+        fs::read(input)?.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
+    let mut config = RuntimeConfig {
+        zero_based_compute_workgroup_id: true,
+        shader_model_max: ShaderModel::ShaderModel6_2,
+        ..RuntimeConfig::default()
+    };
+    (config.runtime_data_cbv.register_space, config.push_constant_cbv.register_space) =
+        (SPARE_SPACE, SPARE_SPACE);
     config.push_constant_cbv.base_shader_register = 1;
 
     // With a validator named, the crate does not sign.
-    let translate = || spirv_to_dxil(&words, None, entry, stage, ValidatorVersion::Validator1_7, &config);
+    let translate =
+        || spirv_to_dxil(&words, None, entry, stage, ValidatorVersion::Validator1_7, &config);
     fs::write(output, &*translate()?)?;
     let mut best = f64::INFINITY;
     for _ in 0..passes.parse::<u32>()? {

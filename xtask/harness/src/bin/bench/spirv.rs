@@ -28,7 +28,11 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     if inputs.is_empty() {
         return Ok(());
     }
-    let samples = inputs.iter().map(|it| Sample { name: it.name.clone(), size: it.bytes.len(), data: &it.bytes[..] });
+    let samples = inputs.iter().map(|it| Sample {
+        name: it.name.clone(),
+        size: it.bytes.len(),
+        data: &it.bytes[..],
+    });
     bench.alone("SPIR-V to a container", "B", &Vec::from_iter(samples), |bytes| ours(bytes))?;
     if bench.counts {
         return Ok(());
@@ -37,13 +41,19 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     let (mesa, dxc, folder) = (build_mesa()?, IsolatedDxc::new()?, tempfile::tempdir()?);
     let (mut times, mut sizes) = (Vec::new(), Vec::new());
     for input in &inputs {
-        let Some((seconds, container)) = theirs(&mesa, input, &folder.path().join("mesa.dxil"))? else { continue };
+        let Some((seconds, container)) = theirs(&mesa, input, &folder.path().join("mesa.dxil"))?
+        else {
+            continue;
+        };
         if dxc.validate(&container).is_ok() {
             times.push([best_time(&input.bytes)?, seconds]);
             sizes.push([instructions(&ours(&input.bytes)?)?, instructions(&container)?]);
         }
     }
-    println!("\n| SPIR-V, {} modules | Ours | Mesa's | Ratio | Geomean | Worst | Ours is larger |", times.len());
+    println!(
+        "\n| SPIR-V, {} modules | Ours | Mesa's | Ratio | Geomean | Worst | Ours is larger |",
+        times.len()
+    );
     println!("| --- | --- | --- | --- | --- | --- | --- |");
     print_row("ms", 1e3, &times);
     print_row("instructions", 1.0, &sizes);
@@ -66,7 +76,8 @@ fn best_time(spirv: &[u8]) -> Result<f64> {
 }
 
 fn build_mesa() -> Result<PathBuf> {
-    let target = PathBuf::from(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?).join("mesa-target");
+    let target = PathBuf::from(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?)
+        .join("mesa-target");
     let status = Command::new(env!("CARGO"))
         .current_dir(root().join("xtask/harness/mesa"))
         .args(["build", "--quiet", "--locked", "--release", "--target-dir"])
@@ -98,9 +109,14 @@ fn instructions(container: &[u8]) -> Result<f64> {
 
 /// The ratios are Mesa's figure over ours.
 fn print_row(unit: &str, scale: f64, pairs: &[Pair]) {
-    let [ours, theirs] = [0, 1].map(|side| scale * pairs.iter().map(|pair| pair[side]).sum::<f64>());
+    let [ours, theirs] =
+        [0, 1].map(|side| scale * pairs.iter().map(|pair| pair[side]).sum::<f64>());
     let ratios = || pairs.iter().map(|[ours, theirs]| theirs / ours);
     let geomean = (ratios().map(f64::ln).sum::<f64>() / pairs.len() as f64).exp();
-    let (worst, larger) = (ratios().fold(f64::INFINITY, f64::min), ratios().filter(|&ratio| ratio < 1.0).count());
-    println!("| {unit} | {ours:.1} | {theirs:.1} | {:.2}x | {geomean:.2}x | {worst:.2}x | {larger} |", theirs / ours);
+    let (worst, larger) =
+        (ratios().fold(f64::INFINITY, f64::min), ratios().filter(|&ratio| ratio < 1.0).count());
+    println!(
+        "| {unit} | {ours:.1} | {theirs:.1} | {:.2}x | {geomean:.2}x | {worst:.2}x | {larger} |",
+        theirs / ours
+    );
 }
