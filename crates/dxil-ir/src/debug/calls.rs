@@ -50,7 +50,9 @@ fn record(cx: &Context, body: &mut Body, inst: Inst, call: super::DebugCall, is_
         let declare = call.value.map(|address| Declare { address, piece, dimensions });
         return body.records_mut().declares.extend(declare);
     }
-    if is_statement && line_of(cx, location).0 != Some(0) {
+    let is_parameter = || cx.as_md_debug(call.variable).and_then(|it| it.number("arg")) != Some(0);
+    // A parameter has its value before the function's first stop.
+    if is_statement && !is_parameter() && line_of(cx, location).0 != Some(0) {
         body.add_record(block, Some(inst), Record::Statement(location));
     }
     let value = call.value.unwrap_or_else(|| cx.undef(cx.i32()).into());

@@ -149,7 +149,11 @@ impl DebugBuilder<'_> {
             ("align", align.into()),
             ("elements", members.into()),
         ];
-        fields.extend(template_parameters.map(|it| ("templateParams", it.into())));
+        if let Some(parameters) = template_parameters {
+            // LLVM's verifier refuses a class with no file.
+            let file = node(cx, DebugKind::FILE, &[("filename", text(cx, "<built-in>"))]);
+            fields.extend([("templateParams", parameters.into()), ("file", file.into())]);
+        }
         DebugType { node: node(cx, DebugKind::COMPOSITE_TYPE, &fields), bits, align, basic: None }
     }
 

@@ -70,6 +70,7 @@ pub(super) fn define_callees<'a>(
         if let Some(payload) = lowering.passed_payload(handle) {
             lowering.globals.extend(lowering.arguments.pop().map(|address| (payload, address)));
         }
+        lowering.debug_parameters();
         lowering.grow(function.expressions.len())?;
         for (_, expression) in function.expressions.iter() {
             if let Expression::GlobalVariable(global) = *expression {

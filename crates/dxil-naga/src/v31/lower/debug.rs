@@ -31,10 +31,9 @@ impl<'a> Lowering<'a, '_> {
         self.shared.debug.as_ref().is_some_and(|it| !it.is_optimized)
     }
 
-    /// Describes the parameters and the `var`s, once those have their memory.
-    pub(super) fn debug_variables(&mut self) -> Result<()> {
+    pub(super) fn debug_parameters(&mut self) {
         if self.shared.debug.is_none() {
-            return Ok(());
+            return;
         }
         let function = self.function;
         for (position, argument) in function.arguments.iter().enumerate() {
@@ -42,6 +41,11 @@ impl<'a> Lowering<'a, '_> {
                 self.shared.debug.as_mut().and_then(|it| it.parameter(function, position));
             self.describe(variable, self.arguments[position], &TypeResolution::Handle(argument.ty));
         }
+    }
+
+    /// Describes the `var`s, once they have their memory.
+    pub(super) fn debug_variables(&mut self) -> Result<()> {
+        let function = self.function;
         for (handle, _) in function.local_variables.iter() {
             if let Some(variable) =
                 self.shared.debug.as_mut().and_then(|it| it.local(function, handle))

@@ -70,6 +70,7 @@ impl Lowering<'_, '_> {
             }
             self.arguments.push(Operand::Value(self.b.math().from_scalars(ty, &scalars)));
         }
+        self.debug_parameters();
         let result_type = self.result_type(&entry.function)?;
         self.b.flow().begin_body(result_type);
         self.body()?;

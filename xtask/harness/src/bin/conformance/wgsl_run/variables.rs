@@ -17,11 +17,19 @@ pub(crate) fn run(suite: &Suite) -> Result<()> {
         ("control-flow", control_flow::program),
     ] {
         suite.random_cases(name, 15, 500, |rng| {
-            let text = generate(rng);
+            let text = one_statement_to_a_line(&generate(rng));
             compare(&text).with_context(|| format!("\n{text}"))
         });
     }
     Ok(())
+}
+
+/// So that the debug level shows each value that a variable has.
+fn one_statement_to_a_line(text: &str) -> String {
+    let spread = |line: &str| line.replace("; ", ";\n").replace("{ ", "{\n");
+    let lines =
+        text.lines().map(|line| if line.contains("//") { line.into() } else { spread(line) });
+    Vec::from_iter(lines).join("\n")
 }
 
 fn compare(text: &str) -> Result<()> {
