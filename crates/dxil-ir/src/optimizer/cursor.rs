@@ -38,6 +38,12 @@ pub(super) fn terminator(body: &Body, block: Block) -> Inst {
     body.last_inst(block).expect("a block has a terminator")
 }
 
+/// Moves an instruction out of an arm of a branch. It takes the branch's location, or a debugger would stop in the arm.
+pub(super) fn hoist(body: &mut Body, inst: Inst, branch: Inst) {
+    body.move_before(inst, branch);
+    body.set_location(inst, body.location(branch));
+}
+
 /// Makes the edges from `from` to `old` lead to `new`. Phis are the caller's to update.
 pub(super) fn redirect(body: &mut Body, from: Block, old: Block, new: Block) {
     for target in

@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::cursor::make_jump;
+use super::cursor::{hoist, make_jump};
 use crate::body::NewInst;
 use crate::body::edit::Replacements;
 use crate::inst::Operation;
@@ -191,7 +191,7 @@ impl Simplifier<'_> {
             while let Some(inst) =
                 self.body.first_inst(arm).filter(|&i| !self.body.is_terminator(i))
             {
-                self.body.move_before(inst, branch);
+                hoist(self.body, inst, branch);
             }
             self.remove_merged(arm, head);
         }

@@ -138,6 +138,21 @@ fn optimised_code_shows_the_right_value_or_none() {
 }
 
 #[test]
+fn optimised_code_does_not_stop_in_a_branch_that_is_not_taken() {
+    let body = "var x = n;\nif n == 0 {\nx = x * 3 + 1; // arm\n}\nout[n] = x;";
+    let source = crate::compute("", body);
+    let bytes = try_compile(&source, &Options::new().with_debug_info("a.wgsl", &source)).unwrap();
+    let program = Program::from_container(&bytes).unwrap().with_breakpoints_everywhere().unwrap();
+    let mut bindings = Bindings::new().with(Register::u(0), Buffer::zeroed(16));
+    program.dispatch(&mut bindings, [1, 1, 1]).unwrap();
+    let mut stops = program.take_stops();
+    stops.retain(|it| values(std::slice::from_ref(it), "n") == ["1"]);
+    assert!(
+        !stops.is_empty() && stops.iter().all(|it| it.location.line != line_of(&source, "arm"))
+    );
+}
+
+#[test]
 fn a_byte_order_mark_and_crlf_move_no_line() {
     let saved = format!("\u{feff}{}", TOUR.replace('\n', "\r\n"));
     assert_eq!(stops(&saved, false, "last"), stops(TOUR, false, "last"));
@@ -155,9 +170,10 @@ fn a_source_that_is_not_the_modules_breaks_only_the_lines() {
 
 fn entries() -> Vec<Entry> {
     let mut entries = Vec::new();
-    for path in ["wgsl/compile", "wgsl/compute", "wgsl/draw"]
-        .iter()
-        .flat_map(|it| fixtures::files(it, "wgsl"))
+    for path in
+        ["wgsl/compile", "wgsl/compute", "wgsl/draw", "wgsl/external", "wgsl/mesh", "wgsl/rays"]
+            .iter()
+            .flat_map(|it| fixtures::files(it, "wgsl"))
     {
         let text = std::fs::read_to_string(&path).unwrap();
         entries.extend(Entry::all(&path.display().to_string(), &text).unwrap());

@@ -10,6 +10,7 @@ pub(super) use widths::{widen_ints, wider_int};
 use dxil_core::names;
 
 use super::cursor::Cursor;
+use super::dce::remove_dead_code;
 use super::intrinsics::PassContext;
 use super::loops::loops_of;
 use crate::body::NewInst;
@@ -78,8 +79,9 @@ pub(super) fn legalize(
         body.remove(inst);
     }
     values.apply(cx, body);
+    let mut has_merged = false;
     for inst in geps {
-        merge_geps(pcx, body, inst);
+        has_merged |= merge_geps(pcx, body, inst);
         clamp_indices(cx, body, inst);
     }
     for before in aggregate_ops {
@@ -98,6 +100,10 @@ pub(super) fn legalize(
             add_exit(cx, body, header, cx.constant(false).into());
         }
         *cfg = Cfg::new(body);
+    }
+    // The start of a chain may point at an array of arrays, which the validator refuses even if it is unused.
+    if has_merged {
+        remove_dead_code(pcx, body);
     }
     Ok(())
 }
@@ -162,15 +168,17 @@ fn make_return(cx: &Context, body: &mut Body, terminator: Inst) {
     body.rewrite(terminator, NewInst::new(Operation::Return, cx.void(), value.as_slice()));
 }
 
-/// Merges a chain of `getelementptr`s into groupshared memory that kept its type, such as a payload.
-fn merge_geps(pcx: PassContext<'_>, body: &mut Body, inst: Inst) {
+/// Merges a chain of `getelementptr`s into groupshared memory that kept its type, such as a payload. Returns whether it did.
+fn merge_geps(pcx: PassContext<'_>, body: &mut Body, inst: Inst) -> bool {
     let ty = body.inst_type(inst);
     if body.operands(inst)[0].as_inst().is_some()
         && pcx.cx.address_space(ty) == Some(AddressSpace::GROUP_SHARED)
         && let Some((op, operands)) = select_indices::derivation(pcx, body, inst.into())
     {
         body.rewrite(inst, NewInst::new(op, ty, &operands));
+        return true;
     }
+    false
 }
 
 /// Makes each constant index past the end of an array name its last element.

@@ -7,7 +7,7 @@ use hashbrown::hash_table::{Entry, HashTable};
 
 use super::algebra::is_commutative;
 use crate::inst::Operation;
-use crate::optimizer::cursor::terminator;
+use crate::optimizer::cursor::{hoist, terminator};
 use crate::{Block, Body, Cfg, DominatorTree, Inst};
 
 /// An instruction to look up.
@@ -114,7 +114,7 @@ impl AvailableExprs {
                 if let Some(branch) =
                     block.and_then(|it| candidate.shared_branch(body, cfg, dominators, it))
                 {
-                    body.move_before(old.0, terminator(body, branch));
+                    hoist(body, old.0, terminator(body, branch));
                     return Some(old.0);
                 }
                 // The walk has left the old one's subtree, and never comes back to it.
