@@ -24,8 +24,8 @@ fn scale(v: vec2f, by: f32) -> vec2f {
     return scaled; // return
 }
 
-fn bump(p: ptr<function, i32>) { *p -= 7; }
-
+fn bump(p: ptr<function, i32>) { *p -= 7;
+} // bumped
 @compute @workgroup_size(2)
 fn main(@builtin(local_invocation_index) n: u32) {
     var sum = 0u; // first
@@ -120,6 +120,7 @@ fn each_inlined_call_has_its_own_variables() {
     assert_eq!(values(&returns, "by"), ["2.0", "3.0"]);
     assert_eq!(values(&returns, "scaled"), ["{x: 2.0, y: 2.0}", "{x: 6.0, y: 6.0}"]);
     assert_eq!(values(&returns, "calls"), ["11", "12"]);
+    assert_eq!(values(&stops(TOUR, false, "bumped"), "p"), ["-5"]);
     assert_eq!(values(&returns, "sum"), ["absent", "absent"]);
 }
 

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod buffers;
 mod corpus;
+mod debug;
 mod graphics;
 mod refusals;
 mod textures;

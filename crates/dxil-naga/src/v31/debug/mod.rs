@@ -237,18 +237,23 @@ impl<'a> Debug<'a> {
         self.location(declaration.start)
     }
 
-    /// The location of the current function's closing brace.
-    pub(super) fn end_of_function(&mut self) -> Option<Metadata> {
-        self.location(self.current.as_ref()?.outline.as_ref()?.range.end)
+    /// The offset of the current function's closing brace.
+    pub(super) fn end_of_function(&self) -> Option<usize> {
+        Some(self.current.as_ref()?.outline.as_ref()?.range.end)
     }
 
+    /// A pointer stands for what it leads to, as an `inout` parameter does in HLSL.
     pub(super) fn parameter(
         &mut self,
         function: &Function,
         position: usize,
     ) -> Option<DebugVariable> {
         let argument = &function.arguments[position];
-        let (name, ty) = (argument.name.as_deref()?, self.ty(argument.ty)?);
+        let ty = match self.module.types[argument.ty].inner {
+            TypeInner::Pointer { base, .. } => base,
+            _ => argument.ty,
+        };
+        let (name, ty) = (argument.name.as_deref()?, self.ty(ty)?);
         let Current { subprogram, outline, .. } = self.current.as_ref()?;
         let line = outline.as_ref().map_or(0, |it| self.outline.place(it.range.start).0);
         Some(self.builder.parameter(*subprogram, position as u32, name, line, ty))

@@ -75,6 +75,7 @@ impl<'a> Lowering<'a, '_> {
             self.debug_statement(statement, span);
             let outcome = self.grow(1).and_then(|()| self.statement(statement));
             outcome.map_err(|error| error.or_at(span().and_then(|it| it.to_range())))?;
+            self.debug_after_statement(statement);
             if nests || matches!(statement, S::Return { .. } | S::Break) {
                 break;
             }

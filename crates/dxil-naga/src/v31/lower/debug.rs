@@ -1,9 +1,10 @@
 //! Gives the code its locations, and the source's variables their values. Only a build that is not optimised gets
 //! any instruction from here.
 
+use dxil::ir::DataLayout;
 use dxil::ir::debug::DebugVariable;
 use naga::proc::TypeResolution;
-use naga::{Expression, Span, Statement};
+use naga::{AddressSpace, Expression, Span, Statement};
 
 use super::expressions::Scope;
 use super::{Expr, Lowering, Operand};
@@ -12,6 +13,8 @@ use crate::v31::debug::{Declaration, Declared};
 
 /// The most scalars that are loaded only to be shown. A `let` may name a large array in a buffer.
 const MAX_SHOWN_SCALARS: u64 = 1024;
+/// Likewise for what a parameter points at, which is loaded again after each store through it.
+const MAX_SHOWN_POINTEE_BYTES: u64 = 256;
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn debug_begin_function(&mut self, is_entry: bool) {
@@ -22,8 +25,8 @@ impl<'a> Lowering<'a, '_> {
     }
 
     pub(super) fn debug_end_function(&mut self) {
-        if let Some(end) = self.shared.debug.as_mut().and_then(|it| it.end_of_function()) {
-            self.b.set_location(end);
+        if let Some(end) = self.shared.debug.as_ref().and_then(|it| it.end_of_function()) {
+            self.reach(end, false);
         }
     }
 
@@ -37,9 +40,51 @@ impl<'a> Lowering<'a, '_> {
         }
         let function = self.function;
         for (position, argument) in function.arguments.iter().enumerate() {
+            if self.input.module.types[argument.ty].inner.pointer_space().is_some() {
+                self.show_pointee(position);
+                continue;
+            }
             let variable =
                 self.shared.debug.as_mut().and_then(|it| it.parameter(function, position));
             self.describe(variable, self.arguments[position], &TypeResolution::Handle(argument.ty));
+        }
+    }
+
+    /// Loads what a parameter points at, if that is small and no other thread can write it.
+    fn show_pointee(&mut self, position: usize) -> Option<()> {
+        let Operand::Pointer(pointer) = self.arguments[position] else { return None };
+        let (cx, ty) = (self.b.context(), self.b.type_of(pointer));
+        let bytes = DataLayout::new(cx, DataLayout::NATIVE).ok()?.size_of(cx.pointee(ty)?)?;
+        let space =
+            self.input.module.types[self.function.arguments[position].ty].inner.pointer_space();
+        let is_own = matches!(space, Some(AddressSpace::Function | AddressSpace::Private));
+        if self.is_debug_level() && is_own && bytes <= MAX_SHOWN_POINTEE_BYTES {
+            let variable = self.shared.debug.as_mut()?.parameter(self.function, position)?;
+            let value = self.b.load(pointer);
+            self.b.debug_value(variable, value);
+        }
+        Some(())
+    }
+
+    /// Shows anew each parameter that a statement may have written through.
+    #[inline]
+    pub(super) fn debug_after_statement(&mut self, statement: &Statement) {
+        let pointers = match statement {
+            _ if !self.is_debug_level() => return,
+            Statement::Store { pointer, .. } => std::slice::from_ref(pointer),
+            Statement::Call { arguments, .. } => arguments,
+            _ => return,
+        };
+        let expressions = &self.function.expressions;
+        for &pointer in pointers {
+            let mut root = &expressions[pointer];
+            while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = root
+            {
+                root = &expressions[*base];
+            }
+            if let Expression::FunctionArgument(position) = *root {
+                self.show_pointee(position as usize);
+            }
         }
     }
 
@@ -110,6 +155,9 @@ impl<'a> Lowering<'a, '_> {
         let span = last.map(|last| self.function.expressions.get_span(last)).or_else(span);
         if let Some(offset) = span.and_then(|span| debug.offset_of(span)) {
             self.reach(offset, true);
+        } else if let Statement::Return { .. } = statement {
+            // naga adds this where control reaches the end.
+            self.debug_end_function();
         }
     }
 

@@ -32,10 +32,17 @@ const FAMILIES: &[Family] = &[
 ];
 
 /// naga's parser is not measured, since it takes quadratic time.
-const WGSL_JOBS: &[Job] = &[("compile", |input, meter| {
-    let (module, info) = v31::parse_wgsl(&input.text)?;
-    meter(&mut || Ok(v31::compile(&module, &info, &v31::Options::new()).map(drop)?))
-})];
+const WGSL_JOBS: &[Job] = &[
+    ("compile", |input, meter| {
+        let (module, info) = v31::parse_wgsl(&input.text)?;
+        meter(&mut || Ok(v31::compile(&module, &info, &v31::Options::new()).map(drop)?))
+    }),
+    ("compile -g", |input, meter| {
+        let (module, info) = v31::parse_wgsl(&input.text)?;
+        let options = v31::Options::new().with_debug_info("main.wgsl", &input.text);
+        meter(&mut || Ok(v31::compile(&module, &info, &options).map(drop)?))
+    }),
+];
 
 fn of_text(text: String, is_valid: bool) -> jobs::Result<Input> {
     Ok(Input { text, bytes: Vec::new(), is_valid })
