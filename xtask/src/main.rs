@@ -1,9 +1,10 @@
 //! Project automation. It builds without the library crates, so that it can generate parts of them.
 
-mod dxc;
+mod d3d12;
 mod fuzz;
 mod harness;
 mod ops;
+mod wheel;
 
 use std::env;
 use std::path::Path;
@@ -16,6 +17,7 @@ type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
     ("conformance", "[FILTER] [--dir FOLDER]... [--full] [--seed FIRST]", harness::conformance),
+    ("d3d12", "[FILTER] [--dir FOLDER]...", d3d12::d3d12),
     ("bench", "[FILTER] [--dir FOLDER]... [--count]", harness::bench),
     ("scale", "[FILTER] [--dir FOLDER]... [--full]", harness::scale),
     ("fuzz", "container|bitcode|text|pdb|rootsig|spirv MINUTES [FOLDER]...", fuzz::fuzz),

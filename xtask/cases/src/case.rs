@@ -71,12 +71,12 @@ impl<'a> Case<'a> {
         self.settings.contains_key(setting)
     }
 
-    pub(crate) fn words(&self, setting: &str) -> &[&'a str] {
+    pub fn words(&self, setting: &str) -> &[&'a str] {
         self.settings.get(setting).map_or(&[], Vec::as_slice)
     }
 
     /// The numbers among a setting's words, and `defaults` for those that it leaves out.
-    pub(crate) fn numbers<T: FromStr, const N: usize>(
+    pub fn numbers<T: FromStr, const N: usize>(
         &self,
         setting: &str,
         mut defaults: [T; N],
@@ -89,7 +89,7 @@ impl<'a> Case<'a> {
     }
 
     /// What `name` holds at the start. If only its result is stated, filler of that size.
-    pub(crate) fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
+    pub fn input(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let bytes =
             |words: &Vec<_>| values::bytes(words, self.number(name)).context(name.to_owned());
         match (self.inputs.get(name), self.outputs.get(name)) {

@@ -16,3 +16,4 @@ pub use entry::{Build, Entry, Source};
 pub use execute::{execute, execute_with, trace};
 pub use job::run;
 pub use layout::wgpu_layout;
+pub use values::FILLER;

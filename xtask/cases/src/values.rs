@@ -7,7 +7,7 @@ use dxil::ir::f16;
 use dxil_naga::v31::naga::{Scalar, ScalarKind};
 
 /// The byte that fills padding, and outputs before the run.
-pub(crate) const FILLER: u8 = 0xcd;
+pub const FILLER: u8 = 0xcd;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Number(pub(crate) Scalar);

@@ -16,8 +16,7 @@ const HARNESS: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A child that answers each `Job` with its `Output`.
 pub fn start() -> Result<Child> {
-    let cache = PathBuf::from(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?);
-    let driver = driver(&cache)?;
+    let (cache, driver) = (cache()?, driver()?);
     let program = match env::var_os("DXIL_RUNNER") {
         Some(named) => named.into(),
         None => build(&cache).context("cannot build the runner")?,
@@ -27,12 +26,17 @@ pub fn start() -> Result<Child> {
     Ok(Child::new(command, LIMIT))
 }
 
-fn driver(cache: &Path) -> Result<PathBuf> {
+fn cache() -> Result<PathBuf> {
+    Ok(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?.into())
+}
+
+/// The manifest of the Vulkan driver.
+pub fn driver() -> Result<PathBuf> {
     if let Some(named) = env::var_os("VK_ICD_FILENAMES") {
         return Ok(named.into());
     }
     let manifest = format!("lavapipe/share/vulkan/icd.d/lvp_icd.{}.json", env::consts::ARCH);
-    let driver = cache.join(manifest);
+    let driver = cache()?.join(manifest);
     ensure!(driver.exists(), "lavapipe is missing: run .ci/install, or set VK_ICD_FILENAMES");
     Ok(driver)
 }

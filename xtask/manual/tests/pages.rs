@@ -94,3 +94,10 @@ fn the_guide_quotes_its_example() {
         assert!(example.contains(&unindented(block)), "{block}");
     }
 }
+
+#[test]
+fn the_wgpu_page_quotes_the_adapter_that_is_tested() {
+    let tested = read("xtask/d3d12/src/full_adapter.rs").replace("pub(crate) ", "");
+    let code = &tested[tested.find("use wgpu::hal").unwrap()..];
+    assert!(read("docs/wgpu.md").contains(code));
+}

@@ -4,6 +4,7 @@ mod batch;
 mod compile;
 mod compile_many;
 mod compile_spirv;
+mod compile_wgpu;
 mod conventions;
 mod debug;
 mod digests;

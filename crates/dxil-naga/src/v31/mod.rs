@@ -33,7 +33,8 @@ use naga::valid::ModuleInfo;
 use naga::{EarlyDepthTest, EntryPoint, Expression, Module, ShaderStage};
 
 pub use self::options::Options;
-pub use self::wgsl::{capabilities, parse_wgsl};
+pub use self::validator::validate;
+pub use self::wgsl::{capabilities, parse_wgsl, parse_wgsl_with};
 
 use self::bindings::Bindings;
 use self::debug::Debug;

@@ -12,14 +12,14 @@ use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::PipelineConstantError as Fault;
 use naga::compact::{KeepUnused, compact};
 use naga::proc::ConstantEvaluatorError;
-use naga::valid::{ModuleInfo, Validator};
+use naga::valid::ModuleInfo;
 use naga::{
     Arena, Block, Constant, EntryPoint, Expression, FastHashSet, Function, Handle, Literal, Module,
     Override, Range, Scalar, Span, Statement,
 };
 
 use super::evaluator::{Evaluator, Expr, operands};
-use super::validator::validate;
+use super::validator::validate_resolved_overrides;
 use super::walk;
 use super::wgsl::with_causes;
 use crate::depth::Depth;
@@ -46,8 +46,7 @@ pub(super) fn apply<'a>(
         module.entry_points.retain(|it| (it.stage, &it.name) == (entry.stage, &entry.name));
         compact(&mut module, KeepUnused::No);
         resolve(&mut module, values)?;
-        let info =
-            validate(&mut module, Validator::validate_resolved_overrides, ErrorKind::Override)?;
+        let info = validate_resolved_overrides(&mut module)?;
         Ok((Cow::Owned(module), Cow::Owned(info)))
     })
 }

@@ -21,11 +21,29 @@ struct Access {
     index: Handle<Expression>,
 }
 
-/// Allows all that naga knows. A refusal is an error of this `kind`.
-pub(super) fn validate(module: &mut Module, check: Check, kind: ErrorKind) -> Result<ModuleInfo> {
+/// Runs naga's validator on a module from another front end, which is left as it was.
+///
+/// # Errors
+///
+/// If the module is not valid, or needs a capability that is not allowed.
+pub fn validate(module: &mut Module, allowed: Capabilities) -> Result<ModuleInfo> {
+    run(module, Validator::validate, allowed, ErrorKind::Invalid)
+}
+
+pub(super) fn validate_resolved_overrides(module: &mut Module) -> Result<ModuleInfo> {
+    run(module, Validator::validate_resolved_overrides, Capabilities::all(), ErrorKind::Override)
+}
+
+/// A refusal is an error of this `kind`.
+fn run(
+    module: &mut Module,
+    check: Check,
+    allowed: Capabilities,
+    kind: ErrorKind,
+) -> Result<ModuleInfo> {
     let accesses = scene_accesses(module);
     replace(module, &accesses, |it| Expression::AccessIndex { base: it.base, index: 0 });
-    let info = check(&mut Validator::new(ValidationFlags::all(), Capabilities::all()), module);
+    let info = check(&mut Validator::new(ValidationFlags::all(), allowed), module);
     replace(module, &accesses, |it| Expression::Access { base: it.base, index: it.index });
     let info = info.map_err(|error| {
         // naga lists the widest place first.

@@ -2,7 +2,7 @@
 
 use dxil::limits::MAX_WGSL_REPARSES;
 use naga::Module;
-use naga::valid::{Capabilities, ModuleInfo, Validator};
+use naga::valid::{Capabilities, ModuleInfo};
 
 use super::constructors::{self, Rewritten};
 use super::mesh_attributes::Hidden;
@@ -39,18 +39,27 @@ pub fn capabilities() -> Capabilities {
 /// If naga refuses the text, with its labels and notes, or if it goes past one of the caps on WGSL in
 /// [`dxil::limits`].
 pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
+    parse_wgsl_with(source, Capabilities::all())
+}
+
+/// [`parse_wgsl`], for a device that has only these capabilities.
+///
+/// # Errors
+///
+/// As for [`parse_wgsl`], or if the module needs another capability.
+pub fn parse_wgsl_with(source: &str, allowed: Capabilities) -> Result<(Module, ModuleInfo)> {
     // Blanks of the same length keep the spans right.
     let unmarked = source.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
     let source = unmarked.as_deref().unwrap_or(source);
     let depth = depth::measure(source)?;
     let mut constructors = constructors::find(source);
     if constructors.is_empty() {
-        return depth.run(|| parse_and_validate(source));
+        return depth.run(|| parse_and_validate(source, allowed));
     }
     for _ in 0..=MAX_WGSL_REPARSES {
         let rewritten = Rewritten::new(source, &constructors);
         let (text, original) = (rewritten.text.as_str(), |range| rewritten.original(range));
-        match depth.with_rewriting().run(|| parse_and_validate(text)) {
+        match depth.with_rewriting().run(|| parse_and_validate(text, allowed)) {
             Ok((mut module, info)) => {
                 spans::map(&mut module, original);
                 return Ok((module, info));
@@ -67,14 +76,14 @@ pub fn parse_wgsl(source: &str) -> Result<(Module, ModuleInfo)> {
         .with_notes(["write `vec4<bool>(...)`, not `vec4(...)`"]))
 }
 
-fn parse_and_validate(source: &str) -> Result<(Module, ModuleInfo)> {
+fn parse_and_validate(source: &str, allowed: Capabilities) -> Result<(Module, ModuleInfo)> {
     let meshes = Hidden::new(source);
     let mut module = naga::front::wgsl::parse_str(&meshes.text).map_err(|error| {
         let labels = error.labels().map(|(span, text)| (span.to_range(), text));
         Error::new(ErrorKind::Parse, error.message()).with_labels(labels).with_notes(error.notes())
     })?;
     meshes.restore(&mut module);
-    let info = validate(&mut module, Validator::validate, ErrorKind::Invalid)?;
+    let info = validate(&mut module, allowed)?;
     Ok((module, info))
 }
 

@@ -1,10 +1,12 @@
 //! DXC in a child process: the harness itself, started with [`SERVE`].
 
-use std::env;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+use std::{env, fs};
 
 use anyhow::Result;
+use dxil::container::{Container, DigestStatus};
 use nanoserde::{DeBin, SerBin};
 
 use super::{Dxc, PdbContents};
@@ -80,7 +82,9 @@ impl IsolatedDxc {
     }
 
     pub fn validate(&self, container: &[u8]) -> Result<(), Failure> {
-        self.0.ask::<Vec<u8>>(&Request::Validate(container.into())).map(drop)
+        self.0.ask::<Vec<u8>>(&Request::Validate(container.into()))?;
+        keep_for_newer_validator(container);
+        Ok(())
     }
 
     pub fn rewrite(&self, bitcode: &[u8]) -> Result<Vec<u8>, Failure> {
@@ -90,6 +94,18 @@ impl IsolatedDxc {
     pub fn run_passes(&self, bitcode: &[u8], args: &[&str]) -> Result<Vec<u8>, Failure> {
         let args = args.iter().map(|&arg| arg.to_owned()).collect();
         self.0.ask(&Request::RunPasses(bitcode.into(), args))
+    }
+}
+
+/// For `cargo xtask d3d12`, saves a container that we signed and call valid. This DXC signs nothing.
+fn keep_for_newer_validator(bytes: &[u8]) {
+    let Some(folder) = env::var_os("DXIL_KEEP_EMITTED") else { return };
+    let Ok(container) = Container::parse(bytes) else { return };
+    if container.digest_status() == DigestStatus::Valid
+        && dxil::validate::validate(bytes).is_valid()
+    {
+        let name = format!("{:032x}.dxil", u128::from_be_bytes(container.digest().to_bytes()));
+        fs::write(Path::new(&folder).join(name), bytes).expect("xtask made the folder");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use dxil::resources::{Binding, Resource};
 use dxil::{ResourceClass, ShaderKind};
 
@@ -78,6 +78,9 @@ impl Source {
         match &self.module {
             Module::Wgsl(module) => {
                 Ok(Compiled { bytes: module.compile(request)?, origins: HashMap::new() })
+            }
+            Module::Spirv(_) if request.settings.target.wgpu => {
+                bail!("{} is SPIR-V, and `--wgpu` takes only WGSL", self.name)
             }
             Module::Spirv(module) => module.compile(request),
         }

@@ -10,6 +10,7 @@ mod plan;
 mod report;
 mod settings;
 mod spirv;
+mod wgpu;
 mod wgsl;
 
 use std::path::PathBuf;
@@ -47,6 +48,7 @@ Examples:
   dxil compile sky.wgsl --entry vs_main --fragment fs_main -o sky.vs.dxil
   dxil compile mesh.wgsl --fragment-file pbr.wgsl -o mesh.vs.dxil
   dxil compile sky.vert.spv --flip-y --override 0=true -o sky.vs.dxil
+  dxil compile sky.wgsl --wgpu --fragment fs_main --out-dir build
   dxil compile shaders --out-dir build/shaders --json > build/shaders.json")]
 pub(crate) struct Args {
     /// Source files or folders, or `-` for standard input
@@ -76,8 +78,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> Result<()> {
+    pub(crate) fn run(mut self) -> Result<()> {
         self.check_usage();
+        self.settings.target.read_layout()?;
         let files = batch::search(&self.paths, &SOURCES, None);
         let fragment_file = self.fragment_file.as_deref().map(Found::named);
         let fragment_source = fragment_file.map(|file| Source::parse(&file)).transpose()?;
@@ -98,6 +101,9 @@ impl Args {
     }
 
     fn check_usage(&self) {
+        if self.settings.target.derives_layouts() && self.fragment_file.is_some() {
+            usage_error("stages from two files must share a layout: give both `--layout FILE`");
+        }
         let Some(output) = &self.output else { return };
         if !batch::is_one_file(&self.paths) || self.entries.len() > 1 {
             usage_error(

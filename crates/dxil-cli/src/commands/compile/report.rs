@@ -7,6 +7,7 @@ use dxil::container::Container;
 use dxil::ir::Context;
 use dxil::resources::Resource;
 use dxil::shader::Shader;
+use dxil_wgpu::PipelineLayout;
 use serde::Serialize;
 
 use super::front_end::{Compiled, Source};
@@ -25,6 +26,7 @@ pub(super) struct Reflection {
     features: Vec<&'static str>,
     workgroup_size: Option<[u32; 3]>,
     bindings: Vec<Binding>,
+    layout: Option<PipelineLayout>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +57,7 @@ impl Reflection {
             features: names!(container.features()?.unwrap_or_default()),
             workgroup_size: shader.entries().first().and_then(|entry| entry.stage.num_threads()),
             bindings,
+            layout: PipelineLayout::of_precompiled(bytes).ok(),
         })
     }
 }

@@ -5,6 +5,7 @@ use dxil::ShaderModel;
 
 use super::debug::Debugging;
 use super::spirv::SpirvSettings;
+use super::wgpu::Target;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Settings {
@@ -38,6 +39,8 @@ pub(super) struct Settings {
     pub(super) debugging: Debugging,
     #[command(flatten)]
     pub(super) spirv: SpirvSettings,
+    #[command(flatten)]
+    pub(super) target: Target,
 }
 
 fn shader_model(text: &str) -> Result<ShaderModel> {

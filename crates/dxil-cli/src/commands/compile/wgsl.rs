@@ -12,14 +12,17 @@ use dxil_naga::v31::{Options, compile, parse_wgsl};
 use dxil_naga::{Error, ErrorKind};
 
 use super::front_end::{self, EntryPoint, Request};
+use super::settings::Settings;
+use super::wgpu::RenderLayout;
 use crate::diagnostic::Diagnostic;
 use crate::io::Input;
 
 pub(super) struct Module {
-    name: String,
-    text: String,
-    module: naga::Module,
-    info: ModuleInfo,
+    pub(super) name: String,
+    pub(super) text: String,
+    pub(super) module: naga::Module,
+    pub(super) info: ModuleInfo,
+    pub(super) render_layout: RenderLayout,
     /// By the name of the global, which is also its resource's.
     bindings: HashMap<Vec<u8>, ResourceBinding>,
 }
@@ -34,7 +37,7 @@ impl Module {
         for (_, global) in module.global_variables.iter() {
             bindings.extend(global.name.clone().map(String::into_bytes).zip(global.binding));
         }
-        Ok(Self { name, text, module, info, bindings })
+        Ok(Self { name, text, module, info, render_layout: RenderLayout::new(), bindings })
     }
 
     pub(super) fn entry_points(&self) -> Vec<EntryPoint> {
@@ -54,18 +57,34 @@ impl Module {
     }
 
     pub(super) fn compile(&self, request: &Request<'_>) -> Result<Vec<u8>> {
-        let options = self.options(request)?;
+        if request.settings.target.wgpu {
+            return self.compile_for_wgpu(request);
+        }
+        self.compile_with(Options::new(), request)
+    }
+
+    /// `bindings` are options that say only where resources go.
+    pub(super) fn compile_with<'a>(
+        &'a self,
+        bindings: Options<'a>,
+        request: &Request<'a>,
+    ) -> Result<Vec<u8>> {
+        let options = self.options(bindings, request)?;
         compile(&self.module, &self.info, &options).map_err(|error| self.explain(&error))
     }
 
-    fn options<'a>(&'a self, request: &Request<'a>) -> Result<Options<'a>> {
+    /// The values of `--override` that apply to this file.
+    pub(super) fn overrides(&self, settings: &Settings) -> impl Iterator<Item = (String, f64)> {
+        settings.overrides.iter().filter(|(key, _)| self.has_override(key)).cloned()
+    }
+
+    fn options<'a>(&'a self, bindings: Options<'a>, request: &Request<'a>) -> Result<Options<'a>> {
         let (entry, settings) = (&self.module.entry_points[request.entry], request.settings);
-        let overrides = settings.overrides.iter().filter(|(key, _)| self.has_override(key));
-        let mut options = Options::new()
+        let mut options = bindings
             .with_entry_point(&entry.name)
             .with_stage(entry.stage)
             .with_shader_model(settings.shader_model)
-            .with_overrides(overrides.cloned())
+            .with_overrides(self.overrides(settings))
             .with_unused_bindings_kept(settings.keep_unused_bindings)
             .with_clamped_indices(!settings.unchecked_indices)
             .with_bounded_loops(!settings.unbounded_loops)

@@ -81,7 +81,11 @@ impl Lowering<'_, '_> {
             GatherMode::QuadBroadcast(lane) => {
                 // naga lets a lane beyond the quad through, and the validator does not.
                 let lane = self.word(lane)?;
-                let lane = self.b.and(lane, QUAD_LANES - 1);
+                // vkd3d takes only a constant, even in code that is not optimised.
+                let lane = match self.b.context().as_uint(lane) {
+                    Some(lane) => self.b.context().constant(lane as u32 % QUAD_LANES).into(),
+                    None => self.b.and(lane, QUAD_LANES - 1),
+                };
                 self.b.math().map([argument], |b, [x]| b.dx().quad_read_lane_at(x, lane))
             }
             GatherMode::QuadSwap(direction) => {

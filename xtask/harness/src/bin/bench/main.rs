@@ -14,6 +14,7 @@ mod sign;
 mod spirv;
 mod text;
 mod validate;
+mod wgpu;
 mod wgsl;
 
 #[rustfmt::skip]
@@ -25,6 +26,7 @@ const BENCHES: &[(&str, harness::bench::Rows)] = &[
     ("pipeline", pipeline::run),
     ("wgsl", wgsl::run),
     ("debug-info", wgsl::run_debug),
+    ("wgpu", wgpu::run),
     ("builder", builder::run),
     ("passes", passes::run),
     ("link", linking::link),

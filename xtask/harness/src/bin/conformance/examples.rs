@@ -41,6 +41,15 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
     ] {
         suite.case(format_args!("valid {name}"), || Ok(suite.dxc.validate(bytes)?));
     }
+    suite.case("textured-triangle on Vulkan", || {
+        let result = Command::new(root().join("target/debug/examples/textured-triangle"))
+            .env("WGPU_BACKEND", "vulkan")
+            .env("VK_ICD_FILENAMES", harness::runner::driver()?)
+            .output()?;
+        ensure!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
+        let picture = String::from_utf8(result.stdout)?;
+        fixtures::example::check_textured_triangle(&picture).map_err(|error| anyhow!(error))
+    });
     for input in suite.valid_containers()? {
         suite.case(format_args!("patch {}", input.name), || {
             match example::<1>("patch", &[&input.bytes]) {
