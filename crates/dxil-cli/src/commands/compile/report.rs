@@ -57,7 +57,7 @@ impl Reflection {
             features: names!(container.features()?.unwrap_or_default()),
             workgroup_size: shader.entries().first().and_then(|entry| entry.stage.num_threads()),
             bindings,
-            layout: PipelineLayout::of_precompiled(bytes).ok(),
+            layout: PipelineLayout::of_precompiled(&compiled.bytes).ok(),
         })
     }
 }
