@@ -157,11 +157,11 @@ fn retype(
     b.finish().map(|()| has_changed)
 }
 
-/// Gives each address one `getelementptr`, as DXC does. The validator refuses a pointer to an array of arrays, and
+/// Gives each address one `getelementptr`, as DXC does, and drops the steps on the way. The validator refuses a pointer to an array of arrays, and
 /// dxil-spirv crashes on a step from a constant address.
 fn merge_geps(cx: &Context, module: &mut Module, function: Function) -> Result<bool, Error> {
     let mut b = Builder::new(cx, module, function);
-    let (mut merged, mut bases) = (HashMap::<Value, Value>::new(), HashSet::new());
+    let mut merged = HashMap::<Value, Value>::new();
     for inst in in_order(b.body()) {
         let InstKind::GetElementPtr { pointer, indices: [first, inner @ ..], .. } =
             b.body().kind(inst)
@@ -180,20 +180,21 @@ fn merge_geps(cx: &Context, module: &mut Module, function: Function) -> Result<b
             b.position_before(inst);
             b.set_location(b.body().location(inst));
             merged.insert(inst.into(), b.gep(root, &path));
-            bases.extend(base.as_inst());
         }
     }
     b.body_mut().replace_uses(cx, merged.iter().map(|(&old, &new)| (old, new)));
-    for old in merged.keys().filter_map(|it| it.as_inst()) {
-        b.body_mut().remove(old);
+    let mut used = HashSet::<Value>::new();
+    for inst in in_order(b.body()) {
+        used.extend(
+            b.body().operands(inst).iter().filter(|_| !merged.contains_key(&Value::from(inst))),
+        );
     }
     for inst in in_order(b.body()) {
-        for used in b.body().operands(inst).iter().filter_map(|it| it.as_inst()) {
-            bases.remove(&used);
+        if matches!(b.body().kind(inst), InstKind::GetElementPtr { .. })
+            && !used.contains(&Value::from(inst))
+        {
+            b.body_mut().remove(inst);
         }
-    }
-    for unused in bases {
-        b.body_mut().remove(unused);
     }
     b.finish().map(|()| !merged.is_empty())
 }
