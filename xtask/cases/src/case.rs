@@ -30,7 +30,8 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
+    /// The comments alone, of a shader in another language. It has no entries, and so no [`module`](Self::module).
+    pub fn without_wgsl(text: &'a str) -> Self {
         let comments = |marker| {
             let mut found = Words::new();
             let split = |line: &'a str| line.split_once(marker)?.1.split_once(':');
@@ -40,6 +41,11 @@ impl<'a> Case<'a> {
             found
         };
         let [settings, inputs, outputs] = ["// set ", "// in ", "// out "].map(comments);
+        Self { entries: Vec::new(), settings, inputs, outputs }
+    }
+
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let Self { settings, inputs, outputs, .. } = Self::without_wgsl(text);
         let mut entries = Entry::all("case", text)?;
         if settings.contains_key("classify") {
             let [entry] = &mut entries[..] else { bail!("`classify` is for a compute shader") };
@@ -111,6 +117,9 @@ impl<'a> Case<'a> {
 
     /// The initial value type of `name`. A type name in the list changes it.
     fn number(&self, name: &str) -> Number {
+        if self.entries.is_empty() {
+            return Number(Scalar::F32);
+        }
         let variable = name.split('[').next();
         let mut globals = self.module().global_variables.iter().map(|(_, global)| global);
         let global = globals.find(|global| global.name.as_deref() == variable);

@@ -1,25 +1,21 @@
 //! Binds a case's inputs as wgpu would, and runs it.
 
-use std::fmt::Debug;
-
 use anyhow::{Context, Result, bail, ensure};
 use dxil_naga::v31::naga::back::hlsl::{self, BindTarget};
 use dxil_naga::v31::naga::{AddressSpace, GlobalVariable, ImageClass, StorageAccess, TypeInner};
 
-use protocol::job::{Attribute, Buffer, Comparison, Draw, Format, Job, Register, Sampler};
-use protocol::job::{Output, Texture, VertexBuffer, b, s, t, u};
+use protocol::job::{Buffer, Draw, Job, Output, Register, b, s, t, u};
 
 use crate::case::{Case, Results};
 use crate::layout::wgpu_layout;
-use crate::scene;
+use crate::scene::scene;
+use crate::settings::{SLOTS, configure, sampler, texture};
 use crate::values::FILLER;
 
 /// The filler before the contents of each buffer that has a dynamic offset, per position among them.
 const DYNAMIC_OFFSET: u32 = 256;
 /// A sampler's heap index minus its position in the index buffer.
 const HEAP_START: u32 = 100;
-/// No case has more samplers, vertex attributes, render targets, or resources in an array.
-const SLOTS: u32 = 8;
 
 /// A `u` register with the case's name for it.
 struct Written {
@@ -72,46 +68,6 @@ pub fn run(
     Ok(results)
 }
 
-/// Looks up a setting in `choices`.
-fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
-    choices.iter().copied().find(|choice| words.contains(&format!("{choice:?}").as_str()))
-}
-
-fn format(words: &[&str]) -> Option<Format> {
-    use Format::*;
-    let floats = [R32Float, Rg32Float, Rgb32Float, Rgba32Float, Rgba16Float, D32Float];
-    let integers = [R32Sint, R32Uint, R64Uint, Rg32Sint, Rg32Uint, Rgba32Sint, Rgba32Uint];
-    let bytes = [Rgba8Unorm, Rgba8Snorm, Rgba8Sint, Rgba8Uint];
-    choose(words, &[&floats[..], &integers, &bytes].concat())
-}
-
-fn comparison(words: &[&str]) -> Option<Comparison> {
-    use Comparison::*;
-    choose(words, &[Less, LessEqual, Equal, GreaterEqual, Greater, Always])
-}
-
-fn configure(case: &Case<'_>, mut draw: Draw) -> Result<Draw> {
-    [draw.vertices, draw.instances] = case.numbers("vertices", [3, 1]);
-    draw.dual_source = case.has("dual-source");
-    draw.depth = comparison(case.words("depth")).zip(Some(case.numbers("depth", [1.0])[0]));
-    if case.has("target0") {
-        draw.targets =
-            (0..SLOTS).map_while(|slot| format(case.words(&format!("target{slot}")))).collect();
-    }
-    for index in 0..SLOTS {
-        let name = format!("location{index}");
-        let Some(bytes) = case.input(&name)? else { continue };
-        let format = format(case.words(&name)).context("an attribute needs a format")?;
-        draw.vertex_buffers.push(VertexBuffer {
-            bytes,
-            stride: format.size(),
-            per_instance: case.words(&name).contains(&"instance"),
-            attributes: vec![Attribute { semantic: "LOC".into(), index, format, offset: 0 }],
-        });
-    }
-    Ok(draw)
-}
-
 /// Binds the buffers and root constants that correspond to no WGSL variable.
 fn bind_conventions(mut job: Job, layout: &hlsl::Options, [x, y, z]: [u32; 3]) -> Job {
     if let Some(target) = layout.special_constants_binding {
@@ -130,12 +86,6 @@ fn bind_conventions(mut job: Job, layout: &hlsl::Options, [x, y, z]: [u32; 3]) -
 
 fn dynamic_offset(position: u32) -> u32 {
     (position + 1) * DYNAMIC_OFFSET
-}
-
-fn texture(case: &Case<'_>, name: &str, bytes: Vec<u8>) -> Result<Texture> {
-    let format = format(case.words(name)).context("a texture needs a format")?;
-    let [width, height, depth, mip_levels, samples] = case.numbers(name, [1; 5]);
-    Ok(Texture { format, size: [width, height, depth], mip_levels, samples, bytes })
 }
 
 /// As in wgpu, a plane that the frame lacks is the first one again.
@@ -183,14 +133,12 @@ fn bind_global(
         if let TypeInner::Sampler { comparison: compares } = *inner {
             let heaps = &layout.sampler_heap_target;
             let heap = if compares { heaps.comparison_samplers } else { heaps.standard_samplers };
-            let (linear, wrap) = (words.contains(&"linear"), words.contains(&"wrap"));
-            let sampler = Sampler { linear, wrap, comparison: comparison(words) };
-            job = job.bind(s(heap.register + HEAP_START + index), sampler);
+            job = job.bind(s(heap.register + HEAP_START + index), sampler(words));
             continue;
         }
         if let TypeInner::AccelerationStructure { .. } = inner {
             if case.has(&name) {
-                job = job.bind(t(index), scene::parse(words).context(name)?);
+                job = job.bind(t(index), scene(words).context(name)?);
             }
             continue;
         }

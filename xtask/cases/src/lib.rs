@@ -9,6 +9,7 @@ mod execute;
 mod job;
 mod layout;
 mod scene;
+mod settings;
 mod values;
 
 pub use case::{Case, Results};
@@ -16,4 +17,6 @@ pub use entry::{Build, Entry, Source};
 pub use execute::{execute, execute_with, trace};
 pub use job::run;
 pub use layout::wgpu_layout;
+pub use scene::scene;
+pub use settings::{configure, format, sampler, texture};
 pub use values::FILLER;

@@ -6,7 +6,7 @@ use protocol::job::{Geometry, Instance, Scene};
 const IDENTITY: [f32; 12] = [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0];
 
 /// Each keyword takes the numbers that follow it, and applies to the last instance or geometry.
-pub(crate) fn parse(words: &[&str]) -> Result<Scene> {
+pub fn scene(words: &[&str]) -> Result<Scene> {
     let mut instances = Vec::new();
     for phrase in words.chunk_by(|_, next| next.parse::<f32>().is_ok()) {
         let numbers =

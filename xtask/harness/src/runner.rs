@@ -26,7 +26,8 @@ pub fn start() -> Result<Child> {
     Ok(Child::new(command, LIMIT))
 }
 
-fn cache() -> Result<PathBuf> {
+/// The folder in which `cargo xtask` and `.ci/install` keep the tools.
+pub fn cache() -> Result<PathBuf> {
     Ok(env::var_os("DXIL_XTASK_CACHE").context("run `cargo xtask`")?.into())
 }
 

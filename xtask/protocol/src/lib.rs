@@ -6,6 +6,7 @@
 mod channel;
 pub mod job;
 mod shorthand;
+pub mod spirv;
 
 #[cfg(unix)]
 pub use channel::{receive, receive_reply, send, serve};

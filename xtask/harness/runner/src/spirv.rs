@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result};
 use ash::vk::ShaderStageFlags as Stage;
+use protocol::spirv::instructions;
 
-pub const MAGIC: u32 = 0x0723_0203;
-const HEADER_WORDS: usize = 5;
 const OP_ENTRY_POINT: u32 = 15;
 const OP_DECORATE: u32 = 71;
 const LOCATION: u32 = 30;
@@ -24,13 +23,7 @@ const STAGES: [(u32, Stage); 8] = [
 
 /// The operands of each instruction with this opcode.
 fn operands(module: &[u32], opcode: u32) -> impl Iterator<Item = &[u32]> {
-    let mut rest = module.get(HEADER_WORDS..).unwrap_or_default();
-    let instructions = std::iter::from_fn(move || {
-        let instruction;
-        (instruction, rest) = rest.split_at_checked((rest.first()? >> 16).max(1) as usize)?;
-        Some(instruction)
-    });
-    instructions.filter(move |it| it[0] & 0xffff == opcode).map(|it| &it[1..])
+    instructions(module).filter(move |it| it.0 == opcode).map(|it| it.1)
 }
 
 pub fn stage(module: &[u32]) -> Result<Stage> {

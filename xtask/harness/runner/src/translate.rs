@@ -175,7 +175,7 @@ impl Interface {
 
     /// Translates one more shader of the pipeline.
     pub fn translate(&mut self, container: &[u8], dual_source: bool) -> Result<Vec<u32>> {
-        if container.starts_with(&spirv::MAGIC.to_le_bytes()) {
+        if container.starts_with(&protocol::spirv::MAGIC.to_le_bytes()) {
             return Ok(values(container));
         }
         self.vertex_inputs.get_or_insert_default();

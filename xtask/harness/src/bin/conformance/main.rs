@@ -22,6 +22,7 @@ mod rootsig_text;
 mod runner_compute;
 mod runner_draw;
 mod sign;
+mod spirv_run;
 mod text;
 mod validate_edits;
 mod validate_random;
@@ -57,6 +58,9 @@ const CHECKS: &[(&str, harness::suite::Check)] = &[
     ("runner-compute", runner_compute::run),
     ("runner-draw", runner_draw::run),
     ("sign", sign::run),
+    ("spirv-compute", spirv_run::compute),
+    ("spirv-draw", spirv_run::draw),
+    ("spirv-random", spirv_run::random),
     ("validate-edits", validate_edits::run),
     ("validate-random", validate_random::run),
     ("packing", packing::run),

@@ -20,8 +20,8 @@ use super::{control_flow, generator};
 /// A generator, with the name of its cases.
 type Programs = (&'static str, fn(&mut Rng) -> String);
 
-const MIXED: Programs = ("program", generator::program);
-const CONTROL_FLOW: Programs = ("control-flow", control_flow::program);
+pub(crate) const MIXED: Programs = ("program", generator::program);
+pub(crate) const CONTROL_FLOW: Programs = ("control-flow", control_flow::program);
 
 pub(crate) fn run(suite: &Suite) -> Result<()> {
     each_program(suite, MIXED, (40, 2000), |case, ours, theirs| compare(suite, case, ours, theirs));
