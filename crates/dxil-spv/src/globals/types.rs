@@ -17,7 +17,7 @@ pub(crate) struct Type {
     pub(crate) scalars: u64,
     depth: u32,
     /// The types in it, as a tree.
-    size: u32,
+    pub(crate) size: u32,
 }
 
 pub(crate) enum Kind {
@@ -54,6 +54,8 @@ pub(crate) enum Kind {
 pub(crate) struct Image {
     pub(crate) component: Id,
     pub(crate) dim: Dim,
+    /// Whether it is stated to hold depths, as one of GLSL's shadow samplers is.
+    pub(crate) is_depth: bool,
     pub(crate) is_array: bool,
     pub(crate) is_multisample: bool,
     pub(crate) is_storage: bool,
@@ -165,7 +167,7 @@ impl Globals<'_> {
 
     fn read_image(&self, inst: Instruction<'_>) -> Result<Image> {
         const STORAGE: u32 = 2;
-        let [_, component, _, _, arrayed, multisample, usage] = inst.words()?;
+        let [_, component, _, depth, arrayed, multisample, usage] = inst.words()?;
         if !matches!(self.ty(component)?.kind, Kind::Int { .. } | Kind::Float) {
             return Err(malformed!("the texels of an image must be numbers"));
         }
@@ -174,6 +176,7 @@ impl Globals<'_> {
         Ok(Image {
             component,
             dim,
+            is_depth: depth == 1,
             is_array: arrayed != 0,
             is_multisample: multisample != 0,
             is_storage,

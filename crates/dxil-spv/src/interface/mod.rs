@@ -23,6 +23,8 @@ pub(crate) struct Interface<'a> {
     pub(crate) varyings: Vec<Varying>,
     /// The position of each variable among the varyings.
     pub(crate) by_variable: HashMap<Id, usize>,
+    /// Those of all the varyings.
+    scalars: u64,
     /// Whether a fragment shader runs for each sample.
     pub(crate) is_per_sample: bool,
 }
@@ -112,6 +114,7 @@ impl<'a> Interface<'a> {
             ports: Vec::new(),
             varyings: Vec::new(),
             by_variable,
+            scalars: 0,
             is_per_sample: false,
         };
         for &id in &input.entry.interface {
@@ -158,11 +161,8 @@ impl<'a> Interface<'a> {
         let mut order = Vec::from_iter(0..self.ports.len());
         order.sort_by_key(|&port| self.ports[port].element.location);
         for port in order {
-            if if self.ports[port].side.is_output() {
-                has_position
-            } else {
-                stage == ShaderKind::DOMAIN
-            } {
+            let is_output = self.ports[port].side.is_output();
+            if (is_output && has_position) || stage == ShaderKind::DOMAIN {
                 self.declare(port)?;
             }
         }

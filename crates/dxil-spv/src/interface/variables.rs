@@ -75,11 +75,12 @@ impl Interface<'_> {
             }
             _ => (variable.ty, None),
         };
-        if globals.ty(ty)?.scalars > MAX_SPIRV_INTERFACE_SCALARS
-            || self.varyings.len() as u64 > MAX_SPIRV_INTERFACE_SCALARS
-        {
+        // Empty structs count too, since they take time to walk.
+        let scalars = globals.ty(ty).map(|ty| ty.scalars.max(ty.size.into()))?;
+        self.scalars = self.scalars.saturating_add(scalars);
+        if self.scalars > MAX_SPIRV_INTERFACE_SCALARS {
             return Err(Error::limit(format_args!(
-                "the inputs or the outputs have more than {MAX_SPIRV_INTERFACE_SCALARS} scalars"
+                "the inputs and the outputs have more than {MAX_SPIRV_INTERFACE_SCALARS} scalars"
             )));
         }
         let mut walk = Walk { is_output, location: None, slots: Vec::new() };

@@ -1,7 +1,7 @@
 //! The core instructions that compute a value from values.
 
 use dxil::ShaderKind;
-use dxil::ir::{self, BinaryOp, Value};
+use dxil::ir::{self, FloatPredicate, Value};
 use dxil::lower::Sign::{Signed, Unsigned};
 use dxil::lower::{ByZero, Comparison, Derivative, LowerExt, Math, Sign};
 use spirv::Op;
@@ -79,7 +79,7 @@ impl Lowering<'_, '_> {
                 self.values(ids).map(|[x, y]| self.b.icmp(predicate, x, y))
             }
             op if let Some(predicate) = operators::float_predicate(op) => {
-                self.values(ids).map(|[x, y]| self.b.fcmp(predicate, x, y))
+                self.values(ids).map(|[x, y]| self.compare_floats(predicate, x, y))
             }
 
             Op::FNegate => self.apply(ids, |m, [x]| m.neg(x)),
@@ -147,6 +147,15 @@ impl Lowering<'_, '_> {
         result.map(Some)
     }
 
+    /// A comparison that holds for a NaN is how Rust and GLSL test for one, so it must not be `fast`.
+    fn compare_floats(&mut self, predicate: FloatPredicate, x: Value, y: Value) -> Value {
+        use FloatPredicate as P;
+        if matches!(predicate, P::Ueq | P::Une | P::Ugt | P::Uge | P::Ult | P::Ule) {
+            return self.b.precise(|b| b.fcmp(predicate, x, y));
+        }
+        self.b.fcmp(predicate, x, y)
+    }
+
     pub(super) fn require_derivatives(&self) -> Result<()> {
         if self.input.stage() == ShaderKind::PIXEL {
             return Ok(());
@@ -209,7 +218,7 @@ impl Lowering<'_, '_> {
         let Some(bits) = cx.int_bits(ty) else {
             return b.fail(ty, "an integer dot product gives an integer");
         };
-        let sum = b.binary(BinaryOp::Add, x, y);
+        let sum = b.add(x, y);
         let went_down = b.math().compare(Comparison::Less, sign, sum, x);
         if sign == Unsigned {
             return b.select(went_down, cx.const_int(ty, -1), sum);

@@ -19,12 +19,12 @@ pub(super) struct Call {
     pub(super) function: Id,
     pub(super) position: Position,
     /// The type of the result, or `void` unless that is a value.
-    ty: ir::Type,
+    pub(super) ty: ir::Type,
     /// The result id, the block and the next instruction in the caller.
     site: Option<(Id, Id, usize)>,
     /// What the function returns at its end, if it returns nowhere else.
     result: Option<Operand>,
-    returns_early: bool,
+    pub(super) returns_early: bool,
     may_terminate: bool,
 }
 
@@ -192,27 +192,5 @@ impl Lowering<'_, '_> {
     pub(super) fn is_helper(&mut self) -> Result<Value> {
         self.input.require(ShaderModel::V6_6, "asking for a helper invocation")?;
         Ok(self.b.dx().is_helper_lane())
-    }
-
-    /// Puts a hull shader's invocation aside at a barrier, so that another can go on from here.
-    pub(super) fn close_calls(&mut self) -> Result<()> {
-        for frame in &self.run.frames {
-            if !matches!(&frame.construct, Construct::Call(call) if !call.returns_early) {
-                return Err(Error::lacking(
-                    "barrier in a hull shader, and this one is in a selection or a loop, or after a return",
-                ));
-            }
-            self.b.flow().end_body();
-        }
-        self.spend(self.run.frames.len())
-    }
-
-    pub(super) fn reopen_calls(&mut self) -> Result<()> {
-        for frame in &self.run.frames {
-            if let Construct::Call(call) = &frame.construct {
-                self.b.flow().begin_body(call.ty);
-            }
-        }
-        self.spend(self.run.frames.len())
     }
 }

@@ -14,6 +14,7 @@ pub(super) struct Cases {
     order: Vec<Id>,
     /// The case that the current one falls into.
     pub(super) falls_into: Option<Id>,
+    pub(super) has_only_default: bool,
 }
 
 impl Cases {
@@ -61,7 +62,7 @@ impl Lowering<'_, '_> {
         }
         values.entry(default).or_default().push(None);
         order.reverse();
-        Ok(Cases { values, order, falls_into: None })
+        Ok(Cases { has_only_default: values.len() == 1, values, order, falls_into: None })
     }
 
     /// The case that the one at `start` falls into. The constructs within it cannot lead there, and are skipped.

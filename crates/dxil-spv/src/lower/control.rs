@@ -20,7 +20,7 @@ pub(super) struct Frame {
     pub(super) scope: u32,
     /// The block that follows it.
     merge: Option<Id>,
-    is_merge_reached: bool,
+    pub(super) is_merge_reached: bool,
     pub(super) around: Around,
 }
 
@@ -75,7 +75,7 @@ impl Lowering<'_, '_> {
                     self.run.next = Some(inst.end());
                     is_waiting = inst.op == Op::ControlBarrier
                         && self.input.stage() == dxil::ShaderKind::HULL;
-                    if is_waiting { self.close_calls() } else { self.instruction(inst) }
+                    if is_waiting { self.close_constructs() } else { self.instruction(inst) }
                 }
                 None => self.end_part(),
             };

@@ -6,10 +6,13 @@
 //! store to a control point.
 
 use dxil::ir::Function;
+use dxil::lower::LowerExt;
+use dxil::ops::BuilderExt;
 use dxil::shader::Shader;
 
+use super::control::Construct;
 use super::{Input, Invocation, Lowering, Shared};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::interface::Side;
 
 pub(super) fn lower_phases<'a>(
@@ -45,7 +48,7 @@ impl Lowering<'_, '_> {
         while !waiting.is_empty() {
             for invocation in std::mem::take(&mut waiting) {
                 self.run = invocation;
-                self.reopen_calls()?;
+                self.reopen_constructs()?;
                 self.take_turn(&mut waiting)?;
             }
         }
@@ -62,8 +65,38 @@ impl Lowering<'_, '_> {
         Ok(())
     }
 
+    /// Ends what is open at a barrier, so that another invocation can go on from here. Only what nothing has left
+    /// yet can be opened again: a call, or the switch with one case that `spirv-opt` puts around early returns.
+    pub(super) fn close_constructs(&mut self) -> Result<()> {
+        for frame in self.run.frames.iter().rev() {
+            match &frame.construct {
+                Construct::Call(call) if !call.returns_early => _ = self.b.flow().end_body(),
+                Construct::Switch(cases) if cases.has_only_default && !frame.is_merge_reached => {
+                    self.b.flow().end_switch()
+                }
+                _ => {
+                    return Err(Error::lacking(
+                        "barrier in a hull shader, and this one is in a selection or a loop, or after a return",
+                    ));
+                }
+            }
+        }
+        self.spend(self.run.frames.len())
+    }
+
+    fn reopen_constructs(&mut self) -> Result<()> {
+        for frame in &self.run.frames {
+            if let Construct::Call(call) = &frame.construct {
+                self.b.flow().begin_body(call.ty);
+            } else {
+                self.b.flow().begin_switch(0u32);
+                self.b.flow().begin_default();
+            }
+        }
+        self.spend(self.run.frames.len())
+    }
+
     fn control_point_phase(&mut self, needs_all: bool) -> Result<()> {
-        use dxil::ops::BuilderExt;
         let own = if needs_all {
             self.run_all_invocations()?;
             self.b.dx().output_control_point_id()

@@ -113,7 +113,7 @@ struct Lowering<'a, 'b> {
     /// Whether each scope so far is still open. A scope is one part of a construct.
     scopes: Vec<bool>,
     calls: u32,
-    /// The jump that ends the first block, before which goes what all the code may use.
+    /// A placeholder in the first block, before which goes what all the code may use.
     prologue: Inst,
     handles: HashMap<(Id, Part, Value), ResourceHandle>,
     outputs: outputs::Outputs,
@@ -154,12 +154,11 @@ impl<'a: 'b, 'b> Lowering<'a, 'b> {
         let mut b = Builder::new(cx, &mut shader.module, function);
         b.set_math_flags(MathFlags::FAST);
         b.set_precise(input.properties.is_precise);
-        let body = b.create_block();
-        b.br(body);
+        b.not(false);
         let prologue = b
             .last_inst()
             .ok_or_else(|| Error::new(crate::ErrorKind::Emit, "the function has code already"))?;
-        b.switch_to(body);
+
         let has = |kind| globals.module.decorations.all(kind).next().is_some();
         Ok(Self {
             b,
@@ -183,11 +182,8 @@ impl<'a: 'b, 'b> Lowering<'a, 'b> {
 }
 
 impl Lowering<'_, '_> {
-    /// Emits code that runs before all the rest.
+    /// Emits code that runs before all the rest. The builder must stand at the end of a block.
     fn in_prologue<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        if self.b.current_block() == self.b.body().entry() {
-            return emit(self);
-        }
         let block = self.b.current_block();
         self.b.position_before(self.prologue);
         let result = emit(self);
@@ -210,6 +206,7 @@ impl Lowering<'_, '_> {
         match outcome {
             Ok(()) => {
                 self.b.ret_void();
+                self.b.body_mut().remove(self.prologue);
                 self.b.finish().map_err(Error::of_ir)
             }
             Err(error) if self.b.has_failed() && error.kind() == crate::ErrorKind::Malformed => {

@@ -192,9 +192,9 @@ impl Lowering<'_, '_> {
     ) -> Result<Value> {
         self.require_derivatives()?;
         let [image, sampler] = self.sampled_image(inst.word(2)?)?;
-        let (texture, _) = self.open_image(&image)?;
-        // Any sampler serves, so it is the one that the samples so far have used.
-        let compares = self.shared.resources.compares(sampler.variable.id);
+        let (texture, image) = self.open_image(&image)?;
+        // Either kind of sampler serves, so it is the one that the samples use.
+        let compares = image.is_depth || self.shared.resources.compares(sampler.variable.id);
         if compares {
             self.input
                 .require(ShaderModel::V6_8, "the level of detail for a comparison sampler")?;

@@ -37,13 +37,15 @@ fn a_control_shader_takes_its_modes_from_the_next_stage() {
 #[test]
 fn the_patch_gets_what_every_invocation_writes() {
     let evaluation = module("patch.tese");
-    let listing = listing("patch.tesc", &Options::new().with_next_stage(&evaluation, None));
-    let mut constants = Vec::from_iter(
-        stored(&listing, "storePatchConstant").iter().map(|it| it.parse::<f32>().unwrap()),
-    );
-    constants.sort_by(f32::total_cmp);
-    // Three outer factors, 4 + 9 + 16, and the inner factor.
-    assert_eq!(constants, [2.0, 3.0, 4.0, 29.0, 30.0]);
+    for name in ["patch.tesc", "patch.tesc.optimized"] {
+        let listing = listing(name, &Options::new().with_next_stage(&evaluation, None));
+        let mut constants = Vec::from_iter(
+            stored(&listing, "storePatchConstant").iter().map(|it| it.parse::<f32>().unwrap()),
+        );
+        constants.sort_by(f32::total_cmp);
+        // Three outer factors, 4 + 9 + 16, and the inner factor.
+        assert_eq!(constants, [2.0, 3.0, 4.0, 29.0, 30.0], "{name}");
+    }
 }
 
 #[test]

@@ -134,16 +134,11 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// Direct3D does not number a group's waves, so they are taken to be filled in the order of the threads.
 fn subgroup_built_in(b: &mut Builder<'_>, built_in: BuiltIn, threads: u32) -> Value {
-    if built_in == BuiltIn::SubgroupInvocationId {
-        return b.dx().wave_get_lane_index();
+    match built_in {
+        BuiltIn::SubgroupInvocationId => b.dx().wave_get_lane_index(),
+        BuiltIn::NumSubgroups => b.math().wave_count(threads),
+        BuiltIn::SubgroupId => b.math().wave_index(),
+        _ => b.dx().wave_get_lane_count(),
     }
-    let size = b.dx().wave_get_lane_count();
-    let before = match built_in {
-        BuiltIn::NumSubgroups => b.add(size, threads.saturating_sub(1)),
-        BuiltIn::SubgroupId => b.dx().flattened_thread_id_in_group(),
-        _ => return size,
-    };
-    b.udiv(before, size)
 }

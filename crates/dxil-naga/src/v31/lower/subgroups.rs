@@ -1,14 +1,13 @@
 //! Subgroup and quad operations, which DXIL calls wave ops.
 
 use dxil::ir::BinaryOp;
-use dxil::lower::{LowerExt, Sign};
-use dxil::ops::{BuilderExt, QuadOpKind, SignedOpKind, WaveBitOpKind, WaveOpKind};
+use dxil::lower::{LowerExt, Reduction, WaveSpan};
+use dxil::ops::{BuilderExt, QuadOpKind};
 use naga::{
-    BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, ScalarKind, ShaderStage,
-    SubgroupOperation,
+    BallotFindBitOrder, CollectiveOperation, Direction, GatherMode, ShaderStage, SubgroupOperation,
 };
 
-use super::{Expr, Lowering};
+use super::{Expr, Lowering, sign};
 use crate::error::{Error, Result};
 
 const QUAD_LANES: u32 = 4;
@@ -17,9 +16,7 @@ impl Lowering<'_, '_> {
     pub(super) fn ballot(&mut self, predicate: Option<Expr>, result: Expr) -> Result<()> {
         let predicate =
             predicate.map_or(Ok(self.b.value(true)), |predicate| self.value(predicate))?;
-        let ballot = self.b.dx().wave_active_ballot(predicate);
-        let words = [0, 1, 2, 3].map(|word| self.b.extract_value(ballot, word));
-        let words = self.b.math().vector(&words);
+        let words = self.b.math().ballot(predicate);
         self.define(result, words);
         Ok(())
     }
@@ -30,19 +27,11 @@ impl Lowering<'_, '_> {
         ballot: Expr,
         result: Expr,
     ) -> Result<()> {
-        // A word with no bit gives -1, which loses as an unsigned minimum and as a signed maximum.
-        let mut found = self.b.value(-1);
-        for (word, first_lane) in self.components(ballot)?.into_iter().zip((0u32..).step_by(32)) {
-            let bit = match order {
-                BallotFindBitOrder::Lsb => self.b.math().find_lsb(word),
-                BallotFindBitOrder::Msb => self.b.math().find_msb(Sign::Unsigned, word),
-            };
-            let lane = self.b.or(bit, first_lane);
-            found = match order {
-                BallotFindBitOrder::Lsb => self.b.dx().umin(found, lane),
-                BallotFindBitOrder::Msb => self.b.dx().imax(found, lane),
-            };
-        }
+        let ballot = self.value(ballot)?;
+        let found = match order {
+            BallotFindBitOrder::Lsb => self.b.math().ballot_first(ballot),
+            BallotFindBitOrder::Msb => self.b.math().ballot_last(ballot),
+        };
         self.define(result, found);
         Ok(())
     }
@@ -109,38 +98,23 @@ impl Lowering<'_, '_> {
         result: Expr,
     ) -> Result<()> {
         use SubgroupOperation as Op;
-        let kind = self.component(argument)?.kind;
-        let sign =
-            if kind == ScalarKind::Uint { SignedOpKind::UNSIGNED } else { SignedOpKind::SIGNED };
-        let argument = self.value(argument)?;
-        let combined = if over == CollectiveOperation::Reduce {
-            self.b.math().map([argument], |b, [x]| match op {
-                Op::All => b.dx().wave_all_true(x),
-                Op::Any => b.dx().wave_any_true(x),
-                Op::Add => b.dx().wave_active_op(x, WaveOpKind::SUM, sign),
-                Op::Mul => b.dx().wave_active_op(x, WaveOpKind::PRODUCT, sign),
-                Op::Min => b.dx().wave_active_op(x, WaveOpKind::MIN, sign),
-                Op::Max => b.dx().wave_active_op(x, WaveOpKind::MAX, sign),
-                Op::And => b.dx().wave_active_bit(x, WaveBitOpKind::AND),
-                Op::Or => b.dx().wave_active_bit(x, WaveBitOpKind::OR),
-                Op::Xor => b.dx().wave_active_bit(x, WaveBitOpKind::XOR),
-            })
-        } else {
-            let (scan, own) = match (op, kind) {
-                (Op::Add, ScalarKind::Float) => (WaveOpKind::SUM, BinaryOp::FAdd),
-                (Op::Add, _) => (WaveOpKind::SUM, BinaryOp::Add),
-                (Op::Mul, ScalarKind::Float) => (WaveOpKind::PRODUCT, BinaryOp::FMul),
-                (Op::Mul, _) => (WaveOpKind::PRODUCT, BinaryOp::Mul),
-                _ => return Err(Error::unsupported("subgroup scans other than sums and products")),
-            };
-            self.b.math().map([argument], |b, [x]| {
-                let before = b.dx().wave_prefix_op(x, scan, sign);
-                if over == CollectiveOperation::InclusiveScan {
-                    b.binary(own, before, x)
-                } else {
-                    before
-                }
-            })
+        let (sign, argument) = (sign(self.component(argument)?), self.value(argument)?);
+        let span = match over {
+            CollectiveOperation::Reduce => WaveSpan::All,
+            CollectiveOperation::InclusiveScan => WaveSpan::Inclusive,
+            CollectiveOperation::ExclusiveScan => WaveSpan::Exclusive,
+        };
+        let mut reduce = |reduction| self.b.math().wave_reduce(reduction, sign, span, argument);
+        let combined = match op {
+            Op::Add => reduce(Reduction::Sum),
+            Op::Mul => reduce(Reduction::Product),
+            Op::Min => reduce(Reduction::Min),
+            Op::Max => reduce(Reduction::Max),
+            Op::And => reduce(Reduction::And),
+            Op::Or => reduce(Reduction::Or),
+            Op::Xor => reduce(Reduction::Xor),
+            Op::All => self.b.math().map([argument], |b, [x]| b.dx().wave_all_true(x)),
+            Op::Any => self.b.math().map([argument], |b, [x]| b.dx().wave_any_true(x)),
         };
         self.define(result, combined);
         Ok(())
