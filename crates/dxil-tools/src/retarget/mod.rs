@@ -10,8 +10,9 @@ mod ops;
 
 use dxil_core::{ComponentType, SemanticKind, ShaderModel, ValidatorVersion, names};
 use dxil_interface::{Result, invalid};
-use dxil_ir::Context;
 use dxil_ir::passes::Pass;
+use dxil_ir::{Context, FunctionDef};
+use dxil_ops::is_op_name;
 use dxil_resources::{ResourceTable, Target};
 use dxil_shader::Shader;
 
@@ -141,6 +142,13 @@ pub(crate) fn checked_target(
 
 /// An offline library passes resources to functions, through memory. This leaves each loaded where it is used.
 pub(crate) fn resolve_resource_arguments(cx: &Context, shader: &mut Shader) -> Result<()> {
+    // In a shader the optimiser follows handles through memory, so only their addresses are in the way.
+    let takes_pointers = |def: &FunctionDef| {
+        !is_op_name(def.name()) && cx.type_kind(def.ty()).parts().any(|it| cx.pointee(it).is_some())
+    };
+    if !shader.is_library() && !shader.module.functions().any(|(_, def)| takes_pointers(def)) {
+        return Ok(());
+    }
     for pass in [Pass::Inline, Pass::LowerMemcpy, Pass::Sroa] {
         shader.run_pass(cx, pass)?;
     }
