@@ -161,7 +161,7 @@ fn nothing_is_written_if_outputs_collide_or_an_option_applies_to_no_file() {
 fn a_pair_that_does_not_link_gets_a_warning() {
     let folder = sources();
     let warnings = |options| folder.fail(&format!("compile src --out-dir out{options}"), 0);
-    assert!(warnings("").contains("sky.wgsl needs `--fragment`"));
+    assert!(warnings("").contains("sky.wgsl does not link"));
     folder.fail("pipeline out/sky.vs.dxil out/sky.fs.dxil", 1);
     assert_eq!(warnings(" --fragment fs"), "");
     folder.succeed("pipeline out/sky.vs.dxil out/sky.fs.dxil");

@@ -28,7 +28,7 @@ pub(super) fn warn_of_unlinked(plan: &Plan<'_>, outcomes: &[Outcome]) {
         if let Ok(Some(fault)) = fault {
             let vertex = vertex.describe();
             print_line(&format!(
-                "warning: {vertex} needs `--fragment` to link with that file's fragment shader: {fault}"
+                "warning: {vertex} does not link with the fragment shader there (try `--fragment`): {fault}"
             ));
         }
     }
