@@ -141,6 +141,10 @@ impl<'a> CallGraph<'a> {
                     report.error(Rule::Unresolved, message);
                 }
             }
+            // Without entry points, each exported function stands for itself.
+            if self.function(root).entry.is_none() {
+                callees.retain(|&callee| !self.function(callee).is_exported);
+            }
             reached.extend(callees.into_iter().filter(|&callee| seen.insert(callee)));
         }
         Ok(reached)
