@@ -29,7 +29,7 @@ pub(crate) enum Command {
     Pipeline(pipeline::Args),
     As(assemble::Args),
     Rebuild(rebuild::Args),
-    Compile(compile::Args),
+    Compile(Box<compile::Args>),
     Optimize(optimize::Args),
     Link(link::Args),
     Specialize(specialize::Args),

@@ -5,7 +5,7 @@ use std::fs;
 use dxil::container::PartKind;
 
 use crate::folder::Folder;
-use crate::{command, read};
+use crate::read;
 
 const ROOTED: &str = "corpus/cs-root-signature.dxil";
 
@@ -58,7 +58,7 @@ fn an_input_is_known_behind_a_symbolic_link_or_standard_input() {
     folder.refuse("info s.dxil -o link", "would replace the input");
     folder.refuse("info link -o s.dxil", "would replace the input");
     let file = fs::File::open(folder.0.path().join("s.dxil")).unwrap();
-    let mut info = command(&["info", "-", "-o", "s.dxil"]);
+    let mut info = crate::command(&["info", "-", "-o", "s.dxil"]);
     assert_eq!(info.current_dir(&folder.0).stdin(file).status().unwrap().code(), Some(1));
     assert!(folder.read("s.dxil") == read(ROOTED));
 }
