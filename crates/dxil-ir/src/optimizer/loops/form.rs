@@ -66,9 +66,15 @@ pub(in crate::optimizer) fn simplify_loops(cx: &Context, body: &mut Body, cfg: &
         if back.len() > 1 {
             (latch, joins) = (form.split_predecessors(block, &[&back])[0], back.len());
         }
+        let is_exiting =
+            |from: Block| cfg.successors(from).iter().any(|&to| !loops.contains(block, to));
+        let follows_exits = match back[..] {
+            [only] => cfg.predecessors(only.from).iter().all(|&from| is_exiting(from)),
+            _ => back.iter().all(|edge| is_exiting(edge.from)),
+        };
         // dxil-spirv never takes a latch with no code for the place where several `continue`s meet.
         let needs_plain_latch = match form.body.operation(after_phis(form.body, latch.from)) {
-            Operation::Jump => joins > 2,
+            Operation::Jump => joins > 2 || (joins == 2 && follows_exits),
             _ => form.body.successors(latch.from).len() > 1 && !are_plain(&exits[block]),
         };
         if needs_plain_latch {

@@ -19,10 +19,10 @@ use dxil_spv::Compiled;
 
 use harness::child::Failure;
 use harness::job::values;
-use harness::suite::Suite;
+use harness::suite::{Rng, Suite};
 
 use self::jobs::Setup;
-use crate::wgsl_run::random::{CONTROL_FLOW, MIXED};
+use crate::wgsl_run::random::{CONTROL_FLOW, MIXED, Programs};
 
 /// Marks an error of lavapipe's on the SPIR-V itself.
 #[derive(Debug)]
@@ -54,8 +54,19 @@ fn folder(suite: &Suite, folder: &str, extension: &str) -> Result<()> {
     Ok(())
 }
 
-/// The WGSL generators' programs, through naga's SPIR-V back end.
 pub(super) fn random(suite: &Suite) -> Result<()> {
+    for programs in [MIXED, CONTROL_FLOW] {
+        suite.random_cases(programs.0, 10, 1000, |rng| random_program(suite, programs, rng));
+    }
+    // Only two blocks that also leave its loop reach the latch, which once made dxil-spirv fail.
+    suite.case("exits-before-latch", || {
+        random_program(suite, CONTROL_FLOW, &mut Rng::with_seed(877))
+    });
+    Ok(())
+}
+
+/// A program of a WGSL generator, through naga's SPIR-V back end.
+fn random_program(suite: &Suite, (name, generate): Programs, rng: &mut Rng) -> Result<()> {
     let index = BoundsCheckPolicy::Restrict;
     let options = spv::Options {
         lang_version: (1, 3),
@@ -65,27 +76,17 @@ pub(super) fn random(suite: &Suite) -> Result<()> {
         force_loop_bounding: false,
         ..Default::default()
     };
-    for (name, generate) in [MIXED, CONTROL_FLOW] {
-        suite.random_cases(name, 10, 1000, |rng| {
-            let (seed, text) = (rng.get_seed(), generate(rng));
-            let case = Case::parse(&text)?;
-            let module =
-                spv::write_vec(case.module(), &case.entries[0].source.info, &options, None)?;
-            let Err(error) = check(suite, &case, std::slice::from_ref(&module)) else {
-                return Ok(());
-            };
-            if error.is::<Original>() && matches!(error.downcast_ref(), Some(Failure::Crashed(_))) {
-                eprintln!(
-                    "{name}-{seed:05} is not judged, as lavapipe crashes on the SPIR-V itself"
-                );
-                return Ok(());
-            }
-            let path = std::env::temp_dir().join(format!("{name}-{seed:05}.spv"));
-            std::fs::write(&path, tools::to_bytes(&module))?;
-            Err(error.context(format!("\n{text}{}", path.display())))
-        });
+    let (seed, text) = (rng.get_seed(), generate(rng));
+    let case = Case::parse(&text)?;
+    let module = spv::write_vec(case.module(), &case.entries[0].source.info, &options, None)?;
+    let Err(error) = check(suite, &case, std::slice::from_ref(&module)) else { return Ok(()) };
+    if error.is::<Original>() && matches!(error.downcast_ref(), Some(Failure::Crashed(_))) {
+        eprintln!("{name}-{seed:05} is not judged, as lavapipe crashes on the SPIR-V itself");
+        return Ok(());
     }
-    Ok(())
+    let path = std::env::temp_dir().join(format!("{name}-{seed:05}.spv"));
+    std::fs::write(&path, tools::to_bytes(&module))?;
+    Err(error.context(format!("\n{text}{}", path.display())))
 }
 
 /// `modules` are the stages of one pipeline, in order.

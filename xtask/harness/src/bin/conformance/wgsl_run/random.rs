@@ -18,7 +18,7 @@ use super::job::{self, Compiler};
 use super::{control_flow, generator};
 
 /// A generator, with the name of its cases.
-type Programs = (&'static str, fn(&mut Rng) -> String);
+pub(crate) type Programs = (&'static str, fn(&mut Rng) -> String);
 
 pub(crate) const MIXED: Programs = ("program", generator::program);
 pub(crate) const CONTROL_FLOW: Programs = ("control-flow", control_flow::program);
