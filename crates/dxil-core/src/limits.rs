@@ -154,7 +154,7 @@ pub const MAX_WGSL_REPARSES: usize = 256;
 /// How deep the selections, loops and calls of a SPIR-V module may nest, taken together.
 pub const MAX_SPIRV_DEPTH: usize = 4096;
 
-/// The most scalars in one input, output or ray payload of a SPIR-V module.
+/// The most scalars in a SPIR-V entry point's inputs and outputs together, or in one ray payload.
 pub const MAX_SPIRV_INTERFACE_SCALARS: u64 = 4096;
 
 /// The most steps and scalars that the executor decodes a shader into. A vector takes one for each component.
