@@ -117,7 +117,8 @@ pub const MAX_INDEX_STEPS: u32 = 64;
 /// How many scopes of debug info are followed to find a variable's function.
 pub const MAX_SCOPE_STEPS: usize = 1024;
 
-/// How many instructions inlining may add to a module, and likewise the scalarization of aggregates, or of vector ops.
+/// How many instructions inlining may add to a module, and likewise the scalarization of aggregates, or of vector ops,
+/// and how many loads and table entries specializing may make.
 ///
 /// Each level of calls can double the code.
 pub const MAX_CODE_GROWTH: usize = 1 << 22;
