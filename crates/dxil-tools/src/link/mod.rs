@@ -13,7 +13,7 @@ mod symbols;
 
 use std::fmt;
 
-use dxil_core::{Escaped, ShaderModel};
+use dxil_core::{ComponentType, Escaped, SemanticKind, ShaderModel};
 use dxil_interface::Result;
 use dxil_ir::Context;
 use dxil_resources::{ResourceTable, Target};
@@ -22,8 +22,7 @@ use dxil_shader::Shader;
 pub use self::options::LinkOptions;
 use self::symbols::Symbols;
 use crate::retarget::{
-    assign_registers, check_code, convert_handles, fit_front_face, lower_ops,
-    resolve_resource_arguments,
+    assign_registers, check_code, convert_handles, lower_ops, resolve_resource_arguments,
 };
 
 /// An [`ErrorKind::Linkage`](dxil_interface::ErrorKind::Linkage) error with a formatted message.
@@ -106,6 +105,18 @@ fn link_libraries(
     check_code(cx, &shader)?;
     assign_registers(cx, &mut shader)?;
     Ok(shader)
+}
+
+/// `SV_IsFrontFace` is a `bool` in a library, and a `uint` in a shader. The code is the same.
+fn fit_front_face(shader: &mut Shader) {
+    if shader.is_library() {
+        return;
+    }
+    for element in shader.entries_mut().iter_mut().flat_map(|it| it.signatures.elements_mut()) {
+        if element.kind == SemanticKind::IS_FRONT_FACE {
+            element.component = ComponentType::U32;
+        }
+    }
 }
 
 /// A function as a message names it: as in the source, since the rest of a mangled name is only its type.

@@ -8,7 +8,7 @@ mod handles;
 mod host_layout;
 mod ops;
 
-use dxil_core::{ComponentType, SemanticKind, ShaderModel, ValidatorVersion, names};
+use dxil_core::{ShaderModel, ValidatorVersion, names};
 use dxil_interface::{Result, invalid};
 use dxil_ir::passes::Pass;
 use dxil_ir::{Context, FunctionDef};
@@ -45,7 +45,6 @@ pub fn retarget(
     let validator = validator.or(own).unwrap_or(model.default_validator());
     let target = checked_target(shader.is_library(), model, validator)?;
     shader.validator_version = validator;
-    fit_front_face(shader);
     if model == old_model {
         return lower_ops(cx, shader);
     }
@@ -82,19 +81,6 @@ pub fn retarget(
         }
     }
     check_code(cx, shader)
-}
-
-/// `SV_IsFrontFace` is a `bool` in a library and before validator 1.2, and else a `uint`. The code is the same.
-pub(crate) fn fit_front_face(shader: &mut Shader) {
-    let is_uint = shader.validator_version.at_least(ValidatorVersion::V1_2);
-    if shader.is_library() {
-        return;
-    }
-    for element in shader.entries_mut().iter_mut().flat_map(|it| it.signatures.elements_mut()) {
-        if element.kind == SemanticKind::IS_FRONT_FACE {
-            element.component = if is_uint { ComponentType::U32 } else { ComponentType::I1 };
-        }
-    }
 }
 
 /// Gives a shader's resources the registers that they lack, and their handles too.
