@@ -119,8 +119,17 @@ impl FromStr for PipelineLayout {
     type Err = Error;
 
     fn from_str(json: &str) -> Result<Self> {
-        let layout = serde_json::from_str::<Self>(json.trim_start_matches('\u{feff}'));
-        let layout = layout.map_err(|error| Error::new(ErrorKind::Layout, error))?;
+        let refuse = |error: serde_json::Error| Error::new(ErrorKind::Layout, error);
+        let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{feff}'));
+        // wgpu's types pass over unknown keys, and a misspelt one would move registers.
+        let mut unknown = None;
+        let note = |path: serde_ignored::Path<'_>| _ = unknown.get_or_insert(path.to_string());
+        let layout: Self = serde_ignored::deserialize(&mut reader, note).map_err(refuse)?;
+        reader.end().map_err(refuse)?;
+        if let Some(path) = unknown {
+            let message = format!("unknown field `{}`", dxil_core::Escaped(&path));
+            return Err(Error::new(ErrorKind::Layout, message));
+        }
         layout.check()?;
         Ok(layout)
     }

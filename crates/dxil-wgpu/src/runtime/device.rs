@@ -7,9 +7,9 @@ use wgpu::{Features, ShaderStages};
 use super::descriptors::{
     ComputePipelineDescriptor, FragmentState, MeshPipelineDescriptor, RenderPipelineDescriptor,
 };
-use super::shaders::{Request, Shader, StageRequest};
+use super::probe;
+use super::shaders::{Request, Shader, StageRequest, create_pipeline};
 use super::state::RenderState;
-use super::{catch_errors, probe};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A [`wgpu::Device`] with its own ways to make shader modules and pipelines. All else is wgpu's, through `Deref`.
@@ -105,7 +105,7 @@ impl Device {
         let (layout, shaders) = request.prepare(self, &|_| Ok(()))?;
         let layout = Some(&layout);
         let own = with_shader!(shaders[0], ComputePipelineDescriptor { label, layout, cache });
-        catch_errors(self, || self.inner.create_compute_pipeline(&own))
+        create_pipeline(self, &shaders, || self.inner.create_compute_pipeline(&own))
     }
 
     /// As [`wgpu::Device::create_render_pipeline`].
@@ -141,7 +141,7 @@ impl Device {
             multiview_mask: descriptor.multiview_mask,
             cache: descriptor.cache,
         };
-        catch_errors(self, || self.inner.create_render_pipeline(&own))
+        create_pipeline(self, &shaders, || self.inner.create_render_pipeline(&own))
     }
 
     /// As [`wgpu::Device::create_mesh_pipeline`].
@@ -178,7 +178,7 @@ impl Device {
             multiview: descriptor.multiview,
             cache: descriptor.cache,
         };
-        catch_errors(self, || self.inner.create_mesh_pipeline(&own))
+        create_pipeline(self, &shaders, || self.inner.create_mesh_pipeline(&own))
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "compile")]
+use dxil_naga::v31::naga::valid::Capabilities;
+
 use super::Device;
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::Record;
@@ -32,22 +35,51 @@ impl Device {
         use crate::Source;
 
         let name = descriptor.label.unwrap_or("shader").to_owned();
-        let allowed =
-            wgpu_naga_bridge::features_to_naga_capabilities(self.features, self.downlevel);
-        let for_wgpu = (!self.uses_dxil()).then(|| descriptor.clone());
-        let source = match descriptor.source {
-            wgpu::ShaderSource::Wgsl(text) => Source::parse_with(name, text.into_owned(), allowed)?,
+        let allowed = self.capabilities(self.features);
+        let read = |allowed| match &descriptor.source {
+            wgpu::ShaderSource::Wgsl(text) => {
+                Source::parse_with(name.clone(), text.to_string(), allowed)
+            }
             wgpu::ShaderSource::Naga(module) => {
-                Source::validate(name, module.into_owned(), allowed)?
+                Source::validate(name.clone(), module.as_ref().clone(), allowed)
             }
             _ => {
                 let message = "only WGSL and naga modules are taken; parse others with naga";
-                return Err(Error::new(ErrorKind::Shader, message).at(&name, "", None));
+                Err(Error::new(ErrorKind::Shader, message).at(&name, "", None))
             }
         };
+        let source = read(allowed).map_err(|error| match read(Capabilities::all()) {
+            Ok(valid) => self.name_missing_features(valid, error),
+            Err(invalid) => invalid,
+        })?;
         let create = |it| super::catch_errors(self, || self.inner.create_shader_module(it));
-        let own = for_wgpu.map(create).transpose()?;
+        let own = (!self.uses_dxil()).then_some(descriptor).map(create).transpose()?;
         Ok(ShaderModule(Arc::new(Contents::Source(Box::new(source), own))))
+    }
+
+    #[cfg(feature = "compile")]
+    fn capabilities(&self, features: wgpu::Features) -> Capabilities {
+        wgpu_naga_bridge::features_to_naga_capabilities(features, self.downlevel)
+    }
+
+    /// naga names a missing capability in its own terms, or not at all. This finds the features to ask for.
+    #[cfg(feature = "compile")]
+    fn name_missing_features(&self, mut valid: crate::Source, error: Error) -> Error {
+        let mut is_needed =
+            |it: &Capabilities| dxil_naga::v31::validate(&mut valid.module, !*it).is_err();
+        let needed: Capabilities =
+            (!self.capabilities(self.features)).iter().filter(&mut is_needed).collect();
+        let helps = |&it: &wgpu::Features| self.capabilities(self.features | it).intersects(needed);
+        let missing = wgpu::Features::all()
+            .iter()
+            .filter(helps)
+            .fold(wgpu::Features::empty(), |all, it| all | it);
+        if missing.is_empty() {
+            return error;
+        }
+        let message =
+            format!("the shader needs {missing}: add that to the device's `required_features`");
+        Error::new(ErrorKind::Feature, message).at(&valid.name, &valid.text, error.span())
     }
 
     /// Takes one stage that `Pipeline::compile` or `dxil compile --wgpu` made. Its digest shows damage but not

@@ -1,5 +1,7 @@
 //! Turns the stages of a descriptor into wgpu's shader modules and layout, once they have passed the checks.
 
+use dxil_container::Container;
+use dxil_core::{FeatureFlags, ShaderModel};
 use wgpu::ShaderStages;
 
 use super::module::Contents;
@@ -31,6 +33,8 @@ pub(super) struct Shader<'a> {
     pub(super) module: wgpu::ShaderModule,
     pub(super) entry_point: Option<&'a str>,
     pub(super) options: wgpu::PipelineCompilationOptions<'a>,
+    /// What our DXIL asks of the hardware.
+    needs: Option<(ShaderModel, FeatureFlags)>,
 }
 
 /// Checks a stage against the rest of its descriptor.
@@ -38,6 +42,32 @@ type StateCheck<'a> = &'a dyn Fn(&Interface) -> Result<()>;
 
 fn misuse(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Precompiled, message)
+}
+
+fn needs(container: &[u8]) -> Option<(ShaderModel, FeatureFlags)> {
+    let container = Container::parse(container).ok()?;
+    Some((container.program().ok()?.shader_model(), container.features().ok()??))
+}
+
+/// Makes a pipeline. Direct3D gives no reason for a refusal, so the error adds what the shaders need.
+pub(super) fn create_pipeline<T>(
+    device: &Device,
+    shaders: &[Shader<'_>],
+    create: impl FnOnce() -> T,
+) -> Result<T> {
+    catch_errors(device, create).map_err(|error| {
+        let needs = shaders.iter().filter_map(|shader| shader.needs);
+        match needs.reduce(|all, one| (all.0.max(one.0), all.1 | one.1)) {
+            Some((model, features)) if model > ShaderModel::V6_0 || !features.is_empty() => {
+                let features =
+                    String::from_iter(features.iter_names().map(|(name, _)| format!(", {name}")));
+                let message =
+                    format!("{error}\nThe hardware must have shader model {model}{features}");
+                Error::new(ErrorKind::Wgpu, message)
+            }
+            _ => error,
+        }
+    })
 }
 
 impl<'a> Request<'a> {
@@ -96,6 +126,7 @@ impl<'a> Request<'a> {
                     module: module.clone(),
                     entry_point: request.entry_point,
                     options: request.options.clone(),
+                    needs: None,
                 },
                 None => self.pass_through(device, &pipeline.bytecode(index)?)?,
             });
@@ -111,6 +142,7 @@ impl<'a> Request<'a> {
             module: catch_errors(device, create)?,
             entry_point,
             options: Default::default(),
+            needs: needs(container),
         })
     }
 }
@@ -132,23 +164,26 @@ impl StageRequest<'_> {
         previous: Option<&Interface>,
     ) -> Result<()> {
         let shader = &record.interface;
-        let constants = self.options.constants;
+        let given = record::canonical(self.options.constants.iter().copied());
         let fault = if shader.stage != self.stage {
             format!("is given as the {} stage", stage_name(self.stage))
         } else if let Some(name) = self.entry_point.filter(|&name| name != shader.entry_point) {
             format!("is not the entry point `{}`", dxil_core::Escaped(name))
         } else if record.layout != *layout {
             format!("is for another layout: they differ in {}", record.layout.difference(layout))
-        } else if !constants.is_empty()
-            && record::canonical(constants.iter().copied()) != record.constants
-        {
-            "was compiled with other overrides".to_owned()
+        } else if let Some((key, bits)) = given.iter().find(|it| !record.constants.contains(it)) {
+            let (key, value) = (dxil_core::Escaped(key), f64::from_bits(*bits));
+            format!(
+                "was not compiled with the override `{key}` = {value}: leave it out of this stage's `constants`"
+            )
         } else if let Some(previous) = previous
             && shader.stage == ShaderStages::FRAGMENT
             && previous.outputs != shader.inputs
         {
             // Direct3D links by register, so it is not enough that each input has an output.
-            format!("has other inputs than {previous} has outputs: compile the two together")
+            format!(
+                "has other inputs than {previous} has outputs: compile the two in one `Pipeline`, or with `--fragment`"
+            )
         } else {
             return Ok(());
         };

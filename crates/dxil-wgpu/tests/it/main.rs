@@ -82,7 +82,12 @@ fn a_shader_may_use_only_the_features_that_were_asked_for() {
     let text = "enable f16;\nvar<private> x: f16;";
     assert!(device_with(wgpu::Features::SHADER_F16).create_shader_module(source(text)).is_ok());
     let mut device = device_with(wgpu::Features::empty());
-    assert_error(device.create_shader_module(source(text)), ErrorKind::Shader, "FLOAT16");
+    let refuse = |text, words| {
+        assert_error(device.create_shader_module(source(text)), ErrorKind::Feature, words)
+    };
+    refuse(text, "needs SHADER_F16:");
+    refuse("enable wgpu_f64; fn f(x: u32) { _ = f64(x); }", "needs SHADER_F64:");
+    refuse("var<private> x: u64;", "needs SHADER_INT64:");
     assert_error(device.enable(wgpu::Features::SHADER_F16), ErrorKind::Feature, "SHADER_F16");
 }
 
@@ -136,4 +141,19 @@ fn a_debug_build_holds_its_source() {
     let bytes = pipeline.with_debug_info(true).compile().unwrap().remove(0);
     assert!(dxil::disassemble(&bytes).unwrap().contains(text));
     assert!(dxil_wgpu::PipelineLayout::of_precompiled(&bytes).is_ok());
+}
+
+#[test]
+fn a_misspelt_key_of_a_layout_is_an_error() {
+    let json = r#"{ "bind_groups": [[{ "binding": 0, "visibility": "COMPUTE", "count": null,
+        "ty": { "Buffer": { "ty": "Uniform", "has_dynamic_offset": true } } }]] }"#;
+    let parse = |json: &str| json.parse::<dxil_wgpu::PipelineLayout>();
+    assert!(parse(json).unwrap().entry(0, 0).unwrap().ty.has_dynamic_offset());
+    assert_error(parse(&json.replace("offset", "ofset")), ErrorKind::Layout, "has_dynamic_ofset`");
+    assert_error(
+        parse(&json.replace("count", "cuont")),
+        ErrorKind::Layout,
+        "`bind_groups.0.0.cuont`",
+    );
+    assert_error(parse(&format!("{json} {json}")), ErrorKind::Layout, "trailing characters");
 }
