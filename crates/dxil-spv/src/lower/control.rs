@@ -130,9 +130,9 @@ impl Lowering<'_, '_> {
             module.code.blocks.get(&label).ok_or_else(|| malformed!("%{label} is not a block"))?;
         let call = self.current_call()?.number;
         if self.run.visits.insert(label, call) == Some(call) {
-            return Err(malformed!(
-                "the control flow is not structured: two ways lead to %{label}, and no construct merges there"
-            ));
+            return Err(Error::unsupported(format_args!(
+                "a block that two paths reach where no construct merges, such as %{label}"
+            )));
         }
         (self.run.block, self.run.next) = (label, Some(module.instruction(block.start)?.end()));
         if let Some(offset) = block.loop_merge {

@@ -43,12 +43,21 @@ fn string(input: Input<'_>, strings: &HashMap<Id, usize>, id: Id) -> Result<Stri
     Ok(input.globals.module.instruction(offset)?.string(1)?.0)
 }
 
+/// SPIR-V 1.0 has no `OpModuleProcessed`, so glslang puts those before the text as comments. Its lines count from after them.
+fn without_preamble(text: &str) -> &str {
+    let is_preamble = |line: &&str| line.starts_with("// OpModuleProcessed ");
+    let len = text.split_inclusive('\n').take_while(is_preamble).map(str::len).sum();
+    text[len..].strip_prefix("#line 1\n").filter(|_| len > 0).unwrap_or(text)
+}
+
 impl<'a> Lines<'a> {
     /// Embeds the sources that the module holds.
     pub(super) fn new(input: Input<'a>) -> Result<Self> {
         let (module, mut strings, mut aliases) = (input.globals.module, HashMap::new(), Vec::new());
         // The name's id and the text of each source, and the strings that have been taken as text.
         let (mut sources, mut taken) = (Vec::<(Id, String)>::new(), hashbrown::HashSet::new());
+        // The id and the `DebugSource` of each compilation unit, and the unit that has an entry point.
+        let (mut units, mut entry_unit) = (Vec::new(), None);
         for &offset in &module.declarations {
             let inst = module.instruction(offset)?;
             let mut text_of = |id: Option<&Id>| {
@@ -72,6 +81,14 @@ impl<'a> Lines<'a> {
                     (Some(inst.word(4)?), text_of(inst.operands.get(5)))
                 }
                 (_, Some(DebugOp::DebugSourceContinued)) => (None, text_of(inst.operands.get(4))),
+                (_, Some(DebugOp::DebugCompilationUnit)) => {
+                    units.push((inst.word(1)?, inst.word(6)?));
+                    continue;
+                }
+                (_, Some(DebugOp::DebugEntryPoint)) => {
+                    entry_unit.get_or_insert(inst.word(5)?);
+                    continue;
+                }
                 _ => continue,
             };
             sources.extend(name.map(|name| (name, String::new())));
@@ -88,10 +105,13 @@ impl<'a> Lines<'a> {
             main_file: None,
             scopes: HashMap::new(),
         };
-        // A file may be named twice, and have its text only once.
-        sources.sort_by_key(|(_, text)| text.is_empty());
+        let unit = units.iter().find(|&&(id, _)| Some(id) == entry_unit).or(units.first());
+        let main = unit.and_then(|&(_, source)| aliases.iter().find(|&&(id, _)| id == source));
+        let main_name = main.map(|&(_, name)| name);
+        // The first file is the main one. A file may be named twice, and have its text only once.
+        sources.sort_by_key(|(name, text)| (Some(*name) != main_name, text.is_empty()));
         for (name, text) in sources {
-            lines.file(input, name, &text)?;
+            lines.file(input, name, without_preamble(&text))?;
         }
         // rust-gpu names its files only in lines.
         if let (None, Some(line)) = (lines.main_file, module.code.first_line) {

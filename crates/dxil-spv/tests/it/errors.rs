@@ -19,6 +19,10 @@ fn offset_of(words: &[u32], op: Op) -> usize {
     offsets.find(|&offset| words[offset] & 0xffff == op as u32).unwrap()
 }
 
+fn instruction(op: Op, operands: &[u32]) -> Vec<u32> {
+    [&[(operands.len() as u32 + 1) << 16 | op as u32], operands].concat()
+}
+
 #[test]
 fn either_byte_order_gives_one_shader() {
     let swapped: Vec<_> = words("halve.comp").iter().flat_map(|word| word.to_be_bytes()).collect();
@@ -116,10 +120,7 @@ fn wrong_options_are_refused() {
 fn call_chain(functions: u32, calls: u32, recurses: bool) -> Vec<u32> {
     let (void, ty, first) = (1, 2, 3);
     let mut words = vec![spirv::MAGIC_NUMBER, 0x10000, 0, 1 << 20, 0];
-    let mut add = |op: Op, operands: &[u32]| {
-        words.push((operands.len() as u32 + 1) << 16 | op as u32);
-        words.extend(operands);
-    };
+    let mut add = |op, operands: &[u32]| words.extend(instruction(op, operands));
     add(Op::EntryPoint, &[spirv::ExecutionModel::GLCompute as u32, first, b'f'.into()]);
     add(Op::ExecutionMode, &[first, spirv::ExecutionMode::LocalSize as u32, 1, 1, 1]);
     add(Op::TypeVoid, &[void]);
@@ -144,4 +145,34 @@ fn calls_are_bounded() {
     assert_eq!(build(&call_chain(depth + 1, 1, false)).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(build(&call_chain(40, 2, false)).unwrap_err().kind(), ErrorKind::Limit);
     assert!(build(&call_chain(3, 1, true)).unwrap_err().message().contains("recursive"));
+}
+
+#[test]
+fn paths_that_meet_with_no_merge_are_unsupported() {
+    let [boolean, condition, yes, no, shared, merge] = [100, 101, 102, 103, 104, 105];
+    let (pointer, variable, class) = (106, 107, spirv::StorageClass::Function as u32);
+    let types = [
+        instruction(Op::TypeBool, &[boolean]),
+        instruction(Op::TypePointer, &[pointer, class, boolean]),
+    ];
+    let body = [
+        instruction(Op::Variable, &[pointer, variable, class]),
+        instruction(Op::Load, &[boolean, condition, variable]),
+        instruction(Op::SelectionMerge, &[merge, 0]),
+        instruction(Op::BranchConditional, &[condition, yes, no]),
+        instruction(Op::Label, &[yes]),
+        instruction(Op::Branch, &[shared]),
+        instruction(Op::Label, &[no]),
+        instruction(Op::Branch, &[shared]),
+        instruction(Op::Label, &[shared]),
+        instruction(Op::Branch, &[merge]),
+        instruction(Op::Label, &[merge]),
+    ];
+    let mut words = call_chain(1, 0, false);
+    for (before, added) in [(Op::Return, body.concat()), (Op::Function, types.concat())] {
+        let offset = offset_of(&words, before);
+        words.splice(offset..offset, added);
+    }
+    let error = build(&words).unwrap_err();
+    assert!(error.kind() == ErrorKind::Unsupported && error.message().contains("%104"), "{error}");
 }
