@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf, is_separator};
 
-use anyhow::{Context as _, Result, ensure};
-use dxil::container::{Container, ShaderHash};
-use dxil::pdb::{side_file_container, split_and_strip};
+use anyhow::{Context as _, Result, bail, ensure};
+use dxil::Escaped;
+use dxil::container::{Container, PartKind, ShaderHash};
+use dxil::ir::{Context, bitcode, passes};
+use dxil::pdb::{Pdb, side_file_container, split_and_strip};
 use dxil::shader::patch::Strip;
 use dxil::shader::programs::default_debug_name;
 
 use crate::batch::write_in_folder;
-use crate::io::{Input, is_standard_stream, register_input, write_binary};
+use crate::io::{Input, display_name, input_at, is_same_output, is_standard_stream, write_file};
 
 impl Input {
     /// The container in a PDB or a reflection file, as an input of the same name. Any other input gives `None`.
@@ -22,6 +24,24 @@ impl Input {
     pub(crate) fn or_side_file(self) -> Result<Self> {
         Ok(self.side_file()?.unwrap_or(self))
     }
+}
+
+/// Whether a shader holds anything that would go in a PDB.
+pub(crate) fn has_debug_info(container: &Container<'_>) -> Result<bool> {
+    let parts = [PartKind::ILDB, PartKind::SRCI, PartKind::PDBI];
+    if parts.iter().any(|&kind| container.part(kind).is_some())
+        || container.private_data().is_some_and(Pdb::has_magic)
+    {
+        return Ok(true);
+    }
+    let cx = Context::new();
+    Ok(passes::has_debug_info(&cx, &bitcode::read(&cx, container.program()?.bitcode())?))
+}
+
+/// The name for messages of the PDB that a shader's debug info has been moved to.
+pub(crate) fn separate_pdb(container: &Container<'_>) -> Option<String> {
+    let name = container.debug_name().ok()??;
+    (!has_debug_info(container).ok()?).then(|| Escaped(name.as_str()).to_string())
 }
 
 /// Parses the value of `--pdb`.
@@ -62,15 +82,59 @@ impl PdbFile {
         Ok(Self::in_folder(folder, Path::new(&name)))
     }
 
+    /// Refuses a PDB that would be the same file as its shader's container.
+    pub(crate) fn check_apart_from(&self, container: &Path) -> Result<()> {
+        ensure!(
+            !is_same_output(&self.path, container),
+            "the PDB and the container would both be written to {}: {}",
+            display_name(container),
+            self.advice()
+        );
+        Ok(())
+    }
+
+    /// Refuses a PDB that would replace an input.
+    pub(crate) fn check_apart_from_inputs(&self) -> Result<()> {
+        if let Some(input) = input_at(&self.path) {
+            bail!("the PDB would replace the input {}: {}", Input::name_of(&input), self.advice());
+        }
+        Ok(())
+    }
+
+    /// A PDB replaces only a shader's PDB or an empty file. `--pdb` is easily taken for a switch, and given a source.
+    fn check_old_file(&self) -> Result<()> {
+        self.check_apart_from_inputs()?;
+        if self.path.is_file() {
+            let old = Input::peek(&self.path)?;
+            ensure!(
+                old.bytes.is_empty() || Pdb::parse(&old.bytes).is_ok(),
+                "the PDB would replace {}, which is not a shader's PDB: {}",
+                old.name,
+                self.advice()
+            );
+        }
+        Ok(())
+    }
+
+    fn advice(&self) -> &'static str {
+        if self.is_in_folder {
+            "give `--pdb-dir` another folder"
+        } else {
+            "give `--pdb` another name"
+        }
+    }
+
     /// Writes a container's debug info, and returns the container without that and without `also`.
     pub(crate) fn split_off(&self, container: &Container<'_>, also: Strip) -> Result<Vec<u8>> {
+        if let Some(pdb) = separate_pdb(container) {
+            bail!("the shader has no debug info: that is in its PDB already, {pdb}");
+        }
         let files = split_and_strip(container, Some(&self.name), also)?;
+        self.check_old_file()?;
         if self.is_in_folder {
             write_in_folder(&self.path, &files.pdb)?;
         } else {
-            write_binary(&self.path, &files.pdb)?;
-            // So that the shader is not written over it.
-            register_input(&self.path);
+            write_file(&self.path, &files.pdb)?;
         }
         Ok(files.shader)
     }

@@ -37,10 +37,29 @@ impl Editing {
         verb: &str,
         edit: impl Fn(&Input) -> Result<Edited> + Sync,
     ) -> Result<()> {
+        self.run_on_found(paths, verb, |_, input| edit(input))
+    }
+
+    /// Where the edit of a file goes.
+    pub(crate) fn output_of(&self, file: &Found) -> PathBuf {
+        match (&self.output, &self.out_dir) {
+            (Some(output), _) => output.clone(),
+            (None, Some(folder)) => folder.join(&file.relative),
+            (None, None) => file.path.clone(),
+        }
+    }
+
+    /// Like [`run`](Self::run), for an edit that depends on where its file was found.
+    pub(crate) fn run_on_found(
+        &self,
+        paths: &[PathBuf],
+        verb: &str,
+        edit: impl Fn(&Found, &Input) -> Result<Edited> + Sync,
+    ) -> Result<()> {
         let jobs = self.plan(paths)?;
         let outcomes = parallel::map(&jobs, verb, |job| -> Result<_> {
             let input = job.file.read()?;
-            let edited = edit(&input)?;
+            let edited = edit(&job.file, &input)?;
             if self.output.is_some() {
                 write_binary(&job.output, &edited.bytes)?;
             } else if self.out_dir.is_some() {
@@ -82,9 +101,10 @@ impl Editing {
         let mut seen = HashSet::new();
         let mut jobs = Vec::new();
         for file in search(paths, &CONTAINERS, self.out_dir.as_deref()) {
-            let placed = self.out_dir.as_ref().map(|folder| folder.join(&file.relative));
-            if seen.insert((real_path(&file.path), placed.clone())) {
-                jobs.push(Job { output: placed.unwrap_or_else(|| file.path.clone()), file });
+            let output = self.output_of(&file);
+            let placed = self.out_dir.is_some().then(|| output.clone());
+            if seen.insert((real_path(&file.path), placed)) {
+                jobs.push(Job { file, output });
             }
         }
         if self.out_dir.is_some() {

@@ -18,12 +18,15 @@ pub(crate) struct Wanted {
     pub(crate) extensions: &'static [&'static str],
     /// Recognizes a file of any other extension, by its first four bytes.
     pub(crate) has_magic: Option<fn(&[u8]) -> bool>,
+    /// What to take from a folder that has none of these.
+    pub(crate) otherwise: Option<&'static Wanted>,
 }
 
 pub(crate) const CONTAINERS: Wanted = Wanted {
     noun: "containers",
     extensions: &["dxil", "cso", "dxbc"],
     has_magic: Some(Container::has_magic),
+    otherwise: None,
 };
 
 /// A file to work on, or a folder that could not be searched.
@@ -122,6 +125,9 @@ fn search_folder(folder: &Path, wanted: &Wanted, out_dir: Option<&Path>) -> Vec<
         }
     }
     if found.is_empty() {
+        if let Some(other) = wanted.otherwise {
+            return search_folder(folder, other, out_dir);
+        }
         let error = anyhow!("{} holds no {}", display_name(folder), wanted.noun);
         found.push(Found::failed(folder, &error));
     }

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use dxil::ir::Context;
+use dxil::pdb::Sources;
 use dxil::shader::listing::{Header, Style};
 
+use crate::diagnostic::print_line;
 use crate::io::{Input, is_standard_stream, print, print_while_read, write, write_relisting};
+use crate::pdb::separate_pdb;
 
 const BATCH_BYTES: usize = 1 << 20;
 
@@ -73,15 +76,32 @@ impl Args {
         let style = Style::new().with_source(self.source).with_graph(self.cfg);
         let input = Input::read(path)?.or_side_file()?;
         if input.is_container() {
-            return style
-                .of_container(&input.container_or_warn()?)
-                .with_context(|| input.name.clone());
+            let container = input.container_or_warn()?;
+            if self.source && Sources::from_container(&container).is_ok_and(has_no_text) {
+                warn_of_no_source(&input, separate_pdb(&container));
+            }
+            return style.of_container(&container).with_context(|| input.name.clone());
         }
         let cx = Context::new();
         let module = input.module(&cx)?;
+        if self.source && Sources::from_module(&cx, &module).is_ok_and(has_no_text) {
+            warn_of_no_source(&input, None);
+        }
         let listing = style.of_module(&cx, &module).with_context(|| input.name.clone())?;
         // Keep the header comments by which `as` and `rebuild` detect that they would drop parts.
         let Some(source) = input.text().ok().filter(|_| !self.cfg) else { return Ok(listing) };
         Ok(Header::of(&source).missing_from(&Header::of(&listing)) + &listing)
     }
+}
+
+fn has_no_text(sources: Sources) -> bool {
+    sources.files.iter().all(|file| file.text.is_empty())
+}
+
+fn warn_of_no_source(input: &Input, pdb: Option<String>) {
+    let advice = match pdb {
+        Some(pdb) => format!("list its PDB, {pdb}"),
+        None => "it has no debug info, or no text was embedded in that".to_owned(),
+    };
+    print_line(&format!("warning: {} holds no source to show: {advice}", input.name));
 }

@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use dxil::container::Container;
+use anyhow::{Context, Result, ensure};
+use dxil::container::{Container, PartKind};
 use dxil::shader::patch::{Strip, strip};
 
-use crate::batch::{Editing, is_one_file};
+use crate::batch::{Editing, Found, is_one_file};
 use crate::diagnostic::usage_error;
 use crate::io::Edited;
-use crate::pdb::{PdbFile, pdb_path};
+use crate::pdb::{PdbFile, has_debug_info, pdb_path};
 
 /// Remove what a driver does not need
 ///
 /// With no option it removes the debug info and the reflection. Everything else is unchanged.
 /// The output is signed if the input was, or if it validates. An input with a wrong digest is rejected.
+/// Root signatures and Shader Model 5 bytecode that are found in a folder are carried over as they are.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -38,7 +39,7 @@ pub(crate) struct Args {
     /// Move them to PDBs in this folder, each named by a hash
     #[arg(long, value_name = "FOLDER", conflicts_with = "pdb")]
     pdb_dir: Option<PathBuf>,
-    /// Remove the name of the separate debug file (ILDN)
+    /// Remove the name of the shader's PDB (ILDN)
     #[arg(long)]
     debug_name: bool,
     /// Remove names, buffer layouts and statistics (STAT)
@@ -50,7 +51,8 @@ pub(crate) struct Args {
     /// Remove the private data (PRIV)
     #[arg(long)]
     private: bool,
-    /// Remove the debug info, the reflection, and every name that neither Direct3D nor a linker reads
+    /// Remove the debug info, the reflection, and the names of structs, buffers, variables and functions that neither
+    /// Direct3D nor a linker reads. The PDB's name stays: `--debug-name` removes that
     #[arg(long)]
     names: bool,
     /// Remove all of these
@@ -75,20 +77,38 @@ impl Args {
         if self.pdb.is_some() && !is_one_file(&self.paths) {
             usage_error("a PDB holds one shader: for more, give `--pdb-dir FOLDER`");
         }
-        self.editing.run(&self.paths, "stripped", |input| {
-            let bytes =
-                self.strip(&input.container()?, what).with_context(|| input.name.clone())?;
-            Edited::sign_if_valid(bytes)
+        self.editing.run_on_found(&self.paths, "stripped", |file, input| {
+            self.strip(file, &input.container()?, what).with_context(|| input.name.clone())
         })
     }
 
-    fn strip(&self, container: &Container<'_>, what: Strip) -> Result<Vec<u8>> {
-        match (&self.pdb, &self.pdb_dir) {
-            (Some(file), _) => PdbFile::at(file).split_off(container, what),
-            (None, Some(folder)) => {
-                PdbFile::named_by_hash(folder, container)?.split_off(container, what)
-            }
-            (None, None) => Ok(strip(container, what)?),
+    fn strip(&self, file: &Found, container: &Container<'_>, what: Strip) -> Result<Edited> {
+        let is_root_signature = container.parts().map(|part| part.kind()).eq([PartKind::RTS0]);
+        if file.is_in_folder && (is_root_signature || container.is_shader_model_5()) {
+            return carry_over(container, what);
         }
+        let pdb = match (&self.pdb, &self.pdb_dir) {
+            (Some(path), _) => Some(PdbFile::at(path)),
+            (None, Some(folder)) if !file.is_in_folder || has_debug_info(container)? => {
+                Some(PdbFile::named_by_hash(folder, container)?)
+            }
+            (None, _) => None,
+        };
+        let Some(pdb) = pdb else { return Edited::sign_if_valid(strip(container, what)?) };
+        pdb.check_apart_from(&self.editing.output_of(file))?;
+        Edited::sign_if_valid(pdb.split_off(container, what)?)
     }
+}
+
+/// A container with no DXIL, as it is, unless that would pass on sources that were to be removed.
+fn carry_over(container: &Container<'_>, what: Strip) -> Result<Edited> {
+    container.check_intact()?;
+    let has_sources =
+        container.parts().any(|part| matches!(&part.kind().to_bytes(), b"SPDB" | b"SDBG"));
+    ensure!(
+        !(has_sources && what.intersects(Strip::DEBUG_INFO | Strip::NAMES)),
+        "it is Shader Model 5 with debug info, which this command cannot remove: use FXC's `/Qstrip_debug`"
+    );
+    let warning = container.is_shader_model_5().then(|| "Shader Model 5 is left as it is".into());
+    Ok(Edited { bytes: container.as_bytes().to_vec(), warning })
 }

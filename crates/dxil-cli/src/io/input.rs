@@ -135,6 +135,11 @@ impl Input {
             "{} is a PDB or a reflection file, not a shader: `info`, `dis`, `sources` and `extract` read those",
             self.name
         );
+        ensure!(
+            !dxil_spv::is_spirv(&self.bytes),
+            "{} is SPIR-V: `dxil compile` makes a container of it",
+            self.name
+        );
         let starts = [&b"\xFF\xFED\0X\0B\0C\0"[..], b"\xEF\xBB\xBFDXBC"];
         ensure!(
             !starts.iter().any(|start| self.bytes.starts_with(start)),

@@ -15,7 +15,7 @@ pub(crate) use self::output::{
     Edited, print, print_while_read, write, write_binary, write_edited, write_file, write_relisting,
 };
 pub(crate) use self::registry::{input_at, register_input};
-pub(crate) use self::replace::is_temporary;
+pub(crate) use self::replace::{is_same_output, is_temporary};
 pub(crate) use self::signals::HeldSignals;
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {

@@ -54,6 +54,19 @@ fn keep_owner(file: &File, old: &Metadata) {
     let _ = fchown(file, Some(old.uid()), None);
 }
 
+/// Whether two outputs, which need not exist, would be one file. Case is ignored, as on Windows.
+pub(crate) fn is_same_output(first: &Path, second: &Path) -> bool {
+    let place = |path: &Path| {
+        let is_reachable =
+            path.metadata().err().is_none_or(|error| error.kind() == io::ErrorKind::NotFound);
+        let path = Path::new(".").join(if is_reachable { follow_links(path) } else { path.into() });
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+        let real = folder.zip(path.file_name()).map(|(folder, name)| folder.join(name));
+        PathBuf::from(real.unwrap_or(path).to_string_lossy().to_lowercase())
+    };
+    place(first) == place(second)
+}
+
 /// The file that a chain of symbolic links ends at, which need not exist. The chain has no loop, or
 /// opening it would have failed.
 fn follow_links(path: &Path) -> PathBuf {

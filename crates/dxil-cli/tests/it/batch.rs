@@ -132,6 +132,32 @@ fn validate_passes_over_shader_model_5_only_in_a_folder() {
     folder.fail("validate in/old.dxbc", 1);
 }
 
+#[test]
+fn strip_carries_over_what_has_nothing_to_strip_in_a_folder() {
+    let folder = Folder::new();
+    let mut old = ContainerBuilder::new();
+    old.push(PartKind::SHEX, vec![0x50, 0, 5, 0, 2, 0, 0, 0]);
+    folder.write("in/old.dxbc", old.clone().finish().unwrap());
+    folder.write("in/root.bin", read("pitfalls/rootsig-version-1-0.dxil"));
+    folder.write("in/debug.dxil", read("pdb/embedded.dxil"));
+    folder.write("in/plain.dxil", read("corpus/cs-empty.dxil"));
+    for (options, out) in [("--all", "a"), ("--all --pdb-dir symbols", "b")] {
+        folder.succeed(&format!("strip in {options} --out-dir {out}"));
+        assert_eq!(folder.list(out), folder.list("in"));
+        for name in ["old.dxbc", "root.bin"] {
+            assert!(folder.read(&format!("{out}/{name}")) == folder.read(&format!("in/{name}")));
+        }
+        assert_eq!(folder.part(&format!("{out}/plain.dxil"), PartKind::STAT), None);
+    }
+    assert_eq!(folder.list("symbols").len(), 1);
+    folder.refuse("strip in/root.bin -o root.bin", "only a root signature");
+
+    old.push(PartKind::from_bytes(*b"SPDB"), b"the source..".to_vec());
+    folder.write("in/old.dxbc", old.finish().unwrap());
+    assert!(folder.fail("strip in --out-dir c", 1).contains("Shader Model 5 with debug info"));
+    assert_eq!(folder.list("c"), ["debug.dxil", "plain.dxil", "root.bin"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_ends_a_batch_and_leaves_no_temporary_file() {

@@ -95,3 +95,47 @@ fn a_run_shows_the_variables_at_a_breakpoint() {
         folder.fail("run job.yaml a.dxil --break 1", 1).contains("no code on line 1: line 3 has")
     );
 }
+
+#[test]
+fn a_pdb_replaces_only_a_pdb_and_its_advice_names_the_option() {
+    let folder = folder();
+    folder.succeed("compile secret/sub/a.wgsl -g -o g.dxil");
+    folder.write("keep.hlsl", "// The only copy.");
+    folder.write("empty.pdb", "");
+    for (command, input) in [("compile", "secret/sub/a.wgsl"), ("strip", "g.dxil")] {
+        let refuse = |rest: &str, cause| folder.refuse(&format!("{command} {input} {rest}"), cause);
+        refuse("-o a.dxil --pdb keep.hlsl", "keep.hlsl, which is not a shader's PDB");
+        refuse(&format!("-o a.dxil --pdb {input}"), "give `--pdb` another name");
+        refuse("--pdb secret/../z -o z", "would both be written to z: give `--pdb`");
+        // The second command replaces the PDB of the first.
+        folder.succeed(&format!("{command} {input} -o a.dxil --pdb empty.pdb"));
+    }
+    folder.refuse("strip g.dxil --out-dir secret --pdb secret/g.dxil", "would both be written");
+    folder.refuse("compile secret/sub/a.wgsl --pdb a.pdb -o secret/sub/a.wgsl", "give `-o`");
+    folder.write("symbols/sub/a.main.pdb", "notes");
+    let message = folder.fail("compile secret --out-dir out --pdb-dir symbols", 1);
+    assert!(message.contains("give `--pdb-dir`"), "{message}");
+    assert_eq!(folder.read("symbols/sub/a.main.pdb"), b"notes");
+}
+
+#[test]
+fn what_needs_debug_info_points_to_the_pdb() {
+    let folder = folder();
+    folder.write("job.yaml", JOB);
+    folder.succeed("compile secret/sub/a.wgsl --no-optimize --pdb a.pdb -o a.dxil");
+    assert!(has(&folder.run("dis --source a.dxil").stderr, "list its PDB, a.pdb"));
+    assert_eq!(folder.run("dis --source a.pdb").stderr, b"");
+    folder.refuse("strip a.dxil --pdb b.pdb -o b.dxil", "in its PDB already, a.pdb");
+    assert!(folder.fail("run job.yaml a.dxil --break 5", 1).contains("dis a.pdb -o debug.ll"));
+    folder.succeed("dis a.pdb -o debug.ll");
+    assert!(has(&folder.succeed("run job.yaml debug.ll --break 5 -q"), "unread = 41"));
+}
+
+#[test]
+fn info_takes_the_pdbs_of_a_folder_with_no_containers() {
+    let folder = folder();
+    folder.succeed("compile secret --out-dir both/out --pdb-dir both/symbols");
+    assert!(has(&folder.succeed("info both/symbols"), "a.main.pdb <=="));
+    assert!(!has(&folder.succeed("info both"), "a.main.pdb <=="));
+    assert!(folder.fail("info secret", 1).contains("holds no containers or PDBs"));
+}

@@ -26,6 +26,11 @@ impl Debugging {
         self.debug_info || self.pdb.is_some() || self.pdb_dir.is_some()
     }
 
+    /// Whether the user names a PDB, which must then be written.
+    pub(super) fn names_pdb(&self) -> bool {
+        self.pdb.is_some()
+    }
+
     /// The PDB of a shader, if one is wanted. `in_out_dir` gives the container's path within `--out-dir`.
     pub(super) fn pdb_file(&self, in_out_dir: impl FnOnce() -> PathBuf) -> Option<PdbFile> {
         match (&self.pdb, &self.pdb_dir) {

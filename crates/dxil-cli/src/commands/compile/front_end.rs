@@ -14,6 +14,7 @@ pub(super) const SOURCES: Wanted = Wanted {
     noun: "WGSL or SPIR-V files",
     extensions: &["wgsl", "spv"],
     has_magic: Some(dxil_spv::is_spirv),
+    otherwise: None,
 };
 
 /// A parsed file, which the jobs of its entry points share.
@@ -70,6 +71,14 @@ impl Source {
         match &self.module {
             Module::Wgsl(module) => module.has_override(key),
             Module::Spirv(module) => module.has_override(key),
+        }
+    }
+
+    /// What the language takes as the key of `--override`, for messages.
+    pub(super) fn override_keys(&self) -> &'static str {
+        match self.module {
+            Module::Wgsl(_) => "an `@id`, or the name of one that has none",
+            Module::Spirv(_) => "a specialization constant's id or name",
         }
     }
 

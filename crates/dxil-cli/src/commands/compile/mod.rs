@@ -118,7 +118,11 @@ impl Args {
     fn run_job(&self, job: &Job<'_>) -> Result<Option<Reflection>> {
         let mut compiled = job.source.compile(&job.request)?;
         if let Some(pdb) = &job.pdb {
-            compiled.bytes = pdb.split_off(&Container::parse(&compiled.bytes)?, Strip::empty())?;
+            let container = Container::parse(&compiled.bytes)?;
+            // SPIR-V may have no lines, which its front end has warned of.
+            if container.debug_program()?.is_some() {
+                compiled.bytes = pdb.split_off(&container, Strip::empty())?;
+            }
         }
         match &job.output {
             Some(path) if self.out_dir.is_some() => batch::write_in_folder(path, &compiled.bytes)?,

@@ -1,6 +1,6 @@
 //! Chooses the entry points to compile, and names their outputs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -55,15 +55,25 @@ impl<'a> Plan<'a> {
         if plan.files.iter().all(|(_, jobs)| jobs.is_ok()) {
             plan.check_options(args, sources)?;
         }
-        if args.out_dir.is_some() || plan.jobs.iter().any(|job| job.pdb.is_some()) {
-            let outputs =
-                plan.jobs.iter().filter_map(|job| Some((job.output.as_deref()?, job.describe())));
-            let pdbs = plan.jobs.iter().filter_map(|job| {
-                Some((&*job.pdb.as_ref()?.path, format!("the PDB of {}", job.describe())))
-            });
-            check_outputs(outputs.chain(pdbs))?;
-        }
+        plan.check_paths(args)?;
         Ok(plan)
+    }
+
+    fn check_paths(&self, args: &Args) -> Result<()> {
+        let mut outputs = Vec::new();
+        for job in &self.jobs {
+            if let (Some(output), Some(_)) = (&job.output, &args.out_dir) {
+                outputs.push((&**output, job.describe()));
+            }
+            if let Some(pdb) = &job.pdb {
+                pdb.check_apart_from_inputs()?;
+                if let Some(output) = &args.output {
+                    pdb.check_apart_from(output)?;
+                }
+                outputs.push((&*pdb.path, format!("the PDB of {}", job.describe())));
+            }
+        }
+        check_outputs(outputs.into_iter())
     }
 
     fn check_options(&self, args: &Args, sources: &[Result<Source, Rendered>]) -> Result<()> {
@@ -78,10 +88,9 @@ impl<'a> Plan<'a> {
         ensure!(!self.jobs.is_empty(), "{none_has} entry point");
         for (key, _) in &args.settings.overrides {
             if !sources.iter().flatten().any(|source| source.has_override(key)) {
-                let key = Escaped(key);
-                bail!(
-                    "{none_has} override `{key}`: `--override` takes an `@id`, or the name of one that has none"
-                );
+                let keys = BTreeSet::from_iter(sources.iter().flatten().map(Source::override_keys));
+                let keys = Vec::from_iter(keys).join("; or ");
+                bail!("{none_has} override `{}`: `--override` takes {keys}", Escaped(key));
             }
         }
         let is_fitted = self.jobs.iter().any(|job| job.request.fragment.is_some());

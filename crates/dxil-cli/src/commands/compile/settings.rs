@@ -1,6 +1,6 @@
 //! The options that decide what code a front end makes.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use dxil::ShaderModel;
 
 use super::debug::Debugging;
@@ -12,7 +12,7 @@ pub(super) struct Settings {
     /// From 6.0 to 6.9 [default: the lowest that the shader allows]
     #[arg(long, value_name = "MODEL", value_parser = shader_model)]
     pub(super) shader_model: Option<ShaderModel>,
-    /// Give an override a number, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an
+    /// Give an override a number such as `0.5` or `0xff`, `true` or `false`, by its `@id` or, if it has none, its name. As in WebGPU, an
     /// integer drops a fraction, and a `bool` is true unless it gets 0. It applies to each file that has that key.
     /// In SPIR-V it sets a specialization constant, by its id or its name
     #[arg(long = "override", value_name = "KEY=VALUE", value_parser = override_value)]
@@ -53,6 +53,23 @@ fn shader_model(text: &str) -> Result<ShaderModel> {
 
 fn override_value(text: &str) -> Result<(String, f64)> {
     let Some((key, value)) = text.split_once('=') else { bail!("it has no `=`") };
-    let value = value.trim();
-    Ok((key.trim().to_owned(), value.parse::<bool>().map(f64::from).or_else(|_| value.parse())?))
+    Ok((key.trim().to_owned(), number(value.trim())?))
+}
+
+fn number(text: &str) -> Result<f64> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let magnitude = match digits.strip_prefix("0x").or(digits.strip_prefix("0X")) {
+        Some(digits) => Some(u64::from_str_radix(digits, 16)?),
+        None if digits.starts_with('+') => None,
+        None => digits.parse().ok(),
+    };
+    let Some(magnitude) = magnitude else {
+        return Ok(text.parse::<bool>().map(f64::from).or_else(|_| text.parse())?);
+    };
+    let value = magnitude as f64;
+    ensure!(
+        value as u128 == u128::from(magnitude),
+        "a value is a double, which would round this integer: add `.0` to its decimal form to allow that"
+    );
+    Ok(if text.starts_with('-') { -value } else { value })
 }

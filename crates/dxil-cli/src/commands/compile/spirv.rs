@@ -141,7 +141,13 @@ impl Module {
         if settings.debugging.wants_debug_info()
             && dxil::container::Container::parse(&compiled.container)?.debug_program()?.is_none()
         {
-            let advice = ["give `-g` to the compiler that made the module"].into_iter();
+            let advice =
+                ["make the SPIR-V with lines, as by `glslang -g`, `slangc -g` or `dxc -Zi`"]
+                    .into_iter();
+            if settings.debugging.names_pdb() {
+                let error = Diagnostic::error("the module has no source lines to put in a PDB");
+                return Err(error.with_notes(advice).fail(&self.name, "").into());
+            }
             let warning = Diagnostic::warning(
                 "the module has no source lines, so the shader has no debug info",
             );

@@ -17,15 +17,27 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::facts::Facts;
-use crate::batch::{self, CONTAINERS, Found};
+use crate::batch::{self, CONTAINERS, Found, Wanted};
 use crate::diagnostic::{Rendered, describe, usage_error};
 use crate::io::{Input, is_standard_stream, write};
 use crate::{json, parallel};
+
+/// PDBs that lie beside their containers would only repeat them.
+const CONTAINERS_OR_PDBS: Wanted = Wanted {
+    otherwise: Some(&Wanted {
+        noun: "containers or PDBs",
+        extensions: &["pdb"],
+        has_magic: None,
+        otherwise: None,
+    }),
+    ..CONTAINERS
+};
 
 /// Show a shader's profile, entry points, signatures, resources, buffer layouts and parts
 ///
 /// The repository's docs/json.md documents the JSON. Later releases only add to it.
 /// For several files or a folder, it is one object with a list of `files`.
+/// A folder gives its containers, or its PDBs if it has none.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -58,7 +70,7 @@ struct FileJson {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let files = batch::search(&self.paths, &CONTAINERS, self.out_dir.as_deref());
+        let files = batch::search(&self.paths, &CONTAINERS_OR_PDBS, self.out_dir.as_deref());
         if let Some(folder) = &self.out_dir {
             self.write_each(&files, folder)
         } else if batch::is_one_file(&self.paths) {

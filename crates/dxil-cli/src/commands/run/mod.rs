@@ -9,7 +9,7 @@ mod yaml;
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dxil::ir::Context;
 use dxil_run::{Check, Options, Program};
@@ -18,6 +18,7 @@ use self::job::Job;
 use self::yaml::JobError;
 use crate::diagnostic::{Diagnostic, Reported, print_line};
 use crate::io::{Input, print};
+use crate::pdb::separate_pdb;
 
 /// Run a compute shader on the CPU, and check its results and its behaviour
 ///
@@ -80,6 +81,12 @@ impl Args {
         };
         let mut program = program.with_context(|| input.name.clone())?.with_options(self.options());
         if !self.breakpoints.is_empty() {
+            if let Some(pdb) = input.container().ok().as_ref().and_then(separate_pdb) {
+                bail!(
+                    "{}: breakpoints need debug info, which is in its PDB: run the listing that `dxil dis {pdb} -o debug.ll` writes",
+                    input.name
+                );
+            }
             let lines = self.breakpoints.iter().copied();
             program = program.with_breakpoints(lines).with_context(|| input.name.clone())?;
         }

@@ -1,0 +1,3 @@
+void store(uint value) {
+    numbers[0] = value;
+}
