@@ -51,6 +51,14 @@ impl Shader {
         {
             return Err(invalid!("only a library has subobjects and payload qualifiers"));
         }
+        if !self.subobjects.is_empty() && !self.validator_version.at_least(ValidatorVersion::V1_4) {
+            let names = self.subobjects.iter().map(|it| format!("`{}`", Escaped(&it.name)));
+            return Err(invalid!(
+                "subobjects need validator 1.4, and {} would lose these: {}",
+                self.validator_version,
+                Vec::from_iter(names).join(", ")
+            ));
+        }
         let mut names = HashSet::with_capacity(self.entries.len());
         for entry in &self.entries {
             if !names.insert(&entry.name) {

@@ -8,7 +8,8 @@ use samples::running::run;
 use super::{containers, emit, listing, read, shader};
 
 fn moved(cx: &Context, mut original: Shader, model: ShaderModel) -> Result<Shader, dxil::Error> {
-    let oldest = (model <= ShaderModel::V6_3).then(|| ValidatorVersion::new(1, model.minor()));
+    let minor = if original.subobjects.is_empty() { model.minor() } else { 4 };
+    let oldest = (model <= ShaderModel::V6_3).then(|| ValidatorVersion::new(1, minor));
     retarget(cx, &mut original, model, None)?;
     retarget(cx, &mut original, model, oldest)?;
     Ok(shader(cx, &emit(cx, original)))

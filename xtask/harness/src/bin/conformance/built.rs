@@ -33,6 +33,10 @@ pub(super) fn run(suite: &Suite) -> Result<()> {
                     let cx = Context::new();
                     let mut shader = scene.build(&cx, model)?;
                     shader.validator_version = validator;
+                    if validator < ValidatorVersion::V1_4 {
+                        // It has no room for them.
+                        shader.subobjects.clear();
+                    }
                     let bytes = judge(suite, &cx, shader)?;
                     let (ours, dxc) = (dxil::disassemble(&bytes)?, suite.dxc.disassemble(&bytes)?);
                     ensure!(module_text(&ours)? == module_text(&dxc)?, "DXC's listing differs");
