@@ -12,6 +12,7 @@ use dxil::shader::{Reflection, Shader};
 
 use crate::diagnostic::print_line;
 use crate::io::{Input, is_standard_stream, write_edited};
+use crate::pdb::stale_pdb_warning;
 
 /// The parts that are derived from the module. Dropping one loses nothing.
 const DERIVED_PARTS: [PartKind; 7] = [
@@ -96,7 +97,7 @@ impl Emitting {
         write_edited(output, bytes).map(drop)
     }
 
-    /// Warns of each part of `old` that `new` lacks, and refuses to lose one by replacing `old`.
+    /// Warns of each part of `old` that `new` lacks or outdates, and refuses to lose one by replacing `old`.
     fn check_dropped_parts(
         &self,
         name: &str,
@@ -118,6 +119,9 @@ impl Emitting {
                 "{name} would lose part {kind}, as {reason}: write to another file, or give `--drop-parts`"
             );
             print_line(&format!("warning: {name}: part {kind} is dropped, as {reason}"));
+        }
+        if let Some(warning) = stale_pdb_warning(old.as_bytes(), new.as_bytes()) {
+            print_line(&format!("warning: {name}: {warning}"));
         }
         Ok(())
     }

@@ -139,3 +139,23 @@ impl PdbFile {
         Ok(files.shader)
     }
 }
+
+/// A warning, if an edit has changed the code of a shader that still names the PDB of its old code.
+pub(crate) fn stale_pdb_warning(old: &[u8], new: &[u8]) -> Option<String> {
+    let (old, new) = (Container::parse(old).ok()?, Container::parse(new).ok()?);
+    let name = new.debug_name().ok()??;
+    // Embedded debug info is edited with the code, or goes to a new PDB.
+    let has_private_pdb = |it: &Container<'_>| it.private_data().is_some_and(Pdb::has_magic);
+    let is_split_off =
+        old.part(PartKind::ILDB).is_none() && has_private_pdb(&old) == has_private_pdb(&new);
+    let is_stale = is_split_off
+        && old.debug_name().ok()? == Some(name)
+        && old.program().ok()?.bitcode() != new.program().ok()?.bitcode();
+    is_stale.then(|| {
+        format!(
+            "the code has changed, and its PDB `{}` no longer matches: edit a shader before its PDB is split off, \
+             or remove the name with `dxil strip --debug-name`",
+            Escaped(name.as_str())
+        )
+    })
+}

@@ -9,6 +9,7 @@ use super::{CONTAINERS, Found, check_outputs, conclude, is_one_file, search, wri
 use crate::diagnostic::{describe, print_line, usage_error};
 use crate::io::{Edited, Input, is_standard_stream, write_binary, write_file};
 use crate::parallel;
+use crate::pdb::stale_pdb_warning;
 
 #[derive(Debug, clap::Args)]
 #[group(required = true, multiple = false)]
@@ -67,14 +68,15 @@ impl Editing {
             } else if edited.bytes != input.bytes {
                 write_file(&job.output, &edited.bytes)?;
             }
-            Ok(edited.warning)
+            Ok([stale_pdb_warning(&input.bytes, &edited.bytes), edited.warning])
         });
         let mut failed = 0;
         for (job, outcome) in jobs.iter().zip(outcomes) {
             match outcome {
-                Ok(None) => {}
-                Ok(Some(warning)) => {
-                    print_line(&format!("warning: {}: {warning}", job.file.name()))
+                Ok(warnings) => {
+                    for warning in warnings.into_iter().flatten() {
+                        print_line(&format!("warning: {}: {warning}", job.file.name()));
+                    }
                 }
                 Err(error) => {
                     print_line(&describe(&error).to_string());

@@ -88,3 +88,12 @@ fn private_data_is_replaced_and_the_shader_stays_valid() {
     }
     assert!(folder.succeed("strip s.dxil --private -o -") == read("corpus/ps-textured.dxil"));
 }
+
+#[test]
+fn set_private_destroys_no_pdb() {
+    let folder = Folder::with("pdb/private.dxil");
+    folder.refuse("set-private s.dxil --data s.ll -o out.dxil", "is a PDB");
+    folder.refuse("set-private --data s.ll --in-place s.dxil", "is a PDB");
+    folder.succeed("strip s.dxil --pdb s.pdb --in-place");
+    folder.succeed("set-private s.dxil --data s.ll --in-place");
+}
