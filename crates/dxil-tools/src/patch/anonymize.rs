@@ -17,9 +17,22 @@ const KEYWORDS: &[&str] = &[
     "BuiltInTriangleIntersectionAttributes",
 ];
 
-/// The bitcode of a shader whose reflection is stripped, with numbers for names, and whether it had any.
-pub(super) fn write_anonymous(cx: &Context, mut shader: Shader) -> Result<(Vec<u8>, bool)> {
+/// A program with numbers for names.
+pub(super) struct Anonymous {
+    pub(super) bitcode: Vec<u8>,
+    pub(super) had_names: bool,
+    /// The new name of each function, by its old one.
+    pub(super) functions: HashMap<Vec<u8>, Vec<u8>>,
+}
+
+/// Anonymizes a shader whose reflection is stripped.
+pub(super) fn write_anonymous(cx: &Context, mut shader: Shader) -> Result<Anonymous> {
+    let old_names =
+        shader.module.functions().map(|(function, def)| (function, def.name().to_vec()));
+    let old_names = Vec::from_iter(old_names);
     let mut changed = rename_globals(&mut shader);
+    let functions = old_names.into_iter().map(|(it, old)| (old, shader.module[it].name().to_vec()));
+    let functions = functions.filter(|(old, new)| old != new).collect();
     changed |= clear_parameter_names(&mut shader.module);
     changed |= rename_alias_metadata(cx, &mut shader.module)?;
     let structs = struct_names(cx, &shader)?;
@@ -27,21 +40,22 @@ pub(super) fn write_anonymous(cx: &Context, mut shader: Shader) -> Result<(Vec<u
     let bitcode = bitcode::write_with_struct_names(cx, &shader.module, &|ty| {
         structs.get(&ty).map(Vec::as_slice)
     })?;
-    Ok((bitcode, changed || !structs.is_empty()))
+    Ok(Anonymous { bitcode, had_names: changed || !structs.is_empty(), functions })
 }
 
 fn is_reserved(name: &[u8]) -> bool {
     name.starts_with(names::PREFIX.as_bytes()) || name.starts_with(b"llvm.")
 }
 
-/// A state object finds an entry point by its name, and `RDAT` lists every function of a library.
+/// A state object finds an entry point by its name, and a linker finds what a library exports.
 fn rename_globals(shader: &mut Shader) -> bool {
     let is_library = shader.is_library();
-    let entry = shader.sole_entry().and_then(|entry| entry.function);
+    let entries = HashSet::<_>::from_iter(shader.entries().iter().filter_map(|it| it.function));
     let module = &mut shader.module;
     let functions = module
         .bodies()
-        .filter(|&(function, _)| !is_library && Some(function) != entry)
+        .filter(|(function, _)| !entries.contains(function))
+        .filter(|&(function, _)| !is_library || module[function].linkage.is_local())
         .map(|(function, _)| (Constant::from(function), module[function].name()));
     let variables = module
         .variables()

@@ -7,6 +7,7 @@ use dxil_interface::Result;
 use dxil_ir::{Context, passes};
 use dxil_shader::EncodedShader;
 use dxil_shader::programs::read_program;
+use hashbrown::HashMap;
 
 use super::{Patch, anonymize};
 
@@ -78,13 +79,33 @@ pub fn strip(container: &Container<'_>, mut what: Strip) -> Result<Vec<u8>> {
             }
         }
         if what.contains(Strip::NAMES) {
-            let (bitcode, had_names) = anonymize::write_anonymous(&cx, shader)?;
-            if changed || had_names {
-                patch.set_bitcode(PartKind::DXIL, &bitcode)?;
+            let anonymous = anonymize::write_anonymous(&cx, shader)?;
+            if changed || anonymous.had_names {
+                patch.set_bitcode(PartKind::DXIL, &anonymous.bitcode)?;
+                patch.rename_functions(&anonymous.functions)?;
             }
         } else if changed {
             patch.set_module(&cx, PartKind::DXIL, &shader.module)?;
         }
     }
     patch.finish()
+}
+
+impl Patch<'_> {
+    /// `RDAT` lists the functions that a library does not export too.
+    fn rename_functions(&mut self, new_names: &HashMap<Vec<u8>, Vec<u8>>) -> Result<()> {
+        let Some(mut data) = self.original.runtime_data()? else { return Ok(()) };
+        let mut changed = false;
+        for function in &mut data.functions {
+            if let Some(new) = new_names.get(function.name.as_bytes()) {
+                function.name = String::from_utf8_lossy(new).into_owned();
+                function.unmangled_name.clone_from(&function.name);
+                changed = true;
+            }
+        }
+        if changed {
+            self.parts.set(PartKind::RDAT, data.to_bytes()?);
+        }
+        Ok(())
+    }
 }
