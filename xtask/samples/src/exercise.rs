@@ -178,13 +178,16 @@ fn transform(cx: &Context, shader: &Shader) {
             let _ = link(cx, [("", shader.clone())], &options.with_shader_model(model));
         }
     }
-    let mut values = Specialization::new().bytes(Binding::at(0), 0, &[1; 8]);
+    let bytes = Specialization::new().bytes(Binding::at(0), 0, &[1; 8]);
+    let mut values = Specialization::new();
     for (_, layout) in shader.layouts(cx).into_iter().flatten() {
         if let Some(member) = layout.members().first() {
             values = values.member(&String::from_utf8_lossy(member.name()), [1]);
         }
     }
-    let _ = specialize(cx, &mut shader.clone(), &values.with_missing_ignored(true));
+    for values in [bytes, values] {
+        let _ = specialize(cx, &mut shader.clone(), &values.with_missing_ignored(true));
+    }
 }
 
 fn reflect(cx: &Context, shader: &Shader) {

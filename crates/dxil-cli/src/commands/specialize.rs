@@ -92,7 +92,7 @@ fn parse_setting(text: &str) -> Result<Setting, String> {
     let (offset, type_name) =
         offset.split_once(':').map_or((offset, None), |(a, b)| (a, Some(b.trim())));
     let offset = parse_integer(offset.trim()).and_then(|offset| offset.try_into().ok());
-    let offset = offset.ok_or("expected an offset in bytes after `+`")?;
+    let offset: u32 = offset.ok_or("expected an offset in bytes after `+`")?;
 
     let mut bytes = Vec::new();
     for number in numbers {
@@ -103,9 +103,13 @@ fn parse_setting(text: &str) -> Result<Setting, String> {
         });
         let ty = TYPES.iter().find(|it| it.0 == name);
         let &(_, component, width) = ty.ok_or("expected a type such as `float` after `:`")?;
+        let size = width / 8;
+        if !offset.is_multiple_of(size) {
+            return Err(format!("the offset of a `{name}` is a multiple of {size}, not {offset}"));
+        }
         let bits = number.to_bits(component, width);
         let bits = bits.ok_or_else(|| format!("`{name}` cannot hold {number}"))?;
-        bytes.extend(&bits.to_le_bytes()[..width as usize / 8]);
+        bytes.extend(&bits.to_le_bytes()[..size as usize]);
     }
     Ok(Setting::Bytes { buffer: buffer.trim().into(), offset, bytes })
 }

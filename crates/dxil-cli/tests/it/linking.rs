@@ -1,9 +1,10 @@
 //! `link`, `specialize`, and `rebuild` for another shader model.
 
-use dxil::container::{Container, DigestStatus};
+use dxil::container::{Container, DigestStatus, PartKind};
 use dxil_run::{Bindings, Buffer, Program, Register};
 
-use super::{fail, run, succeed, testdata};
+use super::{fail, read, run, succeed, testdata};
+use crate::folder::Folder;
 
 fn file(name: &str) -> String {
     testdata(&format!("linking/{name}.dxil"))
@@ -98,4 +99,122 @@ fn rebuild_retargets() {
     assert!(
         fail(&[&["rebuild", &rays], &args[..]].concat(), &[]).contains("op `AllocateRayQuery`")
     );
+}
+
+#[test]
+fn a_validator_that_cannot_hold_subobjects_is_refused() {
+    let folder = Folder::with("corpus/lib-subobjects.dxil");
+    for command in ["rebuild", "link"] {
+        let line = format!("{command} s.dxil --shader-model 6.3 --validator-version");
+        folder.refuse(&format!("{line} 1.3 -o old.dxil"), "`solid`, `boxes`");
+        assert!(listing(&folder.succeed(&format!("{line} 1.4 -o -"))).contains("HitGroup boxes"));
+    }
+}
+
+#[test]
+fn an_edit_that_outdates_a_pdb_says_so() {
+    let folder = Folder::with("pdb/embedded.dxil");
+    folder.succeed("strip s.dxil --pdb a.pdb -o split.dxil");
+    let warns = |edit: &str, input: &str| {
+        let output = folder.run(&format!("{} -o out.dxil", edit.replace("IN", input)));
+        assert!(output.status.success(), "{edit}");
+        String::from_utf8_lossy(&output.stderr).contains("no longer matches")
+    };
+    for edit in [
+        "specialize IN bias=2",
+        "remap IN u0=u1",
+        "rebuild IN --shader-model 6.7",
+        "strip IN --names",
+    ] {
+        assert!(warns(edit, "split.dxil") && !warns(edit, "s.dxil"), "{edit}");
+    }
+    for edit in ["rebuild IN", "remap IN u0=u0", "strip IN --reflection", "strip IN --all"] {
+        assert!(!warns(edit, "split.dxil"), "{edit}");
+    }
+}
+
+#[test]
+fn source_files_of_one_name_keep_their_own_lines() {
+    let folder = Folder::with("corpus/lib-ray-stages.debug.dxil");
+    let first = String::from_utf8(folder.read("s.ll")).unwrap();
+    folder.write("other.ll", first.replace(";\\0A", "; // other\\0A"));
+    folder.succeed("link s.ll --export first=start -o first.dxil");
+    folder.succeed("link s.ll --export same=start -o same.dxil");
+    folder.succeed("link other.ll --export other=start -o other.dxil");
+    folder.succeed("link first.dxil other.dxil same.dxil -o all.dxil");
+
+    let text = String::from_utf8(folder.succeed("dis --source all.dxil")).unwrap();
+    let functions = Vec::from_iter(text.split("\ndefine ").skip(1));
+    assert_eq!(functions.len(), 3);
+    for function in functions {
+        let line = function.lines().find(|line| line.contains(".hlsl:17: result[0]")).unwrap();
+        let is_other = function.lines().next().unwrap().contains("other");
+        assert_eq!(
+            [line.contains("// other"), line.contains("linked-2/")],
+            [is_other; 2],
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_linked_shader_has_its_own_profile_and_no_pdb_of_a_library() {
+    let folder = Folder::with("linking/main.sm66.dxil");
+    folder.write("helpers.dxil", read("linking/helpers.sm66.dxil"));
+    folder.succeed("link s.dxil helpers.dxil -e main -o linked.dxil");
+    let sources = dxil::pdb::Sources::read(&folder.read("linked.dxil")).unwrap();
+    assert_eq!([sources.profile.unwrap(), sources.entry.unwrap()], ["cs_6_6", "main"]);
+
+    folder.succeed("strip s.dxil --pdb a.pdb -o split.dxil");
+    folder.succeed("link split.dxil -o linked.dxil");
+    assert_eq!(folder.part("linked.dxil", PartKind::ILDN), None);
+}
+
+#[test]
+fn link_names_all_that_is_unresolved_and_the_struct_that_differs() {
+    let folder = Folder::with("linking/main.dxil");
+    let error = folder.fail("link s.dxil -e main -o out.dxil", 1);
+    for name in ["`advance`", "`next_ticket`", "`exchange`", "`weigh`"] {
+        assert_eq!(error.matches(name).count(), 1, "{error}");
+    }
+
+    let helpers = listing(&read("linking/helpers.dxil"));
+    let (own, other) = ("{ float, [3 x i32] }", "{ float, [3 x i32], i32 }");
+    folder.write("helpers.ll", helpers.replace(own, other));
+    let cause =
+        format!("`%struct.Particle`, which is `{own}` in s.dxil, and `{other}` in helpers.ll");
+    folder.refuse("link s.dxil helpers.ll -e main -o out.dxil", &cause);
+}
+
+#[test]
+fn a_library_without_names_has_no_file_name_and_still_links() {
+    let folder = Folder::with("linking/main.dxil");
+    folder.write("helpers.dxil", read("linking/helpers.dxil"));
+    let bare = folder.succeed("strip helpers.dxil --all -o -");
+    let has = |bytes: &[u8]| {
+        bytes.windows(5).any(|it| it == b".hlsl") || listing(bytes).contains(".hlsl")
+    };
+    assert!(has(&folder.read("helpers.dxil")) && !has(&bare));
+    folder.write("bare.dxil", bare);
+    folder.succeed("validate bare.dxil");
+
+    // The constructor that had the name sets the tickets up.
+    let results = ["helpers.dxil", "bare.dxil"].map(|helpers| {
+        let text = listing(&folder.succeed(&format!("link s.dxil {helpers} -e main -o -")));
+        text.matches("call ").count()
+    });
+    assert_eq!(results[0], results[1]);
+}
+
+#[test]
+fn specialize_refuses_values_that_contradict_or_straddle() {
+    let folder = Folder::with("linking/options.dxil");
+    for values in ["bias=1 bias=2", "bias=1 b0+12=2", "lights[0]=1,2,3,4 lights[0].kind=5"] {
+        folder.refuse(&format!("specialize s.dxil {values} -o out.dxil"), "two different values");
+    }
+    folder.succeed("specialize s.dxil bias=1 b0+12=1 b0+2:uint16_t=0 -o out.dxil");
+    for value in ["b0+2=1", "b0+4:double=1", "b0+1:half=1"] {
+        let error = folder.fail(&format!("specialize s.dxil {value} -o out.dxil"), 2);
+        assert!(error.contains("is a multiple of"), "{error}");
+    }
 }

@@ -9,6 +9,7 @@ use dxil_shader::{Shader, Stage};
 use hashbrown::HashSet;
 
 use super::exports::Export;
+use super::source_files::SourceFiles;
 use super::symbols::{CONSTRUCTORS, Plan, global_name};
 use super::{Library, annotations, link_error, source_name};
 
@@ -22,6 +23,7 @@ pub(super) fn merge_modules(
     let used = HashSet::<Constant>::from_iter(plan.globals.iter().copied());
     let replaced = HashSet::<Constant>::from_iter(plan.replacements.iter().map(|it| it.0));
     let mut names = Vec::new();
+    let mut source_files = SourceFiles::default();
     // A debugger takes the first source file for the main one.
     let others = (0..libraries.len()).filter(|&it| it != plan.main_library);
     for position in [plan.main_library].into_iter().chain(others).filter(|&it| plan.is_used[it]) {
@@ -29,6 +31,7 @@ pub(super) fn merge_modules(
         annotations::merge(&mut shader.annotations, &library.annotations);
         let mut module = std::mem::take(&mut library.module);
         keep_only(cx, &mut module, &used, &replaced);
+        source_files.add(cx, &mut module)?;
         // Names are given once all globals are known, so that no local one takes an export's.
         for global in all_globals(&module) {
             names.push((global, global_name(cx, &module, global).to_vec()));

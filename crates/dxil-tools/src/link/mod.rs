@@ -9,6 +9,8 @@ mod merge;
 mod options;
 mod resources;
 mod settings;
+mod shapes;
+mod source_files;
 mod symbols;
 
 use std::fmt;

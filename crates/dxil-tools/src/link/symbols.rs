@@ -4,11 +4,11 @@ use dxil_core::names;
 use dxil_interface::{Error, Result, unmangled};
 use dxil_ir::{
     AddressSpace, Constant, ConstantKind, Context, Function, GlobalVariable, Linkage, Module, Type,
-    TypeKind,
 };
 use hashbrown::{HashMap, HashSet};
 
 use super::exports::Export;
+use super::shapes::{can_call_as, differing_struct};
 use super::{Library, function_name, link_error, source_name};
 
 /// The variable that lists the functions which initialize a library's variables.
@@ -47,6 +47,8 @@ pub(super) struct Symbols<'a> {
     /// The globals that each global uses, or the one that stands for it.
     uses: HashMap<Constant, Vec<Constant>>,
     replacements: Vec<(Constant, Constant)>,
+    /// The globals that no library defines, each with its first user.
+    missing: Vec<(Constant, Option<Constant>)>,
 }
 
 /// Whether another definition may be preferred to this one.
@@ -73,6 +75,7 @@ impl<'a> Symbols<'a> {
             shared: HashMap::new(),
             uses: HashMap::new(),
             replacements: Vec::new(),
+            missing: Vec::new(),
         };
         for position in 0..libraries.len() {
             all.add_library(position)?;
@@ -170,6 +173,7 @@ impl<'a> Symbols<'a> {
     pub(super) fn plan(mut self, exports: &[Export], may_import: bool) -> Result<Plan> {
         let roots = Vec::from_iter(exports.iter().flat_map(Export::functions));
         let globals = self.reach(&roots, may_import)?;
+        self.check_missing()?;
         let mut plan = Plan {
             is_used: vec![false; self.libraries.len()],
             constructors: self.constructors_among(&globals),
@@ -253,7 +257,10 @@ impl<'a> Symbols<'a> {
             None if may_import => {
                 *self.shared.entry((self.name_of(global), None)).or_insert(global)
             }
-            None => return Err(self.unresolved(global, user)),
+            None => {
+                self.missing.push((global, user));
+                return Ok(Vec::new());
+            }
         };
         if resolved != global {
             self.check_types(global, resolved)?;
@@ -329,8 +336,12 @@ impl<'a> Symbols<'a> {
         {
             return Ok(());
         }
+        let (what, [wanted, found]) = match differing_struct(cx, wanted, found) {
+            Some((ty, members)) => (format!("uses `{}`, which is", ty.display(cx)), members),
+            None => ("has the type".into(), [wanted, found]),
+        };
         Err(link_error!(
-            "{} has the type `{}` in {}, and `{}` in {}",
+            "{} {what} `{}` in {}, and `{}` in {}",
             self.describe(declared),
             wanted.display(cx),
             self.libraries[self.library_of(declared)],
@@ -351,7 +362,20 @@ impl<'a> Symbols<'a> {
         link_error!("{} is defined in both {one} and {other}", self.describe(second))
     }
 
-    fn unresolved(&self, global: Constant, user: Option<Constant>) -> Error {
+    /// Explains the first name that is unresolved, and lists the others.
+    fn check_missing(&self) -> Result<()> {
+        let Some((&(first, user), others)) = self.missing.split_first() else { return Ok(()) };
+        let message = self.unresolved(first, user);
+        let mut seen = HashSet::<_>::from_iter([self.describe(first)]);
+        let others = others.iter().map(|it| self.describe(it.0));
+        let others = Vec::from_iter(others.filter(|name| seen.insert(name.clone())));
+        if others.is_empty() {
+            return Err(link_error!("{message}"));
+        }
+        Err(link_error!("{message}; also unresolved: {}", others.join(", ")))
+    }
+
+    fn unresolved(&self, global: Constant, user: Option<Constant>) -> String {
         let library = &self.libraries[self.library_of(global)];
         let user =
             user.map_or(library.to_string(), |it| format!("{} of {library}", self.describe(it)));
@@ -360,9 +384,9 @@ impl<'a> Symbols<'a> {
         match self.overloads.get(unmangled(name)).and_then(|it| it.first()) {
             Some(&other) => {
                 let other = &self.libraries[self.library_of(other.into())];
-                link_error!("{message}: {other} has one of that name, with other types")
+                format!("{message}: {other} has one of that name, with other types")
             }
-            None => link_error!("{message}"),
+            None => message,
         }
     }
 }
@@ -374,42 +398,6 @@ pub(super) fn global_name<'a>(cx: &Context, module: &'a Module, global: Constant
         _ => None,
     }
     .unwrap_or_default()
-}
-
-/// Whether a function of one type can be called as one of another, once its pointer arguments are cast. Two modules
-/// may give one struct different names.
-fn can_call_as(cx: &Context, defined: Type, declared: Type) -> bool {
-    let [defined, declared] = [defined, declared].map(|ty| cx.type_kind(ty));
-    let is_alike = |(a, b): (Type, Type)| {
-        let pointees = cx.pointee(a).zip(cx.pointee(b));
-        a == b
-            || (cx.address_space(a) == cx.address_space(b)
-                && pointees.is_some_and(|(a, b)| has_same_shape(cx, a, b)))
-    };
-    matches!((defined, declared), (TypeKind::Function { result: a, .. }, TypeKind::Function { result: b, .. }) if a == b)
-        && defined.parts().count() == declared.parts().count()
-        && defined.parts().zip(declared.parts()).all(is_alike)
-}
-
-/// Whether two types differ at most in the names of their structs.
-fn has_same_shape(cx: &Context, a: Type, b: Type) -> bool {
-    let (mut pairs, mut seen) = (vec![(a, b)], HashSet::new());
-    while let Some((a, b)) = pairs.pop() {
-        if a == b || !seen.insert((a, b)) {
-            continue;
-        }
-        let (first, second) = (cx.type_kind(a), cx.type_kind(b));
-        let is_aggregate = matches!(
-            (first, second),
-            (TypeKind::Struct { .. }, TypeKind::Struct { .. })
-                | (TypeKind::Array { .. }, TypeKind::Array { .. })
-        );
-        if !is_aggregate || cx.member_count(a) != cx.member_count(b) {
-            return false;
-        }
-        pairs.extend(first.parts().zip(second.parts()));
-    }
-    true
 }
 
 /// The globals that a function's code or a variable's initializer names, each once.

@@ -101,10 +101,14 @@ impl Sources {
         if sources.defines.is_empty() {
             sources.defines = list(names::SOURCE_DEFINES)?;
         }
-        if sources.profile.is_none() {
+        // A linked shader has the arguments of its entry point's library.
+        if sources.profile.as_ref().is_none_or(|it| it.starts_with("lib")) {
             let (shader, _errors) = Shader::read_metadata(cx, module);
-            sources.profile = shader.kind().profile(shader.shader_model());
-            sources.entry = shader.sole_entry().map(|entry| entry.name.clone());
+            let profile = shader.kind().profile(shader.shader_model());
+            if sources.profile.is_none() || (profile.is_some() && !shader.is_library()) {
+                sources.profile = profile;
+                sources.entry = shader.sole_entry().map(|entry| entry.name.clone());
+            }
         }
         Ok(sources)
     }

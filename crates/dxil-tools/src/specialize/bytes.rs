@@ -25,14 +25,18 @@ pub(super) struct Bits {
 pub(super) struct Contents(BTreeMap<u32, Bits>);
 
 impl Contents {
-    fn write(&mut self, offset: u32, bits: Bits) {
+    fn write(&mut self, offset: u32, bits: Bits) -> Result<()> {
         for (offset, shift) in (offset..=u32::MAX).zip((0..u64::BITS).step_by(8)) {
             let (value, mask) = (bits.value >> shift & 0xff, bits.mask >> shift & 0xff);
             if mask != 0 {
                 let byte = self.0.entry(offset).or_default();
-                *byte = Bits { value: byte.value & !mask | value & mask, mask: byte.mask | mask };
+                if (byte.value ^ value) & byte.mask & mask != 0 {
+                    return Err(invalid!("byte {offset} is given two different values"));
+                }
+                *byte = Bits { value: byte.value | value & mask, mask: byte.mask | mask };
             }
         }
+        Ok(())
     }
 
     pub(super) fn read(&self, offset: u32, bytes: u32) -> Bits {
@@ -151,7 +155,7 @@ impl KnownBytes {
                 bits.ok_or_else(|| invalid!("its {width}-bit `{ty}` cannot hold {value}"))?;
             let mask = u64::MAX >> (u64::BITS - width);
             let bits = Bits { value: bits << first, mask: mask << first };
-            self.contents(resource, element).write(scalar.offset, bits);
+            self.contents(resource, element).write(scalar.offset, bits)?;
         }
         Ok(true)
     }
@@ -187,7 +191,8 @@ impl KnownBytes {
         }
         let contents = self.contents(resource, element);
         for (offset, &byte) in (offset..=u32::MAX).zip(bytes) {
-            contents.write(offset, Bits { value: byte.into(), mask: 0xff });
+            let bits = Bits { value: byte.into(), mask: 0xff };
+            contents.write(offset, bits).map_err(|error| error.within(resource))?;
         }
         Ok(true)
     }

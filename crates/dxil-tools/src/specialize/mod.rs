@@ -15,7 +15,7 @@ use self::bytes::KnownBytes;
 use self::loads::Rows;
 pub use self::number::Number;
 
-/// The values that [`specialize`] gives a shader's constant buffers. Of two for one place, the later counts.
+/// The values that [`specialize`] gives a shader's constant buffers. Two for one place must agree.
 #[derive(Clone, Debug, Default)]
 pub struct Specialization {
     settings: Vec<Setting>,
@@ -80,7 +80,7 @@ impl Specialization {
 ///
 /// # Errors
 ///
-/// If a member or a buffer is missing or ambiguous, a value does not suit its member, or as for
+/// If a member or a buffer is missing or ambiguous, a value does not suit its member or contradicts another, or as for
 /// [`Shader::optimize`]. The shader may then be half done.
 pub fn specialize(cx: &Context, shader: &mut Shader, values: &Specialization) -> Result<()> {
     let mut known = KnownBytes::of(cx, shader, values)?;
