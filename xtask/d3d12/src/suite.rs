@@ -24,6 +24,13 @@ pub(crate) enum Outcome {
     Skipped(String),
 }
 
+impl Outcome {
+    /// A case of several parts counts as skipped if one of them is.
+    pub(crate) fn and(self, next: Self) -> Self {
+        if let Self::Passed = self { next } else { self }
+    }
+}
+
 type Body = Box<dyn Fn(&Tools) -> Result<Outcome>>;
 
 pub(crate) struct Case {

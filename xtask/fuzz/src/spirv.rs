@@ -45,7 +45,7 @@ pub(crate) fn mutate(bytes: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
 pub(crate) fn run(bytes: &[u8]) {
     let Ok(module) = Module::parse(bytes) else { return };
     // The input's length picks the options, so that a finding needs nothing but its file.
-    let has = |bit: u32| bytes.len() / 4 >> bit & 1 != 0;
+    let has = |bit: u32| ((bytes.len() / 4) >> bit) & 1 != 0;
     for entry in module.entry_points().iter().take(MAX_ENTRY_POINTS) {
         let options = Options::new()
             .with_entry_point(entry.name())
