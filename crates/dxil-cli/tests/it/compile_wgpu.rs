@@ -74,6 +74,16 @@ fn a_layout_that_cannot_be_had_is_an_error() {
     folder.write("typo.json", "{\n\"bind_group\": [] }");
     let error = folder.fail("compile sky.wgsl --wgpu --layout typo.json --json", 1);
     assert!(error.contains("unknown field `bind_group`") && error.contains("line 2"), "{error}");
+    folder.write(
+        "two.wgsl",
+        format!("{SKY}\n@group(0) @binding(3) var s: sampler; @fragment fn other() {{ _ = s; }}"),
+    );
+    let error = folder.fail("compile two.wgsl --wgpu --entry vs -o vs.dxil", 1);
+    assert!(
+        error.contains("is a sampler, and elsewhere a uniform buffer")
+            && error.contains("--layout"),
+        "{error}"
+    );
     let error = folder.fail("compile sky.wgsl --wgpu --fragment-file sky.wgsl --json", 2);
     assert!(error.contains("--layout"), "{error}");
 }

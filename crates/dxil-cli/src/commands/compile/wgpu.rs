@@ -29,6 +29,9 @@ pub(super) struct Target {
 /// The layout that the render stages of a file share, once it is needed.
 pub(super) type RenderLayout = OnceLock<Result<PipelineLayout, Error>>;
 
+const SHARED: &str =
+    "all render stages of a file share one derived layout: `--layout FILE` gives another";
+
 impl Target {
     pub(super) fn read_layout(&mut self) -> Result<()> {
         let Some(path) = &self.layout_file else { return Ok(()) };
@@ -54,10 +57,11 @@ impl Module {
             }
             _ => None,
         };
-        let explain = |error: &Error| {
+        let explain = |error: &Error, advice: Option<&str>| {
             let other = fragment.map(|(module, _)| module);
             let file = other.filter(|it| error.shader_name() == Some(&it.name)).unwrap_or(self);
-            let diagnostic = Diagnostic::error(error.message()).at(error.span());
+            let diagnostic =
+                Diagnostic::error(error.message()).at(error.span()).with_notes(advice.into_iter());
             anyhow::Error::from(diagnostic.fail(&file.name, &file.text))
         };
         let constants = Vec::from_iter(self.overrides(request.settings));
@@ -67,9 +71,9 @@ impl Module {
         let layout = match &request.settings.target.layout {
             Some(given) => Some(given),
             None if self.module.entry_points[request.entry].stage == ShaderStage::Compute => None,
-            None => Some(self.render_layout().map_err(explain)?),
+            None => Some(self.render_layout().map_err(|error| explain(error, Some(SHARED)))?),
         };
-        let pipeline = Pipeline::new(stages, layout).map_err(|error| explain(&error))?;
+        let pipeline = Pipeline::new(stages, layout).map_err(|error| explain(&error, None))?;
         let container = self.compile_with(pipeline.options(0), request)?;
         Ok(pipeline.label(0, &container)?)
     }
