@@ -60,8 +60,10 @@ impl Record {
         }
 
         let container = Container::parse(container).map_err(not_usable)?;
-        container.check_intact().map_err(not_usable)?;
+        container.check_no_trailing_bytes().map_err(not_usable)?;
         if container.digest_status() != dxil_container::DigestStatus::Valid {
+            // This hashes again, and tells damage from a digest that was never set.
+            container.check_intact().map_err(not_usable)?;
             return Err(not_usable("the container is not signed"));
         }
         let json = container.private_data().unwrap_or_default();

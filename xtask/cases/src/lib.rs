@@ -18,5 +18,5 @@ pub use execute::{execute, execute_with, trace};
 pub use job::run;
 pub use layout::wgpu_layout;
 pub use scene::scene;
-pub use settings::{configure, format, sampler, texture};
+pub use settings::{choose, configure, format, sampler, texture};
 pub use values::FILLER;

@@ -11,7 +11,7 @@ use crate::Case;
 pub(crate) const SLOTS: u32 = 8;
 
 /// Looks up a setting in `choices`.
-fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
+pub fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
     choices.iter().copied().find(|choice| words.contains(&format!("{choice:?}").as_str()))
 }
 

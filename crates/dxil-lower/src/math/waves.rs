@@ -10,6 +10,7 @@ use crate::LowerExt;
 
 /// The words of a ballot, which has a bit for each of up to 128 lanes.
 const BALLOT_WORDS: u32 = 4;
+const QUAD_LANES: u32 = 4;
 
 /// How the values of several lanes are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +82,17 @@ impl Math<'_, '_> {
         let lanes = self.b.dx().wave_get_lane_count();
         let rounded_up = self.b.add(lanes, threads.saturating_sub(1));
         self.b.udiv(rounded_up, lanes)
+    }
+
+    /// An `i32` as a lane of a quad, for `QuadReadLaneAt`. The validator refuses one above 3, so it wraps. A constant
+    /// stays one even in code that is not optimised, since vkd3d takes nothing else.
+    #[track_caller]
+    pub fn quad_lane(self, lane: impl IntoValue) -> Value {
+        let lane = self.b.value(lane);
+        match self.b.context().as_uint(lane) {
+            Some(lane) => self.b.value(lane as u32 % QUAD_LANES),
+            None => self.b.and(lane, QUAD_LANES - 1),
+        }
     }
 
     /// The ballot of the active lanes in which an `i1` is true.

@@ -32,7 +32,7 @@ pub use naga;
 use naga::valid::ModuleInfo;
 use naga::{EarlyDepthTest, EntryPoint, Expression, Module, ShaderStage};
 
-pub use self::options::Options;
+pub use self::options::{DIRECT3D_DISPATCH_LIMITS, Options};
 pub use self::validator::validate;
 pub use self::wgsl::{capabilities, parse_wgsl, parse_wgsl_with};
 

@@ -7,7 +7,7 @@ use naga::{Module, ShaderStage};
 use super::debug::Source;
 
 /// The largest grid of mesh workgroups that Direct3D defines.
-pub(super) const DIRECT3D_DISPATCH_LIMITS: TaskDispatchLimits =
+pub const DIRECT3D_DISPATCH_LIMITS: TaskDispatchLimits =
     TaskDispatchLimits { max_mesh_workgroups_per_dim: 65_535, max_mesh_workgroups_total: 1 << 22 };
 
 /// How to compile a module.

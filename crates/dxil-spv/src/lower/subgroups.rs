@@ -10,8 +10,6 @@ use super::Lowering;
 use crate::error::{Error, Result, malformed};
 use crate::module::{Id, Instruction, known};
 
-const QUAD_LANES: u32 = 4;
-
 pub(super) fn is_subgroup_op(op: Op) -> bool {
     is_without_scope(op)
         || op == Op::GroupNonUniformRotateKHR
@@ -118,11 +116,7 @@ impl Lowering<'_, '_> {
             }
             Op::GroupNonUniformQuadBroadcast => {
                 let lane = self.word(operand(1)?)?;
-                // vkd3d-proton takes only a constant, so one stays so without the passes.
-                let lane = match self.cx.as_uint(lane) {
-                    Some(lane) => self.b.value(lane as u32 % QUAD_LANES),
-                    None => self.b.and(lane, QUAD_LANES - 1),
-                };
+                let lane = self.b.math().quad_lane(lane);
                 self.across_lanes(operand(0)?, ty, |b, x| b.dx().quad_read_lane_at(x, lane))?
             }
             Op::GroupNonUniformQuadSwap => {

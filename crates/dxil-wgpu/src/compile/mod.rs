@@ -8,7 +8,7 @@ mod source;
 use std::borrow::Cow;
 
 use dxil_naga::v31::naga::ShaderStage;
-use dxil_naga::v31::naga::back::{TaskDispatchLimits, hlsl};
+use dxil_naga::v31::naga::back::hlsl;
 use dxil_naga::v31::{Options, compile};
 
 pub use self::source::{Source, Stage};
@@ -91,11 +91,12 @@ impl<'a> Pipeline<'a> {
 
     /// Narrows the code to what is known once there is a device.
     #[cfg(feature = "runtime")]
-    pub(crate) fn specialize(&mut self, limits: &wgpu::Limits, is_multisampled: bool) {
-        self.registers.task_dispatch_limits = Some(TaskDispatchLimits {
-            max_mesh_workgroups_per_dim: limits.max_mesh_workgroups_per_dimension,
-            max_mesh_workgroups_total: limits.max_mesh_workgroup_total_count,
-        });
+    pub(crate) fn fit_device(&mut self, limits: &wgpu::Limits, is_multisampled: bool) {
+        self.registers.task_dispatch_limits =
+            Some(dxil_naga::v31::naga::back::TaskDispatchLimits {
+                max_mesh_workgroups_per_dim: limits.max_mesh_workgroups_per_dimension,
+                max_mesh_workgroups_total: limits.max_mesh_workgroup_total_count,
+            });
         for entry_point in &mut self.entry_points {
             entry_point.multisampled = is_multisampled;
         }
@@ -118,7 +119,9 @@ impl<'a> Pipeline<'a> {
     ///
     /// If an override is missing or wrong, or a shader needs what Direct3D lacks.
     pub fn compile(&self) -> Result<Vec<Vec<u8>>> {
-        (0..self.stages.len()).map(|index| self.label(index, &self.bytecode(index)?)).collect()
+        (0..self.stages.len())
+            .map(|index| self.embed_layout(index, &self.bytecode(index)?))
+            .collect()
     }
 
     pub(crate) fn bytecode(&self, index: usize) -> Result<Vec<u8>> {
@@ -127,8 +130,8 @@ impl<'a> Pipeline<'a> {
             .map_err(|error| source::shader_error(&error, stage.name, stage.text))
     }
 
-    /// The back end's options for the stage at `index`. To change them, compile with dxil-naga and then
-    /// [`label`](Self::label) the result.
+    /// The back end's options for the stage at `index`. To change them, compile with dxil-naga and pass the result to
+    /// [`embed_layout`](Self::embed_layout).
     ///
     /// # Panics
     ///
@@ -164,7 +167,7 @@ impl<'a> Pipeline<'a> {
     /// # Panics
     ///
     /// If there is no such stage.
-    pub fn label(&self, index: usize, container: &[u8]) -> Result<Vec<u8>> {
+    pub fn embed_layout(&self, index: usize, container: &[u8]) -> Result<Vec<u8>> {
         let mut interface = self.interfaces[index].clone();
         if let Some(next) = self.fragment_after(index) {
             interface.outputs.clone_from(&self.interfaces[next].inputs);
@@ -179,10 +182,6 @@ impl<'a> Pipeline<'a> {
         record.attach(container)
     }
 }
-
-/// What Direct3D allows one task shader to dispatch.
-const DISPATCH_LIMITS: TaskDispatchLimits =
-    TaskDispatchLimits { max_mesh_workgroups_per_dim: 65_535, max_mesh_workgroups_total: 1 << 22 };
 
 fn layout_error(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Layout, message)

@@ -3,6 +3,7 @@
 //! Each class counts up from 0 across all groups, in space 0. Within a group, the descriptor table comes first, then
 //! the buffer of sampler indices, the uniform buffers with dynamic offsets, and the offsets of storage buffers.
 
+use dxil_naga::v31::DIRECT3D_DISPATCH_LIMITS;
 use dxil_naga::v31::naga::ResourceBinding;
 use dxil_naga::v31::naga::back::hlsl::{self, BindTarget};
 use wgpu_types::{BindGroupLayoutEntry, BindingType, BufferBindingType};
@@ -43,7 +44,7 @@ pub(super) fn assign(layout: &PipelineLayout) -> hlsl::Options {
             standard_samplers: heaps.take(SAMPLER_HEAP_SIZE),
             comparison_samplers: heaps.take(SAMPLER_HEAP_SIZE),
         },
-        task_dispatch_limits: Some(super::DISPATCH_LIMITS),
+        task_dispatch_limits: Some(DIRECT3D_DISPATCH_LIMITS),
         ..Default::default()
     };
     let [mut cbv, mut srv, mut uav] = <[Counter; 3]>::default();

@@ -9,10 +9,12 @@ use wgpu::Features;
 
 use super::{catch_errors, passthrough};
 
+/// These need nothing but shader model 6.
+const ALWAYS: Features = Features::CLIP_DISTANCES.union(Features::SHADER_FLOAT32_ATOMIC);
+
 /// Each `NAME.dxil` is `dxil compile probes/probes.wgsl --entry NAME`.
 const BASE: &[u8] = include_bytes!("probes/base.dxil");
-const PROBES: [(Features, &[u8]); 6] = [
-    (Features::CLIP_DISTANCES.union(Features::SHADER_FLOAT32_ATOMIC), BASE),
+const PROBES: [(Features, &[u8]); 5] = [
     (Features::SHADER_F16.union(Features::SHADER_I16), include_bytes!("probes/native16.dxil")),
     (Features::SHADER_F64, include_bytes!("probes/float64.dxil")),
     (Features::SHADER_INT64, include_bytes!("probes/int64.dxil")),
@@ -25,7 +27,7 @@ const PROBES: [(Features, &[u8]); 6] = [
 
 /// All that can be found.
 pub(super) fn shader_features() -> Features {
-    PROBES.iter().fold(Features::empty(), |all, &(features, _)| all | features)
+    PROBES.iter().fold(ALWAYS, |all, &(features, _)| all | features)
 }
 
 /// Whether the device is Direct3D 12's, was asked for passthrough shaders, and has shader model 6.
@@ -37,7 +39,7 @@ pub(super) fn takes_dxil(device: &wgpu::Device) -> bool {
 
 /// Those of `wanted` that a device that takes DXIL has.
 pub(super) fn find(device: &wgpu::Device, wanted: Features) -> Features {
-    let mut found = Features::empty();
+    let mut found = ALWAYS & wanted;
     for (features, shader) in PROBES {
         if features.intersects(wanted) && accepts(device, shader) {
             found |= features & wanted;

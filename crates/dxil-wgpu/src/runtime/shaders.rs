@@ -114,7 +114,7 @@ impl<'a> Request<'a> {
         }
         let mut pipeline = crate::Pipeline::new(stages, self.layout)?
             .with_debug_info(device.flags.contains(wgpu::InstanceFlags::DEBUG));
-        pipeline.specialize(&device.limits(), self.is_multisampled);
+        pipeline.fit_device(&device.limits(), self.is_multisampled);
         pipeline.interfaces()[0].check_after(None)?;
         pipeline.interfaces().iter().try_for_each(check)?;
         let layout = catch_errors(device, || pipeline.layout().create(device, self.label))?;

@@ -1,10 +1,9 @@
 //! Makes the resources that a case describes. As on lavapipe, a buffer with an odd `@binding` has a dynamic offset.
 
-use std::fmt::Debug;
 use std::num::NonZeroU32;
 
 use anyhow::{Context, Result, bail, ensure};
-use cases::{Case, FILLER, Results};
+use cases::{Case, FILLER, Results, choose};
 use dxil_naga::v31::naga::{AddressSpace, ArraySize, Module, TypeInner};
 use dxil_wgpu::{PipelineLayout, Stage};
 use wgpu::{BindingType, BufferUsages, TextureFormat, TextureUsages, TextureViewDimension};
@@ -40,11 +39,6 @@ impl Outputs {
         }
         Ok(results)
     }
-}
-
-/// The choice that a setting names.
-fn choose<T: Copy + Debug>(words: &[&str], choices: &[T]) -> Option<T> {
-    choices.iter().copied().find(|choice| words.contains(&format!("{choice:?}").as_str()))
 }
 
 pub(super) fn format(words: &[&str]) -> Option<TextureFormat> {

@@ -75,7 +75,7 @@ impl Module {
         };
         let pipeline = Pipeline::new(stages, layout).map_err(|error| explain(&error, None))?;
         let container = self.compile_with(pipeline.options(0), request)?;
-        Ok(pipeline.label(0, &container)?)
+        Ok(pipeline.embed_layout(0, &container)?)
     }
 
     fn stage(&self, entry: usize) -> Stage<'_> {

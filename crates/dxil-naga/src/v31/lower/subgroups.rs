@@ -10,8 +10,6 @@ use naga::{
 use super::{Expr, Lowering, sign};
 use crate::error::{Error, Result};
 
-const QUAD_LANES: u32 = 4;
-
 impl Lowering<'_, '_> {
     pub(super) fn ballot(&mut self, predicate: Option<Expr>, result: Expr) -> Result<()> {
         let predicate =
@@ -68,13 +66,8 @@ impl Lowering<'_, '_> {
                 self.b.math().map([argument], |b, [x]| b.dx().wave_read_lane_at(x, lane))
             }
             GatherMode::QuadBroadcast(lane) => {
-                // naga lets a lane beyond the quad through, and the validator does not.
                 let lane = self.word(lane)?;
-                // vkd3d takes only a constant, even in code that is not optimised.
-                let lane = match self.b.context().as_uint(lane) {
-                    Some(lane) => self.b.context().constant(lane as u32 % QUAD_LANES).into(),
-                    None => self.b.and(lane, QUAD_LANES - 1),
-                };
+                let lane = self.b.math().quad_lane(lane);
                 self.b.math().map([argument], |b, [x]| b.dx().quad_read_lane_at(x, lane))
             }
             GatherMode::QuadSwap(direction) => {
